@@ -1,0 +1,3 @@
+//! The CsvPath front end.
+
+pub mod syntax;

@@ -1,0 +1,206 @@
+//! The syntax tree of a csvpath.
+
+use std::ops::{Range, RangeInclusive};
+
+use num_bigint::BigInt;
+
+/// A range of bytes in the rules file.
+pub type Span = Range<usize>;
+
+/// One csvpath of a rules file.
+#[derive(Debug, Clone)]
+pub struct CsvPath {
+    /// The whole text, outer comments included.
+    pub span: Span,
+    /// The fields of the outer comments, in order, with `original_comment`.
+    pub metadata: Vec<(String, String)>,
+    /// The value of the `id` or `name` field.
+    pub identity: Option<String>,
+    /// The settings that the metadata makes.
+    pub modes: Modes,
+    /// The data file that the root names, without its `$`. It may be empty.
+    pub root: String,
+    /// The scanned lines, sorted and merged. An open scan ends at `u64::MAX`.
+    pub scan: Vec<RangeInclusive<u64>>,
+    /// From the `$` to the bracket that closes the scan.
+    pub scan_span: Span,
+    /// The match part with its brackets.
+    pub match_span: Span,
+    /// The match part.
+    pub components: Vec<Component>,
+}
+
+/// The modes that change how a csvpath runs.
+#[derive(Debug, Clone, Default)]
+pub struct Modes {
+    /// `logic-mode: OR`
+    pub or: bool,
+    /// `return-mode: no-matches`
+    pub no_matches: bool,
+    /// `run-mode: no-run`
+    pub no_run: bool,
+    /// `unmatched-mode: keep`
+    pub keep_unmatched: bool,
+    /// `print-mode: no-default`
+    pub no_default_printer: bool,
+    /// `validation-mode`
+    pub on_error: OnError,
+    /// `use-delimiter`
+    pub delimiter: Option<u8>,
+    /// `use-quotechar`
+    pub quote: Option<u8>,
+}
+
+/// What an error does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct OnError {
+    /// A built-in error ends the run at once.
+    pub raise: bool,
+    /// It acts as `stop()`.
+    pub stop: bool,
+    /// It makes the file invalid.
+    pub fail: bool,
+    /// Its component keeps its vote.
+    pub keep_vote: bool,
+    /// It goes into the report.
+    pub collect: bool,
+    /// It goes to the terminal.
+    pub print: bool,
+}
+
+impl Default for OnError {
+    fn default() -> Self {
+        Self { raise: false, stop: false, fail: true, keep_vote: false, collect: true, print: true }
+    }
+}
+
+/// A top-level rule: `action`, or `condition -> action`.
+#[derive(Debug, Clone)]
+pub struct Component {
+    /// Its place in the rules file.
+    pub span: Span,
+    /// What stands left of `->`.
+    pub condition: Option<Expr>,
+    /// What stands right of `->`, or the whole component.
+    pub action: Expr,
+}
+
+/// Anything that has a value or a vote.
+#[derive(Debug, Clone)]
+pub struct Expr {
+    /// Its place in the rules file.
+    pub span: Span,
+    /// What it is.
+    pub kind: ExprKind,
+}
+
+/// The kinds of [`Expr`].
+#[derive(Debug, Clone)]
+pub enum ExprKind {
+    /// A literal.
+    Term(Term),
+    /// `#name`, `#"a name"` or `#3`.
+    Header(Name),
+    /// `@name`. Its label is the tracking key.
+    Variable(Name),
+    /// `name(arguments)`. Its label is the name qualifier.
+    Call(Name, Vec<Expr>),
+    /// `$group.variables.x`: the dotted words after the `$`.
+    Reference(Vec<String>),
+    /// `left == right`
+    Equality(Box<Expr>, Box<Expr>),
+    /// `@name = right`. Only ever the action of a component.
+    Assignment(Name, Box<Expr>),
+}
+
+/// A literal.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Term {
+    /// A string, without its quotes.
+    Text(String),
+    /// A regular expression, with its slashes.
+    Regex(String),
+    /// A number without a point.
+    Int(BigInt),
+    /// A number with a point.
+    Float(f64),
+}
+
+/// The name of a header, variable or function, with the dotted words after it.
+#[derive(Debug, Clone)]
+pub struct Name {
+    /// The name alone, without `#`, `@` or quotes.
+    pub text: String,
+    /// The place of the name alone.
+    pub span: Span,
+    /// The known qualifiers among the dotted words.
+    pub qualifiers: Vec<Qualifier>,
+    /// The other dotted words. The first is the label.
+    pub words: Vec<(String, Span)>,
+}
+
+impl Name {
+    /// Whether the qualifier is present.
+    pub fn has(&self, qualifier: Qualifier) -> bool {
+        self.qualifiers.contains(&qualifier)
+    }
+
+    /// A function's name qualifier, or a variable's tracking key.
+    pub fn label(&self) -> Option<&str> {
+        self.words.first().map(|(word, _)| word.as_str())
+    }
+}
+
+/// A dotted word with a meaning of its own. Each is spelt as its name in lower case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the manual explains the qualifiers")]
+pub enum Qualifier {
+    OnMatch,
+    OnChange,
+    AsBool,
+    NoContrib,
+    Latch,
+    Increase,
+    Decrease,
+    NotNone,
+    SkipNone,
+    Distinct,
+    Once,
+    Weak,
+    Strict,
+    Renew,
+    Tmp,
+}
+
+/// A part of the text of `print()` or `error()`.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Piece {
+    /// Text that prints as it stands.
+    Text(String),
+    /// `$.variables.name.key` and its kin.
+    Reference {
+        /// The word between `$` and the first dot, which names another run. It is empty for this one.
+        root: String,
+        /// Where the name is looked up.
+        scope: Scope,
+        /// The first name, without quotes.
+        name: String,
+        /// The second name, without quotes.
+        key: Option<String>,
+    },
+    /// A `$.` that starts no reference, with the reason. Printing it is an error on that line.
+    Broken(String),
+}
+
+/// Where a print reference looks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// `$.headers`
+    Headers,
+    /// `$.variables`
+    Variables,
+    /// `$.metadata`
+    Metadata,
+    /// `$.csvpath`
+    Runtime,
+}

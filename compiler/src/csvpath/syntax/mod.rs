@@ -1,0 +1,5 @@
+//! From the text of csvpaths to their syntax trees.
+
+mod ast;
+
+pub use ast::*;

@@ -1,0 +1,3 @@
+//! Compiles rules to bytecode for the column VM.
+
+pub mod csvpath;

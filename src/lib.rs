@@ -1,0 +1,3 @@
+//! Validates and cleans tabular files of many gigabytes.
+
+pub mod source;

@@ -1,0 +1,31 @@
+//! Delimited UTF-8 text, as the input layer hands it to the splitter.
+
+use std::io::Read;
+use std::ops::Range;
+
+use memmap2::Mmap;
+
+/// How cells are separated and quoted. Both are ASCII, differ, and are no line end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Dialect {
+    /// What separates cells.
+    pub delimiter: u8,
+    /// What quotes a cell.
+    pub quote: u8,
+}
+
+impl Default for Dialect {
+    fn default() -> Self {
+        Self { delimiter: b',', quote: b'"' }
+    }
+}
+
+/// The records of an input: the first byte starts line 0. They are not yet known to be valid UTF-8.
+pub enum Source {
+    /// A part of a mapped file.
+    Mapped(Mmap, Range<usize>),
+    /// A small file, read whole.
+    Memory(Vec<u8>),
+    /// Anything that can only be read from front to back.
+    Stream(Box<dyn Read + Send>),
+}

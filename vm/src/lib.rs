@@ -1,0 +1,1 @@
+//! The column VM: values, bytecode, the interpreter and the functions.
