@@ -1,3 +1,6 @@
 //! The rules for one text, number, date or pattern at a time.
 //!
 //! The rule languages inherit these from Python and Java. Nothing here knows about columns, lines or files.
+
+pub mod number;
+pub mod text;

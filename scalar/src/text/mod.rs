@@ -1,0 +1,76 @@
+//! Text as Python trims, measures, cases and quotes it.
+
+mod case;
+mod repr;
+pub(crate) mod word;
+
+pub use case::{write_lower, write_upper};
+pub use repr::write_repr;
+
+/// Whether Python's `strip()` removes the character: Unicode white space, and U+001C to U+001F.
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\x1c'..='\x1f')
+}
+
+/// The text without white space at either end, as Python's `strip()` leaves it.
+#[inline]
+pub fn strip(text: &str) -> &str {
+    // Read as signed, the bytes above the space are exactly the ASCII ones that are never stripped.
+    let is_kept = |byte: Option<&u8>| byte.is_none_or(|byte| byte.cast_signed() > b' '.cast_signed());
+    let bytes = text.as_bytes();
+    if is_kept(bytes.first()) & is_kept(bytes.last()) { text } else { strip_characters(text) }
+}
+
+#[inline(never)]
+fn strip_characters(text: &str) -> &str {
+    text.trim_matches(is_space)
+}
+
+/// Whether the stripped text is empty, `none` in any letter case, or `nan` in lower case.
+#[inline]
+pub fn is_none_like(text: &str) -> bool {
+    let bytes = strip(text).as_bytes();
+    // The first letter is tested before the length, which varies too much from cell to cell to be predicted.
+    bytes.first().is_none_or(|first| first | 0x20 == b'n' && (bytes == b"nan" || bytes.eq_ignore_ascii_case(b"none")))
+}
+
+/// The number of code points.
+#[inline]
+pub fn char_count(text: &str) -> usize {
+    if word::short_ascii(text.as_bytes()).is_some() { text.len() } else { text.chars().count() }
+}
+
+/// The first `chars` code points, or the whole text if it has fewer.
+#[inline]
+pub fn prefix(text: &str, chars: usize) -> &str {
+    match text.get(..chars) {
+        Some(head) if head.is_ascii() => head,
+        _ if chars >= text.len() => text,
+        _ => text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end]),
+    }
+}
+
+/// The candidate that `wanted` is most likely a misspelling of, letter case aside. The first of equals wins.
+///
+/// A candidate is close if it takes one edit for every three characters, or one for a shorter name.
+pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Edit distance takes quadratic time, and nobody types a name this long.
+    const LONGEST_NAME: usize = 200;
+
+    let wanted = wanted.to_lowercase();
+    let length = char_count(&wanted);
+    if length > LONGEST_NAME {
+        return None;
+    }
+    let allowed = if length > 1 { (length / 3).max(1) } else { 0 };
+    candidates
+        .into_iter()
+        .filter(|candidate| char_count(candidate).abs_diff(length) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))
+        .filter(|&(edits, _)| edits <= allowed)
+        .min_by_key(|&(edits, _)| edits)
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests;
