@@ -4,3 +4,4 @@
 
 pub mod number;
 pub mod text;
+pub mod pattern;

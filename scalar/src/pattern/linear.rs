@@ -1,0 +1,71 @@
+//! The general engine for regular patterns, whose time is linear in the text.
+
+use std::cell::RefCell;
+use std::sync::OnceLock;
+
+use regex_automata::util::captures::Captures;
+use regex_automata::{Input, meta};
+use regex_syntax::hir::Hir;
+use thread_local::ThreadLocal;
+
+#[derive(Debug)]
+pub(super) struct Linear {
+    hir: Hir,
+    /// Built on first use: Unicode classes take milliseconds, and most files never need them.
+    regex: OnceLock<meta::Regex>,
+    /// The regex's own pool makes all threads but one take a lock for each search.
+    scratch: ThreadLocal<RefCell<Scratch>>,
+}
+
+/// Aligned so that two threads' scratch never shares a cache line.
+#[derive(Debug)]
+#[repr(align(128))]
+struct Scratch {
+    cache: meta::Cache,
+    captures: Captures,
+}
+
+impl Linear {
+    pub fn new(hir: Hir) -> Linear {
+        Linear { hir, regex: OnceLock::new(), scratch: ThreadLocal::new() }
+    }
+
+    fn search<T>(&self, search: impl FnOnce(&meta::Regex, &mut Scratch) -> T) -> T {
+        let regex = self.regex.get_or_init(|| {
+            let built =
+                meta::Builder::new().configure(meta::Config::new().nfa_size_limit(None)).build_from_hir(&self.hir);
+            built.expect("only its size can fail a pattern, and that was checked")
+        });
+        let fresh = || RefCell::new(Scratch { cache: regex.create_cache(), captures: regex.create_captures() });
+        search(regex, &mut self.scratch.get_or(fresh).borrow_mut())
+    }
+
+    fn with_captures<T>(&self, text: &str, read: impl FnOnce(&Captures) -> T) -> T {
+        self.search(|regex, scratch| {
+            regex.search_captures_with(&mut scratch.cache, &Input::new(text), &mut scratch.captures);
+            read(&scratch.captures)
+        })
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        let input = Input::new(text).earliest(true);
+        self.search(|regex, scratch| regex.search_half_with(&mut scratch.cache, &input).is_some())
+    }
+
+    pub fn group<'t>(&self, text: &'t str, n: usize) -> Option<&'t str> {
+        let span = match n {
+            0 => self.search(|regex, scratch| regex.search_with(&mut scratch.cache, &Input::new(text)))?.span(),
+            _ => self.with_captures(text, |captures| captures.get_group(n))?,
+        };
+        text.get(span.range())
+    }
+
+    pub fn expand(&self, text: &str, template: &str, out: &mut String) -> bool {
+        self.with_captures(text, |captures| {
+            if captures.is_match() {
+                captures.interpolate_string_into(text, template, out);
+            }
+            captures.is_match()
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! A small dense automaton that decides most matches in one load per byte.
+//!
+//! It knows ASCII only, which keeps it small and quick to build even for `\w` and `\d`. At any other byte it gives
+//! up, and the general engine takes over.
+
+use regex_automata::dfa::{Automaton, StartKind, dense};
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::util::prefilter::Prefilter;
+use regex_automata::util::primitives::StateID;
+use regex_automata::util::start;
+use regex_automata::{Anchored, MatchKind, Span};
+use regex_syntax::hir::{self, Hir, HirKind, Look};
+
+use super::class;
+use super::tree::Quirks;
+
+// The first three states are never left.
+const MISMATCH: u8 = 0;
+const MATCH: u8 = 1;
+const UNKNOWN: u8 = 2;
+const START: u8 = 3;
+
+/// Up to this length, walking to the end is cheaper than looking for a shortcut.
+const SHORT_TEXT: usize = 16;
+/// Past this length, the general engine's search for inner literals is worth its overhead.
+const LONG_TEXT: usize = 96;
+/// Bounds the time that is lost on a pattern which turns out not to fit in 256 states.
+const BUILD_LIMIT: usize = 64 << 10;
+
+#[derive(Debug)]
+pub(super) struct Table {
+    /// Indexed by `byte * states + state`, so that only an addition waits for the previous step.
+    next: Box<[u8]>,
+    /// The verdict if the text ends in each state.
+    at_end: Box<[Option<bool>]>,
+    anchored: bool,
+    /// Finds the places where a match can begin.
+    prefilter: Option<Prefilter>,
+}
+
+impl Table {
+    /// `None` if the pattern needs too many states.
+    pub fn new(hir: &Hir, quirks: Quirks) -> Option<Table> {
+        let anchored = hir.properties().look_set_prefix().contains(Look::Start);
+        let dfa = determinize(&for_ascii(hir), anchored)?;
+        let config = start::Config::new().anchored(if anchored { Anchored::Yes } else { Anchored::No });
+        let mut live = vec![dfa.start_state(&config).ok()?];
+        let mut rows = vec![[MISMATCH; 128], [MATCH; 128], [UNKNOWN; 128]];
+        while let Some(&from) = live.get(rows.len() - usize::from(START)) {
+            let mut row = [UNKNOWN; 128];
+            for byte in (0..128).filter(|&byte| !quirks.suspect(byte)) {
+                row[usize::from(byte)] = number(&dfa, dfa.next_state(from, byte), &mut live)?;
+            }
+            rows.push(row);
+        }
+
+        let mut next: Vec<u8> = (0..128).flat_map(|byte| rows.iter().map(move |row| row[byte])).collect();
+        let beyond_ascii: Vec<u8> = (0..rows.len()).map(|state| state.min(UNKNOWN.into()) as u8).collect();
+        next.extend(beyond_ascii.repeat(128));
+        let mut at_end = vec![Some(false), Some(true), None];
+        at_end.extend(live.iter().map(|&state| Some(dfa.is_match_state(dfa.next_eoi_state(state)))));
+        if quirks.has(Quirks::EMPTY) {
+            at_end[usize::from(START)] = None;
+        }
+
+        // After a jump the walk begins afresh, so nothing may depend on the bytes before.
+        let can_jump = hir.properties().look_set().remove(Look::End).remove(Look::EndLF).is_empty();
+        let prefilter = can_jump.then(|| Prefilter::from_hir_prefix(MatchKind::LeftmostFirst, hir)).flatten();
+        Some(Table {
+            next: next.into(),
+            at_end: at_end.into(),
+            anchored,
+            prefilter: prefilter.filter(Prefilter::is_fast),
+        })
+    }
+
+    /// Whether the pattern matches, if the table can tell.
+    #[inline]
+    pub fn decide(&self, text: &[u8]) -> Option<bool> {
+        if text.len() > SHORT_TEXT {
+            return self.decide_long(text);
+        }
+        self.at_end[usize::from(self.walk(START, text))]
+    }
+
+    #[inline]
+    fn step(&self, state: u8, byte: u8) -> u8 {
+        let row = usize::from(byte) * self.at_end.len();
+        // SAFETY: `next` has a row of `at_end.len()` entries for each of the 256 bytes. `state` is `START` or an
+        // entry of `next`, and so is below that length.
+        unsafe { *self.next.as_ptr().add(row).add(state.into()) }
+    }
+
+    #[inline]
+    fn walk(&self, state: u8, text: &[u8]) -> u8 {
+        text.iter().fold(state, |state, &byte| self.step(state, byte))
+    }
+
+    fn decide_long(&self, text: &[u8]) -> Option<bool> {
+        let mut state = START;
+        if let Some(prefilter) = &self.prefilter {
+            let mut at = 0;
+            while at < text.len() && state >= START {
+                if state == START {
+                    let Some(candidate) = prefilter.find(text, Span::from(at..text.len())) else { return Some(false) };
+                    at = candidate.start;
+                }
+                state = self.step(state, text[at]);
+                at += 1;
+            }
+        } else if self.anchored || text.len() <= LONG_TEXT {
+            let mut chunks = text.chunks(SHORT_TEXT);
+            while let Some(chunk) = chunks.next().filter(|_| state >= START) {
+                state = self.walk(state, chunk);
+            }
+        } else {
+            return None;
+        }
+        self.at_end[usize::from(state)]
+    }
+}
+
+fn determinize(hir: &Hir, anchored: bool) -> Option<dense::DFA<Vec<u32>>> {
+    let config = thompson::Config::new().which_captures(WhichCaptures::None).nfa_size_limit(Some(BUILD_LIMIT));
+    let nfa = thompson::Compiler::new().configure(config).build_from_hir(hir).ok()?;
+    let config = dense::Config::new()
+        .start_kind(if anchored { StartKind::Anchored } else { StartKind::Unanchored })
+        .accelerate(false)
+        .dfa_size_limit(Some(BUILD_LIMIT))
+        .determinize_size_limit(Some(BUILD_LIMIT));
+    dense::Builder::new().configure(config).build_from_nfa(&nfa).ok()
+}
+
+/// The table's number for a state of `dfa`; `live` lists those that have one, from `START` on.
+fn number(dfa: &dense::DFA<Vec<u32>>, state: StateID, live: &mut Vec<StateID>) -> Option<u8> {
+    if dfa.is_dead_state(state) {
+        return Some(MISMATCH);
+    }
+    if dfa.is_match_state(state) {
+        return Some(MATCH);
+    }
+    let index = live.iter().rposition(|&known| known == state).unwrap_or_else(|| {
+        live.push(state);
+        live.len() - 1
+    });
+    u8::try_from(index + usize::from(START)).ok()
+}
+
+/// A pattern without groups that matches the same ASCII texts as `hir`.
+fn for_ascii(hir: &Hir) -> Hir {
+    match hir.kind() {
+        HirKind::Class(hir::Class::Unicode(all)) => {
+            let mut ascii = class::range(0, 0x7f);
+            ascii.intersect(all);
+            Hir::class(hir::Class::Unicode(ascii))
+        }
+        HirKind::Look(look) => Hir::look(match look {
+            Look::WordUnicode => Look::WordAscii,
+            Look::WordUnicodeNegate => Look::WordAsciiNegate,
+            Look::WordStartUnicode => Look::WordStartAscii,
+            Look::WordEndUnicode => Look::WordEndAscii,
+            Look::WordStartHalfUnicode => Look::WordStartHalfAscii,
+            Look::WordEndHalfUnicode => Look::WordEndHalfAscii,
+            other => *other,
+        }),
+        HirKind::Repetition(repeat) => Hir::repetition(repeat.with(for_ascii(&repeat.sub))),
+        HirKind::Capture(capture) => for_ascii(&capture.sub),
+        HirKind::Concat(parts) => Hir::concat(parts.iter().map(for_ascii).collect()),
+        HirKind::Alternation(branches) => Hir::alternation(branches.iter().map(for_ascii).collect()),
+        HirKind::Empty | HirKind::Literal(_) | HirKind::Class(_) => hir.clone(),
+    }
+}
