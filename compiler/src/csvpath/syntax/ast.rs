@@ -1,11 +1,10 @@
 //! The syntax tree of a csvpath.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use num_bigint::BigInt;
 
-/// A range of bytes in the rules file.
-pub type Span = Range<usize>;
+pub use crate::diagnostic::Span;
 
 /// One csvpath of a rules file.
 #[derive(Debug, Clone)]
@@ -170,6 +169,27 @@ pub enum Qualifier {
     Strict,
     Renew,
     Tmp,
+}
+
+impl Qualifier {
+    /// Every qualifier, with its spelling.
+    pub const ALL: [(&'static str, Self); 15] = [
+        ("onmatch", Self::OnMatch),
+        ("onchange", Self::OnChange),
+        ("asbool", Self::AsBool),
+        ("nocontrib", Self::NoContrib),
+        ("latch", Self::Latch),
+        ("increase", Self::Increase),
+        ("decrease", Self::Decrease),
+        ("notnone", Self::NotNone),
+        ("skipnone", Self::SkipNone),
+        ("distinct", Self::Distinct),
+        ("once", Self::Once),
+        ("weak", Self::Weak),
+        ("strict", Self::Strict),
+        ("renew", Self::Renew),
+        ("tmp", Self::Tmp),
+    ];
 }
 
 /// A part of the text of `print()` or `error()`.

@@ -1,5 +1,32 @@
 //! From the text of csvpaths to their syntax trees.
+//!
+//! The parser knows the grammar and the modes. Function names and their arguments are checked later.
 
 mod ast;
+mod components;
+mod file;
+mod lexer;
+mod metadata;
+mod modes;
+mod scan;
+mod template;
+#[cfg(test)]
+mod tests;
 
 pub use ast::*;
+pub use file::{SEPARATOR, parse};
+pub use template::parse_template;
+
+use crate::diagnostic::Diagnostic;
+
+/// How deep calls may nest unless the user asks for more.
+pub const DEFAULT_NESTING_LIMIT: usize = 100;
+
+fn mistake(message: impl Into<String>, span: Span) -> Diagnostic {
+    Diagnostic::error("syntax", message, span)
+}
+
+/// Whether the character may stand in a name or in a key of the metadata.
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-')
+}

@@ -1,0 +1,279 @@
+//! The tokens of the match part.
+//!
+//! A token that is nearly right, such as a string in single quotes, is reported and then taken for what was meant.
+
+use super::{Name, Qualifier, Span, Term, is_word, mistake};
+use crate::cursor::Cursor;
+use crate::diagnostic::Diagnostic;
+
+/// Python's limit too. Reading an integer takes time that grows with the square of its length.
+const MAX_DIGITS: usize = 4300;
+
+/// Operators of other languages, the longer before their prefixes, and what to write instead.
+const FOREIGN_OPERATORS: [(&str, &str); 16] = [
+    ("===", "write `==`"),
+    ("!==", "write `not(a == b)`"),
+    ("!=", "write `not(a == b)`"),
+    ("<>", "write `not(a == b)`"),
+    (">=", "write `gte(a, b)`"),
+    ("<=", "write `lte(a, b)`"),
+    ("=>", "write `condition -> action`"),
+    ("&&", "write `and(a, b)`, or put the rules one after the other"),
+    ("||", "write `or(a, b)`"),
+    (">", "write `gt(a, b)`"),
+    ("<", "write `lt(a, b)`"),
+    ("!", "write `not(a)`"),
+    ("+", "write `add(a, b)`, or `concat(a, b)` for text"),
+    ("-", "write `subtract(a, b)`"),
+    ("*", "write `multiply(a, b)`"),
+    ("%", "write `mod(a, b)`"),
+];
+
+#[derive(Debug)]
+pub(super) struct Token {
+    pub kind: Kind,
+    pub span: Span,
+    /// Whether it is the first token on its line.
+    pub starts_line: bool,
+}
+
+#[derive(Debug)]
+pub(super) enum Kind {
+    Term(Term),
+    Header(Name),
+    Variable(Name),
+    /// A bare name, which must be that of a function.
+    Word(Name),
+    Reference(Vec<String>),
+    Comment,
+    Open,
+    Close,
+    Comma,
+    Equals,
+    Assign,
+    Arrow,
+    /// The `]` of the match part.
+    Bracket,
+    /// The end of the csvpath's text.
+    End,
+    /// Text that is no token.
+    Bad(Box<Diagnostic>),
+}
+
+/// Passes the comment at the cursor, and gives the span of its text.
+pub(super) fn comment(cursor: &mut Cursor) -> Result<Span, Diagnostic> {
+    let tilde = cursor.here();
+    cursor.bump();
+    match cursor.take_through("~") {
+        Some(text) => Ok(tilde.end..tilde.end + text.len()),
+        None => Err(unclosed(cursor, "comment", tilde, "a comment ends with a second `~`")),
+    }
+}
+
+/// What is never closed takes the rest of the text, in which nothing more can be trusted.
+fn unclosed(cursor: &mut Cursor, what: &str, opening: Span, help: &str) -> Diagnostic {
+    cursor.advance(cursor.rest().len());
+    mistake(format!("this {what} is never closed"), opening).help(help)
+}
+
+pub(super) fn next(cursor: &mut Cursor, mistakes: &mut Vec<Diagnostic>) -> Token {
+    let starts_line = cursor.skip_space().contains(['\n', '\r']);
+    let start = cursor.at();
+    let kind = Lexer { cursor, mistakes, start }.kind().unwrap_or_else(|bad| Kind::Bad(Box::new(bad)));
+    Token { kind, span: start..cursor.at(), starts_line }
+}
+
+struct Lexer<'a, 's> {
+    cursor: &'a mut Cursor<'s>,
+    mistakes: &'a mut Vec<Diagnostic>,
+    start: usize,
+}
+
+impl<'s> Lexer<'_, 's> {
+    fn span(&self) -> Span {
+        self.start..self.cursor.at()
+    }
+
+    fn kind(&mut self) -> Result<Kind, Diagnostic> {
+        let rest = self.cursor.rest();
+        let Some(first) = self.cursor.peek() else { return Ok(Kind::End) };
+        let unsigned = rest.strip_prefix(['+', '-']).unwrap_or(rest);
+        if unsigned.strip_prefix('.').unwrap_or(unsigned).starts_with(|c: char| c.is_ascii_digit()) {
+            return self.number().map(Kind::Term);
+        }
+        if self.cursor.eat("->") {
+            return Ok(Kind::Arrow);
+        }
+        if let Some((sign, help)) = FOREIGN_OPERATORS.iter().find(|(sign, _)| self.cursor.eat(sign)) {
+            return Err(mistake(format!("CsvPath has no `{sign}` operator"), self.span()).help(*help));
+        }
+        if first == '~' {
+            return comment(self.cursor).map(|_| Kind::Comment);
+        }
+        if first.is_alphabetic() {
+            return Ok(Kind::Word(self.name()));
+        }
+        self.cursor.bump();
+        Ok(match first {
+            '(' => Kind::Open,
+            ')' => Kind::Close,
+            ',' => Kind::Comma,
+            ']' => Kind::Bracket,
+            '=' if self.cursor.eat("=") => Kind::Equals,
+            '=' => Kind::Assign,
+            '"' => Kind::Term(Term::Text(self.string()?.to_owned())),
+            '/' => Kind::Term(self.regex()?),
+            '#' => Kind::Header(self.header()?),
+            '@' => Kind::Variable(self.name_after_sign("a variable's name must follow `@`", "write it as `@total`")?),
+            '$' => self.reference()?,
+            _ => match self.misquoted(first) {
+                Some(text) => Kind::Term(Term::Text(text.to_owned())),
+                None => return Err(self.stray(first)),
+            },
+        })
+    }
+
+    fn stray(&self, found: char) -> Diagnostic {
+        let stray = mistake(format!("{found:?} has no meaning here"), self.span());
+        match found {
+            ';' => stray.help("only white space stands between rules"),
+            '.' => stray.help("a qualifier follows its name without a space, as in `print.once(\"text\")`"),
+            '[' => stray.help("the rules stand in one pair of brackets, and arguments in parentheses"),
+            _ => stray,
+        }
+    }
+
+    /// Reads on from the opening quote.
+    fn string(&mut self) -> Result<&'s str, Diagnostic> {
+        let quote = self.cursor.at() - 1..self.cursor.at();
+        let help = "a string ends with a second `\"`; the missing one may be that of an earlier string";
+        self.cursor.take_through("\"").ok_or_else(|| unclosed(self.cursor, "string", quote, help))
+    }
+
+    /// Reads on from `opening`, if that starts a string in the wrong kind of quotes.
+    fn misquoted(&mut self, opening: char) -> Option<&'s str> {
+        let (closing, kind): (&[char], _) = match opening {
+            '\'' => (&['\''], "single quotes"),
+            '`' => (&['`'], "backticks"),
+            '“' | '”' | '„' => (&['”', '“', '„', '"'], "curly quotes"),
+            '‘' | '’' => (&['’', '‘', '\''], "curly quotes"),
+            _ => return None,
+        };
+        let mut ahead = self.cursor.clone();
+        let text = ahead.take_while(|c| !closing.contains(&c) && c != '\n');
+        if ahead.bump().is_none_or(|c| c == '\n') {
+            return None;
+        }
+        *self.cursor = ahead;
+        let misquoted = mistake(format!("text cannot stand in {kind}"), self.span());
+        self.mistakes.push(misquoted.help("use plain double quotes, `\"like this\"`"));
+        Some(text)
+    }
+
+    fn regex(&mut self) -> Result<Term, Diagnostic> {
+        let slash = self.span();
+        while let Some(c) = self.cursor.bump() {
+            match c {
+                '/' => return Ok(Term::Regex(self.cursor.since(self.start).to_owned())),
+                '\\' => drop(self.cursor.bump()),
+                _ => {}
+            }
+        }
+        let help = "it ends with a second `/`, and a slash inside it is `\\/`; to divide, write `divide(a, b)`";
+        Err(unclosed(self.cursor, "regular expression", slash, help))
+    }
+
+    fn number(&mut self) -> Result<Term, Diagnostic> {
+        self.cursor.bump();
+        self.cursor.take_while(|c| c.is_ascii_digit());
+        let has_point = self.cursor.since(self.start).contains('.') || self.cursor.eat(".");
+        self.cursor.take_while(|c| c.is_ascii_digit());
+        let mut ahead = self.cursor.clone();
+        let has_e = ["e+", "e-", "e", "E+", "E-", "E"].iter().any(|e| ahead.eat(e));
+        if has_e && !ahead.take_while(|c| c.is_ascii_digit()).is_empty() {
+            *self.cursor = ahead;
+        }
+        let text = self.cursor.since(self.start);
+        if !has_point && text.trim_start_matches(['+', '-']).len() > MAX_DIGITS {
+            return Err(mistake(format!("an integer can have at most {MAX_DIGITS} digits"), self.span()));
+        }
+        let term = if has_point { text.parse().ok().map(Term::Float) } else { text.parse().ok().map(Term::Int) };
+        term.ok_or_else(|| mistake("a number with an exponent needs a point", self.span()).help("write it as `1.0e3`"))
+    }
+
+    fn header(&mut self) -> Result<Name, Diagnostic> {
+        let after_sign = self.cursor.clone();
+        let quoted = match self.cursor.bump() {
+            Some('"') => Some(self.string()?),
+            other => other.and_then(|opening| self.misquoted(opening)),
+        };
+        if let Some(text) = quoted {
+            return self.quoted_header(text, after_sign.here().end);
+        }
+        *self.cursor = after_sign;
+        let help = "write `#name`, `#\"a name\"` or `#0`; a comment stands between tildes, `~ like this ~`";
+        self.name_after_sign("a header's name or index must follow `#`", help)
+    }
+
+    fn quoted_header(&mut self, text: &str, start: usize) -> Result<Name, Diagnostic> {
+        const BY_INDEX: &str = "name the column by its index instead: the first is `#0`";
+        if text.trim().is_empty() {
+            return Err(mistake("this header has no name", self.span()).help(BY_INDEX));
+        }
+        if let Some((at, c)) = text.char_indices().find(|&(_, c)| !is_word(c) && !matches!(c, ' ' | '.')) {
+            let place = start + at..start + at + c.len_utf8();
+            let help = format!("it may hold letters, digits, spaces, `.`, `-` and `_`; {BY_INDEX}");
+            self.mistakes.push(mistake(format!("a header's name cannot hold {c:?}"), place).help(help));
+        }
+        if self.cursor.peek() == Some('.') {
+            let qualifiers = self.cursor.at();
+            self.dotted(is_word);
+            let place = qualifiers..self.cursor.at();
+            self.mistakes.push(mistake("a header in quotes takes no qualifiers", place).help(BY_INDEX));
+        }
+        Ok(Name { text: text.to_owned(), span: start..start + text.len(), qualifiers: Vec::new(), words: Vec::new() })
+    }
+
+    fn name_after_sign(&mut self, missing: &str, help: &str) -> Result<Name, Diagnostic> {
+        let sign = self.span();
+        Some(self.name()).filter(|name| !name.text.is_empty()).ok_or_else(|| mistake(missing, sign).help(help))
+    }
+
+    fn name(&mut self) -> Name {
+        let (text, span) = self.word(is_word);
+        let mut name = Name { text, span, qualifiers: Vec::new(), words: Vec::new() };
+        for (word, span) in self.dotted(is_word) {
+            match Qualifier::ALL.iter().find(|(spelling, _)| *spelling == word) {
+                Some(&(_, qualifier)) => name.qualifiers.push(qualifier),
+                None => name.words.push((word, span)),
+            }
+        }
+        name
+    }
+
+    fn reference(&mut self) -> Result<Kind, Diagnostic> {
+        let allowed = |c| is_word(c) || matches!(c, ':' | '/');
+        let (root, _) = self.word(allowed);
+        let words = self.dotted(allowed).into_iter().map(|(word, _)| word);
+        if root.is_empty() {
+            return Err(mistake("the name of a group of csvpaths must follow `$`", self.span()).help(
+                "`$.variables.x` works only in the text of `print()`; elsewhere write `@x`, or `#x` for a header",
+            ));
+        }
+        Ok(Kind::Reference(std::iter::once(root).chain(words).collect()))
+    }
+
+    /// Reads `.word` for as long as there is one. A word may be empty.
+    fn dotted(&mut self, allowed: fn(char) -> bool) -> Vec<(String, Span)> {
+        std::iter::from_fn(|| self.cursor.eat(".").then(|| self.word(allowed))).collect()
+    }
+
+    /// A word may hold `-`, but not the one of `->`.
+    fn word(&mut self, allowed: fn(char) -> bool) -> (String, Span) {
+        let start = self.cursor.at();
+        while self.cursor.peek().is_some_and(allowed) && !self.cursor.rest().starts_with("->") {
+            self.cursor.bump();
+        }
+        (self.cursor.since(start).to_owned(), start..self.cursor.at())
+    }
+}

@@ -1,0 +1,130 @@
+//! What the compiler has to say about a place in a rules file.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use shardpath_scalar::text::nearest;
+
+/// A range of bytes in the rules file.
+pub type Span = Range<usize>;
+
+/// A parser gives up after this many mistakes: the later ones are mostly echoes.
+pub(crate) const MAX_MISTAKES: usize = 20;
+
+/// Whether a diagnostic keeps the rules from running.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    /// The rules do not compile.
+    Error,
+    /// The rules compile, but probably do not mean what they say.
+    Warning,
+}
+
+/// A mistake in a rules file, or a doubt about it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// Whether the rules can still run.
+    pub severity: Severity,
+    /// A stable name for the kind of mistake.
+    pub code: &'static str,
+    /// What is wrong.
+    pub message: String,
+    /// Where it is.
+    pub span: Span,
+    /// How to mend it.
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    /// A mistake that keeps the rules from running.
+    pub fn error(code: &'static str, message: impl Into<String>, span: Span) -> Self {
+        Self { severity: Severity::Error, code, message: message.into(), span, help: None }
+    }
+
+    /// A doubt that lets the rules run.
+    pub fn warning(code: &'static str, message: impl Into<String>, span: Span) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, message, span) }
+    }
+
+    /// Sets the advice.
+    #[must_use]
+    pub fn help(self, text: impl Into<String>) -> Self {
+        Self { help: Some(text.into()), ..self }
+    }
+
+    /// Replaces the advice with "did you mean", if one of the candidates is close to `wanted`.
+    #[must_use]
+    pub fn suggest<'a>(self, wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match nearest(wanted, candidates) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self,
+        }
+    }
+
+    /// The line and the column, in characters, where the span starts. Both count from 1.
+    pub fn position(&self, source: &str) -> (usize, usize) {
+        let before = &source[..source.floor_char_boundary(self.span.start)];
+        let before = &before[mark_len(before)..];
+        let line = before.rsplit_once('\n').map_or(before, |(_, line)| line);
+        (before.matches('\n').count() + 1, line.chars().count() + 1)
+    }
+
+    /// The message, the lines of `source` with the span underlined, and the advice. No line end follows.
+    pub fn render(&self, source: &str, file_name: &str, colour: bool) -> String {
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        let mark = mark_len(source);
+        let [start, end] = [self.span.start, self.span.end].map(|at| source.floor_char_boundary(at).max(mark) - mark);
+        let snippet = Snippet::source(&source[mark..]).path(file_name);
+        let group = level
+            .primary_title(&self.message)
+            .id(self.code)
+            .element(snippet.annotation(AnnotationKind::Primary.span(start..end)))
+            .elements(self.help.iter().map(|help| Level::HELP.message(help)));
+        if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+}
+
+/// The length of the byte order mark that starts `source`, if one does.
+pub(crate) fn mark_len(source: &str) -> usize {
+    if source.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn renders_a_snippet_with_a_suggestion() {
+        let source = "$[*][\r\n  lenght(#a)\r\n]";
+        let unknown = Diagnostic::error("unknown-function", "no such function", 9..15).suggest("lenght", ["length"]);
+        let expected = "\
+error[unknown-function]: no such function
+ --> rules.csvpath:2:3
+  |
+2 |   lenght(#a)
+  |   ^^^^^^
+  |
+  = help: did you mean `length`?";
+        assert_eq!(unknown.render(source, "rules.csvpath", false), expected);
+        assert!(unknown.render(source, "rules.csvpath", true).contains('\u{1b}'));
+        assert_eq!(unknown.position(source), (2, 3));
+    }
+
+    #[test]
+    fn keeps_its_advice_when_no_candidate_is_close() {
+        let doubt = Diagnostic::warning("doubt", "hm", 0..0).help("advice").suggest("frobnicate", ["yes"]);
+        assert_eq!(doubt.help.as_deref(), Some("advice"));
+        assert!(doubt.render("", "f", false).starts_with("warning[doubt]: hm"));
+    }
+
+    #[test]
+    fn columns_count_characters_and_not_the_byte_order_mark() {
+        let source = "\u{feff}é x";
+        let mistake = Diagnostic::error("syntax", "here", 6..7);
+        assert_eq!(mistake.position(source), (1, 3));
+        assert!(mistake.render(source, "f", false).contains("f:1:3"));
+    }
+}
