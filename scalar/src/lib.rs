@@ -3,5 +3,5 @@
 //! The rule languages inherit these from Python and Java. Nothing here knows about columns, lines or files.
 
 pub mod number;
-pub mod text;
 pub mod pattern;
+pub mod text;

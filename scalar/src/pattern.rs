@@ -105,7 +105,7 @@ pub struct Pattern {
 enum Engines {
     Linear(Linear),
     /// The linear engine is exact except on the texts that `Quirks` picks out.
-    Both(Linear, Quirks, Backtracker),
+    Both(Linear, Quirks, Box<Backtracker>),
     Backtracker(Backtracker),
 }
 
@@ -134,7 +134,7 @@ impl Pattern {
         let table = Table::new(&hir, quirks);
         let engines = match quirks {
             Quirks::NONE => Engines::Linear(Linear::new(hir)),
-            _ => Engines::Both(Linear::new(hir), quirks, Backtracker::lazy(tree, options.limits)),
+            _ => Engines::Both(Linear::new(hir), quirks, Box::new(Backtracker::lazy(tree, options.limits))),
         };
         Ok(Pattern { table, engines: Box::new(engines), group_count })
     }
