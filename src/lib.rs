@@ -1,3 +1,5 @@
 //! Validates and cleans tabular files of many gigabytes.
 
+pub mod index;
 pub mod source;
+pub mod split;

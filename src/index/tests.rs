@@ -1,0 +1,106 @@
+use fearless_simd::{Level, Simd};
+use proptest::prelude::*;
+
+use super::reference::{Layout, awkward_text, read, seeded};
+use super::{Index, records};
+use crate::source::Dialect;
+
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    let mut levels = vec![best];
+    #[cfg(target_arch = "x86_64")]
+    {
+        levels.extend(best.as_avx2().map(Simd::level));
+        levels.extend(best.as_sse4_2().map(Simd::level));
+    }
+    levels.push(Level::baseline());
+    levels
+}
+
+fn check(index: &mut Index, text: &[u8], dialect: Dialect) {
+    let expected = read(text, dialect).layout;
+    for level in levels() {
+        index.build_at(level, text, dialect);
+        assert_eq!(Layout::from(&*index), expected, "{level:?} on {}", text.escape_ascii());
+    }
+}
+
+fn cells(text: &str) -> Vec<Vec<String>> {
+    records(text, Dialect::default()).collect()
+}
+
+fn index_of(text: &str) -> Index {
+    let mut index = Index::default();
+    index.build(text.as_bytes(), Dialect::default());
+    index
+}
+
+#[test]
+fn lists_separators_and_record_ends() {
+    let index = index_of("a,b\r\n\n\"c,\n\"\rd");
+    assert_eq!(index.separators(), [u32::MAX, 1, 4, 5, 11, 13]);
+    assert_eq!(index.record_ends(), [0, 2, 3, 4, 5]);
+    assert_eq!(index.blank_records(), [1]);
+    assert_eq!((index.records(), index.quoted_line_breaks(), index.line_breaks()), (4, 1, 4));
+    assert!(index.is_ascii() && index.has_quotes() && index.has_plain_quoting() && !index.has_unclosed_quote());
+}
+
+#[test]
+fn quotes_as_python_does() {
+    assert_eq!(cells("5\" pipe,x\ny"), [vec!["5\" pipe", "x"], vec!["y"]]);
+    assert_eq!(cells("\"a\"\"b\",\"c\"d\"e\"\"\", \"f,g\""), [["a\"b", "cd\"e\"\"\"", " \"f", "g\""]]);
+    assert_eq!(cells("\"a\r\nb\"\r\n\r\n\"\"\r,"), [vec!["a\r\nb"], vec![], vec![""], vec!["", ""]]);
+    assert_eq!(cells("\"a\\\",b"), [["a\\", "b"]]);
+    assert_eq!(cells("a,\"b\nc\r"), [["a", "b\nc\r"]]);
+}
+
+#[test]
+fn quoting_is_plain_only_if_every_quoted_cell_is_its_inside() {
+    assert!(index_of("\"\",5\" pipe,\"a\"").has_plain_quoting());
+    for text in ["\"a\"\"b\"", "\"a\"b", "\"a"] {
+        assert!(!index_of(text).has_plain_quoting(), "{text}");
+    }
+}
+
+#[test]
+fn a_stray_quote_spans_lines_and_is_followed_by_text() {
+    assert_eq!(index_of("\"a\"b\n\"c\nd\"\n\"e\nf\"g,\"h\ri\"j\n").stray_quotes(), [2]);
+}
+
+#[test]
+fn agrees_on_texts_of_one_repeated_piece() {
+    let mut index = Index::default();
+    for piece in [",", "\n", "\r", "\r\n", "\"", "a\"", "\"\n\"a,", "\"\","] {
+        check(&mut index, piece.repeat(4200).as_bytes(), Dialect::default());
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn agrees_at_every_split_point_and_level(text in awkward_text(50)) {
+        let mut index = Index::default();
+        for at in 0..=text.len() {
+            let (before, after) = text.as_bytes().split_at(at);
+            check(&mut index, before, Dialect::default());
+            check(&mut index, after, Dialect::default());
+        }
+    }
+
+    #[test]
+    fn agrees_on_long_texts_in_any_dialect(text in awkward_text(3000)) {
+        let mut index = Index::default();
+        for [delimiter, quote] in [*b",\"", *b"\0a", *b"\"\0"] {
+            check(&mut index, text.as_bytes(), Dialect { delimiter, quote });
+        }
+    }
+
+    #[test]
+    fn cells_have_the_content_that_the_definition_gives(text in awkward_text(500)) {
+        let expected: Vec<_> = read(text.as_bytes(), Dialect::default()).records.into_iter().map(|r| r.cells).collect();
+        let found: Vec<Vec<_>> =
+            cells(&text).into_iter().map(|cells| cells.into_iter().map(String::into_bytes).collect()).collect();
+        prop_assert_eq!(found, expected);
+    }
+}

@@ -1,0 +1,56 @@
+//! Why an input cannot be read.
+
+use std::io;
+
+use super::MAX_RECORD_LIMIT;
+
+/// Why an input cannot be read. Lines are numbered from 1, as an editor shows them.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    /// The stream failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The text is not UTF-8.
+    #[error(
+        "line {text_line} is not valid UTF-8; if the file has another encoding, name it, as in `--encoding windows-1252`"
+    )]
+    InvalidUtf8 {
+        /// The line of the first invalid byte.
+        text_line: u64,
+    },
+    /// A record is longer than the limit.
+    #[error(
+        "the record on line {text_line} is longer than {limit} bytes; \
+         look there for a quote that is never closed, or raise the limit with `--record-limit`"
+    )]
+    RecordTooLong {
+        /// The line on which the record starts.
+        text_line: u64,
+        /// The limit, in bytes.
+        limit: usize,
+    },
+    /// The limit on a record is more than [`MAX_RECORD_LIMIT`].
+    #[error("a record limit of {0} bytes is too large; the most is {MAX_RECORD_LIMIT}")]
+    LimitTooLarge(usize),
+}
+
+/// What is wrong with the record after a shard's last, before its line is known.
+#[derive(Debug)]
+pub(super) enum Fault {
+    Io(io::Error),
+    InvalidUtf8 { line_breaks_into_record: u64 },
+    RecordTooLong,
+}
+
+impl Fault {
+    /// The error for a record that starts on `text_line`.
+    pub fn on_line(self, text_line: u64, limit: usize) -> ReadError {
+        match self {
+            Self::Io(error) => ReadError::Io(error),
+            Self::InvalidUtf8 { line_breaks_into_record } => {
+                ReadError::InvalidUtf8 { text_line: text_line + line_breaks_into_record }
+            }
+            Self::RecordTooLong => ReadError::RecordTooLong { text_line, limit },
+        }
+    }
+}

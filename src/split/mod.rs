@@ -1,0 +1,133 @@
+//! Divides a source into shards of whole records, for workers to take in parallel.
+//!
+//! Where a shard of a mapped file starts depends on all the quotes before it. A worker guesses from the nearby ones,
+//! and no guess is trusted: each is confirmed against the end of the shard before, and redone if it was wrong.
+
+mod boundary;
+mod error;
+mod lookahead;
+mod pages;
+mod shard;
+mod slices;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+pub use self::error::ReadError;
+pub use self::shard::{Position, Shard};
+use self::slices::Slices;
+use self::stream::Stream;
+use crate::source::{Dialect, Source};
+
+/// A shard size at which the text and its index stay in a 1 MB cache.
+pub const DEFAULT_SHARD_SIZE: usize = 256 << 10;
+/// The usual limit on the bytes of a record, without its line end.
+pub const DEFAULT_RECORD_LIMIT: usize = 256 << 20;
+/// The highest limit on a record. With the largest shard before it, its offsets still fit in 32 bits.
+pub const MAX_RECORD_LIMIT: usize = 2 << 30;
+const MAX_SHARD_SIZE: usize = 1 << 30;
+
+#[derive(Clone, Copy)]
+struct Settings {
+    dialect: Dialect,
+    shard_size: usize,
+    record_limit: usize,
+    threads: usize,
+}
+
+/// Hands out the shards of one source. An empty source has none.
+pub struct Splitter<'s> {
+    supply: Supply<'s>,
+    record_limit: usize,
+}
+
+enum Supply<'s> {
+    Slices(Slices<'s>),
+    Stream(Stream),
+}
+
+/// Where the confirmed shards end.
+#[derive(Debug, Default)]
+pub struct Cursor {
+    position: Position,
+    has_failed: bool,
+}
+
+impl Cursor {
+    /// What the confirmed shards hold. After the last one, these are the totals of the input.
+    pub fn position(&self) -> Position {
+        self.position
+    }
+}
+
+impl<'s> Splitter<'s> {
+    /// Prepares `source` for `threads` workers. `shard_size` is kept between 1 byte and 1 GiB.
+    ///
+    /// A stream is taken out of `source` and read by a detached thread, so a blocked read never holds up a drop.
+    pub fn new(
+        source: &'s mut Source,
+        dialect: Dialect,
+        shard_size: usize,
+        record_limit: usize,
+        threads: usize,
+    ) -> Result<Self, ReadError> {
+        if record_limit > MAX_RECORD_LIMIT {
+            return Err(ReadError::LimitTooLarge(record_limit));
+        }
+        let settings = Settings { dialect, shard_size: shard_size.clamp(1, MAX_SHARD_SIZE), record_limit, threads };
+        let supply = match source {
+            Source::Mapped(map, range) => Supply::Slices(Slices::mapped(map, range.clone(), settings)),
+            Source::Memory(text) => Supply::Slices(Slices::in_memory(text, settings)),
+            Source::Stream(stream) => {
+                Supply::Stream(Stream::spawn(std::mem::replace(stream, Box::new(std::io::empty())), settings)?)
+            }
+        };
+        Ok(Self { supply, record_limit })
+    }
+
+    /// How many shards there are, unless the source is a stream.
+    pub fn shard_count(&self) -> Option<usize> {
+        match &self.supply {
+            Supply::Slices(slices) => Some(slices.shard_count()),
+            Supply::Stream(_) => None,
+        }
+    }
+
+    /// Refills `shard` with the next one, indexed and checked on a guessed start. Returns false when none is left.
+    ///
+    /// Workers call this in parallel. The shards are numbered from 0 without gaps.
+    pub fn claim(&self, shard: &mut Shard<'s>) -> bool {
+        match &self.supply {
+            Supply::Slices(slices) => slices.claim(shard),
+            Supply::Stream(stream) => stream.claim(shard),
+        }
+    }
+
+    /// Confirms the guess or redoes the shard, and sets its position. Call it once for each claimed shard, in the order
+    /// of their numbers and with the same `cursor`.
+    ///
+    /// # Errors
+    /// The input's first fault. `shard` then holds the records before the faulty one, so that what is done with them
+    /// need not depend on the shard size. The splitter closes, and shards that were already claimed confirm as empty.
+    pub fn confirm(&self, shard: &mut Shard<'s>, cursor: &mut Cursor) -> Result<(), ReadError> {
+        if cursor.has_failed {
+            shard.empty();
+        } else if let Supply::Slices(slices) = &self.supply {
+            slices.confirm(shard, cursor.position.byte as usize);
+        }
+        shard.position = cursor.position;
+        cursor.position = shard.position_after();
+        let Some(fault) = shard.ending.fault.take() else { return Ok(()) };
+        cursor.has_failed = true;
+        self.close();
+        Err(fault.on_line(cursor.position.text_line + 1, self.record_limit))
+    }
+
+    /// Ends the input early: every claim from now on returns false, and so do those that wait for a stream.
+    pub fn close(&self) {
+        match &self.supply {
+            Supply::Slices(slices) => slices.close(),
+            Supply::Stream(stream) => stream.close(),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! A run of whole records, indexed and checked.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::Settings;
+use super::error::Fault;
+use crate::index::Index;
+
+/// What comes before a shard.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub struct Position {
+    /// Records, blank ones included.
+    pub line: u64,
+    /// Records that are not blank.
+    pub non_blank: u64,
+    /// Line breaks, those inside quotes included.
+    pub text_line: u64,
+    /// Bytes of the source.
+    pub byte: u64,
+}
+
+/// A run of whole records. A worker keeps one and has it refilled. Only its number is reliable before it is confirmed.
+#[derive(Debug, Default)]
+pub struct Shard<'s> {
+    pub(super) number: u64,
+    pub(super) position: Position,
+    pub(super) ending: Ending,
+    /// The part of a text in memory that the content is, if that was guessed and may be right.
+    pub(super) guess: Option<Range<usize>>,
+    /// The part of a text in memory that was read to fill the shard.
+    pub(super) touched: Range<usize>,
+    bytes: Cow<'s, [u8]>,
+    /// How many of `bytes` are whole records of valid UTF-8.
+    checked: usize,
+    index: Index,
+}
+
+/// What comes after a shard.
+#[derive(Debug, Default)]
+pub(super) struct Ending {
+    pub holds_last_data: bool,
+    pub is_final: bool,
+    pub fault: Option<Fault>,
+}
+
+impl From<Fault> for Ending {
+    fn from(fault: Fault) -> Self {
+        Self { fault: Some(fault), ..Self::default() }
+    }
+}
+
+impl<'s> Shard<'s> {
+    /// Its place among the shards, from 0.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Its records, with their line ends. There are none if an earlier record covers the shard's range.
+    #[inline]
+    pub fn text(&self) -> &str {
+        // SAFETY: `checked` is 0 unless `load` found that many bytes to be ASCII or valid UTF-8.
+        unsafe { str::from_utf8_unchecked(&self.bytes[..self.checked]) }
+    }
+
+    /// The index of its text.
+    #[inline]
+    pub fn index(&self) -> &Index {
+        &self.index
+    }
+
+    /// What comes before it.
+    pub fn position(&self) -> Position {
+        self.position
+    }
+
+    /// Whether it holds the input's last non-blank record.
+    pub fn holds_last_data(&self) -> bool {
+        self.ending.holds_last_data
+    }
+
+    /// Whether it holds the input's last record, blank or not.
+    pub fn is_final(&self) -> bool {
+        self.ending.is_final
+    }
+
+    pub(super) fn position_after(&self) -> Position {
+        let records = self.index.records() as u64;
+        Position {
+            line: self.position.line + records,
+            non_blank: self.position.non_blank + records - self.index.blank_records().len() as u64,
+            text_line: self.position.text_line + self.index.line_breaks() as u64,
+            byte: self.position.byte + self.checked as u64,
+        }
+    }
+
+    /// Leaves the shard without records, and returns the bytes that it had.
+    pub(super) fn empty(&mut self) -> Cow<'s, [u8]> {
+        self.checked = 0;
+        self.guess = None;
+        self.ending = Ending::default();
+        self.index.clear();
+        std::mem::take(&mut self.bytes)
+    }
+
+    /// Indexes and checks `bytes`, and keeps the records before the first faulty one. Returns whether `bytes` end
+    /// outside quotes.
+    pub(super) fn load(&mut self, bytes: Cow<'s, [u8]>, ending: Ending, settings: &Settings) -> bool {
+        self.empty();
+        self.ending = ending;
+        self.index.build(&bytes, settings.dialect);
+        let ends_outside_quotes = !self.index.has_unclosed_quote();
+        let mut sound = bytes.len();
+        if let Some((record_start, fault)) = first_fault(&bytes, &self.index, settings.record_limit) {
+            sound = record_start;
+            self.ending = fault.into();
+            self.index.build(&bytes[..sound], settings.dialect);
+        }
+        self.bytes = bytes;
+        self.checked = sound;
+        ends_outside_quotes
+    }
+}
+
+/// Where the first record starts that is too long or not UTF-8. One that is both is too long, as it may be unread.
+fn first_fault(text: &[u8], index: &Index, record_limit: usize) -> Option<(usize, Fault)> {
+    let invalid_at = if index.is_ascii() { None } else { first_invalid_byte(text) };
+    if invalid_at.is_none() && text.len() <= record_limit {
+        return None;
+    }
+    (0..index.records()).map(|record| index.record_span(text, record)).find_map(|span| {
+        if span.len() > record_limit {
+            return Some((span.start, Fault::RecordTooLong));
+        }
+        let invalid_at = invalid_at.filter(|&at| at < span.end)?;
+        let line_breaks_into_record = count_line_breaks(&text[span.start..invalid_at]);
+        Some((span.start, Fault::InvalidUtf8 { line_breaks_into_record }))
+    })
+}
+
+fn first_invalid_byte(text: &[u8]) -> Option<usize> {
+    simdutf8::compat::from_utf8(text).err().map(|error| error.valid_up_to())
+}
+
+fn count_line_breaks(text: &[u8]) -> u64 {
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n")).count() as u64
+}

@@ -1,0 +1,127 @@
+//! Shards of a stream. A thread reads it into recycled buffers and cuts them at exact record boundaries.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, PoisonError};
+
+use crossbeam_channel::{Receiver, Sender, bounded, select_biased, unbounded};
+
+use super::Settings;
+use super::boundary::{data_len, whole_records};
+use super::error::Fault;
+use super::lookahead::Lookahead;
+use super::shard::{Ending, Shard};
+
+struct Piece {
+    number: u64,
+    bytes: Vec<u8>,
+    ending: Ending,
+}
+
+pub(super) struct Stream {
+    pieces: Receiver<Piece>,
+    spare_buffers: Sender<Vec<u8>>,
+    /// Never sent on: dropping it wakes the workers that wait for a piece.
+    open: Mutex<Option<Sender<()>>>,
+    closed: Receiver<()>,
+    settings: Settings,
+}
+
+impl Stream {
+    /// The thread is detached, because a read can block for ever. It ends when it has a piece that nobody can take.
+    pub fn spawn(stream: Box<dyn Read + Send>, settings: Settings) -> io::Result<Self> {
+        let (filled, pieces) = bounded(settings.threads + 1);
+        let (spare_buffers, spares) = unbounded();
+        let (open, closed) = bounded(0);
+        let cutter = Cutter { stream: Lookahead::new(stream), carried: Vec::new(), offset: 0, settings };
+        std::thread::Builder::new().name("reader".into()).spawn(move || cutter.run(&spares, &filled))?;
+        Ok(Self { pieces, spare_buffers, open: Mutex::new(Some(open)), closed, settings })
+    }
+
+    pub fn close(&self) {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner).take();
+    }
+
+    pub fn claim(&self, shard: &mut Shard<'_>) -> bool {
+        // A buffer that grew for a long record is freed.
+        if let Cow::Owned(buffer) = shard.empty()
+            && buffer.capacity() / 4 <= self.settings.shard_size
+        {
+            // This fails only when the reader needs no more.
+            let _ = self.spare_buffers.send(buffer);
+        }
+        let piece = select_biased! {
+            recv(self.closed) -> _ => None,
+            recv(self.pieces) -> piece => piece.ok(),
+        };
+        let Some(Piece { number, bytes, ending }) = piece else { return false };
+        shard.number = number;
+        shard.load(Cow::Owned(bytes), ending, &self.settings);
+        true
+    }
+}
+
+struct Cutter {
+    stream: Lookahead,
+    /// The start of the record that the last piece stopped before.
+    carried: Vec<u8>,
+    /// How many bytes the pieces so far hold.
+    offset: u64,
+    settings: Settings,
+}
+
+impl Cutter {
+    fn run(mut self, spares: &Receiver<Vec<u8>>, pieces: &Sender<Piece>) {
+        for number in 0.. {
+            let mut bytes = spares.try_recv().unwrap_or_default();
+            // If a decoder's panic just ended this thread, the workers would take it for the end of the input.
+            let ending = catch_unwind(AssertUnwindSafe(|| self.cut(&mut bytes))).unwrap_or_else(|_| {
+                bytes.clear();
+                Err(Fault::Io(io::Error::other("the reader of the input failed")))
+            });
+            let ending = ending.unwrap_or_else(Ending::from);
+            let is_empty_input = bytes.is_empty() && ending.fault.is_none();
+            let is_last = ending.is_final || ending.fault.is_some();
+            if is_empty_input || pieces.send(Piece { number, bytes, ending }).is_err() || is_last {
+                return;
+            }
+        }
+    }
+
+    /// Fills `bytes` with the next whole records, also when a fault follows them.
+    fn cut(&mut self, bytes: &mut Vec<u8>) -> Result<Ending, Fault> {
+        self.fill(bytes)?;
+        self.offset += bytes.len() as u64;
+        let is_final = !self.stream.has_bytes_after(self.offset).map_err(Fault::Io)?;
+        let holds_last_data = data_len(bytes) > 0 && !self.stream.has_data_after(self.offset).map_err(Fault::Io)?;
+        Ok(Ending { holds_last_data, is_final, fault: None })
+    }
+
+    fn fill(&mut self, bytes: &mut Vec<u8>) -> Result<(), Fault> {
+        let Settings { dialect, shard_size, record_limit, .. } = self.settings;
+        // The longest record allowed, its line end, and the byte after a CR.
+        let longest = record_limit + 2;
+        bytes.clear();
+        bytes.extend_from_slice(&std::mem::take(&mut self.carried));
+        let mut wanted = shard_size;
+        loop {
+            let read = (&mut self.stream).take(wanted as u64).read_to_end(bytes);
+            if read.as_ref().is_ok_and(|&len| len < wanted) {
+                return Ok(());
+            }
+            let whole = whole_records(bytes, dialect);
+            if whole > 0 || read.is_err() {
+                self.carried = bytes[whole..].to_vec();
+                bytes.truncate(whole);
+                return read.map(drop).map_err(Fault::Io);
+            }
+            if bytes.len() >= longest {
+                bytes.clear();
+                return Err(Fault::RecordTooLong);
+            }
+            // Doubling keeps the searches of a long record linear.
+            wanted = bytes.len().min(longest - bytes.len());
+        }
+    }
+}
