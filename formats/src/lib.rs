@@ -1,0 +1,28 @@
+//! Reads xlsx workbooks and Parquet files as CSV text: UTF-8, with commas, double quotes and LF.
+//!
+//! These readers have heavy dependencies, which a crate of their own keeps out of the engine's rebuilds.
+
+mod csv;
+mod parquet;
+mod stream;
+mod xlsx;
+
+use std::io::{self, ErrorKind, Read, Seek};
+
+pub use parquet::parquet_as_csv;
+pub use stream::CsvStream;
+pub use xlsx::{SheetOptions, xlsx_as_csv};
+
+/// Data that can be read in any order, as both formats need.
+pub trait Seekable: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Seekable for T {}
+
+/// The refusal of data that unpacks to more than `limit` bytes.
+pub fn past_unpack_limit(limit: u64) -> io::Error {
+    refusal(format!("it unpacks to more than {limit} bytes; --max-unpacked-size raises this limit"))
+}
+
+fn refusal(message: String) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, message)
+}

@@ -1,0 +1,198 @@
+//! Putting a cell together from the leaf columns that Parquet shreds it into.
+
+use std::io;
+use std::ops::Range;
+
+use parquet::basic::{ConvertedType, Repetition};
+use parquet::schema::types::Type;
+
+use super::column::Column;
+use super::corrupt;
+use super::value::{Notation, push_json_string};
+use crate::{csv, refusal};
+
+const MAX_DEPTH: usize = 100;
+
+/// A field of the schema.
+pub struct Shape {
+    kind: Kind,
+    /// The leaves under it, of which there is at least one.
+    columns: Range<usize>,
+    /// The definition level from which it is not null.
+    present: i16,
+}
+
+enum Kind {
+    Leaf,
+    Struct(Vec<(String, Shape)>),
+    List(Level, Box<Shape>),
+    Map(Level, Box<[Shape; 2]>),
+}
+
+/// The levels of a field that is present.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    definition: i16,
+    repetition: i16,
+    depth: usize,
+}
+
+impl Level {
+    fn inside(self, field: &Type) -> Self {
+        let repetition = repetition(field);
+        Self {
+            definition: self.definition + i16::from(repetition != Repetition::REQUIRED),
+            repetition: self.repetition + i16::from(repetition == Repetition::REPEATED),
+            depth: self.depth + 1,
+        }
+    }
+}
+
+impl Shape {
+    /// The top-level fields of a schema.
+    pub fn of_fields(schema: &Type) -> io::Result<Vec<Self>> {
+        let mut builder = Builder { next_column: 0 };
+        schema.get_fields().iter().map(|field| builder.field(field, Level::default())).collect()
+    }
+
+    /// Appends this field of the next row as a CSV cell. Null is an empty cell. `json` is scratch space.
+    pub fn push_cell(&self, columns: &mut [Column], json: &mut Vec<u8>, out: &mut Vec<u8>) -> io::Result<()> {
+        if self.skip_if_below(self.present, columns) {
+            return Ok(());
+        }
+        if let Kind::Leaf = self.kind {
+            return columns[self.columns.start].push(Notation::Csv, out);
+        }
+        json.clear();
+        self.push_json(columns, json)?;
+        csv::push_text(out, json);
+        Ok(())
+    }
+
+    fn push_json(&self, columns: &mut [Column], out: &mut Vec<u8>) -> io::Result<()> {
+        if self.skip_if_below(self.present, columns) {
+            out.extend_from_slice(b"null");
+            return Ok(());
+        }
+        match &self.kind {
+            Kind::Leaf => columns[self.columns.start].push(Notation::Json, out)?,
+            Kind::Struct(fields) => {
+                for (index, (name, field)) in fields.iter().enumerate() {
+                    out.push(if index == 0 { b'{' } else { b',' });
+                    push_json_string(out, name);
+                    out.push(b':');
+                    field.push_json(columns, out)?;
+                }
+                out.push(b'}');
+            }
+            Kind::List(level, item) => {
+                self.push_items(*level, b"[]", columns, out, |columns, out| item.push_json(columns, out))?;
+            }
+            Kind::Map(level, entry) => self.push_items(*level, b"{}", columns, out, |columns, out| {
+                let [key, value] = &**entry;
+                let start = out.len();
+                key.push_json(columns, out)?;
+                if out[start] != b'"' {
+                    let key = out.split_off(start);
+                    push_json_string(out, &String::from_utf8_lossy(&key));
+                }
+                out.push(b':');
+                value.push_json(columns, out)
+            })?,
+        }
+        Ok(())
+    }
+
+    fn push_items(
+        &self,
+        items: Level,
+        [open, close]: &[u8; 2],
+        columns: &mut [Column],
+        out: &mut Vec<u8>,
+        push_item: impl Fn(&mut [Column], &mut Vec<u8>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        out.push(*open);
+        if !self.skip_if_below(items.definition, columns) {
+            push_item(columns, out)?;
+            while columns[self.columns.start].repetition() >= items.repetition {
+                out.push(b',');
+                push_item(columns, out)?;
+            }
+        }
+        out.push(*close);
+        Ok(())
+    }
+
+    /// A null or an empty list leaves one entry in each leaf under it. Passes those, if that is what comes next.
+    fn skip_if_below(&self, definition: i16, columns: &mut [Column]) -> bool {
+        let absent = columns[self.columns.start].definition() < definition;
+        if absent {
+            columns[self.columns.clone()].iter_mut().for_each(Column::skip);
+        }
+        absent
+    }
+}
+
+/// Numbers the leaves in the order of the schema.
+struct Builder {
+    next_column: usize,
+}
+
+impl Builder {
+    fn field(&mut self, field: &Type, parent: Level) -> io::Result<Shape> {
+        let level = parent.inside(field);
+        let shape = self.value(field, level)?;
+        Ok(match repetition(field) {
+            Repetition::REPEATED => {
+                Shape { columns: shape.columns.clone(), kind: Kind::List(level, Box::new(shape)), present: 0 }
+            }
+            _ => shape,
+        })
+    }
+
+    /// One occurrence of `field`.
+    fn value(&mut self, field: &Type, level: Level) -> io::Result<Shape> {
+        if level.depth > MAX_DEPTH {
+            return Err(refusal(format!("the Parquet schema nests more than {MAX_DEPTH} deep")));
+        }
+        let first_column = self.next_column;
+        let kind = if field.is_primitive() {
+            self.next_column += 1;
+            Kind::Leaf
+        } else {
+            self.group(field, level)?
+        };
+        Ok(Shape { kind, columns: first_column..self.next_column, present: level.definition })
+    }
+
+    fn group(&mut self, group: &Type, level: Level) -> io::Result<Kind> {
+        if let [repeated] = group.get_fields()
+            && repetition(repeated) == Repetition::REPEATED
+        {
+            let items = level.inside(repeated);
+            let parts = if repeated.is_group() { repeated.get_fields() } else { &[] };
+            // Older writers repeat the item itself, where newer ones wrap it.
+            let is_item = repeated.name() == "array" || repeated.name().strip_suffix("_tuple") == Some(group.name());
+            match (group.get_basic_info().converted_type(), parts) {
+                (ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE, [key, value]) => {
+                    return Ok(Kind::Map(items, Box::new([self.field(key, items)?, self.field(value, items)?])));
+                }
+                (ConvertedType::LIST, [item]) if !is_item && repetition(item) != Repetition::REPEATED => {
+                    return Ok(Kind::List(items, Box::new(self.field(item, items)?)));
+                }
+                (ConvertedType::LIST, _) => return Ok(Kind::List(items, Box::new(self.value(repeated, items)?))),
+                _ => {}
+            }
+        }
+        if group.get_fields().is_empty() {
+            return Err(corrupt(format!("the group {:?} has no fields", group.name())));
+        }
+        let fields = group.get_fields().iter().map(|field| Ok((field.name().into(), self.field(field, level)?)));
+        fields.collect::<io::Result<_>>().map(Kind::Struct)
+    }
+}
+
+fn repetition(field: &Type) -> Repetition {
+    let info = field.get_basic_info();
+    if info.has_repetition() { info.repetition() } else { Repetition::REQUIRED }
+}

@@ -1,0 +1,129 @@
+//! Opening a path: reading, mapping or streaming what is there.
+
+use std::fs::File;
+use std::io::{self, BufWriter, ErrorKind, Read, Seek};
+use std::path::Path;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+
+use super::text::{Stream, Text};
+use super::{InputError, refusal};
+use crate::output::printable;
+use crate::platform::{self, FileId, SignalDuty};
+
+/// Below this, one read is cheaper than mapping, faulting and unmapping.
+const MIN_MAPPED_SIZE: u64 = 256 << 10;
+
+const SPOOL_BUFFER_SIZE: usize = 1 << 20;
+
+const SHRANK: &str = "the file shrank while it was being read";
+
+/// Notices a file being truncated while it is read.
+#[derive(Default)]
+pub struct FileWatch {
+    opened: Option<Opened>,
+    on_fault: Option<SignalDuty>,
+}
+
+struct Opened {
+    name: String,
+    file: Arc<File>,
+    length: u64,
+}
+
+impl FileWatch {
+    /// Fails if the file shrank since it was opened. Ask before trusting a result: a stream just ends early, and the
+    /// last page of a mapping reads as zeroes past the new end.
+    pub fn check_unchanged(&self) -> Result<(), InputError> {
+        let Some(Opened { name, file, length }) = &self.opened else { return Ok(()) };
+        let cause = match file.metadata() {
+            Ok(now) if now.len() >= *length => return Ok(()),
+            Ok(_) => refusal(SHRANK),
+            Err(error) => error,
+        };
+        Err(InputError { name: name.clone(), cause })
+    }
+
+    pub(super) fn keep(&mut self, on_fault: SignalDuty) {
+        self.on_fault = Some(on_fault);
+    }
+}
+
+/// Whether `path` is `-`, which stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The identity of the file that would be read for `path`.
+pub fn file_id(path: &Path) -> Option<FileId> {
+    match split_sheet(path) {
+        (path, _) if is_standard(path) => FileId::of_file(&platform::standard_file(io::stdin()).ok()?),
+        (path, _) => FileId::of_path(path),
+    }
+}
+
+/// Splits `book.xlsx#sheet`. Both parts may hold a `#` of their own, so it is the longest name of a file that counts.
+pub fn split_sheet(path: &Path) -> (&Path, Option<&str>) {
+    let Some(text) = path.to_str().filter(|text| text.contains('#') && !path.exists()) else { return (path, None) };
+    text.rmatch_indices('#')
+        .map(|(at, _)| (Path::new(&text[..at]), Some(&text[at + 1..])))
+        .find(|(book, _)| is_standard(book) || book.exists() && !book.is_dir())
+        .unwrap_or((path, None))
+}
+
+/// The bytes at `path`, in the cheapest form that they allow.
+pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
+    let opened = if is_standard(path) { platform::standard_file(io::stdin()) } else { File::open(path) };
+    let mut file = opened.map_err(|error| match error.kind() {
+        ErrorKind::NotFound => io::Error::new(error.kind(), "there is no such file"),
+        kind => io::Error::new(kind, format!("cannot open it: {error}")),
+    })?;
+    let metadata = file.metadata()?;
+    let length = metadata.len();
+    if metadata.is_dir() {
+        return Err(io::Error::new(ErrorKind::IsADirectory, "this is a directory, not a data file"));
+    }
+    // Another program may already have read a part of standard input.
+    if !metadata.is_file() || is_standard(path) && file.stream_position()? > 0 {
+        platform::enlarge_pipe(&file);
+        return Ok((Text::stream(Box::new(file)), FileWatch::default()));
+    }
+    // Files that are made up as they are read claim to be empty.
+    if (1..MIN_MAPPED_SIZE).contains(&length) {
+        let mut bytes = Vec::with_capacity(length as usize);
+        file.take(length).read_to_end(&mut bytes)?;
+        return Ok((Text::memory(bytes), FileWatch::default()));
+    }
+    let file = Arc::new(file);
+    let text = match map(&file) {
+        Ok(map) if !map.is_empty() => {
+            let on_fault = SignalDuty::explain_fault(&map, &format!("{}: {SHRANK}", printable(name)));
+            Text::mapped(map, file.clone(), on_fault)
+        }
+        _ => Text::stream(Box::new(file.clone())),
+    };
+    Ok((text, FileWatch { opened: Some(Opened { name: name.into(), file, length }), on_fault: None }))
+}
+
+/// Maps a whole file for reading.
+pub fn map(file: &File) -> io::Result<Mmap> {
+    // SAFETY: this is sound for as long as nobody changes the file, which no system lets us enforce. If it is
+    // truncated, reading the lost pages raises SIGBUS: after `platform::install_signal_handlers` that ends the process
+    // with a message, and otherwise it kills it. A caller who cannot rule out writers passes a `Data::Reader`.
+    unsafe { Mmap::map(file) }
+}
+
+/// Copies a stream to a temporary file that has no name.
+pub fn spool(mut stream: Stream) -> io::Result<File> {
+    let explain = |error: io::Error| match error.kind() {
+        ErrorKind::InvalidData => error,
+        kind => {
+            let folder = tempfile::env::temp_dir();
+            io::Error::new(kind, format!("cannot copy it to a temporary file in {}: {error}", folder.display()))
+        }
+    };
+    let mut copy = BufWriter::with_capacity(SPOOL_BUFFER_SIZE, tempfile::tempfile().map_err(explain)?);
+    io::copy(&mut stream, &mut copy).map_err(explain)?;
+    copy.into_inner().map_err(|error| explain(error.into_error()))
+}

@@ -1,0 +1,236 @@
+//! From a file, a pipe or bytes to UTF-8 text and its dialect.
+//!
+//! Each step looks at the start of the data and leaves it alone unless it has something to do, so plain text in a
+//! regular file stays mapped.
+
+mod compression;
+mod content;
+mod delimiter;
+mod encoding;
+mod file;
+mod head;
+mod lines;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::io::{self, ErrorKind, Read};
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use content::Content;
+pub use file::FileWatch;
+pub(crate) use file::{file_id, is_standard};
+use head::Head;
+use text::Text;
+
+use crate::source::{Dialect, Source};
+
+/// How to read data. What is not given is found out, or has its usual value.
+#[derive(Debug, Clone)]
+pub struct ReadOptions {
+    /// What separates cells.
+    pub delimiter: Option<u8>,
+    /// What quotes a cell.
+    pub quote: Option<u8>,
+    /// The name of the text's encoding.
+    pub encoding: Option<String>,
+    /// How many lines of text, or rows of a sheet, to drop.
+    pub skip_lines: u64,
+    /// The sheet of a workbook, unless the path names one.
+    pub sheet: Option<String>,
+    /// The format, in place of the one that the extension implies.
+    pub format: Option<Format>,
+    /// The most bytes that a workbook may unpack to.
+    pub unpack_limit: u64,
+    /// The most bytes to search for the end of the first record.
+    pub max_record_size: usize,
+    /// The most threads that may decode Parquet row groups at once.
+    pub threads: usize,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self {
+            delimiter: None,
+            quote: None,
+            encoding: None,
+            skip_lines: 0,
+            sheet: None,
+            format: None,
+            unpack_limit: 4 << 30,
+            max_record_size: 256 << 20,
+            threads: 1,
+        }
+    }
+}
+
+/// What the data is, under any compression.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// Delimited text.
+    Csv,
+    /// One JSON value a line, handed on as it is.
+    Jsonl,
+    /// One JSON document, handed on as it is.
+    Json,
+    /// One XML document, handed on as it is.
+    Xml,
+    /// An Excel workbook, of which one sheet is handed on as CSV.
+    Xlsx,
+    /// A Parquet file, handed on as CSV under a header row.
+    Parquet,
+}
+
+/// Where the data comes from. A name serves in messages, and its extension tells JSONL, JSON and XML from CSV.
+pub enum Data {
+    /// A file or a named pipe. `-` is standard input, and `book.xlsx#sheet` a sheet of a workbook.
+    Path(PathBuf),
+    /// Data in memory.
+    Bytes {
+        /// What to call it.
+        name: String,
+        /// The contents of a file.
+        bytes: Vec<u8>,
+    },
+    /// Data to be read once.
+    Reader {
+        /// What to call it.
+        name: String,
+        /// Gives the contents of a file.
+        reader: Box<dyn Read + Send>,
+    },
+}
+
+/// Why data cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{name}: {cause}")]
+pub struct InputError {
+    /// The data as it was named.
+    pub name: String,
+    /// What is wrong with it.
+    pub cause: io::Error,
+}
+
+/// Data that is ready to be split into records.
+pub struct Input {
+    /// The data as it was named.
+    pub name: String,
+    /// What it is.
+    pub format: Format,
+    /// Its text, from line 0. A stream's errors are worded like an [`InputError`]'s `cause`: complete but for the name.
+    pub source: Source,
+    /// The dialect of that text; the default one unless the format is CSV.
+    pub dialect: Dialect,
+    /// Whether the delimiter was inferred from the text, and not given or named by a `sep=` line.
+    pub delimiter_detected: bool,
+    /// What ends the first record; LF if nothing does or the format is not CSV.
+    pub line_end: &'static str,
+    /// The lines of text before line 0.
+    pub skipped_lines: u64,
+    /// The start of the text, with U+FFFD for invalid bytes. Of a table it is whole records: all up to the first
+    /// non-blank one and, within a mebibyte, the next 100. Of JSONL, JSON and XML it is the first 16 KiB.
+    pub head: String,
+    /// The length of the text, unless it is a stream.
+    pub size: Option<u64>,
+    /// Keep this for as long as the source is read, also when taking the input apart.
+    pub watch: FileWatch,
+}
+
+/// Opens data, and reads enough of it to know its format and dialect.
+pub fn open(data: Data, options: &ReadOptions) -> Result<Input, InputError> {
+    let (name, opened) = match data {
+        Data::Path(path) => (path.display().to_string(), open_path(&path, options)),
+        Data::Bytes { name, bytes } => {
+            let opened = prepare(&name, Text::memory(bytes), FileWatch::default(), options);
+            (name, opened)
+        }
+        Data::Reader { name, reader } => {
+            let opened = prepare(&name, Text::stream(reader), FileWatch::default(), options);
+            (name, opened)
+        }
+    };
+    match opened {
+        Ok(input) => Ok(Input { name, ..input }),
+        Err(cause) => Err(InputError { name, cause }),
+    }
+}
+
+impl Input {
+    /// Makes a stream readable twice, by spooling it to an unnamed temporary file and mapping that.
+    pub fn spool(&mut self) -> Result<(), InputError> {
+        if let Source::Stream(stream) = &mut self.source {
+            let spooled = file::spool(mem::replace(stream, Box::new(io::empty()))).and_then(|file| file::map(&file));
+            let map = spooled.map_err(|cause| InputError { name: self.name.clone(), cause })?;
+            let length = map.len();
+            self.source = Source::Mapped(map, 0..length);
+            self.size = Some(length as u64);
+        }
+        Ok(())
+    }
+
+    /// Fails if the file shrank since it was opened.
+    pub fn check_unchanged(&self) -> Result<(), InputError> {
+        self.watch.check_unchanged()
+    }
+}
+
+fn open_path(path: &Path, options: &ReadOptions) -> io::Result<Input> {
+    let (path, sheet) = file::split_sheet(path);
+    let name = path.display().to_string();
+    let (text, watch) = file::open(path, &name)?;
+    let Some(sheet) = sheet else { return prepare(&name, text, watch, options) };
+    let input = prepare(&name, text, watch, &ReadOptions { sheet: Some(sheet.into()), ..options.clone() })?;
+    if input.format != Format::Xlsx {
+        return Err(refusal(format!("{name} is not a workbook, so it has no sheet {sheet:?}")));
+    }
+    Ok(input)
+}
+
+fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptions) -> io::Result<Input> {
+    let encoding = options.encoding.as_deref().map(encoding::by_name).transpose()?;
+    let compressed = compression::unwrap(&mut text)?;
+    let format = match (Content::of(text.peek(content::SAMPLE_SIZE)?), options.format) {
+        (Content::Zip, _) => Format::Xlsx,
+        (Content::Parquet, _) => Format::Parquet,
+        (Content::Other, given) => given.unwrap_or_else(|| content::format_by_name(name)),
+    };
+    if let Format::Xlsx | Format::Parquet = format {
+        text = table::as_csv(text, format, compressed, options)?;
+    } else {
+        encoding::decode(&mut text, encoding)?;
+        lines::drop_final_ctrl_z(&mut text)?;
+    }
+
+    let limit = options.max_record_size;
+    let Dialect { delimiter: comma, quote } = Dialect::default();
+    let (skipped_lines, head) = match format {
+        Format::Csv => {
+            let preamble = lines::skip_preamble(&mut text, options.skip_lines)?;
+            let delimiter = options.delimiter.map(Ok).or(preamble.delimiter).transpose()?;
+            (preamble.lines, Head::of_records(&mut text, delimiter, options.quote.unwrap_or(quote), limit)?)
+        }
+        Format::Jsonl | Format::Json | Format::Xml => {
+            (lines::skip(&mut text, options.skip_lines)?, Head::of_document(&mut text)?)
+        }
+        Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), quote, limit)?),
+        Format::Parquet => (0, Head::of_records(&mut text, Some(comma), quote, limit)?),
+    };
+    Ok(Input {
+        name: String::new(),
+        format,
+        size: text.size(),
+        source: text.into_source(&mut watch),
+        dialect: head.dialect,
+        delimiter_detected: head.delimiter_detected,
+        line_end: head.line_end,
+        skipped_lines,
+        head: head.text,
+        watch,
+    })
+}
+
+fn refusal(message: impl Into<String>) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, message.into())
+}

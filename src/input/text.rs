@@ -1,0 +1,145 @@
+//! Data whose start can be looked at, and dropped, before the rest is read.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::mem;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+use shardpath_formats::Seekable;
+
+use super::{FileWatch, file};
+use crate::platform::SignalDuty;
+use crate::source::Source;
+
+/// The least that is read from a stream to look ahead.
+const READ_AHEAD: usize = 16 << 10;
+
+/// Data that can only be read from front to back.
+pub type Stream = Box<dyn Read + Send>;
+
+/// The part of some data that has not been dropped.
+pub struct Text {
+    store: Store,
+    start: usize,
+}
+
+enum Store {
+    Memory(Vec<u8>),
+    Mapped { map: Mmap, end: usize, file: Arc<File>, on_fault: SignalDuty },
+    Streaming { read: Vec<u8>, unread: Stream },
+}
+
+impl Text {
+    pub fn memory(bytes: Vec<u8>) -> Self {
+        Self { store: Store::Memory(bytes), start: 0 }
+    }
+
+    pub fn mapped(map: Mmap, file: Arc<File>, on_fault: SignalDuty) -> Self {
+        Self { store: Store::Mapped { end: map.len(), map, file, on_fault }, start: 0 }
+    }
+
+    pub fn stream(unread: Stream) -> Self {
+        Self { store: Store::Streaming { read: Vec::new(), unread }, start: 0 }
+    }
+
+    /// The next `length` bytes, or all that are left.
+    pub fn peek(&mut self, length: usize) -> io::Result<&[u8]> {
+        if let Store::Streaming { read, unread } = &mut self.store
+            && read.len() - self.start < length
+        {
+            read.drain(..mem::take(&mut self.start));
+            let wanted = (length - read.len()).max(READ_AHEAD);
+            if unread.take(wanted as u64).read_to_end(read)? < wanted {
+                self.store = Store::Memory(mem::take(read));
+            }
+        }
+        let at_hand = self.at_hand();
+        Ok(&at_hand[..length.min(at_hand.len())])
+    }
+
+    /// Drops bytes that [`Self::peek`] has shown.
+    pub fn consume(&mut self, length: usize) {
+        self.start += length;
+    }
+
+    /// Drops `prefix` if the data starts with it.
+    pub fn consume_prefix(&mut self, prefix: &[u8]) -> io::Result<()> {
+        if self.peek(prefix.len())? == prefix {
+            self.consume(prefix.len());
+        }
+        Ok(())
+    }
+
+    /// Drops the last byte if it is `byte`. False for a stream, whose last byte is not known yet.
+    pub fn trim_last(&mut self, byte: u8) -> bool {
+        let length = usize::from(self.at_hand().last() == Some(&byte));
+        match &mut self.store {
+            Store::Memory(bytes) => bytes.truncate(bytes.len() - length),
+            Store::Mapped { end, .. } => *end -= length,
+            Store::Streaming { .. } => return false,
+        }
+        true
+    }
+
+    /// The length, unless this is a stream.
+    pub fn size(&self) -> Option<u64> {
+        (!matches!(self.store, Store::Streaming { .. })).then(|| self.at_hand().len() as u64)
+    }
+
+    /// Replaces the data with what `filter` makes of it.
+    pub fn filter(&mut self, filter: impl FnOnce(Stream) -> io::Result<Stream>) -> io::Result<()> {
+        let data = mem::replace(self, Self::memory(Vec::new()));
+        *self = Self::stream(filter(data.into_stream()?)?);
+        Ok(())
+    }
+
+    /// The data, of which nothing has been dropped, for reading in any order.
+    pub fn into_seekable(self) -> io::Result<Box<dyn Seekable>> {
+        Ok(match self.store {
+            Store::Memory(bytes) => Box::new(Cursor::new(bytes)),
+            Store::Mapped { file, .. } => Box::new(file),
+            Store::Streaming { read, unread } => Box::new(file::spool(resume(read, self.start, unread))?),
+        })
+    }
+
+    /// The data for the splitter. `watch` takes over explaining the faults of a mapping.
+    pub fn into_source(self, watch: &mut FileWatch) -> Source {
+        match self.store {
+            Store::Memory(mut bytes) => {
+                bytes.drain(..self.start);
+                Source::Memory(bytes)
+            }
+            Store::Mapped { map, end, on_fault, .. } => {
+                watch.keep(on_fault);
+                Source::Mapped(map, self.start..end)
+            }
+            Store::Streaming { read, unread } => Source::Stream(resume(read, self.start, unread)),
+        }
+    }
+
+    fn into_stream(self) -> io::Result<Stream> {
+        Ok(match self.store {
+            Store::Memory(bytes) => resume(bytes, self.start, Box::new(io::empty())),
+            // Pages read through the mapping would stay resident.
+            Store::Mapped { mut file, end, .. } => {
+                file.seek(SeekFrom::Start(self.start as u64))?;
+                Box::new(file.take((end - self.start) as u64))
+            }
+            Store::Streaming { read, unread } => resume(read, self.start, unread),
+        })
+    }
+
+    fn at_hand(&self) -> &[u8] {
+        match &self.store {
+            Store::Memory(read) | Store::Streaming { read, .. } => &read[self.start..],
+            Store::Mapped { map, end, .. } => &map[self.start..*end],
+        }
+    }
+}
+
+fn resume(read: Vec<u8>, start: usize, unread: Stream) -> Stream {
+    let mut read = Cursor::new(read);
+    read.set_position(start as u64);
+    Box::new(read.chain(unread))
+}

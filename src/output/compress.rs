@@ -1,0 +1,58 @@
+//! Compressing an output as its name asks.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+/// A file, and the compression on the way to it.
+pub enum Encoder {
+    Plain(File),
+    Gzip(Box<GzEncoder<File>>),
+    Zstd(zstd::Encoder<'static, File>),
+}
+
+impl Encoder {
+    /// Chooses by the extension of `path`.
+    pub fn for_name(path: &Path, file: File) -> io::Result<Self> {
+        let extension = path.extension().unwrap_or_default();
+        Ok(if extension.eq_ignore_ascii_case("gz") {
+            Self::Gzip(Box::new(GzEncoder::new(file, Compression::default())))
+        } else if extension.eq_ignore_ascii_case("zst") {
+            let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+            encoder.include_checksum(true)?;
+            Self::Zstd(encoder)
+        } else {
+            Self::Plain(file)
+        })
+    }
+
+    /// Ends the compressed stream.
+    pub fn finish(self) -> io::Result<File> {
+        match self {
+            Self::Plain(file) => Ok(file),
+            Self::Gzip(encoder) => encoder.finish(),
+            Self::Zstd(encoder) => encoder.finish(),
+        }
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Plain(file) => file,
+            Self::Gzip(encoder) => encoder,
+            Self::Zstd(encoder) => encoder,
+        }
+    }
+}
+
+impl Write for Encoder {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}

@@ -1,0 +1,168 @@
+//! Output files that appear whole or not at all, and text that is safe to show.
+
+mod compress;
+mod draft;
+mod printable;
+#[cfg(test)]
+mod tests;
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use compress::Encoder;
+use draft::Draft;
+pub use printable::printable;
+
+use crate::input;
+use crate::platform::{self, FileId};
+
+/// Smaller writes are gathered; larger ones go straight to the file.
+const BUFFER_SIZE: usize = 32 << 10;
+
+/// As many symbolic links in a row as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Why an output could not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {name}: {cause}")]
+pub struct OutputError {
+    /// The output as it was named, or `standard output`.
+    pub name: String,
+    /// What went wrong.
+    pub cause: io::Error,
+}
+
+impl OutputError {
+    /// Whether the reader went away, as `head` does when it has seen enough.
+    pub fn is_closed_pipe(&self) -> bool {
+        self.cause.kind() == ErrorKind::BrokenPipe
+    }
+}
+
+impl From<OutputError> for io::Error {
+    fn from(error: OutputError) -> Self {
+        Self::new(error.cause.kind(), error)
+    }
+}
+
+/// An output being written. Unless it is finished and committed, what stands under its name is untouched.
+///
+/// A failed write keeps its [`ErrorKind`] and holds an [`OutputError`], so its message is complete.
+pub struct OutputFile {
+    name: String,
+    writer: BufWriter<Encoder>,
+    /// None for what is written in place.
+    draft: Option<Draft>,
+}
+
+impl OutputFile {
+    /// Starts writing `path`, which must be none of the `inputs`. `-` is standard output, or among the inputs standard
+    /// input. A name that ends in `.gz` or `.zst` is compressed.
+    pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self, OutputError> {
+        let name = if input::is_standard(path) { "standard output".into() } else { path.display().to_string() };
+        let opened = open(path, inputs).and_then(|(file, draft)| Ok((Encoder::for_name(path, file)?, draft)));
+        match opened {
+            Ok((encoder, draft)) => Ok(Self { name, writer: BufWriter::with_capacity(BUFFER_SIZE, encoder), draft }),
+            Err(cause) => Err(OutputError { name, cause }),
+        }
+    }
+
+    /// Fails if committing this output and `other` would replace one with the other.
+    pub fn check_distinct(&self, other: &Self) -> Result<(), OutputError> {
+        match (&self.draft, &other.draft) {
+            (Some(ours), Some(theirs)) if ours.target() == theirs.target() => {
+                Err(self.error(io::Error::other(format!("it is the same file as the output {}", other.name))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes the last bytes. Finish all outputs of a run before committing any.
+    pub fn finish(self) -> Result<Finished, OutputError> {
+        let Self { name, writer, draft } = self;
+        let written = writer.into_inner().map_err(io::IntoInnerError::into_error).and_then(Encoder::finish);
+        match written.and_then(|file| platform::check_written(&file).map(|()| file)) {
+            Ok(file) => Ok(Finished { name, file, draft }),
+            Err(cause) => Err(OutputError { name, cause }),
+        }
+    }
+
+    fn error(&self, cause: io::Error) -> OutputError {
+        OutputError { name: self.name.clone(), cause }
+    }
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.writer.write_all(bytes).map_err(|cause| self.error(cause).into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|cause| self.error(cause).into())
+    }
+}
+
+/// An output that is complete, but not yet under its name.
+#[must_use = "an output that is not committed is discarded"]
+pub struct Finished {
+    name: String,
+    file: File,
+    draft: Option<Draft>,
+}
+
+impl Finished {
+    /// Puts the output under its name in one step, without a sync.
+    pub fn commit(self) -> Result<(), OutputError> {
+        let Some(draft) = self.draft else { return Ok(()) };
+        draft.commit(&self.file).map_err(|cause| OutputError { name: self.name, cause })
+    }
+}
+
+fn open(path: &Path, inputs: &[&Path]) -> io::Result<(File, Option<Draft>)> {
+    if input::is_standard(path) {
+        let file = platform::standard_file(io::stdout())?;
+        refuse_inputs(FileId::of_file(&file), inputs)?;
+        return Ok(in_place(file));
+    }
+    let existing = match fs::metadata(path) {
+        Ok(metadata) => Some(metadata),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    refuse_inputs(FileId::of_path(path), inputs)?;
+    let target = follow_links(path);
+    if platform::names_descriptor(&target) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return File::options().append(true).open(path).map(in_place);
+    }
+    let (file, draft) = Draft::create(&target, existing.as_ref())?;
+    Ok((file, Some(draft)))
+}
+
+fn in_place(file: File) -> (File, Option<Draft>) {
+    platform::enlarge_pipe(&file);
+    (file, None)
+}
+
+fn refuse_inputs(output: Option<FileId>, inputs: &[&Path]) -> io::Result<()> {
+    match inputs.iter().find(|path| output.is_some() && input::file_id(path) == output) {
+        Some(path) => Err(io::Error::other(format!("it is the same file as the input {}", path.display()))),
+        None => Ok(()),
+    }
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there.
+fn follow_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        match fs::read_link(&path) {
+            Ok(link) if !platform::names_descriptor(&path) => path.set_file_name(link),
+            _ => break,
+        }
+    }
+    path
+}

@@ -1,0 +1,27 @@
+//! Everything that differs between operating systems.
+//!
+//! `unix` and `portable` offer the same functions. What only Linux has is in `linux`, and `generic` stands in for it.
+
+#[cfg(not(target_os = "linux"))]
+mod generic;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(not(unix))]
+mod portable;
+#[cfg(unix)]
+mod signals;
+#[cfg(unix)]
+mod unix;
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) use generic::*;
+#[cfg(target_os = "linux")]
+pub(crate) use linux::*;
+#[cfg(not(unix))]
+pub use portable::*;
+#[cfg(unix)]
+pub(crate) use signals::SignalDuty;
+#[cfg(unix)]
+pub use signals::install_signal_handlers;
+#[cfg(unix)]
+pub(crate) use unix::*;

@@ -1,0 +1,23 @@
+//! Stand-ins for what only Linux offers.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+/// Pipes have a fixed capacity here.
+pub fn enlarge_pipe(_: &File) {}
+
+/// Every file that can be kept has a name here.
+pub fn create_unnamed(_folder: &Path, _private: bool) -> Option<File> {
+    None
+}
+
+/// Fails, since [`create_unnamed`] makes no files.
+pub fn give_name(_: &File, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Moves the file `from` to `to` in one step, in place of any file there.
+pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}

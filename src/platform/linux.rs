@@ -1,0 +1,51 @@
+//! What only Linux offers: files without a name, exchanging two names, and large pipes.
+
+use std::ffi::CString;
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use super::unix::{c_path, check, creation_options};
+
+/// The most that an unprivileged process may ask for, unless the administrator has changed it.
+const PIPE_CAPACITY: libc::c_int = 1 << 20;
+
+/// Lets the two ends of a pipe wait less for each other. Does nothing to any other file.
+pub fn enlarge_pipe(file: &File) {
+    // SAFETY: the descriptor is open, and this command takes an integer.
+    unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETPIPE_SZ, PIPE_CAPACITY) };
+}
+
+/// A file in `folder` that vanishes with the process until [`give_name`] names it, if the file system has such files.
+pub fn create_unnamed(folder: &Path, private: bool) -> Option<File> {
+    let file = creation_options(private).custom_flags(libc::O_TMPFILE).open(folder).ok()?;
+    // Without /proc it could never be named.
+    fs::symlink_metadata(descriptor_path(&file)).is_ok().then_some(file)
+}
+
+/// Names a file from [`create_unnamed`]. Fails if the name is taken.
+pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
+    let (from, to) = (CString::new(descriptor_path(file))?, c_path(path)?);
+    // SAFETY: both paths end in NUL and outlive the call.
+    check(unsafe { libc::linkat(libc::AT_FDCWD, from.as_ptr(), libc::AT_FDCWD, to.as_ptr(), libc::AT_SYMLINK_FOLLOW) })
+}
+
+/// Moves the file `from` to `to` in one step, in place of any file there.
+pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
+    // ext4 writes a file out before renaming it over another, but not before exchanging the two.
+    if to.is_file() && exchange(from, to).is_ok() { fs::remove_file(from) } else { fs::rename(from, to) }
+}
+
+fn exchange(a: &Path, b: &Path) -> io::Result<()> {
+    let (a, b, here) = (c_path(a)?, c_path(b)?, libc::AT_FDCWD);
+    // SAFETY: these are the arguments of renameat2; both paths end in NUL and outlive the call.
+    let status =
+        unsafe { libc::syscall(libc::SYS_renameat2, here, a.as_ptr(), here, b.as_ptr(), libc::RENAME_EXCHANGE) };
+    check(status as libc::c_int)
+}
+
+fn descriptor_path(file: &File) -> String {
+    format!("/proc/self/fd/{}", file.as_raw_fd())
+}

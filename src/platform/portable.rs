@@ -1,0 +1,68 @@
+//! What `unix` and `signals` offer, with the standard library alone.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Does nothing: there are no signals here, and a mapped file cannot be truncated.
+pub fn install_signal_handlers() {}
+
+/// Nothing is owed where there are no signals.
+pub(crate) struct SignalDuty;
+
+impl SignalDuty {
+    pub(crate) fn remove_file(_: &Path) -> io::Result<Self> {
+        Ok(Self)
+    }
+
+    pub(crate) fn explain_fault(_mapping: &[u8], _message: &str) -> Self {
+        Self
+    }
+}
+
+/// Standard input or output as a file of its own, without the standard library's buffer.
+#[cfg(windows)]
+pub(crate) fn standard_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
+    Ok(stream.as_handle().try_clone_to_owned()?.into())
+}
+
+#[cfg(not(windows))]
+pub(crate) fn standard_file<T>(_: T) -> io::Result<File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Equal for all names of one file, hard links aside.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct FileId(PathBuf);
+
+impl FileId {
+    pub(crate) fn of_path(path: &Path) -> Option<Self> {
+        fs::canonicalize(path).ok().filter(|path| path.is_file()).map(Self)
+    }
+
+    pub(crate) fn of_file(_: &File) -> Option<Self> {
+        None
+    }
+}
+
+pub(crate) fn names_descriptor(_: &Path) -> bool {
+    false
+}
+
+pub(crate) fn creation_options(_private: bool) -> OpenOptions {
+    let mut options = File::options();
+    options.write(true);
+    options
+}
+
+pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
+    File::options().write(true).open(path).map(drop)
+}
+
+pub(crate) fn copy_access(file: &File, model: &Metadata) {
+    let _ = file.set_permissions(model.permissions());
+}
+
+pub(crate) fn check_written(_: &File) -> io::Result<()> {
+    Ok(())
+}
