@@ -2,6 +2,9 @@
 //!
 //! The rule languages inherit these from Python and Java. Nothing here knows about columns, lines or files.
 
+pub mod format;
 pub mod number;
 pub mod pattern;
+pub mod statistics;
+pub mod table;
 pub mod text;

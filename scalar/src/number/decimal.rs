@@ -20,7 +20,19 @@ pub fn round(number: f64, places: i64) -> f64 {
 
 #[inline]
 fn round_quickly(number: f64, places: i64) -> Option<f64> {
-    let power = *POWERS_OF_TEN.get(usize::try_from(places.unsigned_abs()).ok()?)?;
+    let (units, power) = (rounded_units(number, places)?, exact_power(places)?);
+    Some(if places < 0 { units * power } else { units / power })
+}
+
+#[inline]
+fn exact_power(places: i64) -> Option<f64> {
+    POWERS_OF_TEN.get(usize::try_from(places.unsigned_abs()).ok()?).copied()
+}
+
+/// The number in units of its last decimal place, rounded as by [`round`], if that takes at most 15 digits.
+#[inline]
+pub(crate) fn rounded_units(number: f64, places: i64) -> Option<f64> {
+    let power = exact_power(places)?;
     let scaled = if places < 0 { number / power } else { number * power };
     let mut whole = nearest_whole(scaled)?;
     // Scaling rounds, and so can land on a half, but never cross one. Its exact error settles an apparent tie.
@@ -30,7 +42,7 @@ fn round_quickly(number: f64, places: i64) -> Option<f64> {
             whole = scaled + 0.5f64.copysign(error);
         }
     }
-    Some(if places < 0 { whole * power } else { whole / power })
+    Some(whole)
 }
 
 /// Rounds with ties to even, if the result is below [`EXACT_DIGITS`].

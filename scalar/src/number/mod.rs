@@ -6,12 +6,15 @@ mod plain;
 mod quick;
 mod write;
 
+pub(crate) use decimal::rounded_units;
 pub use decimal::{modulo, round};
 pub use loose::{loose_float, loose_int, without_separators};
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
+pub(crate) use plain::is_digit;
 pub use plain::{plain_float, plain_int};
 pub use quick::{quick_float, quick_int};
+pub(crate) use write::write_exponent;
 pub use write::{write_float, write_int};
 
 /// A whole number of any size.

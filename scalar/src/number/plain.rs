@@ -67,7 +67,8 @@ pub(super) fn spell(characters: impl Iterator<Item = char>) -> Option<Spelling> 
     (previous? != b'_').then_some(spelling)
 }
 
-pub(super) fn is_digit(character: char) -> bool {
+/// Whether the character is a decimal digit of any script.
+pub(crate) fn is_digit(character: char) -> bool {
     character.is_ascii_digit()
         || (!character.is_ascii() && get_general_category(character) == GeneralCategory::DecimalNumber)
 }

@@ -4,8 +4,10 @@ mod case;
 mod repr;
 pub(crate) mod word;
 
+use std::fmt::{self, Write};
+
 pub use case::{write_lower, write_upper};
-pub use repr::write_repr;
+pub use repr::{write_ascii, write_repr};
 
 /// Whether Python's `strip()` removes the character: Unicode white space, and U+001C to U+001F.
 fn is_space(character: char) -> bool {
@@ -70,6 +72,11 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
         .filter(|&(edits, _)| edits <= allowed)
         .min_by_key(|&(edits, _)| edits)
         .map(|(_, candidate)| candidate)
+}
+
+/// As `write!`, which cannot fail on a string.
+pub(crate) fn write_arguments(arguments: fmt::Arguments, out: &mut String) {
+    out.write_fmt(arguments).expect("a string takes any text");
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! Text as a Python literal.
 
-use std::fmt::Write;
-
 use unicode_general_category::{GeneralCategory, get_general_category};
+
+use super::write_arguments;
 
 /// Appends the text as Python's `repr()` quotes and escapes it.
 pub fn write_repr(text: &str, out: &mut String) {
@@ -27,14 +27,21 @@ pub fn write_repr(text: &str, out: &mut String) {
     out.push(quote);
 }
 
+/// Appends the text with all but ASCII escaped. After [`write_repr`], that gives Python's `ascii()`.
+pub fn write_ascii(text: &str, out: &mut String) {
+    for character in text.chars() {
+        if character.is_ascii() { out.push(character) } else { write_escape(character, out) }
+    }
+}
+
 /// Appends the shortest of `\xhh`, `\uhhhh` and `\Uhhhhhhhh` that holds the character.
-pub(crate) fn write_escape(character: char, out: &mut String) {
+fn write_escape(character: char, out: &mut String) {
     let (letter, digits) = match character {
         ..='\u{ff}' => ('x', 2),
         '\u{100}'..='\u{ffff}' => ('u', 4),
         _ => ('U', 8),
     };
-    write!(out, "\\{letter}{:0digits$x}", u32::from(character)).expect("a string takes any text");
+    write_arguments(format_args!("\\{letter}{:0digits$x}", u32::from(character)), out);
 }
 
 fn is_printable(character: char) -> bool {

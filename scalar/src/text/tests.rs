@@ -55,6 +55,7 @@ fn quotes_as_python_does() {
     ] {
         assert_eq!(appended(write_repr, text), literal);
     }
+    assert_eq!(appended(write_ascii, "aé語😀"), r"a\xe9\u8a9e\U0001f600");
 }
 
 #[test]

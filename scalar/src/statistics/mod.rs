@@ -1,0 +1,13 @@
+//! Means, medians and deviations as Python's `statistics` gives them: exact until one last rounding.
+
+mod binary;
+mod deviation;
+mod mean;
+mod median;
+
+pub use deviation::{pstdev, stdev};
+pub use mean::ExactSum;
+pub use median::RunningMedian;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,75 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn mean(numbers: &[f64]) -> Option<f64> {
+    let mut sum = ExactSum::default();
+    numbers.iter().for_each(|&number| sum.add(number));
+    sum.mean()
+}
+
+#[test]
+fn means_are_rounded_once() {
+    for (numbers, expected) in [
+        (&[0.1, 0.2, 0.3][..], 0.2),
+        (&[1e300, 1.0, -1e300, 2.0], 0.75),
+        (&[f64::MAX, f64::MAX], f64::MAX),
+        (&[-1.0, 1.0], 0.0),
+        (&[5e-324, 0.0], 0.0),
+        (&[1.5e-323, 0.0], 1e-323),
+        (&[2.0, 2.0 + 2.0 * f64::EPSILON, 1e-300, 0.0], 1.0 + f64::EPSILON),
+        (&[1.0, f64::NEG_INFINITY], f64::NEG_INFINITY),
+    ] {
+        assert_eq!(mean(numbers), Some(expected), "{numbers:?}");
+    }
+    assert_eq!(mean(&[]), None);
+    assert!(mean(&[f64::INFINITY, f64::NEG_INFINITY]).unwrap().is_nan());
+}
+
+#[test]
+fn deviations_are_rounded_once() {
+    assert_eq!(pstdev(&[2.0, 4.0, 4.0, 4.0, 5.0, 5.0, 7.0, 9.0]), Some(2.0));
+    assert_eq!(stdev(&[1e15, 1e15 + 1.0, 1e15 + 2.0]), Some(1.0));
+    assert_eq!(stdev(&[0.0, 2.0]), Some(2f64.sqrt()));
+    assert_eq!(stdev(&[-f64::MAX, f64::MAX]), Some(f64::INFINITY));
+    assert_eq!((pstdev(&[0.1]), stdev(&[0.0, 0.0])), (Some(0.0), Some(0.0)));
+    assert_eq!((stdev(&[1.0]), stdev(&[]), pstdev(&[])), (None, None, None));
+    assert!(stdev(&[1.0, f64::INFINITY]).unwrap().is_nan());
+}
+
+#[test]
+fn a_median_needs_numbers_that_have_an_order() {
+    let mut running = RunningMedian::default();
+    assert_eq!(running.median(), None);
+    [1.0, f64::NAN, 2.0].into_iter().for_each(|number| running.add(number));
+    assert!(running.median().unwrap().is_nan());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn cancelling_numbers_leave_no_error(kept: f64, noise in prop::collection::vec(any::<f64>(), 0..8)) {
+        let negated: Vec<_> = noise.iter().map(|number| -number).collect();
+        let numbers = [noise, vec![kept], negated].concat();
+        prop_assert_eq!(mean(&numbers), Some(kept / numbers.len() as f64));
+    }
+
+    #[test]
+    fn opposites_deviate_by_their_size(number: f64) {
+        prop_assert_eq!(pstdev(&[number, -number]), Some(number.abs()));
+    }
+
+    #[test]
+    fn the_median_is_the_middle_of_the_sorted_numbers(numbers in prop::collection::vec(-9..9i32, 1..30)) {
+        let (mut running, mut sorted) = (RunningMedian::default(), Vec::new());
+        for number in numbers {
+            running.add(number.into());
+            sorted.push(number);
+            sorted.sort_unstable();
+            let middle_two = sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2];
+            prop_assert_eq!(running.median(), Some(f64::from(middle_two) / 2.0));
+        }
+    }
+}
