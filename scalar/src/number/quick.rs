@@ -13,11 +13,8 @@ const ZEROS: u64 = repeated(b'0');
 pub fn quick_int(text: &str) -> Option<i64> {
     let (negative, bytes) = split_sign(text)?;
     let magnitude = match bytes.len() {
-        1..=8 => whole(aligned(word::load(bytes), bytes.len()))?,
-        9..=16 => {
-            let (head, tail) = two_words(bytes)?;
-            whole(head)? * 100_000_000 + whole(tail)?
-        }
+        1..=8 => whole(one_word(bytes))?,
+        9..=16 => long_whole(two_words(bytes)?)?,
         _ => return None,
     };
     Some(if negative { -magnitude } else { magnitude })
@@ -27,31 +24,35 @@ pub fn quick_int(text: &str) -> Option<i64> {
 #[inline(always)]
 pub fn quick_float(text: &str) -> Option<f64> {
     let (negative, bytes) = split_sign(text)?;
-    if !(bytes.first()?.is_ascii_digit() & bytes.last()?.is_ascii_digit()) {
-        return None;
-    }
-    let (digits, places) = match bytes.len() {
-        ..=8 => {
-            let (digits, point) = pointed(aligned(word::load(bytes), bytes.len()))?;
-            (digits, places_after(point))
+    // Most columns have a point in all their cells or in none, so a branch on it is predicted and saves the division.
+    let magnitude = match bytes.len() {
+        1..=8 => {
+            let digits = one_word(bytes);
+            match whole(digits) {
+                Some(number) => number as f64,
+                None => pointed(digits).and_then(|(digits, point)| scaled(bytes, digits, places_after(point)))?,
+            }
         }
         9..=16 => {
-            let (head, tail) = two_words(bytes)?;
-            let ((head, head_point), (tail, tail_point)) = (pointed(head)?, pointed(tail)?);
-            match (head_point, tail_point) {
-                (0, 0) if bytes.len() == 16 => return None,
-                (0, _) => {
-                    (head * if tail_point == 0 { 100_000_000 } else { 10_000_000 } + tail, places_after(tail_point))
-                }
-                (_, 0) => (head * 100_000_000 + tail, places_after(head_point) + 8),
-                _ => return None,
+            let words = two_words(bytes)?;
+            match long_whole(words) {
+                Some(number) => (bytes.len() <= 15).then_some(number as f64)?,
+                None => match (pointed(words.0)?, pointed(words.1)?) {
+                    ((head, 0), (tail, point)) => scaled(bytes, head * 10_000_000 + tail, places_after(point))?,
+                    ((head, point), (tail, 0)) => scaled(bytes, head * 100_000_000 + tail, places_after(point) + 8)?,
+                    _ => return None,
+                },
             }
         }
         _ => return None,
     };
-    // Both operands are exact, so the quotient is correctly rounded.
-    let magnitude = digits as f64 / POWERS_OF_TEN[places];
     Some(f64::from_bits(magnitude.to_bits() | u64::from(negative) << 63))
+}
+
+/// Puts the point back, if it had digits on both sides. The operands are exact, so the quotient is correctly rounded.
+#[inline(always)]
+fn scaled(bytes: &[u8], digits: i64, places: usize) -> Option<f64> {
+    (1..bytes.len() - 1).contains(&places).then(|| digits as f64 / POWERS_OF_TEN[places])
 }
 
 #[inline(always)]
@@ -64,6 +65,16 @@ fn split_sign(text: &str) -> Option<(bool, &[u8])> {
 #[inline(always)]
 fn aligned(text: u64, length: usize) -> u64 {
     (text ^ ZEROS) << (8 * (8 - length))
+}
+
+/// One to eight bytes as a word of digits.
+#[inline(always)]
+fn one_word(bytes: &[u8]) -> u64 {
+    let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) else {
+        return aligned(word::load(bytes), bytes.len());
+    };
+    let digits = |four| u64::from(u32::from_le_bytes(four) ^ ZEROS as u32);
+    digits(first) << (8 * (8 - bytes.len())) | digits(last) << 32
 }
 
 /// Nine to sixteen bytes as two words of digits.
@@ -89,6 +100,11 @@ fn value(digits: u64) -> i64 {
 #[inline(always)]
 fn whole(digits: u64) -> Option<i64> {
     (non_digits(digits) == 0).then(|| value(digits))
+}
+
+#[inline(always)]
+fn long_whole((head, tail): (u64, u64)) -> Option<i64> {
+    (non_digits(head) | non_digits(tail) == 0).then(|| value(head) * 100_000_000 + value(tail))
 }
 
 /// The value of the digits around at most one point, and the lowest bit of the point's byte (or 0).

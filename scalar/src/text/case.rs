@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
-use super::word::{self, HIGH_BITS, repeated};
+use super::word::{self, HIGH_BITS, Quarters, repeated};
 
 /// Appends the text in upper case, as Python's `upper()` gives it.
 #[inline]
@@ -19,10 +19,21 @@ pub fn write_lower(text: &str, out: &mut String) {
 
 #[inline(always)]
 fn write_cased<const UPPER: bool>(text: &str, out: &mut String) {
-    let Some(words) = word::short_ascii(text.as_bytes()) else { return write_any::<UPPER>(text, out) };
-    append(out, 16, |room| {
-        room.push(words.map(|word| map_ascii::<UPPER>(word).to_le_bytes()).as_flattened(), text.len());
-    });
+    let bytes = text.as_bytes();
+    if let Some(Quarters { starts, words }) = Quarters::of_ascii(bytes) {
+        let mapped = words.map(|word| map_ascii::<UPPER>(word).to_le_bytes());
+        append(out, 16, |room| {
+            for (start, piece) in starts.into_iter().zip(mapped.as_flattened().as_chunks::<4>().0) {
+                // A piece overwrites what it shares with the one before.
+                room.filled = start;
+                room.push(piece, 4);
+            }
+        });
+    } else if let Some(word) = (bytes.len() < 4).then(|| word::load(bytes)).filter(|word| word & HIGH_BITS == 0) {
+        append(out, 8, |room| room.push(&map_ascii::<UPPER>(word).to_le_bytes(), bytes.len()));
+    } else {
+        write_any::<UPPER>(text, out);
+    }
 }
 
 /// Maps the ASCII letters of a word, and clears the high bits.
@@ -144,7 +155,8 @@ fn append<T>(out: &mut String, capacity: usize, fill: impl FnOnce(&mut Room) -> 
     let mut room = Room { spare: bytes.spare_capacity_mut(), filled: 0 };
     let result = fill(&mut room);
     let end = start + room.filled;
-    // SAFETY: each `push` in this file keeps whole characters that it has just stored within the capacity.
+    // SAFETY: each `push` in this file keeps whole characters that it has just stored within the capacity,
+    // and none leaves a gap after the one before.
     unsafe { bytes.set_len(end) };
     result
 }

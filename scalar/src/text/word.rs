@@ -29,13 +29,21 @@ pub(crate) fn ends(bytes: &[u8]) -> Option<(u64, u64)> {
     Some((u64::from_le_bytes(*bytes.first_chunk()?), u64::from_le_bytes(*bytes.last_chunk()?)))
 }
 
-/// A text of up to sixteen ASCII characters, padded with zeros.
-#[inline(always)]
-pub(super) fn short_ascii(bytes: &[u8]) -> Option<[u64; 2]> {
-    let words = match bytes.len() {
-        0..=8 => [load(bytes), 0],
-        length @ 9..=16 => ends(bytes).map(|(first, last)| [first, last >> (8 * (16 - length))])?,
-        _ => return None,
-    };
-    ((words[0] | words[1]) & HIGH_BITS == 0).then_some(words)
+/// Four to sixteen bytes as four overlapping pieces of four, so that no branch depends on the length in that range.
+pub(super) struct Quarters {
+    pub starts: [usize; 4],
+    /// Two pieces to a word.
+    pub words: [u64; 2],
+}
+
+impl Quarters {
+    /// The pieces, if the length is in range and all the bytes are ASCII.
+    #[inline(always)]
+    pub fn of_ascii(bytes: &[u8]) -> Option<Self> {
+        let last = bytes.len().checked_sub(4).filter(|&last| last <= 12)?;
+        let starts = [0, last.min(4), last.min(8), last];
+        let piece = |index: usize| Some(u64::from(u32::from_le_bytes(*bytes.get(starts[index]..)?.first_chunk()?)));
+        let words = [piece(0)? | piece(1)? << 32, piece(2)? | piece(3)? << 32];
+        ((words[0] | words[1]) & HIGH_BITS == 0).then_some(Self { starts, words })
+    }
 }
