@@ -26,6 +26,7 @@ use head::Head;
 use text::Text;
 
 use crate::source::{Dialect, Source};
+use crate::split::DEFAULT_RECORD_LIMIT;
 
 /// How to read data. What is not given is found out, or has its usual value.
 #[derive(Debug, Clone)]
@@ -60,7 +61,7 @@ impl Default for ReadOptions {
             sheet: None,
             format: None,
             unpack_limit: 4 << 30,
-            max_record_size: 256 << 20,
+            max_record_size: DEFAULT_RECORD_LIMIT,
             threads: 1,
         }
     }

@@ -1,6 +1,7 @@
 //! A Parquet file: a header row from its schema, then its row groups, several of which are decoded at once.
 
 mod column;
+mod footer;
 mod nested;
 mod shared;
 #[cfg(test)]
@@ -31,7 +32,9 @@ const LEAD_BYTES: usize = 16 << 20;
 
 /// The whole table, decoded on up to `threads` threads. A list, a map or a struct becomes JSON in one cell.
 pub fn parquet_as_csv(data: Box<dyn Seekable>, threads: usize) -> io::Result<CsvStream> {
-    let file = SerializedFileReader::new(SharedData::new(data)?).map_err(corrupt)?;
+    let data = SharedData::new(data)?;
+    footer::check_depth(&data)?;
+    let file = SerializedFileReader::new(data).map_err(corrupt)?;
     let shapes = Shape::of_fields(file.metadata().file_metadata().schema())?;
     let table = Arc::new(Table { file, shapes });
     let mut stream = CsvStream::new("Parquet");

@@ -9,9 +9,7 @@ use parquet::schema::types::Type;
 use super::column::Column;
 use super::corrupt;
 use super::value::{Notation, push_json_string};
-use crate::{csv, refusal};
-
-const MAX_DEPTH: usize = 100;
+use crate::csv;
 
 /// A field of the schema.
 pub struct Shape {
@@ -34,7 +32,6 @@ enum Kind {
 struct Level {
     definition: i16,
     repetition: i16,
-    depth: usize,
 }
 
 impl Level {
@@ -43,7 +40,6 @@ impl Level {
         Self {
             definition: self.definition + i16::from(repetition != Repetition::REQUIRED),
             repetition: self.repetition + i16::from(repetition == Repetition::REPEATED),
-            depth: self.depth + 1,
         }
     }
 }
@@ -152,9 +148,6 @@ impl Builder {
 
     /// One occurrence of `field`.
     fn value(&mut self, field: &Type, level: Level) -> io::Result<Shape> {
-        if level.depth > MAX_DEPTH {
-            return Err(refusal(format!("the Parquet schema nests more than {MAX_DEPTH} deep")));
-        }
         let first_column = self.next_column;
         let kind = if field.is_primitive() {
             self.next_column += 1;

@@ -142,6 +142,19 @@ fn damage_is_refused() {
 }
 
 #[test]
+fn a_schema_may_be_wide_but_not_deep() {
+    let wide: String =
+        (0..300).map(|n| format!("optional group g{n} {{ optional int64 x (TIME(NANOS,true)); }}")).collect();
+    assert!(read(file(&wide, 0, Compression::UNCOMPRESSED, |_, _| {}), 1).unwrap().ends_with(",g299\n"));
+    // A list of 2^17 elements: groups of one child each, around an integer.
+    let groups = b"\x35\x00\x18\x01g\x15\x02\x00".repeat((1 << 17) - 1);
+    let footer =
+        [b"\x15\x02\x19\xfc\x80\x80\x08", &groups[..], b"\x15\x02\x25\x00\x18\x01x\x00\x16\x00\x19\x0c\x00"].concat();
+    let deep = [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+    assert!(read(deep, 1).unwrap_err().to_string().contains("nests more than"));
+}
+
+#[test]
 fn a_failed_stream_never_seems_to_end_well() {
     let mut stream = CsvStream::new("Parquet");
     stream.add_lane(1, |_| Err(corrupt("a scratch"))).unwrap();
