@@ -1,20 +1,23 @@
 //! Finds the cells and records of delimited text in one vectorised pass, with the quoting of Python's `csv`.
 
 mod cells;
+mod masks;
 mod offsets;
-mod quoting;
 #[cfg(test)]
 pub(crate) mod reference;
 mod scan;
 #[cfg(test)]
 mod tests;
+mod utf8;
 
 use std::ops::Range;
 
 use fearless_simd::Level;
 
 pub use self::cells::{records, unquote};
+use self::masks::Masks;
 use self::offsets::Offsets;
+use self::utf8::Utf8Check;
 use crate::source::Dialect;
 
 /// Where the cells and records of a text are. Its buffers are reused from one text to the next.
@@ -29,12 +32,15 @@ pub struct Index {
     blank_records: Vec<u32>,
     stray_quotes: Vec<u32>,
     summary: Summary,
+    masks: Masks,
+    utf8: Utf8Check,
 }
 
 /// What is known of a text as a whole.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 struct Summary {
     non_ascii: bool,
+    invalid_utf8: bool,
     quotes: bool,
     irregular_quoting: bool,
     unclosed_quote: bool,
@@ -50,6 +56,8 @@ impl Default for Index {
             blank_records: Vec::new(),
             stray_quotes: Vec::new(),
             summary: Summary::default(),
+            masks: Masks::default(),
+            utf8: Utf8Check::default(),
         }
     }
 }
@@ -69,7 +77,7 @@ impl Index {
     fn build_at(&mut self, level: Level, text: &[u8], dialect: Dialect) {
         assert!(text.len() <= Self::MAX_TEXT, "the text is too long for 32-bit offsets");
         self.clear();
-        fearless_simd::dispatch!(level, simd => scan::scan(simd, text, dialect, self));
+        fearless_simd::dispatch!(level, simd => self.scan(simd, text, dialect));
     }
 
     /// Makes this the index of an empty text.
@@ -126,6 +134,12 @@ impl Index {
     #[inline]
     pub fn is_ascii(&self) -> bool {
         !self.summary.non_ascii
+    }
+
+    /// Whether the text is valid UTF-8.
+    #[inline]
+    pub fn is_utf8(&self) -> bool {
+        !self.summary.invalid_utf8
     }
 
     /// Whether the quote character occurs at all, even as plain text.

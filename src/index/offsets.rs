@@ -4,12 +4,14 @@
 //! number of entries, and the next block overwrites those that were too many.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x8;
+use fearless_simd::{Level, u32x8};
 
-/// The entries that a block may store to: its 64, and one vector too many.
-const ROOM: usize = 64 + 8;
+use super::masks::{BLOCK, Masks, STRETCH, positions, rank};
 
-pub(super) type Room = [u32; ROOM];
+/// The most entries that a stretch has.
+const MOST: usize = STRETCH * BLOCK;
+/// How far ahead the text is fetched from memory while the offsets are written.
+const PREFETCH_DISTANCE: usize = 2 * STRETCH * BLOCK;
 
 /// A list whose storage keeps its old entries, so that it can be written past its end without being zeroed first.
 #[derive(Debug)]
@@ -34,82 +36,105 @@ impl Offsets {
     }
 
     pub fn push(&mut self, entry: u32) {
-        let mut appender = self.appender(1);
-        appender.room()[0] = entry;
+        self.room().storage[0] = entry;
         self.len += 1;
     }
 
-    /// Makes room for the entries of `bytes` more bytes. They count once [`set_len`](Self::set_len) is called.
     #[inline(always)]
-    pub fn appender(&mut self, bytes: usize) -> Appender<'_> {
-        let needed = self.len + bytes + ROOM;
+    fn room(&mut self) -> Room<'_> {
+        let needed = self.len + MOST + BLOCK;
         if self.storage.len() < needed {
             std::hint::cold_path();
             self.storage.resize(needed, 0);
         }
-        Appender { storage: &mut self.storage, len: self.len }
+        let storage = self.storage[self.len..].first_chunk_mut().expect("it was just made long enough");
+        Room { storage, before: self.len as u32, written: 0 }
+    }
+}
+
+/// Where the entries of one stretch go.
+struct Room<'a> {
+    storage: &'a mut [u32; MOST + BLOCK],
+    /// How long the list was.
+    before: u32,
+    written: usize,
+}
+
+struct Rooms<'a> {
+    separators: Room<'a>,
+    record_ends: Room<'a>,
+}
+
+impl Room<'_> {
+    /// The length of the list so far.
+    #[inline(always)]
+    fn len(&self) -> u32 {
+        self.before + self.written as u32
     }
 
     #[inline(always)]
-    pub fn set_len(&mut self, len: usize) {
-        self.len = len;
+    fn free(&mut self) -> &mut [u32] {
+        // The remainder spares a bounds check. The room is full only after the last write of its stretch.
+        &mut self.storage[self.written % MOST..][..BLOCK]
     }
 }
 
-/// The end of a list, in a form that stays in registers.
-pub(super) struct Appender<'a> {
-    pub storage: &'a mut [u32],
-    pub len: usize,
-}
-
-impl Appender<'_> {
-    #[inline(always)]
-    pub fn room(&mut self) -> &mut Room {
-        self.storage[self.len..].first_chunk_mut().expect("room was made for every block")
-    }
-}
-
-/// The bits of `mask` below the lowest bit of `bits`, counted.
+/// Appends the separators and record ends of the stretch at `start` in `text`.
 #[inline(always)]
-pub(super) fn rank(mask: u64, bits: u64) -> u32 {
-    (mask & bits.wrapping_sub(1) & !bits).count_ones()
+pub(super) fn append<S: Simd>(simd: S, text: &[u8], start: usize, masks: &Masks, lists: [&mut Offsets; 2]) {
+    let [separators, record_ends] = lists;
+    let mut rooms = Rooms { separators: separators.room(), record_ends: record_ends.room() };
+    let upcoming = text.as_ptr().wrapping_add(start + PREFETCH_DISTANCE);
+    match simd.level() {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(avx512) => compressed::write(avx512, masks, start as u32, upcoming, &mut rooms),
+        _ => write(simd, masks, start as u32, upcoming, &mut rooms),
+    }
+    let written = (rooms.separators.written, rooms.record_ends.written);
+    separators.len += written.0;
+    record_ends.len += written.1;
 }
 
-/// Writes `base` plus the position of each of `bits`.
 #[inline(always)]
-pub(super) fn write_positions<S: Simd>(simd: S, bits: u64, base: u32, room: &mut Room) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = simd.level().as_avx512() {
-        return compressed::write_positions(avx512, bits, base, room);
-    }
-    let mut base = u32x8::splat(simd, base);
-    let mut written = 0;
-    for byte in bits.to_le_bytes() {
-        let positions = u32x8::load_array_ref(simd, &BIT_POSITIONS.0[usize::from(byte)]);
-        // The remainder changes nothing but spares a bounds check.
-        (positions + base).store_slice(&mut room[written % 64..][..8]);
-        written += byte.count_ones() as usize;
-        base += 8;
-    }
-}
-
-/// Writes `base` plus the rank within `mask` of each of `bits`, which are a subset of it.
-#[inline(always)]
-pub(super) fn write_ranks<S: Simd>(simd: S, mut bits: u64, mask: u64, base: u32, room: &mut Room) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = simd.level().as_avx512() {
-        return compressed::write_ranks(avx512, bits, mask, base, room);
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = simd;
-    for group in room.as_chunks_mut::<3>().0 {
-        for entry in group {
-            *entry = base + rank(mask, bits);
-            bits &= bits.wrapping_sub(1);
+fn write<S: Simd>(simd: S, masks: &Masks, start: u32, upcoming: *const u8, lists: &mut Rooms) {
+    let Rooms { separators, record_ends: ends } = lists;
+    let mut separators_before = [0; STRETCH];
+    let mut base = u32x8::splat(simd, start);
+    for block in masks.blocks() {
+        prefetch(upcoming.wrapping_add(block * BLOCK));
+        separators_before[block] = separators.len();
+        let (free, mut written) = (separators.free(), 0);
+        for byte in masks.separators[block].to_le_bytes() {
+            let positions = u32x8::load_array_ref(simd, &BIT_POSITIONS.0[usize::from(byte)]);
+            (positions + base).store_slice(&mut free[written..][..8]);
+            written += byte.count_ones() as usize;
+            base += 8;
         }
-        if bits == 0 {
-            break;
+        separators.written += written;
+    }
+    for block in positions(masks.blocks_with(&masks.record_ends, u64::MAX)) {
+        let mut bits = masks.record_ends[block];
+        for group in ends.free().chunks_mut(3) {
+            for entry in group {
+                *entry = separators_before[block] + rank(masks.separators[block], bits);
+                bits &= bits.wrapping_sub(1);
+            }
+            if bits == 0 {
+                break;
+            }
         }
+        ends.written += masks.record_ends[block].count_ones() as usize;
+    }
+}
+
+/// The CPU's own prefetcher stops at every page boundary.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch(address: *const u8) {
+    // SAFETY: every x86-64 CPU has the instruction, and it faults on no address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
 }
 
@@ -138,30 +163,84 @@ mod compressed {
     use std::arch::x86_64::*;
 
     use fearless_simd::prelude::*;
+    use fearless_simd::x86::Avx512;
     use fearless_simd::{kernel, u8x64, u32x16};
 
-    use super::Room;
+    use super::{BLOCK, Masks, Room, Rooms, STRETCH, prefetch};
+
+    /// With cells of four bytes or more, the separators of this many blocks fit in one mask.
+    const GROUP: usize = 4;
+
+    #[inline(always)]
+    pub fn write(avx512: Avx512, masks: &Masks, start: u32, upcoming: *const u8, lists: &mut Rooms) {
+        let mut base = u32x16::splat(avx512, start);
+        let blocks = masks.blocks().end;
+        for first in (0..STRETCH).step_by(GROUP).take_while(|&first| first < blocks) {
+            let group = first..first + GROUP;
+            group.clone().for_each(|block| prefetch(upcoming.wrapping_add(block * BLOCK)));
+            let separators: u32 = group.clone().map(|block| masks.separators[block].count_ones()).sum();
+            if separators <= u64::BITS && group.end <= blocks {
+                write_group::<GROUP>(avx512, masks, first, &mut base, lists);
+            } else {
+                for block in first..group.end.min(blocks) {
+                    write_group::<1>(avx512, masks, block, &mut base, lists);
+                }
+            }
+        }
+    }
+
+    /// Writes `N` blocks that have at most 64 separators between them.
+    #[inline(always)]
+    fn write_group<const N: usize>(
+        avx512: Avx512,
+        masks: &Masks,
+        first: usize,
+        base: &mut u32x16<Avx512>,
+        lists: &mut Rooms,
+    ) {
+        let before = u32x16::splat(avx512, lists.separators.len());
+        // A bit for each separator, set if it ends a record.
+        let (mut is_end, mut count) = (0, 0);
+        for block in first..first + N {
+            let separators = masks.separators[block];
+            is_end |= extract_bits(avx512, masks.record_ends[block], separators).wrapping_shl(count);
+            count += separators.count_ones();
+            write_positions(avx512, separators, *base, &mut lists.separators);
+            *base += BLOCK as u32;
+        }
+        write_positions(avx512, is_end, before, &mut lists.record_ends);
+    }
 
     kernel!(
         #[inline(always)]
-        pub fn write_positions(avx512: Avx512, bits: u64, base: u32, room: &mut Room) {
-            let lanes = u8x64::from_fn(avx512, |lane| lane as u8);
-            let mut positions = _mm512_maskz_compress_epi8(bits, lanes.into());
-            for (group, entries) in room.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-                let widened: u32x16<_> = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(positions)).simd_into(avx512);
-                (widened + base).store_array(entries);
-                if bits.count_ones() as usize <= (group + 1) * 16 {
-                    break;
-                }
-                positions = _mm512_alignr_epi32::<4>(positions, positions);
-            }
+        fn extract_bits(_avx512: Avx512, bits: u64, mask: u64) -> u64 {
+            _pext_u64(bits, mask)
         }
     );
 
     kernel!(
+        /// Writes `base` plus the position of each of `bits`.
         #[inline(always)]
-        pub fn write_ranks(avx512: Avx512, bits: u64, mask: u64, base: u32, room: &mut Room) {
-            write_positions(avx512, _pext_u64(bits, mask), base, room);
+        fn write_positions(avx512: Avx512, bits: u64, base: u32x16<Avx512>, room: &mut Room<'_>) {
+            let lanes = u8x64::from_fn(avx512, |lane| lane as u8);
+            let mut positions = _mm512_maskz_compress_epi8(bits, lanes.into());
+            let count = bits.count_ones() as usize;
+            let free = room.free();
+            let mut store = |at: usize| {
+                let widened: u32x16<_> = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(positions)).simd_into(avx512);
+                (widened + base).store_slice(&mut free[at..][..16]);
+                positions = _mm512_alignr_epi32::<4>(positions, positions);
+            };
+            store(0);
+            if count > 16 {
+                std::hint::cold_path();
+                store(16);
+                if count > 32 {
+                    store(32);
+                    store(48);
+                }
+            }
+            room.written += count;
         }
     );
 }

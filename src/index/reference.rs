@@ -124,6 +124,7 @@ pub fn read(text: &[u8], Dialect { delimiter, quote }: Dialect) -> Reading {
         };
         reading.record.len += 1;
     }
+    summary.invalid_utf8 = str::from_utf8(text).is_err();
     summary.unclosed_quote = state == State::Quoted;
     summary.missing_line_end = reading.record.len > 0;
     if summary.missing_line_end {

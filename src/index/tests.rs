@@ -1,6 +1,7 @@
 use fearless_simd::{Level, Simd};
 use proptest::prelude::*;
 
+use super::masks::{BLOCK, STRETCH};
 use super::reference::{Layout, awkward_text, read, seeded};
 use super::{Index, records};
 use crate::source::Dialect;
@@ -75,6 +76,28 @@ fn agrees_on_texts_of_one_repeated_piece() {
     }
 }
 
+#[test]
+fn carries_its_state_from_stretch_to_stretch() {
+    let mut index = Index::default();
+    let pieces = [&b",\"a\"\"\r\n\"b\r\n\r\n"[..], b"a\"\",\"\n", "😀\"é".as_bytes(), b"\xf0\x9f\x98", b"\x80"];
+    let filler = [b'x'; STRETCH * BLOCK];
+    for piece in pieces {
+        for before_boundary in 0..=piece.len() {
+            let text = [&filler[before_boundary..], piece, &filler, b"\",\n"].concat();
+            check(&mut index, &text, Dialect::default());
+        }
+    }
+}
+
+#[test]
+fn halves_of_a_character_do_not_join_across_ascii() {
+    let mut index = Index::default();
+    for (at, gap) in [(BLOCK, BLOCK), (STRETCH * BLOCK, BLOCK), (STRETCH * BLOCK, STRETCH * BLOCK)] {
+        index.build(&[&vec![b'x'; at - 1][..], b"\xc3", &vec![b'x'; gap], b"\xa9"].concat(), Dialect::default());
+        assert!(!index.is_utf8());
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 
@@ -94,6 +117,19 @@ proptest! {
         for [delimiter, quote] in [*b",\"", *b"\0a", *b"\"\0"] {
             check(&mut index, text.as_bytes(), Dialect { delimiter, quote });
         }
+    }
+
+    #[test]
+    fn judges_utf8_as_the_standard_library_does(
+        pieces in prop::collection::vec((prop::sample::select(&["a", "é", "配", "😀"][..]), 0..150usize), 1..200),
+        spoilt in any::<prop::sample::Index>(),
+        byte in any::<u8>(),
+    ) {
+        let mut text: Vec<u8> = pieces.iter().flat_map(|(piece, count)| piece.repeat(*count).into_bytes()).collect();
+        let mut index = Index::default();
+        check(&mut index, &text, Dialect::default());
+        text.insert(spoilt.index(text.len() + 1), byte);
+        check(&mut index, &text, Dialect::default());
     }
 
     #[test]

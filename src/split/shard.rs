@@ -59,7 +59,7 @@ impl<'s> Shard<'s> {
     /// Its records, with their line ends. There are none if an earlier record covers the shard's range.
     #[inline]
     pub fn text(&self) -> &str {
-        // SAFETY: `checked` is 0 unless `load` found that many bytes to be ASCII or valid UTF-8.
+        // SAFETY: `checked` is 0 unless `load` found that many bytes to be valid UTF-8.
         unsafe { str::from_utf8_unchecked(&self.bytes[..self.checked]) }
     }
 
@@ -124,7 +124,7 @@ impl<'s> Shard<'s> {
 
 /// Where the first record starts that is too long or not UTF-8. One that is both is too long, as it may be unread.
 fn first_fault(text: &[u8], index: &Index, record_limit: usize) -> Option<(usize, Fault)> {
-    let invalid_at = if index.is_ascii() { None } else { first_invalid_byte(text) };
+    let invalid_at = if index.is_utf8() { None } else { first_invalid_byte(text) };
     if invalid_at.is_none() && text.len() <= record_limit {
         return None;
     }
@@ -139,7 +139,7 @@ fn first_fault(text: &[u8], index: &Index, record_limit: usize) -> Option<(usize
 }
 
 fn first_invalid_byte(text: &[u8]) -> Option<usize> {
-    simdutf8::compat::from_utf8(text).err().map(|error| error.valid_up_to())
+    str::from_utf8(text).err().map(|error| error.valid_up_to())
 }
 
 fn count_line_breaks(text: &[u8]) -> u64 {

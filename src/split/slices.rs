@@ -54,12 +54,11 @@ impl<'s> Slices<'s> {
 
     pub fn claim(&self, shard: &mut Shard<'s>) -> bool {
         shard.empty();
-        // Paging comes before the claim, so that nobody waits for this worker's turn meanwhile.
-        if let Some(pages) = &self.pages {
-            pages.leave(std::mem::take(&mut shard.touched));
-            if let Some(range) = self.range_of(self.next.load(Relaxed)) {
-                pages.approach(range);
-            }
+        // This comes before the claim, so that nobody waits for this worker's turn meanwhile.
+        if let Some(pages) = &self.pages
+            && let Some(next) = self.range_of(self.next.load(Relaxed))
+        {
+            pages.move_on(shard.touched.clone(), next.start);
         }
         let number = self.next.fetch_add(1, Relaxed);
         let Some(range) = self.range_of(number) else { return false };
