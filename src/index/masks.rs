@@ -137,7 +137,8 @@ impl Masks {
     /// Moves on to the stretch that `rest` starts with.
     #[inline(always)]
     pub fn advance<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect, summary: &mut Summary) -> Oddities {
-        for mask in [&mut self.cell_ends, &mut self.quotes, &mut self.inside, &mut self.closing, &mut self.record_ends] {
+        for mask in [&mut self.cell_ends, &mut self.quotes, &mut self.inside, &mut self.closing, &mut self.record_ends]
+        {
             *mask.last(0) = *mask.last(self.blocks);
         }
         self.classify(simd, rest, dialect);
