@@ -10,7 +10,7 @@ pub use case::{write_lower, write_upper};
 pub use repr::{write_ascii, write_repr};
 
 /// Whether Python's `strip()` removes the character: Unicode white space, and U+001C to U+001F.
-fn is_space(character: char) -> bool {
+pub(crate) fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\x1c'..='\x1f')
 }
 

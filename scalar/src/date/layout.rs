@@ -1,0 +1,104 @@
+//! Formats such as `%Y-%m-%d %H:%M`, where a padded text has every digit in a known place.
+
+use super::{DateTime, date_of, time_of, year_of_two_digits};
+
+const MAX_WORDS: usize = 4;
+const HIGH_BITS: u64 = u64::from_ne_bytes([0x80; 8]);
+
+/// Checks a text's shape eight bytes at a time, then reads its fields without a search.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    len: usize,
+    /// The text with `0` for each digit. XOR leaves a digit's value, and 0 for a literal that is right.
+    template: [u64; MAX_WORDS],
+    /// For each byte, what carries into its high bit if that result is too large.
+    headroom: [u64; MAX_WORDS],
+    long_year: bool,
+    /// Where the year, month and day begin.
+    date: [u8; 3],
+    /// Where the hour, minute and second begin.
+    time: [Option<u8>; 3],
+}
+
+impl Layout {
+    /// `None` unless the format is a whole date in numbers, perhaps with a time, of 8 to 32 ASCII bytes.
+    pub const fn new(format: &str) -> Option<Layout> {
+        let (mut template, mut headroom) = ([0; 8 * MAX_WORDS], [0; 8 * MAX_WORDS]);
+        let (mut places, mut long_year, mut len) = ([None; 6], false, 0);
+        let mut rest = format.as_bytes();
+        while let [first, after_first @ ..] = rest {
+            let (mut width, mut byte, mut room) = (1, *first, 0x7f);
+            rest = after_first;
+            if let (b'%', [directive, after @ ..]) = (byte, rest) {
+                let field = match directive {
+                    b'Y' | b'y' => 0,
+                    b'm' => 1,
+                    b'd' => 2,
+                    b'H' => 3,
+                    b'M' => 4,
+                    b'S' => 5,
+                    _ => return None,
+                };
+                if places[field].replace(len as u8).is_some() {
+                    return None;
+                }
+                long_year |= *directive == b'Y';
+                (width, byte, room, rest) = (if *directive == b'Y' { 4 } else { 2 }, b'0', 0x7f - 9, after);
+            }
+            if len + width > template.len() || !byte.is_ascii() {
+                return None;
+            }
+            while width > 0 {
+                (template[len], headroom[len]) = (byte, room);
+                (len, width) = (len + 1, width - 1);
+            }
+        }
+        let ([Some(year), Some(month), Some(day), time @ ..], 8..) = (places, len) else { return None };
+        let (template, headroom) = (words(&template, len), words(&headroom, len));
+        Some(Layout { len, template, headroom, long_year, date: [year, month, day], time })
+    }
+
+    /// `None` only says that the text is not in the padded form, or is no date when read that way.
+    #[inline(always)]
+    pub fn parse(&self, text: &[u8]) -> Option<DateTime> {
+        if text.len() != self.len || text.len() < 8 {
+            return None;
+        }
+        let excess = |index: usize| {
+            let values = word(text, index) ^ self.template[index];
+            values | values.wrapping_add(self.headroom[index])
+        };
+        let later = if text.len() > 16 { excess(2) | excess(3) } else { 0 };
+        if (excess(0) | excess(1) | later) & HIGH_BITS != 0 {
+            return None;
+        }
+        let pair = |at: u8| {
+            let digits = &text[usize::from(at)..usize::from(at) + 2];
+            u32::from(digits[0] & 0xf) * 10 + u32::from(digits[1] & 0xf)
+        };
+        let [year, month, day] = self.date;
+        let year = if self.long_year { pair(year) * 100 + pair(year + 2) } else { year_of_two_digits(pair(year)) };
+        let date = date_of(year, pair(month), pair(day))?;
+        let [hour, minute, second] = self.time;
+        if hour.is_none() && minute.is_none() && second.is_none() {
+            return Some(date.into());
+        }
+        let time = time_of(hour.map_or(0, pair), minute.map_or(0, pair), second.map_or(0, pair), 0)?;
+        Some(DateTime { civil: date.to_datetime(time), offset: None })
+    }
+}
+
+/// The eight bytes at `8 * index`, or the last eight if the text ends sooner.
+#[inline(always)]
+const fn word(text: &[u8], index: usize) -> u64 {
+    let last = text.len() - 8;
+    match text.split_at(if 8 * index < last { 8 * index } else { last }).1.first_chunk() {
+        Some(bytes) => u64::from_le_bytes(*bytes),
+        None => 0,
+    }
+}
+
+const fn words(bytes: &[u8], len: usize) -> [u64; MAX_WORDS] {
+    let text = bytes.split_at(len).0;
+    [word(text, 0), word(text, 1), word(text, 2), word(text, 3)]
+}
