@@ -87,6 +87,24 @@ impl Diagnostic {
     }
 }
 
+/// Text that breaks a grammar.
+pub(crate) fn mistake(message: impl Into<String>, span: Span) -> Diagnostic {
+    Diagnostic::error("syntax", message, span)
+}
+
+pub(crate) fn nested_too_deep(what: &str, limit: usize, span: Span) -> Diagnostic {
+    let message = format!("{what} are nested more than {limit} deep, the limit that `--max-nesting` sets");
+    Diagnostic::error("nesting-limit", message, span)
+}
+
+/// The tree, or else the first mistakes in the order of the text, one to a place.
+pub(crate) fn unless_mistaken<T>(tree: T, mut mistakes: Vec<Diagnostic>) -> Result<T, Vec<Diagnostic>> {
+    mistakes.sort_by_key(|mistake| mistake.span.start);
+    mistakes.dedup_by_key(|mistake| mistake.span.start);
+    mistakes.truncate(MAX_MISTAKES);
+    if mistakes.is_empty() { Ok(tree) } else { Err(mistakes) }
+}
+
 /// The length of the byte order mark that starts `source`, if one does.
 pub(crate) fn mark_len(source: &str) -> usize {
     if source.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }

@@ -1,19 +1,19 @@
 //! The grammar of the match part.
 //!
 //! ```text
-//! match     = "[" { comment | component } "]"
-//! component = assignment | reference | test [ "->" ( call | assignment ) ]
-//! test      = ( header | variable | call ) [ "==" operand ]
+//! match      = "[" { comment | component } "]"
+//! component  = assignment | test [ "->" ( call | assignment ) ]
+//! test       = ( header | variable | call ) [ "==" operand ] | reference
 //! assignment = variable "=" operand
-//! call      = name "(" [ argument { "," argument } ] ")"
-//! argument  = test | term | reference
-//! operand   = header | variable | call | term | reference
+//! call       = name "(" [ argument { "," argument } ] ")"
+//! argument   = test | term
+//! operand    = header | variable | call | term | reference
 //! ```
 
 use super::lexer::{self, Kind, Token};
 use super::{Component, Expr, ExprKind, Name, Span, mistake};
 use crate::cursor::Cursor;
-use crate::diagnostic::{Diagnostic, MAX_MISTAKES};
+use crate::diagnostic::{Diagnostic, MAX_MISTAKES, nested_too_deep};
 
 /// Boxed, to keep the frames of the recursion small.
 type Parsed<T> = Result<T, Box<Diagnostic>>;
@@ -225,7 +225,7 @@ fn check_condition(condition: &Expr) -> Parsed<()> {
     let span = condition.span.clone();
     match condition.kind {
         ExprKind::Assignment(..) => fail("an assignment cannot be a condition", span, "to compare, write `==`"),
-        ExprKind::Term(_) | ExprKind::Reference(_) => fail(
+        ExprKind::Term(_) => fail(
             "a condition must be a header, a variable, a function or a comparison",
             span,
             "as in `#name == \"text\" -> fail()`",
@@ -239,8 +239,7 @@ fn missing_comma(span: Span) -> Diagnostic {
 }
 
 fn too_deep(limit: usize, span: Span) -> Box<Diagnostic> {
-    let message = format!("calls are nested more than {limit} deep, the limit that `--max-nesting` sets");
-    Box::new(Diagnostic::error("nesting-limit", message, span).help("keep the inner part in a variable"))
+    Box::new(nested_too_deep("calls", limit, span).help("keep the inner part in a variable"))
 }
 
 fn bare_word(name: &Name) -> Box<Diagnostic> {

@@ -3,7 +3,7 @@
 use super::metadata::Metadata;
 use super::{CsvPath, Span, components, lexer, mistake, modes, scan};
 use crate::cursor::Cursor;
-use crate::diagnostic::{Diagnostic, MAX_MISTAKES, mark_len};
+use crate::diagnostic::{Diagnostic, MAX_MISTAKES, mark_len, unless_mistaken};
 
 /// The line that stands between the csvpaths of one file.
 pub const SEPARATOR: &str = "---- CSVPATH ----";
@@ -28,10 +28,7 @@ pub fn parse(source: &str, nesting_limit: usize) -> Result<Vec<CsvPath>, Vec<Dia
     if mistakes.is_empty() && csvpaths.is_empty() {
         mistakes.push(mistake("the rules file holds no csvpath", 0..0).help(SHAPE));
     }
-    mistakes.sort_by_key(|mistake| mistake.span.start);
-    mistakes.dedup_by_key(|mistake| mistake.span.start);
-    mistakes.truncate(MAX_MISTAKES);
-    if mistakes.is_empty() { Ok(csvpaths) } else { Err(mistakes) }
+    unless_mistaken(csvpaths, mistakes)
 }
 
 /// The stretches between separators, trimmed, without the empty ones.

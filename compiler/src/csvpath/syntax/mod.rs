@@ -17,14 +17,10 @@ pub use ast::*;
 pub use file::{SEPARATOR, parse};
 pub use template::parse_template;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::mistake;
 
 /// How deep calls may nest unless the user asks for more.
 pub const DEFAULT_NESTING_LIMIT: usize = 100;
-
-fn mistake(message: impl Into<String>, span: Span) -> Diagnostic {
-    Diagnostic::error("syntax", message, span)
-}
 
 /// Whether the character may stand in a name or in a key of the metadata.
 fn is_word(c: char) -> bool {

@@ -42,6 +42,7 @@ fn components() {
         ("f(-4, +7, 007, .5, 5., -1.5E2)", "f(Int(-4), Int(7), Int(7), Float(0.5), Float(5.0), Float(-150.0))"),
         ("f(18446744073709551616)", "f(Int(18446744073709551616))"),
         (r#"f("a\", "~]", /\/"/)"#, r#"f(Text("a\\"), Text("~]"), Regex("/\\/\"/"))"#),
+        ("$g.variables.x -> f()", r#"["g", "variables", "x"] -> f()"#),
         ("import($g.csvpaths.id:from)", r#"import(["g", "csvpaths", "id:from"])"#),
     ] {
         let component =
