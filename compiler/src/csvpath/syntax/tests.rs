@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::diagnostic::Diagnostic;
 
 fn one(source: &str) -> CsvPath {
     let mut csvpaths = parse(source, DEFAULT_NESTING_LIMIT).unwrap();

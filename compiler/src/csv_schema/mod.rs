@@ -1,0 +1,3 @@
+//! The CSV Schema front end.
+
+pub mod syntax;
