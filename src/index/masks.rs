@@ -182,7 +182,7 @@ impl Masks {
         } else {
             self.blocks = rest.len().div_ceil(BLOCK);
             for (block, bytes) in rest.chunks(BLOCK).enumerate() {
-                // Delimiters are harmless padding, even after a closing quote, once they are unmarked.
+                // A delimiter is harmless even after a closing quote. These are unmarked as separators later.
                 let mut padded = [dialect.delimiter; BLOCK];
                 padded[..bytes.len()].copy_from_slice(bytes);
                 self.classify_block(block, u8x64::load_array(simd, padded), dialect);

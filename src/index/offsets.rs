@@ -4,7 +4,7 @@
 //! number of entries, and the next block overwrites those that were too many.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, u32x8};
+use fearless_simd::u32x8;
 
 use super::masks::{BLOCK, Masks, STRETCH, positions, rank};
 
@@ -87,7 +87,7 @@ pub(super) fn append<S: Simd>(simd: S, text: &[u8], start: usize, masks: &Masks,
     let upcoming = text.as_ptr().wrapping_add(start + PREFETCH_DISTANCE);
     match simd.level() {
         #[cfg(target_arch = "x86_64")]
-        Level::Avx512(avx512) => compressed::write(avx512, masks, start as u32, upcoming, &mut rooms),
+        fearless_simd::Level::Avx512(avx512) => compressed::write(avx512, masks, start as u32, upcoming, &mut rooms),
         _ => write(simd, masks, start as u32, upcoming, &mut rooms),
     }
     let written = (rooms.separators.written, rooms.record_ends.written);

@@ -70,7 +70,8 @@ fn is_quoted(text: &[u8], origin: Origin, mut at: usize, dialect: Dialect) -> bo
         if run % 2 == 0 {
             continue;
         }
-        if at > 0 && !ends_cell(text[at - 1], dialect) {
+        let starts_cell = if at == 0 { origin == Origin::RecordStart } else { ends_cell(text[at - 1], dialect) };
+        if !starts_cell {
             break;
         }
         flipped = !flipped;

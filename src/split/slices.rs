@@ -98,7 +98,10 @@ impl<'s> Slices<'s> {
     /// The records that seem to start in `range`. Neighbours make the same guess at the boundary between them.
     fn guess(&self, range: Range<usize>, touched: &mut Range<usize>) -> Option<Range<usize>> {
         let reach = self.settings.shard_size.max(LOOK_BACK);
-        let near = |at: usize| self.first_start(at.saturating_sub(LOOK_BACK)..at + reach, Origin::Unknown, at);
+        let near = |at: usize| match at.checked_sub(LOOK_BACK) {
+            Some(back) => self.first_start(back..at + reach, Origin::Unknown, at),
+            None => self.first_start(0..at + reach, Origin::RecordStart, at),
+        };
         let start = near(range.start).filter(|&start| start < range.end)?;
         let end = near(range.end);
         touched.end = end.unwrap_or(range.end + reach);

@@ -126,6 +126,7 @@ fn guesses_hold_on_quoted_text() {
         "\"1\",\"\",\"two\nlines\",\"x\"\n",
         "1,\"ends in a line break\n\",2\n",
         "1,5\" pipe,6\",x\n",
+        "a\"\"\"\"\"\"\"\"\"\"\"\"\"\"\n",
     ];
     for line in lines {
         let text = line.repeat(50_000 / line.len());
