@@ -21,7 +21,7 @@ pub enum ReadError {
     /// A record is longer than the limit.
     #[error(
         "the record on line {text_line} is longer than {limit} bytes; \
-         look there for a quote that is never closed, or raise the limit with `--record-limit`"
+         look there for a quote that is never closed, or raise the limit with `--max-record-size`"
     )]
     RecordTooLong {
         /// The line on which the record starts.
