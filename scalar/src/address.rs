@@ -15,8 +15,8 @@ pub fn is_uuid(text: &str) -> bool {
     let text = text.trim_matches(['{', '}']);
     let text = text.strip_prefix("urn:").unwrap_or(text);
     let text = text.strip_prefix("uuid:").unwrap_or(text).trim_start_matches('{');
-    let count = |wanted: fn(&u8) -> bool| text.bytes().filter(wanted).count();
-    count(u8::is_ascii_hexdigit) == 32 && count(|&byte| byte == b'-') == text.len() - 32
+    let count = |wanted: fn(u8) -> bool| text.bytes().map(|byte| u32::from(wanted(byte))).fold(0, u32::wrapping_add);
+    count(|byte| byte.is_ascii_hexdigit()) == 32 && count(|byte| byte == b'-') as usize == text.len() - 32
 }
 
 /// A set of bytes.

@@ -35,8 +35,10 @@ impl DateTime {
     /// Microseconds since 1970. A time without an offset counts as UTC.
     #[inline]
     pub fn instant(self) -> i64 {
-        let since = self.civil.duration_since(EPOCH);
-        (since.as_secs() - i64::from(self.offset.unwrap_or(0))) * 1_000_000 + i64::from(since.subsec_micros())
+        let civil = self.civil;
+        let clock = i32::from(civil.hour()) * 3600 + i32::from(civil.minute()) * 60 + i32::from(civil.second());
+        let seconds = days_since_1970(civil.date()) * i64::from(SECONDS_PER_DAY) + i64::from(clock);
+        (seconds - i64::from(self.offset.unwrap_or(0))) * 1_000_000 + i64::from(self.microsecond())
     }
 
     /// The time in UTC, with an offset of 0, that many microseconds after 1970.
@@ -50,6 +52,7 @@ impl DateTime {
         (civil.year() >= 1 && offset_fits).then_some(DateTime { civil, offset })
     }
 
+    #[inline]
     fn microsecond(self) -> u32 {
         self.civil.subsec_nanosecond().unsigned_abs() / 1000
     }
@@ -151,6 +154,18 @@ fn write_pairs(before_each: &str, numbers: &[i8], out: &mut String) {
 #[inline]
 fn write_digits<const WIDTH: u32>(number: u32, out: &mut String) {
     out.extend((0..WIDTH).rev().map(|place| char::from(b'0' + (number / 10u32.pow(place) % 10) as u8)));
+}
+
+/// Every comparison of dates needs this, and it takes a fraction of the time of a subtraction in `jiff`.
+#[inline]
+fn days_since_1970(date: Date) -> i64 {
+    // Counting from 1 March of the year -10000 keeps all numbers positive, and puts each leap day last in its year.
+    const DAYS_BEFORE_1970: i64 = 4_371_893;
+    let before_march = u32::from(date.month() < 3);
+    let years = (i32::from(date.year()) + 10_000) as u32 - before_march;
+    let months = date.month() as u32 + 12 * before_march - 3;
+    let days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + date.day() as u32 - 1;
+    i64::from(days) - DAYS_BEFORE_1970
 }
 
 #[inline]

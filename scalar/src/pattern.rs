@@ -10,6 +10,7 @@ mod java_class;
 mod linear;
 mod parser;
 mod python;
+mod rewrite;
 mod rust;
 mod table;
 #[cfg(test)]
@@ -51,6 +52,19 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    /// Refuses an automaton of `size` bytes, allowing for the record of every group that each state needs.
+    fn admit(self, size: usize, groups: usize) -> Result<(), PatternError> {
+        if size.saturating_mul(1 + groups / 8) <= self.size {
+            return Ok(());
+        }
+        Err(PatternError {
+            message: format!("the pattern would compile to more than {} bytes", self.size),
+            offset: None,
+        })
+    }
+}
+
 /// How to read and match a pattern.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -73,12 +87,6 @@ pub struct PatternError {
     pub offset: Option<usize>,
 }
 
-impl PatternError {
-    fn too_large(limits: Limits) -> Self {
-        PatternError { message: format!("the pattern would compile to more than {} bytes", limits.size), offset: None }
-    }
-}
-
 impl fmt::Display for PatternError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
@@ -97,16 +105,16 @@ pub struct BacktrackLimit;
 #[derive(Debug)]
 pub struct Pattern {
     table: Option<Table>,
-    engines: Box<Engines>,
+    engines: Engines,
     group_count: usize,
 }
 
 #[derive(Debug)]
 enum Engines {
-    Linear(Linear),
+    Linear(Box<Linear>),
     /// The linear engine is exact except on the texts that `Quirks` picks out.
-    Both(Linear, Quirks, Box<Backtracker>),
-    Backtracker(Backtracker),
+    Both(Box<Linear>, Quirks, Box<Backtracker>),
+    Backtracker(Box<Backtracker>),
 }
 
 enum Engine<'p> {
@@ -123,20 +131,20 @@ impl Pattern {
             Syntax::Rust => {
                 let hir = rust::parse(source, options)?;
                 let (table, group_count) = (Table::new(&hir, Quirks::NONE), hir.properties().explicit_captures_len());
-                return Ok(Pattern { table, engines: Box::new(Engines::Linear(Linear::new(hir))), group_count });
+                return Ok(Pattern { table, engines: Engines::Linear(Linear::new(hir).into()), group_count });
             }
         };
         let mut quirks = Quirks::NONE;
         let Some(hir) = tree.to_hir(&mut quirks) else {
             let backtracker = Backtracker::checked(tree, options.limits)?;
-            return Ok(Pattern { table: None, engines: Box::new(Engines::Backtracker(backtracker)), group_count });
+            return Ok(Pattern { table: None, engines: Engines::Backtracker(backtracker.into()), group_count });
         };
         let table = Table::new(&hir, quirks);
         let engines = match quirks {
-            Quirks::NONE => Engines::Linear(Linear::new(hir)),
-            _ => Engines::Both(Linear::new(hir), quirks, Box::new(Backtracker::lazy(tree, options.limits))),
+            Quirks::NONE => Engines::Linear(Linear::new(hir).into()),
+            _ => Engines::Both(Linear::new(hir).into(), quirks, Backtracker::lazy(tree, options.limits).into()),
         };
-        Ok(Pattern { table, engines: Box::new(engines), group_count })
+        Ok(Pattern { table, engines, group_count })
     }
 
     /// Whether the pattern matches `text`.
@@ -158,6 +166,9 @@ impl Pattern {
     /// Group `n` of the first match, 0 being the match itself. `None` if there is no match, no such group, or the
     /// group took no part in the match.
     pub fn group<'t>(&self, text: &'t str, n: usize) -> Result<Option<&'t str>, BacktrackLimit> {
+        if self.table.as_ref().and_then(|table| table.decide(text.as_bytes())) == Some(false) {
+            return Ok(None);
+        }
         match self.engine_for(text) {
             Engine::Linear(linear) => Ok(linear.group(text, n)),
             Engine::Backtracker(backtracker) => backtracker.group(text, n),
@@ -177,7 +188,7 @@ impl Pattern {
     }
 
     fn engine_for(&self, text: &str) -> Engine<'_> {
-        match &*self.engines {
+        match &self.engines {
             Engines::Both(_, quirks, backtracker) if quirks.affect(text) => Engine::Backtracker(backtracker),
             Engines::Linear(linear) | Engines::Both(linear, ..) => Engine::Linear(linear),
             Engines::Backtracker(backtracker) => Engine::Backtracker(backtracker),

@@ -26,7 +26,7 @@ fn urls() {
     check(
         is_url,
         "HTTPS://EXAMPLE.COM|ftp://u:p@example.com:65535/é;b=1?x=&y={2}#top?|http://192.0.2.7/?|http://[2001:db8::1]:80|\
-         http://bücher.example|http://☃.example",
+         http://bücher.example|http://☃.example|http://a\u{200d}b.example",
         "|example.com|https://|https:/example.com|ws://example.com|http://intranet/|http://example.com.|http://a.c|\
          http://a_b.example|http://192.0.2.300|http://[192.0.2.7]|http://example.com:0|http://example.com:65536|\
          http://example.com:|http://a@b@example.com|http://example.com/a b|http://example.com/{id}|\

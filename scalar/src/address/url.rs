@@ -75,8 +75,13 @@ fn is_name(host: &str) -> bool {
     if host.is_ascii() {
         return is_ascii_name(host);
     }
-    let encode = || Uts46::new().to_ascii(host.as_bytes(), AsciiDenyList::EMPTY, Hyphens::Allow, DnsLength::Ignore);
-    host.len() <= MAX_INTERNATIONAL_NAME && encode().is_ok_and(|ascii| is_ascii_name(&ascii))
+    if host.len() > MAX_INTERNATIONAL_NAME {
+        return false;
+    }
+    // The names are those of IDNA 2003, which spells out `ß` and drops the joiners.
+    let host = host.replace('ß', "ss").replace(['\u{200c}', '\u{200d}'], "");
+    let ascii = Uts46::new().to_ascii(host.as_bytes(), AsciiDenyList::EMPTY, Hyphens::Allow, DnsLength::Ignore);
+    ascii.is_ok_and(|ascii| is_ascii_name(&ascii))
 }
 
 fn is_ascii_name(host: &str) -> bool {

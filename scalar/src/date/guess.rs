@@ -30,7 +30,7 @@ pub fn guess(text: &str, today: Date) -> Option<DateTime> {
 fn common_form(text: &[u8]) -> Option<DateTime> {
     match text {
         [_, _, _, _, b'-', _, _, _, _, _] => ISO_DATE.parse(text),
-        [_, _, b'/', ..] => MONTH_FIRST.parse(text).or_else(|| DAY_FIRST.parse(text)),
+        [_, b'/', ..] | [_, _, b'/', ..] => MONTH_FIRST.parse(text).or_else(|| DAY_FIRST.parse(text)),
         _ => iso_timestamp(text),
     }
 }

@@ -58,9 +58,17 @@ impl Layout {
         Some(Layout { len, template, headroom, long_year, date: [year, month, day], time })
     }
 
-    /// `None` only says that the text is not in the padded form, or is no date when read that way.
+    /// `None` only says that the text is in no fixed form, or is no date when read that way.
     #[inline(always)]
     pub fn parse(&self, text: &[u8]) -> Option<DateTime> {
+        match (text.len(), self.len, self.date) {
+            (8 | 9, 10, [6, 0, 3] | [6, 3, 0]) if self.long_year => self.parse_padded(&padded(text)?),
+            _ => self.parse_padded(text),
+        }
+    }
+
+    #[inline(always)]
+    fn parse_padded(&self, text: &[u8]) -> Option<DateTime> {
         if text.len() != self.len || text.len() < 8 {
             return None;
         }
@@ -86,6 +94,20 @@ impl Layout {
         let time = time_of(hour.map_or(0, pair), minute.map_or(0, pair), second.map_or(0, pair), 0)?;
         Some(DateTime { civil: date.to_datetime(time), offset: None })
     }
+}
+
+/// `3/9/2024` as `03/09/2024`.
+#[inline]
+fn padded(text: &[u8]) -> Option<[u8; 10]> {
+    let short_first = usize::from(!text[1].is_ascii_digit());
+    let short_second = usize::from(!text[4 - short_first].is_ascii_digit());
+    let (head, [y0, y1, y2, y3]) = text.split_last_chunk().map(|(head, year)| (head, *year))?;
+    if head.len() + short_first + short_second != 6 {
+        return None;
+    }
+    let number = |short: usize, end: usize| [[head[end.max(2) - 2], b'0'][short], head[end - 1], head[end]];
+    let ([a0, a1, a2], [b0, b1, b2]) = (number(short_first, 2 - short_first), number(short_second, head.len() - 1));
+    Some([a0, a1, a2, b0, b1, b2, y0, y1, y2, y3])
 }
 
 /// The eight bytes at `8 * index`, or the last eight if the text ends sooner.

@@ -123,7 +123,7 @@ proptest! {
     /// A leading space keeps a text off the fixed-width paths.
     #[test]
     fn the_fixed_width_paths_change_nothing(
-        text in r"[0-3][0-9]/[0-3][0-9]/[0-9:]{4}|[0-9]{4}-[01][0-9]-[0-3][0-9]([T ][0-2][0-9]:[0-6]0:[0-6]0(\.[0-9]{0,8})?(Z|[+-][0-2][0-9]:30)?)?",
+        text in r"[0-3]?[0-9/]/[0-3]?[0-9]/[0-9:]{4}|[0-9]{4}-[01][0-9]-[0-3][0-9]([T ][0-2][0-9]:[0-6]0:[0-6]0(\.[0-9]{0,8})?(Z|[+-][0-2][0-9]:30)?)?",
     ) {
         let spaced = format!(" {text}");
         prop_assert_eq!(show(guess(&text, TODAY)), show(guess(&spaced, TODAY)));

@@ -104,7 +104,8 @@ impl fmt::Display for Source<'_> {
             Node::BackReference { group, ignore_case } => {
                 write!(f, r"(?{}:\k<{group}>)", if *ignore_case { "i" } else { "" })
             }
-            Node::Conditional { group, yes, no } => write!(f, "(?({group}){}|{})", Source(yes), Source(no)),
+            // Without the `(?=)`, two empty branches would demand that the group took part.
+            Node::Conditional { group, yes, no } => write!(f, "(?({group}){}|{}(?=))", Source(yes), Source(no)),
         }
     }
 }

@@ -69,6 +69,9 @@ impl Parser<Java> {
                 members.push(self.counted(member)?);
                 continue;
             }
+            if !closed && self.peek() == Some('&') {
+                return self.fail(self.at, r"`&&&` is ambiguous; a plain ampersand is `\&`");
+            }
             let mut so_far = intersection.unwrap_or_else(class::any);
             if !members.is_empty() {
                 so_far.intersect(&class::union(&std::mem::take(&mut members)));

@@ -8,10 +8,18 @@ use regex_automata::{Input, meta};
 use regex_syntax::hir::Hir;
 use thread_local::ThreadLocal;
 
+use super::rewrite::for_ascii;
+
 #[derive(Debug)]
 pub(super) struct Linear {
     hir: Hir,
-    /// Built on first use: Unicode classes take milliseconds, and most files never need them.
+    ascii: Engine,
+    /// Unicode classes take milliseconds to compile, and most files never need them.
+    unicode: Engine,
+}
+
+#[derive(Debug, Default)]
+struct Engine {
     regex: OnceLock<meta::Regex>,
     /// The regex's own pool makes all threads but one take a lock for each search.
     scratch: ThreadLocal<RefCell<Scratch>>,
@@ -27,21 +35,19 @@ struct Scratch {
 
 impl Linear {
     pub fn new(hir: Hir) -> Linear {
-        Linear { hir, regex: OnceLock::new(), scratch: ThreadLocal::new() }
+        Linear { hir, ascii: Engine::default(), unicode: Engine::default() }
     }
 
-    fn search<T>(&self, search: impl FnOnce(&meta::Regex, &mut Scratch) -> T) -> T {
-        let regex = self.regex.get_or_init(|| {
-            let built =
-                meta::Builder::new().configure(meta::Config::new().nfa_size_limit(None)).build_from_hir(&self.hir);
-            built.expect("only its size can fail a pattern, and that was checked")
-        });
+    fn search<T>(&self, text: &str, search: impl FnOnce(&meta::Regex, &mut Scratch) -> T) -> T {
+        let is_ascii = text.is_ascii();
+        let engine = if is_ascii { &self.ascii } else { &self.unicode };
+        let regex = engine.regex.get_or_init(|| if is_ascii { build(&for_ascii(&self.hir)) } else { build(&self.hir) });
         let fresh = || RefCell::new(Scratch { cache: regex.create_cache(), captures: regex.create_captures() });
-        search(regex, &mut self.scratch.get_or(fresh).borrow_mut())
+        search(regex, &mut engine.scratch.get_or(fresh).borrow_mut())
     }
 
     fn with_captures<T>(&self, text: &str, read: impl FnOnce(&Captures) -> T) -> T {
-        self.search(|regex, scratch| {
+        self.search(text, |regex, scratch| {
             regex.search_captures_with(&mut scratch.cache, &Input::new(text), &mut scratch.captures);
             read(&scratch.captures)
         })
@@ -49,12 +55,12 @@ impl Linear {
 
     pub fn is_match(&self, text: &str) -> bool {
         let input = Input::new(text).earliest(true);
-        self.search(|regex, scratch| regex.search_half_with(&mut scratch.cache, &input).is_some())
+        self.search(text, |regex, scratch| regex.search_half_with(&mut scratch.cache, &input).is_some())
     }
 
     pub fn group<'t>(&self, text: &'t str, n: usize) -> Option<&'t str> {
         let span = match n {
-            0 => self.search(|regex, scratch| regex.search_with(&mut scratch.cache, &Input::new(text)))?.span(),
+            0 => self.search(text, |regex, scratch| regex.search_with(&mut scratch.cache, &Input::new(text)))?.span(),
             _ => self.with_captures(text, |captures| captures.get_group(n))?,
         };
         text.get(span.range())
@@ -68,4 +74,9 @@ impl Linear {
             captures.is_match()
         })
     }
+}
+
+fn build(hir: &Hir) -> meta::Regex {
+    let built = meta::Builder::new().configure(meta::Config::new().nfa_size_limit(None)).build_from_hir(hir);
+    built.expect("only its size can fail a pattern, and that was checked")
 }

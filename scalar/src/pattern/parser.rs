@@ -76,9 +76,7 @@ impl<D: Dialect> Parser<D> {
             return parser.fail(parser.at, "`)` closes no group");
         }
         D::finish(&parser, &mut tree)?;
-        if tree.size() > options.limits.size {
-            return Err(PatternError::too_large(options.limits));
-        }
+        options.limits.admit(tree.size(), parser.groups)?;
         if options.whole {
             tree = Node::Concat(vec![Node::start(), tree, Node::end()]);
         }
@@ -169,10 +167,7 @@ impl<D: Dialect> Parser<D> {
     /// Counts a class against the size limit as soon as it is made, since two bytes of source can ask for kilobytes.
     pub fn counted(&mut self, class: Class) -> Parsed<Class> {
         self.class_ranges += class.ranges().len() + 1;
-        if self.class_ranges * 16 > self.limits.size {
-            return Err(PatternError::too_large(self.limits));
-        }
-        Ok(class)
+        self.limits.admit(self.class_ranges * 16, 0).map(|()| class)
     }
 
     /// The members of a range in a class, which began at `start`.

@@ -13,9 +13,7 @@ pub(super) fn parse(source: &str, options: Options) -> Result<Hir, PatternError>
     read_bare_posix_names(&mut ast, source);
     let mut translator = hir::translate::TranslatorBuilder::new().case_insensitive(options.ignore_case).build();
     let hir = translator.translate(source, &ast).map_err(|it| error(it.kind().to_string(), it.span()))?;
-    if size(&hir) > options.limits.size {
-        return Err(PatternError::too_large(options.limits));
-    }
+    options.limits.admit(size(&hir), hir.properties().explicit_captures_len())?;
     Ok(if options.whole { Hir::concat(vec![Hir::look(Look::Start), hir, Hir::look(Look::End)]) } else { hir })
 }
 

@@ -9,9 +9,9 @@ use regex_automata::util::prefilter::Prefilter;
 use regex_automata::util::primitives::StateID;
 use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind, Span};
-use regex_syntax::hir::{self, Hir, HirKind, Look};
+use regex_syntax::hir::{Hir, Look};
 
-use super::class;
+use super::rewrite::for_ascii;
 use super::tree::Quirks;
 
 // The first three states are never left.
@@ -144,29 +144,4 @@ fn number(dfa: &dense::DFA<Vec<u32>>, state: StateID, live: &mut Vec<StateID>) -
         live.len() - 1
     });
     u8::try_from(index + usize::from(START)).ok()
-}
-
-/// A pattern without groups that matches the same ASCII texts as `hir`.
-fn for_ascii(hir: &Hir) -> Hir {
-    match hir.kind() {
-        HirKind::Class(hir::Class::Unicode(all)) => {
-            let mut ascii = class::range(0, 0x7f);
-            ascii.intersect(all);
-            Hir::class(hir::Class::Unicode(ascii))
-        }
-        HirKind::Look(look) => Hir::look(match look {
-            Look::WordUnicode => Look::WordAscii,
-            Look::WordUnicodeNegate => Look::WordAsciiNegate,
-            Look::WordStartUnicode => Look::WordStartAscii,
-            Look::WordEndUnicode => Look::WordEndAscii,
-            Look::WordStartHalfUnicode => Look::WordStartHalfAscii,
-            Look::WordEndHalfUnicode => Look::WordEndHalfAscii,
-            other => *other,
-        }),
-        HirKind::Repetition(repeat) => Hir::repetition(repeat.with(for_ascii(&repeat.sub))),
-        HirKind::Capture(capture) => for_ascii(&capture.sub),
-        HirKind::Concat(parts) => Hir::concat(parts.iter().map(for_ascii).collect()),
-        HirKind::Alternation(branches) => Hir::alternation(branches.iter().map(for_ascii).collect()),
-        HirKind::Empty | HirKind::Literal(_) | HirKind::Class(_) => hir.clone(),
-    }
 }

@@ -42,6 +42,8 @@ fn python_dialect() {
             (r"(?P<n>.)(?P=n)\1", "abbb", Some("bbb")),
             (r"^(<)?a(?(1)>|!)", "a!", Some("a!")),
             (r"(?<=a)b(?!c)", "abc ab", Some("b")),
+            (r"(a)?(?(1))b", "b", Some("b")),
+            (r"a?a|a?b", "ab", Some("a")),
             (r"a*+a", "aaa", None),
             (r"(?>a|ab)c", "abc", None),
             (r"(?=a)*b", "b", Some("b")),
@@ -115,6 +117,9 @@ fn errors_name_the_cause_and_the_place() {
         (Syntax::Python, "(a{9999}){99999999999}", too_large),
         (Syntax::Java, &"[".repeat(9999), "brackets nest more than 50 deep at byte 51"),
         (Syntax::Java, r"\Q(\E\p{Nope}", "unknown property `Nope` at byte 5"),
+        (Syntax::Java, "[a&&&]", r"`&&&` is ambiguous; a plain ampersand is `\&` at byte 4"),
+        (Syntax::Python, &"(a)".repeat(9999), too_large),
+        (Syntax::Python, &"(?=a)".repeat(9999), too_large),
         (Syntax::Rust, "a(", "unclosed group at byte 1"),
         (Syntax::Rust, r"\w{9999}", too_large),
     ] {
@@ -129,6 +134,14 @@ fn only_the_backtracker_can_run_out_of_steps() {
         |source| Pattern::new(source, Options { limits, ..Options::default() }).unwrap().is_match(&"a".repeat(40));
     assert_eq!(run(r"(a|aa)+\1b"), Err(BacktrackLimit));
     assert_eq!(run(r"(a|aa)+b$"), Ok(false));
+}
+
+#[test]
+fn the_deepest_nesting_still_compiles_for_the_backtracker() {
+    for syntax in [Syntax::Python, Syntax::Java] {
+        let source = format!(r"{}x\B{}", "(?:a|".repeat(50), ")+".repeat(50));
+        assert_eq!(compile(syntax, &source).is_match("x²xx"), Ok(true));
+    }
 }
 
 #[test]

@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 use regex_syntax::hir::{self, Hir, Look};
 
 use super::class::{self, Class, STATE_SIZE};
+use super::rewrite::alternation;
+
+const ENGINE_SIZE: usize = 4 << 10;
 
 /// A pattern with its flags already applied.
 #[derive(Debug)]
@@ -89,7 +92,7 @@ impl Node {
         Some(match self {
             Node::Class(class) => Hir::class(hir::Class::Unicode(class.clone())),
             Node::Concat(nodes) => Hir::concat(all(nodes)?),
-            Node::Alternation(nodes) => Hir::alternation(all(nodes)?),
+            Node::Alternation(nodes) => alternation(all(nodes)?),
             Node::Edge(edge) => {
                 *quirks = quirks.and(edge.quirks);
                 Hir::look(edge.usual)
@@ -110,12 +113,15 @@ impl Node {
     pub fn size(&self) -> usize {
         let inner = match self {
             Node::Class(class) => return class::size(class),
-            Node::Edge(_) | Node::BackReference { .. } => 0,
+            // The backtracker compiles an engine for each look-around, and long edges are made of several.
+            Node::Edge(edge) => edge.exact.matches("(?").count() * ENGINE_SIZE,
+            Node::LookAround { body, .. } => body.size().saturating_add(ENGINE_SIZE),
+            Node::BackReference { .. } => 0,
             Node::Concat(nodes) | Node::Alternation(nodes) => {
                 nodes.iter().map(Node::size).fold(0, usize::saturating_add)
             }
             Node::Repeat { body, min, max, .. } => repeated_size(body.size(), *min, *max),
-            Node::Capture(_, body) | Node::Atomic(body) | Node::LookAround { body, .. } => body.size(),
+            Node::Capture(_, body) | Node::Atomic(body) => body.size(),
             Node::Conditional { yes, no, .. } => yes.size().saturating_add(no.size()),
         };
         inner.saturating_add(STATE_SIZE)
