@@ -1,1 +1,40 @@
 //! The column VM: values, bytecode, the interpreter and the functions.
+//!
+//! An instruction runs over a batch of lines at once, under a mask of live rows. The VM knows no source
+//! language and no thread, and it never prints: a caller lends it [`Lines`] and [`State`], and gets an [`Outcome`].
+
+#[macro_use]
+mod lift;
+
+mod column;
+mod context;
+mod fault;
+pub mod functions;
+mod headers;
+mod interpreter;
+pub mod kernels;
+mod keys;
+mod line;
+mod mask;
+mod outcome;
+mod program;
+mod scan;
+mod shard;
+mod state;
+mod value;
+
+pub use column::Column;
+pub use context::{Context, Position, Scratch, Settings};
+pub use fault::Fault;
+pub use headers::Headers;
+pub use interpreter::fold;
+pub use keys::Interner;
+pub use lift::{Effect, Kernel, Param, Prepare, Role};
+pub use line::{Encoding, Lines, Place};
+pub use mask::{BATCH_ROWS, Mask, Rows};
+pub use outcome::{End, Event, Outcome};
+pub use program::{Instruction, Mark, Plan, Program, Site, SiteKind, Slot, Target};
+pub use scan::Scan;
+pub use shard::{Guess, ShardRun};
+pub use state::{State, VariableId};
+pub use value::{List, Table, Value};

@@ -1,0 +1,261 @@
+//! The values of one expression for every row of a batch.
+
+use std::borrow::Cow;
+use std::mem::ManuallyDrop;
+use std::ops::Range;
+
+use crate::{BATCH_ROWS, Fault, Mask, Rows, Value};
+
+/// The type that a column stores without a tag.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Lane {
+    /// The first value that has a lane will choose.
+    #[default]
+    Open,
+    Bool,
+    Int,
+    Float,
+    Text,
+}
+
+/// A typed lane for most rows, and dynamic values for the odd ones.
+///
+/// Rows that were never written hold stale values, which are safe to read and mean nothing.
+#[derive(Debug, Default)]
+pub struct Column<'a> {
+    pub(crate) lane: Lane,
+    /// Row 0 stands for every row.
+    uniform: bool,
+    /// The rows whose value is `True`, whatever the lane. So any column can serve as a mask.
+    pub(crate) truths: Mask,
+    /// The rows that are not in the lane. They are None unless they are also `boxed`.
+    pub(crate) odd: Mask,
+    boxed: Mask,
+    pub(crate) faulted: Mask,
+    pub(crate) ints: Vec<i64>,
+    pub(crate) floats: Vec<f64>,
+    pub(crate) texts: Vec<&'a str>,
+    values: Vec<Value<'a>>,
+    /// In the order of their rows.
+    faults: Vec<(usize, Fault)>,
+}
+
+/// Room for a value from a lane, so that it can be lent like a boxed one. It never owns anything.
+pub(crate) type Spot<'a> = ManuallyDrop<Value<'a>>;
+
+impl<'a> Column<'a> {
+    /// Forgets all rows, and keeps the buffers.
+    pub(crate) fn reset(&mut self) {
+        if !self.boxed.is_empty() {
+            // A forgotten copy of a stack would make its variable copy itself on the next push.
+            let values = &mut self.values;
+            self.boxed.each(|row| _ = values.get_mut(row).map(std::mem::take));
+        }
+        (self.lane, self.uniform) = (Lane::Open, false);
+        (self.truths, self.odd, self.boxed, self.faulted) = (Mask::NONE, Mask::NONE, Mask::NONE, Mask::NONE);
+        self.faults.clear();
+    }
+
+    /// Makes `lane` the column's lane, with room for `rows` rows, unless it has another.
+    #[inline]
+    pub(crate) fn open(&mut self, lane: Lane, rows: usize) -> bool {
+        if self.lane == Lane::Open {
+            self.lane = lane;
+        }
+        match lane {
+            _ if lane != self.lane => return false,
+            Lane::Int if self.ints.len() < rows => self.ints.resize(room(rows), 0),
+            Lane::Float if self.floats.len() < rows => self.floats.resize(room(rows), 0.0),
+            Lane::Text if self.texts.len() < rows => self.texts.resize(room(rows), ""),
+            _ => {}
+        }
+        true
+    }
+
+    /// The lane of text, for a reader to fill. Rows that get no text must be [`set`](Self::set).
+    #[inline]
+    pub fn text_lane(&mut self) -> Option<&mut [&'a str; BATCH_ROWS]> {
+        self.open(Lane::Text, BATCH_ROWS).then(|| self.texts.first_chunk_mut())?
+    }
+
+    /// Whether all rows have one value.
+    #[inline(always)]
+    pub(crate) fn is_uniform(&self) -> bool {
+        self.uniform
+    }
+
+    /// The value of all rows, if they are known to have one.
+    pub(crate) fn uniform_value(&self) -> Option<Value<'a>> {
+        self.uniform.then(|| self.get(0))
+    }
+
+    /// Whether all these rows have exactly this value.
+    pub(crate) fn is_always(&self, value: &Value, rows: &Mask) -> bool {
+        let has_it = |row| self.lend(row, &mut Spot::default()).is_identical(value);
+        rows.first().is_none_or(has_it) && (self.uniform || rows.iter().all(has_it))
+    }
+
+    /// What a row is masked with to give its index in the lane.
+    #[inline(always)]
+    pub(crate) fn stride(&self) -> usize {
+        if self.uniform { 0 } else { BATCH_ROWS - 1 }
+    }
+
+    /// Gives every row what row 0 has.
+    pub(crate) fn spread(&mut self) {
+        self.uniform = true;
+        for mask in [&mut self.truths, &mut self.odd, &mut self.faulted] {
+            *mask = if mask.has(0) { Mask::ALL } else { Mask::NONE };
+        }
+    }
+
+    /// Gives the rows one value.
+    pub fn fill(&mut self, rows: Rows, value: Value<'a>) {
+        match rows {
+            Rows::One(row) => self.set(row, value),
+            Rows::Many(_) => {
+                self.set(0, value);
+                self.spread();
+            }
+        }
+    }
+
+    /// Makes the column true on these rows and false on the others.
+    #[inline]
+    pub(crate) fn set_truths(&mut self, rows: Rows, truths: &Mask) {
+        self.lane = Lane::Bool;
+        match rows {
+            Rows::One(row) => self.truths.set(row, truths.has(row)),
+            Rows::Many(_) => self.truths = *truths,
+        }
+    }
+
+    /// Writes a row, which must not have been written since the last reset.
+    #[inline]
+    pub fn set(&mut self, row: usize, value: Value<'a>) {
+        match value {
+            Value::Int(number) if self.open(Lane::Int, row + 1) => self.ints[row] = number,
+            Value::Float(number) if self.open(Lane::Float, row + 1) => self.floats[row] = number,
+            Value::Text(Cow::Borrowed(text)) if self.open(Lane::Text, row + 1) => self.texts[row] = text,
+            Value::Bool(truth) if self.open(Lane::Bool, row + 1) => self.truths.set(row, truth),
+            Value::None => self.odd.set(row, true),
+            value => self.set_boxed(row, value),
+        }
+    }
+
+    fn set_boxed(&mut self, row: usize, value: Value<'a>) {
+        if self.values.len() <= row {
+            self.values.resize(room(row + 1), Value::None);
+        }
+        self.truths.set(row, matches!(value, Value::Bool(true)));
+        self.odd.set(row, true);
+        self.boxed.set(row, true);
+        self.values[row] = value;
+    }
+
+    /// Drops a row's value, which nothing will read again.
+    #[inline]
+    pub(crate) fn release(&mut self, row: usize) {
+        if self.boxed.has(row) {
+            self.values[row] = Value::None;
+        }
+    }
+
+    /// Records a fault beside the row's value.
+    #[cold]
+    pub(crate) fn add_fault(&mut self, row: usize, fault: Fault) {
+        self.faulted.set(row, true);
+        self.faults.push((row, fault));
+    }
+
+    pub(crate) fn fault(&self, row: usize) -> Option<&Fault> {
+        let place = self.faults.binary_search_by_key(&(row & self.stride()), |&(row, _)| row).ok()?;
+        Some(&self.faults[place].1)
+    }
+
+    /// A row that is known not to be odd.
+    #[inline(always)]
+    pub(crate) fn in_lane(&self, row: usize) -> Value<'a> {
+        let index = row & self.stride();
+        match self.lane {
+            Lane::Text => self.texts.get(index).copied().unwrap_or_default().into(),
+            Lane::Int => self.ints.get(index).copied().unwrap_or_default().into(),
+            Lane::Float => self.floats.get(index).copied().unwrap_or_default().into(),
+            Lane::Bool => self.truths.has(row).into(),
+            Lane::Open => Value::None,
+        }
+    }
+
+    /// Lends a row's value without copying a boxed one.
+    #[inline(always)]
+    pub(crate) fn lend<'s>(&'s self, row: usize, spot: &'s mut Spot<'a>) -> &'s Value<'a> {
+        let index = row & self.stride();
+        if !self.odd.has(row) {
+            *spot = Spot::new(self.in_lane(row));
+            spot
+        } else if self.boxed.has(index) {
+            &self.values[index]
+        } else {
+            &Value::None
+        }
+    }
+
+    /// A row's value.
+    #[inline]
+    pub fn get(&self, row: usize) -> Value<'a> {
+        if self.odd.has(row) { self.lend(row, &mut Spot::default()).clone() } else { self.in_lane(row) }
+    }
+
+    /// A row's value, if it is an object of this type.
+    pub(crate) fn object<T: std::any::Any>(&self, row: usize) -> Option<&T> {
+        let index = row & self.stride();
+        self.boxed.has(index).then(|| self.values[index].as_object())?
+    }
+
+    /// A row's value, if it is a whole number from 0 up.
+    #[inline]
+    pub(crate) fn index(&self, row: usize) -> Option<usize> {
+        match *self.lend(row, &mut Spot::default()) {
+            Value::Int(index) => index.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// Copies a stretch of another column's rows to the rows from `to` on.
+    pub(crate) fn copy_run(&mut self, to: usize, from: &Self, run: Range<usize>) {
+        const WORTH_A_BULK_COPY: usize = 8;
+        let target = to..to + run.len();
+        let in_bulk = run.len() >= WORTH_A_BULK_COPY
+            && matches!(from.lane, Lane::Int | Lane::Float | Lane::Text)
+            && self.open(from.lane, BATCH_ROWS);
+        if !in_bulk {
+            return target.zip(run).for_each(|(to, row)| self.set(to, from.get(row)));
+        }
+        match from.lane {
+            Lane::Int => copy_lane(&mut self.ints[target], &from.ints, from.uniform, run.start),
+            Lane::Float => copy_lane(&mut self.floats[target], &from.floats, from.uniform, run.start),
+            _ => copy_lane(&mut self.texts[target], &from.texts, from.uniform, run.start),
+        }
+        (from.odd & Mask::of(run.clone())).each(|row| self.set(row - run.start + to, from.get(row)));
+    }
+
+    /// Copies these rows of another column.
+    pub(crate) fn copy_rows(&mut self, from: &Self, rows: Rows) {
+        match rows {
+            Rows::One(row) => self.set(row, from.get(row)),
+            Rows::Many(mask) => mask.each_run(|run| self.copy_run(run.start, from, run)),
+        }
+    }
+}
+
+/// A lane has one row, for a uniform column, or all.
+fn room(rows: usize) -> usize {
+    if rows <= 1 { 1 } else { BATCH_ROWS }
+}
+
+fn copy_lane<T: Copy>(to: &mut [T], from: &[T], uniform: bool, start: usize) {
+    match from.get(start..start + to.len()) {
+        Some(run) if !uniform => to.copy_from_slice(run),
+        _ => to.fill(from[0]),
+    }
+}

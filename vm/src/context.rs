@@ -1,0 +1,134 @@
+//! What kernels can know beyond their operands.
+
+use std::cell::RefCell;
+
+use bumpalo::Bump;
+use shardpath_scalar::date::{Date, DateTime};
+use shardpath_scalar::pattern;
+
+use crate::keys::TicketBook;
+use crate::{Interner, Lines, Value};
+
+/// What is fixed for a whole run.
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    /// The clock, in UTC. It stands still, so that every shard reads the same time.
+    pub now: DateTime,
+    /// The source of all randomness.
+    pub seed: u64,
+    /// What a regular expression may cost.
+    pub pattern_limits: pattern::Limits,
+}
+
+/// Where a shard stands in its file.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Position {
+    /// The number of the shard's first line.
+    pub line: u64,
+    /// How many lines before it are not blank.
+    pub non_blank: u64,
+    /// The number of the file's last line that is not blank, if it is in this shard or has been counted.
+    pub last_data_line: Option<u64>,
+    /// How many lines of the file are not blank, if the program asked for a counting pass.
+    pub total_lines: Option<u64>,
+    /// Whether the shard holds the file's final line.
+    pub is_final: bool,
+}
+
+/// One worker's memory, which it reuses from shard to shard.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    arena: Bump,
+    text: RefCell<String>,
+    pub(crate) tickets: RefCell<TicketBook>,
+}
+
+impl Scratch {
+    /// Scratch memory for a worker of the run that `interner` belongs to.
+    pub fn new(interner: Interner) -> Self {
+        Self { tickets: RefCell::new(TicketBook::new(interner)), ..Self::default() }
+    }
+
+    /// Frees the text of the last shard.
+    pub fn reset(&mut self) {
+        self.arena.reset();
+    }
+
+    /// Keeps a copy of the text until the shard is done.
+    #[inline]
+    pub fn keep(&self, text: &str) -> &str {
+        self.arena.alloc_str(text)
+    }
+
+    /// Keeps what `write` writes until the shard is done.
+    #[inline]
+    pub fn write(&self, write: impl FnOnce(&mut String)) -> &str {
+        let Ok(text) = self.try_write(|out| {
+            write(out);
+            Ok::<_, std::convert::Infallible>(())
+        });
+        text
+    }
+
+    /// As [`write`](Self::write), for a writer that can fail.
+    #[inline]
+    pub fn try_write<E>(&self, write: impl FnOnce(&mut String) -> Result<(), E>) -> Result<&str, E> {
+        // Taken and not borrowed, because `write` may itself read a cell that needs unquoting.
+        let mut text = self.text.take();
+        text.clear();
+        let kept = write(&mut text).map(|()| self.keep(&text));
+        self.text.replace(text);
+        kept
+    }
+}
+
+/// The batch that a kernel runs on.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The shard's lines.
+    pub lines: &'a dyn Lines,
+    /// Where the shard stands.
+    pub position: &'a Position,
+    /// The worker's memory.
+    pub scratch: &'a Scratch,
+    /// What is fixed for the run.
+    pub settings: &'a Settings,
+    /// The index in `lines` of row 0.
+    pub first: usize,
+}
+
+impl<'a> Context<'a> {
+    /// The number in the file of a row's line.
+    #[inline]
+    pub(crate) fn line_number(&self, row: usize) -> u64 {
+        self.position.line + (self.first + row) as u64
+    }
+
+    pub(crate) fn today(&self) -> Date {
+        self.settings.now.civil.date()
+    }
+
+    /// Text that `write` writes, kept until the shard is done.
+    #[inline]
+    pub(crate) fn write(&self, write: impl FnOnce(&mut String)) -> &'a str {
+        self.scratch.write(write)
+    }
+
+    /// The printed form of a value, kept until the shard is done.
+    #[inline]
+    pub(crate) fn text_of(&self, value: &Value<'a>) -> &'a str {
+        match value {
+            Value::Text(std::borrow::Cow::Borrowed(text)) => text,
+            other => self.write(|out| other.write(out)),
+        }
+    }
+
+    /// A value from a variable, with its text in the arena so that it can join a lane.
+    #[inline]
+    pub(crate) fn borrow(&self, value: &Value<'static>) -> Value<'a> {
+        match value {
+            Value::Text(text) => self.scratch.keep(text).into(),
+            other => other.clone(),
+        }
+    }
+}

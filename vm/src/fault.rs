@@ -1,0 +1,52 @@
+//! Why a call gave no value on one row.
+
+use std::fmt::Display;
+
+use crate::Value;
+
+/// An error that belongs to one row. The rest of the batch goes on.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fault(Box<Details>);
+
+#[derive(Debug, Clone, PartialEq)]
+struct Details {
+    code: &'static str,
+    message: String,
+    operand: Option<usize>,
+}
+
+impl Fault {
+    /// A fault with a stable `code` for programs and a `message` for people.
+    #[cold]
+    pub fn new(code: &'static str, message: impl Display) -> Self {
+        Self(Box::new(Details { code, message: message.to_string(), operand: None }))
+    }
+
+    /// The value is not what was `wanted`, such as "a number".
+    #[cold]
+    pub fn misfit(value: &Value, wanted: &str) -> Self {
+        Self::new("type", format_args!("{} is not {wanted}", value.brief()))
+    }
+
+    /// Blames one of the kernel's operands, so that the error can name its column.
+    #[must_use]
+    pub fn of_operand(mut self, operand: usize) -> Self {
+        self.0.operand = Some(operand);
+        self
+    }
+
+    /// The kind of fault.
+    pub fn code(&self) -> &'static str {
+        self.0.code
+    }
+
+    /// What went wrong.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The operand to blame, if one is.
+    pub fn operand(&self) -> Option<usize> {
+        self.0.operand
+    }
+}

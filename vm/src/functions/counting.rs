@@ -1,0 +1,81 @@
+//! Counting lines and values.
+
+use num_bigint::BigInt;
+use shardpath_scalar::number::Integer;
+
+use super::{Example, Vote};
+use crate::kernels::convert::Mostly;
+use crate::keys::Key;
+use crate::lift::Supplied;
+use crate::state::Variable;
+use crate::{Fault, Table, Value};
+
+functions! {
+    /// The number of this line, from 0. Blank lines count.
+    #[function(vote = Vote::Always(false), example = Example("$[1*][ @at = line_number() ]", "a\n\nx", "x\n@at = 2"))]
+    fn line_number(line_number: Supplied<i64>) -> i64 {
+        line_number.0
+    }
+
+    /// How many lines so far are not blank, this one and unscanned ones included.
+    #[function(vote = Vote::Always(false), example = Example("$[1*][ @n = count_lines() ]", "a\n\nx", "x\n@n = 2"))]
+    fn count_lines(line_count: Supplied<i64>) -> i64 {
+        line_count.0
+    }
+
+    /// How many lines have been scanned, this one included.
+    #[function(vote = Vote::Always(false), example = Example("$[2*][ @n = count_scans() ]", "a\nx\ny", "y\n@n = 1"))]
+    fn count_scans(count_scans: Supplied<i64>) -> i64 {
+        count_scans.0
+    }
+
+    /// How many lines of the file are not blank. This costs a counting pass before the run.
+    #[function(vote = Vote::Always(false), example = Example("$[1][ @n = total_lines() ]", "a\nx\n\ny", "x\n@n = 3"))]
+    fn total_lines(total_lines: Supplied<i64>) -> i64 {
+        total_lines.0
+    }
+}
+
+kernel! {
+    /// Adds a step to the variable, and gives the count.
+    pub fn count_up(step: i64, count: &mut Variable) -> Result<Mostly<'a, i64>, Fault> {
+        step_up(count.0.get_or_insert_default(), step)
+    }
+
+    /// Adds one to the count of a key, and gives that count.
+    pub fn count_key(key: Key<'_>, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
+        step_up(counts.entry(key), 1)
+    }
+
+    /// Whether the value is anything but empty text.
+    pub fn is_not_empty_text(value: &Value<'a>) -> bool {
+        value.as_text() != Some("")
+    }
+}
+
+#[inline(always)]
+fn step_up<'a>(count: &mut Value<'static>, step: i64) -> Result<Mostly<'a, i64>, Fault> {
+    if let Value::Int(count) = count
+        && let Some(next) = count.checked_add(step)
+    {
+        *count = next;
+        return Ok(Mostly::Usual(next));
+    }
+    if count.is_none() {
+        *count = step.into();
+        return Ok(Mostly::Usual(step));
+    }
+    step_up_slowly(count, step)
+}
+
+#[cold]
+fn step_up_slowly<'a>(count: &mut Value<'static>, step: i64) -> Result<Mostly<'a, i64>, Fault> {
+    *count = match &*count {
+        Value::Float(count) => (count + step as f64).into(),
+        Value::Bool(count) => i64::from(*count).saturating_add(step).into(),
+        Value::Int(count) => Integer::from(BigInt::from(*count) + step).into(),
+        Value::Big(count) => Integer::from(count.as_ref() + step).into(),
+        other => return Err(Fault::misfit(other, "a number to count on from")),
+    };
+    Ok(Mostly::Other(count.clone()))
+}

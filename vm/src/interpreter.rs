@@ -1,0 +1,308 @@
+//! The one interpreter. It runs a plan's instructions over a batch, or over one row inside a cycle.
+
+use std::ops::Range;
+
+use crate::lift::{Call, Operands};
+use crate::line::{Edits, NoLines};
+use crate::{
+    BATCH_ROWS, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Outcome, Plan, Position,
+    Rows, Scratch, Settings, Site, SiteKind, Slot, State, Target, Value,
+};
+
+/// A batch, and what is kept of it from one phase to the next.
+pub(crate) struct Frame<'a> {
+    /// Its lines in the shard. An exit lowers the end.
+    pub(crate) lines: Range<usize>,
+    /// The headers that it assumes.
+    pub(crate) headers: Value<'static>,
+    /// Whether its last line is the last of the run.
+    pub(crate) end: Option<End>,
+    /// The headers that its last line leaves, if they are others.
+    pub(crate) new_headers: Option<Value<'static>>,
+    kept: Vec<Box<Column<'a>>>,
+}
+
+impl Frame<'_> {
+    pub(crate) fn new(lines: Range<usize>, headers: Value<'static>) -> Self {
+        Self { lines, headers, end: None, new_headers: None, kept: Vec::new() }
+    }
+
+    /// Makes `row` the last row. What a later row decided is void.
+    fn cut_after(&mut self, row: usize) {
+        let end = self.lines.start + row + 1;
+        if end < self.lines.end {
+            (self.lines.end, self.end, self.new_headers) = (end, None, None);
+        }
+    }
+}
+
+/// What a phase may touch beyond its frame.
+pub(crate) enum Access<'p, 'a> {
+    Nothing,
+    State(&'p mut State),
+    Outcome(&'p mut Outcome<'a>, &'p [Site]),
+}
+
+/// The buffers for running one plan over the batches of one shard.
+pub(crate) struct Machine<'a> {
+    plan: &'a Plan,
+    context: Context<'a>,
+    /// Boxed, so that a frame's columns move in and out by pointer.
+    columns: Vec<Box<Column<'a>>>,
+    stack: Vec<Slot>,
+    /// The rows that the frame still has.
+    window: Mask,
+}
+
+impl<'a> Machine<'a> {
+    pub(crate) fn new(plan: &'a Plan, context: Context<'a>) -> Self {
+        let mut columns: Vec<Box<Column>> = (0..plan.slots).map(|_| Box::default()).collect();
+        for (column, constant) in columns.iter_mut().zip(&plan.constants) {
+            column.fill(Rows::Many(&Mask::ALL), constant.as_text().map_or_else(|| constant.clone(), Value::from));
+        }
+        Self { plan, context, columns, stack: Vec::new(), window: Mask::NONE }
+    }
+
+    pub(crate) fn plan(&self) -> &'a Plan {
+        self.plan
+    }
+
+    pub(crate) fn run(&mut self, code: &[Instruction], frame: &mut Frame<'a>, mut access: Access<'_, 'a>) {
+        if code.is_empty() {
+            return;
+        }
+        self.context.first = frame.lines.start;
+        self.window = Mask::below(frame.lines.len());
+        frame.kept.resize_with(self.plan.kept, Box::default);
+        let kept = self.plan.constants.len()..self.plan.constants.len() + self.plan.kept;
+        self.columns[kept.clone()].swap_with_slice(&mut frame.kept);
+        self.execute::<false>(code, 0, frame, &mut access);
+        self.columns[kept].swap_with_slice(&mut frame.kept);
+    }
+
+    /// Runs `code` on the whole batch or, if `ONE_ROW`, on `row` alone.
+    fn execute<const ONE_ROW: bool>(
+        &mut self,
+        mut code: &[Instruction],
+        row: usize,
+        frame: &mut Frame<'a>,
+        access: &mut Access<'_, 'a>,
+    ) {
+        while let Some((&instruction, rest)) = code.split_first() {
+            code = rest;
+            match instruction {
+                Instruction::Push(slot) => self.stack.push(slot),
+                Instruction::Pop => _ = self.pop(),
+                Instruction::Call { kernel, operands, target, into } => {
+                    let kernel = self.plan.kernels[usize::from(kernel)];
+                    self.call::<ONE_ROW>(kernel, operands.into(), target, into, row, access);
+                }
+                Instruction::And(into) => {
+                    let (a, b) = (self.pop(), self.pop());
+                    self.logic::<ONE_ROW>(into, row, |at, word| at[a].truths.0[word] & at[b].truths.0[word]);
+                }
+                Instruction::Not(into) => {
+                    let a = self.pop();
+                    self.logic::<ONE_ROW>(into, row, |at, word| !at[a].truths.0[word]);
+                }
+                Instruction::Faults(into) => {
+                    let a = self.pop();
+                    self.logic::<ONE_ROW>(into, row, |at, word| at[a].faulted.0[word]);
+                }
+                Instruction::Headers(into) => self.headers::<ONE_ROW>(into, row, frame),
+                Instruction::Settle => {
+                    let (headers, mask) = (self.pop(), self.pop());
+                    self.settle(&self.live::<ONE_ROW>(mask, row), headers, frame);
+                }
+                Instruction::Exit(end) => {
+                    let mask = self.pop();
+                    let exit = match ONE_ROW {
+                        true => self.columns[mask].truths.has(row).then_some(row),
+                        false => self.live::<false>(mask, row).first(),
+                    };
+                    if let Some(row) = exit {
+                        self.cut_after(row, frame);
+                        frame.end = frame.end.max(Some(end));
+                    }
+                }
+                Instruction::Log(_) | Instruction::Mark(_) | Instruction::Write { .. } => {
+                    let Access::Outcome(outcome, sites) = access else { unreachable!("only the tail has output") };
+                    self.emit(instruction, outcome, sites);
+                }
+                Instruction::Cycle(length) => {
+                    let body;
+                    (body, code) = code.split_at(length as usize);
+                    self.cycle(body, frame, access);
+                }
+                Instruction::Release(slot) => self.columns[usize::from(slot.0)].release(row),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> usize {
+        self.stack.pop().expect("compiled code keeps the stack balanced").0.into()
+    }
+
+    /// The rows of a mask that are being run.
+    #[inline]
+    fn live<const ONE_ROW: bool>(&self, mask: usize, row: usize) -> Mask {
+        self.columns[mask].truths & if ONE_ROW { Mask::of(row..row + 1) } else { self.window }
+    }
+
+    fn cut_after(&mut self, row: usize, frame: &mut Frame) {
+        frame.cut_after(row);
+        self.window = Mask::below(frame.lines.len());
+    }
+
+    #[inline(always)]
+    fn call<const ONE_ROW: bool>(
+        &mut self,
+        kernel: &Kernel,
+        operands: usize,
+        target: Target,
+        into: Slot,
+        row: usize,
+        access: &mut Access,
+    ) {
+        let base = self.stack.len() - operands - 1;
+        let mask = usize::from(self.stack[base].0);
+        let live;
+        let rows = if ONE_ROW {
+            self.columns[mask].truths.has(row).then_some(Rows::One(row))
+        } else {
+            live = self.live::<false>(mask, row);
+            self.columns[usize::from(into.0)].reset();
+            (!live.is_empty()).then_some(Rows::Many(&live))
+        };
+        if let Some(rows) = rows {
+            let (operands, out) = Operands::around(&mut self.columns, into, &self.stack[base + 1..]);
+            let once = !ONE_ROW && kernel.effect == Effect::Pure && operands.iter().all(Column::is_uniform);
+            let state = match access {
+                Access::State(state) => Some(&mut **state),
+                _ => None,
+            };
+            let rows = if once { Rows::One(0) } else { rows };
+            (kernel.run)(Call { rows, operands, target, state, context: &self.context }, out);
+            if once {
+                out.spread();
+            }
+        }
+        self.stack.truncate(base);
+        self.stack.push(into);
+    }
+
+    #[inline(always)]
+    fn logic<const ONE_ROW: bool>(&mut self, into: Slot, row: usize, word: impl Fn(&[Box<Column>], usize) -> u64) {
+        let index = usize::from(into.0);
+        if ONE_ROW {
+            // The earlier rows of the word come out as they did before, and the later ones are yet to be written.
+            let place = row % BATCH_ROWS / 64;
+            let bits = word(&self.columns, place);
+            self.columns[index].truths.0[place] = bits;
+            self.columns[index].lane = crate::column::Lane::Bool;
+        } else {
+            let truths = Mask(std::array::from_fn(|place| word(&self.columns, place)));
+            self.columns[index].reset();
+            self.columns[index].set_truths(Rows::Many(&truths), &truths);
+        }
+        self.stack.push(into);
+    }
+
+    fn headers<const ONE_ROW: bool>(&mut self, into: Slot, row: usize, frame: &Frame) {
+        let out = &mut self.columns[usize::from(into.0)];
+        let rows = if ONE_ROW { Rows::One(row) } else { Rows::Many(&self.window) };
+        if !ONE_ROW {
+            out.reset();
+        }
+        if self.context.lines.has_own_headers() {
+            self.context.lines.read_headers(self.context.first, rows, out);
+        } else {
+            out.fill(rows, frame.headers.clone());
+        }
+        self.stack.push(into);
+    }
+
+    fn settle(&mut self, rows: &Mask, headers: usize, frame: &mut Frame) {
+        let headers = &self.columns[headers];
+        if self.context.lines.has_own_headers() || headers.is_always(&frame.headers, rows) {
+            return;
+        }
+        if let Some(row) = rows.iter().find(|&row| headers.get(row) != frame.headers) {
+            let headers = headers.get(row).to_static();
+            self.cut_after(row, frame);
+            frame.new_headers = Some(headers);
+        }
+    }
+
+    fn cycle(&mut self, body: &[Instruction], frame: &mut Frame<'a>, access: &mut Access<'_, 'a>) {
+        for instruction in body {
+            use Instruction::{And, Call, Faults, Headers, Not};
+            if let Call { into, .. } | And(into) | Not(into) | Faults(into) | Headers(into) = instruction {
+                self.columns[usize::from(into.0)].reset();
+            }
+        }
+        let mut row = 0;
+        while row < frame.lines.len() {
+            self.execute::<true>(body, row, frame, access);
+            row += 1;
+        }
+    }
+
+    fn emit(&mut self, instruction: Instruction, outcome: &mut Outcome<'a>, sites: &[Site]) {
+        let operands = match instruction {
+            Instruction::Write { operands, .. } => usize::from(operands),
+            Instruction::Log(_) => 1,
+            _ => 0,
+        };
+        let base = self.stack.len() - operands - 1;
+        let rows = self.live::<false>(self.stack[base].0.into(), 0);
+        let mut operands = Operands::all(&self.columns, &self.stack[base + 1..]);
+        match instruction {
+            _ if rows.is_empty() => {}
+            Instruction::Mark(Mark::Scanned) => outcome.scanned += rows.count() as u64,
+            Instruction::Mark(Mark::Matched) => outcome.matched += rows.count() as u64,
+            Instruction::Mark(Mark::Failed) => outcome.failed = true,
+            Instruction::Log(site) => {
+                let site = usize::from(site);
+                log(site, sites[site].kind, operands.next(), &rows, &self.context, &mut outcome.events);
+            }
+            Instruction::Write { output, .. } => {
+                let columns = operands.next();
+                let out = &mut outcome.outputs[usize::from(output)];
+                Edits::take(&mut operands, &self.context).write(&rows, columns, out);
+            }
+            _ => unreachable!("not an output instruction"),
+        }
+        self.stack.truncate(base);
+    }
+}
+
+fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &Context<'a>, log: &mut Vec<Event<'a>>) {
+    rows.each(|row| {
+        let line = cx.first + row;
+        log.extend(match kind {
+            SiteKind::Error | SiteKind::Print => {
+                Some(Event { line, site, code: "rule", operand: None, text: cx.text_of(&column.get(row)) })
+            }
+            SiteKind::Fault | SiteKind::Warning => column.fault(row).map(|fault| {
+                Event { line, site, code: fault.code(), operand: fault.operand(), text: cx.scratch.keep(fault.message()) }
+            }),
+        });
+    });
+}
+
+/// Runs a pure kernel on constants.
+pub fn fold(kernel: &Kernel, constants: &[&Value<'static>], settings: &Settings) -> Result<Value<'static>, Fault> {
+    let (scratch, position) = (Scratch::default(), Position::default());
+    let context = Context { lines: &NoLines, position: &position, scratch: &scratch, settings, first: 0 };
+    let mut columns: Vec<Box<Column>> = constants.iter().map(|_| Box::default()).collect();
+    for (column, constant) in columns.iter_mut().zip(constants) {
+        column.fill(Rows::Many(&Mask::ALL), context.borrow(constant));
+    }
+    let slots: Vec<Slot> = (0..constants.len()).map(|slot| Slot(slot as u16)).collect();
+    let mut out = Column::default();
+    let operands = Operands::all(&columns, &slots);
+    (kernel.run)(Call { rows: Rows::One(0), operands, target: Target::None, state: None, context: &context }, &mut out);
+    out.fault(0).cloned().map_or_else(|| Ok(out.get(0).to_static()), Err)
+}

@@ -1,0 +1,95 @@
+//! Conversions that run ahead of the call that needs them.
+
+use shardpath_scalar::number;
+
+use crate::column::Lane;
+use crate::keys::{Ticket, hash};
+use crate::lift::{Arg, Binding, Call, Ret, Scalar, drive};
+use crate::{Column, Context, Effect, Kernel, Value};
+
+/// A result of the usual type, or another value. A conversion leaves a misfit as it is, for the call to report.
+pub(crate) enum Mostly<'a, T> {
+    Usual(T),
+    Other(Value<'a>),
+}
+
+impl<'a, T: Ret<'a>> Ret<'a> for Mostly<'a, T> {
+    const LANE: Lane = T::LANE;
+
+    #[inline(always)]
+    fn store(self, out: &mut Column<'a>, row: usize) {
+        match self {
+            Self::Usual(value) => value.store(out, row),
+            Self::Other(value) => out.set(row, value),
+        }
+    }
+
+    #[inline(always)]
+    fn store_in_lane(self, out: &mut Column<'a>, row: usize, truths: &mut u64) {
+        match self {
+            Self::Usual(value) => value.store_in_lane(out, row, truths),
+            other => other.store(out, row),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn convert_slowly<'a, T: Scalar<'a>>(value: Value<'a>, context: &Context<'a>) -> Mostly<'a, T> {
+    T::convert(&value, context).map_or(Mostly::Other(value), Mostly::Usual)
+}
+
+/// The float that a value is exactly, if that is quick to tell.
+#[inline(always)]
+pub(crate) fn quick_float(value: &Value) -> Option<f64> {
+    match value {
+        Value::Text(text) => number::quick_float(text),
+        Value::Float(float) => Some(*float),
+        Value::Int(whole) if whole.unsigned_abs() < 1 << f64::MANTISSA_DIGITS => Some(*whole as f64),
+        _ => None,
+    }
+}
+
+/// The whole number that a value is, if that is quick to tell.
+#[inline(always)]
+pub(crate) fn quick_int(value: &Value) -> Option<i64> {
+    match value {
+        Value::Text(text) => number::quick_int(text),
+        Value::Int(whole) => Some(*whole),
+        _ => None,
+    }
+}
+
+kernel! {
+    /// Prepares an argument that must be a number.
+    pub fn read_floats(value: &Value<'a>, context: &Context<'a>) -> Mostly<'a, f64> {
+        quick_float(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
+    }
+
+    /// Prepares an argument that must be a whole number.
+    pub fn read_ints(value: &Value<'a>, context: &Context<'a>) -> Mostly<'a, i64> {
+        quick_int(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
+    }
+}
+
+/// Prepares an argument that is used as a key.
+pub static TICKETS: Kernel = Kernel::by_hand("tickets", Effect::Pure, tickets);
+
+fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
+    let (rows, mut odd) = (call.rows, None);
+    let mut book = call.context.scratch.tickets.borrow_mut();
+    let sample = call.operands.get(0).get(rows.first());
+    let hash_only = sample.as_text().is_some_and(|key| book.has_given_up_on(key.as_bytes()));
+    let mut binding = Binding::new(call, &mut odd);
+    let mut keys = <&Value>::bind(&mut binding);
+    drive(
+        rows,
+        binding.odd.as_ref(),
+        out,
+        #[inline(always)]
+        |row, quick| {
+            let Some(key) = <&Value>::read(&mut keys, row, quick)?.as_text() else { return Ok(None) };
+            Ok(Some(if hash_only { Ticket::new(hash(key.as_bytes()), 0) } else { book.ticket(key.as_bytes()) }.0))
+        },
+    );
+}

@@ -1,0 +1,49 @@
+//! Where a line stands in its file.
+
+use crate::lift::{Call, drive};
+use crate::{Column, Context, Effect, Kernel, Mask, Rows, Scan};
+
+/// The number of the line, from 0, blank lines included.
+pub static LINE_NUMBER: Kernel = Kernel::by_hand("line_number", Effect::Line, |call, out| {
+    drive(call.rows, Some(&Mask::NONE), out, |row, _| Ok(call.context.line_number(row) as i64));
+});
+
+/// How many lines so far are not blank, this one included.
+pub static LINE_COUNT: Kernel = Kernel::by_hand("line_count", Effect::Line, |Call { rows, context, .. }, out| {
+    let before = context.position.non_blank as usize + context.first;
+    drive(rows, Some(&Mask::NONE), out, |row, _| Ok(before + row + 1 - context.blanks_before(row + 1)));
+});
+
+/// How many lines of the file are not blank.
+pub static TOTAL_LINES: Kernel = Kernel::by_hand("total_lines", Effect::Line, |call, out| {
+    out.fill(call.rows, call.context.position.total_lines.map(|total| total as i64).into());
+});
+
+/// Whether the line is not blank.
+pub static NOT_BLANK: Kernel = Kernel::by_hand("not_blank", Effect::Line, |call, out| {
+    out.set_truths(call.rows, &call.context.non_blank_rows());
+});
+
+/// `scan`: whether the line is in the scan and not blank.
+pub static IN_SCAN: Kernel = Kernel::by_hand("in_scan", Effect::Line, |call, out| {
+    out.set_truths(call.rows, &scan(&call).rows(call.context));
+});
+
+/// `scan`: whether the line is the scan's highest.
+pub static ENDS_SCAN: Kernel = Kernel::by_hand("ends_scan", Effect::Line, |call, out| {
+    mark_line(scan(&call).highest(None), call.rows, call.context, out);
+});
+
+/// `scan`: whether the line is the scan's highest that is not past the file's data.
+pub static IS_LAST: Kernel = Kernel::by_hand("is_last", Effect::Line, |call, out| {
+    mark_line(scan(&call).highest(call.context.position.last_data_line), call.rows, call.context, out);
+});
+
+fn scan<'c>(call: &Call<'c, '_>) -> &'c Scan {
+    call.operands.get(0).object(0).expect("the operand is a constant scan")
+}
+
+fn mark_line(line: Option<u64>, rows: Rows, context: &Context, out: &mut Column) {
+    let row = line.and_then(|line| usize::try_from(line.checked_sub(context.line_number(0))?).ok());
+    out.set_truths(rows, &row.map_or(Mask::NONE, |row| Mask::of(row..row.saturating_add(1))));
+}

@@ -1,0 +1,108 @@
+//! A map from values to anything, in the order of insertion.
+
+use shardpath_scalar::number;
+
+use super::{KeySet, Ticket, hash};
+use crate::{Rows, Value};
+
+/// A value used as a key. As a kernel's parameter, it comes hashed.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Key<'k> {
+    pub(crate) value: &'k Value<'k>,
+    /// Only text has one.
+    pub(crate) ticket: Option<Ticket>,
+}
+
+impl<'k> Key<'k> {
+    #[inline(always)]
+    pub(crate) fn new(value: &'k Value<'k>) -> Self {
+        Self { value, ticket: None }
+    }
+
+    #[inline(always)]
+    fn with_bytes<R>(self, visit: impl FnOnce(u32, &[u8]) -> R) -> R {
+        let spelt;
+        let bytes = match self.value {
+            Value::Text(text) => text.as_bytes(),
+            other => {
+                spelt = spell(other);
+                &spelt
+            }
+        };
+        visit(self.ticket.map_or_else(|| hash(bytes), Ticket::hash), bytes)
+    }
+}
+
+/// The bytes of a key that is not text. They are not UTF-8, and equal values have the same.
+fn spell(value: &Value) -> smallvec::SmallVec<[u8; 16]> {
+    let (kind, bytes): (u8, &[u8]) = match *value {
+        Value::Bool(truth) => return spell(&Value::Int(truth.into())),
+        Value::Float(float) if float.fract() == 0.0 => return spell(&number::truncate(float).into()),
+        Value::Int(whole) => (0, &whole.to_le_bytes()),
+        Value::Float(float) => (1, &float.to_le_bytes()),
+        Value::DateTime(moment) => (2 + u8::from(moment.offset.is_some()), &moment.instant().to_le_bytes()),
+        Value::None => (4, &[]),
+        _ => (5, &value.to_string().into_bytes()),
+    };
+    [0xFF, kind].into_iter().chain(bytes.iter().copied()).collect()
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct KeyMap<V> {
+    keys: KeySet,
+    values: Vec<V>,
+    /// For each ticket id that has been seen, the key's place plus one.
+    places: Vec<u32>,
+}
+
+impl<V: Default> KeyMap<V> {
+    pub(crate) fn values(&self) -> &[V] {
+        &self.values
+    }
+
+    #[inline(always)]
+    pub(crate) fn values_mut(&mut self) -> &mut [V] {
+        &mut self.values
+    }
+
+    pub(crate) fn key(&self, place: usize) -> &[u8] {
+        self.keys.key(place)
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, key: Key) -> Option<&V> {
+        key.with_bytes(|hash, bytes| self.keys.find(hash, bytes)).map(|place| &self.values[place])
+    }
+
+    /// The key's place among the values, and whether it has just been added.
+    #[inline(always)]
+    pub(crate) fn place(&mut self, key: Key) -> (usize, bool) {
+        let id = key.ticket.and_then(Ticket::id).map(|id| id.get() as usize);
+        match id.and_then(|id| self.places.get(id)) {
+            Some(&place @ 1..) => (place as usize - 1, false),
+            _ => self.look_up(key, id),
+        }
+    }
+
+    #[inline]
+    fn look_up(&mut self, key: Key, id: Option<usize>) -> (usize, bool) {
+        let (place, is_new) = key.with_bytes(|hash, bytes| self.keys.insert(hash, bytes));
+        if is_new {
+            self.values.push(V::default());
+        }
+        if let Some(id) = id {
+            self.places.resize(self.places.len().max(id + 1), 0);
+            self.places[id] = place as u32 + 1;
+        }
+        (place, is_new)
+    }
+
+    /// Brings the slots of a batch's keys into the cache.
+    pub(crate) fn prefetch(&self, tickets: &[i64], rows: Rows) {
+        if !self.keys.is_cached() {
+            let mut touched = 0;
+            rows.each(|row| touched ^= tickets.get(row).map_or(0, |&ticket| self.keys.touch(Ticket(ticket).hash())));
+            std::hint::black_box(touched);
+        }
+    }
+}

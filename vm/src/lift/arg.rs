@@ -1,0 +1,415 @@
+//! The types of a kernel's parameters. Conversions and their errors live here, once for all functions.
+
+use std::any::Any;
+
+use shardpath_scalar::date::DateTime;
+use shardpath_scalar::number::Integer;
+
+use super::{Binding, Operands};
+use crate::column::{Lane, Spot};
+use crate::kernels::convert::{TICKETS, read_floats, read_ints};
+use crate::keys::{Key, Ticket};
+use crate::{Column, Context, Effect, Fault, Mask, Prepare, Role, Value};
+
+/// A type that a kernel can take. `'r` is one row's call, `'c` the whole call, and `'a` the shard.
+pub(crate) trait Arg<'r, 'c, 'a>: Sized {
+    /// The operands, once they are bound.
+    type View;
+    const ROLE: Role = Role::Argument;
+    const EFFECT: Effect = Effect::Pure;
+    const FALLIBLE: bool = true;
+
+    fn prepare() -> Prepare {
+        Prepare::Nothing
+    }
+
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View;
+
+    /// Reads a row. It is `quick` only if `bind` did not call the row odd.
+    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault>;
+}
+
+/// One operand.
+pub(crate) struct Operand<'c, 'a, T> {
+    column: &'c Column<'a>,
+    place: usize,
+    context: &'c Context<'a>,
+    lane: &'c [T],
+    stride: usize,
+    spot: Spot<'a>,
+}
+
+impl<'c, 'a, T> Operand<'c, 'a, T> {
+    /// Takes the next operand. `lane` gives its lane if that is of use.
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>, lane: impl FnOnce(&'c Column<'a>) -> Option<&'c [T]>) -> Self {
+        let place = binding.call.operands.place();
+        let column = binding.call.operands.next();
+        let lane = lane(column).filter(|lane| lane.len() > column.stride());
+        binding.add_odd(if lane.is_some() { &column.odd } else { &Mask::ALL });
+        let (lane, stride) = (lane.unwrap_or_default(), column.stride());
+        Self { column, place, context: binding.call.context, lane, stride, spot: Spot::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(&mut self, row: usize, quick: bool) -> &Value<'a> {
+        if quick {
+            self.spot = Spot::new(self.column.in_lane(row));
+            &self.spot
+        } else {
+            self.column.lend(row, &mut self.spot)
+        }
+    }
+}
+
+/// A parameter that a single value converts to.
+pub(crate) trait Scalar<'a>: Copy {
+    /// What an error says that a misfit is not.
+    const WANTED: &'static str;
+
+    fn prepare() -> Prepare {
+        Prepare::Nothing
+    }
+
+    fn lane<'c>(column: &'c Column<'a>) -> Option<&'c [Self]>;
+
+    fn convert(value: &Value<'a>, context: &Context<'a>) -> Option<Self>;
+}
+
+impl<'a> Scalar<'a> for &'a str {
+    const WANTED: &'static str = "text";
+
+    #[inline(always)]
+    fn lane<'c>(column: &'c Column<'a>) -> Option<&'c [Self]> {
+        (column.lane == Lane::Text).then_some(&column.texts)
+    }
+
+    #[inline]
+    fn convert(value: &Value<'a>, context: &Context<'a>) -> Option<Self> {
+        value.as_text().map(|_| context.text_of(value))
+    }
+}
+
+impl<'a> Scalar<'a> for f64 {
+    const WANTED: &'static str = "a number";
+
+    fn prepare() -> Prepare {
+        Prepare::Replace(&read_floats::KERNEL)
+    }
+
+    #[inline(always)]
+    fn lane<'c>(column: &'c Column<'a>) -> Option<&'c [Self]> {
+        (column.lane == Lane::Float).then_some(&column.floats)
+    }
+
+    #[inline]
+    fn convert(value: &Value<'a>, _: &Context<'a>) -> Option<Self> {
+        if let Value::Float(number) = value { Some(*number) } else { value.to_float() }
+    }
+}
+
+impl<'a> Scalar<'a> for i64 {
+    const WANTED: &'static str = "a whole number of at most 18 digits";
+
+    fn prepare() -> Prepare {
+        Prepare::Replace(&read_ints::KERNEL)
+    }
+
+    #[inline(always)]
+    fn lane<'c>(column: &'c Column<'a>) -> Option<&'c [Self]> {
+        (column.lane == Lane::Int).then_some(&column.ints)
+    }
+
+    #[inline]
+    fn convert(value: &Value<'a>, _: &Context<'a>) -> Option<Self> {
+        if let Value::Int(number) = value {
+            return Some(*number);
+        }
+        match value.to_integer()? {
+            Integer::Small(number) => Some(number),
+            Integer::Big(_) => None,
+        }
+    }
+}
+
+impl<'a> Scalar<'a> for DateTime {
+    const WANTED: &'static str = "a date";
+
+    fn lane<'c>(_: &'c Column<'a>) -> Option<&'c [Self]> {
+        None
+    }
+
+    #[inline]
+    fn convert(value: &Value<'a>, context: &Context<'a>) -> Option<Self> {
+        value.to_datetime(context.today())
+    }
+}
+
+macro_rules! scalar_args {
+    ($($type:ty),*) => {$(
+        impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for $type {
+            type View = Operand<'c, 'a, $type>;
+
+            fn prepare() -> Prepare {
+                <$type as Scalar>::prepare()
+            }
+
+            #[inline(always)]
+            fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+                Operand::bind(binding, <$type>::lane)
+            }
+
+            #[inline(always)]
+            fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+                if quick {
+                    return Ok(view.lane[row & view.stride]);
+                }
+                let value = view.column.lend(row, &mut view.spot);
+                <$type>::convert(value, view.context)
+                    .ok_or_else(|| Fault::misfit(value, <$type>::WANTED).of_operand(view.place))
+            }
+        }
+
+        /// None is no error.
+        impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Option<$type> {
+            /// The operand, and whether it is None on every row.
+            type View = (Operand<'c, 'a, $type>, bool);
+
+            fn prepare() -> Prepare {
+                <$type as Scalar>::prepare()
+            }
+
+            #[inline(always)]
+            fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+                let column = binding.call.operands.get(0);
+                if column.is_uniform() && column.lend(0, &mut Spot::default()).is_none() {
+                    let odd = binding.odd.take();
+                    let operand = Operand::bind(binding, <$type>::lane);
+                    *binding.odd = odd;
+                    return (operand, true);
+                }
+                (Operand::bind(binding, <$type>::lane), false)
+            }
+
+            #[inline(always)]
+            fn read((view, is_none): &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+                if *is_none || !quick && view.value(row, false).is_none() {
+                    return Ok(None);
+                }
+                <$type as Arg>::read(view, row, quick).map(Some)
+            }
+        }
+    )*};
+}
+
+scalar_args!(&'a str, f64, i64, DateTime);
+
+/// Whether the value is `True`: a vote, or a mask.
+impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for bool {
+    type View = &'c Mask;
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        &binding.call.operands.next().truths
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
+        Ok(view.has(row))
+    }
+}
+
+/// Any value, as it is.
+impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for &'r Value<'a> {
+    type View = Operand<'c, 'a, ()>;
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        Operand::bind(binding, |_| Some(&[(); crate::BATCH_ROWS]))
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+        Ok(view.value(row, quick))
+    }
+}
+
+impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
+    type View = (Operand<'c, 'a, &'a str>, Operand<'c, 'a, i64>);
+    const FALLIBLE: bool = false;
+
+    fn prepare() -> Prepare {
+        Prepare::Beside(&TICKETS)
+    }
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        let view = (Operand::bind(binding, <&str>::lane), Operand::bind(binding, i64::lane));
+        binding.tickets = view.1.lane;
+        view
+    }
+
+    #[inline(always)]
+    fn read((key, ticket): &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+        if quick {
+            key.spot = Spot::new(key.lane[row & key.stride].into());
+            return Ok(Key { value: &key.spot, ticket: Some(Ticket(ticket.lane[row & ticket.stride])) });
+        }
+        let ticket = if let Value::Int(ticket) = ticket.value(row, false) { Some(Ticket(*ticket)) } else { None };
+        Ok(Key { value: key.value(row, false), ticket })
+    }
+}
+
+/// Something that one kernel prepares for another, such as a compiled pattern. It is taken by reference.
+pub(crate) trait Object: Any + Send + Sync {}
+
+impl<'r, 'c: 'r, 'a: 'c, T: Object> Arg<'r, 'c, 'a> for &'r T {
+    type View = (&'c Column<'a>, Option<&'c T>);
+    // The kernel that prepares the object reports why it could not.
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        let column = binding.call.operands.next();
+        (column, column.is_uniform().then(|| column.object(0)).flatten())
+    }
+
+    #[inline(always)]
+    fn read((column, only): &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
+        only.or_else(|| column.object(row)).ok_or_else(|| Fault::new("type", "an argument could not be prepared"))
+    }
+}
+
+impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for &'r Context<'a> {
+    type View = &'c Context<'a>;
+    const ROLE: Role = Role::Context;
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        binding.call.context
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, _: usize, _: bool) -> Result<Self, Fault> {
+        Ok(view)
+    }
+}
+
+/// An argument that may be left out.
+pub(crate) struct Optional<T>(pub(crate) Option<T>);
+
+impl<'r, 'c, 'a, T: Arg<'r, 'c, 'a>> Arg<'r, 'c, 'a> for Optional<T> {
+    type View = Option<T::View>;
+    const ROLE: Role = Role::Optional;
+    const FALLIBLE: bool = T::FALLIBLE;
+
+    fn prepare() -> Prepare {
+        T::prepare()
+    }
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        (binding.call.operands.len() > 0).then(|| T::bind(binding))
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+        Ok(Self(match view {
+            Some(view) => Some(T::read(view, row, quick)?),
+            None => None,
+        }))
+    }
+}
+
+/// A fact about the run, chosen by the parameter's name. It must come before any optional argument.
+pub(crate) struct Supplied<T>(pub(crate) T);
+
+impl<'r, 'c, 'a, T: Arg<'r, 'c, 'a>> Arg<'r, 'c, 'a> for Supplied<T> {
+    type View = T::View;
+    const ROLE: Role = Role::Supplied;
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        T::bind(binding)
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+        T::read(view, row, quick).map(Self)
+    }
+}
+
+/// Whether the call has the qualifier that the parameter is named after. It must come before any optional argument.
+#[derive(Clone, Copy)]
+pub(crate) struct Qualifier(pub(crate) bool);
+
+impl<'r, 'c, 'a> Arg<'r, 'c, 'a> for Qualifier {
+    type View = Self;
+    const ROLE: Role = Role::Qualifier;
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self {
+        Self(binding.call.operands.next().truths.has(0))
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self, _: usize, _: bool) -> Result<Self, Fault> {
+        Ok(*view)
+    }
+}
+
+/// All further arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct Rest<'r, 'a> {
+    operands: Operands<'r, 'a>,
+    row: usize,
+}
+
+impl<'a> Rest<'_, 'a> {
+    #[inline(always)]
+    pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = Value<'a>> + Clone {
+        self.operands.iter().map(move |column| column.get(self.row))
+    }
+
+    /// The places of the values that are `True`.
+    #[inline(always)]
+    pub(crate) fn truths(self) -> impl Iterator<Item = usize> {
+        (0..self.operands.len()).filter(move |&place| self.operands.get(place).truths.has(self.row))
+    }
+
+    /// Calls `visit` with each value, without copying any.
+    #[inline(always)]
+    pub(crate) fn each(self, mut visit: impl FnMut(&Value<'a>)) {
+        self.operands.iter().for_each(|column| visit(column.lend(self.row, &mut Spot::default())));
+    }
+
+    /// Calls `visit` with each value and its place among the operands, without copying any.
+    #[inline(always)]
+    pub(crate) fn try_each<E>(self, mut visit: impl FnMut(&Value<'a>, usize) -> Result<(), E>) -> Result<(), E> {
+        for (place, column) in (self.operands.place()..).zip(self.operands.iter()) {
+            visit(column.lend(self.row, &mut Spot::default()), place)?;
+        }
+        Ok(())
+    }
+}
+
+impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for Rest<'r, 'a> {
+    type View = Operands<'c, 'a>;
+    const ROLE: Role = Role::Rest;
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        binding.call.operands.take(binding.call.operands.len())
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
+        Ok(Self { operands: *view, row })
+    }
+}

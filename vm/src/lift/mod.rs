@@ -1,0 +1,227 @@
+//! Turns a plain function of one row into a kernel over columns.
+//!
+//! The function's signature says everything: its parameter types ([`Arg`]) give the conversions, the type
+//! errors and the effects, and its return type ([`Ret`]) gives the column. See [`kernel!`].
+
+mod arg;
+mod operands;
+mod ret;
+mod stateful;
+
+use crate::mask::each_bit;
+use crate::{Column, Context, Fault, Mask, Rows, State, Target};
+
+pub(crate) use arg::{Arg, Object, Optional, Qualifier, Rest, Scalar, Supplied};
+pub(crate) use operands::Operands;
+pub(crate) use ret::{Flagged, Ret, Verbatim};
+pub(crate) use stateful::Open;
+
+/// What a kernel touches besides its operands. The planner reads nothing else about it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Nothing, so it may be folded, shared, moved or dropped.
+    Pure,
+    /// Its own line. It is as free as a pure kernel, but for folding.
+    Line,
+    /// It reads its variable or, with no [`Target`], all of them.
+    Reads,
+    /// It writes its variable or, with no [`Target`], any of them.
+    Writes,
+}
+
+/// Where the operands of a parameter come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The call's next argument.
+    Argument,
+    /// The call's next argument, if there is one.
+    Optional,
+    /// All further arguments.
+    Rest,
+    /// Whether the call has the qualifier that the parameter is named after.
+    Qualifier,
+    /// The fact about the run that the parameter is named after, such as `line_number`.
+    Supplied,
+    /// The line with its edits: their number, then four operands for each.
+    Line,
+    /// The call's [`Target`]. It has no operand.
+    Variable,
+    /// The interpreter. It has no operand.
+    Context,
+}
+
+/// Work on an argument that can be done ahead of the call: folded, shared, or moved out of the ordered turn.
+#[derive(Debug, Clone, Copy)]
+pub enum Prepare {
+    /// There is none.
+    Nothing,
+    /// This kernel's result takes the argument's place. It leaves alone what it cannot convert.
+    Replace(&'static Kernel),
+    /// This kernel's result is a second operand.
+    Beside(&'static Kernel),
+}
+
+/// A kernel's parameter.
+#[derive(Debug, Clone, Copy)]
+pub struct Param {
+    /// Its name in the source.
+    pub name: &'static str,
+    /// Where its operands come from.
+    pub role: Role,
+    /// What can be done ahead.
+    pub prepare: Prepare,
+}
+
+/// Code that computes a column.
+#[derive(Debug)]
+pub struct Kernel {
+    /// Its name in listings.
+    pub name: &'static str,
+    /// What it touches.
+    pub effect: Effect,
+    /// Whether it can fail on a row.
+    pub fallible: bool,
+    /// Its parameters. A kernel that is written by hand over whole columns takes its operands as they are.
+    pub params: fn() -> Vec<Param>,
+    pub(crate) run: for<'c, 'a> fn(Call<'c, 'a>, &mut Column<'a>),
+}
+
+impl Kernel {
+    /// A kernel that is written by hand over whole columns, and cannot fail.
+    pub(crate) const fn by_hand(
+        name: &'static str,
+        effect: Effect,
+        run: for<'c, 'a> fn(Call<'c, 'a>, &mut Column<'a>),
+    ) -> Self {
+        Self { name, effect, fallible: false, params: Vec::new, run }
+    }
+}
+
+/// One run of a kernel.
+pub(crate) struct Call<'c, 'a> {
+    pub(crate) rows: Rows<'c>,
+    pub(crate) operands: Operands<'c, 'a>,
+    pub(crate) target: Target,
+    pub(crate) state: Option<&'c mut State>,
+    pub(crate) context: &'c Context<'a>,
+}
+
+/// A call whose parameters are taking their operands.
+pub(crate) struct Binding<'c, 'a> {
+    pub(crate) call: Call<'c, 'a>,
+    /// The operand that names the variable.
+    name: Option<&'c Column<'a>>,
+    /// The tickets of the call's key, for its table to prefetch.
+    tickets: &'c [i64],
+    /// The rows on which some operand is not in the lane that its parameter wants.
+    pub(crate) odd: &'c mut Option<Mask>,
+}
+
+impl<'c, 'a> Binding<'c, 'a> {
+    /// `odd` is None for a single row, which takes the general path.
+    #[inline(always)]
+    pub(crate) fn new(mut call: Call<'c, 'a>, odd: &'c mut Option<Mask>) -> Self {
+        if let Rows::Many(_) = call.rows {
+            *odd = Some(Mask::NONE);
+        }
+        let name = (call.target == Target::Computed).then(|| call.operands.next());
+        Self { call, name, tickets: &[], odd }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_odd(&mut self, rows: &Mask) {
+        if let Some(odd) = self.odd {
+            *odd = *odd | *rows;
+        }
+    }
+}
+
+/// The loop of every lifted kernel. `body(row, quick)` is inlined twice: once for 64 rows at a time that are all
+/// in their lanes, and once for the general case.
+#[inline(always)]
+pub(crate) fn drive<'a, R: Ret<'a>>(
+    rows: Rows,
+    odd: Option<&Mask>,
+    out: &mut Column<'a>,
+    mut body: impl FnMut(usize, bool) -> Result<R, Fault>,
+) {
+    let single;
+    let (start, words) = match rows {
+        Rows::One(row) => {
+            single = [1 << (row % 64)];
+            (row / 64, &single[..])
+        }
+        Rows::Many(mask) => (0, &mask.0[..]),
+    };
+    let odd = odd.filter(|_| out.open(R::LANE, crate::BATCH_ROWS));
+    for (word, &bits) in (start..).zip(words) {
+        if odd.is_some_and(|odd| odd.0[word % crate::mask::WORDS] & bits == 0) {
+            let mut truths = 0;
+            each_bit(
+                word,
+                bits,
+                #[inline(always)]
+                |row| body(row, true).store_in_lane(out, row, &mut truths),
+            );
+            out.truths.0[word % crate::mask::WORDS] |= truths;
+        } else {
+            each_bit(
+                word,
+                bits,
+                #[inline(always)]
+                |row| body(row, false).store(out, row),
+            );
+        }
+    }
+}
+
+/// Declares kernels. Each `fn name(..)` stays a plain function, and gains a module with its `name::KERNEL`.
+///
+/// The lifetime `'a`, that of the shard, needs no declaration. A parameter for state must come last.
+macro_rules! kernel {
+    ($(
+        $(#[$attribute:meta])*
+        $visibility:vis fn $name:ident($($parameter:ident: $type:ty),* $(,)?) -> $result:ty $body:block
+    )*) => {$(
+        $(#[$attribute])*
+        #[inline(always)]
+        #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, clippy::too_many_arguments)]
+        pub(crate) fn $name<'a>($($parameter: $type),*) -> $result $body
+
+        $(#[$attribute])*
+        #[allow(unused_imports, unused_mut, unused_variables, clippy::extra_unused_lifetimes)]
+        $visibility mod $name {
+            use super::*;
+            use $crate::lift::{Arg, Binding, Call, Ret};
+
+            /// The kernel.
+            pub static KERNEL: $crate::Kernel = declare();
+
+            const fn declare<'a>() -> $crate::Kernel {
+                let mut effect = $crate::Effect::Pure;
+                $(if <$type as Arg>::EFFECT as u8 > effect as u8 {
+                    effect = <$type as Arg>::EFFECT;
+                })*
+                let fallible = <$result as Ret>::FALLIBLE $(|| <$type as Arg>::FALLIBLE)*;
+                $crate::Kernel { name: stringify!($name), effect, fallible, params, run }
+            }
+
+            fn params<'a>() -> Vec<$crate::Param> {
+                vec![$($crate::Param {
+                    name: stringify!($parameter),
+                    role: <$type as Arg>::ROLE,
+                    prepare: <$type as Arg>::prepare(),
+                }),*]
+            }
+
+            fn run<'a>(call: Call<'_, 'a>, out: &mut $crate::Column<'a>) {
+                let (rows, mut odd) = (call.rows, None);
+                let mut binding = Binding::new(call, &mut odd);
+                $(let mut $parameter = <$type as Arg>::bind(&mut binding);)*
+                $crate::lift::drive(rows, binding.odd.as_ref(), out, #[inline(always)] |row, quick| {
+                    Ok(super::$name($(<$type as Arg>::read(&mut $parameter, row, quick)?),*))
+                });
+            }
+        }
+    )*};
+}

@@ -1,0 +1,124 @@
+//! Parameters that lend a kernel its variable.
+
+use super::{Arg, Binding};
+use crate::state::Variable;
+use crate::{Column, Context, Effect, Fault, Role, Rows, State, Target};
+
+/// A form in which a kernel can take its variable, as `&mut Self`.
+pub(crate) trait Open {
+    /// Whether rules can put something else into the variable.
+    const FALLIBLE: bool = true;
+
+    /// Looks into the variable, and starts it if it is unset. For a fixed variable this happens once a batch.
+    fn open(variable: &mut Variable) -> Result<&mut Self, Fault>;
+
+    /// Brings what the rows' keys will need into the cache.
+    fn prefetch(&self, _tickets: &[i64], _rows: Rows) {}
+}
+
+/// The call's variable, or the way to each row's.
+pub(crate) enum Lent<'c, 'a> {
+    Fixed(&'c mut Variable),
+    Computed(&'c mut State, &'c Column<'a>, &'c Context<'a>),
+}
+
+impl<'c, 'a> Lent<'c, 'a> {
+    #[inline(always)]
+    pub(crate) fn bind(binding: &mut Binding<'c, 'a>) -> Self {
+        let state = lend_state(binding);
+        match (binding.call.target, binding.name) {
+            (Target::Fixed(id), _) => Self::Fixed(&mut state.variables[usize::from(id.0)]),
+            (_, name) => Self::Computed(state, name.expect("the call has a variable"), binding.call.context),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn variable(&mut self, row: usize) -> &mut Variable {
+        match self {
+            Self::Fixed(variable) => variable,
+            Self::Computed(state, name, context) => state.named(context.text_of(&name.get(row))),
+        }
+    }
+}
+
+#[inline(always)]
+fn lend_state<'c>(binding: &mut Binding<'c, '_>) -> &'c mut State {
+    binding.call.state.take().expect("a kernel takes the state once, in the ordered turn")
+}
+
+/// A variable that is opened by the first row that gets as far as needing it.
+pub(crate) struct Opening<'c, 'a, T> {
+    opened: Option<Result<&'c mut T, Fault>>,
+    lent: Option<Lent<'c, 'a>>,
+    tickets: &'c [i64],
+    rows: Rows<'c>,
+}
+
+impl<T: Open> Opening<'_, '_, T> {
+    fn open(&mut self, row: usize) -> Result<&mut T, Fault> {
+        if let Some(Lent::Fixed(variable)) = self.lent.take_if(|lent| matches!(lent, Lent::Fixed(_))) {
+            let opened = T::open(variable);
+            if let (Ok(opened), Rows::Many(_)) = (&opened, self.rows) {
+                opened.prefetch(self.tickets, self.rows);
+            }
+            self.opened = Some(opened);
+        }
+        match (&mut self.opened, &mut self.lent) {
+            (Some(opened), _) => opened.as_deref_mut().map_err(|fault| fault.clone()),
+            (_, lent) => T::open(lent.as_mut().expect("it is lent until it is opened").variable(row)),
+        }
+    }
+}
+
+impl<'r, 'c: 'r, 'a: 'c, T: Open + 'c> Arg<'r, 'c, 'a> for &'r mut T {
+    type View = Opening<'c, 'a, T>;
+    const ROLE: Role = Role::Variable;
+    const EFFECT: Effect = Effect::Writes;
+    const FALLIBLE: bool = T::FALLIBLE;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        Opening { opened: None, lent: Some(Lent::bind(binding)), tickets: binding.tickets, rows: binding.call.rows }
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
+        match view.opened {
+            Some(Ok(ref mut opened)) => Ok(opened),
+            _ => view.open(row),
+        }
+    }
+}
+
+impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for &'r Variable {
+    type View = Lent<'c, 'a>;
+    const ROLE: Role = Role::Variable;
+    const EFFECT: Effect = Effect::Reads;
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        Lent::bind(binding)
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
+        Ok(view.variable(row))
+    }
+}
+
+/// All variables, to read.
+impl<'r, 'c: 'r, 'a> Arg<'r, 'c, 'a> for &'r State {
+    type View = &'c State;
+    const ROLE: Role = Role::Context;
+    const EFFECT: Effect = Effect::Reads;
+    const FALLIBLE: bool = false;
+
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        lend_state(binding)
+    }
+
+    fn read(view: &'r mut Self::View, _: usize, _: bool) -> Result<Self, Fault> {
+        Ok(view)
+    }
+}

@@ -1,0 +1,151 @@
+//! Reads a line through the edits made to it so far. The input itself never changes.
+
+use crate::lift::{Arg, Binding, Operands, Ret};
+use crate::{Column, Context, Effect, Fault, Mask, Place, Role, Rows, Value};
+
+/// One `replace` or `insert`, for all rows.
+#[derive(Clone, Copy)]
+pub(super) struct Edit<'c, 'a> {
+    /// The rows that it applies to.
+    pub(super) rows: &'c Mask,
+    pub(super) inserts: bool,
+    /// The index of the cell. A line has it if the edit replaces, and at least reaches it if the edit inserts.
+    pub(super) at: &'c Column<'a>,
+    pub(super) value: &'c Column<'a>,
+}
+
+/// The lines of a batch with their edits, which are operands: their number, then the four fields of each.
+#[derive(Clone, Copy)]
+pub(crate) struct Edits<'c, 'a> {
+    operands: Operands<'c, 'a>,
+    pub(super) context: &'c Context<'a>,
+}
+
+/// Where a cell's value is.
+pub(super) enum Origin {
+    Input(usize),
+    Edit(usize),
+}
+
+impl<'c, 'a> Edits<'c, 'a> {
+    #[inline]
+    pub(crate) fn take(operands: &mut Operands<'c, 'a>, context: &'c Context<'a>) -> Self {
+        let count = operands.next().index(0).unwrap_or(0);
+        Self { operands: operands.take(count * 4), context }
+    }
+
+    #[inline]
+    pub(super) fn count(&self) -> usize {
+        self.operands.len() / 4
+    }
+
+    #[inline]
+    pub(super) fn get(&self, number: usize) -> Edit<'c, 'a> {
+        let [rows, inserts, at, value] = std::array::from_fn(|field| self.operands.get(number * 4 + field));
+        Edit { rows: &rows.truths, inserts: inserts.truths.has(0), at, value }
+    }
+
+    #[inline]
+    pub(super) fn iter(self) -> impl DoubleEndedIterator<Item = Edit<'c, 'a>> + ExactSizeIterator {
+        (0..self.count()).map(move |number| self.get(number))
+    }
+
+    #[inline]
+    pub(crate) fn line(self, row: usize) -> Line<'c, 'a> {
+        Line { edits: self, row }
+    }
+
+    /// The width of all these rows, if they are known to have one.
+    pub(crate) fn common_width(self, rows: &Mask) -> Option<usize> {
+        let input = self.context.lines.common_width(self.context.first, rows)?;
+        self.iter().filter(|edit| edit.inserts).try_fold(input, |width, edit| match *edit.rows & *rows {
+            edited if edited.is_empty() => Some(width),
+            edited => (edited == *rows).then_some(width + 1),
+        })
+    }
+
+    /// Writes one cell of each row into `out`.
+    pub(crate) fn read(self, rows: Rows, place: Place, trim: bool, out: &mut Column<'a>) {
+        let Context { lines, first, scratch, .. } = *self.context;
+        let touches = |edit: Edit| match (rows, place, edit.at.is_uniform().then(|| edit.at.index(0)).flatten()) {
+            (Rows::One(row), ..) => edit.rows.has(row),
+            (_, Place::FromStart(index), Some(at)) if at > index || at < index && !edit.inserts => false,
+            (Rows::Many(rows), ..) => !(*edit.rows & *rows).is_empty(),
+        };
+        if !self.iter().any(touches) {
+            return lines.read(first, rows, place, trim, scratch, out);
+        }
+        rows.each(|row| {
+            let line = self.line(row);
+            let cell = place.index(line.width()).map_or(Value::None, |index| line.cell(index));
+            if trim { cell.store(out, row) } else { out.set(row, cell) }
+        });
+    }
+}
+
+/// One line as the rules have edited it so far. As a kernel's parameter, it must come before any optional argument.
+#[derive(Clone, Copy)]
+pub(crate) struct Line<'r, 'a> {
+    edits: Edits<'r, 'a>,
+    row: usize,
+}
+
+impl<'a> Line<'_, 'a> {
+    /// How many cells the input has.
+    #[inline]
+    pub(super) fn input_width(self) -> usize {
+        self.edits.context.lines.width(self.edits.context.first + self.row)
+    }
+
+    /// How many cells it has.
+    #[inline]
+    pub(crate) fn width(self) -> usize {
+        self.input_width() + self.edits.iter().filter(|edit| edit.inserts && edit.rows.has(self.row)).count()
+    }
+
+    /// Follows a cell that the line has back through the edits.
+    #[inline]
+    pub(super) fn origin(self, mut index: usize) -> Origin {
+        for (number, edit) in self.edits.iter().enumerate().rev().filter(|(_, edit)| edit.rows.has(self.row)) {
+            match edit.at.index(self.row) {
+                Some(at) if at == index => return Origin::Edit(number),
+                Some(at) if at < index && edit.inserts => index -= 1,
+                _ => {}
+            }
+        }
+        Origin::Input(index)
+    }
+
+    /// A cell that the line has, untrimmed.
+    #[inline]
+    pub(crate) fn cell(self, index: usize) -> Value<'a> {
+        let Context { lines, first, scratch, .. } = *self.edits.context;
+        match self.origin(index) {
+            Origin::Input(index) => lines.cell(first + self.row, index, scratch),
+            Origin::Edit(number) => self.edits.get(number).value.get(self.row),
+        }
+    }
+
+    /// All cells, untrimmed.
+    #[inline]
+    pub(crate) fn cells(self) -> impl ExactSizeIterator<Item = Value<'a>> + Clone {
+        (0..self.width()).map(move |index| self.cell(index))
+    }
+}
+
+impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for Line<'r, 'a> {
+    type View = Edits<'c, 'a>;
+    const ROLE: Role = Role::Line;
+    const EFFECT: Effect = Effect::Line;
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        Edits::take(&mut binding.call.operands, binding.call.context)
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
+        Ok(view.line(row))
+    }
+}

@@ -1,0 +1,121 @@
+//! The lines of a shard, as they were read and as the rules edit them.
+
+mod edits;
+mod encode;
+
+use std::ops::Range;
+
+pub(crate) use edits::{Edits, Line};
+pub use encode::Encoding;
+
+use crate::{Column, Mask, Rows, Scratch, Value};
+
+/// Which cell of a line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// By its index.
+    FromStart(usize),
+    /// By its distance from the line's last cell.
+    FromEnd(usize),
+}
+
+impl Place {
+    /// The cell's index in a line of `width` cells, if the line has it.
+    #[inline(always)]
+    pub fn index(self, width: usize) -> Option<usize> {
+        match self {
+            Self::FromStart(index) => (index < width).then_some(index),
+            Self::FromEnd(distance) => width.checked_sub(distance)?.checked_sub(1),
+        }
+    }
+}
+
+/// The records of a shard, in any format. A batch is the lines from `first` on, and its rows count from there.
+pub trait Lines {
+    /// How many lines there are, blank ones included.
+    fn count(&self) -> usize;
+
+    /// The blank lines, in order.
+    fn blanks(&self) -> &[u32];
+
+    /// How many cells a line has. A blank line has none.
+    fn width(&self, line: usize) -> usize;
+
+    /// A cell that the line has, untrimmed.
+    fn cell<'a>(&'a self, line: usize, index: usize, scratch: &'a Scratch) -> Value<'a>;
+
+    /// How collected lines are written.
+    fn encoding(&self) -> Encoding;
+
+    /// Writes one cell of each row into `out`, or None where the line lacks it.
+    fn read<'a>(&'a self, first: usize, rows: Rows, place: Place, trim: bool, scratch: &'a Scratch, out: &mut Column<'a>) {
+        rows.each(|row| {
+            let cell = place.index(self.width(first + row)).map(|index| self.cell(first + row, index, scratch));
+            match cell.into() {
+                cell if trim => crate::lift::Ret::store(cell, out, row),
+                cell => out.set(row, cell),
+            }
+        });
+    }
+
+    /// The width of all these rows, if they have one.
+    fn common_width(&self, first: usize, rows: &Mask) -> Option<usize> {
+        let width = self.width(first + rows.first()?);
+        let mut common = true;
+        rows.each(|row| common &= self.width(first + row) == width);
+        common.then_some(width)
+    }
+
+    /// Encodes some neighbouring cells of a line, with delimiters between them.
+    fn write_cells(&self, line: usize, cells: Range<usize>, scratch: &Scratch, out: &mut Vec<u8>) {
+        let encoding = self.encoding();
+        for index in cells.clone() {
+            if index > cells.start {
+                out.push(encoding.delimiter);
+            }
+            encoding.write_cell(&self.cell(line, index, scratch), scratch, out);
+        }
+    }
+
+    /// Encodes whole lines, each with its line end.
+    fn write_lines(&self, lines: Range<usize>, scratch: &Scratch, out: &mut Vec<u8>) {
+        for line in lines {
+            let (start, width) = (out.len(), self.width(line));
+            self.write_cells(line, 0..width, scratch, out);
+            self.encoding().end_line(start, width, out);
+        }
+    }
+
+    /// Whether each line names its own cells, as a JSON object does.
+    fn has_own_headers(&self) -> bool {
+        false
+    }
+
+    /// Writes each row's [`Headers`](crate::Headers) into `out`. It is only called if lines have their own.
+    fn read_headers<'a>(&'a self, _first: usize, _rows: Rows, _out: &mut Column<'a>) {}
+}
+
+/// What constants are folded over.
+pub(crate) struct NoLines;
+
+impl Lines for NoLines {
+    fn count(&self) -> usize {
+        0
+    }
+
+    fn blanks(&self) -> &[u32] {
+        &[]
+    }
+
+    fn width(&self, _: usize) -> usize {
+        0
+    }
+
+    fn cell<'a>(&'a self, _: usize, _: usize, _: &'a Scratch) -> Value<'a> {
+        Value::None
+    }
+
+    fn encoding(&self) -> Encoding {
+        Encoding::default()
+    }
+}

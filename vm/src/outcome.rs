@@ -1,0 +1,44 @@
+//! What a program makes of one shard.
+
+/// How a run ended before its file did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum End {
+    /// The rules stopped it, or the scan was over.
+    Stop,
+    /// An error ended it.
+    Raise,
+}
+
+/// An error, a warning or a printout.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Event<'a> {
+    /// The index of the line in the shard.
+    pub line: usize,
+    /// The index in [`Program::sites`](crate::Program::sites).
+    pub site: usize,
+    /// The kind of error.
+    pub code: &'static str,
+    /// The operand that a fault blames.
+    pub operand: Option<usize>,
+    /// The message, or the printout.
+    pub text: &'a str,
+}
+
+/// The results of one shard, in line order.
+#[derive(Debug, Default)]
+pub struct Outcome<'a> {
+    /// Errors, warnings and printouts.
+    pub events: Vec<Event<'a>>,
+    /// The collected lines and the unmatched lines, encoded.
+    pub outputs: [Vec<u8>; 2],
+    /// How many lines were scanned.
+    pub scanned: u64,
+    /// How many lines matched.
+    pub matched: u64,
+    /// Whether a line made the file invalid.
+    pub failed: bool,
+    /// How many of the shard's lines the run reached.
+    pub lines_read: usize,
+    /// How the run ended, if it did so in this shard.
+    pub end: Option<End>,
+}

@@ -1,0 +1,192 @@
+//! The instruction set, and a compiled program.
+
+use std::fmt;
+
+use crate::{End, Kernel, Scan, Settings, Value, VariableId};
+
+/// A buffer for one column. The stack holds slots.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Slot(pub u16);
+
+/// The variable that a call works on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// None in particular: the kernel has no state, or works on all of it.
+    None,
+    /// One that is known when compiling.
+    Fixed(VariableId),
+    /// The one that the first operand names.
+    Computed,
+}
+
+/// What can be said of a line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Mark {
+    /// It counts as scanned.
+    Scanned,
+    /// It counts as a match.
+    Matched,
+    /// It makes the file invalid.
+    Failed,
+}
+
+/// One step over a whole batch. A mask is a column, read for its true rows.
+///
+/// Each comment gives the stack before and after, with the top on the right.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Instruction {
+    /// `→ column`: a constant, or a column computed earlier.
+    Push(Slot),
+    /// `column →`
+    Pop,
+    /// `mask operands… → result`: runs a kernel on the rows of the mask.
+    Call {
+        /// The index in [`Plan::kernels`].
+        kernel: u16,
+        /// How many operands lie above the mask.
+        operands: u16,
+        /// The kernel's variable.
+        target: Target,
+        /// Where the result goes.
+        into: Slot,
+    },
+    /// `mask mask → mask`
+    And(Slot),
+    /// `mask → mask`
+    Not(Slot),
+    /// `column → mask`: the rows on which its kernel failed.
+    Faults(Slot),
+    /// `→ column`: the headers with which each line starts.
+    Headers(Slot),
+    /// `mask headers →`: the first row that ends with other headers ends the batch, and the rest is run anew.
+    Settle,
+    /// `mask →`: the first row of the mask is the last of the run.
+    Exit(End),
+    /// `mask column →`: logs the column's text, or its faults, as events of a [`Site`].
+    Log(u16),
+    /// `mask →`
+    Mark(Mark),
+    /// `mask columns line… →`: writes lines to an output. `columns` lists the cells to keep, or is None.
+    Write {
+        /// The index in [`Outcome::outputs`](crate::Outcome::outputs).
+        output: u8,
+        /// How many operands lie above the mask.
+        operands: u16,
+    },
+    /// Runs the next so many instructions for one row after another.
+    Cycle(u32),
+    /// In a cycle, drops this row of a column, so that a stack which it shares can change in place.
+    Release(Slot),
+}
+
+/// The code for one kind of line, in the three phases of a shard.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// What the state needs and needs no state. It runs in parallel.
+    pub lead: Vec<Instruction>,
+    /// What reads or writes variables. Shards take turns.
+    pub state: Vec<Instruction>,
+    /// The rest. It runs in parallel.
+    pub tail: Vec<Instruction>,
+    /// The kernels that the code calls.
+    pub kernels: Vec<&'static Kernel>,
+    /// The values of the first slots.
+    pub constants: Vec<Value<'static>>,
+    /// How many slots after the constants must be kept from one phase to the next.
+    pub kept: usize,
+    /// How many slots there are in all.
+    pub slots: usize,
+}
+
+/// A place in the rules that logs events. Those of one line come in the order of their sites.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Site {
+    /// What is logged.
+    pub kind: SiteKind,
+    /// The rule's name in reports, or the stream of a printout.
+    pub source: String,
+    /// For each operand of the call, the column that it reads.
+    pub headers: Vec<Option<String>>,
+    /// Whether events go into the report.
+    pub reported: bool,
+    /// Whether events go to the terminal.
+    pub shown: bool,
+}
+
+/// What a [`Site`] logs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SiteKind {
+    /// A kernel's faults, as errors.
+    Fault,
+    /// A kernel's faults, as warnings.
+    Warning,
+    /// Errors that the rules word themselves.
+    Error,
+    /// Printouts.
+    Print,
+}
+
+/// Compiled rules. It is immutable, and shared by all workers.
+#[derive(Debug)]
+pub struct Program {
+    /// The code for nearly every line.
+    pub steady: Plan,
+    /// The code for the first and the last scanned line, if the rules treat them specially.
+    pub edge: Option<Plan>,
+    /// The code for a final line that is blank or outside the scan.
+    pub closing: Option<Plan>,
+    /// The lines that the rules look at.
+    pub scan: Scan,
+    /// Whether [`Position::total_lines`](crate::Position) and `last_data_line` must be known from the start.
+    pub needs_totals: bool,
+    /// By [`VariableId`]: the name, or None for a variable that the program keeps for itself.
+    pub variables: Vec<Option<String>>,
+    /// The places that log events.
+    pub sites: Vec<Site>,
+    /// What is fixed for the run.
+    pub settings: Settings,
+}
+
+impl Plan {
+    /// The size of the code in bytes.
+    pub fn size(&self) -> usize {
+        (self.lead.len() + self.state.len() + self.tail.len()) * size_of::<Instruction>()
+    }
+
+    /// One instruction as text.
+    pub fn disassemble<'p>(&'p self, program: &'p Program, instruction: Instruction) -> impl fmt::Display + 'p {
+        fmt::from_fn(move |out| match instruction {
+            Instruction::Push(Slot(slot)) => match self.constants.get(usize::from(slot)) {
+                Some(Value::Object(_)) => write!(out, "push    (prepared)"),
+                Some(Value::None) => write!(out, "push    None"),
+                Some(constant) => write!(out, "push    {}", constant.brief().escape_debug().to_string().replace("\\\"", "\"")),
+                None => write!(out, "push    %{slot}"),
+            },
+            Instruction::Pop => write!(out, "pop"),
+            Instruction::Call { kernel, operands, target, into } => {
+                write!(out, "call    {}/{operands}", self.kernels[usize::from(kernel)].name)?;
+                if let Target::Fixed(VariableId(id)) = target {
+                    match &program.variables[usize::from(id)] {
+                        Some(name) => write!(out, " @{name}")?,
+                        None => write!(out, " @({id})")?,
+                    }
+                }
+                write!(out, " -> %{}", into.0)
+            }
+            Instruction::And(into) => write!(out, "and     -> %{}", into.0),
+            Instruction::Not(into) => write!(out, "not     -> %{}", into.0),
+            Instruction::Faults(into) => write!(out, "faults  -> %{}", into.0),
+            Instruction::Headers(into) => write!(out, "headers -> %{}", into.0),
+            Instruction::Settle => write!(out, "settle"),
+            Instruction::Exit(end) => write!(out, "exit    {end:?}"),
+            Instruction::Log(site) => {
+                let site = &program.sites[usize::from(site)];
+                write!(out, "log     {:?} {}", site.kind, site.source)
+            }
+            Instruction::Mark(mark) => write!(out, "mark    {mark:?}"),
+            Instruction::Write { output, operands } => write!(out, "write   {output}/{operands}"),
+            Instruction::Cycle(length) => write!(out, "cycle   {length}"),
+            Instruction::Release(slot) => write!(out, "release %{}", slot.0),
+        })
+    }
+}

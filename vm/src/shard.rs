@@ -1,0 +1,214 @@
+//! Runs a program over one shard, in three phases: lead, state and tail.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use crate::interpreter::{Access, Frame, Machine};
+use crate::{BATCH_ROWS, Context, End, Headers, Outcome, Program, SiteKind, State, Value};
+
+/// What a shard assumes of the state before its turn comes. The turn confirms it.
+#[derive(Debug, Clone)]
+pub struct Guess {
+    headers: Value<'static>,
+    /// Whether a line has been scanned.
+    started: bool,
+    end: Option<End>,
+}
+
+impl Guess {
+    pub(crate) fn new(headers: Headers) -> Self {
+        Self { headers: Value::object(headers), started: false, end: None }
+    }
+
+    /// The current headers.
+    pub fn headers(&self) -> &[String] {
+        self.headers.as_object::<Headers>().map_or(&[], Headers::names)
+    }
+
+    /// How the run ended, if it has.
+    pub fn end(&self) -> Option<End> {
+        self.end
+    }
+}
+
+/// Which of a program's plans runs a batch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Entry {
+    Steady,
+    Edge,
+    Closing,
+}
+
+/// One program on one shard. Call [`lead`](Self::lead), [`state`](Self::state) and [`tail`](Self::tail) in order.
+pub struct ShardRun<'a> {
+    program: &'a Program,
+    context: Context<'a>,
+    batch_rows: usize,
+    machines: [Option<Machine<'a>>; 3],
+    /// The lines that need the edge plan.
+    edges: [Option<usize>; 2],
+    /// Batches whose lead has run on the guess.
+    led: VecDeque<Frame<'a>>,
+    /// Batches that await their tail.
+    settled: Vec<(Entry, Frame<'a>)>,
+    outcome: Outcome<'a>,
+}
+
+impl<'a> ShardRun<'a> {
+    /// Prepares a run in batches of at most `batch_rows` lines, which writes into the buffers of `outcome`.
+    pub fn new(program: &'a Program, context: Context<'a>, batch_rows: usize, outcome: Outcome<'a>) -> Self {
+        Self {
+            program,
+            context,
+            batch_rows: batch_rows.clamp(1, BATCH_ROWS),
+            machines: Default::default(),
+            edges: [None; 2],
+            led: VecDeque::new(),
+            settled: Vec::new(),
+            outcome,
+        }
+    }
+
+    /// Does what the state will need. Shards may do so in parallel, each on the latest guess.
+    pub fn lead(&mut self, guess: &Guess) {
+        if guess.end.is_some() {
+            return;
+        }
+        if self.program.edge.is_some() {
+            let position = self.context.position;
+            let last = self.program.scan.highest(position.last_data_line);
+            let last = last.and_then(|line| line.checked_sub(position.line)?.try_into().ok());
+            self.edges = [(!guess.started).then(|| self.first_scanned_line()).flatten(), last];
+        }
+        let mut next = 0;
+        while let Some((entry, lines)) = self.batch_from(next, self.batch_rows) {
+            next = lines.end;
+            if entry == Entry::Steady {
+                let frame = self.start(entry, lines, guess);
+                let exits = frame.end.is_some() || frame.new_headers.is_some();
+                self.led.push_back(frame);
+                if exits {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Does what needs the state. Shards must take turns, in the order of the file.
+    pub fn state(&mut self, state: &mut State) {
+        let most_waiting = self.led.len() + self.edges.len();
+        let (mut next, mut rows) = (0, self.batch_rows);
+        while let Some((entry, lines)) = self.batch_from(next, rows).filter(|_| state.guess.end.is_none()) {
+            let holds = |frame: &mut Frame| frame.lines.start == next && frame.headers == state.guess.headers;
+            let frame = match self.led.pop_front_if(holds) {
+                Some(frame) => frame,
+                None => self.start(entry, lines, &state.guess),
+            };
+            let headers_changed;
+            (next, headers_changed) = self.settle(entry, frame, state);
+            // Where headers changed they may soon change again, so little is risked on the new ones at first.
+            rows = if headers_changed { 1 } else { (rows * 2).min(self.batch_rows) };
+            if self.settled.len() > most_waiting {
+                self.finish_settled();
+            }
+        }
+        self.outcome.lines_read = next;
+        state.guess.started = state.guess.started || self.first_scanned_line().is_some();
+        if let Some(line) = self.closing_line().filter(|_| state.guess.end.is_none()) {
+            let frame = self.start(Entry::Closing, line..line + 1, &state.guess);
+            self.settle(Entry::Closing, frame, state);
+        }
+    }
+
+    /// Does the rest. Shards may do so in parallel.
+    pub fn tail(mut self) -> Outcome<'a> {
+        self.finish_settled();
+        self.outcome
+    }
+
+    fn batch_from(&self, start: usize, rows: usize) -> Option<(Entry, Range<usize>)> {
+        let next_edge = self.edges.into_iter().flatten().filter(|&edge| edge >= start).min().unwrap_or(usize::MAX);
+        let end = self.context.lines.count();
+        (start < end).then(|| match next_edge == start {
+            true => (Entry::Edge, start..start + 1),
+            false => (Entry::Steady, start..end.min(next_edge).min(start + rows)),
+        })
+    }
+
+    fn first_scanned_line(&self) -> Option<usize> {
+        let mut batches = (0..self.context.lines.count()).step_by(BATCH_ROWS);
+        batches.find_map(|first| Some(first + self.program.scan.rows(&Context { first, ..self.context }).first()?))
+    }
+
+    fn closing_line(&self) -> Option<usize> {
+        let first = self.context.lines.count().checked_sub(1)?;
+        let is_scanned = || self.program.scan.rows(&Context { first, ..self.context }).has(0);
+        (self.context.position.is_final && self.program.closing.is_some() && !is_scanned()).then_some(first)
+    }
+
+    fn start(&mut self, entry: Entry, lines: Range<usize>, guess: &Guess) -> Frame<'a> {
+        let mut frame = Frame::new(lines, guess.headers.clone());
+        let machine = machine(&mut self.machines, entry, self.program, self.context);
+        machine.run(&machine.plan().lead, &mut frame, Access::Nothing);
+        frame
+    }
+
+    /// Gives the line after the batch, and whether the headers changed.
+    fn settle(&mut self, entry: Entry, mut frame: Frame<'a>, state: &mut State) -> (usize, bool) {
+        let machine = machine(&mut self.machines, entry, self.program, self.context);
+        machine.run(&machine.plan().state, &mut frame, Access::State(state));
+        (state.guess.end, self.outcome.end) = (frame.end, frame.end);
+        let result = (frame.lines.end, frame.new_headers.is_some());
+        if let Some(headers) = frame.new_headers.take() {
+            state.guess.headers = headers;
+            self.led.clear();
+        }
+        self.settled.push((entry, frame));
+        result
+    }
+
+    fn finish_settled(&mut self) {
+        for (entry, mut frame) in self.settled.drain(..) {
+            let machine = machine(&mut self.machines, entry, self.program, self.context);
+            let earlier = self.outcome.events.len();
+            machine.run(&machine.plan().tail, &mut frame, Access::Outcome(&mut self.outcome, &self.program.sites));
+            order_events(&mut self.outcome, earlier, self.program);
+        }
+    }
+}
+
+fn machine<'m, 'a>(
+    machines: &'m mut [Option<Machine<'a>>; 3],
+    entry: Entry,
+    program: &'a Program,
+    context: Context<'a>,
+) -> &'m mut Machine<'a> {
+    let plan = match entry {
+        Entry::Steady => None,
+        Entry::Edge => program.edge.as_ref(),
+        Entry::Closing => program.closing.as_ref(),
+    };
+    machines[entry as usize].get_or_insert_with(|| Machine::new(plan.unwrap_or(&program.steady), context))
+}
+
+/// Puts a batch's events into the order of a line-by-line run. Errors that say the same on one line are one.
+fn order_events(outcome: &mut Outcome, start: usize, program: &Program) {
+    let events = &mut outcome.events;
+    events[start..].sort_by_key(|event| (event.line, event.site));
+    let mut kept = start;
+    for index in start..events.len() {
+        let event = events[index];
+        let site = &program.sites[event.site];
+        let mut same_line = events[start..kept].iter().rev().take_while(|earlier| earlier.line == event.line);
+        let repeats = site.kind != SiteKind::Print
+            && same_line.any(|earlier| {
+                let other = &program.sites[earlier.site];
+                other.kind == site.kind && other.source == site.source && earlier.text == event.text
+            });
+        if !repeats {
+            events[kept] = event;
+            kept += 1;
+        }
+    }
+    events.truncate(kept);
+}

@@ -1,0 +1,141 @@
+//! What a program remembers from line to line.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::keys::{Key, KeyMap};
+use crate::lift::Open;
+use crate::{Fault, Guess, Headers, List, Program, Rows, Table, Value};
+
+/// A variable that the program names in its text, or one of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VariableId(pub u16);
+
+/// A variable, which is unset at first. That differs from being set to None.
+#[derive(Debug, Default)]
+pub(crate) struct Variable(pub(crate) Option<Value<'static>>);
+
+/// The variables of one run of one program. It is lent to each shard in turn.
+#[derive(Debug)]
+pub struct State {
+    pub(crate) variables: Vec<Variable>,
+    /// The index in `variables` of each name. Those that the program keeps for itself have none.
+    names: KeyMap<usize>,
+    pub(crate) guess: Guess,
+}
+
+impl State {
+    /// The state before the first line of a file that has these headers.
+    pub fn new(program: &Program, headers: Headers) -> Self {
+        let mut names = KeyMap::default();
+        for (index, name) in program.variables.iter().enumerate() {
+            if let Some(name) = name {
+                let (place, _) = names.place(Key::new(&name.as_str().into()));
+                names.values_mut()[place] = index;
+            }
+        }
+        let variables = program.variables.iter().map(|_| Variable::default()).collect();
+        Self { variables, names, guess: Guess::new(headers) }
+    }
+
+    /// What the next shard may assume.
+    pub fn guess(&self) -> &Guess {
+        &self.guess
+    }
+
+    /// The named variables that are set: first those in the program's text, then those with computed names.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, &Value<'static>)> {
+        self.names.values().iter().enumerate().filter_map(|(place, &index)| {
+            Some((str::from_utf8(self.names.key(place)).ok()?, self.variables[index].0.as_ref()?))
+        })
+    }
+
+    /// The variable of a computed name.
+    pub(crate) fn named(&mut self, name: &str) -> &mut Variable {
+        let (place, is_new) = self.names.place(Key::new(&name.into()));
+        if is_new {
+            self.names.values_mut()[place] = self.variables.len();
+            self.variables.push(Variable::default());
+        }
+        &mut self.variables[self.names.values()[place]]
+    }
+}
+
+impl Variable {
+    /// The value, which is None if the variable is unset.
+    #[inline]
+    pub(crate) fn value(&self) -> &Value<'static> {
+        self.0.as_ref().unwrap_or(&Value::None)
+    }
+
+    /// Sets the variable. Text reuses the buffer of the text before it.
+    #[inline]
+    pub(crate) fn set(&mut self, value: &Value) {
+        match (&mut self.0, value) {
+            (Some(Value::Text(old)), Value::Text(new)) => new.as_ref().clone_into(old.to_mut()),
+            (old, _) => *old = Some(value.to_static()),
+        }
+    }
+
+    /// The value, which `start` gives if it is unset or None.
+    #[inline]
+    pub(crate) fn or_start(&mut self, start: impl FnOnce() -> Value<'static>) -> &mut Value<'static> {
+        let value = self.0.get_or_insert_default();
+        if value.is_none() {
+            *value = start();
+        }
+        value
+    }
+
+    /// A kernel's own memory, in a variable that rules cannot name.
+    pub(crate) fn private<T: Any + Send + Sync + Default>(&mut self) -> Result<&mut T, Fault> {
+        match self.or_start(|| Value::object(T::default())) {
+            Value::Object(object) => Arc::get_mut(object).and_then(|object| object.downcast_mut()),
+            _ => None,
+        }
+        .ok_or_else(|| Fault::new("state", "two functions of different kinds share one name"))
+    }
+}
+
+impl Open for Variable {
+    const FALLIBLE: bool = false;
+
+    #[inline]
+    fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
+        Ok(variable)
+    }
+}
+
+impl Open for Table {
+    fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
+        match variable.or_start(|| Table::default().into()) {
+            Value::Table(table) => Ok(Arc::make_mut(table)),
+            other => Err(Fault::misfit(other, "a table, so it has no keys")),
+        }
+    }
+
+    fn prefetch(&self, tickets: &[i64], rows: Rows) {
+        self.entries.prefetch(tickets, rows);
+    }
+}
+
+impl Open for List {
+    fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
+        match variable.or_start(|| List::default().into()) {
+            Value::List(list) => Ok(Arc::make_mut(list)),
+            other => Err(Fault::misfit(other, "a stack")),
+        }
+    }
+}
+
+impl<V: Default + Send + Sync + 'static> Open for KeyMap<V> {
+    const FALLIBLE: bool = false;
+
+    fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
+        variable.private()
+    }
+
+    fn prefetch(&self, tickets: &[i64], rows: Rows) {
+        KeyMap::prefetch(self, tickets, rows);
+    }
+}

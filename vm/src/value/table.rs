@@ -1,0 +1,63 @@
+//! Tables of values by key.
+
+use std::collections::BTreeMap;
+
+use crate::keys::{Key, KeyMap};
+use crate::Value;
+
+/// Keys and their values, in the order of insertion. Equal values, such as `1` and `1.0`, are one key.
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    pub(crate) entries: KeyMap<Value<'static>>,
+    /// The keys that are not text, as they were first given.
+    other_keys: BTreeMap<usize, Value<'static>>,
+}
+
+impl Table {
+    /// The number of keys.
+    pub fn len(&self) -> usize {
+        self.entries.values().len()
+    }
+
+    /// Whether there is no key.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The value of a key.
+    pub fn get(&self, key: &Value) -> Option<&Value<'static>> {
+        self.entries.get(Key::new(key))
+    }
+
+    /// Sets the value of a key.
+    pub fn insert(&mut self, key: &Value, value: Value<'static>) {
+        *self.entry(Key::new(key)) = value;
+    }
+
+    /// The value of a key, which starts as None.
+    #[inline(always)]
+    pub(crate) fn entry(&mut self, key: Key) -> &mut Value<'static> {
+        let (place, is_new) = self.entries.place(key);
+        if is_new && key.value.as_text().is_none() {
+            self.other_keys.insert(place, key.value.to_static());
+        }
+        &mut self.entries.values_mut()[place]
+    }
+
+    /// The keys and values, in the order of insertion.
+    pub fn iter(&self) -> impl Iterator<Item = (Value<'_>, &Value<'static>)> {
+        self.entries.values().iter().enumerate().map(|(place, value)| {
+            let key = match str::from_utf8(self.entries.key(place)) {
+                Ok(text) => Value::from(text),
+                Err(_) => self.other_keys[&place].clone(),
+            };
+            (key, value)
+        })
+    }
+}
+
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().all(|(key, value)| other.get(&key) == Some(value))
+    }
+}
