@@ -1,6 +1,96 @@
 //! Compiles rules to bytecode for the column VM.
+//!
+//! A front end lowers its language to one IR, and one planner turns that into a [`Program`]. Nothing here reads data.
 
 pub mod csv_schema;
 pub mod csvpath;
 mod cursor;
 pub mod diagnostic;
+mod ir;
+mod plan;
+
+use shardpath_vm::{Program, Settings};
+
+use self::diagnostic::{Diagnostic, Span};
+pub use self::plan::Ordered;
+
+/// A language of rules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    /// One csvpath, or several between `---- CSVPATH ----` lines.
+    CsvPath,
+}
+
+/// How rules are compiled.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// The clock, the seed and the limits of the run.
+    pub settings: Settings,
+    /// How deep the rules may nest.
+    pub nesting_limit: usize,
+    /// Whether the program writes the lines that it returns.
+    pub collect: bool,
+    /// Whether the program writes the lines that it does not return.
+    pub unmatched: bool,
+    /// If false, the program runs a row at a time, as it is written. That is slow, and what every plan must equal.
+    pub planned: bool,
+}
+
+/// One program of a rules file, with what a run must know about it.
+#[derive(Debug)]
+pub struct Unit {
+    /// Its identity, or else its place in the file, from 0.
+    pub id: String,
+    /// The fields of its comments.
+    pub metadata: Vec<(String, String)>,
+    /// The data file that it names.
+    pub root: Option<String>,
+    /// Whether it is to run at all.
+    pub runs: bool,
+    /// Whether it asks for its unmatched lines to be kept.
+    pub keeps_unmatched: bool,
+    /// The places of its top-level rules.
+    pub rules: Vec<Span>,
+    /// What it asks of the way its data is read.
+    pub reading: Reading,
+    /// Its bytecode.
+    pub program: Program,
+    /// Its work that cannot run in parallel.
+    pub ordered: Vec<Ordered>,
+}
+
+/// What rules ask of the way their data is read.
+#[derive(Debug, Clone)]
+pub struct Reading {
+    /// The delimiter, if the rules set it.
+    pub delimiter: Option<u8>,
+    /// The quote character, if the rules set it.
+    pub quote: Option<u8>,
+    /// The headers that the rules read by name.
+    pub named_headers: Vec<String>,
+    /// Those of them that the file must have.
+    pub required_headers: Vec<String>,
+    /// What becomes of errors about the file itself.
+    pub file_errors: FileErrors,
+}
+
+/// What becomes of errors about the file itself.
+#[derive(Debug, Clone, Copy)]
+pub struct FileErrors {
+    /// Whether a missing header makes the file invalid.
+    pub missing_header_fails: bool,
+    /// Whether they go into the report.
+    pub reported: bool,
+    /// Whether they go to the terminal.
+    pub shown: bool,
+}
+
+/// Compiles a rules file.
+///
+/// # Errors
+/// All mistakes that were found, in the order of the text.
+pub fn compile(source: &str, language: Language, options: &Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
+    match language {
+        Language::CsvPath => csvpath::compile(source, options),
+    }
+}

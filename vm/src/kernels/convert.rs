@@ -70,6 +70,11 @@ kernel! {
     pub fn read_ints(value: &Value<'a>, context: &Context<'a>) -> Mostly<'a, i64> {
         quick_int(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
     }
+
+    /// The value as a whole number, which it must be.
+    pub fn whole_number(value: i64) -> i64 {
+        value
+    }
 }
 
 /// Prepares an argument that is used as a key.

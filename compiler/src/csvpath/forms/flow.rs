@@ -1,0 +1,135 @@
+//! Deciding which lines are evaluated, and noticing the first and the last.
+
+use shardpath_vm::functions::{Example, Kinds};
+use shardpath_vm::kernels::convert::whole_number;
+
+use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::registry::Takes;
+use crate::ir::Id;
+
+const WHEN: &[Takes] = &[Takes::optional("when", Kinds::CONDITION)];
+const THEN: &[Takes] = &[Takes::follow_up(Kinds::FUNCTION)];
+
+forms! {
+    /// Ends the run, always or `when` something holds. The line does not match if any component follows.
+    #[form(
+        names = &["stop", "stop_all"],
+        takes = WHEN,
+        acts_on_vote = true,
+        example = Example(r#"$[1*][ stop(#a == "END") yes() ]"#, "a\nx\nEND\ny", "x"),
+    )]
+    fn stop(cx, call) {
+        let rows = when(cx, call);
+        cx.stop(rows);
+        cx.abstain(Id::NONE)
+    }
+
+    /// Makes the file invalid and ends the run, as `fail` and `stop` do.
+    #[form(takes = WHEN, acts_on_vote = true, example = Example("$[1*][ fail_and_stop(#a == 2) ]", "a\n1\n2\n3", "1\n2"))]
+    fn fail_and_stop(cx, call) {
+        let rows = when(cx, call);
+        cx.fail(rows);
+        cx.stop(rows);
+        cx.abstain(Id::NONE)
+    }
+
+    /// Ends the line unmatched, always or `when` something holds. Later components do not run.
+    #[form(
+        names = &["skip", "skip_all"],
+        takes = WHEN,
+        acts_on_vote = true,
+        example = Example(r##"$[1*][ skip(starts_with(#a, "#")) sum(#a) ]"##, "a\n# note\n2", "2\n@sum = 2.0"),
+    )]
+    fn skip(cx, call) {
+        end_line(cx, call, false)
+    }
+
+    /// Ends the line as a match, always or `when` something holds, whatever the votes so far.
+    #[form(takes = WHEN, acts_on_vote = true, example = Example("$[*][ take(firstline()) #a == 2 ]", "a\n1\n2", "a\n2"))]
+    fn take(cx, call) {
+        end_line(cx, call, true)
+    }
+
+    /// Finishes this line, and then passes over the next `count` scanned lines.
+    #[form(
+        names = &["advance", "advance_all"],
+        takes = &[Takes::one("count", Kinds::VALUE.but(Kinds::HEADER))],
+        acts_on_vote = true,
+        example = Example("$[1*][ advance(1) ]", "a\n1\n2\n3", "1\n3"),
+    )]
+    fn advance(cx, call) {
+        let count = cx.value(&call.args[0], call.rows);
+        let (count, pending) = (cx.run(&whole_number::KERNEL, call.rows, &[count]), cx.hidden("advance"));
+        let rows = cx.running(call.rows);
+        cx.ir.store(pending, rows, count);
+        cx.abstain(Id::NONE)
+    }
+
+    /// Whether this is line 0.
+    #[form(names = &["firstline", "first_line"], takes = THEN, example = Example("$[*][ firstline() ]", "a\n1", "a"))]
+    fn firstline(cx, call) {
+        let number = cx.line_number(call.rows);
+        let is_first = cx.equals(number, 0, call.rows);
+        let is_first = cx.on_edge(is_first);
+        notice(cx, call, is_first)
+    }
+
+    /// Whether this is the first scanned line.
+    #[form(names = &["firstscan", "first_scan"], takes = THEN, example = Example("$[2*][ firstscan() ]", "a\n1\n2\n3", "2"))]
+    fn firstscan(cx, call) {
+        let is_first = cx.first_scanned();
+        notice(cx, call, is_first)
+    }
+
+    /// Whether this is the first line that matches by its other components.
+    #[form(
+        names = &["firstmatch", "first_match"],
+        takes = THEN,
+        example = Example("$[1*][ firstmatch() gt(#a, 1) ]", "a\n1\n2\n3", "2"),
+    )]
+    fn firstmatch(cx, call) {
+        let hits = cx.look_ahead(call.rows);
+        let before = cx.count("matches", hits);
+        let is_first = cx.equals(before, 0, hits);
+        let is_first = cx.ir.and(hits, is_first);
+        notice(cx, call, is_first)
+    }
+
+    /// Whether the line matches by its other components.
+    #[form(example = Example(r#"$[1*][ matches() -> print("$.headers.a") #a == 2 ]"#, "a\n1\n2", "2\n> 2"))]
+    fn matches(cx, call) {
+        let hits = cx.look_ahead(call.rows);
+        cx.verdict(call.rows, hits)
+    }
+
+    /// Whether this is the last scanned line. If the file ends in a line that is blank or not scanned before that
+    /// has happened, `last() -> action` and `last(action)` run on that line, and nothing else does.
+    #[form(
+        takes = &[Takes::follow_up(Kinds::CONDITION.or(Kinds::VARIABLE))],
+        example = Example(r#"$[1*][ sum(#a) last() -> print("$.variables.sum") ]"#, "a\n1\n2", "2\n> 3.0\n@sum = 3.0"),
+    )]
+    fn last(cx, call) {
+        let is_last = cx.is_last();
+        let (fired, rows) = (cx.hidden("last fired"), cx.ir.and(call.rows, is_last));
+        cx.ir.store(fired, rows, Id::YES);
+        notice(cx, call, is_last)
+    }
+}
+
+/// The rows on which the call's condition holds, or all if it has none.
+fn when<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> Id {
+    let holds = call.args.first().map_or(Id::YES, |condition| cx.vote(condition, call.rows));
+    let rows = cx.running(call.rows);
+    cx.ir.and(rows, holds)
+}
+
+fn end_line<'s>(cx: &mut Lowering<'s>, call: Call<'s>, taken: bool) -> Answer {
+    let rows = when(cx, call);
+    let rows = cx.if_once(call, rows);
+    cx.skip(rows, taken);
+    cx.abstain(Id::NONE)
+}
+
+fn notice(cx: &mut Lowering, call: Call, holds: Id) -> Answer {
+    cx.verdict(call.rows, holds).acted_on(holds)
+}

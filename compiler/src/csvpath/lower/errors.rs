@@ -1,0 +1,121 @@
+//! Errors and printouts, and what the validation mode makes of an error.
+
+use shardpath_vm::kernels::values::{Code, fail_with};
+use shardpath_vm::{End, Mark, Site, SiteKind, Value};
+
+use super::Lowering;
+use crate::csvpath::syntax::{Expr, ExprKind};
+use crate::ir::{Id, Op};
+
+/// An error on some rows, which has had no effect yet.
+pub(crate) struct Error {
+    site: Site,
+    pub(crate) rows: Id,
+    column: Id,
+}
+
+impl Lowering<'_> {
+    /// Makes the faults of a kernel's call errors of the current call.
+    pub(crate) fn report_faults(&mut self, result: Id, rows: Id) {
+        let faults = self.ir.faults(result);
+        let rows = self.ir.and(rows, faults);
+        if rows != Id::NO {
+            let site = Site { headers: self.ir.operand_headers(result), ..self.error_site(SiteKind::Fault) };
+            self.signal(Error { site, rows, column: result });
+        }
+    }
+
+    /// A built-in error of the current call, whatever the values are.
+    pub(crate) fn complain(&mut self, rows: Id, code: &'static str, message: Id) {
+        let code = self.ir.constant(Value::object(Code(code)));
+        self.run(&fail_with::KERNEL, rows, &[message, code]);
+    }
+
+    /// An error that the rules word themselves.
+    pub(crate) fn own_error(&mut self, rows: Id, message: Id) {
+        self.signal(Error { site: self.error_site(SiteKind::Error), rows, column: message });
+    }
+
+    pub(crate) fn print(&mut self, rows: Id, stream: &str, text: Id) {
+        let shown = !self.path.modes.no_default_printer;
+        let site = Site { kind: SiteKind::Print, source: stream.to_owned(), headers: Vec::new(), reported: true, shown };
+        self.log(site, rows, text);
+        let printouts = self.hidden("printouts");
+        self.ir.tick(printouts, rows);
+    }
+
+    /// Makes the file invalid.
+    pub(crate) fn fail(&mut self, rows: Id) {
+        self.ir.add(Op::Mark(Mark::Failed), rows, &[]);
+        let failed = self.hidden("failed");
+        self.ir.store(failed, rows, Id::YES);
+    }
+
+    /// Does `work`, and gives its errors instead of signalling them.
+    pub(crate) fn holding_errors<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Error>) {
+        let outer = self.line.held.replace(Vec::new());
+        let result = work(self);
+        (result, std::mem::replace(&mut self.line.held, outer).unwrap_or_default())
+    }
+
+    /// Lets an error take effect, unless an enclosing call holds it back.
+    pub(crate) fn signal(&mut self, error: Error) {
+        if let Some(held) = &mut self.line.held {
+            return held.push(error);
+        }
+        let on_error = self.path.modes.on_error;
+        let raises = on_error.raise && error.site.kind == SiteKind::Fault;
+        let rows = self.ir.and_not(error.rows, self.line.flow.raised);
+        self.log(error.site, rows, error.column);
+        let errors = &mut self.line.flow.errors[self.line.flow.component];
+        *errors = self.ir.or(*errors, rows);
+        if on_error.collect {
+            let errors = self.hidden("errors");
+            self.ir.tick(errors, rows);
+        }
+        if on_error.fail {
+            self.fail(rows);
+        }
+        if raises {
+            self.ir.add(Op::Exit(End::Raise), rows, &[]);
+            self.line.flow.raised = self.ir.or(self.line.flow.raised, rows);
+        } else if on_error.stop {
+            self.stop(rows);
+        }
+    }
+
+    fn log(&mut self, site: Site, rows: Id, column: Id) {
+        if rows != Id::NO && (site.reported || site.shown) {
+            let site = self.tables.site(site);
+            self.ir.add(Op::Log(site), rows, &[column]);
+        }
+    }
+
+    fn error_site(&self, kind: SiteKind) -> Site {
+        let on_error = self.path.modes.on_error;
+        Site { kind, source: self.chain(), headers: Vec::new(), reported: on_error.collect, shown: on_error.print }
+    }
+
+    /// The calls from the top of the component to the current expression, such as `and[1].error[0]`.
+    fn chain(&self) -> String {
+        let index = self.line.flow.component;
+        let component = &self.path.components[index];
+        let place_of = |expr: &Expr| match self.line.within[..] {
+            [.., parent, _] if matches!(parent.kind, ExprKind::Assignment(..)) => 1,
+            [.., parent, _] => parent.children().position(|child| std::ptr::eq(child, expr)).unwrap_or(0),
+            _ if component.condition.is_some() => usize::from(std::ptr::eq(&component.action, expr)),
+            _ => index,
+        };
+        let links = self.line.within.iter().enumerate().filter_map(|(depth, expr)| {
+            let is_innermost = depth + 1 == self.line.within.len();
+            match &expr.kind {
+                ExprKind::Call(name, _) => Some(name.label().map_or_else(
+                    || format!("{}[{}]", name.text, if is_innermost { place_of(expr) } else { index }),
+                    str::to_owned,
+                )),
+                _ => expr.name().filter(|_| is_innermost).map(|name| name.text.clone()),
+            }
+        });
+        links.collect::<Vec<_>>().join(".")
+    }
+}

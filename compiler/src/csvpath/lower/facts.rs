@@ -1,0 +1,112 @@
+//! What rules can know about their own run.
+
+use shardpath_vm::kernels::cells::{DELIMITER, QUOTE, header_names};
+use shardpath_vm::kernels::position::{IS_LAST, LINE_COUNT, LINE_NUMBER, TOTAL_LINES};
+use shardpath_vm::kernels::values::same_value;
+use shardpath_vm::kernels::variables::add_truths;
+
+use super::{Call, Lowering};
+use crate::ir::Id;
+
+impl Lowering<'_> {
+    /// The operand of a kernel's `Supplied` parameter.
+    pub(super) fn supplied(&mut self, name: &str, call: Call) -> Id {
+        match name {
+            "headers" => self.headers(),
+            "width" => self.width(call.rows),
+            "line_count" => self.line_count(call.rows),
+            "matches_before" => self.count("matches", call.rows),
+            "call_site" => self.ir.constant(call.expr.span.start),
+            _ => self.runtime(name, call.rows).expect("the parameter is named after a fact"),
+        }
+    }
+
+    /// The value of `$.csvpath.name`, if there is such a fact.
+    pub(crate) fn runtime(&mut self, name: &str, rows: Id) -> Option<Id> {
+        Some(match name {
+            "line_number" => self.line_number(rows),
+            "count_lines" => {
+                let number = self.line_number(rows);
+                self.plus(number, Id::YES, rows)
+            }
+            "count_scans" => self.count("scans", rows),
+            "count_matches" => {
+                let before = self.count("matches", rows);
+                self.plus(before, self.line.flow.hits, rows)
+            }
+            "errors_count" => self.count("errors", rows),
+            "total_lines" => self.ir.call(&TOTAL_LINES, Id::YES, &[]),
+            "delimiter" => self.ir.call(&DELIMITER, Id::YES, &[]),
+            "quotechar" => self.ir.call(&QUOTE, Id::YES, &[]),
+            "headers" => {
+                let headers = self.headers();
+                self.ir.call(&header_names::KERNEL, rows, &[headers])
+            }
+            "valid" => {
+                let failed = self.failed(rows);
+                let valid = self.ir.not(failed);
+                self.ir.truth(rows, valid)
+            }
+            "stopped" => self.ir.truth(rows, self.line.flow.stopped),
+            "identity" => self.ir.text(self.path.identity.as_deref().unwrap_or_default()),
+            mode if mode.ends_with("-mode") => self.ir.constant(self.metadata(mode).map(str::to_owned)),
+            _ => return None,
+        })
+    }
+
+    /// The value of a field of the outer comments.
+    pub(crate) fn metadata(&self, key: &str) -> Option<&'_ str> {
+        self.path.metadata.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    pub(crate) fn line_number(&mut self, rows: Id) -> Id {
+        self.ir.call(&LINE_NUMBER, rows, &[])
+    }
+
+    /// How many lines so far are not blank.
+    pub(crate) fn line_count(&mut self, rows: Id) -> Id {
+        self.ir.call(&LINE_COUNT, rows, &[])
+    }
+
+    /// How many `scans`, `errors` or `printouts` there have been so far, or `matches` before this line.
+    pub(crate) fn count(&mut self, what: &str, rows: Id) -> Id {
+        let (variable, zero) = (self.hidden(what), self.ir.constant(0i64));
+        self.ir.load(variable, rows, zero)
+    }
+
+    /// The count, plus one where `mask` holds.
+    pub(crate) fn plus(&mut self, count: Id, mask: Id, rows: Id) -> Id {
+        if mask == Id::NO { count } else { self.ir.call(&add_truths::KERNEL, rows, &[count, mask]) }
+    }
+
+    /// Whether a number equals a constant.
+    pub(crate) fn equals(&mut self, number: Id, constant: i64, rows: Id) -> Id {
+        let constant = self.ir.constant(constant);
+        self.ir.call(&same_value::KERNEL, rows, &[number, constant])
+    }
+
+    /// Whether the file is invalid by now.
+    pub(crate) fn failed(&mut self, rows: Id) -> Id {
+        let failed = self.hidden("failed");
+        self.ir.load(failed, rows, Id::NO)
+    }
+
+    /// The row of the first scanned line.
+    pub(crate) fn first_scanned(&mut self) -> Id {
+        let evaluated = self.line.flow.evaluated;
+        let scans = self.count("scans", evaluated);
+        let is_first = self.equals(scans, 1, evaluated);
+        let is_first = self.on_edge(is_first);
+        self.ir.and(evaluated, is_first)
+    }
+
+    /// Whether this is the last line.
+    pub(crate) fn is_last(&mut self) -> Id {
+        if self.line.flow.closing {
+            return Id::YES;
+        }
+        let scan = self.scan();
+        let is_last = self.ir.call(&IS_LAST, Id::YES, &[scan]);
+        self.on_edge(is_last)
+    }
+}

@@ -1,0 +1,99 @@
+//! The line and its headers, as the rules have edited them so far.
+
+use shardpath_vm::Kernel;
+use shardpath_vm::kernels::cells::{CELL, WIDTH, find_header};
+
+use super::Lowering;
+use crate::csvpath::walk::header_index;
+use crate::ir::{Id, Op};
+
+/// The operands of one edit: its rows, whether it inserts, its index and its value.
+pub(super) type Edit = [Id; 4];
+
+impl Lowering<'_> {
+    pub(crate) fn headers(&mut self) -> Id {
+        self.line.headers.unwrap_or_else(|| self.ir.add(Op::Headers, Id::YES, &[]))
+    }
+
+    /// Changes the headers, for the rest of the line and for all later lines.
+    pub(crate) fn set_headers(&mut self, rows: Id, headers: Id) {
+        let old = self.headers();
+        self.line.headers = Some(self.ir.select(self.line.flow.evaluated, rows, headers, old));
+    }
+
+    pub(super) fn settle_headers(&mut self) {
+        if let Some(headers) = self.line.headers {
+            self.ir.add(Op::Settle, self.line.flow.evaluated, &[headers]);
+        }
+    }
+
+    /// The index of the header that has this name or number, or None.
+    pub(crate) fn column(&mut self, name: &str) -> Id {
+        if let Some(index) = header_index(name) {
+            return self.ir.constant(index);
+        }
+        let (headers, name) = (self.headers(), self.ir.text(name));
+        self.ir.call(&find_header::KERNEL, self.line.flow.evaluated, &[headers, name])
+    }
+
+    /// The trimmed cell under a header.
+    pub(crate) fn cell(&mut self, header: &str, rows: Id) -> Id {
+        let index = self.column(header);
+        let cell = self.cell_at(&CELL, index, rows);
+        self.ir.name_column(cell, header.to_owned());
+        cell
+    }
+
+    /// Calls `CELL` or `RAW_CELL`.
+    pub(crate) fn cell_at(&mut self, kernel: &'static Kernel, index: Id, rows: Id) -> Id {
+        let mut operands = self.line_operands();
+        operands.push(index);
+        self.ir.call(kernel, rows, &operands)
+    }
+
+    /// How many cells the line has.
+    pub(crate) fn width(&mut self, rows: Id) -> Id {
+        let inserts: Vec<Edit> = self.line.edits.iter().copied().filter(|[_, inserts, ..]| *inserts == Id::YES).collect();
+        let operands = self.operands_of(&inserts);
+        self.ir.call(&WIDTH, rows, &operands)
+    }
+
+    /// Replaces the cell at an index that the rows have.
+    pub(crate) fn replace_cell(&mut self, rows: Id, index: Id, value: Id) {
+        self.line.edits.extend((rows != Id::NO).then_some([rows, Id::NO, index, value]));
+    }
+
+    /// Inserts a cell at an index that is at most the rows' width.
+    pub(crate) fn insert_cell(&mut self, rows: Id, index: Id, value: Id) {
+        self.line.edits.extend((rows != Id::NO).then_some([rows, Id::YES, index, value]));
+    }
+
+    /// The operands of a kernel's `Line` parameter.
+    pub(super) fn line_operands(&mut self) -> Vec<Id> {
+        self.operands_of(&self.line.edits.clone())
+    }
+
+    fn operands_of(&mut self, edits: &[Edit]) -> Vec<Id> {
+        std::iter::once(self.ir.constant(edits.len())).chain(edits.iter().flatten().copied()).collect()
+    }
+
+    /// The indexes of the cells that are written, as a stack, or None for all.
+    pub(crate) fn kept_columns(&mut self, rows: Id) -> Id {
+        if !self.path.calls(&["collect", "remove"]) {
+            return Id::NONE;
+        }
+        let columns = self.hidden("kept columns");
+        self.ir.load(columns, rows, Id::NONE)
+    }
+
+    /// Chooses the cells that are written, from now on.
+    pub(crate) fn keep_columns(&mut self, rows: Id, indexes: Id) {
+        let columns = self.hidden("kept columns");
+        self.ir.store(columns, rows, indexes);
+    }
+
+    pub(super) fn write_lines(&mut self, output: u8, rows: Id) {
+        let operands = [vec![self.kept_columns(rows)], self.line_operands()].concat();
+        self.ir.add(Op::Write(output), rows, &operands);
+    }
+}

@@ -1,0 +1,116 @@
+//! From a csvpath's syntax tree to the IR.
+//!
+//! Control flow becomes masks: every method takes the rows that reach it. [`components`] walks the top-level rules,
+//! [`expression`] one value or vote, and the forms of the functions build on [`calls`], [`errors`] and [`line`].
+
+mod assignment;
+mod calls;
+mod components;
+mod errors;
+mod expression;
+mod facts;
+mod line;
+mod template;
+
+use std::collections::HashMap;
+
+use shardpath_vm::{Scan, Value, VariableId};
+
+pub(crate) use self::calls::{Answer, Call};
+use self::components::Flow;
+use self::errors::Error;
+use self::expression::Memo;
+use self::line::Edit;
+use super::syntax::{CsvPath, Expr};
+use crate::Options;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::{Builder, Id, Op, Tables};
+use crate::plan::Lowered;
+
+pub(super) fn lower(path: &CsvPath, source: &str, options: &Options) -> Result<Lowered, Vec<Diagnostic>> {
+    let mut lowering = Lowering {
+        ir: Builder::new(options.settings),
+        tables: Tables::default(),
+        path,
+        source,
+        options,
+        hidden: HashMap::new(),
+        mistakes: Vec::new(),
+        line: Line::default(),
+    };
+    let line = lowering.graph(Lowering::scanned_line);
+    let closing = path.calls(&["last"]).then(|| lowering.graph(Lowering::closing_line));
+    let Lowering { tables, mut mistakes, .. } = lowering;
+    mistakes.sort_by_key(|mistake| mistake.span.start);
+    mistakes.dedup();
+    let lowered = Lowered { line, closing, tables, scan: Scan(path.scan.clone()), span: path.scan_span.clone() };
+    if mistakes.is_empty() { Ok(lowered) } else { Err(mistakes) }
+}
+
+/// One csvpath on its way to the IR.
+pub(crate) struct Lowering<'s> {
+    pub(crate) ir: Builder,
+    pub(crate) tables: Tables,
+    pub(crate) path: &'s CsvPath,
+    /// The text of the rules file.
+    pub(crate) source: &'s str,
+    pub(crate) options: &'s Options,
+    /// Variables that rules cannot name, by their owner, if they have one, and their purpose.
+    hidden: HashMap<(Option<*const Expr>, String), VariableId>,
+    mistakes: Vec<Diagnostic>,
+    pub(crate) line: Line<'s>,
+}
+
+/// What is known at one point of a line's evaluation.
+#[derive(Default)]
+pub(crate) struct Line<'s> {
+    pub(crate) flow: Flow,
+    /// The current headers, once a function has changed them.
+    headers: Option<Id>,
+    edits: Vec<Edit>,
+    memo: Memo,
+    /// The expressions being evaluated, from the outermost.
+    within: Vec<&'s Expr>,
+    /// The errors that an enclosing call holds back.
+    held: Option<Vec<Error>>,
+    scan: Option<Id>,
+}
+
+impl Lowering<'_> {
+    fn graph(&mut self, build: fn(&mut Self)) -> crate::ir::Graph {
+        self.line = Line::default();
+        self.ir.span = self.path.scan_span.clone();
+        build(self);
+        self.ir.finish()
+    }
+
+    /// Refuses the csvpath. Lowering goes on, to find its other mistakes.
+    pub(crate) fn refuse(&mut self, code: &'static str, message: impl Into<String>, span: &Span) {
+        self.mistakes.push(Diagnostic::error(code, message, span.clone()));
+    }
+
+    /// A variable that rules cannot name, shared by all who ask with this purpose.
+    pub(crate) fn hidden(&mut self, purpose: &str) -> VariableId {
+        *self.hidden.entry((None, purpose.to_owned())).or_insert_with(|| self.tables.private())
+    }
+
+    /// A variable that belongs to one expression alone.
+    pub(crate) fn private(&mut self, owner: &Expr, purpose: &str) -> VariableId {
+        *self.hidden.entry((Some(owner), purpose.to_owned())).or_insert_with(|| self.tables.private())
+    }
+
+    /// The vote that decides nothing.
+    pub(crate) fn neutral(&self) -> Id {
+        Id::from(!self.path.modes.or)
+    }
+
+    /// The scan, as an operand.
+    pub(crate) fn scan(&mut self) -> Id {
+        *self.line.scan.get_or_insert_with(|| self.ir.constant(Value::object(Scan(self.path.scan.clone()))))
+    }
+
+    /// Marks a mask that can only be true on the first or the last scanned line, so that other lines need not pay.
+    pub(crate) fn on_edge(&mut self, mask: Id) -> Id {
+        self.ir.add(Op::Edge, Id::YES, &[mask])
+    }
+}

@@ -1,0 +1,65 @@
+//! The text of `print()` and `error()`, with its references filled in.
+
+use shardpath_vm::kernels::cells::{RAW_CELL, has_cell};
+use shardpath_vm::kernels::values::{join, part_of, same_value};
+use shardpath_vm::Value;
+
+use super::Lowering;
+use crate::csvpath::syntax::{Piece, Scope, parse_template};
+use crate::ir::Id;
+
+/// What a variable reads as while it is unset, where that must be told from any value.
+struct Unset;
+
+impl Lowering<'_> {
+    /// Gives the text, and the rows on which it could be made.
+    pub(crate) fn template(&mut self, text: &str, mut rows: Id) -> (Id, Id) {
+        let mut parts = Vec::new();
+        for piece in parse_template(text) {
+            match piece {
+                Piece::Text(text) => parts.push(self.ir.text(&text)),
+                Piece::Reference { root, scope, name, key } if root.is_empty() => {
+                    parts.push(self.reference(scope, &name, key.as_deref(), rows));
+                }
+                Piece::Reference { root, .. } => {
+                    let span = self.ir.span.clone();
+                    self.refuse("reference", format!("`${root}` refers to another run, which needs a project"), &span);
+                }
+                Piece::Broken(reason) => {
+                    let reason = self.ir.text(&reason);
+                    self.complain(rows, "template", reason);
+                    rows = Id::NO;
+                }
+            }
+        }
+        (self.ir.call(&join::KERNEL, rows, &parts), rows)
+    }
+
+    /// What is unknown prints as its name.
+    fn reference(&mut self, scope: Scope, name: &str, key: Option<&str>, rows: Id) -> Id {
+        let unknown = self.ir.text(name);
+        let (whole, is_unknown) = match scope {
+            Scope::Headers => {
+                let (index, width) = (self.column(name), self.width(rows));
+                let is_there = self.ir.call(&has_cell::KERNEL, rows, &[index, width]);
+                let cell = self.cell_at(&RAW_CELL, index, rows);
+                return self.ir.select(rows, is_there, cell, unknown);
+            }
+            Scope::Variables if key.is_none() => return self.ir.load(self.tables.named(name), rows, unknown),
+            Scope::Variables => {
+                let unset = self.ir.constant(Value::object(Unset));
+                let whole = self.ir.load(self.tables.named(name), rows, unset);
+                (whole, self.ir.call(&same_value::KERNEL, rows, &[whole, unset]))
+            }
+            Scope::Metadata => {
+                let value = self.metadata(name).map(str::to_owned);
+                value.map_or((unknown, Id::YES), |value| (self.ir.constant(value), Id::NO))
+            }
+            Scope::Runtime => self.runtime(name, rows).map_or((unknown, Id::YES), |value| (value, Id::NO)),
+        };
+        let Some(key) = key else { return whole };
+        let key = self.ir.text(key);
+        let part = self.ir.call(&part_of::KERNEL, rows, &[whole, key]);
+        self.ir.select(rows, is_unknown, unknown, part)
+    }
+}

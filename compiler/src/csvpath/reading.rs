@@ -1,0 +1,34 @@
+//! What a csvpath asks of the way its data is read.
+
+use std::collections::HashSet;
+
+use super::syntax::{CsvPath, Expr, ExprKind};
+use crate::{FileErrors, Reading};
+
+const EXISTENCE_TESTS: &[&str] = &["not", "exists", "empty", "none", "missing", "all", "any", "and", "or"];
+const HEADER_EDITS: &[&str] = &["reset_headers", "rename", "append", "insert"];
+
+pub(super) fn reading(path: &CsvPath) -> Reading {
+    let on_error = path.modes.on_error;
+    let mut seen = HashSet::new();
+    let named: Vec<&str> = path.expressions().filter_map(header_name).filter(|name| seen.insert(*name)).collect();
+    let votes = path.components.iter().flat_map(|component| component.roots());
+    let tests = path.expressions().filter_map(|expr| expr.call_of(EXISTENCE_TESTS)).flat_map(|(_, args)| args);
+    let tested: HashSet<&str> = votes.chain(tests).filter_map(header_name).collect();
+    let headers_are_fixed = !path.calls(HEADER_EDITS);
+    let required = named.iter().filter(|name| headers_are_fixed && !tested.contains(*name));
+    Reading {
+        delimiter: path.modes.delimiter,
+        quote: path.modes.quote,
+        required_headers: required.map(|&name| name.to_owned()).collect(),
+        named_headers: named.iter().map(|&name| name.to_owned()).collect(),
+        file_errors: FileErrors { missing_header_fails: on_error.fail, reported: on_error.collect, shown: on_error.print },
+    }
+}
+
+fn header_name(expr: &Expr) -> Option<&str> {
+    match &expr.kind {
+        ExprKind::Header(name) if name.index().is_none() => Some(&name.text),
+        _ => None,
+    }
+}

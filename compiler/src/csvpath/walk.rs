@@ -1,0 +1,78 @@
+//! Walking a csvpath's syntax tree.
+
+use super::syntax::{Component, CsvPath, Expr, ExprKind, Name, Term};
+
+impl Expr {
+    /// The expressions directly within it, in order.
+    pub(crate) fn children(&self) -> impl DoubleEndedIterator<Item = &Expr> {
+        let (list, pair): (&[Expr], [Option<&Expr>; 2]) = match &self.kind {
+            ExprKind::Call(_, args) => (args, [None, None]),
+            ExprKind::Equality(left, right) => (&[], [Some(left), Some(right)]),
+            ExprKind::Assignment(_, right) => (&[], [None, Some(right)]),
+            _ => (&[], [None, None]),
+        };
+        list.iter().chain(pair.into_iter().flatten())
+    }
+
+    /// It and all within it, in the order of the text.
+    pub(crate) fn descendants(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.children().rev())))
+    }
+
+    /// The name of its header, variable or function.
+    pub(crate) fn name(&self) -> Option<&Name> {
+        match &self.kind {
+            ExprKind::Header(name) | ExprKind::Variable(name) => Some(name),
+            ExprKind::Call(name, _) | ExprKind::Assignment(name, _) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Its name and arguments, if it calls a function by one of these names.
+    pub(crate) fn call_of(&self, names: &[&str]) -> Option<(&Name, &[Expr])> {
+        match &self.kind {
+            ExprKind::Call(name, args) if names.contains(&name.text.as_str()) => Some((name, args)),
+            _ => None,
+        }
+    }
+
+    /// Its text, if it is a string or a regular expression.
+    pub(crate) fn literal_text(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::Term(Term::Text(text) | Term::Regex(text)) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl Component {
+    /// Its condition, if it has one, and its action.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &Expr> {
+        self.condition.iter().chain([&self.action])
+    }
+}
+
+impl CsvPath {
+    /// Every expression, in the order of the text.
+    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.components.iter().flat_map(Component::roots).flat_map(Expr::descendants)
+    }
+
+    /// Whether it calls a function by one of these names.
+    pub(crate) fn calls(&self, names: &[&str]) -> bool {
+        self.expressions().any(|expr| expr.call_of(names).is_some())
+    }
+}
+
+impl Name {
+    /// The index that a header's name is, if it is all digits.
+    pub(crate) fn index(&self) -> Option<i64> {
+        header_index(&self.text)
+    }
+}
+
+/// The index that a header's name is, if it is all digits.
+pub(crate) fn header_index(name: &str) -> Option<i64> {
+    (!name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit())).then(|| name.parse().unwrap_or(i64::MAX))
+}

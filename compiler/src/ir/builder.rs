@@ -1,0 +1,232 @@
+//! Builds a graph, folding constants and sharing equal work as it goes.
+
+use std::collections::HashMap;
+
+use shardpath_vm::kernels::select::SELECT;
+use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
+use shardpath_vm::{Effect, Fault, Kernel, Prepare, Role, Settings, Site, Target, Value, VariableId};
+use smallvec::SmallVec;
+
+use super::{Graph, Id, Node, Op};
+use crate::diagnostic::Span;
+
+/// What the graphs of one program share.
+#[derive(Debug, Default)]
+pub(crate) struct Tables {
+    pub(crate) variables: Vec<Option<String>>,
+    pub(crate) sites: Vec<Site>,
+    names: HashMap<String, VariableId>,
+}
+
+impl Tables {
+    /// The variable that rules know by this name.
+    pub(crate) fn named(&mut self, name: &str) -> VariableId {
+        if !self.names.contains_key(name) {
+            let id = self.private();
+            *self.variables.last_mut().expect("it was just added") = Some(name.to_owned());
+            self.names.insert(name.to_owned(), id);
+        }
+        self.names[name]
+    }
+
+    /// A new variable that rules cannot name.
+    pub(crate) fn private(&mut self) -> VariableId {
+        self.variables.push(None);
+        VariableId(self.variables.len().saturating_sub(1) as u16)
+    }
+
+    pub(crate) fn site(&mut self, site: Site) -> u16 {
+        self.sites.push(site);
+        (self.sites.len() - 1) as u16
+    }
+}
+
+/// An operation that gives the same column whenever it is given the same arguments.
+#[derive(PartialEq, Eq, Hash)]
+enum Work {
+    Scalar(std::mem::Discriminant<Value<'static>>, String),
+    Call(*const Kernel),
+    Other(std::mem::Discriminant<Op>),
+}
+
+pub(crate) struct Builder {
+    pub(super) graph: Graph,
+    settings: Settings,
+    done: HashMap<(Work, SmallVec<[Id; 4]>), SmallVec<[Id; 1]>>,
+    /// The header that a column comes from, for errors to name.
+    headers: HashMap<Id, String>,
+    /// The place in the rules that new nodes come from.
+    pub(crate) span: Span,
+}
+
+impl Builder {
+    pub(crate) fn new(settings: Settings) -> Self {
+        let mut builder =
+            Self { graph: Graph(Vec::new()), settings, done: HashMap::new(), headers: HashMap::new(), span: 0..0 };
+        for value in [Value::Bool(true), Value::Bool(false), Value::None] {
+            builder.constant(value);
+        }
+        builder
+    }
+
+    /// Gives the graph so far, and starts a new one.
+    pub(crate) fn finish(&mut self) -> Graph {
+        std::mem::replace(self, Self::new(self.settings)).graph
+    }
+
+    pub(crate) fn node(&self, id: Id) -> &Node {
+        &self.graph[id]
+    }
+
+    /// Adds a node as it is.
+    pub(crate) fn push(&mut self, op: Op, mask: Id, args: &[Id]) -> Id {
+        self.graph.0.push(Node { op, mask, args: args.into(), span: self.span.clone() });
+        Id(self.graph.len() as u32 - 1)
+    }
+
+    /// Adds a node of any kind, unless it is known to be another or to do nothing.
+    pub(crate) fn add(&mut self, op: Op, mask: Id, args: &[Id]) -> Id {
+        match op {
+            Op::Const(value) => self.constant(value),
+            Op::Call(kernel, target) => self.call_on(kernel, target, mask, args),
+            Op::And => self.and(args[0], args[1]),
+            Op::Not => self.not(args[0]),
+            Op::Faults => self.faults(args[0]),
+            Op::Edge | Op::Headers => self.shared(op, mask, args),
+            Op::Settle if matches!(self.node(args[0]).op, Op::Headers) => Id::NONE,
+            _ if mask == Id::NO => Id::NONE,
+            _ => self.push(op, mask, args),
+        }
+    }
+
+    /// The node that does this work on at least these rows, which is added if there is none.
+    pub(super) fn shared(&mut self, op: Op, mask: Id, args: &[Id]) -> Id {
+        let work = match &op {
+            Op::Const(Value::Object(_) | Value::List(_) | Value::Table(_)) => return self.push(op, mask, args),
+            Op::Const(value) => Work::Scalar(std::mem::discriminant(value), value.to_string()),
+            Op::Call(kernel, _) => Work::Call(*kernel),
+            other => Work::Other(std::mem::discriminant(other)),
+        };
+        let key = (work, args.into());
+        let mut earlier = self.done.get(&key).into_iter().flatten().copied();
+        earlier.find(|&id| self.implies(mask, self.node(id).mask)).unwrap_or_else(|| {
+            let id = self.push(op, mask, args);
+            self.done.entry(key).or_default().push(id);
+            id
+        })
+    }
+
+    pub(crate) fn constant(&mut self, value: impl Into<Value<'static>>) -> Id {
+        self.shared(Op::Const(value.into()), Id::YES, &[])
+    }
+
+    pub(crate) fn text(&mut self, text: &str) -> Id {
+        self.constant(text.to_owned())
+    }
+
+    /// The node's value, if it is a constant.
+    pub(crate) fn known(&self, id: Id) -> Option<&Value<'static>> {
+        if let Op::Const(value) = &self.node(id).op { Some(value) } else { None }
+    }
+
+    /// The result of a pure kernel, if all its operands are constants.
+    fn fold(&self, kernel: &Kernel, operands: &[Id]) -> Option<Result<Value<'static>, Fault>> {
+        let constants: Option<Vec<_>> = operands.iter().map(|&operand| self.known(operand)).collect();
+        Some(shardpath_vm::fold(kernel, &constants.filter(|_| kernel.effect == Effect::Pure)?, &self.settings))
+    }
+
+    /// Runs a pure kernel now, if all its operands are constants, so that a fault can refuse the rules.
+    pub(crate) fn try_fold(&mut self, kernel: &'static Kernel, operands: &[Id]) -> Option<Result<Id, Fault>> {
+        let key = (Work::Call(kernel), operands.into());
+        if let Some(&[id]) = self.done.get(&key).map(SmallVec::as_slice).filter(|ids| self.known(ids[0]).is_some()) {
+            return Some(Ok(id));
+        }
+        let folded = self.fold(kernel, operands)?.map(|value| self.constant(value));
+        Some(folded.inspect(|&id| _ = self.done.insert(key, [id].into())))
+    }
+
+    /// Calls a kernel with exactly these operands.
+    fn call_on(&mut self, kernel: &'static Kernel, target: Target, mask: Id, operands: &[Id]) -> Id {
+        if let (true, &[condition, a, b]) = (std::ptr::eq(kernel, &SELECT), operands) {
+            if a == b || self.implies(mask, condition) {
+                return a;
+            } else if self.excludes(mask, condition) {
+                return b;
+            }
+        }
+        match self.try_fold(kernel, operands) {
+            Some(Ok(constant)) => constant,
+            _ if mask == Id::NO => Id::NONE,
+            _ if kernel.effect >= Effect::Reads => self.push(Op::Call(kernel, target), mask, operands),
+            _ => self.shared(Op::Call(kernel, target), mask, operands),
+        }
+    }
+
+    /// Calls a kernel that has no state and does not read the line.
+    pub(crate) fn call(&mut self, kernel: &'static Kernel, mask: Id, args: &[Id]) -> Id {
+        self.apply(kernel, Target::None, mask, args, &[])
+    }
+
+    /// Calls any kernel. There is one argument for each parameter that has an operand, but for the line, whose
+    /// operands are `line`. A computed target is named by the first. Arguments are prepared as the kernel asks.
+    pub(crate) fn apply(&mut self, kernel: &'static Kernel, target: Target, mask: Id, args: &[Id], line: &[Id]) -> Id {
+        let mut args = args.iter().copied();
+        let mut operands: Vec<Id> = args.by_ref().take(usize::from(target == Target::Computed)).collect();
+        for param in (kernel.params)() {
+            match param.role {
+                Role::Line => operands.extend(line),
+                Role::Variable | Role::Context => {}
+                Role::Rest => operands.extend(args.by_ref()),
+                Role::Argument | Role::Optional | Role::Qualifier | Role::Supplied => {
+                    let Some(arg) = args.next() else { continue };
+                    match param.prepare {
+                        Prepare::Nothing => operands.push(arg),
+                        Prepare::Replace(kernel) => operands.push(self.prepare(kernel, mask, arg)),
+                        Prepare::Beside(kernel) => operands.extend([arg, self.prepare(kernel, mask, arg)]),
+                    }
+                }
+            }
+        }
+        operands.extend(args);
+        self.call_on(kernel, target, mask, &operands)
+    }
+
+    fn prepare(&mut self, kernel: &'static Kernel, mask: Id, arg: Id) -> Id {
+        let prepared = self.call_on(kernel, Target::None, mask, &[arg]);
+        if let Some(header) = self.headers.get(&arg).cloned() {
+            self.name_column(prepared, header);
+        }
+        prepared
+    }
+
+    /// Notes which header a column comes from.
+    pub(crate) fn name_column(&mut self, id: Id, header: String) {
+        if self.known(id).is_none() {
+            self.headers.insert(id, header);
+        }
+    }
+
+    /// The header that each operand of a call comes from.
+    pub(crate) fn operand_headers(&self, call: Id) -> Vec<Option<String>> {
+        self.node(call).args.iter().map(|operand| self.headers.get(operand).cloned()).collect()
+    }
+
+    /// On the rows of `mask`: `a` where `condition` holds, and `b` elsewhere.
+    pub(crate) fn select(&mut self, mask: Id, condition: Id, a: Id, b: Id) -> Id {
+        self.call_on(&SELECT, Target::None, mask, &[condition, a, b])
+    }
+
+    /// A variable's value, or the constant `default` while it is unset.
+    pub(crate) fn load(&mut self, variable: VariableId, mask: Id, default: Id) -> Id {
+        self.call_on(&LOAD, Target::Fixed(variable), mask, &[default])
+    }
+
+    pub(crate) fn store(&mut self, variable: VariableId, mask: Id, value: Id) {
+        self.call_on(&STORE, Target::Fixed(variable), mask, &[value]);
+    }
+
+    /// Adds one to a variable that holds nothing but such a count.
+    pub(crate) fn tick(&mut self, variable: VariableId, mask: Id) {
+        self.call_on(&COUNT, Target::Fixed(variable), mask, &[mask]);
+    }
+}

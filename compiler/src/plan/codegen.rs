@@ -1,0 +1,167 @@
+//! From scheduled nodes to stack code.
+
+use shardpath_vm::{Instruction, Kernel, Plan, Slot};
+
+use super::schedule::{Block, Schedule};
+use super::shares_variable;
+use crate::ir::{Graph, Id, Op};
+
+/// How deep results may nest on the stack. Deeper ones are pushed anew, which bounds the recursion here.
+const DEEPEST: usize = 32;
+
+/// Gives None if the plan outgrows the operands of its instructions.
+pub(super) fn generate(graph: &Graph, schedule: &Schedule) -> Option<Plan> {
+    let phases = [&schedule.lead[..], &schedule.state, &schedule.tail];
+    let mut plan = Plan::default();
+    let slots = allocate(graph, phases, &mut plan)?;
+    let mut uses = vec![0; graph.len()];
+    let scheduled = phases.iter().flat_map(|blocks| blocks.iter()).flat_map(|block| &block.nodes);
+    scheduled.flat_map(|&id| operands(graph, id)).for_each(|input| uses[input.index()] += 1);
+    let mut generator = Generator { graph, slots, uses, kernels: Vec::new(), code: Vec::new() };
+    [plan.lead, plan.state, plan.tail] = match phases.map(|blocks| generator.phase(blocks)) {
+        [Some(lead), Some(state), Some(tail)] => [lead, state, tail],
+        _ => return None,
+    };
+    Some(Plan { kernels: generator.kernels, ..plan })
+}
+
+/// What a node's instruction takes from the stack.
+fn operands(graph: &Graph, id: Id) -> impl DoubleEndedIterator<Item = Id> {
+    let has_mask = !matches!(graph[id].op, Op::And | Op::Not | Op::Faults | Op::Headers);
+    has_mask.then_some(graph[id].mask).into_iter().chain(graph[id].args.iter().copied())
+}
+
+/// Gives each node a slot: constants, then what a later phase reads, then temporaries, which are reused.
+fn allocate(graph: &Graph, phases: [&[Block]; 3], plan: &mut Plan) -> Option<Vec<Slot>> {
+    let blocks = || (0..).zip(phases).flat_map(|(phase, blocks)| blocks.iter().map(move |block| (phase, block)));
+    // The phase and the number of the last block that reads each node.
+    let mut last_use: Vec<Option<(u8, usize)>> = vec![None; graph.len()];
+    for (number, (phase, block)) in blocks().enumerate() {
+        for &id in &block.nodes {
+            std::iter::once(id).chain(operands(graph, id)).for_each(|id| last_use[id.index()] = Some((phase, number)));
+        }
+    }
+    let mut slots = vec![usize::MAX; graph.len()];
+    for (id, node) in graph.iter() {
+        if let (Op::Const(value), Some(_)) = (&node.op, last_use[id.index()]) {
+            slots[id.index()] = plan.constants.len();
+            plan.constants.push(value.clone());
+        }
+    }
+    for (phase, block) in blocks() {
+        for id in block.nodes.iter().filter(|id| last_use[id.index()].is_some_and(|(last, _)| last > phase)) {
+            slots[id.index()] = plan.constants.len() + plan.kept;
+            plan.kept += 1;
+        }
+    }
+    let first_temporary = plan.constants.len() + plan.kept;
+    plan.slots = first_temporary;
+    let mut free = Vec::new();
+    for (number, (_, block)) in blocks().enumerate() {
+        for id in &block.nodes {
+            if slots[id.index()] == usize::MAX {
+                slots[id.index()] = free.pop().unwrap_or(plan.slots);
+                plan.slots = plan.slots.max(slots[id.index()] + 1);
+            }
+        }
+        for id in block.nodes.iter().flat_map(|&id| operands(graph, id).chain([id])) {
+            let is_done = last_use[id.index()].take_if(|&mut (_, last)| last == number).is_some();
+            free.extend(Some(slots[id.index()]).filter(|&slot| is_done && slot >= first_temporary));
+        }
+    }
+    u16::try_from(plan.slots).ok()?;
+    Some(slots.into_iter().map(|slot| Slot(slot as u16)).collect())
+}
+
+/// A node, with those of its operands that are computed just before it and stay on the stack for it.
+struct Tree {
+    id: Id,
+    /// From the last operand to the first.
+    children: Vec<Tree>,
+    depth: usize,
+}
+
+struct Generator<'g> {
+    graph: &'g Graph,
+    slots: Vec<Slot>,
+    uses: Vec<usize>,
+    kernels: Vec<&'static Kernel>,
+    code: Vec<Instruction>,
+}
+
+impl Generator<'_> {
+    fn phase(&mut self, blocks: &[Block]) -> Option<Vec<Instruction>> {
+        for stretch in blocks.chunk_by(|a, b| !a.is_cycle && !b.is_cycle) {
+            let nodes: Vec<Id> = stretch.iter().flat_map(|block| block.nodes.iter().copied()).collect();
+            let start = self.code.len();
+            let mut shared = if stretch[0].is_cycle { self.shared_within(&nodes) } else { Vec::new() };
+            for tree in self.trees(&nodes) {
+                self.emit(&tree, &mut shared)?;
+                let node = &self.graph[tree.id];
+                self.code.extend((!node.is_exit() && !node.is_output()).then_some(Instruction::Pop));
+            }
+            if stretch[0].is_cycle {
+                self.code.insert(start, Instruction::Cycle((self.code.len() - start).try_into().ok()?));
+            }
+        }
+        Some(std::mem::take(&mut self.code))
+    }
+
+    /// The nodes of a cycle that share a variable's value and are only read within it, each after its last reader.
+    fn shared_within(&self, cycle: &[Id]) -> Vec<(Id, Id)> {
+        let readers = |id: Id| cycle.iter().flat_map(move |&reader| operands(self.graph, reader).filter(move |&input| input == id).map(move |_| reader));
+        let shared = cycle.iter().copied().filter(|&id| shares_variable(&self.graph[id]));
+        let local = shared.filter(|&id| readers(id).count() == self.uses[id.index()]);
+        local.filter_map(|id| Some((readers(id).next_back()?, id))).collect()
+    }
+
+    /// Nests the nodes without changing their order.
+    fn trees(&self, nodes: &[Id]) -> Vec<Tree> {
+        let mut trees: Vec<Tree> = Vec::new();
+        for &id in nodes {
+            let nests = |tree: &mut Tree, operand| tree.id == operand && tree.depth < DEEPEST;
+            let once = operands(self.graph, id).rev().filter(|operand| self.uses[operand.index()] == 1);
+            let children: Vec<Tree> = once.filter_map(|operand| trees.pop_if(|tree| nests(tree, operand))).collect();
+            let depth = children.iter().map(|child| child.depth + 1).max().unwrap_or(0);
+            trees.push(Tree { id, children, depth });
+        }
+        trees
+    }
+
+    fn emit(&mut self, tree: &Tree, shared: &mut Vec<(Id, Id)>) -> Option<()> {
+        let mut children = tree.children.iter().rev().peekable();
+        for operand in operands(self.graph, tree.id) {
+            match children.next_if(|child| child.id == operand) {
+                Some(child) => self.emit(child, shared)?,
+                None => self.code.push(Instruction::Push(self.slots[operand.index()])),
+            }
+        }
+        let node = &self.graph[tree.id];
+        let (into, operands) = (self.slots[tree.id.index()], node.args.len().try_into().ok()?);
+        let instruction = match node.op {
+            Op::Call(kernel, target) => Instruction::Call { kernel: self.kernel(kernel), operands, target, into },
+            Op::And => Instruction::And(into),
+            Op::Not => Instruction::Not(into),
+            Op::Faults => Instruction::Faults(into),
+            Op::Headers => Instruction::Headers(into),
+            Op::Settle => Instruction::Settle,
+            Op::Exit(end) => Instruction::Exit(end),
+            Op::Log(site) => Instruction::Log(site),
+            Op::Mark(mark) => Instruction::Mark(mark),
+            Op::Write(output) => Instruction::Write { output, operands },
+            Op::Const(_) | Op::Edge => unreachable!("constants have slots, and edges are resolved before scheduling"),
+        };
+        self.code.push(instruction);
+        let released = shared.extract_if(.., |(reader, _)| *reader == tree.id);
+        self.code.extend(released.map(|(_, id)| Instruction::Release(self.slots[id.index()])));
+        Some(())
+    }
+
+    fn kernel(&mut self, kernel: &'static Kernel) -> u16 {
+        let known = self.kernels.iter().position(|known| std::ptr::eq(*known, kernel));
+        known.unwrap_or_else(|| {
+            self.kernels.push(kernel);
+            self.kernels.len() - 1
+        }) as u16
+    }
+}

@@ -1,0 +1,144 @@
+//! Decides what runs in parallel, what in order and what a row at a time, and generates the bytecode.
+//!
+//! There is one rule: a cycle of dependencies runs a row at a time, and everything else runs by column.
+
+mod codegen;
+mod promote;
+mod schedule;
+
+use shardpath_vm::kernels::position::{IS_LAST, TOTAL_LINES};
+use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
+use shardpath_vm::{Plan, Program, Scan, Settings, Target, VariableId};
+
+use self::schedule::{Block, Schedule};
+use crate::Options;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::{Builder, Graph, Id, Node, Op, Tables};
+
+/// What a front end makes of one set of rules.
+pub(crate) struct Lowered {
+    pub(crate) line: Graph,
+    pub(crate) closing: Option<Graph>,
+    pub(crate) tables: Tables,
+    pub(crate) scan: Scan,
+    pub(crate) span: Span,
+}
+
+/// Work that shards must take turns to do.
+#[derive(Debug, Clone)]
+pub struct Ordered {
+    /// The places in the rules that it comes from.
+    pub spans: Vec<Span>,
+    /// The variables that it touches.
+    pub variables: Vec<VariableId>,
+    /// Whether it is a cycle, which runs a row at a time.
+    pub is_cycle: bool,
+    /// Whether it decides where the run ends or the headers change.
+    pub exits: bool,
+    /// Whether it may touch any variable.
+    pub touches_all: bool,
+}
+
+pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<Ordered>), Diagnostic> {
+    let Lowered { line, closing, tables, scan, span } = lowered;
+    let too_large = || Diagnostic::error("limit", "these rules are too large: a program has at most 65,535 parts", span.clone());
+    if tables.variables.len().max(tables.sites.len()) > usize::from(u16::MAX) {
+        return Err(too_large());
+    }
+    let graphs = || [Some(&line), closing.as_ref()].into_iter().flatten();
+    let planner = Planner { tables: &tables, is_read: read_variables(graphs(), &tables), options };
+    let compile = |graph, steady| planner.compile(graph, steady).ok_or_else(too_large);
+    let has_edges = options.planned && live_nodes(&line).any(|node| matches!(node.op, Op::Edge));
+    let needs_totals = graphs().flat_map(live_nodes).any(|node| {
+        // In a scan with gaps, a line is the last if the file ends before the next stretch.
+        node.calls(&TOTAL_LINES) || node.calls(&IS_LAST) && scan.0.len() > 1
+    });
+    let (steady, ordered) = compile(&line, has_edges)?;
+    let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, _)| plan);
+    let closing = closing.as_ref().map(|graph| compile(graph, false)).transpose()?.map(|(plan, _)| plan);
+    let Tables { variables, sites, .. } = tables;
+    Ok((Program { steady, edge, closing, scan, needs_totals, variables, sites, settings: options.settings }, ordered))
+}
+
+fn live_nodes(graph: &Graph) -> impl Iterator<Item = &Node> {
+    graph.iter().zip(graph.live()).filter_map(|((_, node), live)| live.then_some(node))
+}
+
+/// For each variable, whether anything can see it. Front ends keep counts and flags in case rules ask for them.
+fn read_variables<'g>(graphs: impl Iterator<Item = &'g Graph>, tables: &Tables) -> Vec<bool> {
+    let mut is_read: Vec<bool> = tables.variables.iter().map(Option::is_some).collect();
+    for node in graphs.flat_map(live_nodes).filter(|node| !node.calls(&STORE) && !node.calls(&COUNT)) {
+        if let Target::Fixed(variable) = node.target() {
+            is_read[usize::from(variable.0)] = true;
+        }
+    }
+    is_read
+}
+
+struct Planner<'p> {
+    tables: &'p Tables,
+    is_read: Vec<bool>,
+    options: &'p Options,
+}
+
+impl Planner<'_> {
+    /// `steady` leaves out what only the first and the last line do, which is often all that reads a total.
+    fn compile(&self, graph: &Graph, steady: bool) -> Option<(Plan, Vec<Ordered>)> {
+        let settings = self.options.settings;
+        let mut graph = rewrite(graph, settings, |_, node| match (&node.op, node.target()) {
+            (Op::Edge, _) => Some(if steady { Id::NO } else { node.args[0] }),
+            (_, Target::Fixed(variable)) if !self.is_read[usize::from(variable.0)] => Some(Id::NONE),
+            _ => None,
+        })
+        .finish();
+        let schedule = if self.options.planned {
+            let carries;
+            (graph, carries) = promote::promote(&graph, self.tables, settings);
+            Schedule::plan(&mut graph, &carries, self.tables)
+        } else {
+            Schedule::row_by_row(&graph)
+        };
+        let ordered = schedule.state.iter().filter_map(|block| describe(block, &graph)).collect();
+        Some((codegen::generate(&graph, &schedule)?, ordered))
+    }
+}
+
+/// Builds the live part of a graph anew. `replace` sees each node with its new inputs, and may give its new id.
+fn rewrite(graph: &Graph, settings: Settings, mut replace: impl FnMut(&mut Builder, &Node) -> Option<Id>) -> Builder {
+    let mut builder = Builder::new(settings);
+    let mut new_ids: Vec<Id> = Vec::with_capacity(graph.len());
+    for ((_, node), live) in graph.iter().zip(graph.live()) {
+        new_ids.push(if live {
+            let new = |id: Id| new_ids.get(id.index()).copied().unwrap_or(id);
+            let node = Node { mask: new(node.mask), args: node.args.iter().copied().map(new).collect(), ..node.clone() };
+            builder.span = node.span.clone();
+            replace(&mut builder, &node).unwrap_or_else(|| builder.add(node.op, node.mask, &node.args))
+        } else {
+            Id::NONE
+        });
+    }
+    builder
+}
+
+fn describe(block: &Block, graph: &Graph) -> Option<Ordered> {
+    let nodes = || block.nodes.iter().map(|&id| &graph[id]).filter(|node| node.has_state() || node.is_exit());
+    let mut spans: Vec<Span> = nodes().map(|node| node.span.clone()).collect();
+    spans.sort_by_key(|span| (span.start, span.end));
+    spans.dedup();
+    let fixed = |node: &Node| if let Target::Fixed(variable) = node.target() { Some(variable) } else { None };
+    let mut variables: Vec<VariableId> = nodes().filter_map(fixed).collect();
+    variables.sort();
+    variables.dedup();
+    (!spans.is_empty()).then(|| Ordered {
+        spans,
+        variables,
+        is_cycle: block.is_cycle,
+        exits: nodes().any(Node::is_exit),
+        touches_all: nodes().any(|node| node.has_state() && fixed(node).is_none()),
+    })
+}
+
+/// Whether the node gives a variable's whole value, which may be a stack or a table that it then shares.
+fn shares_variable(node: &Node) -> bool {
+    node.calls(&LOAD)
+}
