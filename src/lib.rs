@@ -1,8 +1,36 @@
 //! Validates and cleans tabular files of many gigabytes.
+//!
+//! Compile [`Rules`] once, then [`run`] them on any number of files. A run gives a [`Verdict`] for each csvpath, and
+//! streams errors, printouts and collected lines to its [`Output`]s, in line order and in bounded memory.
+//!
+//! ```
+//! use shardpath::input::Data;
+//! use shardpath::{CompileOptions, Language, Rules, RunOptions};
+//!
+//! let source = "$[1*][ sum(#qty) gt(#qty, 10) -> fail() ]";
+//! let rules = Rules::compile("stock.csvpath", source, Language::CsvPath, &CompileOptions::default())?;
+//! let data = Data::Bytes { name: "stock.csv".into(), bytes: b"item,qty\nnut,4\ncam,12\n".to_vec() };
+//! let verdicts = shardpath::run(&rules, Some(data), &RunOptions::default(), &[])?;
+//!
+//! assert!(!verdicts[0].valid);
+//! assert_eq!(verdicts[0].variables, [("sum".to_owned(), 16.0.into())]);
+//! # Ok::<(), shardpath::Error>(())
+//! ```
 
+mod error;
 pub mod index;
 pub mod input;
+mod lines;
 pub mod output;
 pub mod platform;
+pub mod report;
+mod rules;
+mod run;
 pub mod source;
 pub mod split;
+
+pub use error::Error;
+pub use rules::{CompileOptions, Rules, RulesError};
+pub use run::{Finding, Kind, Output, Piece, RunOptions, Step, Verdict, run};
+pub use shardpath_compiler::{Language, Unit};
+pub use shardpath_vm::Value;

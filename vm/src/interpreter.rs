@@ -263,6 +263,7 @@ impl<'a> Machine<'a> {
             Instruction::Mark(Mark::Scanned) => outcome.scanned += rows.count() as u64,
             Instruction::Mark(Mark::Matched) => outcome.matched += rows.count() as u64,
             Instruction::Mark(Mark::Failed) => outcome.failed = true,
+            Instruction::Mark(Mark::FailedAll) => outcome.failed_all = true,
             Instruction::Log(site) => {
                 let site = usize::from(site);
                 log(site, sites[site].kind, operands.next(), &rows, &self.context, &mut outcome.events);

@@ -5,6 +5,8 @@
 pub enum End {
     /// The rules stopped it, or the scan was over.
     Stop,
+    /// The rules stopped it, and with it the programs that follow in its group.
+    StopAll,
     /// An error ended it.
     Raise,
 }
@@ -37,6 +39,8 @@ pub struct Outcome<'a> {
     pub matched: u64,
     /// Whether a line made the file invalid.
     pub failed: bool,
+    /// Whether a line made the file invalid for the whole group.
+    pub failed_all: bool,
     /// How many of the shard's lines the run reached.
     pub lines_read: usize,
     /// How the run ended, if it did so in this shard.

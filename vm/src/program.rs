@@ -28,6 +28,8 @@ pub enum Mark {
     Matched,
     /// It makes the file invalid.
     Failed,
+    /// It makes the file invalid for every program of the group.
+    FailedAll,
 }
 
 /// One step over a whole batch. A mask is a column, read for its true rows.

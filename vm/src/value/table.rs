@@ -24,6 +24,11 @@ impl Table {
         self.len() == 0
     }
 
+    /// Whether every key is text.
+    pub fn has_only_text_keys(&self) -> bool {
+        self.other_keys.is_empty()
+    }
+
     /// The value of a key.
     pub fn get(&self, key: &Value) -> Option<&Value<'static>> {
         self.entries.get(Key::new(key))

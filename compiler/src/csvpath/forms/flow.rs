@@ -1,17 +1,19 @@
 //! Deciding which lines are evaluated, and noticing the first and the last.
 
+use shardpath_vm::End;
 use shardpath_vm::functions::{Example, Kinds};
 use shardpath_vm::kernels::convert::whole_number;
 
 use crate::csvpath::lower::{Answer, Call, Lowering};
 use crate::csvpath::registry::Takes;
-use crate::ir::Id;
+use crate::ir::{Id, Op};
 
 const WHEN: &[Takes] = &[Takes::optional("when", Kinds::CONDITION)];
 const THEN: &[Takes] = &[Takes::follow_up(Kinds::FUNCTION)];
 
 forms! {
     /// Ends the run, always or `when` something holds. The line does not match if any component follows.
+    /// `stop_all` also keeps the later csvpaths of a group from running.
     #[form(
         names = &["stop", "stop_all"],
         takes = WHEN,
@@ -20,6 +22,9 @@ forms! {
     )]
     fn stop(cx, call) {
         let rows = when(cx, call);
+        if call.is("stop_all") {
+            cx.ir.add(Op::Exit(End::StopAll), rows, &[]);
+        }
         cx.stop(rows);
         cx.abstain(Id::NONE)
     }

@@ -1,10 +1,11 @@
 //! Printouts, errors and the file's validity.
 
+use shardpath_vm::Mark;
 use shardpath_vm::functions::{Example, Kinds};
 
 use crate::csvpath::lower::{Call, Lowering};
 use crate::csvpath::registry::Takes;
-use crate::ir::Id;
+use crate::ir::{Id, Op};
 
 forms! {
     /// Prints the text, with references such as `$.headers.name` filled in. A second string names the stream, and a
@@ -35,12 +36,16 @@ forms! {
     }
 
     /// Makes the file invalid. The run goes on, and the line may still match.
+    /// `fail_all` does so for every csvpath of a group.
     #[form(
         names = &["fail", "fail_all"],
         acts_on_vote = true,
         example = Example("$[1*][ #a.nocontrib == 2 -> fail() valid() ]", "a\n1\n2\n3", "1"),
     )]
     fn fail(cx, call) {
+        if call.is("fail_all") {
+            cx.ir.add(Op::Mark(Mark::FailedAll), call.rows, &[]);
+        }
         cx.fail(call.rows);
         cx.abstain(Id::NONE)
     }

@@ -1,0 +1,61 @@
+//! Parses the command line, calls the library, and maps the outcome to an exit status.
+
+mod options;
+mod run;
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use shardpath::Error;
+use shardpath::output::printable;
+
+/// Validates and cleans tabular files of many gigabytes.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 if the data is valid, 1 if it is not, 2 if there is no verdict.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check data against rules
+    #[command(visible_alias = "fast-forward")]
+    Validate(run::Validate),
+    /// Check data against rules, and write the lines that match
+    Collect(run::Collect),
+}
+
+/// How a command ends, as its exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Valid = 0,
+    Invalid = 1,
+    NoVerdict = 2,
+    /// As if SIGPIPE had ended the process.
+    ClosedPipe = 141,
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Validate(command) => command.run(),
+        Command::Collect(command) => command.run(),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
+}
+
+fn complain(error: &Error) -> Status {
+    let message = match error {
+        Error::Output(cause) if cause.kind() == ErrorKind::BrokenPipe => return Status::ClosedPipe,
+        Error::Rules(mistakes) => mistakes.render(uses_colour()),
+        other => printable(&format!("error: {other}")).into_owned(),
+    };
+    // With standard error gone too, the status is all that can be said.
+    _ = writeln!(io::stderr(), "{message}");
+    Status::NoVerdict
+}
+
+fn uses_colour() -> bool {
+    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}

@@ -1,0 +1,150 @@
+//! The options that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use shardpath::input::{Format, ReadOptions};
+use shardpath::{CompileOptions, Error, Language, Rules, RunOptions};
+use shardpath_scalar::date::{self, Date, DateTime};
+
+/// Deeper rules could overflow the compiler's stack.
+const MOST_NESTING: i64 = 500;
+
+#[derive(Args)]
+#[command(next_help_heading = "Rules")]
+pub(super) struct RuleOptions {
+    /// The language of the rules, whatever their file's extension
+    #[arg(long, value_name = "NAME")]
+    language: Option<LanguageName>,
+    /// The time that the rules see, such as 2025-03-01T12:00:00Z
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    now: Option<DateTime>,
+    /// Make random values repeatable
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How deep rules may nest
+    #[arg(long, value_name = "N", default_value_t = CompileOptions::default().nesting_limit as u16)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MOST_NESTING))]
+    max_nesting: u16,
+    /// The most memory for one compiled regular expression
+    #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = CompileOptions::default().pattern_limits.size)]
+    max_regex_size: usize,
+    /// The most backtracking steps for one search
+    #[arg(long, value_name = "N", default_value_t = CompileOptions::default().pattern_limits.backtrack_steps)]
+    max_backtracking: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LanguageName {
+    Csvpath,
+}
+
+impl RuleOptions {
+    /// Compiles a rules file. `base` says which lines runs give.
+    pub(super) fn compile(&self, path: &Path, base: CompileOptions) -> Result<Rules, Error> {
+        let mut options = CompileOptions { now: self.now, seed: self.seed, nesting_limit: self.max_nesting.into(), ..base };
+        (options.pattern_limits.size, options.pattern_limits.backtrack_steps) = (self.max_regex_size, self.max_backtracking);
+        let language = self.language.map(|name| match name {
+            LanguageName::Csvpath => Language::CsvPath,
+        });
+        Rules::from_file(path, language, &options)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the data")]
+pub(super) struct DataOptions {
+    /// What separates cells: one character, or `tab` [default: detected]
+    #[arg(long, value_name = "C", value_parser = character)]
+    delimiter: Option<u8>,
+    /// What quotes a cell [default: "]
+    #[arg(long, value_name = "C", value_parser = character)]
+    quotechar: Option<u8>,
+    /// The encoding of the text, such as windows-1252 [default: UTF-8, or that of a byte order mark]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Drop this many lines above the header
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    skip_lines: u64,
+    /// The sheet of a workbook [default: the first]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The format of text whose name does not tell it
+    #[arg(long, value_name = "NAME")]
+    input_format: Option<FormatName>,
+    /// Accept data that lacks headers which the rules read
+    #[arg(long)]
+    allow_missing_headers: bool,
+    /// The most bytes in one record
+    #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = ReadOptions::default().max_record_size)]
+    max_record_size: usize,
+    /// The most bytes that a workbook may unpack to
+    #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = ReadOptions::default().unpack_limit as usize)]
+    max_unpacked_size: usize,
+    /// The number of workers [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Speed")]
+    threads: Option<NonZeroUsize>,
+    /// The bytes that a worker takes at a time
+    #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = RunOptions::default().shard_size, help_heading = "Speed")]
+    shard_size: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatName {
+    Csv,
+    Jsonl,
+    Json,
+    Xml,
+}
+
+impl DataOptions {
+    pub(super) fn resolve(&self) -> RunOptions {
+        let read = ReadOptions {
+            delimiter: self.delimiter,
+            quote: self.quotechar,
+            encoding: self.encoding.clone(),
+            skip_lines: self.skip_lines,
+            sheet: self.sheet.clone(),
+            format: self.input_format.map(|name| match name {
+                FormatName::Csv => Format::Csv,
+                FormatName::Jsonl => Format::Jsonl,
+                FormatName::Json => Format::Json,
+                FormatName::Xml => Format::Xml,
+            }),
+            unpack_limit: self.max_unpacked_size as u64,
+            max_record_size: self.max_record_size,
+            ..ReadOptions::default()
+        };
+        let Self { allow_missing_headers, threads, shard_size, .. } = *self;
+        RunOptions { read, allow_missing_headers, threads, shard_size, ..RunOptions::default() }
+    }
+}
+
+fn character(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[byte] if !matches!(byte, b'\n' | b'\r') => Ok(byte),
+        _ => Err("give one ASCII character that is no line end, or `tab`"),
+    }
+}
+
+/// A number of bytes, with an optional `K`, `M` or `G` for powers of 1024.
+fn size(text: &str) -> Result<usize, &'static str> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let shift = match text[digits.len()..].to_ascii_uppercase().trim_end_matches("IB").trim_end_matches('B') {
+        "" => Some(0),
+        "K" => Some(10),
+        "M" => Some(20),
+        "G" => Some(30),
+        _ => None,
+    };
+    let bytes = shift.and_then(|shift| digits.trim().parse::<usize>().ok()?.checked_mul(1 << shift));
+    bytes.filter(|&bytes| bytes > 0).ok_or("give a number of bytes above 0, such as 4096, 512K or 1G")
+}
+
+fn moment(text: &str) -> Result<DateTime, &'static str> {
+    let is_whole_date = text.get(..10).is_some_and(|day| day.parse::<Date>().is_ok());
+    let moment = date::guess(text, Date::ZERO).filter(|_| is_whole_date);
+    moment.and_then(|moment| DateTime::from_instant(moment.instant())).ok_or("give a time such as 2025-03-01T12:00:00Z")
+}

@@ -1,0 +1,40 @@
+//! Why a run could not be made.
+
+use std::io;
+
+use crate::RulesError;
+use crate::input::InputError;
+use crate::output::OutputError;
+
+/// Why there is no verdict.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The rules do not compile.
+    #[error(transparent)]
+    Rules(#[from] RulesError),
+    /// The rules or the data cannot be read.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// An output cannot be written.
+    #[error(transparent)]
+    Output(#[from] io::Error),
+    /// What was asked for cannot be done.
+    #[error("{0}")]
+    Usage(String),
+    /// A worker failed, which is a fault in this program.
+    #[error("internal error: {0}")]
+    Internal(String),
+}
+
+impl From<OutputError> for Error {
+    fn from(error: OutputError) -> Self {
+        Self::Output(error.into())
+    }
+}
+
+impl Error {
+    /// The data of this name is refused, for this reason.
+    pub(crate) fn refusal(name: &str, reason: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Input(InputError { name: name.to_owned(), cause: io::Error::other(reason) })
+    }
+}

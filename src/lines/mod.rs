@@ -1,0 +1,5 @@
+//! A shard's records as the VM reads them.
+
+mod csv;
+
+pub(crate) use csv::CsvLines;

@@ -1,0 +1,124 @@
+//! Compiled rules.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+use std::{fmt, fs};
+
+use shardpath_compiler::csvpath::syntax::DEFAULT_NESTING_LIMIT;
+use shardpath_compiler::diagnostic::Diagnostic;
+use shardpath_compiler::{Language, Options, Unit};
+use shardpath_scalar::date::DateTime;
+use shardpath_scalar::pattern;
+use shardpath_vm::Settings;
+
+use crate::Error;
+use crate::input::InputError;
+
+/// How rules are compiled.
+#[derive(Debug, Clone)]
+pub struct CompileOptions {
+    /// Whether runs give the lines that the rules return.
+    pub collect: bool,
+    /// Whether runs give the lines that the rules do not return.
+    pub unmatched: bool,
+    /// The time that the rules see, in place of that of compiling.
+    pub now: Option<DateTime>,
+    /// What makes randomness repeatable.
+    pub seed: Option<u64>,
+    /// How deep the rules may nest.
+    pub nesting_limit: usize,
+    /// What a regular expression may cost.
+    pub pattern_limits: pattern::Limits,
+    /// If false, the rules run a row at a time, as they are written. That is slow, and gives the same results.
+    pub planned: bool,
+}
+
+impl Default for CompileOptions {
+    fn default() -> Self {
+        Self {
+            collect: false,
+            unmatched: false,
+            now: None,
+            seed: None,
+            nesting_limit: DEFAULT_NESTING_LIMIT,
+            pattern_limits: pattern::Limits::default(),
+            planned: true,
+        }
+    }
+}
+
+/// A compiled rules file. It can be run any number of times, from any thread.
+#[derive(Debug)]
+pub struct Rules {
+    name: String,
+    source: String,
+    units: Vec<Unit>,
+}
+
+impl Rules {
+    /// Compiles the text of a rules file. `name` serves in messages.
+    pub fn compile(name: &str, source: &str, language: Language, options: &CompileOptions) -> Result<Self, RulesError> {
+        let CompileOptions { collect, unmatched, now, seed, nesting_limit, pattern_limits, planned } = *options;
+        let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
+        let settings = Settings { now: now.unwrap_or_else(clock), seed, pattern_limits };
+        let options = Options { settings, nesting_limit, collect, unmatched, planned };
+        let (name, source) = (name.to_owned(), source.to_owned());
+        match shardpath_compiler::compile(&source, language, &options) {
+            Ok(units) => Ok(Self { name, source, units }),
+            Err(mistakes) => Err(RulesError { name, text: source, mistakes }),
+        }
+    }
+
+    /// Reads and compiles a rules file. Unless the language is given, the extension tells it.
+    pub fn from_file(path: &Path, language: Option<Language>, options: &CompileOptions) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        let source = fs::read_to_string(path).map_err(|cause| InputError { name: name.clone(), cause })?;
+        Ok(Self::compile(&name, &source, language.unwrap_or(Language::CsvPath), options)?)
+    }
+
+    /// The name of the rules file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text of the rules file.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// Its programs: one for each csvpath.
+    pub fn units(&self) -> &[Unit] {
+        &self.units
+    }
+}
+
+fn clock() -> DateTime {
+    let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    DateTime::from_instant(since_epoch.as_micros() as i64).expect("the clock shows a year before 10000")
+}
+
+/// The mistakes in a rules file. It displays each with a snippet of the text.
+#[derive(Debug, thiserror::Error)]
+pub struct RulesError {
+    /// The name of the rules file.
+    pub name: String,
+    /// Its text.
+    pub text: String,
+    /// What is wrong, in the order of the text.
+    pub mistakes: Vec<Diagnostic>,
+}
+
+impl RulesError {
+    /// The mistakes, each with a snippet of the text.
+    pub fn render(&self, colour: bool) -> String {
+        let rendered = self.mistakes.iter().map(|mistake| mistake.render(&self.text, &self.name, colour));
+        rendered.collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl fmt::Display for RulesError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.render(false))
+    }
+}

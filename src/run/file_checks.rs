@@ -1,0 +1,97 @@
+//! What is checked before the first line: that there is data, and that it has the headers which the rules read.
+
+use shardpath_compiler::Reading;
+use shardpath_scalar::text::nearest;
+use shardpath_vm::Headers;
+
+use super::{Finding, Kind, RunOptions};
+use crate::Error;
+use crate::index::records;
+use crate::input::Input;
+use crate::source::Dialect;
+
+/// How many lines below the first may turn out to be the header.
+const TITLE_LINES: usize = 20;
+
+/// An error about the whole file.
+pub(super) struct FileFault {
+    code: &'static str,
+    header: Option<String>,
+    message: String,
+    pub(super) fails: bool,
+}
+
+impl FileFault {
+    pub(super) fn finding(&self, reading: &Reading, input: &Input) -> Finding<'_> {
+        let finding = Finding::of_file(reading, self.code, &self.message);
+        Finding { header: self.header.as_deref(), text_line: input.skipped_lines + 1, ..finding }
+    }
+}
+
+impl<'a> Finding<'a> {
+    /// An error that reading the file gives, and no rule.
+    pub(super) fn of_file(reading: &Reading, code: &'static str, text: &'a str) -> Self {
+        Self {
+            kind: Kind::Error,
+            line: 0,
+            text_line: 1,
+            whole_file: true,
+            builtin: true,
+            code,
+            source: "file",
+            header: None,
+            text,
+            reported: reading.file_errors.reported,
+            shown: reading.file_errors.shown,
+        }
+    }
+}
+
+/// The headers: the first line that is not blank.
+pub(super) fn headers(input: &Input) -> Option<Headers> {
+    records(&input.head, input.dialect).find(|cells| !cells.is_empty()).as_deref().map(headers_of)
+}
+
+fn headers_of(cells: &[String]) -> Headers {
+    Headers::new(cells.iter().map(|cell| Headers::clean(cell)).collect())
+}
+
+pub(super) fn check(reading: &Reading, input: &Input, headers: Option<&Headers>, options: &RunOptions) -> Result<Vec<FileFault>, Error> {
+    let Some(headers) = headers else {
+        return Ok(vec![FileFault { code: "no-data", header: None, message: "the file has no data".into(), fails: true }]);
+    };
+    let required = reading.required_headers.iter().filter(|_| !options.allow_missing_headers);
+    let missing: Vec<&String> = required.filter(|name| headers.find(name).is_none()).collect();
+    if let Some(title) = missing.first().and_then(|_| title_lines(reading, input)) {
+        let reason = format!(
+            "the first line has no header {:?}, but line {} looks like the header row; \
+             to drop the title above it, give --skip-lines {title}",
+            missing[0],
+            title + 1,
+        );
+        return Err(Error::refusal(&input.name, reason));
+    }
+    let fault = |name: &String| {
+        let names = || headers.names().iter().map(String::as_str);
+        let hint = match nearest(name, names()) {
+            Some(other) => format!("the nearest is {other:?}"),
+            None => format!("its headers start with {:?}", names().take(8).collect::<Vec<_>>()),
+        };
+        let message = format!("the file has no header {name:?}; {hint}");
+        FileFault { code: "missing-header", header: Some(name.clone()), message, fails: reading.file_errors.missing_header_fails }
+    };
+    Ok(missing.into_iter().map(fault).collect())
+}
+
+/// How many lines of text stand above a line that holds every header which the rules read.
+fn title_lines(reading: &Reading, input: &Input) -> Option<u64> {
+    let holds_all = |line: &str| {
+        [b',', b';', b'\t', b'|', input.dialect.delimiter].into_iter().any(|delimiter| {
+            let headers = headers_of(&records(line, Dialect { delimiter, ..input.dialect }).next().unwrap_or_default());
+            reading.required_headers.iter().all(|name| headers.find(name).is_some())
+        })
+    };
+    let text = input.head.replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r']).zip(input.skipped_lines..).skip_while(|(line, _)| line.is_empty());
+    lines.skip(1).take(TITLE_LINES).find(|(line, _)| holds_all(line)).map(|(_, above)| above)
+}

@@ -1,0 +1,109 @@
+//! Runs rules on one input: in shards, on all cores, with the results of a line-by-line run.
+
+mod file_checks;
+mod findings;
+mod merge;
+mod pass;
+mod results;
+mod shards;
+mod turn;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use shardpath_compiler::Unit;
+use shardpath_vm::BATCH_ROWS;
+
+pub use self::results::{Finding, Kind, Output, Piece, Step, Verdict};
+use crate::input::{self, Data, ReadOptions};
+use crate::split::DEFAULT_SHARD_SIZE;
+use crate::{Error, Rules};
+
+/// How a run reads its data and shares out the work. Only the reading can change a result.
+#[derive(Debug, Clone)]
+pub struct RunOptions {
+    /// How the data is read. The rules' own delimiter and quote character come first.
+    pub read: ReadOptions,
+    /// Whether the data may lack headers that the rules read.
+    pub allow_missing_headers: bool,
+    /// The number of workers, or None for one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// The bytes that a worker takes at a time. A shard always ends on a record boundary.
+    pub shard_size: usize,
+    /// The most lines that one instruction runs over.
+    pub batch_rows: usize,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            read: ReadOptions::default(),
+            allow_missing_headers: false,
+            threads: None,
+            shard_size: DEFAULT_SHARD_SIZE,
+            batch_rows: BATCH_ROWS,
+        }
+    }
+}
+
+impl RunOptions {
+    fn threads(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+}
+
+/// Runs all programs of the rules on the data or, without any, on the files that they name.
+///
+/// Programs that read the same data in the same way share one pass over it. There is one verdict for each program.
+///
+/// # Errors
+/// Data that cannot be read, and outputs that cannot be written. The outputs may have had some pieces by then.
+pub fn run(rules: &Rules, data: Option<Data>, options: &RunOptions, outputs: &[&dyn Output]) -> Result<Vec<Verdict>, Error> {
+    let units = rules.units();
+    let named = data.as_ref().map(name_of);
+    let file_of = |unit: &Unit| named.clone().or_else(|| unit.root.clone());
+    let mut verdicts: Vec<Verdict> = units.iter().map(|unit| Verdict::new(unit, file_of(unit))).collect();
+    let mut pending: Vec<usize> = (0..units.len()).filter(|&unit| units[unit].runs).collect();
+    let mut data = data;
+    while let Some(&first) = pending.first() {
+        let way = |unit: usize| (file_of(&units[unit]), units[unit].reading.delimiter, units[unit].reading.quote);
+        let members: Vec<usize> = pending.extract_if(.., |&mut unit| way(unit) == way(first)).collect();
+        let (file, delimiter, quote) = way(first);
+        let file = file.ok_or_else(|| Error::Usage(format!("no data is given, and {} names no file", rules.name())))?;
+        let this_data = match (pending.is_empty(), &data) {
+            (_, None) => Data::Path(PathBuf::from(file)),
+            (true, _) => data.take().expect("there is data"),
+            (false, Some(data)) => read_again(data)?,
+        };
+        let read = ReadOptions {
+            delimiter: delimiter.or(options.read.delimiter),
+            quote: quote.or(options.read.quote),
+            threads: options.threads(),
+            ..options.read.clone()
+        };
+        pass::run(units, &members, input::open(this_data, &read)?, options, outputs, &mut verdicts)?;
+    }
+    results::settle_group(units, &mut verdicts);
+    for (unit, verdict) in verdicts.iter().enumerate() {
+        outputs.iter().try_for_each(|output| output.conclude(unit, verdict))?;
+    }
+    Ok(verdicts)
+}
+
+fn name_of(data: &Data) -> String {
+    match data {
+        Data::Path(path) => path.display().to_string(),
+        Data::Bytes { name, .. } | Data::Reader { name, .. } => name.clone(),
+    }
+}
+
+/// The same data, for one of several passes.
+fn read_again(data: &Data) -> Result<Data, Error> {
+    match data {
+        Data::Path(path) if !input::is_standard(path) && path.metadata().map_or(true, |file| file.is_file()) => {
+            Ok(Data::Path(path.clone()))
+        }
+        Data::Bytes { name, bytes } => Ok(Data::Bytes { name: name.clone(), bytes: bytes.clone() }),
+        _ => Err(Error::refusal(&name_of(data), "csvpaths with different delimiters or quotes need a file, not a stream")),
+    }
+}

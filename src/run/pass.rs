@@ -1,0 +1,211 @@
+//! One pass over an input, for all the programs that share it.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crossbeam_channel::{Receiver, Sender};
+use shardpath_compiler::Unit;
+use shardpath_vm::{Context, Encoding, End, Guess, Headers, Interner, Outcome, Position, Scratch, ShardRun, State};
+
+use super::findings::findings;
+use super::merge::Merge;
+use super::shards::{self, Shards, Totals};
+use super::turn::Turn;
+use super::{Finding, Kind, Output, Piece, RunOptions, Step, Verdict, file_checks};
+use crate::Error;
+use crate::input::Input;
+use crate::lines::CsvLines;
+use crate::split::{ReadError, Shard};
+
+/// Runs the `members` among the `units`, and fills in their verdicts.
+pub(super) fn run(
+    units: &[Unit],
+    members: &[usize],
+    mut input: Input,
+    options: &RunOptions,
+    outputs: &[&dyn Output],
+    verdicts: &mut [Verdict],
+) -> Result<(), Error> {
+    let headers = file_checks::headers(&input);
+    for &unit in members {
+        let faults = file_checks::check(&units[unit].reading, &input, headers.as_ref(), options)?;
+        let findings: Vec<Finding> = faults.iter().map(|fault| fault.finding(&units[unit].reading, &input)).collect();
+        prepare(outputs, &Piece { unit, file: &input.name, findings: &findings }).try_for_each(|step| step())?;
+        let verdict = &mut verdicts[unit];
+        (verdict.ran, verdict.valid) = (true, faults.iter().all(|fault| !fault.fails));
+        verdict.error_count = count_errors(&findings);
+        verdict.detected_delimiter = input.delimiter_detected.then_some(input.dialect.delimiter.into());
+    }
+    let members: Vec<(usize, &Unit)> = members.iter().map(|&unit| (unit, &units[unit])).collect();
+    let ran = run_shards(&members, &mut input, headers.unwrap_or_default(), options, outputs);
+    // A file that shrank explains any other fault, and voids any result.
+    input.check_unchanged()?;
+    let (states, tallies) = ran?;
+    for (place, (&(unit, _), state)) in members.iter().zip(states).enumerate() {
+        let verdict = &mut verdicts[unit];
+        tallies.iter().for_each(|worker| worker[place].add_to(verdict));
+        verdict.end = state.guess().end();
+        verdict.raised = verdict.end == Some(End::Raise);
+        verdict.headers = state.guess().headers().to_vec();
+        verdict.variables = state.variables().map(|(name, value)| (name.to_owned(), value.clone())).collect();
+    }
+    Ok(())
+}
+
+/// Gives each member's final state, and each worker's tallies.
+fn run_shards(
+    members: &[(usize, &Unit)],
+    input: &mut Input,
+    headers: Headers,
+    options: &RunOptions,
+    outputs: &[&dyn Output],
+) -> Result<(Vec<State>, Vec<Vec<Tally>>), Error> {
+    let needs_totals = members.iter().any(|(_, unit)| unit.program.needs_totals);
+    let totals = needs_totals.then(|| shards::count(input, options)).transpose()?;
+    let states: Vec<State> = members.iter().map(|(_, unit)| State::new(&unit.program, headers.clone())).collect();
+    let encoding = Encoding { delimiter: input.dialect.delimiter, quote: input.dialect.quote, line_end: input.line_end };
+    let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
+    let shards = Shards::new(input, options)?;
+    let pass = Pass {
+        members,
+        outputs,
+        file: &file,
+        first_text_line,
+        encoding,
+        totals,
+        batch_rows: options.batch_rows,
+        interner: Interner::default(),
+        guesses: Mutex::new(states.iter().map(|state| state.guess().clone()).collect()),
+        states: Turn::new(states),
+        merge: Merge::new(shards.workers),
+        buffers: crossbeam_channel::unbounded(),
+    };
+    let abandon = || {
+        pass.states.abandon();
+        pass.merge.abandon();
+    };
+    let tallies = shards.share(|| pass.work(&shards), abandon)?;
+    Ok((pass.states.into_inner(), tallies))
+}
+
+/// What one worker has counted for one program. The order of adding these does not matter.
+#[derive(Debug, Clone, Copy, Default)]
+struct Tally {
+    scanned: u64,
+    matched: u64,
+    errors: u64,
+    failed: bool,
+    failed_all: bool,
+}
+
+impl Tally {
+    fn add_to(self, verdict: &mut Verdict) {
+        verdict.scan_count += self.scanned;
+        verdict.match_count += self.matched;
+        verdict.error_count += self.errors;
+        verdict.valid &= !self.failed;
+        verdict.fails_group |= self.failed_all;
+    }
+}
+
+/// The collected and the unmatched lines of one shard.
+type Buffers = [Vec<u8>; 2];
+
+struct Pass<'p> {
+    members: &'p [(usize, &'p Unit)],
+    outputs: &'p [&'p dyn Output],
+    file: &'p str,
+    first_text_line: u64,
+    encoding: Encoding,
+    totals: Option<Totals>,
+    batch_rows: usize,
+    interner: Interner,
+    /// The latest that is known of each member's state.
+    guesses: Mutex<Vec<Guess>>,
+    states: Turn<Vec<State>>,
+    merge: Merge<'p>,
+    /// Buffers that have been written out. Fresh ones would cost a page fault every 4 KiB.
+    buffers: (Sender<Buffers>, Receiver<Buffers>),
+}
+
+impl<'p> Pass<'p> {
+    fn work(&self, shards: &Shards) -> Result<Vec<Tally>, Error> {
+        let (mut shard, mut scratch) = (Shard::default(), Scratch::new(self.interner.clone()));
+        let mut tallies = vec![Tally::default(); self.members.len()];
+        while let Some(read) = shards.next(&mut shard) {
+            scratch.reset();
+            if !self.run_shard(&shard, read.err(), &scratch, &mut tallies)? {
+                shards.close();
+            }
+        }
+        Ok(tallies)
+    }
+
+    /// Gives whether any member wants more lines.
+    fn run_shard(&self, shard: &Shard, fault: Option<ReadError>, scratch: &Scratch, tallies: &mut [Tally]) -> Result<bool, Error> {
+        let lines = CsvLines::new(shard.text(), shard.index(), self.encoding);
+        let position = Position {
+            line: shard.position().line,
+            non_blank: shard.position().non_blank,
+            last_data_line: self.totals.map_or_else(|| shards::last_data_line(shard), |totals| totals.last_data_line),
+            total_lines: self.totals.map(|totals| totals.non_blank),
+            is_final: shard.is_final(),
+        };
+        let guesses = self.guesses().clone();
+        let runs = self.members.iter().zip(&guesses).map(|((_, unit), guess)| {
+            let context = Context { lines: &lines, position: &position, scratch, settings: &unit.program.settings, first: 0 };
+            let outcome = Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), ..Outcome::default() };
+            let mut run = ShardRun::new(&unit.program, context, self.batch_rows, outcome);
+            run.lead(guess);
+            run
+        });
+        let mut runs: Vec<ShardRun> = runs.collect();
+
+        let turn = self.states.take(shard.number(), |states| {
+            runs.iter_mut().zip(&mut *states).for_each(|(run, state)| run.state(state));
+            self.guesses().iter_mut().zip(&*states).for_each(|(guess, state)| guess.clone_from(state.guess()));
+            Some((self.merge.reserve()?, states.iter().any(|state| state.guess().end().is_none())))
+        });
+        let Some((place, goes_on)) = turn.flatten() else { return Ok(false) };
+        if let Some(fault) = fault.filter(|_| goes_on) {
+            return Err(Error::refusal(self.file, fault));
+        }
+
+        let mut steps = Vec::new();
+        for ((run, member), tally) in runs.into_iter().zip(self.members).zip(tallies) {
+            self.finish(run.tail(), *member, shard, tally, &mut steps);
+        }
+        self.merge.deliver(place, steps)?;
+        Ok(goes_on)
+    }
+
+    fn finish(&self, outcome: Outcome, (unit, rules): (usize, &Unit), shard: &Shard, tally: &mut Tally, steps: &mut Vec<Step<'p>>) {
+        let (findings, broken) = findings(&outcome, rules, shard, self.first_text_line);
+        tally.scanned += outcome.scanned;
+        tally.matched += outcome.matched;
+        tally.errors += count_errors(&findings);
+        tally.failed |= outcome.failed || broken;
+        tally.failed_all |= outcome.failed_all;
+        steps.extend(prepare(self.outputs, &Piece { unit, file: self.file, findings: &findings }));
+        let (mut lines, outputs, written) = (outcome.outputs, self.outputs, self.buffers.0.clone());
+        if lines.iter().any(|lines| lines.capacity() > 0) {
+            steps.push(Box::new(move || {
+                outputs.iter().try_for_each(|output| output.write_lines(unit, &lines[0], &lines[1]))?;
+                lines.iter_mut().for_each(Vec::clear);
+                _ = written.send(lines);
+                Ok(())
+            }));
+        }
+    }
+
+    fn guesses(&self) -> MutexGuard<'_, Vec<Guess>> {
+        self.guesses.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn prepare<'o>(outputs: &[&'o dyn Output], piece: &Piece) -> impl Iterator<Item = Step<'o>> {
+    outputs.iter().filter(|_| !piece.findings.is_empty()).filter_map(|output| output.prepare(piece))
+}
+
+fn count_errors(findings: &[Finding]) -> u64 {
+    findings.iter().filter(|finding| finding.kind == Kind::Error && finding.reported).count() as u64
+}

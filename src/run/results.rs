@@ -1,0 +1,148 @@
+//! What a run gives: a stream of pieces, and verdicts.
+
+use std::io;
+
+use shardpath_compiler::Unit;
+use shardpath_vm::{End, Value};
+
+/// What one program made of one input.
+#[derive(Debug, Clone)]
+pub struct Verdict {
+    /// The program's identity, or else its place in the rules file, from 0.
+    pub id: String,
+    /// The data, as it was named.
+    pub file: String,
+    /// Whether the program ran. One that did not has no results, and is valid.
+    pub ran: bool,
+    /// Whether the data is valid.
+    pub valid: bool,
+    /// Whether an error ended the run, under `validation-mode: raise`.
+    pub raised: bool,
+    /// How many lines were scanned.
+    pub scan_count: u64,
+    /// How many lines matched.
+    pub match_count: u64,
+    /// How many errors there were.
+    pub error_count: u64,
+    /// The delimiter, if it was inferred from the data.
+    pub detected_delimiter: Option<char>,
+    /// The headers at the end of the run.
+    pub headers: Vec<String>,
+    /// The fields of the program's comments.
+    pub metadata: Vec<(String, String)>,
+    /// The variables at the end of the run.
+    pub variables: Vec<(String, Value<'static>)>,
+    pub(super) end: Option<End>,
+    pub(super) fails_group: bool,
+}
+
+impl Verdict {
+    pub(crate) fn new(unit: &Unit, file: Option<String>) -> Self {
+        Self {
+            id: unit.id.clone(),
+            file: file.unwrap_or_default(),
+            ran: false,
+            valid: true,
+            raised: false,
+            scan_count: 0,
+            match_count: 0,
+            error_count: 0,
+            detected_delimiter: None,
+            headers: Vec::new(),
+            metadata: unit.metadata.clone(),
+            variables: Vec::new(),
+            end: None,
+            fails_group: false,
+        }
+    }
+
+    /// Whether the data is valid and the run got to its end.
+    pub fn passed(&self) -> bool {
+        self.valid && !self.raised
+    }
+}
+
+/// Gives programs that ran side by side the results of running one after the other.
+pub(super) fn settle_group(units: &[Unit], verdicts: &mut [Verdict]) {
+    let stopper = verdicts.iter().position(|verdict| verdict.end == Some(End::StopAll));
+    for (unit, verdict) in units.iter().zip(&mut *verdicts).skip(stopper.map_or(usize::MAX, |place| place + 1)) {
+        *verdict = Verdict::new(unit, Some(std::mem::take(&mut verdict.file)));
+    }
+    if verdicts.iter().any(|verdict| verdict.fails_group) {
+        verdicts.iter_mut().for_each(|verdict| verdict.valid &= !verdict.ran);
+    }
+}
+
+/// What a [`Finding`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// An error.
+    Error,
+    /// A doubt, which leaves the data valid.
+    Warning,
+    /// The text of `print()` or one of its kin.
+    Printout,
+}
+
+/// An error, a warning or a printout.
+#[derive(Debug, Clone, Copy)]
+pub struct Finding<'a> {
+    /// What it is.
+    pub kind: Kind,
+    /// The index of the record, from 0. Blank lines count, and quoted line breaks do not.
+    pub line: u64,
+    /// The line on which an editor shows the record, from 1.
+    pub text_line: u64,
+    /// Whether it is about the whole file. Its line is then 0.
+    pub whole_file: bool,
+    /// Whether this program worded it, and not the rules.
+    pub builtin: bool,
+    /// The kind of error. Unlike the wording, it is stable.
+    pub code: &'static str,
+    /// The rule that it comes from, or the stream of a printout.
+    pub source: &'a str,
+    /// The column that it is about.
+    pub header: Option<&'a str>,
+    /// The message or the printout.
+    pub text: &'a str,
+    /// Whether the rules want it in reports.
+    pub reported: bool,
+    /// Whether the rules want it on the terminal.
+    pub shown: bool,
+}
+
+/// What one program made of a stretch of lines.
+#[derive(Debug, Clone, Copy)]
+pub struct Piece<'a> {
+    /// The program's place in the rules file.
+    pub unit: usize,
+    /// The data, as it was named.
+    pub file: &'a str,
+    /// In line order.
+    pub findings: &'a [Finding<'a>],
+}
+
+/// Writes out something that was prepared.
+pub type Step<'o> = Box<dyn FnOnce() -> io::Result<()> + Send + 'o>;
+
+/// Somewhere that results go.
+///
+/// Workers prepare pieces in parallel and in any order. The steps that they give run one at a time, and those of
+/// one program in line order. Steps of different programs interleave in no fixed way.
+pub trait Output: Sync {
+    /// Does the costly part of writing a piece, such as formatting it.
+    fn prepare(&self, _piece: &Piece) -> Option<Step<'_>> {
+        None
+    }
+
+    /// Takes the next collected and unmatched lines of a program, as CSV. It is called as steps are.
+    fn write_lines(&self, _unit: usize, _collected: &[u8], _unmatched: &[u8]) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Ends a program's results for one input, after all steps, in the order of the rules file. If the program
+    /// turns out not to have [run](Verdict::ran), its pieces are void. That never happens to the first.
+    fn conclude(&self, _unit: usize, _verdict: &Verdict) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,105 @@
+//! Hands an input's shards to a pool of workers.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Mutex, PoisonError};
+
+use super::RunOptions;
+use super::turn::Turn;
+use crate::Error;
+use crate::input::Input;
+use crate::split::{Cursor, ReadError, Shard, Splitter};
+
+/// The shards of one input, as workers claim them.
+pub(super) struct Shards<'s> {
+    splitter: Splitter<'s>,
+    cursor: Turn<Cursor>,
+    pub(super) workers: usize,
+}
+
+impl<'s> Shards<'s> {
+    pub(super) fn new(input: &'s mut Input, options: &RunOptions) -> Result<Self, Error> {
+        let (threads, limit) = (options.threads(), options.read.max_record_size);
+        let splitter = Splitter::new(&mut input.source, input.dialect, options.shard_size, limit, threads)
+            .map_err(|error| Error::refusal(&input.name, error))?;
+        let workers = splitter.shard_count().map_or(threads, |shards| shards.clamp(1, threads));
+        Ok(Self { splitter, cursor: Turn::new(Cursor::default()), workers })
+    }
+
+    /// Refills `shard` with the next one, indexed and confirmed. With an error it holds the lines before the fault.
+    pub(super) fn next(&self, shard: &mut Shard<'s>) -> Option<Result<(), ReadError>> {
+        self.splitter.claim(shard).then(|| self.cursor.take(shard.number(), |cursor| self.splitter.confirm(shard, cursor)))?
+    }
+
+    /// Hands out no more shards.
+    pub(super) fn close(&self) {
+        self.splitter.close();
+    }
+
+    /// Runs `work` once for each worker. If one fails or panics, `abandon` must release the others.
+    pub(super) fn share<T: Send>(
+        &self,
+        work: impl Fn() -> Result<T, Error> + Sync,
+        abandon: impl Fn() + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let results = Mutex::new(Vec::new());
+        let worker = || {
+            let result = panic::catch_unwind(AssertUnwindSafe(&work)).unwrap_or_else(|cause| {
+                let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref().copied());
+                Err(Error::Internal(message.unwrap_or("a worker failed").to_owned()))
+            });
+            let failed = result.is_err();
+            results.lock().unwrap_or_else(PoisonError::into_inner).push(result);
+            if failed {
+                self.close();
+                self.cursor.abandon();
+                abandon();
+            }
+        };
+        if self.workers == 1 {
+            worker();
+        } else {
+            // Workers wait for one another, so each needs a thread of its own: a shared pool would not do.
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.workers - 1).build();
+            let pool = pool.map_err(|error| Error::Usage(format!("cannot start {} threads: {error}", self.workers)))?;
+            pool.in_place_scope(|scope| {
+                scope.spawn_broadcast(|_, _| worker());
+                worker();
+            });
+        }
+        results.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect()
+    }
+}
+
+/// What a counting pass finds.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Totals {
+    pub(super) non_blank: u64,
+    pub(super) last_data_line: Option<u64>,
+}
+
+/// The number of a shard's last line that is not blank, if that is the file's.
+pub(super) fn last_data_line(shard: &Shard) -> Option<u64> {
+    let (records, blanks) = (shard.index().records() as u32, shard.index().blank_records());
+    let trailing = blanks.iter().rev().zip((0..records).rev()).take_while(|(blank, line)| *blank == line).count();
+    shard.holds_last_data().then(|| shard.position().line + u64::from(records) - trailing as u64 - 1)
+}
+
+/// Counts the lines ahead of a run. A stream is spooled for it.
+pub(super) fn count(input: &mut Input, options: &RunOptions) -> Result<Totals, Error> {
+    input.spool()?;
+    let name = input.name.clone();
+    let shards = Shards::new(input, options)?;
+    let count = || {
+        let (mut shard, mut totals) = (Shard::default(), Totals::default());
+        while let Some(read) = shards.next(&mut shard) {
+            read.map_err(|error| Error::refusal(&name, error))?;
+            totals.non_blank += (shard.index().records() - shard.index().blank_records().len()) as u64;
+            totals.last_data_line = totals.last_data_line.or(last_data_line(&shard));
+        }
+        Ok(totals)
+    };
+    Ok(shards.share(count, || ())?.into_iter().fold(Totals::default(), |all, part| Totals {
+        non_blank: all.non_blank + part.non_blank,
+        last_data_line: all.last_data_line.or(part.last_data_line),
+    }))
+}
