@@ -43,8 +43,10 @@ enum LanguageName {
 impl RuleOptions {
     /// Compiles a rules file. `base` says which lines runs give.
     pub(super) fn compile(&self, path: &Path, base: CompileOptions) -> Result<Rules, Error> {
-        let mut options = CompileOptions { now: self.now, seed: self.seed, nesting_limit: self.max_nesting.into(), ..base };
-        (options.pattern_limits.size, options.pattern_limits.backtrack_steps) = (self.max_regex_size, self.max_backtracking);
+        let mut options =
+            CompileOptions { now: self.now, seed: self.seed, nesting_limit: self.max_nesting.into(), ..base };
+        (options.pattern_limits.size, options.pattern_limits.backtrack_steps) =
+            (self.max_regex_size, self.max_backtracking);
         let language = self.language.map(|name| match name {
             LanguageName::Csvpath => Language::CsvPath,
         });

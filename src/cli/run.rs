@@ -72,8 +72,15 @@ impl Collect {
 
 impl Common {
     /// `lines` names where the collected and the unmatched lines go.
-    fn run(&self, rules: &Rules, rules_path: &Path, data: &[PathBuf], lines: [Option<&Path>; 2]) -> Result<Status, Error> {
-        let roots = rules.units().iter().filter_map(|unit| unit.root.as_deref().filter(|_| data.is_empty()).map(Path::new));
+    fn run(
+        &self,
+        rules: &Rules,
+        rules_path: &Path,
+        data: &[PathBuf],
+        lines: [Option<&Path>; 2],
+    ) -> Result<Status, Error> {
+        let roots =
+            rules.units().iter().filter_map(|unit| unit.root.as_deref().filter(|_| data.is_empty()).map(Path::new));
         let inputs: Vec<&Path> = data.iter().map(PathBuf::as_path).chain(roots).chain([rules_path]).collect();
         let report = self.report.as_deref().map(|path| OutputFile::create(path, &inputs)).transpose()?;
         let line_files = line_files(rules.units(), lines, &inputs)?;
@@ -81,14 +88,19 @@ impl Common {
         for (place, file) in files.iter().enumerate() {
             files[..place].iter().try_for_each(|earlier| file.check_distinct(earlier))?;
         }
-        let to_standard = lines.into_iter().chain([self.report.as_deref()]).filter(|path| *path == Some(Path::new(STANDARD)));
+        let to_standard =
+            lines.into_iter().chain([self.report.as_deref()]).filter(|path| *path == Some(Path::new(STANDARD)));
         let terminal = match to_standard.count() {
             0 => self.terminal(rules, io::stdout()),
             1 => self.terminal(rules, io::stderr()),
             _ => return Err(Error::Usage("only one output can go to standard output".into())),
         };
-        let (collected, report) = (Collected::new(line_files), report.map(|file| JsonReport::new(rules, file)).transpose()?);
-        let outputs: Vec<&dyn Output> = [&terminal as &dyn Output, &collected].into_iter().chain(report.as_ref().map(|report| report as _)).collect();
+        let (collected, report) =
+            (Collected::new(line_files), report.map(|file| JsonReport::new(rules, file)).transpose()?);
+        let outputs: Vec<&dyn Output> = [&terminal as &dyn Output, &collected]
+            .into_iter()
+            .chain(report.as_ref().map(|report| report as _))
+            .collect();
 
         let options = self.data.resolve();
         let mut status = Status::Valid;
@@ -98,13 +110,17 @@ impl Common {
                 Ok(_) => Status::Invalid,
                 Err(Error::Input(refusal)) if data.len() > 1 => {
                     terminal.reset();
-                    report.as_ref().map(|report| report.refuse(&refusal.name, &refusal.cause.to_string())).transpose()?;
+                    report
+                        .as_ref()
+                        .map(|report| report.refuse(&refusal.name, &refusal.cause.to_string()))
+                        .transpose()?;
                     complain(&refusal.into())
                 }
                 Err(error) => return Err(error),
             });
         }
-        let files = collected.into_writers().into_iter().flatten().flatten().chain(report.map(JsonReport::finish).transpose()?);
+        let files =
+            collected.into_writers().into_iter().flatten().flatten().chain(report.map(JsonReport::finish).transpose()?);
         let finished: Vec<Finished> = files.map(OutputFile::finish).collect::<Result<_, _>>()?;
         finished.into_iter().try_for_each(Finished::commit)?;
         Ok(status)
@@ -112,14 +128,25 @@ impl Common {
 
     fn terminal(&self, rules: &Rules, printouts: impl Write + IsTerminal + Send + 'static) -> Terminal {
         let guards_printouts = printouts.is_terminal();
-        Terminal::new(rules.units().len(), Box::new(printouts), guards_printouts, Box::new(io::stderr()), self.show_errors)
+        Terminal::new(
+            rules.units().len(),
+            Box::new(printouts),
+            guards_printouts,
+            Box::new(io::stderr()),
+            self.show_errors,
+        )
     }
 }
 
 /// For each program, the files for its collected and its unmatched lines.
-fn line_files(units: &[Unit], paths: [Option<&Path>; 2], inputs: &[&Path]) -> Result<Vec<[Option<OutputFile>; 2]>, Error> {
+fn line_files(
+    units: &[Unit],
+    paths: [Option<&Path>; 2],
+    inputs: &[&Path],
+) -> Result<Vec<[Option<OutputFile>; 2]>, Error> {
     let create = |path: Option<&Path>, unit: &Unit| -> Result<Option<OutputFile>, Error> {
-        let path = path.map(|path| if units.len() > 1 { in_folder(path, unit) } else { Ok(path.to_owned()) }).transpose()?;
+        let path =
+            path.map(|path| if units.len() > 1 { in_folder(path, unit) } else { Ok(path.to_owned()) }).transpose()?;
         Ok(path.map(|path| OutputFile::create(&path, inputs)).transpose()?)
     };
     units.iter().map(|unit| Ok([create(paths[0], unit)?, create(paths[1], unit)?])).collect()
@@ -127,7 +154,9 @@ fn line_files(units: &[Unit], paths: [Option<&Path>; 2], inputs: &[&Path]) -> Re
 
 fn in_folder(folder: &Path, unit: &Unit) -> Result<PathBuf, Error> {
     if folder == Path::new(STANDARD) {
-        return Err(Error::Usage("the rules hold several csvpaths, so their lines need a folder: give -o FOLDER".into()));
+        return Err(Error::Usage(
+            "the rules hold several csvpaths, so their lines need a folder: give -o FOLDER".into(),
+        ));
     }
     if unit.id.contains(['/', '\\', '\0']) {
         return Err(Error::Usage(format!("the identity {:?} cannot name a file in {}", unit.id, folder.display())));

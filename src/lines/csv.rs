@@ -42,7 +42,9 @@ impl<'s> CsvLines<'s> {
         match raw.as_bytes() {
             [first, ..] if *first != quote => raw,
             [] => raw,
-            [_, inside @ .., last] if self.index.has_plain_quoting() || *last == quote && memchr(quote, inside).is_none() => {
+            [_, inside @ .., last]
+                if self.index.has_plain_quoting() || *last == quote && memchr(quote, inside).is_none() =>
+            {
                 &raw[1..raw.len() - 1]
             }
             _ => scratch.write(|out| unquote(raw, quote, out)),
@@ -79,7 +81,9 @@ impl<'s> CsvLines<'s> {
             let is_ink = |byte: u8| byte.cast_signed() > 0x20;
             lane[row % shardpath_vm::BATCH_ROWS] = match (cell.first(), cell.last()) {
                 // SAFETY: the text is UTF-8, and the cell starts and ends with an ASCII character.
-                (Some(&a), Some(&z)) if is_ink(a) & is_ink(z) & (a != quote) => unsafe { str::from_utf8_unchecked(cell) },
+                (Some(&a), Some(&z)) if is_ink(a) & is_ink(z) & (a != quote) => unsafe {
+                    str::from_utf8_unchecked(cell)
+                },
                 _ => text::strip(self.content(self.between(after, before), scratch)),
             };
         });
@@ -113,7 +117,15 @@ impl Lines for CsvLines<'_> {
         self.encoding
     }
 
-    fn read<'a>(&'a self, first: usize, rows: Rows, place: Place, trim: bool, scratch: &'a Scratch, out: &mut Column<'a>) {
+    fn read<'a>(
+        &'a self,
+        first: usize,
+        rows: Rows,
+        place: Place,
+        trim: bool,
+        scratch: &'a Scratch,
+        out: &mut Column<'a>,
+    ) {
         let left;
         let mut rows = rows;
         if let (Rows::Many(all), true) = (rows, trim)

@@ -29,7 +29,9 @@ impl<W: Write + Send> Output for Collected<W> {
     fn write_lines(&self, unit: usize, collected: &[u8], unmatched: &[u8]) -> io::Result<()> {
         let mut writers = lock(&self.writers);
         let pairs = writers[unit].iter_mut().zip([collected, unmatched]);
-        pairs.filter_map(|(writer, lines)| Some((writer.as_mut()?, lines))).try_for_each(|(out, lines)| out.write_all(lines))
+        pairs
+            .filter_map(|(writer, lines)| Some((writer.as_mut()?, lines)))
+            .try_for_each(|(out, lines)| out.write_all(lines))
     }
 
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {

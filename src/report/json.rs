@@ -69,10 +69,12 @@ impl<W: Write + Send> Output for JsonReport<'_, W> {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let (mut errors, mut printouts) = (Vec::new(), BTreeMap::<&str, Vec<u8>>::new());
         for finding in piece.findings.iter().filter(|finding| finding.reported) {
-            let out = if finding.kind == Kind::Printout { printouts.entry(finding.source).or_default() } else { &mut errors };
+            let out =
+                if finding.kind == Kind::Printout { printouts.entry(finding.source).or_default() } else { &mut errors };
             write_item(finding, out).expect("writing to memory succeeds");
         }
-        let printouts: Vec<(String, Vec<u8>)> = printouts.into_iter().map(|(name, items)| (name.to_owned(), items)).collect();
+        let printouts: Vec<(String, Vec<u8>)> =
+            printouts.into_iter().map(|(name, items)| (name.to_owned(), items)).collect();
         let (unit, file) = (piece.unit, piece.file.to_owned());
         Some(Box::new(move || {
             let mut document = lock(&self.document);
@@ -111,8 +113,16 @@ fn write_item(finding: &Finding, out: &mut Vec<u8>) -> io::Result<()> {
     out.extend_from_slice(b", \"text_line\": ");
     out.extend_from_slice(itoa::Buffer::new().format(finding.text_line).as_bytes());
     out.extend_from_slice(if finding.whole_file { b", \"scope\": \"file\"" } else { b", \"scope\": \"line\"" });
-    out.extend_from_slice(if finding.kind == Kind::Error { b", \"severity\": \"error\"" } else { b", \"severity\": \"warning\"" });
-    out.extend_from_slice(if finding.builtin { b", \"builtin\": true, \"code\": " } else { b", \"builtin\": false, \"code\": " });
+    out.extend_from_slice(if finding.kind == Kind::Error {
+        b", \"severity\": \"error\""
+    } else {
+        b", \"severity\": \"warning\""
+    });
+    out.extend_from_slice(if finding.builtin {
+        b", \"builtin\": true, \"code\": "
+    } else {
+        b", \"builtin\": false, \"code\": "
+    });
     write_text(finding.code, out)?;
     out.extend_from_slice(b", \"source\": ");
     write_text(finding.source, out)?;

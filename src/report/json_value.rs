@@ -47,7 +47,9 @@ pub(super) fn write_value<W: Write>(value: &Value, out: &mut W) -> io::Result<()
 
 fn write_table<W: Write>(table: &Table, out: &mut W) -> io::Result<()> {
     if table.has_only_text_keys() {
-        return write_each(b"{}", table.iter(), out, |(key, value), out| write_member(key.as_text().unwrap_or_default(), value, out));
+        return write_each(b"{}", table.iter(), out, |(key, value), out| {
+            write_member(key.as_text().unwrap_or_default(), value, out)
+        });
     }
     // Of two keys with one spelling, such as `1` and `"1"`, the later stands.
     let spelt = |key: Value| match key {

@@ -58,7 +58,9 @@ impl Output for Terminal {
                 continue;
             }
             let earlier = counts.entry(finding.source).or_default();
-            messages.extend((*earlier < self.most_shown).then(|| (finding.source.to_owned(), *earlier, word(finding, piece.file))));
+            messages.extend(
+                (*earlier < self.most_shown).then(|| (finding.source.to_owned(), *earlier, word(finding, piece.file))),
+            );
             *earlier += 1;
         }
         let counts: Vec<(String, u64)> = counts.into_iter().map(|(rule, count)| (rule.to_owned(), count)).collect();
@@ -67,7 +69,9 @@ impl Output for Terminal {
             Box::new(move || {
                 let screen = &mut *lock(&self.screen);
                 let shown = &mut screen.units[unit];
-                let is_due = |(rule, earlier, _): &&(String, u64, String)| shown.counts.get(rule).unwrap_or(&0) + earlier < self.most_shown;
+                let is_due = |(rule, earlier, _): &&(String, u64, String)| {
+                    shown.counts.get(rule).unwrap_or(&0) + earlier < self.most_shown
+                };
                 let messages: String = messages.iter().filter(is_due).map(|(.., message)| message.as_str()).collect();
                 counts.into_iter().for_each(|(rule, count)| *shown.counts.entry(rule).or_default() += count);
                 let (to_print, to_tell): (&mut dyn Write, &mut dyn Write) = match unit {

@@ -56,9 +56,19 @@ fn headers_of(cells: &[String]) -> Headers {
     Headers::new(cells.iter().map(|cell| Headers::clean(cell)).collect())
 }
 
-pub(super) fn check(reading: &Reading, input: &Input, headers: Option<&Headers>, options: &RunOptions) -> Result<Vec<FileFault>, Error> {
+pub(super) fn check(
+    reading: &Reading,
+    input: &Input,
+    headers: Option<&Headers>,
+    options: &RunOptions,
+) -> Result<Vec<FileFault>, Error> {
     let Some(headers) = headers else {
-        return Ok(vec![FileFault { code: "no-data", header: None, message: "the file has no data".into(), fails: true }]);
+        return Ok(vec![FileFault {
+            code: "no-data",
+            header: None,
+            message: "the file has no data".into(),
+            fails: true,
+        }]);
     };
     let required = reading.required_headers.iter().filter(|_| !options.allow_missing_headers);
     let missing: Vec<&String> = required.filter(|name| headers.find(name).is_none()).collect();
@@ -78,7 +88,12 @@ pub(super) fn check(reading: &Reading, input: &Input, headers: Option<&Headers>,
             None => format!("its headers start with {:?}", names().take(8).collect::<Vec<_>>()),
         };
         let message = format!("the file has no header {name:?}; {hint}");
-        FileFault { code: "missing-header", header: Some(name.clone()), message, fails: reading.file_errors.missing_header_fails }
+        FileFault {
+            code: "missing-header",
+            header: Some(name.clone()),
+            message,
+            fails: reading.file_errors.missing_header_fails,
+        }
     };
     Ok(missing.into_iter().map(fault).collect())
 }

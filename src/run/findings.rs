@@ -8,26 +8,38 @@ use super::{Finding, Kind};
 use crate::split::Shard;
 
 const UNCLOSED: &str = "a quote opens on this line and is never closed";
-const STRAY: &str = "a quoted cell spans lines and has text after its closing quote, so its opening quote may be a stray one";
+const STRAY: &str =
+    "a quoted cell spans lines and has text after its closing quote, so its opening quote may be a stray one";
 
 /// Gives the findings in line order, and whether the text itself makes the file invalid.
-pub(super) fn findings<'a>(outcome: &Outcome<'a>, unit: &'a Unit, shard: &Shard, first_text_line: u64) -> (Vec<Finding<'a>>, bool) {
+pub(super) fn findings<'a>(
+    outcome: &Outcome<'a>,
+    unit: &'a Unit,
+    shard: &Shard,
+    first_text_line: u64,
+) -> (Vec<Finding<'a>>, bool) {
     let index = shard.index();
     let strays = index.stray_quotes().iter().map(|&line| (line as usize, Kind::Warning, "stray-quote", STRAY));
     let unclosed = index.has_unclosed_quote().then(|| (index.records() - 1, Kind::Error, "unclosed-quote", UNCLOSED));
     let quotes = strays.chain(unclosed).filter(|&(line, ..)| line < outcome.lines_read);
     let mut findings: Vec<Finding> = quotes
-        .map(|(line, kind, code, text)| Finding { kind, line: line as u64, ..Finding::of_file(&unit.reading, code, text) })
+        .map(|(line, kind, code, text)| Finding {
+            kind,
+            line: line as u64,
+            ..Finding::of_file(&unit.reading, code, text)
+        })
         .map(|finding| Finding { whole_file: false, ..finding })
         .collect();
-    let (has_quote_findings, broken) = (!findings.is_empty(), findings.iter().any(|finding| finding.kind == Kind::Error));
+    let (has_quote_findings, broken) =
+        (!findings.is_empty(), findings.iter().any(|finding| finding.kind == Kind::Error));
     findings.extend(outcome.events.iter().map(|event| of_event(event, unit)));
     if has_quote_findings {
         findings.sort_by_key(|finding| finding.line);
     }
     let mut text_lines = TextLines { shard, counted: 0, breaks: 0 };
     for finding in &mut findings {
-        finding.text_line = first_text_line + shard.position().text_line + text_lines.breaks_before(finding.line as usize);
+        finding.text_line =
+            first_text_line + shard.position().text_line + text_lines.breaks_before(finding.line as usize);
         finding.line += shard.position().line;
     }
     (findings, broken)
@@ -69,7 +81,8 @@ impl TextLines<'_> {
         }
         let start = index.record_span(text, record).start;
         let stretch = &text[std::mem::replace(&mut self.counted, start)..start];
-        self.breaks += memchr2_iter(b'\n', b'\r', stretch).filter(|&at| !stretch[at..].starts_with(b"\r\n")).count() as u64;
+        self.breaks +=
+            memchr2_iter(b'\n', b'\r', stretch).filter(|&at| !stretch[at..].starts_with(b"\r\n")).count() as u64;
         self.breaks
     }
 }

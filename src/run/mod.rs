@@ -58,7 +58,12 @@ impl RunOptions {
 ///
 /// # Errors
 /// Data that cannot be read, and outputs that cannot be written. The outputs may have had some pieces by then.
-pub fn run(rules: &Rules, data: Option<Data>, options: &RunOptions, outputs: &[&dyn Output]) -> Result<Vec<Verdict>, Error> {
+pub fn run(
+    rules: &Rules,
+    data: Option<Data>,
+    options: &RunOptions,
+    outputs: &[&dyn Output],
+) -> Result<Vec<Verdict>, Error> {
     let units = rules.units();
     let named = data.as_ref().map(name_of);
     let file_of = |unit: &Unit| named.clone().or_else(|| unit.root.clone());
@@ -104,6 +109,9 @@ fn read_again(data: &Data) -> Result<Data, Error> {
             Ok(Data::Path(path.clone()))
         }
         Data::Bytes { name, bytes } => Ok(Data::Bytes { name: name.clone(), bytes: bytes.clone() }),
-        _ => Err(Error::refusal(&name_of(data), "csvpaths with different delimiters or quotes need a file, not a stream")),
+        _ => Err(Error::refusal(
+            &name_of(data),
+            "csvpaths with different delimiters or quotes need a file, not a stream",
+        )),
     }
 }

@@ -62,7 +62,8 @@ fn run_shards(
     let needs_totals = members.iter().any(|(_, unit)| unit.program.needs_totals);
     let totals = needs_totals.then(|| shards::count(input, options)).transpose()?;
     let states: Vec<State> = members.iter().map(|(_, unit)| State::new(&unit.program, headers.clone())).collect();
-    let encoding = Encoding { delimiter: input.dialect.delimiter, quote: input.dialect.quote, line_end: input.line_end };
+    let encoding =
+        Encoding { delimiter: input.dialect.delimiter, quote: input.dialect.quote, line_end: input.line_end };
     let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
     let shards = Shards::new(input, options)?;
     let pass = Pass {
@@ -141,7 +142,13 @@ impl<'p> Pass<'p> {
     }
 
     /// Gives whether any member wants more lines.
-    fn run_shard(&self, shard: &Shard, fault: Option<ReadError>, scratch: &Scratch, tallies: &mut [Tally]) -> Result<bool, Error> {
+    fn run_shard(
+        &self,
+        shard: &Shard,
+        fault: Option<ReadError>,
+        scratch: &Scratch,
+        tallies: &mut [Tally],
+    ) -> Result<bool, Error> {
         let lines = CsvLines::new(shard.text(), shard.index(), self.encoding);
         let position = Position {
             line: shard.position().line,
@@ -152,7 +159,8 @@ impl<'p> Pass<'p> {
         };
         let guesses = self.guesses().clone();
         let runs = self.members.iter().zip(&guesses).map(|((_, unit), guess)| {
-            let context = Context { lines: &lines, position: &position, scratch, settings: &unit.program.settings, first: 0 };
+            let context =
+                Context { lines: &lines, position: &position, scratch, settings: &unit.program.settings, first: 0 };
             let outcome = Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), ..Outcome::default() };
             let mut run = ShardRun::new(&unit.program, context, self.batch_rows, outcome);
             run.lead(guess);
@@ -178,7 +186,14 @@ impl<'p> Pass<'p> {
         Ok(goes_on)
     }
 
-    fn finish(&self, outcome: Outcome, (unit, rules): (usize, &Unit), shard: &Shard, tally: &mut Tally, steps: &mut Vec<Step<'p>>) {
+    fn finish(
+        &self,
+        outcome: Outcome,
+        (unit, rules): (usize, &Unit),
+        shard: &Shard,
+        tally: &mut Tally,
+        steps: &mut Vec<Step<'p>>,
+    ) {
         let (findings, broken) = findings(&outcome, rules, shard, self.first_text_line);
         tally.scanned += outcome.scanned;
         tally.matched += outcome.matched;

@@ -27,7 +27,9 @@ impl<'s> Shards<'s> {
 
     /// Refills `shard` with the next one, indexed and confirmed. With an error it holds the lines before the fault.
     pub(super) fn next(&self, shard: &mut Shard<'s>) -> Option<Result<(), ReadError>> {
-        self.splitter.claim(shard).then(|| self.cursor.take(shard.number(), |cursor| self.splitter.confirm(shard, cursor)))?
+        self.splitter
+            .claim(shard)
+            .then(|| self.cursor.take(shard.number(), |cursor| self.splitter.confirm(shard, cursor)))?
     }
 
     /// Hands out no more shards.

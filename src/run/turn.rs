@@ -18,13 +18,24 @@ pub(super) struct Turn<T> {
 
 impl<T> Turn<T> {
     pub(super) fn new(value: T) -> Self {
-        Self { value: Mutex::new(value), next: 0.into(), sleepers: 0.into(), bed: Mutex::new(()), alarm: Condvar::new() }
+        Self {
+            value: Mutex::new(value),
+            next: 0.into(),
+            sleepers: 0.into(),
+            bed: Mutex::new(()),
+            alarm: Condvar::new(),
+        }
     }
 
     /// Waits until all earlier shards have had their turn. Gives None if the run is abandoned.
     pub(super) fn take<R>(&self, number: u64, work: impl FnOnce(&mut T) -> R) -> Option<R> {
         let is_due = || self.next.load(SeqCst) >= number;
-        if !(0..SPINS).any(|_| is_due() || { std::hint::spin_loop(); false }) {
+        if !(0..SPINS).any(|_| {
+            is_due() || {
+                std::hint::spin_loop();
+                false
+            }
+        }) {
             self.sleepers.fetch_add(1, SeqCst);
             drop(self.alarm.wait_while(self.bed.lock().unwrap_or_else(PoisonError::into_inner), |()| !is_due()));
             self.sleepers.fetch_sub(1, SeqCst);

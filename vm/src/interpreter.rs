@@ -286,8 +286,12 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
             SiteKind::Error | SiteKind::Print => {
                 Some(Event { line, site, code: "rule", operand: None, text: cx.text_of(&column.get(row)) })
             }
-            SiteKind::Fault | SiteKind::Warning => column.fault(row).map(|fault| {
-                Event { line, site, code: fault.code(), operand: fault.operand(), text: cx.scratch.keep(fault.message()) }
+            SiteKind::Fault | SiteKind::Warning => column.fault(row).map(|fault| Event {
+                line,
+                site,
+                code: fault.code(),
+                operand: fault.operand(),
+                text: cx.scratch.keep(fault.message()),
             }),
         });
     });

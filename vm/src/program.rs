@@ -161,7 +161,9 @@ impl Plan {
             Instruction::Push(Slot(slot)) => match self.constants.get(usize::from(slot)) {
                 Some(Value::Object(_)) => write!(out, "push    (prepared)"),
                 Some(Value::None) => write!(out, "push    None"),
-                Some(constant) => write!(out, "push    {}", constant.brief().escape_debug().to_string().replace("\\\"", "\"")),
+                Some(constant) => {
+                    write!(out, "push    {}", constant.brief().escape_debug().to_string().replace("\\\"", "\""))
+                }
                 None => write!(out, "push    %{slot}"),
             },
             Instruction::Pop => write!(out, "pop"),

@@ -47,4 +47,3 @@ impl Context<'_> {
         self.lines.blanks().partition_point(|&line| (line as usize) < self.first + row)
     }
 }
-

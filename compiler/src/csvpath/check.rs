@@ -51,7 +51,8 @@ fn check_call(call: &Expr, name: &Name, args: &[Expr]) -> Option<Diagnostic> {
     let function = &name.text;
     let Some(entry) = registry::find(function) else {
         let names = registry::entries().flat_map(|entry| entry.names.iter().copied());
-        let unknown = Diagnostic::error("unknown-function", format!("there is no function `{function}`"), name.span.clone());
+        let unknown =
+            Diagnostic::error("unknown-function", format!("there is no function `{function}`"), name.span.clone());
         return Some(unknown.help("`shardpath functions` lists them all").suggest(function, names));
     };
     let takes = entry.takes();
@@ -70,7 +71,8 @@ fn check_call(call: &Expr, name: &Name, args: &[Expr]) -> Option<Diagnostic> {
     }
     let places = takes.iter().chain(takes.last().into_iter().cycle());
     let (arg, takes) = args.iter().zip(places).find(|(arg, takes)| !takes.kinds.has(kind_of(arg)))?;
-    let message = format!("`{}` of `{function}` must be {}, not {}", takes.name, describe(takes.kinds), describe(kind_of(arg)));
+    let message =
+        format!("`{}` of `{function}` must be {}, not {}", takes.name, describe(takes.kinds), describe(kind_of(arg)));
     Some(Diagnostic::error("arguments", message, arg.span.clone()).help(usage))
 }
 

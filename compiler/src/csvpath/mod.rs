@@ -20,9 +20,10 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Vec<
     if !mistakes.is_empty() {
         return Err(mistakes);
     }
-    let units = paths.iter().enumerate().filter_map(|(place, path)| {
-        unit(path, place, source, options).map_err(|found| mistakes.extend(found)).ok()
-    });
+    let units = paths
+        .iter()
+        .enumerate()
+        .filter_map(|(place, path)| unit(path, place, source, options).map_err(|found| mistakes.extend(found)).ok());
     let units = units.collect();
     if mistakes.is_empty() { Ok(units) } else { Err(mistakes) }
 }

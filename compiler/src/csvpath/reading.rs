@@ -22,7 +22,11 @@ pub(super) fn reading(path: &CsvPath) -> Reading {
         quote: path.modes.quote,
         required_headers: required.map(|&name| name.to_owned()).collect(),
         named_headers: named.iter().map(|&name| name.to_owned()).collect(),
-        file_errors: FileErrors { missing_header_fails: on_error.fail, reported: on_error.collect, shown: on_error.print },
+        file_errors: FileErrors {
+            missing_header_fails: on_error.fail,
+            reported: on_error.collect,
+            shown: on_error.print,
+        },
     }
 }
 

@@ -124,13 +124,21 @@ impl Entry {
 /// All functions.
 pub fn entries() -> impl Iterator<Item = Entry> {
     let kernels = functions::FAMILIES.iter().flat_map(|&(family, functions)| {
-        functions.iter().map(move |function @ &Function { names, doc, example, .. }| {
-            Entry { family, names, doc, example, body: Body::Kernel(function) }
+        functions.iter().map(move |function @ &Function { names, doc, example, .. }| Entry {
+            family,
+            names,
+            doc,
+            example,
+            body: Body::Kernel(function),
         })
     });
     let forms = forms::FAMILIES.iter().flat_map(|&(family, forms)| {
-        forms.iter().map(move |form @ &Form { names, doc, example, .. }| {
-            Entry { family, names, doc, example, body: Body::Form(form) }
+        forms.iter().map(move |form @ &Form { names, doc, example, .. }| Entry {
+            family,
+            names,
+            doc,
+            example,
+            body: Body::Form(form),
         })
     });
     kernels.chain(forms)

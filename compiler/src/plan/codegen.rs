@@ -109,7 +109,11 @@ impl Generator<'_> {
 
     /// The nodes of a cycle that share a variable's value and are only read within it, each after its last reader.
     fn shared_within(&self, cycle: &[Id]) -> Vec<(Id, Id)> {
-        let readers = |id: Id| cycle.iter().flat_map(move |&reader| operands(self.graph, reader).filter(move |&input| input == id).map(move |_| reader));
+        let readers = |id: Id| {
+            cycle.iter().flat_map(move |&reader| {
+                operands(self.graph, reader).filter(move |&input| input == id).map(move |_| reader)
+            })
+        };
         let shared = cycle.iter().copied().filter(|&id| shares_variable(&self.graph[id]));
         let local = shared.filter(|&id| readers(id).count() == self.uses[id.index()]);
         local.filter_map(|id| Some((readers(id).next_back()?, id))).collect()

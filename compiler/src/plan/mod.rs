@@ -41,7 +41,8 @@ pub struct Ordered {
 
 pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<Ordered>), Diagnostic> {
     let Lowered { line, closing, tables, scan, span } = lowered;
-    let too_large = || Diagnostic::error("limit", "these rules are too large: a program has at most 65,535 parts", span.clone());
+    let too_large =
+        || Diagnostic::error("limit", "these rules are too large: a program has at most 65,535 parts", span.clone());
     if tables.variables.len().max(tables.sites.len()) > usize::from(u16::MAX) {
         return Err(too_large());
     }
@@ -110,7 +111,8 @@ fn rewrite(graph: &Graph, settings: Settings, mut replace: impl FnMut(&mut Build
     for ((_, node), live) in graph.iter().zip(graph.live()) {
         new_ids.push(if live {
             let new = |id: Id| new_ids.get(id.index()).copied().unwrap_or(id);
-            let node = Node { mask: new(node.mask), args: node.args.iter().copied().map(new).collect(), ..node.clone() };
+            let node =
+                Node { mask: new(node.mask), args: node.args.iter().copied().map(new).collect(), ..node.clone() };
             builder.span = node.span.clone();
             replace(&mut builder, &node).unwrap_or_else(|| builder.add(node.op, node.mask, &node.args))
         } else {

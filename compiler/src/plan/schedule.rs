@@ -166,7 +166,8 @@ impl Order {
 
     /// The blocks in order, and the carries that ended up in a cycle.
     fn blocks(mut self, graph: &Graph, carries: &[Carry]) -> (Vec<Block>, Vec<Carry>) {
-        let mut by_column: Vec<Carry> = carries.iter().copied().filter(|c| self.places.contains_key(&c.entry)).collect();
+        let mut by_column: Vec<Carry> =
+            carries.iter().copied().filter(|c| self.places.contains_key(&c.entry)).collect();
         by_column.iter().for_each(|carry| self.before(carry.entry, carry.store));
         let mut looped = Vec::new();
         loop {

@@ -38,14 +38,15 @@ pub struct Interner(Arc<Mutex<KeySet>>);
 /// One worker's copy of the ids that it has met, which it reads without a lock.
 #[derive(Debug, Default)]
 pub(crate) struct TicketBook {
-    shared: Interner,
+    /// None while constants are folded: no run has begun, so there are no ids to give.
+    shared: Option<Interner>,
     keys: KeySet,
     ids: Vec<u32>,
 }
 
 impl TicketBook {
     pub(crate) fn new(shared: Interner) -> Self {
-        Self { shared, ..Self::default() }
+        Self { shared: Some(shared), ..Self::default() }
     }
 
     /// Whether keys like this one are too varied for a lookup to find many.
@@ -67,10 +68,8 @@ impl TicketBook {
     #[cold]
     fn learn(&mut self, hash: u32, key: &[u8]) -> u32 {
         const LONGEST: usize = 256;
-        if key.len() > LONGEST {
-            return 0;
-        }
-        let id = self.shared.0.lock().unwrap_or_else(PoisonError::into_inner).insert(hash, key).0 as u32 + 1;
+        let Some(shared) = self.shared.as_ref().filter(|_| key.len() <= LONGEST) else { return 0 };
+        let id = shared.0.lock().unwrap_or_else(PoisonError::into_inner).insert(hash, key).0 as u32 + 1;
         self.keys.insert(hash, key);
         self.ids.push(id);
         id

@@ -114,13 +114,14 @@ impl<'c, 'a> Edits<'c, 'a> {
         let line = self.line(row);
         let width = line.width();
         pieces.clear();
-        let mut add = |index: Option<usize>| {
-            match (index.filter(|&index| index < width).map(|index| line.origin(index)), pieces.last_mut()) {
-                (Some(Origin::Input(index)), Some(Piece::Input(cells))) if cells.end == index => cells.end += 1,
-                (Some(Origin::Input(index)), _) => pieces.push(Piece::Input(index..index + 1)),
-                (Some(Origin::Edit(number)), _) => pieces.push(Piece::Edited(self.get(number).value)),
-                (None, _) => pieces.push(Piece::Padding),
-            }
+        let mut add = |index: Option<usize>| match (
+            index.filter(|&index| index < width).map(|index| line.origin(index)),
+            pieces.last_mut(),
+        ) {
+            (Some(Origin::Input(index)), Some(Piece::Input(cells))) if cells.end == index => cells.end += 1,
+            (Some(Origin::Input(index)), _) => pieces.push(Piece::Input(index..index + 1)),
+            (Some(Origin::Edit(number)), _) => pieces.push(Piece::Edited(self.get(number).value)),
+            (None, _) => pieces.push(Piece::Padding),
         };
         let Value::List(columns) = columns else {
             (0..width).map(Some).for_each(add);

@@ -48,7 +48,15 @@ pub trait Lines {
     fn encoding(&self) -> Encoding;
 
     /// Writes one cell of each row into `out`, or None where the line lacks it.
-    fn read<'a>(&'a self, first: usize, rows: Rows, place: Place, trim: bool, scratch: &'a Scratch, out: &mut Column<'a>) {
+    fn read<'a>(
+        &'a self,
+        first: usize,
+        rows: Rows,
+        place: Place,
+        trim: bool,
+        scratch: &'a Scratch,
+        out: &mut Column<'a>,
+    ) {
         rows.each(|row| {
             let cell = place.index(self.width(first + row)).map(|index| self.cell(first + row, index, scratch));
             match cell.into() {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::keys::{Key, KeyMap};
 use crate::Value;
+use crate::keys::{Key, KeyMap};
 
 /// Keys and their values, in the order of insertion. Equal values, such as `1` and `1.0`, are one key.
 #[derive(Debug, Clone, Default)]

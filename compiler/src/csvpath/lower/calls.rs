@@ -59,7 +59,14 @@ impl Answer {
 const OWN_ONMATCH: &[&str] = &["count"];
 
 impl<'s> Lowering<'s> {
-    pub(super) fn call(&mut self, expr: &'s Expr, name: &'s Name, args: &'s [Expr], rows: Id, for_vote: bool) -> Answer {
+    pub(super) fn call(
+        &mut self,
+        expr: &'s Expr,
+        name: &'s Name,
+        args: &'s [Expr],
+        rows: Id,
+        for_vote: bool,
+    ) -> Answer {
         let entry = registry::find(&name.text).expect("calls are checked before they are lowered");
         let takes = entry.takes();
         let timed = |timing| {

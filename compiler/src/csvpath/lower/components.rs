@@ -131,7 +131,9 @@ impl<'s> Lowering<'s> {
             if let Some(label) = expr.call_of(&["counter"]).and(name.label()) {
                 let (first, zero) = (self.first_scanned(), self.ir.constant(0i64));
                 self.ir.apply(&start::KERNEL, Target::Fixed(self.tables.named(label)), first, &[zero], &[]);
-            } else if name.has(Qualifier::Renew) && matches!(expr.kind, ExprKind::Variable(_) | ExprKind::Assignment(..)) {
+            } else if name.has(Qualifier::Renew)
+                && matches!(expr.kind, ExprKind::Variable(_) | ExprKind::Assignment(..))
+            {
                 let first = self.first_scanned();
                 let later = self.ir.and_not(evaluated, first);
                 self.ir.store(self.tables.named(&name.text), later, Id::NONE);
@@ -191,7 +193,8 @@ impl<'s> Lowering<'s> {
         let abstaining = if verdict.is_some() { self.ir.not(rows) } else { suspended };
         let counted = self.ir.choose(abstaining, self.neutral(), vote);
         let so_far = self.line.flow.so_far;
-        self.line.flow.so_far = if self.path.modes.or { self.ir.or(so_far, counted) } else { self.ir.and(so_far, counted) };
+        self.line.flow.so_far =
+            if self.path.modes.or { self.ir.or(so_far, counted) } else { self.ir.and(so_far, counted) };
         let (voted, earlier) = self.line.flow.votes[index];
         let voting = self.ir.and_not(rows, suspended);
         let vote = if voted == Id::NO { vote } else { self.ir.choose(voted, earlier, vote) };

@@ -38,7 +38,8 @@ impl Lowering<'_> {
 
     pub(crate) fn print(&mut self, rows: Id, stream: &str, text: Id) {
         let shown = !self.path.modes.no_default_printer;
-        let site = Site { kind: SiteKind::Print, source: stream.to_owned(), headers: Vec::new(), reported: true, shown };
+        let site =
+            Site { kind: SiteKind::Print, source: stream.to_owned(), headers: Vec::new(), reported: true, shown };
         self.log(site, rows, text);
         let printouts = self.hidden("printouts");
         self.ir.tick(printouts, rows);

@@ -56,7 +56,13 @@ impl<'s> Lowering<'s> {
     }
 
     /// Does `work` for those of the rows that have not had it.
-    pub(super) fn once(&mut self, expr: &Expr, step: Step, rows: Id, work: impl FnOnce(&mut Self, Id) -> Answer) -> Answer {
+    pub(super) fn once(
+        &mut self,
+        expr: &Expr,
+        step: Step,
+        rows: Id,
+        work: impl FnOnce(&mut Self, Id) -> Answer,
+    ) -> Answer {
         let key = (std::ptr::from_ref(expr), step);
         let earlier = self.line.memo.get(&key).copied();
         let to_do = self.ir.and_not(rows, earlier.map_or(Id::NO, |(done, _)| done));

@@ -53,7 +53,8 @@ impl Lowering<'_> {
 
     /// How many cells the line has.
     pub(crate) fn width(&mut self, rows: Id) -> Id {
-        let inserts: Vec<Edit> = self.line.edits.iter().copied().filter(|[_, inserts, ..]| *inserts == Id::YES).collect();
+        let inserts: Vec<Edit> =
+            self.line.edits.iter().copied().filter(|[_, inserts, ..]| *inserts == Id::YES).collect();
         let operands = self.operands_of(&inserts);
         self.ir.call(&WIDTH, rows, &operands)
     }

@@ -1,8 +1,8 @@
 //! The text of `print()` and `error()`, with its references filled in.
 
+use shardpath_vm::Value;
 use shardpath_vm::kernels::cells::{RAW_CELL, has_cell};
 use shardpath_vm::kernels::values::{join, part_of, same_value};
-use shardpath_vm::Value;
 
 use super::Lowering;
 use crate::csvpath::syntax::{Piece, Scope, parse_template};

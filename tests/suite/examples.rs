@@ -1,0 +1,32 @@
+//! Every function's example gives what it says.
+
+use std::collections::HashSet;
+
+use shardpath_compiler::csvpath::registry;
+use shardpath_vm::functions::Example;
+
+use crate::cases::in_empty_folder;
+use crate::harness::Job;
+
+#[test]
+fn each_example_holds() {
+    let mut wrong = Vec::new();
+    for entry in registry::entries() {
+        let Example(rules, data, gives) = entry.example;
+        let name = entry.names[0];
+        assert!([".", "("].iter().any(|after| rules.contains(&format!("{name}{after}"))), "{name} has no example");
+        let seen = in_empty_folder(|| Job::new(rules, data.as_bytes()).run()).map(|seen| seen.summary());
+        if seen.as_deref() != Ok(gives) {
+            wrong.push(format!("{name}: {rules}\n  wanted {gives:?}\n  got    {seen:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn no_name_is_declared_twice() {
+    let mut seen = HashSet::new();
+    let repeats: Vec<_> =
+        registry::entries().flat_map(|entry| entry.names).filter(|name| !seen.insert(*name)).collect();
+    assert_eq!(repeats, [] as [&&str; 0]);
+}

@@ -1,0 +1,147 @@
+//! Runs rules in-process in several ways, all of which must give the same bytes.
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+
+use shardpath::input::Data;
+use shardpath::report::{Collected, JsonReport};
+use shardpath::{CompileOptions, Error, Kind, Language, Output, Piece, Rules, RunOptions, Step, Verdict};
+use shardpath_scalar::date::DateTime;
+
+/// One way of running that must not change any result.
+#[derive(Debug, Clone, Copy)]
+struct Way {
+    planned: bool,
+    threads: usize,
+    shard_size: usize,
+    batch_rows: usize,
+    streamed: bool,
+}
+
+/// The first is the definition: unplanned, a row at a time.
+const WAYS: [Way; 5] = [
+    Way { planned: false, threads: 1, shard_size: 1 << 20, batch_rows: 1, streamed: false },
+    Way { planned: true, threads: 1, shard_size: 1 << 20, batch_rows: 1024, streamed: false },
+    Way { planned: true, threads: 3, shard_size: 16, batch_rows: 1024, streamed: false },
+    Way { planned: true, threads: 2, shard_size: 200, batch_rows: 3, streamed: true },
+    Way { planned: true, threads: 1, shard_size: 1, batch_rows: 1, streamed: false },
+];
+
+/// Rules and data.
+pub struct Job<'j> {
+    pub rules: &'j str,
+    pub language: Language,
+    pub name: &'j str,
+    pub data: &'j [u8],
+    pub options: RunOptions,
+}
+
+/// All that a run gives.
+#[derive(Debug)]
+pub struct Seen {
+    pub verdicts: Vec<Verdict>,
+    pub report: String,
+    /// For each program, its collected and its unmatched lines.
+    pub lines: Vec<[String; 2]>,
+    /// The first program's printouts as `> text`, and its errors as `! line N`.
+    pub log: Vec<String>,
+}
+
+impl Seen {
+    pub fn result(&self, unit: usize) -> serde_json::Value {
+        serde_json::from_str::<serde_json::Value>(&self.report).expect("the report is JSON")["results"][unit].take()
+    }
+
+    /// The first program's results, as the examples of the functions give them.
+    pub fn summary(&self) -> String {
+        let variables = self.verdicts[0].variables.iter().map(|(name, value)| {
+            let mut line = format!("@{name} = ");
+            value.write_repr(&mut line);
+            line
+        });
+        let lines = self.lines[0][0].lines().map(str::to_owned);
+        lines.chain(self.log.iter().cloned()).chain(variables).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// The results of a csvpath on CSV text. It must compile and run.
+#[track_caller]
+pub fn run(rules: &str, data: &str) -> Seen {
+    Job::new(rules, data.as_bytes()).run().unwrap_or_else(|refusal| panic!("{refusal}"))
+}
+
+impl<'j> Job<'j> {
+    pub fn new(rules: &'j str, data: &'j [u8]) -> Self {
+        Self { rules, language: Language::CsvPath, name: "data.csv", data, options: RunOptions::default() }
+    }
+
+    /// The results, or the message with which the job is refused. Panics if two ways differ.
+    #[track_caller]
+    pub fn run(&self) -> Result<Seen, String> {
+        let [definition, others @ ..] =
+            WAYS.map(|way| (way, self.run_in(way, true).map_err(|error| error.to_string())));
+        let bytes = |seen: &Result<Seen, String>| {
+            seen.as_ref().map(|seen| (seen.report.clone(), seen.lines.clone())).map_err(String::clone)
+        };
+        let context =
+            || format!("on\n{}\n{}", self.rules, String::from_utf8_lossy(&self.data[..self.data.len().min(2000)]));
+        for (way, seen) in others {
+            assert_eq!(bytes(&seen), bytes(&definition.1), "{way:?} differs {}", context());
+        }
+        let validated = self.run_in(WAYS[1], false).map(|seen| seen.report).ok();
+        assert_eq!(
+            validated.as_ref(),
+            definition.1.as_ref().ok().map(|seen| &seen.report),
+            "validating differs {}",
+            context()
+        );
+        definition.1
+    }
+
+    fn run_in(&self, way: Way, collect: bool) -> Result<Seen, Error> {
+        let now = DateTime::from_instant(1_741_000_000_000_000);
+        let compile = CompileOptions {
+            collect,
+            unmatched: collect,
+            planned: way.planned,
+            now,
+            seed: Some(1),
+            ..Default::default()
+        };
+        let rules = Rules::compile("rules", self.rules, self.language, &compile)?;
+        let Way { threads, shard_size, batch_rows, .. } = way;
+        // Tiny shards of a large input would only be slow.
+        let shard_size = shard_size.max(self.data.len() / 200);
+        let options =
+            RunOptions { threads: NonZeroUsize::new(threads), shard_size, batch_rows, ..self.options.clone() };
+        let (name, bytes) = (self.name.to_owned(), self.data.to_vec());
+        let data = match way.streamed && rules.units().len() == 1 {
+            true => Data::Reader { name, reader: Box::new(io::Cursor::new(bytes)) },
+            false => Data::Bytes { name, bytes },
+        };
+        let collected = Collected::new(rules.units().iter().map(|_| [Some(Vec::new()), Some(Vec::new())]).collect());
+        let (report, log) = (JsonReport::new(&rules, Vec::new())?, Log::default());
+        let verdicts = shardpath::run(&rules, Some(data), &options, &[&collected, &report, &log])?;
+        let text = |bytes: Vec<u8>| String::from_utf8(bytes).expect("outputs are UTF-8");
+        let lines = collected.into_writers().into_iter().map(|pair| pair.map(|lines| text(lines.unwrap_or_default())));
+        Ok(Seen { verdicts, report: text(report.finish()?), lines: lines.collect(), log: log.0.into_inner().unwrap() })
+    }
+}
+
+#[derive(Default)]
+struct Log(Mutex<Vec<String>>);
+
+impl Output for Log {
+    fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
+        let entries = piece.findings.iter().filter(|_| piece.unit == 0).map(|finding| match finding.kind {
+            Kind::Printout => format!("> {}", finding.text.replace('\n', "\n> ")),
+            Kind::Error | Kind::Warning => format!("! line {}", finding.line),
+        });
+        let entries: Vec<String> = entries.collect();
+        Some(Box::new(move || {
+            self.0.lock().unwrap().extend(entries);
+            Ok(())
+        }))
+    }
+}
