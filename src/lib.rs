@@ -18,10 +18,12 @@
 //! ```
 
 mod error;
+mod explain;
 pub mod index;
 pub mod input;
 mod lines;
 pub mod output;
+mod places;
 pub mod platform;
 pub mod report;
 mod rules;
@@ -30,7 +32,8 @@ pub mod source;
 pub mod split;
 
 pub use error::Error;
+pub use explain::explain;
 pub use rules::{CompileOptions, Rules, RulesError};
-pub use run::{Finding, Kind, Output, Piece, RunOptions, Step, Verdict, run};
+pub use run::{Finding, Kind, Meter, Output, Piece, Readings, RunOptions, Stage, Step, Verdict, run};
 pub use shardpath_compiler::{Language, Unit};
 pub use shardpath_vm::Value;

@@ -1,5 +1,6 @@
 //! Parses the command line, calls the library, and maps the outcome to an exit status.
 
+mod inspect;
 mod options;
 mod run;
 
@@ -25,6 +26,8 @@ enum Command {
     Validate(run::Validate),
     /// Check data against rules, and write the lines that match
     Collect(run::Collect),
+    /// Show the bytecode of rules, and what runs in parallel, what in order, and why
+    Explain(inspect::Explain),
 }
 
 /// How a command ends, as its exit status.
@@ -41,6 +44,7 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Validate(command) => command.run(),
         Command::Collect(command) => command.run(),
+        Command::Explain(command) => command.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
 }

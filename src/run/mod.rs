@@ -3,6 +3,7 @@
 mod file_checks;
 mod findings;
 mod merge;
+mod meter;
 mod pass;
 mod results;
 mod shards;
@@ -10,16 +11,18 @@ mod turn;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use shardpath_compiler::Unit;
 use shardpath_vm::BATCH_ROWS;
 
+pub use self::meter::{Meter, Readings, Stage};
 pub use self::results::{Finding, Kind, Output, Piece, Step, Verdict};
 use crate::input::{self, Data, ReadOptions};
 use crate::split::DEFAULT_SHARD_SIZE;
 use crate::{Error, Rules};
 
-/// How a run reads its data and shares out the work. Only the reading can change a result.
+/// How a run reads its data and shares out the work. How it is shared out never changes a result.
 #[derive(Debug, Clone)]
 pub struct RunOptions {
     /// How the data is read. The rules' own delimiter and quote character come first.
@@ -32,6 +35,10 @@ pub struct RunOptions {
     pub shard_size: usize,
     /// The most lines that one instruction runs over.
     pub batch_rows: usize,
+    /// Whether the run ends before the first line, with the headers and the errors about the whole file.
+    pub headers_only: bool,
+    /// What takes the workers' times.
+    pub meter: Option<Arc<Meter>>,
 }
 
 impl Default for RunOptions {
@@ -42,12 +49,14 @@ impl Default for RunOptions {
             threads: None,
             shard_size: DEFAULT_SHARD_SIZE,
             batch_rows: BATCH_ROWS,
+            headers_only: false,
+            meter: None,
         }
     }
 }
 
 impl RunOptions {
-    fn threads(&self) -> usize {
+    pub(crate) fn threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 }

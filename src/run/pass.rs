@@ -8,6 +8,7 @@ use shardpath_vm::{Context, Encoding, End, Guess, Headers, Interner, Outcome, Po
 
 use super::findings::findings;
 use super::merge::Merge;
+use super::meter::{Meter, Stage, Stopwatch};
 use super::shards::{self, Shards, Totals};
 use super::turn::Turn;
 use super::{Finding, Kind, Output, Piece, RunOptions, Step, Verdict, file_checks};
@@ -34,6 +35,11 @@ pub(super) fn run(
         (verdict.ran, verdict.valid) = (true, faults.iter().all(|fault| !fault.fails));
         verdict.error_count = count_errors(&findings);
         verdict.detected_delimiter = input.delimiter_detected.then_some(input.dialect.delimiter.into());
+    }
+    if options.headers_only {
+        let names = headers.as_ref().map_or(&[][..], Headers::names);
+        members.iter().for_each(|&unit| verdicts[unit].headers = names.to_vec());
+        return Ok(());
     }
     let members: Vec<(usize, &Unit)> = members.iter().map(|&unit| (unit, &units[unit])).collect();
     let ran = run_shards(&members, &mut input, headers.unwrap_or_default(), options, outputs);
@@ -74,6 +80,7 @@ fn run_shards(
         encoding,
         totals,
         batch_rows: options.batch_rows,
+        meter: options.meter.as_deref(),
         interner: Interner::default(),
         guesses: Mutex::new(states.iter().map(|state| state.guess().clone()).collect()),
         states: Turn::new(states),
@@ -119,6 +126,7 @@ struct Pass<'p> {
     encoding: Encoding,
     totals: Option<Totals>,
     batch_rows: usize,
+    meter: Option<&'p Meter>,
     interner: Interner,
     /// The latest that is known of each member's state.
     guesses: Mutex<Vec<Guess>>,
@@ -132,11 +140,13 @@ impl<'p> Pass<'p> {
     fn work(&self, shards: &Shards) -> Result<Vec<Tally>, Error> {
         let (mut shard, mut scratch) = (Shard::default(), Scratch::new(self.interner.clone()));
         let mut tallies = vec![Tally::default(); self.members.len()];
-        while let Some(read) = shards.next(&mut shard) {
+        let mut watch = Stopwatch::start(self.meter);
+        while let Some(read) = shards.next(&mut shard, &mut watch) {
             scratch.reset();
-            if !self.run_shard(&shard, read.err(), &scratch, &mut tallies)? {
+            if !self.run_shard(&shard, read.err(), &scratch, &mut tallies, &mut watch)? {
                 shards.close();
             }
+            watch.end_shard(&shard);
         }
         Ok(tallies)
     }
@@ -148,6 +158,7 @@ impl<'p> Pass<'p> {
         fault: Option<ReadError>,
         scratch: &Scratch,
         tallies: &mut [Tally],
+        watch: &mut Stopwatch,
     ) -> Result<bool, Error> {
         let lines = CsvLines::new(shard.text(), shard.index(), self.encoding);
         let position = Position {
@@ -163,16 +174,21 @@ impl<'p> Pass<'p> {
                 Context { lines: &lines, position: &position, scratch, settings: &unit.program.settings, first: 0 };
             let outcome = Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), ..Outcome::default() };
             let mut run = ShardRun::new(&unit.program, context, self.batch_rows, outcome);
+            run.profile(self.meter.and_then(Meter::profile));
             run.lead(guess);
             run
         });
         let mut runs: Vec<ShardRun> = runs.collect();
+        watch.lap(Stage::Lead);
 
         let turn = self.states.take(shard.number(), |states| {
+            watch.lap(Stage::Wait);
             runs.iter_mut().zip(&mut *states).for_each(|(run, state)| run.state(state));
             self.guesses().iter_mut().zip(&*states).for_each(|(guess, state)| guess.clone_from(state.guess()));
+            watch.lap(Stage::State);
             Some((self.merge.reserve()?, states.iter().any(|state| state.guess().end().is_none())))
         });
+        watch.lap(Stage::Wait);
         let Some((place, goes_on)) = turn.flatten() else { return Ok(false) };
         if let Some(fault) = fault.filter(|_| goes_on) {
             return Err(Error::refusal(self.file, fault));
@@ -182,7 +198,9 @@ impl<'p> Pass<'p> {
         for ((run, member), tally) in runs.into_iter().zip(self.members).zip(tallies) {
             self.finish(run.tail(), *member, shard, tally, &mut steps);
         }
+        watch.lap(Stage::Tail);
         self.merge.deliver(place, steps)?;
+        watch.lap(Stage::Merge);
         Ok(goes_on)
     }
 

@@ -4,6 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 
 use super::RunOptions;
+use super::meter::{Stage, Stopwatch};
 use super::turn::Turn;
 use crate::Error;
 use crate::input::Input;
@@ -26,10 +27,16 @@ impl<'s> Shards<'s> {
     }
 
     /// Refills `shard` with the next one, indexed and confirmed. With an error it holds the lines before the fault.
-    pub(super) fn next(&self, shard: &mut Shard<'s>) -> Option<Result<(), ReadError>> {
-        self.splitter
-            .claim(shard)
-            .then(|| self.cursor.take(shard.number(), |cursor| self.splitter.confirm(shard, cursor)))?
+    pub(super) fn next(&self, shard: &mut Shard<'s>, watch: &mut Stopwatch) -> Option<Result<(), ReadError>> {
+        self.splitter.claim(shard).then(|| watch.lap(Stage::Index))?;
+        let read = self.cursor.take(shard.number(), |cursor| {
+            watch.lap(Stage::Wait);
+            let read = self.splitter.confirm(shard, cursor);
+            watch.lap(Stage::Place);
+            read
+        });
+        watch.lap(Stage::Wait);
+        read
     }
 
     /// Hands out no more shards.
@@ -93,7 +100,8 @@ pub(super) fn count(input: &mut Input, options: &RunOptions) -> Result<Totals, E
     let shards = Shards::new(input, options)?;
     let count = || {
         let (mut shard, mut totals) = (Shard::default(), Totals::default());
-        while let Some(read) = shards.next(&mut shard) {
+        let mut watch = Stopwatch::start(options.meter.as_deref());
+        while let Some(read) = shards.next(&mut shard, &mut watch) {
             read.map_err(|error| Error::refusal(&name, error))?;
             totals.non_blank += (shard.index().records() - shard.index().blank_records().len()) as u64;
             totals.last_data_line = totals.last_data_line.or(last_data_line(&shard));

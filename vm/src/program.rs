@@ -1,6 +1,6 @@
 //! The instruction set, and a compiled program.
 
-use std::fmt;
+use std::ops::Range;
 
 use crate::{End, Kernel, Scan, Settings, Value, VariableId};
 
@@ -98,6 +98,8 @@ pub struct Plan {
     pub kept: usize,
     /// How many slots there are in all.
     pub slots: usize,
+    /// By [`Phase`] and instruction: the bytes of the rules that it comes from. Only listings and profiles read it.
+    pub origins: [Vec<Range<usize>>; 3],
 }
 
 /// A place in the rules that logs events. Those of one line come in the order of their sites.
@@ -149,48 +151,37 @@ pub struct Program {
     pub settings: Settings,
 }
 
+/// The three phases of a shard.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// See [`Plan::lead`].
+    Lead,
+    /// See [`Plan::state`].
+    State,
+    /// See [`Plan::tail`].
+    Tail,
+}
+
+impl Phase {
+    /// All of them, in the order in which they run.
+    pub const ALL: [Self; 3] = [Self::Lead, Self::State, Self::Tail];
+}
+
 impl Plan {
-    /// The size of the code in bytes.
-    pub fn size(&self) -> usize {
-        (self.lead.len() + self.state.len() + self.tail.len()) * size_of::<Instruction>()
+    /// The code of one phase.
+    pub fn code(&self, phase: Phase) -> &[Instruction] {
+        [&self.lead, &self.state, &self.tail][phase as usize]
     }
 
-    /// One instruction as text.
-    pub fn disassemble<'p>(&'p self, program: &'p Program, instruction: Instruction) -> impl fmt::Display + 'p {
-        fmt::from_fn(move |out| match instruction {
-            Instruction::Push(Slot(slot)) => match self.constants.get(usize::from(slot)) {
-                Some(Value::Object(_)) => write!(out, "push    (prepared)"),
-                Some(Value::None) => write!(out, "push    None"),
-                Some(constant) => {
-                    write!(out, "push    {}", constant.brief().escape_debug().to_string().replace("\\\"", "\""))
-                }
-                None => write!(out, "push    %{slot}"),
-            },
-            Instruction::Pop => write!(out, "pop"),
-            Instruction::Call { kernel, operands, target, into } => {
-                write!(out, "call    {}/{operands}", self.kernels[usize::from(kernel)].name)?;
-                if let Target::Fixed(VariableId(id)) = target {
-                    match &program.variables[usize::from(id)] {
-                        Some(name) => write!(out, " @{name}")?,
-                        None => write!(out, " @({id})")?,
-                    }
-                }
-                write!(out, " -> %{}", into.0)
-            }
-            Instruction::And(into) => write!(out, "and     -> %{}", into.0),
-            Instruction::Not(into) => write!(out, "not     -> %{}", into.0),
-            Instruction::Faults(into) => write!(out, "faults  -> %{}", into.0),
-            Instruction::Headers(into) => write!(out, "headers -> %{}", into.0),
-            Instruction::Settle => write!(out, "settle"),
-            Instruction::Exit(end) => write!(out, "exit    {end:?}"),
-            Instruction::Log(site) => {
-                let site = &program.sites[usize::from(site)];
-                write!(out, "log     {:?} {}", site.kind, site.source)
-            }
-            Instruction::Mark(mark) => write!(out, "mark    {mark:?}"),
-            Instruction::Write { output, operands } => write!(out, "write   {output}/{operands}"),
-            Instruction::Cycle(length) => write!(out, "cycle   {length}"),
-            Instruction::Release(slot) => write!(out, "release %{}", slot.0),
-        })
+    /// The size of the code in bytes.
+    pub fn size(&self) -> usize {
+        Phase::ALL.iter().map(|&phase| size_of_val(self.code(phase))).sum()
+    }
+}
+
+impl Program {
+    /// The steady plan, and any others.
+    pub fn plans(&self) -> impl Iterator<Item = &Plan> {
+        std::iter::once(&self.steady).chain(&self.edge).chain(&self.closing)
     }
 }

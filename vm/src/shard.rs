@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::interpreter::{Access, Frame, Machine};
-use crate::{BATCH_ROWS, Context, End, Headers, Outcome, Program, SiteKind, State, Value};
+use crate::profile::run_phase;
+use crate::{BATCH_ROWS, Context, End, Headers, Outcome, Phase, Profile, Program, SiteKind, State, Value};
 
 /// What a shard assumes of the state before its turn comes. The turn confirms it.
 #[derive(Debug, Clone)]
@@ -52,6 +53,7 @@ pub struct ShardRun<'a> {
     /// Batches that await their tail.
     settled: Vec<(Entry, Frame<'a>)>,
     outcome: Outcome<'a>,
+    profile: Option<&'a Profile>,
 }
 
 impl<'a> ShardRun<'a> {
@@ -66,7 +68,13 @@ impl<'a> ShardRun<'a> {
             led: VecDeque::new(),
             settled: Vec::new(),
             outcome,
+            profile: None,
         }
+    }
+
+    /// Adds the time of each instruction to `profile`, if there is one.
+    pub fn profile(&mut self, profile: Option<&'a Profile>) {
+        self.profile = profile;
     }
 
     /// Does what the state will need. Shards may do so in parallel, each on the latest guess.
@@ -149,14 +157,14 @@ impl<'a> ShardRun<'a> {
     fn start(&mut self, entry: Entry, lines: Range<usize>, guess: &Guess) -> Frame<'a> {
         let mut frame = Frame::new(lines, guess.headers.clone());
         let machine = machine(&mut self.machines, entry, self.program, self.context);
-        machine.run(&machine.plan().lead, &mut frame, Access::Nothing);
+        run_phase(machine, Phase::Lead, &mut frame, Access::Nothing, self.profile);
         frame
     }
 
     /// Gives the line after the batch, and whether the headers changed.
     fn settle(&mut self, entry: Entry, mut frame: Frame<'a>, state: &mut State) -> (usize, bool) {
         let machine = machine(&mut self.machines, entry, self.program, self.context);
-        machine.run(&machine.plan().state, &mut frame, Access::State(state));
+        run_phase(machine, Phase::State, &mut frame, Access::State(state), self.profile);
         (state.guess.end, self.outcome.end) = (frame.end, frame.end);
         let result = (frame.lines.end, frame.new_headers.is_some());
         if let Some(headers) = frame.new_headers.take() {
@@ -171,7 +179,8 @@ impl<'a> ShardRun<'a> {
         for (entry, mut frame) in self.settled.drain(..) {
             let machine = machine(&mut self.machines, entry, self.program, self.context);
             let earlier = self.outcome.events.len();
-            machine.run(&machine.plan().tail, &mut frame, Access::Outcome(&mut self.outcome, &self.program.sites));
+            let access = Access::Outcome(&mut self.outcome, &self.program.sites);
+            run_phase(machine, Phase::Tail, &mut frame, access, self.profile);
             order_events(&mut self.outcome, earlier, self.program);
         }
     }

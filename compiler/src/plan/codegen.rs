@@ -4,6 +4,7 @@ use shardpath_vm::{Instruction, Kernel, Plan, Slot};
 
 use super::schedule::{Block, Schedule};
 use super::shares_variable;
+use crate::diagnostic::Span;
 use crate::ir::{Graph, Id, Op};
 
 /// How deep results may nest on the stack. Deeper ones are pushed anew, which bounds the recursion here.
@@ -17,11 +18,13 @@ pub(super) fn generate(graph: &Graph, schedule: &Schedule) -> Option<Plan> {
     let mut uses = vec![0; graph.len()];
     let scheduled = phases.iter().flat_map(|blocks| blocks.iter()).flat_map(|block| &block.nodes);
     scheduled.flat_map(|&id| operands(graph, id)).for_each(|input| uses[input.index()] += 1);
-    let mut generator = Generator { graph, slots, uses, kernels: Vec::new(), code: Vec::new() };
-    [plan.lead, plan.state, plan.tail] = match phases.map(|blocks| generator.phase(blocks)) {
-        [Some(lead), Some(state), Some(tail)] => [lead, state, tail],
-        _ => return None,
-    };
+    let mut generator = Generator { graph, slots, uses, kernels: Vec::new(), code: Vec::new(), origins: Vec::new() };
+    for ((code, origins), blocks) in
+        [&mut plan.lead, &mut plan.state, &mut plan.tail].into_iter().zip(&mut plan.origins).zip(phases)
+    {
+        *code = generator.phase(blocks)?;
+        *origins = std::mem::take(&mut generator.origins);
+    }
     Some(Plan { kernels: generator.kernels, ..plan })
 }
 
@@ -87,6 +90,7 @@ struct Generator<'g> {
     uses: Vec<usize>,
     kernels: Vec<&'static Kernel>,
     code: Vec<Instruction>,
+    origins: Vec<Span>,
 }
 
 impl Generator<'_> {
@@ -99,9 +103,11 @@ impl Generator<'_> {
                 self.emit(&tree, &mut shared)?;
                 let node = &self.graph[tree.id];
                 self.code.extend((!node.is_exit() && !node.is_output()).then_some(Instruction::Pop));
+                self.origins.resize(self.code.len(), node.span.clone());
             }
             if stretch[0].is_cycle {
                 self.code.insert(start, Instruction::Cycle((self.code.len() - start).try_into().ok()?));
+                self.origins.insert(start, self.origins[start].clone());
             }
         }
         Some(std::mem::take(&mut self.code))
@@ -158,6 +164,7 @@ impl Generator<'_> {
         self.code.push(instruction);
         let released = shared.extract_if(.., |(reader, _)| *reader == tree.id);
         self.code.extend(released.map(|(_, id)| Instruction::Release(self.slots[id.index()])));
+        self.origins.resize(self.code.len(), node.span.clone());
         Some(())
     }
 
