@@ -1,8 +1,10 @@
 //! Arithmetic, and conversion to numbers.
 
-use super::Example;
+use shardpath_scalar::number::{self, Integer};
+
+use super::{Example, Kinds, Vote};
 use crate::kernels::convert::{Mostly, quick_int};
-use crate::lift::{Arg, Binding};
+use crate::lift::{Arg, Binding, Optional};
 use crate::{Fault, Prepare, Value};
 
 functions! {
@@ -10,6 +12,16 @@ functions! {
     #[function(folds = true, example = Example("$[1*][ @n = add(#a, #b, 1) ]", "a,b\n2,0.5", "2,0.5\n@n = 3.5"))]
     fn add(a: Addend, b: Addend) -> f64 {
         a.0 + b.0
+    }
+
+    /// The first argument less the others, as a float. A single argument changes its sign.
+    #[function(
+        names = &["subtract", "minus"],
+        folds = true,
+        example = Example("$[1*][ @n = subtract(#a, 1) @m = minus(#a) ]", "a\n3", "3\n@n = 2.0\n@m = -3.0"),
+    )]
+    fn subtract(a: f64, b: Optional<f64>) -> f64 {
+        b.0.map_or(-a, |b| a - b)
     }
 
     /// The product of the arguments, as a float.
@@ -22,6 +34,43 @@ functions! {
     #[function(folds = true, example = Example("$[1*][ @n = divide(#a, 4) ]", "a\n3", "3\n@n = 0.75"))]
     fn divide(a: f64, b: f64) -> f64 {
         if b == 0.0 { f64::NAN } else { a / b }
+    }
+
+    /// The remainder of `a` divided by `b`, with the sign of `b`. It is computed in decimal, so 1.15 is a multiple of
+    /// 0.05. Dividing by zero is an error.
+    #[function(names = &["mod"], example = Example("$[1*][ mod(#price, 0.05) == 0 ]", "price\n1.15\n1.17", "1.15"))]
+    fn modulo(a: f64, b: f64) -> Result<f64, Fault> {
+        number::modulo(a, b).ok_or_else(|| Fault::new("range", "a division by zero has no remainder").of_operand(1))
+    }
+
+    /// The value rounded to so many decimal places, or to 2, with ties to even. Negative places round to tens,
+    /// hundreds and so on. A missing value is 0.
+    #[function(
+        accepts = &[Kinds::VALUE, Kinds::LITERAL],
+        example = Example("$[1*][ @n = round(#a, 1) ]", "a\n3.14", "3.14\n@n = 3.1"),
+    )]
+    fn round(value: Option<f64>, places: Optional<i64>) -> f64 {
+        number::round(value.unwrap_or(0.0), places.0.unwrap_or(2))
+    }
+
+    /// Whether the value's whole part is odd. An empty or missing value is not.
+    #[function(
+        accepts = &[Kinds::ANY.but(Kinds::LITERAL)],
+        vote = Vote::Value,
+        example = Example("$[1*][ odd(#n) ]", "n\n2\n3", "3"),
+    )]
+    fn odd(value: &Value<'a>) -> Result<bool, Fault> {
+        quick_int(value).map_or_else(|| odd_slowly(value), |whole| Ok(whole & 1 == 1))
+    }
+
+    /// Whether the value's whole part is even. An empty or missing value is.
+    #[function(
+        accepts = &[Kinds::ANY.but(Kinds::LITERAL)],
+        vote = Vote::Value,
+        example = Example("$[1*][ even(#n) ]", "n\n2\n3", "2"),
+    )]
+    fn even(value: &Value<'a>) -> Result<bool, Fault> {
+        odd(value).map(|odd| !odd)
     }
 
     /// The value as a whole number, cut towards zero. Empty text is 0, and a missing value stays missing.
@@ -40,9 +89,22 @@ functions! {
 #[cold]
 #[inline(never)]
 fn int_slowly(value: Value<'_>) -> Result<Mostly<'_, i64>, Fault> {
+    Ok(Mostly::Other(whole_part(&value)?.into()))
+}
+
+#[cold]
+#[inline(never)]
+fn odd_slowly(value: &Value) -> Result<bool, Fault> {
+    Ok(whole_part(value)?.is_some_and(|whole| match whole {
+        Integer::Small(whole) => whole & 1 == 1,
+        Integer::Big(whole) => whole.bit(0),
+    }))
+}
+
+fn whole_part(value: &Value) -> Result<Option<Integer>, Fault> {
     match value.to_integer() {
-        None if !value.is_none() => Err(Fault::misfit(&value, "a whole number").of_operand(0)),
-        whole => Ok(Mostly::Other(whole.into())),
+        None if !value.is_none() => Err(Fault::misfit(value, "a whole number").of_operand(0)),
+        whole => Ok(whole),
     }
 }
 

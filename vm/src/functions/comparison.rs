@@ -1,4 +1,4 @@
-//! Ordering values of any kind: as numbers, else as dates, else as text.
+//! Comparing values of any kind: as numbers, else as dates, else as text.
 
 use std::cmp::Ordering;
 
@@ -51,6 +51,62 @@ functions! {
     fn lte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> bool {
         a.holds(b, |a, b| a <= b, Ordering::is_le)
     }
+
+    /// Whether the values are equal: as numbers if both are plain ones, without commas or currency signs, and else
+    /// as text. So the cell `7.0` equals 7, which under `==` it does not.
+    #[function(
+        names = &["eq", "equal", "equals"],
+        vote = Vote::Value,
+        example = Example("$[1*][ eq(#qty, 7) ]", "qty\n7.0\n70", "7.0"),
+    )]
+    fn eq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>) -> bool {
+        match (a.rank, b.rank) {
+            (Rank::Number(a), Rank::Number(b)) => a == b,
+            _ => are_equal(&a.value(), &b.value(), a.context),
+        }
+    }
+
+    /// The opposite of `eq`.
+    #[function(
+        names = &["neq", "not_equal_to"],
+        vote = Vote::Value,
+        example = Example("$[1*][ neq(#qty, 7) ]", "qty\n7.0\n70", "70"),
+    )]
+    fn neq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>) -> bool {
+        !eq(a, b)
+    }
+
+    /// Whether the value lies strictly between the bounds, which may come in either order. The three compare as
+    /// numbers, else as dates, else as text, and it is an error if they are not all of one of these kinds.
+    /// It is false if any is missing.
+    #[function(
+        names = &["between", "inside"],
+        vote = Vote::Value,
+        example = Example("$[1*][ between(#n, 5, 10) ]", "n\n5\n7\n10", "7"),
+    )]
+    fn between(value: Comparand<'_, 'a>, a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> Result<bool, Fault> {
+        Ok(value.against(a, b)?.is_some_and(|(a, b)| a.is_ne() && a == b.reverse()))
+    }
+
+    /// As `between`, but the bounds are included.
+    #[function(
+        names = &["from_to", "range"],
+        vote = Vote::Value,
+        example = Example("$[1*][ from_to(#n, 5, 10) ]", "n\n5\n10\n11", "5\n10"),
+    )]
+    fn from_to(value: Comparand<'_, 'a>, a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> Result<bool, Fault> {
+        Ok(value.against(a, b)?.is_some_and(|(a, b)| a.is_eq() || a != b))
+    }
+
+    /// Whether the value lies strictly outside the bounds. Values compare as for `between`.
+    #[function(
+        names = &["beyond", "outside", "before_after"],
+        vote = Vote::Value,
+        example = Example("$[1*][ beyond(#n, 5, 10) ]", "n\n4\n5\n11", "4\n11"),
+    )]
+    fn beyond(value: Comparand<'_, 'a>, a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> Result<bool, Fault> {
+        Ok(value.against(a, b)?.is_some_and(|(a, b)| a.is_ne() && a == b))
+    }
 }
 
 /// What is known ahead about where a value stands among others.
@@ -81,16 +137,33 @@ static RANK: Kernel = Kernel::by_hand("rank", Effect::Pure, |call, out| {
     ((if is_date { &rank_moments::KERNEL } else { &rank_numbers::KERNEL }).run)(call, out);
 });
 
-/// An argument that is to be compared with another.
+/// An argument that is to be compared with another. Only if it is `DATED` can its text stand for a date.
 #[derive(Clone, Copy)]
-pub(crate) struct Comparand<'r, 'a> {
+pub(crate) struct Comparand<'r, 'a, const DATED: bool = true> {
     rank: Rank,
     column: &'r Column<'a>,
     row: usize,
     context: &'r Context<'a>,
 }
 
-impl Comparand<'_, '_> {
+type Equatable<'r, 'a> = Comparand<'r, 'a, false>;
+
+impl<'a, const DATED: bool> Comparand<'_, 'a, DATED> {
+    #[inline(always)]
+    fn value(self) -> Value<'a> {
+        self.column.get(self.row)
+    }
+
+    /// How it compares with each of two bounds, if the three have an order.
+    #[inline(always)]
+    fn against(self, a: Self, b: Self) -> Result<Option<(Ordering, Ordering)>, Fault> {
+        match (self.rank, a.rank, b.rank) {
+            (Rank::Number(own), Rank::Number(a), Rank::Number(b)) => Ok(own.partial_cmp(&a).zip(own.partial_cmp(&b))),
+            (Rank::Moment(own), Rank::Moment(a), Rank::Moment(b)) => Ok(Some((own.cmp(&a), own.cmp(&b)))),
+            _ => order_three(&[self.value(), a.value(), b.value()], self.context),
+        }
+    }
+
     /// Whether a relation holds, which is given both on floats and on an order.
     #[inline(always)]
     fn holds(self, other: Self, on_floats: impl Fn(f64, f64) -> bool, on_order: impl Fn(Ordering) -> bool) -> bool {
@@ -111,11 +184,51 @@ fn order<'a>(a: &Column<'a>, b: &Column<'a>, row: usize, context: &Context<'a>) 
     if let Some((a, b)) = as_number(&a).and_then(|a| Some((a, as_number(&b)?))) {
         return a.compare_numbers(&b);
     }
-    let instant = |value: &Value| value.to_datetime(context.today()).map(|moment| moment.instant());
-    Some(match instant(&a).and_then(|a| Some((a, instant(&b)?))) {
+    Some(match instant(&a, context).and_then(|a| Some((a, instant(&b, context)?))) {
         Some((a, b)) => a.cmp(&b),
         None => context.text_of(&a).cmp(context.text_of(&b)),
     })
+}
+
+#[inline(never)]
+fn order_three<'a>(values: &[Value<'a>; 3], context: &Context<'a>) -> Result<Option<(Ordering, Ordering)>, Fault> {
+    fn all<'a, T>([own, a, b]: &[Value<'a>; 3], read: impl Fn(&Value<'a>) -> Option<T>) -> Option<[T; 3]> {
+        Some([read(own)?, read(a)?, read(b)?])
+    }
+    if let Some([own, a, b]) = all(values, as_number) {
+        return Ok(own.compare_numbers(&a).zip(own.compare_numbers(&b)));
+    }
+    if let Some([own, a, b]) = all(values, |value| instant(value, context)) {
+        return Ok(Some((own.cmp(&a), own.cmp(&b))));
+    }
+    let misfit = |fits: &dyn Fn(&Value) -> bool| values.iter().position(|value| !value.is_blank() && !fits(value));
+    if misfit(&|value| value.as_text().is_some()).is_some()
+        && let Some(no_number) = misfit(&|value| as_number(value).is_some())
+        && let Some(no_date) = misfit(&|value| instant(value, context).is_some())
+    {
+        let has_date = values.iter().any(|value| matches!(value, Value::Date(_) | Value::DateTime(_)));
+        let (place, wanted) = if has_date { (no_date, "a date") } else { (no_number, "a number") };
+        // Each argument has its ranks beside it.
+        return Err(Fault::misfit(&values[place], wanted).of_operand(2 * place));
+    }
+    let texts = all(values, |value| (!value.is_none()).then(|| context.text_of(value)));
+    Ok(texts.map(|[own, a, b]| (own.cmp(a), own.cmp(b))))
+}
+
+#[inline(never)]
+fn are_equal<'a>(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> bool {
+    let plain = |value: &Value<'a>| match value {
+        Value::Text(text) if number::plain_float(text).is_none() => None,
+        other => as_number(other),
+    };
+    match plain(b).and_then(|b| Some((plain(a)?, b))) {
+        Some((a, b)) => a == b,
+        None => context.text_of(a) == context.text_of(b),
+    }
+}
+
+fn instant(value: &Value, context: &Context) -> Option<i64> {
+    value.to_datetime(context.today()).map(|moment| moment.instant())
 }
 
 /// The number that a value is or spells. Whole numbers stay exact.
@@ -140,12 +253,12 @@ pub(crate) struct Ranked<'c, 'a> {
     context: &'c Context<'a>,
 }
 
-impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for Comparand<'r, 'a> {
+impl<'r, 'c: 'r, 'a: 'c, const DATED: bool> Arg<'r, 'c, 'a> for Comparand<'r, 'a, DATED> {
     type View = Ranked<'c, 'a>;
     const FALLIBLE: bool = false;
 
     fn prepare() -> Prepare {
-        Prepare::Beside(&RANK)
+        Prepare::Beside(if DATED { &RANK } else { &rank_numbers::KERNEL })
     }
 
     #[inline(always)]

@@ -1,6 +1,8 @@
 //! Constants, and tests for a value's presence.
 
-use super::{Example, Vote};
+use super::{Example, Kinds, Vote};
+use crate::line::Line;
+use crate::{Context, Headers, State, Value};
 
 functions! {
     /// Always true.
@@ -17,5 +19,83 @@ functions! {
     )]
     fn no() -> bool {
         false
+    }
+
+    /// Whether there is a value: the opposite of `empty`.
+    #[function(
+        accepts = &[Kinds::COMPUTED],
+        vote = Vote::Value,
+        example = Example("$[1*][ exists(#sku) ]", "id,sku\n1,A\n2,\n3,None", "1,A"),
+    )]
+    fn exists(value: &Value<'a>) -> bool {
+        !is_empty(value)
+    }
+}
+
+kernel! {
+    /// Whether the value is none-like, a stack of nothing but empty values, or a table without keys.
+    pub fn is_empty(value: &Value<'a>) -> bool {
+        match value {
+            Value::List(_) | Value::Table(_) => holds_nothing(value),
+            other => other.is_none_like(),
+        }
+    }
+
+    /// Whether the value is not blank.
+    pub fn is_filled(value: &Value<'a>) -> bool {
+        !value.is_blank()
+    }
+
+    /// Whether all the line's cells are empty.
+    pub fn all_cells_empty(line: Line<'_, 'a>) -> bool {
+        line.cells().all(|cell| is_empty(&cell))
+    }
+
+    /// Whether the line has a cell for each header and no more, and none is blank.
+    pub fn all_cells_filled(line: Line<'_, 'a>, headers: &Headers) -> bool {
+        line.width() == headers.names().len() && line.cells().all(|cell| !cell.is_blank())
+    }
+
+    /// Whether a cell is not blank.
+    pub fn any_cell_filled(line: Line<'_, 'a>) -> bool {
+        line.cells().any(|cell| !cell.is_blank())
+    }
+
+    /// Whether a cell, untrimmed, prints as this text.
+    pub fn any_cell_reads(line: Line<'_, 'a>, text: &'a str, context: &Context<'a>) -> bool {
+        line.cells().any(|cell| reads(&cell, text, context))
+    }
+
+    /// Whether no variable is blank.
+    pub fn all_variables_filled(state: &State) -> bool {
+        state.variables().all(|(_, value)| !value.is_blank())
+    }
+
+    /// Whether a variable is not blank.
+    pub fn any_variable_filled(state: &State) -> bool {
+        state.variables().any(|(_, value)| !value.is_blank())
+    }
+
+    /// Whether a variable prints as this text.
+    pub fn any_variable_reads(text: &'a str, context: &Context<'a>, state: &State) -> bool {
+        state.variables().any(|(_, value)| reads(value, text, context))
+    }
+}
+
+fn holds_nothing(collection: &Value) -> bool {
+    match collection {
+        Value::List(list) => list.items().iter().all(is_empty),
+        other => matches!(other, Value::Table(table) if table.is_empty()),
+    }
+}
+
+#[inline]
+fn reads<'a>(value: &Value<'a>, text: &str, context: &Context<'a>) -> bool {
+    match value {
+        Value::Text(own) => own == text,
+        // Each item takes a character at least, so a long collection need not be printed.
+        Value::List(list) if list.items().len() > text.len() => false,
+        Value::Table(table) if table.len() > text.len() => false,
+        other => context.text_of(other) == text,
     }
 }

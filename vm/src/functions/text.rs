@@ -2,10 +2,10 @@
 
 use shardpath_scalar::text;
 
-use super::{Example, Vote};
+use super::{Example, Kinds, Vote};
 use crate::kernels::values::as_bool;
 use crate::keys::same;
-use crate::lift::Rest;
+use crate::lift::{Optional, Rest};
 use crate::{Context, Fault, Value};
 
 functions! {
@@ -16,6 +16,28 @@ functions! {
     )]
     fn length(text: Option<&'a str>) -> usize {
         text.map_or(0, text::char_count)
+    }
+
+    /// Whether the text has at least so many characters.
+    #[function(
+        names = &["min_length", "too_long"],
+        accepts = &[Kinds::VALUE, Kinds::LITERAL],
+        vote = Vote::Value,
+        example = Example("$[1*][ min_length(#code, 3) ]", "code\nab\nabc", "abc"),
+    )]
+    fn min_length(text: &'a str, least: i64) -> bool {
+        text::char_count(text) as i64 >= least
+    }
+
+    /// Whether the text has at most so many characters.
+    #[function(
+        names = &["max_length", "too_short"],
+        accepts = &[Kinds::VALUE, Kinds::LITERAL],
+        vote = Vote::Value,
+        example = Example("$[1*][ max_length(#code, 3) ]", "code\nabc\nabcd", "abc"),
+    )]
+    fn max_length(text: &'a str, most: i64) -> bool {
+        text::char_count(text) as i64 <= most
     }
 
     /// The text in upper case.
@@ -31,6 +53,61 @@ functions! {
     #[function(example = Example(r#"$[1*][ lower(#ok) == "yes" ]"#, "ok\nYES\nNo", "YES"))]
     fn lower(text: &'a str, context: &Context<'a>) -> &'a str {
         context.write(|out| text::write_lower(text, out))
+    }
+
+    /// The text with its first character in upper case or, if `each_word` is true, also each one after a space.
+    #[function(
+        accepts = &[Kinds::VALUE, Kinds::VALUE.but(Kinds::HEADER)],
+        vote = Vote::Always(true),
+        example = Example("$[1*][ @city = caps(#city, yes()) ]", "city\nnew york", "new york\n@city = 'New York'"),
+    )]
+    fn caps(text: &'a str, context: &Context<'a>, each_word: Optional<&Value<'a>>) -> Result<&'a str, Fault> {
+        if let Some(missing @ Value::None) = each_word.0 {
+            return Err(Fault::misfit(missing, "true or false").of_operand(1));
+        }
+        let each_word = each_word.0.is_some_and(Value::as_bool);
+        Ok(context.write(|out| {
+            for word in text.split_inclusive(|character| each_word && character == ' ') {
+                let (first, rest) = word.split_at(text::prefix(word, 1).len());
+                text::write_upper(first, out);
+                out.push_str(rest);
+            }
+        }))
+    }
+
+    /// The text without white space at either end.
+    #[function(
+        accepts = &[Kinds::COMPUTED],
+        example = Example(r#"$[1][ @wide = " x " @bare = strip(@wide) ]"#, "a\n1", "1\n@wide = ' x '\n@bare = 'x'"),
+    )]
+    fn strip(text: &'a str) -> &'a str {
+        text
+    }
+
+    /// The first `length` characters of the text.
+    #[function(example = Example(r#"$[1*][ substring(#iban, 2) == "DE" ]"#, "iban\nDE89\nFR14", "DE89"))]
+    fn substring(text: &'a str, length: i64) -> Result<&'a str, Fault> {
+        let chars = usize::try_from(length).map_err(|_| Fault::misfit(&length.into(), "a length").of_operand(1))?;
+        Ok(text::prefix(text, chars))
+    }
+
+    /// The text with each occurrence of `old` replaced by `new`. If either is missing, the text stays as it is.
+    #[function(example = Example(r#"$[1*][ @n = alter(#phone, "-", "") ]"#, "phone\n5-5-5", "5-5-5\n@n = '555'"))]
+    fn alter(
+        text: Option<&'a str>,
+        old: Option<&'a str>,
+        new: Option<&'a str>,
+        context: &Context<'a>,
+    ) -> Option<&'a str> {
+        let (Some(text), Some(old), Some(new)) = (text, old, new) else { return text };
+        if !text.contains(old) {
+            return Some(text);
+        }
+        Some(context.write(|out| {
+            for (place, kept) in text.split(old).enumerate() {
+                out.extend([if place == 0 { "" } else { new }, kept]);
+            }
+        }))
     }
 
     /// The printed forms of the arguments, one after the other. A stack after the first gives its items.
@@ -52,6 +129,16 @@ functions! {
         text.zip(part).is_some_and(|(text, part)| text.contains(part))
     }
 
+    /// How many characters stand before the first `part` in the text, or -1. It votes yes if there is one.
+    #[function(
+        vote = Vote::Test(&is_found::KERNEL),
+        example = Example(r#"$[1*][ @at = find(#mail, "@") ]"#, "mail\nkit@example.com", "kit@example.com\n@at = 3"),
+    )]
+    fn find(text: Option<&'a str>, part: Option<&'a str>) -> i64 {
+        let before = text.zip(part).and_then(|(text, part)| text.split_once(part));
+        before.map_or(-1, |(before, _)| text::char_count(before) as i64)
+    }
+
     /// Whether the text begins with `prefix`. Both are trimmed first, and an empty prefix never matches.
     #[function(
         names = &["starts_with", "startswith"],
@@ -61,6 +148,24 @@ functions! {
     fn starts_with(text: Option<&'a str>, prefix: Option<&'a str>) -> bool {
         let (text, prefix) = (text::strip(text.unwrap_or_default()), text::strip(prefix.unwrap_or_default()));
         !prefix.is_empty() && text.as_bytes().get(..prefix.len()).is_some_and(|start| same(start, prefix.as_bytes()))
+    }
+
+    /// Whether the text ends with `suffix`. Both are trimmed first, and an empty suffix never matches.
+    #[function(
+        names = &["ends_with", "endswith"],
+        vote = Vote::Value,
+        example = Example(r#"$[1*][ ends_with(#weight, "kg") ]"#, "weight\n5 kg\n5 g", "5 kg"),
+    )]
+    fn ends_with(text: Option<&'a str>, suffix: Option<&'a str>) -> bool {
+        let (text, suffix) = (text::strip(text.unwrap_or_default()), text::strip(suffix.unwrap_or_default()));
+        let end = text.len().checked_sub(suffix.len()).map(|start| &text.as_bytes()[start..]);
+        !suffix.is_empty() && end.is_some_and(|end| same(end, suffix.as_bytes()))
+    }
+}
+
+kernel! {
+    fn is_found(place: &Value<'a>) -> bool {
+        matches!(place, Value::Int(0..))
     }
 }
 

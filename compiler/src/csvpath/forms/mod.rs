@@ -32,11 +32,13 @@ mod editing;
 mod flow;
 mod logic;
 mod patterns;
+mod presence;
 mod printing;
 mod stacks;
 
 pub(super) static FAMILIES: &[(&str, &[Form])] = &[
     ("Logic", logic::FORMS),
+    ("Logic", presence::FORMS),
     ("Patterns", patterns::FORMS),
     ("Counting", counting::FORMS),
     ("Duplicates", duplicates::FORMS),
