@@ -28,6 +28,12 @@ impl Fault {
         Self::new("type", format_args!("{} is not {wanted}", value.brief()))
     }
 
+    /// There is no value where one must be.
+    #[cold]
+    pub fn required() -> Self {
+        Self::new("required", "a value is required")
+    }
+
     /// Blames one of the kernel's operands, so that the error can name its column.
     #[must_use]
     pub fn of_operand(mut self, operand: usize) -> Self {

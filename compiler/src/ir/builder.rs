@@ -193,10 +193,15 @@ impl Builder {
 
     fn prepare(&mut self, kernel: &'static Kernel, mask: Id, arg: Id) -> Id {
         let prepared = self.call_on(kernel, Target::None, mask, &[arg]);
-        if let Some(header) = self.headers.get(&arg).cloned() {
-            self.name_column(prepared, header);
-        }
+        self.name_after(prepared, arg);
         prepared
+    }
+
+    /// Notes that a column comes from the same header as another.
+    pub(crate) fn name_after(&mut self, id: Id, source: Id) {
+        if let Some(header) = self.headers.get(&source).cloned() {
+            self.name_column(id, header);
+        }
     }
 
     /// Notes which header a column comes from.

@@ -35,6 +35,7 @@ pub mod patterns;
 pub mod stacks;
 pub mod text;
 pub mod totals;
+pub mod types;
 
 /// The functions that are declared here, under the titles of their families.
 pub static FAMILIES: &[(&str, &[Function])] = &[
@@ -43,6 +44,7 @@ pub static FAMILIES: &[(&str, &[Function])] = &[
     ("Numbers", arithmetic::FUNCTIONS),
     ("Statistics", totals::FUNCTIONS),
     ("Text", text::FUNCTIONS),
+    ("Types and schemas", types::FUNCTIONS),
     ("Counting", counting::FUNCTIONS),
 ];
 

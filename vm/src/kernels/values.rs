@@ -38,7 +38,7 @@ kernel! {
     /// Fails where the value is none-like.
     pub fn require(value: &Value<'a>) -> Result<bool, Fault> {
         match value.is_none_like() {
-            true => Err(Fault::new("required", "a value is required").of_operand(0)),
+            true => Err(Fault::required().of_operand(0)),
             false => Ok(true),
         }
     }

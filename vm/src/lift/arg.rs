@@ -204,6 +204,28 @@ macro_rules! scalar_args {
 
 scalar_args!(&'a str, f64, i64, DateTime);
 
+/// Any value but None as the text that it prints as.
+pub(crate) struct Printed<'a>(pub(crate) Option<&'a str>);
+
+impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Printed<'a> {
+    type View = Operand<'c, 'a, &'a str>;
+    const FALLIBLE: bool = false;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        Operand::bind(binding, <&str>::lane)
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+        if quick {
+            return Ok(Self(Some(view.lane[row & view.stride])));
+        }
+        let value = view.column.lend(row, &mut view.spot);
+        Ok(Self((!value.is_none()).then(|| view.context.text_of(value))))
+    }
+}
+
 /// Whether the value is `True`: a vote, or a mask.
 impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for bool {
     type View = &'c Mask;

@@ -11,7 +11,7 @@ mod stateful;
 use crate::mask::each_bit;
 use crate::{Column, Context, Fault, Mask, Rows, State, Target};
 
-pub(crate) use arg::{Arg, Object, Optional, Qualifier, Rest, Scalar, Supplied};
+pub(crate) use arg::{Arg, Object, Optional, Printed, Qualifier, Rest, Scalar, Supplied};
 pub(crate) use operands::Operands;
 pub(crate) use ret::{Flagged, Ret, Verbatim};
 pub(crate) use stateful::Open;

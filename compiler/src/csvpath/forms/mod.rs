@@ -34,12 +34,16 @@ mod logic;
 mod patterns;
 mod presence;
 mod printing;
+mod schemas;
 mod stacks;
+mod types;
 
 pub(super) static FAMILIES: &[(&str, &[Form])] = &[
     ("Logic", logic::FORMS),
     ("Logic", presence::FORMS),
     ("Patterns", patterns::FORMS),
+    ("Types and schemas", types::FORMS),
+    ("Types and schemas", schemas::FORMS),
     ("Counting", counting::FORMS),
     ("Duplicates", duplicates::FORMS),
     ("Stacks and tables", stacks::FORMS),
@@ -58,6 +62,8 @@ pub(crate) struct Form {
     pub(crate) takes: &'static [Takes],
     /// Whether it is a side effect, which happens only when the call is asked for its vote.
     pub(crate) acts_on_vote: bool,
+    /// Whether it sees to `notnone` itself.
+    pub(crate) own_notnone: bool,
     /// It may be called again for one call: for other rows, or for none.
     pub(crate) lower: for<'s> fn(&mut Lowering<'s>, Call<'s>) -> Answer,
 }
@@ -68,6 +74,6 @@ impl Form {
         doc: &'static str,
         lower: for<'s> fn(&mut Lowering<'s>, Call<'s>) -> Answer,
     ) -> Self {
-        Self { names, doc, example: Example("", "", ""), takes: &[], acts_on_vote: false, lower }
+        Self { names, doc, example: Example("", "", ""), takes: &[], acts_on_vote: false, own_notnone: false, lower }
     }
 }

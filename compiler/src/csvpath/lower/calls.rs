@@ -84,7 +84,8 @@ impl<'s> Lowering<'s> {
             let values: Vec<Id> = timed(Timing::Before).map(|arg| this.value(arg, hits)).collect();
             let reached = this.running(hits);
             let mut rows = reached;
-            for &value in values.iter().filter(|_| name.has(Qualifier::NotNone)) {
+            let own_notnone = matches!(entry.body, Body::Form(form) if form.own_notnone);
+            for &value in values.iter().filter(|_| name.has(Qualifier::NotNone) && !own_notnone) {
                 let present = this.run(&require::KERNEL, reached, &[value]);
                 rows = this.ir.and(rows, present);
             }

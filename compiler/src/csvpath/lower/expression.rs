@@ -55,6 +55,11 @@ impl<'s> Lowering<'s> {
         result
     }
 
+    /// The expression that the current one stands directly within.
+    pub(crate) fn parent(&self) -> Option<&'s Expr> {
+        self.line.within.iter().rev().nth(1).copied()
+    }
+
     /// Does `work` for those of the rows that have not had it.
     pub(super) fn once(
         &mut self,

@@ -1,0 +1,64 @@
+//! The types of dates.
+
+use shardpath_scalar::date::{self, DateTime, Format};
+use shardpath_scalar::text;
+
+use super::{fault, filled};
+use crate::lift::{Object, Optional, Printed, Qualifier};
+use crate::{Context, Fault, Value};
+
+/// How dates are read: by a format, which is kept as it was written too, or else by guessing.
+#[derive(Debug)]
+pub(crate) struct Reading(Option<(Format, String)>);
+
+impl Object for Reading {}
+
+impl Reading {
+    /// The moment that the text spells, or none if it is blank.
+    #[inline(always)]
+    fn read(&self, value: Option<&str>, notnone: bool, context: &Context) -> Result<Option<DateTime>, Fault> {
+        let Some(value) = filled(value, notnone)? else { return Ok(None) };
+        let moment = match &self.0 {
+            Some((format, _)) => format.parse(value),
+            None => date::guess(value, context.today()),
+        };
+        if moment.is_some() { Ok(moment) } else { Err(self.misfit(value)) }
+    }
+
+    #[cold]
+    fn misfit(&self, value: &str) -> Fault {
+        match &self.0 {
+            Some((_, format)) => fault("type", Some(value), format_args!("is not a date in the format {format}")),
+            None => fault("type", Some(value), "is not a date"),
+        }
+    }
+}
+
+kernel! {
+    /// Prepares the reading of dates, in a `strptime` format if there is one.
+    pub fn date_reading(format: Optional<&'a str>) -> Result<Value<'a>, Fault> {
+        let compile = |source: &str| Format::new(source).map(|format| (format, source.to_owned()));
+        let format = format.0.map(text::strip).map(compile).transpose();
+        Ok(Value::object(Reading(format.map_err(|error| Fault::new("format", error).of_operand(0))?)))
+    }
+
+    /// Fails where [`read_date`](self) does, without making a value.
+    pub fn is_date(value: Printed<'a>, reading: &Reading, notnone: Qualifier, context: &Context<'a>) -> Result<bool, Fault> {
+        reading.read(value.0, notnone.0, context).map(|_| true)
+    }
+
+    /// The value as a date or, `with_time`, as a datetime. A blank one gives None.
+    pub fn read_date(
+        value: &Value<'a>,
+        reading: &Reading,
+        notnone: Qualifier,
+        with_time: Qualifier,
+        context: &Context<'a>,
+    ) -> Result<Value<'a>, Fault> {
+        let moment = match (value, &reading.0) {
+            (Value::Date(_) | Value::DateTime(_), None) => value.to_datetime(context.today()),
+            _ => reading.read((!value.is_none()).then(|| context.text_of(value)), notnone.0, context)?,
+        };
+        Ok(if with_time.0 { moment.into() } else { moment.map(|moment| moment.civil.date()).into() })
+    }
+}

@@ -1,0 +1,83 @@
+//! The types: whether a value is a number, a date, an address and so on.
+//!
+//! Each type is one kernel that tests everything at once, `notnone` and bounds included. A good cell takes a short
+//! path, and all else a cold one that also words the error. The value is always the first operand.
+
+pub mod dates;
+pub mod layout;
+pub mod numbers;
+pub mod texts;
+
+use std::fmt::Display;
+
+use shardpath_scalar::date::{self, DateTime};
+use shardpath_scalar::{address, text};
+
+use super::{Example, Kinds, Vote};
+use crate::lift::Flagged;
+use crate::{Context, Fault, Value};
+
+/// Whether a value fits, perhaps with an error. A missing value that is required gives None.
+type Fit = Result<Flagged<bool>, Fault>;
+
+const FITS: Fit = Ok(Flagged(true, None));
+
+functions! {
+    /// The first of these that the text is: `decimal` (with a point or a decimal comma), `integer`, `boolean`,
+    /// `datetime` (not at midnight), `date`, `none`, `url`, `email` or else `string`.
+    #[function(
+        accepts = &[Kinds::COMPUTED],
+        vote = Vote::Always(true),
+        example = Example(r#"$[1*][ datatype(#a) == "decimal" ]"#, "a\n5\n5.5\nfive", "5.5"),
+    )]
+    fn datatype(value: &'a str, context: &Context<'a>) -> &'a str {
+        let value = text::strip(value);
+        numbers::type_name(value).unwrap_or_else(|| match value {
+            _ if texts::is_truth_word(value) => "boolean",
+            _ if text::is_none_like(value) => "none",
+            _ if let Some(moment) = date::guess(value, context.today()) => {
+                if moment.civil == DateTime::from(moment.civil.date()).civil { "date" } else { "datetime" }
+            }
+            _ if address::is_url(value) => "url",
+            _ if address::is_email(value) => "email",
+            _ => "string",
+        })
+    }
+}
+
+kernel! {
+    /// Fails where the value `repeats`.
+    pub fn is_new_value(value: &Value<'a>, repeats: bool) -> Result<bool, Fault> {
+        if repeats {
+            let message = format_args!("{} is on an earlier line too", value.brief());
+            return Err(Fault::new("duplicate", message).of_operand(0));
+        }
+        Ok(true)
+    }
+}
+
+/// The stripped text, unless it is blank. Under `notnone`, nothing none-like is let through.
+#[inline(always)]
+fn filled(value: Option<&str>, notnone: bool) -> Result<Option<&str>, Fault> {
+    if notnone && value.is_none_or(text::is_none_like) {
+        return Err(Fault::required().of_operand(0));
+    }
+    Ok(value.map(text::strip).filter(|value| !value.is_empty()))
+}
+
+/// The error whose message is the value and then `problem`.
+#[cold]
+fn fault(code: &'static str, value: Option<&str>, problem: impl Display) -> Fault {
+    Fault::new(code, format_args!("{} {problem}", Value::from(value).brief())).of_operand(0)
+}
+
+/// A no with an error.
+#[cold]
+fn misfit(code: &'static str, value: &str, problem: impl Display) -> Fit {
+    Ok(Flagged(false, Some(fault(code, Some(value), problem))))
+}
+
+#[cold]
+fn crossed_bounds(most: impl Display, least: impl Display) -> Fault {
+    Fault::new("bounds", format_args!("the maximum, {most}, is below the minimum, {least}: the maximum comes first"))
+}

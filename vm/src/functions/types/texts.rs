@@ -1,0 +1,106 @@
+//! The types of text. In a `schema`, every misfit is an error. Elsewhere most only vote no.
+
+use std::fmt::Write;
+
+use shardpath_scalar::{address, text};
+
+use super::{FITS, Fit, crossed_bounds, fault, filled, misfit};
+use crate::lift::{Flagged, Printed, Qualifier, Verbatim};
+use crate::{Context, Fault, Value};
+
+kernel! {
+    /// Whether the text has from `least` to `most` characters.
+    pub fn is_string(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, most: i64, least: i64) -> Fit {
+        // A character has one to four bytes, so the bytes often settle it.
+        let fits = |value: &str| {
+            let bytes = value.len() as i64;
+            bytes <= most && (bytes + 3) >> 2 >= least || (least..=most).contains(&(text::char_count(value) as i64))
+        };
+        match value {
+            Some(value) if fits(value) && !(notnone.0 && text::is_none_like(value)) => FITS,
+            _ => judge_string(value, notnone.0, schema.0, most, least),
+        }
+    }
+
+    /// Whether the value is `true` or `false` in any letter case or, unless `strict`, 1 or 0.
+    pub fn is_boolean(value: Printed<'a>, notnone: Qualifier, strict: Qualifier) -> Fit {
+        match filled(value.0, notnone.0)? {
+            None => FITS,
+            Some(value) if is_truth_word(value) => FITS,
+            Some(value) if strict.0 => misfit("type", value, "is not true or false"),
+            Some("1" | "0") => FITS,
+            Some(value) => misfit("type", value, "is not true, false, 1 or 0"),
+        }
+    }
+
+    /// Whether the text is an email address.
+    pub fn is_email(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier) -> Fit {
+        let fits = filled(value, notnone.0)?.is_none_or(address::is_email);
+        verdict(fits, schema.0, value, "is not an email address")
+    }
+
+    /// Whether the text is a URL. A missing value is none.
+    pub fn is_url(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier) -> Fit {
+        let fits = filled(value, notnone.0)?.map_or(value.is_some(), address::is_url);
+        verdict(fits, schema.0, value, "is not a URL")
+    }
+
+    /// Whether the text is a UUID.
+    pub fn is_uuid(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier) -> Fit {
+        let fits = filled(value, notnone.0)?.is_none_or(address::is_uuid);
+        verdict(fits, schema.0, value, "is not a UUID")
+    }
+
+    /// Fails where the value is not none-like.
+    pub fn is_nothing(value: &Value<'a>) -> Result<bool, Fault> {
+        match value.is_none_like() {
+            true => Ok(true),
+            false => Err(Fault::new("type", format_args!("{} should be empty", value.brief())).of_operand(0)),
+        }
+    }
+
+    /// A UUID of version 4 that depends on nothing but the seed and the operands.
+    pub fn new_uuid(call_site: i64, line_number: i64, context: &Context<'a>) -> Verbatim<&'a str> {
+        const VERSION: (u64, u64) = (0xF << 12, 4 << 12);
+        const VARIANT: (u64, u64) = (3 << 62, 2 << 62);
+        let half = |which: u64, (place, bits): (u64, u64)| {
+            let parts = [which, call_site as u64, line_number as u64];
+            parts.into_iter().fold(scramble(context.settings.seed), |state, part| scramble(state ^ part)) & !place | bits
+        };
+        let (high, low) = (half(0, VERSION), half(1, VARIANT));
+        let (a, b, c, d, e) = (high >> 32, (high >> 16) as u16, high as u16, low >> 48, low << 16 >> 16);
+        Verbatim(context.write(|out| _ = write!(out, "{a:08x}-{b:04x}-{c:04x}-{d:04x}-{e:012x}")))
+    }
+}
+
+/// A step of SplitMix64.
+fn scramble(state: u64) -> u64 {
+    let state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let state = (state ^ state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let state = (state ^ state >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    state ^ state >> 31
+}
+
+#[inline(always)]
+pub(super) fn is_truth_word(value: &str) -> bool {
+    value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false")
+}
+
+#[inline(always)]
+fn verdict(fits: bool, schema: bool, value: Option<&str>, problem: &str) -> Fit {
+    Ok(Flagged(fits, (schema && !fits).then(|| fault("type", value, problem))))
+}
+
+/// The verdict on text that is missing, none-like or of the wrong length.
+#[cold]
+#[inline(never)]
+fn judge_string(value: Option<&str>, notnone: bool, schema: bool, most: i64, least: i64) -> Fit {
+    filled(value, notnone)?;
+    if most < least {
+        return Err(crossed_bounds(most, least));
+    }
+    let Some(value) = value.filter(|_| schema) else { return Ok(Flagged(value.is_none(), None)) };
+    let length = text::char_count(value) as i64;
+    let (side, bound) = if length > most { ("above the maximum", most) } else { ("below the minimum", least) };
+    misfit("length", value, format_args!("has a length of {length}, {side} of {bound}"))
+}
