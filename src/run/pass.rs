@@ -170,8 +170,14 @@ impl<'p> Pass<'p> {
         };
         let guesses = self.guesses().clone();
         let runs = self.members.iter().zip(&guesses).map(|((_, unit), guess)| {
-            let context =
-                Context { lines: &lines, position: &position, scratch, settings: &unit.program.settings, first: 0 };
+            let context = Context {
+                lines: &lines,
+                file: self.file,
+                position: &position,
+                scratch,
+                settings: &unit.program.settings,
+                first: 0,
+            };
             let outcome = Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), ..Outcome::default() };
             let mut run = ShardRun::new(&unit.program, context, self.batch_rows, outcome);
             run.profile(self.meter.and_then(Meter::profile));

@@ -4,3 +4,4 @@ mod cases;
 mod examples;
 mod harness;
 mod types;
+mod values;

@@ -7,6 +7,7 @@ use shardpath_scalar::date::{Date, DateTime};
 use shardpath_scalar::pattern;
 
 use crate::keys::TicketBook;
+use crate::prepared::Prepared;
 use crate::{Interner, Lines, Value};
 
 /// What is fixed for a whole run.
@@ -41,6 +42,7 @@ pub struct Scratch {
     arena: Bump,
     text: RefCell<String>,
     pub(crate) tickets: RefCell<TicketBook>,
+    pub(crate) prepared: Prepared,
 }
 
 impl Scratch {
@@ -87,6 +89,8 @@ impl Scratch {
 pub struct Context<'a> {
     /// The shard's lines.
     pub lines: &'a dyn Lines,
+    /// The data's name.
+    pub file: &'a str,
     /// Where the shard stands.
     pub position: &'a Position,
     /// The worker's memory.

@@ -18,6 +18,7 @@ mod line;
 mod listing;
 mod mask;
 mod outcome;
+mod prepared;
 mod profile;
 mod program;
 mod scan;

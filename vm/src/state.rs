@@ -87,6 +87,14 @@ impl Variable {
         value
     }
 
+    /// The table that it holds or starts, for a kernel that keeps the table's digests true.
+    pub(crate) fn table(&mut self) -> Result<&mut Table, Fault> {
+        match self.or_start(|| Table::default().into()) {
+            Value::Table(table) => Ok(Arc::make_mut(table)),
+            other => Err(Fault::misfit(other, "a table, so it has no keys")),
+        }
+    }
+
     /// A kernel's own memory, in a variable that rules cannot name.
     pub(crate) fn private<T: Any + Send + Sync + Default>(&mut self) -> Result<&mut T, Fault> {
         match self.or_start(|| Value::object(T::default())) {
@@ -108,10 +116,9 @@ impl Open for Variable {
 
 impl Open for Table {
     fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
-        match variable.or_start(|| Table::default().into()) {
-            Value::Table(table) => Ok(Arc::make_mut(table)),
-            other => Err(Fault::misfit(other, "a table, so it has no keys")),
-        }
+        let table = variable.table()?;
+        table.digests.forget();
+        Ok(table)
     }
 
     fn prefetch(&self, tickets: &[i64], rows: Rows) {

@@ -6,7 +6,7 @@ mod codegen;
 mod promote;
 mod schedule;
 
-use shardpath_vm::kernels::position::{IS_LAST, TOTAL_LINES};
+use shardpath_vm::kernels::position::{IS_LAST, LAST_LINE, TOTAL_LINES};
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
 use shardpath_vm::{Plan, Program, Scan, Settings, Target, VariableId};
 
@@ -52,7 +52,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     let has_edges = options.planned && live_nodes(&line).any(|node| matches!(node.op, Op::Edge));
     let needs_totals = graphs().flat_map(live_nodes).any(|node| {
         // In a scan with gaps, a line is the last if the file ends before the next stretch.
-        node.calls(&TOTAL_LINES) || node.calls(&IS_LAST) && scan.0.len() > 1
+        node.calls(&TOTAL_LINES) || node.calls(&LAST_LINE) || node.calls(&IS_LAST) && scan.0.len() > 1
     });
     let (steady, ordered) = compile(&line, has_edges)?;
     let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, _)| plan);

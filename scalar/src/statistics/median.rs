@@ -6,9 +6,11 @@ use std::collections::BinaryHeap;
 /// The median of a growing set of floats. Adding one takes logarithmic time, and the median constant time.
 #[derive(Clone, Debug, Default)]
 pub struct RunningMedian {
-    /// The smaller half, and the middle number if the count is odd.
+    /// The halves below and above the middle, which are of one size.
     lower: BinaryHeap<Ordered>,
     upper: BinaryHeap<Reverse<Ordered>>,
+    /// There is one if the count is odd.
+    middle: Option<Ordered>,
     has_nan: bool,
 }
 
@@ -16,23 +18,33 @@ impl RunningMedian {
     /// Adds a number.
     pub fn add(&mut self, number: f64) {
         self.has_nan |= number.is_nan();
-        // The number enters by the half that must not grow, and that half hands over its innermost one.
-        if self.lower.len() == self.upper.len() {
-            self.lower.push(exchange(&mut self.upper, Reverse(Ordered(number))).0);
-        } else {
-            self.upper.push(Reverse(exchange(&mut self.lower, Ordered(number))));
+        let number = Ordered(number);
+        match self.middle.take() {
+            Some(middle) => {
+                self.lower.push(middle.min(number));
+                self.upper.push(Reverse(middle.max(number)));
+            }
+            None => self.middle = Some(exchange(&mut self.upper, Reverse(exchange(&mut self.lower, number))).0),
         }
     }
 
     /// The middle number, or the mean of the middle two; `None` before the first number. A NaN has no place in the
     /// order, so after one the median is NaN.
     pub fn median(&self) -> Option<f64> {
-        let below = self.lower.peek()?.0;
-        Some(match self.upper.peek() {
-            _ if self.has_nan => f64::NAN,
-            Some(Reverse(above)) if self.upper.len() == self.lower.len() => (below + above.0) / 2.0,
-            _ => below,
-        })
+        let middle_two = || Some((self.lower.peek()?.0 + self.upper.peek()?.0.0) / 2.0);
+        if self.has_nan { Some(f64::NAN) } else { self.middle.map(|middle| middle.0).or_else(middle_two) }
+    }
+
+    /// What the median would be with one more number.
+    pub fn median_with(&self, number: f64) -> f64 {
+        if self.has_nan || number.is_nan() {
+            return f64::NAN;
+        }
+        let inner = match (self.lower.peek(), self.upper.peek()) {
+            (Some(&below), Some(&Reverse(above))) => Ordered(number).clamp(below, above).0,
+            _ => number,
+        };
+        self.middle.map_or(inner, |middle| (middle.0 + inner) / 2.0)
     }
 }
 

@@ -5,7 +5,7 @@ mod deviation;
 mod mean;
 mod median;
 
-pub use deviation::{pstdev, stdev};
+pub use deviation::Moments;
 pub use mean::ExactSum;
 pub use median::RunningMedian;
 

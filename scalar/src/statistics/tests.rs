@@ -9,6 +9,20 @@ fn mean(numbers: &[f64]) -> Option<f64> {
     sum.mean()
 }
 
+fn moments(numbers: &[f64]) -> Moments {
+    let mut moments = Moments::default();
+    numbers.chunks(2).for_each(|pair| moments.extend(pair));
+    moments
+}
+
+fn stdev(numbers: &[f64]) -> Option<f64> {
+    moments(numbers).stdev()
+}
+
+fn pstdev(numbers: &[f64]) -> Option<f64> {
+    moments(numbers).pstdev()
+}
+
 #[test]
 fn means_are_rounded_once() {
     for (numbers, expected) in [
@@ -65,7 +79,9 @@ proptest! {
     fn the_median_is_the_middle_of_the_sorted_numbers(numbers in prop::collection::vec(-9..9i32, 1..30)) {
         let (mut running, mut sorted) = (RunningMedian::default(), Vec::new());
         for number in numbers {
+            let foreseen = running.median_with(number.into());
             running.add(number.into());
+            prop_assert_eq!(running.median(), Some(foreseen));
             sorted.push(number);
             sorted.sort_unstable();
             let middle_two = sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2];

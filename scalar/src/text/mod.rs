@@ -2,12 +2,14 @@
 
 mod case;
 mod repr;
+mod sound;
 pub(crate) mod word;
 
 use std::fmt::{self, Write};
 
 pub use case::{write_lower, write_upper};
 pub use repr::{write_ascii, write_repr};
+pub use sound::metaphone;
 
 /// Whether Python's `strip()` removes the character: Unicode white space, and U+001C to U+001F.
 pub(crate) fn is_space(character: char) -> bool {

@@ -83,8 +83,15 @@ kernel! {
 }
 
 fn holds_nothing(collection: &Value) -> bool {
+    /// How many of a stack's first items are known to be empty.
+    #[derive(Default)]
+    struct EmptyStart(usize);
+
     match collection {
-        Value::List(list) => list.items().iter().all(is_empty),
+        Value::List(list) => list.digests.with(|EmptyStart(known)| {
+            *known += list.items()[*known..].iter().take_while(|item| is_empty(item)).count();
+            *known == list.items().len()
+        }),
         other => matches!(other, Value::Table(table) if table.is_empty()),
     }
 }

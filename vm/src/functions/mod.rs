@@ -27,12 +27,17 @@ macro_rules! functions {
 pub mod arithmetic;
 pub mod comparison;
 pub mod counting;
+pub mod dates;
 pub mod duplicates;
 pub mod editing;
+pub mod formatting;
 pub mod logic;
 pub mod membership;
 pub mod patterns;
+pub mod randomness;
+pub mod run;
 pub mod stacks;
+pub mod statistics;
 pub mod text;
 pub mod totals;
 pub mod types;
@@ -42,8 +47,13 @@ pub static FAMILIES: &[(&str, &[Function])] = &[
     ("Logic", logic::FUNCTIONS),
     ("Comparison", comparison::FUNCTIONS),
     ("Numbers", arithmetic::FUNCTIONS),
+    ("Numbers", randomness::FUNCTIONS),
     ("Statistics", totals::FUNCTIONS),
+    ("Statistics", statistics::FUNCTIONS),
     ("Text", text::FUNCTIONS),
+    ("Text", formatting::FUNCTIONS),
+    ("Dates", dates::FUNCTIONS),
+    ("The run", run::FUNCTIONS),
     ("Types and schemas", types::FUNCTIONS),
     ("Counting", counting::FUNCTIONS),
 ];

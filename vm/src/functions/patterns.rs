@@ -3,7 +3,7 @@
 use shardpath_scalar::pattern::{BacktrackLimit, Options, Pattern};
 
 use crate::lift::Object;
-use crate::{Context, Fault, Value};
+use crate::{Context, Fault, Headers, Value};
 
 impl Object for Pattern {}
 
@@ -16,10 +16,22 @@ impl From<BacktrackLimit> for Fault {
 kernel! {
     /// Compiles a pattern in Python's dialect that stands between slashes. If `whole`, it must match all the text.
     pub fn compile_pattern(source: &'a str, whole: bool, context: &Context<'a>) -> Result<Value<'a>, Fault> {
-        let inner = source.strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
-        let inner = inner.ok_or_else(|| Fault::misfit(&source.into(), "a pattern between slashes"))?;
-        let options = Options { whole, limits: context.settings.pattern_limits, ..Options::default() };
-        Pattern::new(inner, options).map(Value::object).map_err(|error| Fault::new("pattern", error))
+        context.scratch.prepared.get(if whole { "whole pattern" } else { "pattern" }, source, || {
+            let inner = between_slashes(source);
+            let inner = inner.ok_or_else(|| Fault::misfit(&source.into(), "a pattern between slashes").of_operand(0))?;
+            let options = Options { whole, limits: context.settings.pattern_limits, ..Options::default() };
+            Pattern::new(inner, options).map(Value::object).map_err(|error| Fault::new("pattern", error).of_operand(0))
+        })
+    }
+
+    /// Whether the value is text between slashes.
+    pub fn is_pattern(value: &Value<'a>) -> bool {
+        value.as_text().and_then(between_slashes).is_some()
+    }
+
+    /// Whether the pattern matches the name of every header.
+    pub fn all_names_match(headers: &Headers, pattern: &Pattern) -> Result<bool, Fault> {
+        Ok(headers.names().iter().try_fold(true, |all, name| pattern.is_match(name).map(|found| all && found))?)
     }
 
     /// Whether the pattern matches. It never matches a missing value.
@@ -37,4 +49,8 @@ kernel! {
             _ => None,
         })
     }
+}
+
+fn between_slashes(source: &str) -> Option<&str> {
+    source.strip_prefix('/')?.strip_suffix('/')
 }

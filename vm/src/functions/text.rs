@@ -5,7 +5,7 @@ use shardpath_scalar::text;
 use super::{Example, Kinds, Vote};
 use crate::kernels::values::as_bool;
 use crate::keys::same;
-use crate::lift::{Optional, Rest};
+use crate::lift::{Optional, Rest, Verbatim};
 use crate::{Context, Fault, Value};
 
 functions! {
@@ -164,6 +164,21 @@ functions! {
 }
 
 kernel! {
+    /// The code for how the text sounds.
+    pub fn metaphone(text: &'a str, context: &Context<'a>) -> &'a str {
+        context.scratch.keep(&text::metaphone(text))
+    }
+
+    /// Whether the value is text.
+    pub fn is_text(value: &Value<'a>) -> bool {
+        value.as_text().is_some()
+    }
+
+    /// The value, which must be text.
+    pub fn need_text(text: &'a str) -> Verbatim<&'a str> {
+        Verbatim(text)
+    }
+
     fn is_found(place: &Value<'a>) -> bool {
         matches!(place, Value::Int(0..))
     }

@@ -19,6 +19,16 @@ pub static TOTAL_LINES: Kernel = Kernel::by_hand("total_lines", Effect::Line, |c
     out.fill(call.rows, call.context.position.total_lines.map(|total| total as i64).into());
 });
 
+/// The number of the file's last line that is not blank.
+pub static LAST_LINE: Kernel = Kernel::by_hand("last_line", Effect::Line, |call, out| {
+    out.fill(call.rows, call.context.position.last_data_line.map(|last| last as i64).into());
+});
+
+/// The data's name.
+pub static FILE_NAME: Kernel = Kernel::by_hand("file_name", Effect::Line, |call, out| {
+    out.fill(call.rows, call.context.file.into());
+});
+
 /// Whether the line is not blank.
 pub static NOT_BLANK: Kernel = Kernel::by_hand("not_blank", Effect::Line, |call, out| {
     out.set_truths(call.rows, &call.context.non_blank_rows());

@@ -285,12 +285,19 @@ impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
 }
 
 /// Something that one kernel prepares for another, such as a compiled pattern. It is taken by reference.
-pub(crate) trait Object: Any + Send + Sync {}
+pub(crate) trait Object: Any + Send + Sync {
+    /// How an argument becomes one, unless its caller sees to that.
+    const PREPARE: Prepare = Prepare::Nothing;
+}
 
 impl<'r, 'c: 'r, 'a: 'c, T: Object> Arg<'r, 'c, 'a> for &'r T {
     type View = (&'c Column<'a>, Option<&'c T>);
     // The kernel that prepares the object reports why it could not.
     const FALLIBLE: bool = false;
+
+    fn prepare() -> Prepare {
+        T::PREPARE
+    }
 
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {

@@ -1,11 +1,14 @@
 //! Stacks of values.
 
+use super::digest::Digests;
 use crate::Value;
 
 /// Values in order.
 #[derive(Debug, Clone, Default)]
 pub struct List {
     items: Vec<Value<'static>>,
+    /// They outlast pushes, and no other change.
+    pub(crate) digests: Digests,
 }
 
 impl List {
@@ -19,6 +22,12 @@ impl List {
         self.items.push(value);
     }
 
+    /// Takes the last value off.
+    pub fn pop(&mut self) -> Option<Value<'static>> {
+        self.digests.forget();
+        self.items.pop()
+    }
+
     /// The place of the first equal value.
     pub fn position(&self, wanted: &Value) -> Option<usize> {
         self.items.iter().position(|item| item == wanted)
@@ -27,6 +36,6 @@ impl List {
 
 impl<T: Into<Value<'static>>> FromIterator<T> for List {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        Self { items: items.into_iter().map(Into::into).collect() }
+        Self { items: items.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 }

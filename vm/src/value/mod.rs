@@ -1,6 +1,7 @@
 //! The dynamic value, which typed columns fall back on.
 
 mod convert;
+mod digest;
 mod list;
 mod table;
 mod text;

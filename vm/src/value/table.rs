@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::digest::Digests;
 use crate::Value;
 use crate::keys::{Key, KeyMap};
 
@@ -11,6 +12,8 @@ pub struct Table {
     pub(crate) entries: KeyMap<Value<'static>>,
     /// The keys that are not text, as they were first given.
     other_keys: BTreeMap<usize, Value<'static>>,
+    /// They outlast only the changes that running statistics make.
+    pub(crate) digests: Digests,
 }
 
 impl Table {

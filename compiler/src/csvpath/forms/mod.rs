@@ -27,6 +27,7 @@ macro_rules! forms {
 }
 
 mod counting;
+mod dates;
 mod duplicates;
 mod editing;
 mod flow;
@@ -34,14 +35,21 @@ mod logic;
 mod patterns;
 mod presence;
 mod printing;
+mod run;
 mod schemas;
 mod stacks;
+mod statistics;
+mod text;
 mod types;
 
 pub(super) static FAMILIES: &[(&str, &[Form])] = &[
     ("Logic", logic::FORMS),
     ("Logic", presence::FORMS),
+    ("Statistics", statistics::FORMS),
+    ("Text", text::FORMS),
     ("Patterns", patterns::FORMS),
+    ("Dates", dates::FORMS),
+    ("The run", run::FORMS),
     ("Types and schemas", types::FORMS),
     ("Types and schemas", schemas::FORMS),
     ("Counting", counting::FORMS),

@@ -236,6 +236,8 @@ impl<'s> Lowering<'s> {
         let returned = if self.path.modes.no_matches { ir.and_not(finished, matched) } else { matched };
         let matches = self.hidden("matches");
         self.ir.tick(matches, counted);
+        let collected = self.hidden("collected");
+        self.ir.tick(collected, returned);
         if self.options.collect {
             self.write_lines(0, returned);
         }

@@ -98,7 +98,7 @@ impl Lowering<'_> {
     }
 
     /// The calls from the top of the component to the current expression, such as `and[1].error[0]`.
-    fn chain(&self) -> String {
+    pub(crate) fn chain(&self) -> String {
         let index = self.line.flow.component;
         let component = &self.path.components[index];
         let place_of = |expr: &Expr| match self.line.within[..] {

@@ -1,12 +1,20 @@
 //! What rules can know about their own run.
 
+use shardpath_scalar::date::Strftime;
+use shardpath_vm::Value;
 use shardpath_vm::kernels::cells::{DELIMITER, QUOTE, header_names};
-use shardpath_vm::kernels::position::{IS_LAST, LINE_COUNT, LINE_NUMBER, TOTAL_LINES};
-use shardpath_vm::kernels::values::same_value;
+use shardpath_vm::kernels::position::{FILE_NAME, IS_LAST, LINE_COUNT, LINE_NUMBER, TOTAL_LINES};
+use shardpath_vm::kernels::values::{join, same_value};
 use shardpath_vm::kernels::variables::add_truths;
 
 use super::{Call, Lowering};
 use crate::ir::Id;
+
+/// The keys of `$.csvpath`, between spaces.
+pub(crate) const RUNTIME_KEYS: &str = "delimiter quotechar file_name total_lines count_lines line_number count_scans \
+    count_matches errors_count lines_collected identity scan_part match_part headers valid stopped unmatched-mode \
+    validation-mode source-mode run-mode logic-mode explain-mode return-mode print-mode lines_time last_line_time \
+    run_started_at year month day hour hour_of_day minute second month_of_year day_of_week";
 
 impl Lowering<'_> {
     /// The operand of a kernel's `Supplied` parameter.
@@ -30,9 +38,11 @@ impl Lowering<'_> {
                 self.plus(number, Id::YES, rows)
             }
             "count_scans" => self.count("scans", rows),
-            "count_matches" => {
-                let before = self.count("matches", rows);
-                self.plus(before, self.line.flow.hits, rows)
+            "count_matches" => self.matches_so_far(rows),
+            "lines_collected" => {
+                let (count, none_yet) = (self.count("collected", rows), self.ir.constant(-1i64));
+                let is_zero = self.equals(count, 0, rows);
+                self.ir.select(rows, is_zero, none_yet, count)
             }
             "errors_count" => self.count("errors", rows),
             "total_lines" => self.ir.call(&TOTAL_LINES, Id::YES, &[]),
@@ -48,10 +58,52 @@ impl Lowering<'_> {
                 self.ir.truth(rows, valid)
             }
             "stopped" => self.ir.truth(rows, self.line.flow.stopped),
-            "identity" => self.ir.text(self.path.identity.as_deref().unwrap_or_default()),
-            mode if mode.ends_with("-mode") => self.ir.constant(self.metadata(mode).map(str::to_owned)),
+            "file_name" => self.ir.call(&FILE_NAME, Id::YES, &[]),
+            "scan_part" => {
+                let scan = &self.source[self.path.scan_span.clone()];
+                let brackets = &scan[scan.rfind('[')?..];
+                let parts = [self.ir.text("$"), self.ir.call(&FILE_NAME, Id::YES, &[]), self.ir.text(brackets)];
+                self.ir.call(&join::KERNEL, rows, &parts)
+            }
+            fixed => self.ir.constant(self.fixed_fact(fixed)?),
+        })
+    }
+
+    /// A fact that is known when compiling.
+    fn fixed_fact(&self, name: &str) -> Option<Value<'static>> {
+        let now = self.options.settings.now;
+        let clock = |codes| {
+            let mut text = String::new();
+            Strftime::new(codes).ok()?.write(now, &mut text);
+            Some(text.into())
+        };
+        Some(match name {
+            "identity" => self.path.identity.clone().into(),
+            "match_part" => self.source[self.path.match_span.clone()].to_owned().into(),
+            "print-mode" => self.metadata(name).unwrap_or("default").to_owned().into(),
+            mode if mode.ends_with("-mode") && RUNTIME_KEYS.split(' ').any(|key| key == mode) => {
+                self.metadata(mode).map(str::to_owned).into()
+            }
+            // The clock stands still during a run, so that its results can be repeated.
+            "lines_time" | "last_line_time" => 0.0.into(),
+            "run_started_at" => Value::from(now).to_string().into(),
+            "year" => i64::from(now.civil.year()).into(),
+            "month" => i64::from(now.civil.month()).into(),
+            "day" => i64::from(now.civil.day()).into(),
+            "hour" => i64::from(now.civil.hour()).into(),
+            "minute" => i64::from(now.civil.minute()).into(),
+            "second" => i64::from(now.civil.second()).into(),
+            "hour_of_day" => clock("%H")?,
+            "month_of_year" => clock("%B")?,
+            "day_of_week" => clock("%A")?,
             _ => return None,
         })
+    }
+
+    /// The matches before this line, and this one too once a look-ahead has found that it matches.
+    pub(crate) fn matches_so_far(&mut self, rows: Id) -> Id {
+        let before = self.count("matches", rows);
+        self.plus(before, self.line.flow.hits, rows)
     }
 
     /// The value of a field of the outer comments.

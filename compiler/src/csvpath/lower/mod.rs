@@ -20,6 +20,7 @@ pub(crate) use self::calls::{Answer, Call};
 use self::components::Flow;
 use self::errors::Error;
 use self::expression::Memo;
+pub(crate) use self::facts::RUNTIME_KEYS;
 use self::line::Edit;
 use super::syntax::{CsvPath, Expr};
 use crate::Options;

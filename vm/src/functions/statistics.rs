@@ -1,0 +1,161 @@
+//! Statistics of tables and stacks that grow. Each keeps a digest in its collection, so a line's cost does not grow.
+
+use shardpath_scalar::number;
+use shardpath_scalar::statistics::{ExactSum, Moments, RunningMedian};
+
+use super::{Example, Kinds, Naming, Vote};
+use crate::keys::Key;
+use crate::state::Variable;
+use crate::{Context, Fault, List, Value};
+
+functions! {
+    /// Counts the cell's values in the table `percent_unique`, or in the one that the name qualifier names, and gives
+    /// the percentage of the different values that have come only once.
+    #[function(
+        accepts = &[Kinds::HEADER],
+        variable = Naming::LabelOr("percent_unique"),
+        vote = Vote::Always(true),
+        example = Example(
+            "$[1*][ @share = percent_unique.seen(#a) no() ]",
+            "a\nx\ny\nx",
+            "@seen = {'x': 2, 'y': 1}\n@share = 50.0",
+        ),
+    )]
+    fn percent_unique(value: Key<'_>, counts: &mut Variable) -> Result<f64, Fault> {
+        #[derive(Default)]
+        struct Singles(Option<usize>);
+
+        if value.value.is_none() {
+            return Err(Fault::misfit(value.value, "text").of_operand(0));
+        }
+        let counts = counts.table()?;
+        let count = counts.entry(value);
+        let before = match count {
+            Value::None => 0,
+            Value::Int(before) => *before,
+            other => return Err(Fault::misfit(other, "a count")),
+        };
+        *count = before.saturating_add(1).into();
+        let singles = counts.digests.with(|Singles(singles)| {
+            *singles.insert(match *singles {
+                Some(singles) => singles + usize::from(before == 0) - usize::from(before == 1),
+                None => counts.entries.values().iter().filter(|count| matches!(count, Value::Int(1))).count(),
+            })
+        });
+        Ok(fraction(singles as f64, counts.len() as f64) * 100.0)
+    }
+}
+
+kernel! {
+    /// The part over the whole, to two places.
+    pub fn fraction(part: f64, whole: f64) -> f64 {
+        number::round(part / whole, 2)
+    }
+
+    /// Records a value under a count, and gives the mean of all that are recorded. `amount` is the value again.
+    pub fn running_mean(
+        amount: f64,
+        value: &Value<'a>,
+        count: i64,
+        context: &Context<'a>,
+        records: &mut Variable,
+    ) -> Result<Option<f64>, Fault> {
+        record::<ExactSum>(amount, value, context.write(|key| number::write_int(count, key)), records)
+    }
+
+    /// As [`running_mean`](running_mean::KERNEL), for the median.
+    pub fn running_median(
+        amount: f64,
+        value: &Value<'a>,
+        count: i64,
+        context: &Context<'a>,
+        records: &mut Variable,
+    ) -> Result<Option<f64>, Fault> {
+        record::<RunningMedian>(amount, value, context.write(|key| number::write_int(count, key)), records)
+    }
+
+    /// The standard deviation of a stack's numbers, to two places: as the whole `population`, or as a sample.
+    pub fn deviation(stack: &Value<'a>, population: bool) -> Result<Option<f64>, Fault> {
+        match stack {
+            Value::List(stack) => deviate(stack, population),
+            other => Err(Fault::misfit(other, "a stack").of_operand(0)),
+        }
+    }
+
+    /// As [`deviation`](deviation::KERNEL), for the stack in a variable.
+    pub fn named_deviation(population: bool, stack: &mut List) -> Result<Option<f64>, Fault> {
+        deviate(stack, population)
+    }
+}
+
+fn deviate(stack: &List, population: bool) -> Result<Option<f64>, Fault> {
+    stack.digests.with(|Absorbed::<Moments> { items, so_far }| {
+        let fresh = &stack.items()[*items..];
+        let sound = fresh.iter().take_while(|item| item.is_none() || item.to_float().is_some()).count();
+        so_far.extend(&fresh[..sound].iter().filter_map(amount_of).collect::<Vec<_>>());
+        *items += sound;
+        if let Some(misfit) = fresh.get(sound) {
+            return Err(Fault::misfit(misfit, "a number"));
+        }
+        let deviation = if population { so_far.pstdev() } else { so_far.stdev() };
+        Ok(deviation.map(|deviation| number::round(deviation, 2)))
+    })
+}
+
+/// A statistic of a collection's first items.
+#[derive(Default)]
+struct Absorbed<T> {
+    items: usize,
+    so_far: T,
+}
+
+trait Average: Default + Send + 'static {
+    fn absorb(&mut self, amount: f64);
+
+    /// The average of what has been absorbed, and of `latest`.
+    fn with(&self, latest: Option<f64>) -> Option<f64>;
+}
+
+impl Average for ExactSum {
+    fn absorb(&mut self, amount: f64) {
+        self.add(amount);
+    }
+
+    fn with(&self, latest: Option<f64>) -> Option<f64> {
+        let mut all = self.clone();
+        latest.into_iter().for_each(|latest| all.add(latest));
+        all.mean()
+    }
+}
+
+impl Average for RunningMedian {
+    fn absorb(&mut self, amount: f64) {
+        self.add(amount);
+    }
+
+    fn with(&self, latest: Option<f64>) -> Option<f64> {
+        latest.map_or_else(|| self.median(), |latest| Some(self.median_with(latest)))
+    }
+}
+
+/// The last record stays out of the digest, because a count of matches comes again and replaces it.
+fn record<A: Average>(amount: f64, value: &Value, key: &str, records: &mut Variable) -> Result<Option<f64>, Fault> {
+    let records = records.table()?;
+    let (place, _) = records.entries.place(Key::new(&key.into()));
+    records.entries.values_mut()[place] = value.to_static();
+    let last = records.len() - 1;
+    if place < last {
+        records.digests.forget();
+    }
+    let values = records.entries.values();
+    let latest = if place < last { amount_of(&values[last]) } else { (!value.is_blank()).then_some(amount) };
+    Ok(records.digests.with(|Absorbed::<A> { items, so_far }| {
+        values[*items..last].iter().filter_map(amount_of).for_each(|amount| so_far.absorb(amount));
+        *items = last;
+        so_far.with(latest)
+    }))
+}
+
+fn amount_of(value: &Value) -> Option<f64> {
+    value.to_float().filter(|_| !value.is_blank())
+}
