@@ -17,6 +17,8 @@
 //! # Ok::<(), shardpath::Error>(())
 //! ```
 
+pub mod bench;
+mod check;
 mod error;
 mod explain;
 pub mod index;
@@ -31,9 +33,11 @@ mod run;
 pub mod source;
 pub mod split;
 
+pub use check::{Review, check};
 pub use error::Error;
 pub use explain::explain;
 pub use rules::{CompileOptions, Rules, RulesError};
 pub use run::{Finding, Kind, Meter, Output, Piece, Readings, RunOptions, Stage, Step, Verdict, run};
+pub use shardpath_compiler::csvpath::reference;
 pub use shardpath_compiler::{Language, Unit};
 pub use shardpath_vm::Value;

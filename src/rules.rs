@@ -54,6 +54,8 @@ pub struct Rules {
     name: String,
     source: String,
     units: Vec<Unit>,
+    language: Language,
+    nesting_limit: usize,
 }
 
 impl Rules {
@@ -65,7 +67,7 @@ impl Rules {
         let options = Options { settings, nesting_limit, collect, unmatched, planned };
         let (name, source) = (name.to_owned(), source.to_owned());
         match shardpath_compiler::compile(&source, language, &options) {
-            Ok(units) => Ok(Self { name, source, units }),
+            Ok(units) => Ok(Self { name, source, units, language, nesting_limit }),
             Err(mistakes) => Err(RulesError { name, text: source, mistakes }),
         }
     }
@@ -90,6 +92,11 @@ impl Rules {
     /// Its programs: one for each csvpath.
     pub fn units(&self) -> &[Unit] {
         &self.units
+    }
+
+    /// What in the rules probably does not mean what it says, in the order of the text.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        shardpath_compiler::lint(&self.source, self.language, self.nesting_limit, &self.units)
     }
 }
 

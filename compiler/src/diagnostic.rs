@@ -63,10 +63,7 @@ impl Diagnostic {
 
     /// The line and the column, in characters, where the span starts. Both count from 1.
     pub fn position(&self, source: &str) -> (usize, usize) {
-        let before = &source[..source.floor_char_boundary(self.span.start)];
-        let before = &before[mark_len(before)..];
-        let line = before.rsplit_once('\n').map_or(before, |(_, line)| line);
-        (before.matches('\n').count() + 1, line.chars().count() + 1)
+        position(source, self.span.start)
     }
 
     /// The message, the lines of `source` with the span underlined, and the advice. No line end follows.
@@ -85,6 +82,14 @@ impl Diagnostic {
             .elements(self.help.iter().map(|help| Level::HELP.message(help)));
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
+}
+
+/// The line and the column, in characters, of a byte. Both count from 1.
+pub fn position(source: &str, byte: usize) -> (usize, usize) {
+    let before = &source[..source.floor_char_boundary(byte)];
+    let before = &before[mark_len(before)..];
+    let line = before.rsplit_once('\n').map_or(before, |(_, line)| line);
+    (before.matches('\n').count() + 1, line.chars().count() + 1)
 }
 
 /// Text that breaks a grammar.

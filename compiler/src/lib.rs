@@ -85,6 +85,11 @@ pub struct FileErrors {
     pub shown: bool,
 }
 
+/// The warnings about a rules file that compiled to `units`. Only CsvPath has known traps.
+pub fn lint(source: &str, language: Language, nesting_limit: usize, units: &[Unit]) -> Vec<Diagnostic> {
+    if language == Language::CsvPath { csvpath::lint::lint(source, nesting_limit, units) } else { Vec::new() }
+}
+
 /// Compiles a rules file.
 ///
 /// # Errors

@@ -1,15 +1,81 @@
 //! The commands that look at rules without running them.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use shardpath::input::Data;
 use shardpath::output::OutputFile;
-use shardpath::{CompileOptions, Error};
+use shardpath::{CompileOptions, Error, Review, reference};
 
-use super::Status;
 use super::options::{DataOptions, RuleOptions};
+use super::{Status, uses_colour};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Layout {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Exit status: 0 if there is no error, 1 if the data does not suit the rules, 2 if they do not compile."
+)]
+pub(super) struct Check {
+    /// The rules file
+    rules: PathBuf,
+    /// A data file, whose headers are checked against the rules
+    data: Option<PathBuf>,
+    /// How the errors and warnings are written
+    #[arg(long, value_name = "NAME", default_value = "text")]
+    format: Layout,
+    /// Exit with status 1 if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    rule_options: RuleOptions,
+    #[command(flatten)]
+    data_options: DataOptions,
+}
+
+impl Check {
+    pub(super) fn run(self) -> Result<Status, Error> {
+        let (review, status) = match self.rule_options.compile(&self.rules, CompileOptions::default()) {
+            Ok(rules) => {
+                let review = shardpath::check(&rules, self.data.map(Data::Path), &self.data_options.resolve())?;
+                let fails = review.errors() > 0 || self.deny_warnings && review.warnings() > 0;
+                (review, if fails { Status::Invalid } else { Status::Valid })
+            }
+            Err(Error::Rules(mistakes)) => (Review::from(mistakes), Status::NoVerdict),
+            Err(error) => return Err(error),
+        };
+        match self.format {
+            Layout::Text => io::stderr().write_all(review.render(uses_colour()).as_bytes())?,
+            Layout::Json => show(&review.to_json())?,
+        }
+        Ok(status)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Functions {
+    /// The function to describe
+    name: Option<String>,
+    /// Write the whole reference, as a Markdown page
+    #[arg(long, conflicts_with = "name")]
+    markdown: bool,
+}
+
+impl Functions {
+    pub(super) fn run(self) -> Result<Status, Error> {
+        show(&match self.name {
+            Some(name) => reference::entry(&name).map_err(Error::Usage)?,
+            None if self.markdown => reference::page(),
+            None => reference::index(),
+        })?;
+        Ok(Status::Valid)
+    }
+}
 
 #[derive(Args)]
 pub(super) struct Explain {

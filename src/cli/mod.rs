@@ -1,5 +1,6 @@
 //! Parses the command line, calls the library, and maps the outcome to an exit status.
 
+mod bench;
 mod inspect;
 mod options;
 mod run;
@@ -26,8 +27,14 @@ enum Command {
     Validate(run::Validate),
     /// Check data against rules, and write the lines that match
     Collect(run::Collect),
+    /// Find the mistakes in rules, and warn of their traps
+    Check(inspect::Check),
     /// Show the bytecode of rules, and what runs in parallel, what in order, and why
     Explain(inspect::Explain),
+    /// Measure what each rules file, and each rule in it, costs
+    Bench(bench::Bench),
+    /// List the functions of CsvPath, or describe one
+    Functions(inspect::Functions),
 }
 
 /// How a command ends, as its exit status.
@@ -44,7 +51,10 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Validate(command) => command.run(),
         Command::Collect(command) => command.run(),
+        Command::Check(command) => command.run(),
         Command::Explain(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Functions(command) => command.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
 }

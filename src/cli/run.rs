@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use shardpath::input::Data;
-use shardpath::output::{Finished, OutputFile};
+use shardpath::output::{Finished, NewFolders, OutputFile};
 use shardpath::report::{Collected, JsonReport, Terminal};
 use shardpath::{CompileOptions, Error, Output, Rules, Unit, Verdict};
 
@@ -83,7 +83,8 @@ impl Common {
             rules.units().iter().filter_map(|unit| unit.root.as_deref().filter(|_| data.is_empty()).map(Path::new));
         let inputs: Vec<&Path> = data.iter().map(PathBuf::as_path).chain(roots).chain([rules_path]).collect();
         let report = self.report.as_deref().map(|path| OutputFile::create(path, &inputs)).transpose()?;
-        let line_files = line_files(rules.units(), lines, &inputs)?;
+        let mut folders = NewFolders::default();
+        let line_files = line_files(rules.units(), lines, &inputs, &mut folders)?;
         let files: Vec<&OutputFile> = line_files.iter().flatten().flatten().chain(&report).collect();
         for (place, file) in files.iter().enumerate() {
             files[..place].iter().try_for_each(|earlier| file.check_distinct(earlier))?;
@@ -143,16 +144,18 @@ fn line_files(
     units: &[Unit],
     paths: [Option<&Path>; 2],
     inputs: &[&Path],
+    folders: &mut NewFolders,
 ) -> Result<Vec<[Option<OutputFile>; 2]>, Error> {
-    let create = |path: Option<&Path>, unit: &Unit| -> Result<Option<OutputFile>, Error> {
-        let path =
-            path.map(|path| if units.len() > 1 { in_folder(path, unit) } else { Ok(path.to_owned()) }).transpose()?;
+    let mut create = |path: Option<&Path>, unit: &Unit| -> Result<Option<OutputFile>, Error> {
+        let path = path
+            .map(|path| if units.len() > 1 { in_folder(path, unit, folders) } else { Ok(path.to_owned()) })
+            .transpose()?;
         Ok(path.map(|path| OutputFile::create(&path, inputs)).transpose()?)
     };
     units.iter().map(|unit| Ok([create(paths[0], unit)?, create(paths[1], unit)?])).collect()
 }
 
-fn in_folder(folder: &Path, unit: &Unit) -> Result<PathBuf, Error> {
+fn in_folder(folder: &Path, unit: &Unit, folders: &mut NewFolders) -> Result<PathBuf, Error> {
     if folder == Path::new(STANDARD) {
         return Err(Error::Usage(
             "the rules hold several csvpaths, so their lines need a folder: give -o FOLDER".into(),
@@ -161,7 +164,6 @@ fn in_folder(folder: &Path, unit: &Unit) -> Result<PathBuf, Error> {
     if unit.id.contains(['/', '\\', '\0']) {
         return Err(Error::Usage(format!("the identity {:?} cannot name a file in {}", unit.id, folder.display())));
     }
-    std::fs::create_dir_all(folder)
-        .map_err(|cause| io::Error::other(format!("cannot make the folder {}: {cause}", folder.display())))?;
+    folders.create(folder)?;
     Ok(folder.join(format!("{}.csv", unit.id)))
 }

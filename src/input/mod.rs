@@ -177,6 +177,11 @@ impl Input {
     }
 }
 
+/// Whether opening the path again gives its data again. One that leads nowhere is left for [`open`] to refuse.
+pub(crate) fn can_reread(path: &Path) -> bool {
+    !is_standard(path) && path.metadata().map_or(true, |file| file.is_file())
+}
+
 fn open_path(path: &Path, options: &ReadOptions) -> io::Result<Input> {
     let (path, sheet) = file::split_sheet(path);
     let name = path.display().to_string();

@@ -2,6 +2,7 @@
 
 mod compress;
 mod draft;
+mod folders;
 mod printable;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use compress::Encoder;
 use draft::Draft;
+pub use folders::NewFolders;
 pub use printable::printable;
 
 use crate::input;

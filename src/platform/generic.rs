@@ -21,3 +21,11 @@ pub fn give_name(_: &File, _: &Path) -> io::Result<()> {
 pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)
 }
+
+/// There is no peak to reset here.
+pub fn reset_peak_memory() {}
+
+/// The peak of one part of a process's life is not known here.
+pub fn peak_memory() -> Option<u64> {
+    None
+}

@@ -1,4 +1,4 @@
-//! What only Linux offers: files without a name, exchanging two names, and large pipes.
+//! What only Linux offers: files without a name, exchanging two names, large pipes, and a peak of memory that can be reset.
 
 use std::ffi::CString;
 use std::fs::{self, File};
@@ -48,4 +48,22 @@ fn exchange(a: &Path, b: &Path) -> io::Result<()> {
 
 fn descriptor_path(file: &File) -> String {
     format!("/proc/self/fd/{}", file.as_raw_fd())
+}
+
+/// Starts [`peak_memory`] anew, from what the process needs now.
+pub fn reset_peak_memory() {
+    // SAFETY: it only gives the allocator's free pages back to the system.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::malloc_trim(0)
+    };
+    // If this fails, the peak is that of the whole process.
+    _ = fs::write("/proc/self/clear_refs", "5");
+}
+
+/// The most bytes that the process has had resident.
+pub fn peak_memory() -> Option<u64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))?;
+    Some(kibibytes.trim().parse::<u64>().ok()? << 10)
 }

@@ -12,6 +12,11 @@ pub use collected::Collected;
 pub use json::JsonReport;
 pub use terminal::Terminal;
 
+/// Such as `1 error` and `2 errors`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Steps run one at a time, so an output's lock is never waited for. A panic ends the run anyway.
 fn lock<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {
     state.lock().unwrap_or_else(PoisonError::into_inner)

@@ -5,8 +5,8 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::sync::Mutex;
 
-use super::lock;
 use super::spool::Spool;
+use super::{counted, lock};
 use crate::output::printable;
 use crate::{Finding, Kind, Output, Piece, Step, Verdict};
 
@@ -114,7 +114,6 @@ fn summarise(verdict: &Verdict, in_group: bool) -> String {
     if !verdict.ran {
         return format!("{subject}: not run\n");
     }
-    let counted = |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let word = match (verdict.raised, verdict.valid) {
         (true, _) => "ENDED BY AN ERROR",
         (_, true) => "valid",

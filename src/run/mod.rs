@@ -114,9 +114,7 @@ fn name_of(data: &Data) -> String {
 /// The same data, for one of several passes.
 fn read_again(data: &Data) -> Result<Data, Error> {
     match data {
-        Data::Path(path) if !input::is_standard(path) && path.metadata().map_or(true, |file| file.is_file()) => {
-            Ok(Data::Path(path.clone()))
-        }
+        Data::Path(path) if input::can_reread(path) => Ok(Data::Path(path.clone())),
         Data::Bytes { name, bytes } => Ok(Data::Bytes { name: name.clone(), bytes: bytes.clone() }),
         _ => Err(Error::refusal(
             &name_of(data),

@@ -1,7 +1,9 @@
 //! End-to-end tests, in one binary so that the engine is linked once.
 
+mod binary;
 mod cases;
 mod examples;
 mod harness;
+mod lints;
 mod types;
 mod values;

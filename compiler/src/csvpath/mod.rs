@@ -2,8 +2,10 @@
 
 mod check;
 mod forms;
+pub(crate) mod lint;
 mod lower;
 mod reading;
+pub mod reference;
 pub mod registry;
 pub mod syntax;
 mod walk;
@@ -14,17 +16,22 @@ use crate::{Options, Unit, plan};
 
 /// Compiles each csvpath of a rules file.
 pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
-    let paths = syntax::parse(source, options.nesting_limit)?;
+    let mut paths = syntax::parse(source, options.nesting_limit)?;
     let mut mistakes: Vec<Diagnostic> = paths.iter().flat_map(check::check).collect();
     mistakes.extend(check::repeated_identities(&paths));
-    if !mistakes.is_empty() {
-        return Err(mistakes);
+    // The other components are still lowered, so that all mistakes are told at once.
+    mistakes.sort_by_key(|mistake| mistake.span.start);
+    let starts: Vec<usize> = mistakes.iter().map(|mistake| mistake.span.start).collect();
+    let before = |byte| starts.partition_point(|&start| start < byte);
+    for path in &mut paths {
+        path.components.retain(|component| before(component.span.start) == before(component.span.end));
     }
     let units = paths
         .iter()
         .enumerate()
         .filter_map(|(place, path)| unit(path, place, source, options).map_err(|found| mistakes.extend(found)).ok());
     let units = units.collect();
+    mistakes.sort_by_key(|mistake| mistake.span.start);
     if mistakes.is_empty() { Ok(units) } else { Err(mistakes) }
 }
 

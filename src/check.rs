@@ -1,0 +1,117 @@
+//! Looks rules over without running them.
+
+use std::sync::{Mutex, PoisonError};
+
+use serde_json::json;
+use shardpath_compiler::Unit;
+use shardpath_compiler::diagnostic::{Diagnostic, Severity, Span, position};
+
+use crate::input::Data;
+use crate::output::printable;
+use crate::report::counted;
+use crate::{Error, Output, Piece, Rules, RulesError, RunOptions, Step};
+
+/// The version of the JSON document's layout.
+const FORMAT: u32 = 1;
+
+/// The errors and warnings about a rules file.
+#[derive(Debug)]
+pub struct Review {
+    /// The name of the rules file.
+    pub name: String,
+    /// Its text.
+    pub text: String,
+    /// In the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Warns of the traps in compiled rules. With data, what its headers alone show to be wrong is an error.
+///
+/// # Errors
+/// Data that cannot be read.
+pub fn check(rules: &Rules, data: Option<Data>, options: &RunOptions) -> Result<Review, Error> {
+    let errors = FileErrors { rules, found: Mutex::default() };
+    if data.is_some() {
+        crate::run(rules, data, &RunOptions { headers_only: true, ..options.clone() }, &[&errors])?;
+    }
+    let mut diagnostics = errors.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+    diagnostics.extend(rules.warnings());
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    Ok(Review { name: rules.name().to_owned(), text: rules.source().to_owned(), diagnostics })
+}
+
+/// Turns a run's errors about the whole file into diagnostics.
+struct FileErrors<'r> {
+    rules: &'r Rules,
+    found: Mutex<Vec<Diagnostic>>,
+}
+
+impl Output for FileErrors<'_> {
+    fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
+        let unit = &self.rules.units()[piece.unit];
+        self.found.lock().unwrap_or_else(PoisonError::into_inner).extend(piece.findings.iter().map(|finding| {
+            let span = finding.header.and_then(|header| mention(header, unit, self.rules.source()));
+            let span = span.or_else(|| unit.rules.first().map(|rule| rule.start..rule.start)).unwrap_or(0..0);
+            Diagnostic::error(finding.code, format!("{}: {}", piece.file, finding.text), span)
+        }));
+        None
+    }
+}
+
+/// Where the rules name a header: after a `#` if they do so, and else as a word.
+fn mention(header: &str, unit: &Unit, source: &str) -> Option<Span> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let starts =
+        unit.rules.iter().flat_map(|rule| source[rule.clone()].match_indices(header).map(|(at, _)| rule.start + at));
+    let words =
+        starts.filter(|&at| !source[..at].ends_with(is_word) && !source[at + header.len()..].starts_with(is_word));
+    let start = words.min_by_key(|&at| !source[..at].trim_end_matches('"').ends_with('#'))?;
+    Some(start..start + header.len())
+}
+
+impl From<RulesError> for Review {
+    fn from(RulesError { name, text, mistakes }: RulesError) -> Self {
+        Self { name, text, diagnostics: mistakes }
+    }
+}
+
+impl Review {
+    /// How many errors there are.
+    pub fn errors(&self) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count()
+    }
+
+    /// How many warnings there are.
+    pub fn warnings(&self) -> usize {
+        self.diagnostics.len() - self.errors()
+    }
+
+    /// Each diagnostic with a snippet of the text, and then their numbers.
+    pub fn render(&self, colour: bool) -> String {
+        let snippets =
+            self.diagnostics.iter().map(|diagnostic| diagnostic.render(&self.text, &self.name, colour) + "\n\n");
+        let (errors, warnings) = (counted(self.errors() as u64, "error"), counted(self.warnings() as u64, "warning"));
+        snippets.chain([format!("{}: {errors}, {warnings}\n", printable(&self.name))]).collect()
+    }
+
+    /// One document for editors. Lines and columns count from 1, columns in characters, and an end is exclusive.
+    pub fn to_json(&self) -> String {
+        let place = |byte| {
+            let (line, column) = position(&self.text, byte);
+            json!({ "line": line, "column": column, "byte": byte })
+        };
+        let diagnostics = self.diagnostics.iter().map(|Diagnostic { severity, code, message, span, help }| {
+            let severity = if *severity == Severity::Error { "error" } else { "warning" };
+            let (start, end) = (place(span.start), place(span.end));
+            json!({ "severity": severity, "code": code, "message": message, "help": help, "start": start, "end": end })
+        });
+        let document = json!({
+            "format": FORMAT,
+            "file": self.name,
+            "errors": self.errors(),
+            "warnings": self.warnings(),
+            "diagnostics": diagnostics.collect::<Vec<_>>(),
+        });
+        format!("{document:#}\n")
+    }
+}

@@ -1,0 +1,25 @@
+//! Folders that are made for outputs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::OutputError;
+
+/// The folders that a run has made. When this is dropped, those that stayed empty are removed again.
+#[derive(Debug, Default)]
+pub struct NewFolders(Vec<PathBuf>);
+
+impl NewFolders {
+    /// Makes a folder, and any above it, unless it is there.
+    pub fn create(&mut self, folder: &Path) -> Result<(), OutputError> {
+        let missing = folder.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
+        self.0.splice(..0, missing.map(Path::to_owned));
+        fs::create_dir_all(folder).map_err(|cause| OutputError { name: format!("in {}", folder.display()), cause })
+    }
+}
+
+impl Drop for NewFolders {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|folder| _ = fs::remove_dir(folder));
+    }
+}

@@ -1,0 +1,97 @@
+//! `check`, `explain` and `functions`.
+
+use serde_json::json;
+
+use super::{Folder, ORDERS, STOCK, members};
+
+#[test]
+fn check_finds_nothing_in_the_orders_example() {
+    let ended = Folder::with(&ORDERS).run("check orders.csvpath orders.csv --deny-warnings").exits(0);
+    assert_eq!(ended.err, "orders.csvpath: 0 errors, 0 warnings\n");
+}
+
+#[test]
+fn check_tells_all_errors_at_once() {
+    let folder = Folder::with(&[("r", "$[1*][\n  regex(#a, /(/)\n  lenght(#é)\n  upper()\n]")]);
+    folder.run("check r").exits(2).tells(&["r:2:13", "r:3:3", "r:4:3", "r: 3 errors, 0 warnings"]);
+    let review = folder.run("check r --format json").exits(2).json();
+    assert_eq!((&review["errors"], &review["file"]), (&json!(3), &json!("r")));
+    let expected = json!({
+        "severity": "error",
+        "code": "unknown-function",
+        "message": "there is no function `lenght`",
+        "help": "did you mean `length`?",
+        "start": { "line": 3, "column": 3, "byte": 26 },
+        "end": { "line": 3, "column": 9, "byte": 32 },
+    });
+    assert_eq!(review["diagnostics"][1], expected);
+}
+
+#[test]
+fn check_points_at_the_headers_that_the_data_lacks() {
+    let folder = Folder::with(&[("r", r#"$[1*][ push("qtty", #item) sum(#qtty) ]"#), STOCK]);
+    folder.run("check r").exits(0);
+    folder.run("check r stock.csv").exits(1).tells(&["error[missing-header]", "the nearest is \"qty\"", "r:1:33"]);
+    folder.run("check r stock.csv --allow-missing-headers").exits(0);
+}
+
+#[test]
+fn warnings_fail_a_check_only_on_request() {
+    let folder = Folder::with(&[("r", "$[1*][ gt(#qty, 3) -> fail() ]")]);
+    folder.run("check r").exits(0).tells(&[
+        "warning[text-comparison]",
+        "^^^^^^^^^^^",
+        "help: compare `float(#qty)`",
+        "1 warning\n",
+    ]);
+    let review = folder.run("check r --deny-warnings --format json").exits(1).json();
+    assert_eq!(members(&review["diagnostics"], &["severity", "code"]), json!([["warning", "text-comparison"]]));
+}
+
+#[test]
+fn explain_gives_each_rule_its_pace_and_the_cause() {
+    let rules = "$[1*][\n  #item == \"cam\"\n  sum(#1)\n  @x = add(@x, #QTY)\n  print(\"$.headers.size\")\n]";
+    Folder::with(&[("r", rules), STOCK]).run("explain r stock.csv").exits(0).prints(&[
+        "Columns read, of the 2 in stock.csv\n  item: index 0\n  QTY: index 1\n  size: not in the data\n  index 1: qty\n",
+        "line 2    in parallel      #item == \"cam\"\n",
+        "line 3    in order         sum(#1)\n",
+        "line 4    a row at a time  @x = add(@x, #QTY)\n",
+        "because @sum lasts from line to line\n    line 3    sum(#1)\n",
+        "because each line needs @x as the line before left it\n    line 4    @x = add(@x, #QTY)\n",
+        "Bytecode for every line: ",
+        "  cycle   ",
+        "| call    store/1 @x",
+    ]);
+}
+
+#[test]
+fn explain_needs_no_data() {
+    let ended = Folder::with(&ORDERS).run("explain orders.csvpath --collect").exits(0);
+    ended.prints(&[
+        "program orders",
+        "  category\n",
+        "No line depends on another",
+        "state, in order: empty",
+        "write   collected",
+    ]);
+}
+
+#[test]
+fn functions_are_listed_and_described() {
+    let folder = Folder::with(&[]);
+    folder.run("functions").exits(0).prints(&["Comparison\n", "  gte(a, b)  (also ge)\n"]);
+    folder.run("functions ge").exits(0).prints(&[
+        "ge(a, b)\n",
+        "Other names: gte.",
+        "- `a`: a value",
+        "rules  $[1*][ gte(",
+    ]);
+    folder.run("functions lenght").exits(2).tells(&["there is no function `lenght`; did you mean `length`?"]);
+}
+
+#[test]
+fn the_page_of_functions_is_current() {
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/functions.md")).unwrap();
+    let is_current = Folder::with(&[]).run("functions --markdown").exits(0).out == page;
+    assert!(is_current, "the page is stale; run: cargo run -q -- functions --markdown > docs/functions.md");
+}

@@ -1,0 +1,114 @@
+//! The commands as a user meets them: the real binary, in a folder of its own.
+
+mod bench;
+mod groups;
+mod inspect;
+mod refusals;
+mod runs;
+
+use std::fs;
+use std::io::{Seek, Write};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const ORDERS: [(&str, &str); 2] = [
+    ("orders.csvpath", include_str!("../../../corpora/orders/orders.csvpath")),
+    ("orders.csv", include_str!("../../../corpora/orders/orders.csv")),
+];
+const STOCK: (&str, &str) = ("stock.csv", "item,qty\nnut,4\ncam,12\nrod,7\n");
+
+/// A working folder.
+pub struct Folder(TempDir);
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Ended {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Folder {
+    /// A folder with these files, by name and text.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), content).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// The names in a subfolder, sorted.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join(name)).unwrap();
+        let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// Runs `shardpath` with arguments that are separated by spaces.
+    pub fn run(&self, arguments: &str) -> Ended {
+        self.pipe(arguments, "")
+    }
+
+    /// As `run`, with text on standard input.
+    pub fn pipe(&self, arguments: &str, input: &str) -> Ended {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_shardpath"));
+        let output = command.args(arguments.split(' ')).current_dir(&self.0).stdin(stdin).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ended { status: output.status.code().expect("no signal ended it"), out, err }
+    }
+}
+
+impl Ended {
+    /// Asserts the exit status.
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{self:#?}");
+        self
+    }
+
+    /// Asserts that each of the texts is on standard output.
+    #[track_caller]
+    pub fn prints(self, texts: &[&str]) -> Self {
+        texts.iter().for_each(|text| assert!(self.out.contains(text), "no {text:?} in\n{}", self.out));
+        self
+    }
+
+    /// Asserts that each of the texts is on standard error.
+    #[track_caller]
+    pub fn tells(self, texts: &[&str]) -> Self {
+        texts.iter().for_each(|text| assert!(self.err.contains(text), "no {text:?} in\n{}", self.err));
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+/// These members of each object in a list.
+fn members(list: &Value, keys: &[&str]) -> Value {
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|object| keys.iter().map(|key| object[key].clone()).collect::<Value>())
+        .collect()
+}
