@@ -49,6 +49,8 @@ pub struct ReadOptions {
     pub max_record_size: usize,
     /// The most threads that may decode Parquet row groups at once.
     pub threads: usize,
+    /// Whether to find the SHA-256 of the data. A stream is spooled for it.
+    pub digest: bool,
 }
 
 impl Default for ReadOptions {
@@ -63,6 +65,7 @@ impl Default for ReadOptions {
             unpack_limit: 4 << 30,
             max_record_size: DEFAULT_RECORD_LIMIT,
             threads: 1,
+            digest: false,
         }
     }
 }
@@ -135,6 +138,8 @@ pub struct Input {
     pub head: String,
     /// The length of the text, unless it is a stream.
     pub size: Option<u64>,
+    /// The SHA-256 of the data as it was given, if that was asked for.
+    pub digest: Option<[u8; 32]>,
     /// Keep this for as long as the source is read, also when taking the input apart.
     pub watch: FileWatch,
 }
@@ -196,6 +201,7 @@ fn open_path(path: &Path, options: &ReadOptions) -> io::Result<Input> {
 
 fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptions) -> io::Result<Input> {
     let encoding = options.encoding.as_deref().map(encoding::by_name).transpose()?;
+    let digest = options.digest.then(|| text.digest()).transpose()?;
     let compressed = compression::unwrap(&mut text)?;
     let format = match (Content::of(text.peek(content::SAMPLE_SIZE)?), options.format) {
         (Content::Zip, _) => Format::Xlsx,
@@ -233,6 +239,7 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         line_end: head.line_end,
         skipped_lines,
         head: head.text,
+        digest,
         watch,
     })
 }

@@ -1,12 +1,13 @@
 //! Data whose start can be looked at, and dropped, before the rest is read.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::mem;
 use std::sync::Arc;
 
 use memmap2::Mmap;
 use shardpath_formats::Seekable;
+use shardpath_vm::functions::fingerprints::digest_of_reader;
 
 use super::{FileWatch, file};
 use crate::platform::SignalDuty;
@@ -14,6 +15,7 @@ use crate::source::Source;
 
 /// The least that is read from a stream to look ahead.
 const READ_AHEAD: usize = 16 << 10;
+const DIGEST_BUFFER_SIZE: usize = 256 << 10;
 
 /// Data that can only be read from front to back.
 pub type Stream = Box<dyn Read + Send>;
@@ -85,6 +87,23 @@ impl Text {
     /// The length, unless this is a stream.
     pub fn size(&self) -> Option<u64> {
         (!matches!(self.store, Store::Streaming { .. })).then(|| self.at_hand().len() as u64)
+    }
+
+    /// The SHA-256 of the data, of which nothing has been dropped. A stream goes on from a spooled copy.
+    pub fn digest(&mut self) -> io::Result<[u8; 32]> {
+        let of_file = |mut file: &File| {
+            file.rewind()?;
+            let digest = digest_of_reader(BufReader::with_capacity(DIGEST_BUFFER_SIZE, file))?;
+            file.rewind().map(|()| digest)
+        };
+        match &self.store {
+            Store::Memory(bytes) => digest_of_reader(&bytes[..]),
+            Store::Mapped { file, .. } => of_file(file),
+            Store::Streaming { .. } => {
+                let copy = file::spool(mem::replace(self, Self::memory(Vec::new())).into_stream()?)?;
+                of_file(&copy).inspect(|_| *self = Self::stream(Box::new(copy)))
+            }
+        }
     }
 
     /// Replaces the data with what `filter` makes of it.

@@ -93,6 +93,7 @@ pub fn run(
             delimiter: delimiter.or(options.read.delimiter),
             quote: quote.or(options.read.quote),
             threads: options.threads(),
+            digest: members.iter().any(|&unit| units[unit].program.needs_digest),
             ..options.read.clone()
         };
         pass::run(units, &members, input::open(this_data, &read)?, options, outputs, &mut verdicts)?;

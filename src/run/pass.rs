@@ -46,12 +46,16 @@ pub(super) fn run(
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;
     let (states, tallies) = ran?;
-    for (place, (&(unit, _), state)) in members.iter().zip(states).enumerate() {
+    for (place, (&(unit, rules), state)) in members.iter().zip(states).enumerate() {
         let verdict = &mut verdicts[unit];
         tallies.iter().for_each(|worker| worker[place].add_to(verdict));
         verdict.end = state.guess().end();
         verdict.raised = verdict.end == Some(End::Raise);
         verdict.headers = state.guess().headers().to_vec();
+        for (key, value) in state.metadata(&rules.program) {
+            verdict.metadata.retain(|(other, _)| *other != key);
+            verdict.metadata.push((key, value));
+        }
         verdict.variables = state.variables().map(|(name, value)| (name.to_owned(), value.clone())).collect();
     }
     Ok(())
@@ -71,6 +75,7 @@ fn run_shards(
     let encoding =
         Encoding { delimiter: input.dialect.delimiter, quote: input.dialect.quote, line_end: input.line_end };
     let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
+    let file_digest = input.digest;
     let shards = Shards::new(input, options)?;
     let pass = Pass {
         members,
@@ -79,6 +84,7 @@ fn run_shards(
         first_text_line,
         encoding,
         totals,
+        file_digest,
         batch_rows: options.batch_rows,
         meter: options.meter.as_deref(),
         interner: Interner::default(),
@@ -125,6 +131,7 @@ struct Pass<'p> {
     first_text_line: u64,
     encoding: Encoding,
     totals: Option<Totals>,
+    file_digest: Option<[u8; 32]>,
     batch_rows: usize,
     meter: Option<&'p Meter>,
     interner: Interner,
@@ -166,6 +173,7 @@ impl<'p> Pass<'p> {
             non_blank: shard.position().non_blank,
             last_data_line: self.totals.map_or_else(|| shards::last_data_line(shard), |totals| totals.last_data_line),
             total_lines: self.totals.map(|totals| totals.non_blank),
+            file_digest: self.file_digest,
             is_final: shard.is_final(),
         };
         let guesses = self.guesses().clone();

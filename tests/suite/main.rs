@@ -5,5 +5,6 @@ mod cases;
 mod examples;
 mod harness;
 mod lints;
+mod stateful;
 mod types;
 mod values;

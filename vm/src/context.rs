@@ -32,6 +32,8 @@ pub struct Position {
     pub last_data_line: Option<u64>,
     /// How many lines of the file are not blank, if the program asked for a counting pass.
     pub total_lines: Option<u64>,
+    /// The SHA-256 of the file, if the program asked for it.
+    pub file_digest: Option<[u8; 32]>,
     /// Whether the shard holds the file's final line.
     pub is_final: bool,
 }

@@ -11,6 +11,8 @@ pub struct Headers {
     exact: HashMap<String, usize, foldhash::fast::RandomState>,
     /// By name in lower case. Several columns of one such name give None.
     caseless: HashMap<String, Option<usize>, foldhash::fast::RandomState>,
+    /// For each column, the call that inserts it into every line, if one does.
+    inserters: Vec<Option<i64>>,
 }
 
 impl Headers {
@@ -21,7 +23,35 @@ impl Headers {
             headers.exact.entry(name.clone()).or_insert(index);
             headers.caseless.entry(name.to_lowercase()).and_modify(|only| *only = None).or_insert(Some(index));
         }
-        Self { names, ..headers }
+        Self { inserters: vec![None; names.len()], names, ..headers }
+    }
+
+    /// A copy with one more column.
+    pub(crate) fn inserting(&self, index: usize, name: &str, inserter: Option<i64>) -> Self {
+        let (mut names, mut inserters) = (self.names.clone(), self.inserters.clone());
+        names.insert(index, name.to_owned());
+        inserters.insert(index, inserter);
+        Self { inserters, ..Self::new(names) }
+    }
+
+    /// A copy without a column.
+    pub(crate) fn removing(&self, index: usize) -> Self {
+        let (mut names, mut inserters) = (self.names.clone(), self.inserters.clone());
+        names.remove(index);
+        inserters.remove(index);
+        Self { inserters, ..Self::new(names) }
+    }
+
+    /// A copy with other names for the columns from `start` on.
+    pub(crate) fn renaming(&self, start: usize, new: &[&str]) -> Self {
+        let mut names = self.names.clone();
+        names[start..].iter_mut().zip(new).for_each(|(name, &new)| new.clone_into(name));
+        Self { inserters: self.inserters.clone(), ..Self::new(names) }
+    }
+
+    /// The column that a call has inserted.
+    pub(crate) fn inserted_by(&self, inserter: i64) -> Option<usize> {
+        self.inserters.iter().position(|&other| other == Some(inserter))
     }
 
     /// The name that a cell of a header row gives: trimmed, and without characters that could be delimiters.

@@ -143,6 +143,10 @@ pub struct Program {
     pub scan: Scan,
     /// Whether [`Position::total_lines`](crate::Position) and `last_data_line` must be known from the start.
     pub needs_totals: bool,
+    /// Whether [`Position::file_digest`](crate::Position) must be known.
+    pub needs_digest: bool,
+    /// The table of the fields that a run adds to the metadata, if it can add any.
+    pub metadata: Option<VariableId>,
     /// By [`VariableId`]: the name, or None for a variable that the program keeps for itself.
     pub variables: Vec<Option<String>>,
     /// The places that log events.

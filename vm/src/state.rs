@@ -50,6 +50,16 @@ impl State {
         })
     }
 
+    /// The fields that the run has added to the program's metadata.
+    pub fn metadata(&self, program: &Program) -> Vec<(String, String)> {
+        match program.metadata.map(|id| self.variables[usize::from(id.0)].value()) {
+            Some(Value::Table(fields)) => {
+                fields.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The variable of a computed name.
     pub(crate) fn named(&mut self, name: &str) -> &mut Variable {
         let (place, is_new) = self.names.place(Key::new(&name.into()));
@@ -90,7 +100,7 @@ impl Variable {
     /// The table that it holds or starts, for a kernel that keeps the table's digests true.
     pub(crate) fn table(&mut self) -> Result<&mut Table, Fault> {
         match self.or_start(|| Table::default().into()) {
-            Value::Table(table) => Ok(Arc::make_mut(table)),
+            Value::Table(table) => Ok(Arc::make_mut(table).opened()),
             other => Err(Fault::misfit(other, "a table, so it has no keys")),
         }
     }
@@ -128,10 +138,7 @@ impl Open for Table {
 
 impl Open for List {
     fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
-        match variable.or_start(|| List::default().into()) {
-            Value::List(list) => Ok(Arc::make_mut(list)),
-            other => Err(Fault::misfit(other, "a stack")),
-        }
+        variable.0.get_or_insert_default().open_stack()
     }
 }
 

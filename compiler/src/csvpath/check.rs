@@ -50,6 +50,11 @@ pub(super) fn kind_of(expr: &Expr) -> Kinds {
 fn check_call(call: &Expr, name: &Name, args: &[Expr]) -> Option<Diagnostic> {
     let function = &name.text;
     let Some(entry) = registry::find(function) else {
+        if function == "import" {
+            let message = "there is no function `import` outside a project, which holds the csvpaths to import";
+            let help = "copy the other csvpath's components into this one";
+            return Some(Diagnostic::error("unknown-function", message, name.span.clone()).help(help));
+        }
         let names = registry::entries().flat_map(|entry| entry.names.iter().copied());
         let unknown =
             Diagnostic::error("unknown-function", format!("there is no function `{function}`"), name.span.clone());

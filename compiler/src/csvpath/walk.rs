@@ -59,6 +59,11 @@ impl CsvPath {
         self.components.iter().flat_map(Component::roots).flat_map(Expr::descendants)
     }
 
+    /// Whether the expression is a whole condition or action, and so is asked for nothing but its vote.
+    pub(crate) fn is_root(&self, expr: &Expr) -> bool {
+        self.components.iter().flat_map(Component::roots).any(|root| std::ptr::eq(root, expr))
+    }
+
     /// Whether it calls a function by one of these names.
     pub(crate) fn calls(&self, names: &[&str]) -> bool {
         self.expressions().any(|expr| expr.call_of(names).is_some())

@@ -15,6 +15,7 @@ use crate::diagnostic::Span;
 pub(crate) struct Tables {
     pub(crate) variables: Vec<Option<String>>,
     pub(crate) sites: Vec<Site>,
+    pub(crate) metadata: Option<VariableId>,
     names: HashMap<String, VariableId>,
 }
 
@@ -33,6 +34,12 @@ impl Tables {
     pub(crate) fn private(&mut self) -> VariableId {
         self.variables.push(None);
         VariableId(self.variables.len().saturating_sub(1) as u16)
+    }
+
+    /// The table of the fields that a run adds to the metadata.
+    pub(crate) fn metadata(&mut self) -> VariableId {
+        let fields = self.metadata.unwrap_or_else(|| self.private());
+        *self.metadata.insert(fields)
     }
 
     pub(crate) fn site(&mut self, site: Site) -> u16 {

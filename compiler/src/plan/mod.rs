@@ -6,6 +6,7 @@ mod codegen;
 mod promote;
 mod schedule;
 
+use shardpath_vm::functions::fingerprints::FILE_DIGEST;
 use shardpath_vm::kernels::position::{IS_LAST, LAST_LINE, TOTAL_LINES};
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
 use shardpath_vm::{Plan, Program, Scan, Settings, Target, VariableId};
@@ -54,11 +55,26 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
         // In a scan with gaps, a line is the last if the file ends before the next stretch.
         node.calls(&TOTAL_LINES) || node.calls(&LAST_LINE) || node.calls(&IS_LAST) && scan.0.len() > 1
     });
+    let needs_digest = graphs().flat_map(live_nodes).any(|node| node.calls(&FILE_DIGEST));
     let (steady, ordered) = compile(&line, has_edges)?;
     let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, _)| plan);
     let closing = closing.as_ref().map(|graph| compile(graph, false)).transpose()?.map(|(plan, _)| plan);
-    let Tables { variables, sites, .. } = tables;
-    Ok((Program { steady, edge, closing, scan, needs_totals, variables, sites, settings: options.settings }, ordered))
+    let Tables { variables, sites, metadata, .. } = tables;
+    Ok((
+        Program {
+            steady,
+            edge,
+            closing,
+            scan,
+            needs_totals,
+            needs_digest,
+            metadata,
+            variables,
+            sites,
+            settings: options.settings,
+        },
+        ordered,
+    ))
 }
 
 fn live_nodes(graph: &Graph) -> impl Iterator<Item = &Node> {

@@ -38,7 +38,8 @@ impl Schedule {
     /// Everything in one cycle, as it was written. This defines what every plan must give.
     pub(super) fn row_by_row(graph: &Graph) -> Self {
         let (outputs, nodes): (Vec<Id>, _) = runnable(graph).into_iter().partition(|&id| graph[id].is_output());
-        Self { lead: Vec::new(), state: vec![Block { nodes, is_cycle: true }], tail: by_column(outputs.into_iter()) }
+        let state = Vec::from_iter((!nodes.is_empty()).then_some(Block { nodes, is_cycle: true }));
+        Self { lead: Vec::new(), state, tail: by_column(outputs.into_iter()) }
     }
 
     pub(super) fn plan(graph: &mut Graph, carries: &[Carry], tables: &Tables) -> Self {

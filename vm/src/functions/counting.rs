@@ -34,6 +34,24 @@ functions! {
     fn total_lines(total_lines: Supplied<i64>) -> i64 {
         total_lines.0
     }
+
+    /// Whether a line before this one has matched.
+    #[function(vote = Vote::Value, example = Example("~ logic-mode: OR ~ $[1*][ #a == 2 has_matches() ]", "a\n1\n2\n3", "2\n3"))]
+    fn has_matches(matches_before: Supplied<i64>) -> bool {
+        matches_before.0 > 0
+    }
+
+    /// The matches before this line, as a percentage of `count_lines()`.
+    #[function(example = Example("$[1*][ @share = percent_matching() #a == 1 ]", "a\n1\n2\n3", "1\n@share = 25.0"))]
+    fn percent_matching(matches_before: Supplied<i64>, line_count: Supplied<i64>) -> f64 {
+        percentage(matches_before.0, line_count.0)
+    }
+
+    /// How many bytes a project's run has written for the collected lines. Without a project it is 0.
+    #[function(vote = Vote::Always(false), example = Example("$[1][ @n = count_bytes() ]", "a\nx", "x\n@n = 0"))]
+    fn count_bytes() -> i64 {
+        0
+    }
 }
 
 kernel! {
@@ -45,6 +63,40 @@ kernel! {
     /// Adds one to the count of a key, and gives that count.
     pub fn count_key(key: Key<'_>, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
         step_up(counts.entry(key), 1)
+    }
+
+    /// Adds one to the count of a key if `counted`, and gives that count.
+    pub fn count_key_if(key: Key<'_>, counted: bool, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
+        step_up(counts.entry(key), counted.into())
+    }
+
+    /// Fails for a stack or a table, which cannot be a key.
+    pub fn plain_key(key: &Value<'a>) -> Result<bool, Fault> {
+        if key.is_collection() { Err(Fault::new("type", "a stack or a table cannot be counted")) } else { Ok(true) }
+    }
+
+    /// The length of a cycle of counts. It may run `backwards`, but cannot be 0.
+    pub fn period(length: i64, backwards: bool) -> Result<i64, Fault> {
+        match length > 0 || backwards && length < 0 {
+            true => Ok(length),
+            false => Err(Fault::new("range", format_args!("cannot count in rounds of {length}"))),
+        }
+    }
+
+    /// Where a count stands in its cycle. It has the sign of the period.
+    pub fn phase(count: i64, period: i64) -> Option<i64> {
+        let rest = count.checked_rem(period)?;
+        Some(if rest != 0 && (rest < 0) != (period < 0) { rest + period } else { rest })
+    }
+
+    /// How many cycles a count makes.
+    pub fn cycles(count: f64, period: f64) -> f64 {
+        count / period
+    }
+
+    /// A part as a percentage of a whole.
+    pub fn percentage(part: i64, whole: i64) -> f64 {
+        part as f64 / whole as f64 * 100.0
     }
 
     /// Whether the value is anything but empty text.

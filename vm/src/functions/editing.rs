@@ -1,16 +1,46 @@
 //! Changing the headers. Each kernel gives back the very same headers if nothing changes, which keeps a batch whole.
 
+use crate::kernels::cells::need_header;
+use crate::lift::Rest;
 use crate::line::Line;
-use crate::{Context, Headers, Value};
+use crate::{Context, Fault, Headers, List, Value};
 
 kernel! {
     /// The headers, with `name` at their end unless they have it.
     pub fn with_header(headers: &Value<'a>, name: &Value<'a>, context: &Context<'a>) -> Value<'a> {
         let name = context.text_of(name);
-        let Some(old) = headers.as_object::<Headers>().filter(|old| old.find_exactly(name).is_none()) else {
-            return headers.clone();
+        match headers.as_object::<Headers>() {
+            Some(old) if old.find_exactly(name).is_none() => Value::object(old.inserting(old.names().len(), name, None)),
+            _ => headers.clone(),
+        }
+    }
+
+    /// The headers, with `name` at an index unless the call at `site` has put it there before.
+    pub fn with_inserted(headers: &Value<'a>, site: i64, index: i64, name: &'a str) -> Result<Value<'a>, Fault> {
+        let Some(old) = headers.as_object::<Headers>().filter(|old| old.inserted_by(site).is_none()) else {
+            return Ok(headers.clone());
         };
-        Value::object(Headers::new(old.names().iter().cloned().chain([name.to_owned()]).collect()))
+        let count = old.names().len();
+        let place = usize::try_from(index).ok().filter(|&index| index <= count).ok_or_else(|| {
+            Fault::new("header", format_args!("a column can be inserted at 0 to {count}, but not at {index}"))
+        })?;
+        Ok(Value::object(old.inserting(place, name, Some(site))))
+    }
+
+    /// The headers without the one that the call at `site` has inserted.
+    pub fn without_inserted(headers: &Value<'a>, site: i64) -> Value<'a> {
+        let fewer = headers.as_object::<Headers>().and_then(|old| Some(old.removing(old.inserted_by(site)?)));
+        fewer.map_or_else(|| headers.clone(), Value::object)
+    }
+
+    /// Where a cell goes in a line that may be too short for its index.
+    pub fn place_in_line(index: i64, width: i64) -> i64 {
+        index.min(width)
+    }
+
+    /// Whether the line's cells are the names of the headers.
+    pub fn is_header_line(line: Line<'_, 'a>, headers: &Headers) -> bool {
+        line.cells().eq(headers.names().iter().map(|name| Value::from(name.as_str())))
     }
 
     /// The headers that the line's cells name.
@@ -20,5 +50,61 @@ kernel! {
             Some(old) if old.names() == names => headers.clone(),
             _ => Value::object(Headers::new(names)),
         }
+    }
+
+    /// The headers, with a new name for one. It is no error if the old name has already given way to the new one.
+    pub fn with_renamed(headers: &Value<'a>, header: &Value<'a>, name: &'a str) -> Result<Value<'a>, Fault> {
+        let Some(old) = headers.as_object::<Headers>() else { return Ok(Value::None) };
+        match need_header(old, header) {
+            Ok(index) => renamed(headers, index, &[name]),
+            Err(_) if header.as_text().is_some() && old.find_exactly(name).is_some() => Ok(headers.clone()),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// The headers, with the names in a stack for the first ones.
+    pub fn with_first_renamed(headers: &Value<'a>, names: &Value<'a>, context: &Context<'a>) -> Result<Value<'a>, Fault> {
+        let Value::List(names) = names else { return Err(Fault::misfit(names, "a stack of names")) };
+        let names: smallvec::SmallVec<[&str; 32]> =
+            names.items().iter().map(|name| name.as_text().unwrap_or_else(|| context.text_of(name))).collect();
+        renamed(headers, 0, &names)
+    }
+
+    /// The indexes of these headers. An unknown one stays as text, and is written as an empty cell.
+    pub fn chosen_columns(headers: &Headers, chosen: Rest<'_, 'a>) -> List {
+        let unknown = |header: &Value| header.to_string().into();
+        chosen.iter().map(|header| need_header(headers, &header).map_or_else(|_| unknown(&header), Value::from)).collect()
+    }
+
+    /// Fails if one of the chosen columns is unknown.
+    pub fn check_columns(columns: &Value<'a>) -> Result<bool, Fault> {
+        let Value::List(columns) = columns else { return Ok(true) };
+        match columns.items().iter().find(|column| column.as_text().is_some()) {
+            Some(name) => Err(Fault::new("header", format_args!("there is no header {} to collect", name.brief()))),
+            None => Ok(true),
+        }
+    }
+
+    /// The indexes of the headers, but for these.
+    pub fn other_columns(headers: &Headers, dropped: Rest<'_, 'a>) -> Result<List, Fault> {
+        let mut removed = List::default();
+        for header in dropped.iter() {
+            let index = Value::from(need_header(headers, &header)?);
+            if removed.position(&index).is_some() {
+                return Err(Fault::new("header", format_args!("column {index} is named twice")));
+            }
+            removed.push(index);
+        }
+        Ok((0..headers.names().len()).filter(|&index| removed.position(&index.into()).is_none()).collect())
+    }
+}
+
+fn renamed<'a>(headers: &Value<'a>, start: usize, names: &[&str]) -> Result<Value<'a>, Fault> {
+    let Some(old) = headers.as_object::<Headers>() else { return Ok(Value::None) };
+    let (count, end) = (old.names().len(), start.saturating_add(names.len()));
+    match old.names().get(start..end) {
+        Some(same) if same == names => Ok(headers.clone()),
+        Some(_) => Ok(Value::object(old.renaming(start, names))),
+        None => Err(Fault::new("header", format_args!("there are {count} headers, so none has the index {}", end - 1))),
     }
 }

@@ -30,16 +30,20 @@ pub mod counting;
 pub mod dates;
 pub mod duplicates;
 pub mod editing;
+pub mod fingerprints;
 pub mod formatting;
+pub mod headers;
 pub mod logic;
 pub mod membership;
 pub mod patterns;
+pub mod printing;
 pub mod randomness;
 pub mod run;
 pub mod stacks;
 pub mod statistics;
 pub mod text;
 pub mod totals;
+pub mod tracking;
 pub mod types;
 
 /// The functions that are declared here, under the titles of their families.
@@ -56,6 +60,7 @@ pub static FAMILIES: &[(&str, &[Function])] = &[
     ("The run", run::FUNCTIONS),
     ("Types and schemas", types::FUNCTIONS),
     ("Counting", counting::FUNCTIONS),
+    ("Headers and lines", headers::FUNCTIONS),
 ];
 
 /// A function whose call is one kernel.

@@ -1,5 +1,6 @@
 //! Reading cells and headers.
 
+use crate::functions::headers::Wanted;
 use crate::lift::Call;
 use crate::line::Edits;
 use crate::{Column, Effect, Fault, Headers, Kernel, List, Place, Rows, Value};
@@ -36,11 +37,12 @@ kernel! {
         headers.find(name.as_text()?)
     }
 
-    /// The index of a header that is given by name or index, and must exist.
+    /// The index of a header that is given by name or index, and must exist. Index -1 is the last.
     pub fn need_header(headers: &Headers, header: &Value<'a>) -> Result<usize, Fault> {
-        match header {
-            Value::Int(index) => usize::try_from(*index).ok(),
-            name => name.as_text().and_then(|name| headers.find(name)),
+        match Wanted::read(header)? {
+            Wanted::Index(index @ 0..) => usize::try_from(index).ok(),
+            Wanted::Index(from_end) => usize::try_from(from_end + headers.names().len() as i64).ok(),
+            Wanted::Name(name) => headers.find(name),
         }
         .ok_or_else(|| Fault::new("header", format_args!("there is no header {}", header.brief())))
     }

@@ -3,7 +3,7 @@
 use crate::keys::Key;
 use crate::lift::{Call, Rest, Verbatim};
 use crate::state::Variable;
-use crate::{BATCH_ROWS, Column, Context, Effect, Kernel, Mask, Rows, Table, Target, Value};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, Mask, Rows, Table, Target, Value};
 
 kernel! {
     fn load_row(default: &Value<'a>, context: &Context<'a>, variable: &Variable) -> Verbatim<Value<'a>> {
@@ -33,8 +33,15 @@ kernel! {
     }
 
     /// Sets the value of a key.
-    pub fn store_key(key: Key<'_>, value: &Value<'a>, table: &mut Table) -> () {
-        *table.entry(key) = value.to_static();
+    pub fn store_key(key: Key<'_>, value: &Value<'a>, table: &mut Table) -> Result<(), Fault> {
+        match value {
+            Value::Text(text) => match table.entry(key) {
+                Value::Text(old) => text.as_ref().clone_into(old.to_mut()),
+                old => *old = value.to_static(),
+            },
+            other => *table.entry(key) = other.to_item()?,
+        }
+        Ok(())
     }
 
     /// Whether the variable is a number above zero, which is then lowered by one.

@@ -1,14 +1,42 @@
 //! Stacks of values.
 
+use std::cmp::Ordering;
+use std::sync::OnceLock;
+
 use super::digest::Digests;
+use super::nesting::Extent;
 use crate::Value;
+use crate::keys::{Key, KeyMap};
+
+/// Up to this many items, a search is quicker than an index.
+const SEARCHED: usize = 16;
 
 /// Values in order.
 #[derive(Debug, Clone, Default)]
 pub struct List {
     items: Vec<Value<'static>>,
+    /// Built by the first search of a long stack, and kept up from then on.
+    index: OnceLock<Box<Index>>,
+    pub(super) extent: OnceLock<Extent>,
     /// They outlast pushes, and no other change.
     pub(crate) digests: Digests,
+}
+
+/// The first place of each value that is no collection, or None once it has been popped.
+#[derive(Debug, Clone, Default)]
+struct Index(KeyMap<Option<usize>>);
+
+impl Index {
+    fn first_place(&mut self, value: &Value) -> Option<&mut Option<usize>> {
+        let (entry, _) = (!value.is_collection()).then(|| self.0.place(Key::new(value)))?;
+        Some(&mut self.0.values_mut()[entry])
+    }
+
+    fn add(&mut self, value: &Value, place: usize) {
+        if let Some(first) = self.first_place(value) {
+            first.get_or_insert(place);
+        }
+    }
 }
 
 impl List {
@@ -19,23 +47,80 @@ impl List {
 
     /// Adds a value at the end.
     pub fn push(&mut self, value: Value<'static>) {
+        if let Some(index) = self.index.get_mut() {
+            index.add(&value, self.items.len());
+        }
+        self.extent.take();
         self.items.push(value);
     }
 
     /// Takes the last value off.
     pub fn pop(&mut self) -> Option<Value<'static>> {
+        let value = self.items.pop()?;
         self.digests.forget();
-        self.items.pop()
+        self.extent.take();
+        if let Some(index) = self.index.get_mut() {
+            if let Some(first) = index.first_place(&value) {
+                first.take_if(|first| *first == self.items.len());
+            }
+            // Popped values keep their entries, which must not pile up.
+            if index.0.values().len() > 2 * self.items.len() + SEARCHED {
+                self.index.take();
+            }
+        }
+        Some(value)
+    }
+
+    /// Sorts the values. Equal ones keep their order.
+    pub(crate) fn sort_by(&mut self, order: impl FnMut(&Value<'static>, &Value<'static>) -> Ordering) {
+        self.index.take();
+        self.digests.forget();
+        self.items.sort_by(order);
     }
 
     /// The place of the first equal value.
     pub fn position(&self, wanted: &Value) -> Option<usize> {
-        self.items.iter().position(|item| item == wanted)
+        if self.items.len() <= SEARCHED || wanted.is_collection() {
+            return self.items.iter().position(|item| item == wanted);
+        }
+        let index = self.index.get_or_init(|| {
+            let mut index = Box::<Index>::default();
+            self.items.iter().enumerate().for_each(|(place, item)| index.add(item, place));
+            index
+        });
+        // NaN is a key like any other, but equals nothing.
+        index.0.get(Key::new(wanted))?.filter(|&place| self.items[place] == *wanted)
     }
 }
 
 impl<T: Into<Value<'static>>> FromIterator<T> for List {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Self { items: items.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_agrees_with_a_search_through_pushes_and_pops() {
+        let value = |n: usize| match n % 5 {
+            0 => Value::from(n % 61),
+            1 => Value::Float((n % 61) as f64),
+            2 => (n % 61).to_string().into(),
+            3 => List::from_iter([n % 3]).into(),
+            _ => [Value::None, Value::Bool(true), Value::Float(f64::NAN)][n % 3].clone(),
+        };
+        let mut list = List::default();
+        for step in 0..2000 {
+            match (step / 250 % 2 == 0) == (step % 7 == 0) {
+                true => _ = list.pop(),
+                false => list.push(value(step * 13)),
+            }
+            for wanted in [value(step), value(step * 13)] {
+                assert_eq!(list.position(&wanted), list.items.iter().position(|item| *item == wanted));
+            }
+        }
     }
 }

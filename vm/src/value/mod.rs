@@ -3,6 +3,7 @@
 mod convert;
 mod digest;
 mod list;
+mod nesting;
 mod table;
 mod text;
 
@@ -74,6 +75,18 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn is_none(&self) -> bool {
         matches!(self, Self::None)
+    }
+
+    /// The stack, to change it. None becomes an empty one.
+    #[inline]
+    pub(crate) fn open_stack(&mut self) -> Result<&mut List, crate::Fault> {
+        if self.is_none() {
+            *self = List::default().into();
+        }
+        match self {
+            Self::List(list) => Ok(Arc::make_mut(list)),
+            other => Err(crate::Fault::misfit(other, "a stack")),
+        }
     }
 
     /// A copy that outlives the shard.

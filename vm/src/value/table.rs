@@ -1,8 +1,10 @@
 //! Tables of values by key.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use super::digest::Digests;
+use super::nesting::Extent;
 use crate::Value;
 use crate::keys::{Key, KeyMap};
 
@@ -14,6 +16,7 @@ pub struct Table {
     other_keys: BTreeMap<usize, Value<'static>>,
     /// They outlast only the changes that running statistics make.
     pub(crate) digests: Digests,
+    pub(super) extent: OnceLock<Extent>,
 }
 
 impl Table {
@@ -39,7 +42,13 @@ impl Table {
 
     /// Sets the value of a key.
     pub fn insert(&mut self, key: &Value, value: Value<'static>) {
-        *self.entry(Key::new(key)) = value;
+        *self.opened().entry(Key::new(key)) = value;
+    }
+
+    /// Readies the table for changes through [`entry`](Self::entry).
+    pub(crate) fn opened(&mut self) -> &mut Self {
+        self.extent.take();
+        self
     }
 
     /// The value of a key, which starts as None.

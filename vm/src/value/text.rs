@@ -29,13 +29,18 @@ impl Value<'_> {
             Self::Text(cell) => out.push_str(cell),
             Self::Date(day) => date::write_date(*day, out),
             Self::DateTime(moment) => date::write_datetime(*moment, out),
-            Self::List(list) => write_between('[', list.items(), ']', out, Value::write_repr),
+            Self::List(list) => Value::write_stack(list.items(), out),
             Self::Table(table) => write_between('{', table.iter(), '}', out, |(key, value), out| {
                 key.write_repr(out);
                 out.push_str(": ");
                 value.write_repr(out);
             }),
         }
+    }
+
+    /// Appends the printed form of a stack of these items.
+    pub(crate) fn write_stack(items: impl IntoIterator<Item = impl std::borrow::Borrow<Self>>, out: &mut String) {
+        write_between('[', items, ']', out, |item, out| item.borrow().write_repr(out));
     }
 
     /// Appends the form that a value has inside a collection, where text is quoted.

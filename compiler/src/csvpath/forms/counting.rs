@@ -1,16 +1,21 @@
 //! Counting matches, calls and values.
 
 use shardpath_vm::Target;
-use shardpath_vm::functions::counting::{count_key, count_up, is_not_empty_text};
+use shardpath_vm::functions::counting::{
+    count_key, count_key_if, count_up, cycles, is_not_empty_text, period, phase, plain_key,
+};
 use shardpath_vm::functions::{Example, Kinds};
 use shardpath_vm::kernels::values::{join, text_of};
 
+use crate::csvpath::lower::{Answer, Call, Lowering};
 use crate::csvpath::registry::Takes;
+use crate::csvpath::syntax::{ExprKind, Qualifier};
 use crate::ir::Id;
 
 forms! {
     /// Without an argument, the number of matches before this line, plus one.
     /// With one, it counts that value in the table that the name qualifier names, and gives its count.
+    /// `onmatch` then counts it only where it votes yes.
     #[form(
         takes = &[Takes::optional("value", Kinds::ANY)],
         example = Example("$[1*][ count.seen(#a) == 2 ]", "a\nx\ny\nx", "x\n@seen = {'x': 2, 'y': 1}"),
@@ -21,9 +26,43 @@ forms! {
             let count = cx.plus(before, Id::YES, call.rows);
             return cx.abstain(count);
         };
-        let (key, table) = (cx.value(arg, call.rows), cx.labelled(call));
-        let count = cx.run_on(&count_key::KERNEL, table, call.rows, &[key]);
+        let counted = if call.has(Qualifier::OnMatch) { cx.vote(arg, call.rows) } else { Id::YES };
+        let count = count_value(cx, call, call.rows, counted);
         cx.abstain(count)
+    }
+
+    /// Counts the value as `count` does, and gives its count modulo `n`. It votes yes where that is 0.
+    #[form(
+        takes = &[Takes::one("value", Kinds::ANY), Takes::one("n", Kinds::LITERAL)],
+        example = Example("$[1*][ every(yes(), 2) ]", "a\n1\n2\n3\n4", "2\n4"),
+    )]
+    fn every(cx, call) {
+        let (length, rows) = period_of(cx, call, true);
+        let count = count_value(cx, call, rows, Id::YES);
+        let phase = cx.ir.call(&phase::KERNEL, call.rows, &[count, length]);
+        let is_due = cx.equals(phase, 0, call.rows);
+        contribute(cx, call, phase, is_due)
+    }
+
+    /// Counts the lines on which `test` votes yes in the variable `N`, which is the name qualifier or `increment`.
+    /// At each multiple of `n` it votes yes and sets `N_increment` to the count over `n`. It gives that, or 0.
+    #[form(
+        takes = &[Takes::one("test", Kinds::ANY), Takes::one("n", Kinds::LITERAL)],
+        example = Example("$[1*][ increment.i(#a, 2) ]", "a\n1\n2\n3", "2\n@i = 3\n@i_increment = 1.0"),
+    )]
+    fn increment(cx, call) {
+        let (label, (length, rows)) = (call.label_or("increment"), period_of(cx, call, false));
+        let (holds, one, zero) = (cx.vote(&call.args[0], rows), cx.ir.constant(1i64), cx.ir.constant(0i64));
+        let (counted, variable) = (cx.ir.and(rows, holds), Target::Fixed(cx.tables.named(label)));
+        let count = cx.run_on(&count_up::KERNEL, variable, counted, &[one]);
+        let phase = cx.ir.call(&phase::KERNEL, counted, &[count, length]);
+        let is_due = cx.equals(phase, 0, counted);
+        let due = cx.ir.and(counted, is_due);
+        let (cycles, kept) = (cx.ir.call(&cycles::KERNEL, due, &[count, length]), cx.tables.named(&format!("{label}_increment")));
+        cx.ir.store(kept, due, cycles);
+        let cycles = cx.ir.load(kept, rows, zero);
+        let cycles = cx.ir.select(call.rows, rows, cycles, Id::NONE);
+        contribute(cx, call, cycles, due)
     }
 
     /// Adds `step`, or 1, to the variable that the name qualifier names, and gives it. It starts at 0.
@@ -59,6 +98,28 @@ forms! {
             let (key, table) = (cx.ir.call(&join::KERNEL, rows, &parts), cx.tables.named(label));
             cx.run_on(&count_key::KERNEL, Target::Fixed(table), rows, &[key]);
         }
-        cx.abstain(Id::YES)
+        cx.abstain(Id::NONE)
     }
+}
+
+/// Counts the first argument's value on those of the rows that are `counted`, and gives its count on all.
+fn count_value<'s>(cx: &mut Lowering<'s>, call: Call<'s>, mut rows: Id, counted: Id) -> Id {
+    let (key, table) = (cx.value(&call.args[0], call.rows), cx.labelled(call));
+    if matches!(call.args[0].kind, ExprKind::Variable(_) | ExprKind::Call(..)) {
+        let checked = cx.run(&plain_key::KERNEL, rows, &[key]);
+        rows = cx.sound(rows, checked);
+    }
+    let count = cx.run_on(&count_key_if::KERNEL, table, rows, &[key, counted]);
+    cx.ir.select(call.rows, rows, count, Id::NONE)
+}
+
+/// The second argument as a period, and the rows on which it is one.
+fn period_of<'s>(cx: &mut Lowering<'s>, call: Call<'s>, backwards: bool) -> (Id, Id) {
+    let length = cx.value(&call.args[1], call.rows);
+    let length = cx.run(&period::KERNEL, call.rows, &[length, backwards.into()]);
+    (length, cx.sound(call.rows, length))
+}
+
+fn contribute(cx: &Lowering, call: Call, value: Id, vote: Id) -> Answer {
+    if call.has(Qualifier::NoContrib) { cx.abstain(value) } else { Answer::new(value, vote) }
 }

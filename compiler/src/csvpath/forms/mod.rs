@@ -28,9 +28,12 @@ macro_rules! forms {
 
 mod counting;
 mod dates;
+mod displays;
 mod duplicates;
 mod editing;
+mod fingerprints;
 mod flow;
+mod headers;
 mod logic;
 mod patterns;
 mod presence;
@@ -40,6 +43,7 @@ mod schemas;
 mod stacks;
 mod statistics;
 mod text;
+mod tracking;
 mod types;
 
 pub(super) static FAMILIES: &[(&str, &[Form])] = &[
@@ -53,11 +57,15 @@ pub(super) static FAMILIES: &[(&str, &[Form])] = &[
     ("Types and schemas", types::FORMS),
     ("Types and schemas", schemas::FORMS),
     ("Counting", counting::FORMS),
+    ("Counting", tracking::FORMS),
     ("Duplicates", duplicates::FORMS),
+    ("Duplicates", fingerprints::FORMS),
     ("Stacks and tables", stacks::FORMS),
     ("Headers and lines", editing::FORMS),
+    ("Headers and lines", headers::FORMS),
     ("Flow", flow::FORMS),
     ("Output and validity", printing::FORMS),
+    ("Output and validity", displays::FORMS),
 ];
 
 /// A function that is lowered by code of its own.

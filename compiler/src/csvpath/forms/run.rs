@@ -10,14 +10,17 @@ use crate::csvpath::registry::Takes;
 use crate::ir::Id;
 
 forms! {
-    /// The field of the outer comments that has this key, or None.
+    /// The field of the outer comments, or the fingerprint, that has this key, or None.
     #[form(
         takes = &[Takes::optional("key", Kinds::ANY)],
         example = Example(r#"~ limit: 8 ~ $[1*][ gt(#a, metadata("limit")) ]"#, "a\n7\n9", "9"),
     )]
     fn metadata(cx, call) {
         let keys = cx.path.metadata.iter().map(|(key, _)| key.as_str());
-        look_up(cx, call, keys, |cx, key| Some(cx.ir.constant(cx.metadata(key)?.to_owned())))
+        let written = look_up(cx, call, keys, |cx, key| Some(cx.ir.constant(cx.metadata(key)?.to_owned())));
+        let Some(key) = cx.values(call.args, call.rows).pop() else { return written };
+        let field = cx.recorded_field(key, written.value, call.rows);
+        cx.abstain(field)
     }
 
     /// What `print` shows for `$.csvpath.key`, or None if there is no such key.

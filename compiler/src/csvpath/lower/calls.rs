@@ -171,6 +171,12 @@ impl<'s> Lowering<'s> {
         result
     }
 
+    /// Those of the rows on which the kernel that gave `result` did not fail.
+    pub(crate) fn sound(&mut self, rows: Id, result: Id) -> Id {
+        let faults = self.ir.faults(result);
+        self.ir.and_not(rows, faults)
+    }
+
     /// The variable that the call's name qualifier names, or else one of its own.
     pub(crate) fn labelled(&mut self, call: Call) -> Target {
         Target::Fixed(match call.name.label() {

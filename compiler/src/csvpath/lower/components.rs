@@ -78,6 +78,7 @@ impl<'s> Lowering<'s> {
             let ends = self.ir.and(scanned, ends);
             self.ir.add(Op::Exit(End::Stop), ends, &[]);
         }
+        self.watch_blanks();
         let passed = self.passed_over(scanned);
         let evaluated = self.ir.and_not(scanned, passed);
         self.begin(evaluated);
@@ -236,6 +237,8 @@ impl<'s> Lowering<'s> {
         let returned = if self.path.modes.no_matches { ir.and_not(finished, matched) } else { matched };
         let matches = self.hidden("matches");
         self.ir.tick(matches, counted);
+        self.check_columns(returned);
+        let returned = self.running(returned);
         let collected = self.hidden("collected");
         self.ir.tick(collected, returned);
         if self.options.collect {

@@ -111,6 +111,23 @@ impl Lowering<'_> {
         self.path.metadata.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
     }
 
+    /// The table of the fields that the run has added to the metadata, or None.
+    pub(crate) fn recorded_metadata(&mut self, rows: Id) -> Id {
+        if !self.path.calls(&["file_fingerprint", "store_line_fingerprint"]) {
+            return Id::NONE;
+        }
+        let (fields, empty) = (self.tables.metadata(), self.ir.constant(shardpath_vm::Table::default()));
+        self.ir.load(fields, rows, empty)
+    }
+
+    /// The field that the run has added to the metadata under this key, or else `otherwise`.
+    pub(crate) fn recorded_field(&mut self, key: Id, otherwise: Id, rows: Id) -> Id {
+        match self.recorded_metadata(rows) {
+            Id::NONE => otherwise,
+            fields => self.ir.call(&shardpath_vm::functions::stacks::look_up::KERNEL, rows, &[fields, key, otherwise]),
+        }
+    }
+
     pub(crate) fn line_number(&mut self, rows: Id) -> Id {
         self.ir.call(&LINE_NUMBER, rows, &[])
     }

@@ -1,9 +1,12 @@
 //! The line and its headers, as the rules have edited them so far.
 
 use shardpath_vm::Kernel;
+use shardpath_vm::functions::editing::{check_columns, without_inserted};
+use shardpath_vm::functions::tracking::has_only_blanks;
 use shardpath_vm::kernels::cells::{CELL, WIDTH, find_header};
 
-use super::Lowering;
+use super::{Call, Lowering};
+use crate::csvpath::syntax::Component;
 use crate::csvpath::walk::header_index;
 use crate::ir::{Id, Op};
 
@@ -13,6 +16,41 @@ pub(super) type Edit = [Id; 4];
 impl Lowering<'_> {
     pub(crate) fn headers(&mut self) -> Id {
         self.line.headers.unwrap_or_else(|| self.ir.add(Op::Headers, Id::YES, &[]))
+    }
+
+    /// The headers that fit the line's cells: without those of the `insert` calls that have yet to run on it.
+    pub(crate) fn line_headers(&mut self) -> Id {
+        let (mut headers, evaluated) = (self.headers(), self.line.flow.evaluated);
+        let inserts = self.path.expressions().filter(|expr| expr.call_of(&["insert"]).is_some());
+        for site in inserts.map(|insert| insert.span.start) {
+            let (done, site) = (self.line.insertions.get(&site).copied().unwrap_or(Id::NO), self.ir.constant(site));
+            let without = self.ir.call(&without_inserted::KERNEL, evaluated, &[headers, site]);
+            headers = self.ir.select(evaluated, done, headers, without);
+        }
+        headers
+    }
+
+    /// Notes that a call of `insert` has run.
+    pub(crate) fn note_insertion(&mut self, call: Call) {
+        let done = self.line.insertions.entry(call.expr.span.start).or_insert(Id::NO);
+        *done = self.ir.or(*done, call.rows);
+    }
+
+    /// Carries from each line to the next, scanned or not, whether it is blank.
+    pub(super) fn watch_blanks(&mut self) {
+        if self.path.calls(&["after_blank"]) {
+            let (blank, follows, line) = (self.hidden("blank"), self.hidden("follows blank"), self.line_operands());
+            let before = self.ir.load(blank, Id::YES, Id::NO);
+            self.ir.store(follows, Id::YES, before);
+            let is_blank = self.ir.call(&has_only_blanks::KERNEL, Id::YES, &line);
+            self.ir.store(blank, Id::YES, is_blank);
+        }
+    }
+
+    /// Whether the file's previous line is blank.
+    pub(crate) fn follows_blank(&mut self, rows: Id) -> Id {
+        let follows = self.hidden("follows blank");
+        self.ir.load(follows, rows, Id::NO)
     }
 
     /// Changes the headers, for the rest of the line and for all later lines.
@@ -32,7 +70,7 @@ impl Lowering<'_> {
         if let Some(index) = header_index(name) {
             return self.ir.constant(index);
         }
-        let (headers, name) = (self.headers(), self.ir.text(name));
+        let (headers, name) = (self.line_headers(), self.ir.text(name));
         self.ir.call(&find_header::KERNEL, self.line.flow.evaluated, &[headers, name])
     }
 
@@ -91,6 +129,15 @@ impl Lowering<'_> {
     pub(crate) fn keep_columns(&mut self, rows: Id, indexes: Id) {
         let columns = self.hidden("kept columns");
         self.ir.store(columns, rows, indexes);
+    }
+
+    /// Reports the returned lines that lack a column which `collect()` has chosen. They stay matches.
+    pub(super) fn check_columns(&mut self, returned: Id) {
+        let Some(collect) = self.path.expressions().find(|expr| expr.call_of(&["collect"]).is_some()) else { return };
+        let within = |rule: &Component| rule.span.contains(&collect.span.start);
+        self.line.flow.component = self.path.components.iter().position(within).unwrap_or(0);
+        let columns = self.kept_columns(returned);
+        self.inside(collect, |this| this.run(&check_columns::KERNEL, returned, &[columns]));
     }
 
     pub(super) fn write_lines(&mut self, output: u8, rows: Id) {

@@ -69,6 +69,8 @@ pub(crate) struct Line<'s> {
     /// The current headers, once a function has changed them.
     headers: Option<Id>,
     edits: Vec<Edit>,
+    /// The rows on which each call of `insert` has run, by its place in the rules.
+    insertions: HashMap<usize, Id>,
     memo: Memo,
     /// The expressions being evaluated, from the outermost.
     within: Vec<&'s Expr>,

@@ -53,7 +53,8 @@ impl Lowering<'_> {
             }
             Scope::Metadata => {
                 let value = self.metadata(name).map(str::to_owned);
-                value.map_or((unknown, Id::YES), |value| (self.ir.constant(value), Id::NO))
+                let (value, is_unknown) = value.map_or((unknown, Id::YES), |value| (self.ir.constant(value), Id::NO));
+                (self.recorded_field(unknown, value, rows), is_unknown)
             }
             Scope::Runtime => self.runtime(name, rows).map_or((unknown, Id::YES), |value| (value, Id::NO)),
         };
