@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fmt, fs};
 
+use shardpath_compiler::csv_schema::SchemaOptions;
 use shardpath_compiler::csvpath::syntax::DEFAULT_NESTING_LIMIT;
 use shardpath_compiler::diagnostic::Diagnostic;
 use shardpath_compiler::{Language, Options, Unit};
@@ -32,6 +33,8 @@ pub struct CompileOptions {
     pub pattern_limits: pattern::Limits,
     /// If false, the rules run a row at a time, as they are written. That is slow, and gives the same results.
     pub planned: bool,
+    /// How a CSV Schema is applied.
+    pub schema: SchemaOptions,
 }
 
 impl Default for CompileOptions {
@@ -44,6 +47,7 @@ impl Default for CompileOptions {
             nesting_limit: DEFAULT_NESTING_LIMIT,
             pattern_limits: pattern::Limits::default(),
             planned: true,
+            schema: SchemaOptions::default(),
         }
     }
 }
@@ -61,10 +65,11 @@ pub struct Rules {
 impl Rules {
     /// Compiles the text of a rules file. `name` serves in messages.
     pub fn compile(name: &str, source: &str, language: Language, options: &CompileOptions) -> Result<Self, RulesError> {
-        let CompileOptions { collect, unmatched, now, seed, nesting_limit, pattern_limits, planned } = *options;
+        let CompileOptions { collect, unmatched, now, seed, nesting_limit, pattern_limits, planned, ref schema } =
+            *options;
         let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
         let settings = Settings { now: now.unwrap_or_else(clock), seed, pattern_limits };
-        let options = Options { settings, nesting_limit, collect, unmatched, planned };
+        let options = Options { settings, nesting_limit, collect, unmatched, planned, schema: schema.clone() };
         let (name, source) = (name.to_owned(), source.to_owned());
         match shardpath_compiler::compile(&source, language, &options) {
             Ok(units) => Ok(Self { name, source, units, language, nesting_limit }),
@@ -76,7 +81,8 @@ impl Rules {
     pub fn from_file(path: &Path, language: Option<Language>, options: &CompileOptions) -> Result<Self, Error> {
         let name = path.display().to_string();
         let source = fs::read_to_string(path).map_err(|cause| InputError { name: name.clone(), cause })?;
-        Ok(Self::compile(&name, &source, language.unwrap_or(Language::CsvPath), options)?)
+        let by_extension = || Language::of_extension(&path.extension().unwrap_or_default().to_string_lossy());
+        Ok(Self::compile(&name, &source, language.unwrap_or_else(by_extension), options)?)
     }
 
     /// The name of the rules file.

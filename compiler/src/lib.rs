@@ -6,12 +6,14 @@ pub mod csv_schema;
 pub mod csvpath;
 mod cursor;
 pub mod diagnostic;
+mod fit;
 mod ir;
 mod plan;
 
 use shardpath_vm::{Program, Settings};
 
 use self::diagnostic::{Diagnostic, Span};
+pub use self::fit::{Fit, HeaderRow, Remark};
 pub use self::plan::Ordered;
 
 /// A language of rules.
@@ -19,6 +21,18 @@ pub use self::plan::Ordered;
 pub enum Language {
     /// One csvpath, or several between `---- CSVPATH ----` lines.
     CsvPath,
+    /// CSV Schema 1.0 to 1.2.
+    CsvSchema,
+}
+
+impl Language {
+    /// The language of a rules file with this extension.
+    pub fn of_extension(extension: &str) -> Self {
+        match extension.to_ascii_lowercase().as_str() {
+            "csvs" => Self::CsvSchema,
+            _ => Self::CsvPath,
+        }
+    }
 }
 
 /// How rules are compiled.
@@ -34,6 +48,8 @@ pub struct Options {
     pub unmatched: bool,
     /// If false, the program runs a row at a time, as it is written. That is slow, and what every plan must equal.
     pub planned: bool,
+    /// How a CSV Schema is applied.
+    pub schema: csv_schema::SchemaOptions,
 }
 
 /// One program of a rules file, with what a run must know about it.
@@ -66,6 +82,12 @@ pub struct Reading {
     pub delimiter: Option<u8>,
     /// The quote character, if the rules set it.
     pub quote: Option<u8>,
+    /// If there are any, the delimiter is not detected: it is the first of these that the header has, or else the last.
+    pub usual_delimiters: &'static [u8],
+    /// Whether the rules deal with text that is not UTF-8, which is otherwise refused.
+    pub mends_text: bool,
+    /// What gives the program for a file, if that depends on its header.
+    pub fit: Option<std::sync::Arc<dyn Fit>>,
     /// The headers that the rules read by name.
     pub named_headers: Vec<String>,
     /// Those of them that the file must have.
@@ -97,5 +119,6 @@ pub fn lint(source: &str, language: Language, nesting_limit: usize, units: &[Uni
 pub fn compile(source: &str, language: Language, options: &Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
     match language {
         Language::CsvPath => csvpath::compile(source, options),
+        Language::CsvSchema => Ok(vec![csv_schema::compile(source, options)?]),
     }
 }

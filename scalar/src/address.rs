@@ -3,9 +3,11 @@
 mod email;
 #[cfg(test)]
 mod tests;
+mod uri;
 mod url;
 
 pub use email::is_email;
+pub use uri::is_uri;
 pub use url::is_url;
 
 const MAX_LABEL: usize = 63;

@@ -1,5 +1,6 @@
 //! Dates and times as Python reads, writes and shifts them. Years run from 1 to 9999.
 
+pub mod fixed;
 mod guess;
 mod layout;
 mod names;

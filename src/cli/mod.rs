@@ -1,6 +1,7 @@
 //! Parses the command line, calls the library, and maps the outcome to an exit status.
 
 mod bench;
+mod csv_validator;
 mod inspect;
 mod options;
 mod run;
@@ -29,6 +30,8 @@ enum Command {
     Collect(run::Collect),
     /// Find the mistakes in rules, and warn of their traps
     Check(inspect::Check),
+    /// Check data against a CSV Schema, with the options and exit statuses of the National Archives' CSV Validator
+    CsvValidator(csv_validator::CsvValidator),
     /// Show the bytecode of rules, and what runs in parallel, what in order, and why
     Explain(inspect::Explain),
     /// Measure what each rules file, and each rule in it, costs
@@ -48,7 +51,8 @@ enum Status {
 }
 
 pub fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let outcome = match parse().command {
+        Command::CsvValidator(command) => return command.run(),
         Command::Validate(command) => command.run(),
         Command::Collect(command) => command.run(),
         Command::Check(command) => command.run(),
@@ -57,6 +61,19 @@ pub fn main() -> ExitCode {
         Command::Functions(command) => command.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
+}
+
+/// A command that stands in for another tool takes that tool's spellings, and its status for bad arguments.
+fn parse() -> Arguments {
+    let words: Vec<_> = std::env::args_os().collect();
+    let parsed = match words.get(1).and_then(|command| command.to_str()) {
+        Some("csv-validator") => Arguments::try_parse_from(words.into_iter().map(csv_validator::respell)),
+        _ => return Arguments::parse(),
+    };
+    parsed.unwrap_or_else(|error| {
+        _ = error.print();
+        std::process::exit(error.use_stderr().into())
+    })
 }
 
 fn complain(error: &Error) -> Status {

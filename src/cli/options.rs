@@ -33,11 +33,21 @@ pub(super) struct RuleOptions {
     /// The most backtracking steps for one search
     #[arg(long, value_name = "N", default_value_t = CompileOptions::default().pattern_limits.backtrack_steps)]
     max_backtracking: usize,
+    /// Bind a CSV Schema's columns by name, not by position
+    #[arg(long)]
+    any_order: bool,
+    /// In the paths that a CSV Schema checks, replace FROM with TO; may be repeated
+    #[arg(long = "path", value_name = "FROM=TO", value_parser = substitution)]
+    paths: Vec<(String, String)>,
+    /// The most files that a CSV Schema checks at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    file_threads: Option<NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum LanguageName {
     Csvpath,
+    CsvSchema,
 }
 
 impl RuleOptions {
@@ -47,8 +57,11 @@ impl RuleOptions {
             CompileOptions { now: self.now, seed: self.seed, nesting_limit: self.max_nesting.into(), ..base };
         (options.pattern_limits.size, options.pattern_limits.backtrack_steps) =
             (self.max_regex_size, self.max_backtracking);
+        options.schema.any_order = self.any_order;
+        (options.schema.disk.substitutions, options.schema.disk.threads) = (self.paths.clone(), self.file_threads);
         let language = self.language.map(|name| match name {
             LanguageName::Csvpath => Language::CsvPath,
+            LanguageName::CsvSchema => Language::CsvSchema,
         });
         Rules::from_file(path, language, &options)
     }
@@ -121,6 +134,11 @@ impl DataOptions {
         let Self { allow_missing_headers, threads, shard_size, .. } = *self;
         RunOptions { read, allow_missing_headers, threads, shard_size, ..RunOptions::default() }
     }
+}
+
+pub(super) fn substitution(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(from, _)| !from.is_empty());
+    pair.map(|(from, to)| (from.to_owned(), to.to_owned())).ok_or("give FROM=TO, such as file:///T:/scans=/mnt/scans")
 }
 
 fn character(text: &str) -> Result<u8, &'static str> {

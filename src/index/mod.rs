@@ -2,6 +2,7 @@
 
 mod cells;
 mod masks;
+mod mend;
 mod offsets;
 #[cfg(test)]
 pub(crate) mod reference;
@@ -31,6 +32,7 @@ pub struct Index {
     record_ends: Offsets,
     blank_records: Vec<u32>,
     stray_quotes: Vec<u32>,
+    mended_records: Vec<u32>,
     summary: Summary,
     masks: Masks,
     utf8: Utf8Check,
@@ -55,6 +57,7 @@ impl Default for Index {
             record_ends: Offsets::starting_with(0),
             blank_records: Vec::new(),
             stray_quotes: Vec::new(),
+            mended_records: Vec::new(),
             summary: Summary::default(),
             masks: Masks::default(),
             utf8: Utf8Check::default(),
@@ -86,6 +89,7 @@ impl Index {
         self.record_ends.restart();
         self.blank_records.clear();
         self.stray_quotes.clear();
+        self.mended_records.clear();
         self.summary = Summary::default();
     }
 

@@ -10,8 +10,13 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 const RECORDS_COMPARED: usize = 100;
 
 /// Of the delimiters in the first record, the one that makes the most records as wide as that one. `index` is scratch.
-pub fn detect(sample: Sample, quote: u8, index: &mut Index) -> u8 {
+///
+/// If some are `usual`, it is the first of those that the record has, or else the last.
+pub fn detect(sample: Sample, usual: &[u8], quote: u8, index: &mut Index) -> u8 {
     let candidates = outside_quotes(sample.text, quote, index);
+    if let [preferred @ .., last] = usual {
+        return *preferred.iter().find(|delimiter| candidates.contains(delimiter)).unwrap_or(last);
+    }
     if let [only] = candidates[..] {
         return only;
     }

@@ -34,7 +34,13 @@ impl Head {
     }
 
     /// Of delimited text, whose delimiter is detected unless it is `given`.
-    pub fn of_records(text: &mut Text, given: Option<u8>, quote: u8, max_record_size: usize) -> io::Result<Self> {
+    pub fn of_records(
+        text: &mut Text,
+        given: Option<u8>,
+        usual: &[u8],
+        quote: u8,
+        max_record_size: usize,
+    ) -> io::Result<Self> {
         let largest_size = max_record_size.clamp(LARGE_SAMPLE_SIZE, Index::MAX_TEXT - PAST_A_RECORD) + PAST_A_RECORD;
         let mut index = Index::default();
         let mut size = FIRST_SAMPLE_SIZE;
@@ -42,7 +48,7 @@ impl Head {
             let start = text.peek(size)?;
             let blank = start.iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
             let sample = Sample { text: &start[blank..], is_all: start.len() < size };
-            let dialect = checked(given.unwrap_or_else(|| delimiter::detect(sample, quote, &mut index)), quote)?;
+            let dialect = checked(given.unwrap_or_else(|| delimiter::detect(sample, usual, quote, &mut index)), quote)?;
             let records = sample.index(dialect, &mut index);
             if sample.is_all || records > FOLLOWING_RECORDS || records > 0 && size >= LARGE_SAMPLE_SIZE {
                 let kept = records.min(1 + FOLLOWING_RECORDS);

@@ -33,6 +33,11 @@ use crate::split::DEFAULT_RECORD_LIMIT;
 pub struct ReadOptions {
     /// What separates cells.
     pub delimiter: Option<u8>,
+    /// Unless it is empty, this takes the place of detection: the delimiter is the first of these that the first
+    /// record has, or else the last.
+    pub usual_delimiters: &'static [u8],
+    /// Whether text that is not UTF-8 is read on, with U+FFFD, and not refused.
+    pub mends_text: bool,
     /// What quotes a cell.
     pub quote: Option<u8>,
     /// The name of the text's encoding.
@@ -57,6 +62,8 @@ impl Default for ReadOptions {
     fn default() -> Self {
         Self {
             delimiter: None,
+            usual_delimiters: &[],
+            mends_text: false,
             quote: None,
             encoding: None,
             skip_lines: 0,
@@ -221,13 +228,22 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         Format::Csv => {
             let preamble = lines::skip_preamble(&mut text, options.skip_lines)?;
             let delimiter = options.delimiter.map(Ok).or(preamble.delimiter).transpose()?;
-            (preamble.lines, Head::of_records(&mut text, delimiter, options.quote.unwrap_or(quote), limit)?)
+            (
+                preamble.lines,
+                Head::of_records(
+                    &mut text,
+                    delimiter,
+                    options.usual_delimiters,
+                    options.quote.unwrap_or(quote),
+                    limit,
+                )?,
+            )
         }
         Format::Jsonl | Format::Json | Format::Xml => {
             (lines::skip(&mut text, options.skip_lines)?, Head::of_document(&mut text)?)
         }
-        Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), quote, limit)?),
-        Format::Parquet => (0, Head::of_records(&mut text, Some(comma), quote, limit)?),
+        Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), &[], quote, limit)?),
+        Format::Parquet => (0, Head::of_records(&mut text, Some(comma), &[], quote, limit)?),
     };
     Ok(Input {
         name: String::new(),

@@ -100,6 +100,10 @@ impl Lines for CsvLines<'_> {
         self.index.blank_records()
     }
 
+    fn mended(&self) -> &[u32] {
+        self.index.mended_records()
+    }
+
     #[inline]
     fn width(&self, line: usize) -> usize {
         match self.listed_width(line) {

@@ -105,7 +105,11 @@ impl Output for Terminal {
 fn word(finding: &Finding, file: &str) -> String {
     let severity = if finding.kind == Kind::Error { "error" } else { "warning" };
     let line = if finding.whole_file { String::new() } else { format!(":{}", finding.text_line) };
-    let column = finding.header.filter(|_| !finding.whole_file).map(|header| format!("{header}: ")).unwrap_or_default();
+    let column = finding
+        .header
+        .filter(|&header| !finding.whole_file && header != finding.source)
+        .map(|header| format!("{header}: "))
+        .unwrap_or_default();
     printable(&format!("{file}{line}: {severity} [{}] {column}{}\n", finding.source, finding.text)).into_owned()
 }
 

@@ -1,6 +1,6 @@
 //! What is checked before the first line: that there is data, and that it has the headers which the rules read.
 
-use shardpath_compiler::Reading;
+use shardpath_compiler::{HeaderRow, Reading, Remark, Unit};
 use shardpath_scalar::text::nearest;
 use shardpath_vm::Headers;
 
@@ -15,6 +15,7 @@ const TITLE_LINES: usize = 20;
 
 /// An error about the whole file.
 pub(super) struct FileFault {
+    kind: Kind,
     code: &'static str,
     header: Option<String>,
     message: String,
@@ -24,7 +25,7 @@ pub(super) struct FileFault {
 impl FileFault {
     pub(super) fn finding(&self, reading: &Reading, input: &Input) -> Finding<'_> {
         let finding = Finding::of_file(reading, self.code, &self.message);
-        Finding { header: self.header.as_deref(), text_line: input.skipped_lines + 1, ..finding }
+        Finding { kind: self.kind, header: self.header.as_deref(), text_line: input.skipped_lines + 1, ..finding }
     }
 }
 
@@ -40,6 +41,8 @@ impl<'a> Finding<'a> {
             code,
             source: "file",
             header: None,
+            value: None,
+            record: 0,
             text,
             reported: reading.file_errors.reported,
             shown: reading.file_errors.shown,
@@ -56,6 +59,23 @@ fn headers_of(cells: &[String]) -> Headers {
     Headers::new(cells.iter().map(|cell| Headers::clean(cell)).collect())
 }
 
+/// The program for this file, if the rules fit themselves to its header. Such rules judge the header too.
+pub(super) fn fit(reading: &Reading, input: &Input) -> Result<Option<(Unit, Vec<FileFault>)>, Error> {
+    let Some(rules) = reading.fit.clone() else { return Ok(None) };
+    let header = records(&input.head, input.dialect).zip(0..).find(|(cells, _)| !cells.is_empty());
+    let fitted = rules.fit(header.map(|(cells, line)| HeaderRow { line, cells }).as_ref());
+    let (unit, remarks) = fitted
+        .map_err(|_| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
+    let fault = |Remark { code, message, fails }| FileFault {
+        kind: if fails { Kind::Error } else { Kind::Warning },
+        code,
+        header: None,
+        message,
+        fails,
+    };
+    Ok(Some((unit, remarks.into_iter().map(fault).collect())))
+}
+
 pub(super) fn check(
     reading: &Reading,
     input: &Input,
@@ -64,6 +84,7 @@ pub(super) fn check(
 ) -> Result<Vec<FileFault>, Error> {
     let Some(headers) = headers else {
         return Ok(vec![FileFault {
+            kind: Kind::Error,
             code: "no-data",
             header: None,
             message: "the file has no data".into(),
@@ -89,6 +110,7 @@ pub(super) fn check(
         };
         let message = format!("the file has no header {name:?}; {hint}");
         FileFault {
+            kind: Kind::Error,
             code: "missing-header",
             header: Some(name.clone()),
             message,

@@ -40,6 +40,8 @@ pub(super) fn findings<'a>(
     for finding in &mut findings {
         finding.text_line =
             first_text_line + shard.position().text_line + text_lines.breaks_before(finding.line as usize);
+        let blanks = index.blank_records().partition_point(|&blank| u64::from(blank) <= finding.line);
+        finding.record = shard.position().non_blank + finding.line + 1 - blanks as u64;
         finding.line += shard.position().line;
     }
     (findings, broken)
@@ -55,11 +57,13 @@ fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Finding<'a> {
         },
         line: event.line as u64,
         text_line: 0,
+        record: 0,
         whole_file: false,
         builtin: matches!(site.kind, SiteKind::Fault | SiteKind::Warning),
         code: event.code,
         source: &site.source,
-        header: event.operand.and_then(|operand| site.headers.get(operand)?.as_deref()),
+        header: event.cell.map(|[column, _]| column).or_else(|| site.headers.get(event.operand?)?.as_deref()),
+        value: event.cell.map(|[_, value]| value),
         text: event.text,
         reported: site.reported,
         shown: site.shown,

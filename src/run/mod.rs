@@ -92,11 +92,14 @@ pub fn run(
         let read = ReadOptions {
             delimiter: delimiter.or(options.read.delimiter),
             quote: quote.or(options.read.quote),
+            usual_delimiters: units[first].reading.usual_delimiters,
+            mends_text: units[first].reading.mends_text,
             threads: options.threads(),
             digest: members.iter().any(|&unit| units[unit].program.needs_digest),
             ..options.read.clone()
         };
-        pass::run(units, &members, input::open(this_data, &read)?, options, outputs, &mut verdicts)?;
+        let options = &RunOptions { read, ..options.clone() };
+        pass::run(units, &members, input::open(this_data, &options.read)?, options, outputs, &mut verdicts)?;
     }
     results::settle_group(units, &mut verdicts);
     for (unit, verdict) in verdicts.iter().enumerate() {

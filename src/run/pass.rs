@@ -27,8 +27,13 @@ pub(super) fn run(
     verdicts: &mut [Verdict],
 ) -> Result<(), Error> {
     let headers = file_checks::headers(&input);
+    let mut fitted = Vec::new();
     for &unit in members {
-        let faults = file_checks::check(&units[unit].reading, &input, headers.as_ref(), options)?;
+        let (own, faults) = match file_checks::fit(&units[unit].reading, &input)? {
+            Some((own, faults)) => (Some(own), faults),
+            None => (None, file_checks::check(&units[unit].reading, &input, headers.as_ref(), options)?),
+        };
+        fitted.push(own);
         let findings: Vec<Finding> = faults.iter().map(|fault| fault.finding(&units[unit].reading, &input)).collect();
         prepare(outputs, &Piece { unit, file: &input.name, findings: &findings }).try_for_each(|step| step())?;
         let verdict = &mut verdicts[unit];
@@ -41,7 +46,8 @@ pub(super) fn run(
         members.iter().for_each(|&unit| verdicts[unit].headers = names.to_vec());
         return Ok(());
     }
-    let members: Vec<(usize, &Unit)> = members.iter().map(|&unit| (unit, &units[unit])).collect();
+    let members: Vec<(usize, &Unit)> =
+        members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_ref().unwrap_or(&units[unit]))).collect();
     let ran = run_shards(&members, &mut input, headers.unwrap_or_default(), options, outputs);
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;

@@ -93,6 +93,8 @@ pub struct Finding<'a> {
     pub line: u64,
     /// The line on which an editor shows the record, from 1.
     pub text_line: u64,
+    /// How many records up to this one are not blank. It is 0 for the whole file.
+    pub record: u64,
     /// Whether it is about the whole file. Its line is then 0.
     pub whole_file: bool,
     /// Whether this program worded it, and not the rules.
@@ -103,6 +105,8 @@ pub struct Finding<'a> {
     pub source: &'a str,
     /// The column that it is about.
     pub header: Option<&'a str>,
+    /// The value that it is about, if the rules say.
+    pub value: Option<&'a str>,
     /// The message or the printout.
     pub text: &'a str,
     /// Whether the rules want it in reports.

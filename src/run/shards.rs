@@ -20,8 +20,9 @@ pub(super) struct Shards<'s> {
 impl<'s> Shards<'s> {
     pub(super) fn new(input: &'s mut Input, options: &RunOptions) -> Result<Self, Error> {
         let (threads, limit) = (options.threads(), options.read.max_record_size);
-        let splitter = Splitter::new(&mut input.source, input.dialect, options.shard_size, limit, threads)
+        let mut splitter = Splitter::new(&mut input.source, input.dialect, options.shard_size, limit, threads)
             .map_err(|error| Error::refusal(&input.name, error))?;
+        splitter.set_mending(options.read.mends_text);
         let workers = splitter.shard_count().map_or(threads, |shards| shards.clamp(1, threads));
         Ok(Self { splitter, cursor: Turn::new(Cursor::default()), workers })
     }

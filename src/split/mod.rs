@@ -33,6 +33,7 @@ struct Settings {
     shard_size: usize,
     record_limit: usize,
     threads: usize,
+    mends: bool,
 }
 
 /// Hands out the shards of one source. An empty source has none.
@@ -74,7 +75,8 @@ impl<'s> Splitter<'s> {
         if record_limit > MAX_RECORD_LIMIT {
             return Err(ReadError::LimitTooLarge(record_limit));
         }
-        let settings = Settings { dialect, shard_size: shard_size.clamp(1, MAX_SHARD_SIZE), record_limit, threads };
+        let settings =
+            Settings { dialect, shard_size: shard_size.clamp(1, MAX_SHARD_SIZE), record_limit, threads, mends: false };
         let supply = match source {
             Source::Mapped(map, range) => Supply::Slices(Slices::mapped(map, range.clone(), settings)),
             Source::Memory(text) => Supply::Slices(Slices::in_memory(text, settings)),
@@ -83,6 +85,14 @@ impl<'s> Splitter<'s> {
             }
         };
         Ok(Self { supply, record_limit })
+    }
+
+    /// Whether to go on past bytes that are not UTF-8, with U+FFFD in their place. Each shard's index then lists the
+    /// records that had any.
+    pub fn set_mending(&mut self, mends: bool) {
+        match &mut self.supply {
+            Supply::Slices(Slices { settings, .. }) | Supply::Stream(Stream { settings, .. }) => settings.mends = mends,
+        }
     }
 
     /// How many shards there are, unless the source is a stream.

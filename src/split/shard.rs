@@ -33,6 +33,8 @@ pub struct Shard<'s> {
     bytes: Cow<'s, [u8]>,
     /// How many of `bytes` are whole records of valid UTF-8.
     checked: usize,
+    /// How many bytes of the source those stand for.
+    covered: usize,
     index: Index,
 }
 
@@ -59,7 +61,7 @@ impl<'s> Shard<'s> {
     /// Its records, with their line ends. There are none if an earlier record covers the shard's range.
     #[inline]
     pub fn text(&self) -> &str {
-        // SAFETY: `checked` is 0 unless `load` found that many bytes to be valid UTF-8.
+        // SAFETY: `checked` is 0 unless `load` found that many bytes to be valid UTF-8, or made them so.
         unsafe { str::from_utf8_unchecked(&self.bytes[..self.checked]) }
     }
 
@@ -90,13 +92,13 @@ impl<'s> Shard<'s> {
             line: self.position.line + records,
             non_blank: self.position.non_blank + records - self.index.blank_records().len() as u64,
             text_line: self.position.text_line + self.index.line_breaks() as u64,
-            byte: self.position.byte + self.checked as u64,
+            byte: self.position.byte + self.covered as u64,
         }
     }
 
     /// Leaves the shard without records, and returns the bytes that it had.
     pub(super) fn empty(&mut self) -> Cow<'s, [u8]> {
-        self.checked = 0;
+        (self.checked, self.covered) = (0, 0);
         self.guess = None;
         self.ending = Ending::default();
         self.index.clear();
@@ -111,20 +113,30 @@ impl<'s> Shard<'s> {
         self.index.build(&bytes, settings.dialect);
         let ends_outside_quotes = !self.index.has_unclosed_quote();
         let mut sound = bytes.len();
-        if let Some((record_start, fault)) = first_fault(&bytes, &self.index, settings.record_limit) {
+        if let Some((record_start, fault)) = first_fault(&bytes, &self.index, settings) {
             sound = record_start;
             self.ending = fault.into();
             self.index.build(&bytes[..sound], settings.dialect);
         }
-        self.bytes = bytes;
-        self.checked = sound;
+        (self.bytes, self.checked, self.covered) = match settings.mends && !self.index.is_utf8() {
+            false => (bytes, sound, sound),
+            true => {
+                let Some(mended) = self.index.mend(&bytes[..sound], settings.dialect) else {
+                    self.empty();
+                    self.ending = Fault::RecordTooLong.into();
+                    return ends_outside_quotes;
+                };
+                let length = mended.len();
+                (Cow::Owned(mended.into_bytes()), length, sound)
+            }
+        };
         ends_outside_quotes
     }
 }
 
 /// Where the first record starts that is too long or not UTF-8. One that is both is too long, as it may be unread.
-fn first_fault(text: &[u8], index: &Index, record_limit: usize) -> Option<(usize, Fault)> {
-    let invalid_at = if index.is_utf8() { None } else { first_invalid_byte(text) };
+fn first_fault(text: &[u8], index: &Index, &Settings { record_limit, mends, .. }: &Settings) -> Option<(usize, Fault)> {
+    let invalid_at = if index.is_utf8() || mends { None } else { first_invalid_byte(text) };
     if invalid_at.is_none() && text.len() <= record_limit {
         return None;
     }

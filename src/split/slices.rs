@@ -22,7 +22,7 @@ pub(super) struct Slices<'s> {
     data_len: usize,
     pages: Option<Pages<'s>>,
     next: AtomicUsize,
-    settings: Settings,
+    pub settings: Settings,
 }
 
 impl<'s> Slices<'s> {

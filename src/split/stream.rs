@@ -25,7 +25,7 @@ pub(super) struct Stream {
     /// Never sent on: dropping it wakes the workers that wait for a piece.
     open: Mutex<Option<Sender<()>>>,
     closed: Receiver<()>,
-    settings: Settings,
+    pub settings: Settings,
 }
 
 impl Stream {

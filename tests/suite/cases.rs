@@ -10,7 +10,7 @@ use std::{env, fs, panic};
 use base64::Engine;
 use serde_json::{Value, json};
 use shardpath::source::Dialect;
-use shardpath::{Language, RunOptions};
+use shardpath::{Language, RunOptions, SchemaOptions};
 
 use crate::harness::{Job, Seen};
 
@@ -65,31 +65,31 @@ fn content(stored: &Value) -> Vec<u8> {
     }
 }
 
-fn options(arguments: &[Value]) -> RunOptions {
-    let mut options = RunOptions::default();
+fn options(arguments: &[Value]) -> (RunOptions, SchemaOptions) {
+    let (mut options, mut schema) = (RunOptions::default(), SchemaOptions::default());
     let mut arguments = arguments.iter().map(text);
     while let Some(name) = arguments.next() {
         let mut value = || arguments.next().unwrap();
         match name {
             "--allow-missing-headers" => options.allow_missing_headers = true,
             "--delimiter" => options.read.delimiter = value().bytes().next(),
+            "--path" => {
+                schema.disk.substitutions.extend(value().split_once('=').map(|(from, to)| (from.into(), to.into())))
+            }
             "--quotechar" => options.read.quote = value().bytes().next(),
             "--encoding" => options.read.encoding = Some(value().into()),
             "--skip-lines" => options.read.skip_lines = value().parse().unwrap(),
             other => panic!("a case has the unknown argument {other}"),
         }
     }
-    options
+    (options, schema)
 }
 
 fn differences(case: &Value) -> Vec<String> {
     let (data, name) = (content(&case["data"]), format!("data.{}", case["ext"].as_str().unwrap_or("csv")));
-    let options = options(case["args"].as_array().map_or(&[], Vec::as_slice));
-    let language = match case["rules_ext"].as_str() {
-        None | Some("csvpath") => Language::CsvPath,
-        Some(other) => panic!("a case has rules in the unknown language {other}"),
-    };
-    let job = Job { rules: text(&case["rules"]), language, name: &name, data: &data, options };
+    let (options, schema) = options(case["args"].as_array().map_or(&[], Vec::as_slice));
+    let language = Language::of_extension(text(&case["rules_ext"]));
+    let job = Job { rules: text(&case["rules"]), language, name: &name, data: &data, options, schema };
     let outcome = in_empty_folder(|| {
         fs::write(&name, &data).unwrap();
         for (path, stored) in case["files"].as_object().into_iter().flatten() {

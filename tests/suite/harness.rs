@@ -6,7 +6,9 @@ use std::sync::Mutex;
 
 use shardpath::input::Data;
 use shardpath::report::{Collected, JsonReport};
-use shardpath::{CompileOptions, Error, Kind, Language, Output, Piece, Rules, RunOptions, Step, Verdict};
+use shardpath::{
+    CompileOptions, Error, Kind, Language, Output, Piece, Rules, RunOptions, SchemaOptions, Step, Verdict,
+};
 use shardpath_scalar::date::DateTime;
 
 /// One way of running that must not change any result.
@@ -35,6 +37,7 @@ pub struct Job<'j> {
     pub name: &'j str,
     pub data: &'j [u8],
     pub options: RunOptions,
+    pub schema: SchemaOptions,
 }
 
 /// All that a run gives.
@@ -73,7 +76,14 @@ pub fn run(rules: &str, data: &str) -> Seen {
 
 impl<'j> Job<'j> {
     pub fn new(rules: &'j str, data: &'j [u8]) -> Self {
-        Self { rules, language: Language::CsvPath, name: "data.csv", data, options: RunOptions::default() }
+        Self {
+            rules,
+            language: Language::CsvPath,
+            name: "data.csv",
+            data,
+            options: RunOptions::default(),
+            schema: SchemaOptions::default(),
+        }
     }
 
     /// The results, or the message with which the job is refused. Panics if two ways differ.
@@ -107,6 +117,7 @@ impl<'j> Job<'j> {
             planned: way.planned,
             now,
             seed: Some(1),
+            schema: self.schema.clone(),
             ..Default::default()
         };
         let rules = Rules::compile("rules", self.rules, self.language, &compile)?;

@@ -169,8 +169,14 @@ impl<'a> Column<'a> {
     }
 
     pub(crate) fn fault(&self, row: usize) -> Option<&Fault> {
-        let place = self.faults.binary_search_by_key(&(row & self.stride()), |&(row, _)| row).ok()?;
-        Some(&self.faults[place].1)
+        self.faults_of(row).next()
+    }
+
+    /// Only a kernel that is written by hand gives a row several.
+    pub(crate) fn faults_of(&self, row: usize) -> impl Iterator<Item = &Fault> {
+        let row = row & self.stride();
+        let from_row = &self.faults[self.faults.partition_point(|&(other, _)| other < row)..];
+        from_row.iter().take_while(move |(other, _)| *other == row).map(|(_, fault)| fault)
     }
 
     /// A row that is known not to be odd.

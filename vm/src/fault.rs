@@ -13,13 +13,31 @@ struct Details {
     code: &'static str,
     message: String,
     operand: Option<usize>,
+    cell: Option<[String; 2]>,
 }
 
 impl Fault {
     /// A fault with a stable `code` for programs and a `message` for people.
     #[cold]
     pub fn new(code: &'static str, message: impl Display) -> Self {
-        Self(Box::new(Details { code, message: message.to_string(), operand: None }))
+        Self::worded(code, message.to_string())
+    }
+
+    /// As [`new`](Self::new), without a copy of the message.
+    pub fn worded(code: &'static str, message: String) -> Self {
+        Self(Box::new(Details { code, message, operand: None, cell: None }))
+    }
+
+    /// Names the column and the value that the fault is about.
+    #[must_use]
+    pub fn about(mut self, column: String, value: &str) -> Self {
+        self.0.cell = Some([column, value.to_owned()]);
+        self
+    }
+
+    /// The column and the value that it is about, if it names them.
+    pub fn cell(&self) -> Option<&[String; 2]> {
+        self.0.cell.as_ref()
     }
 
     /// The value is not what was `wanted`, such as "a number".

@@ -282,18 +282,26 @@ impl<'a> Machine<'a> {
 fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &Context<'a>, log: &mut Vec<Event<'a>>) {
     rows.each(|row| {
         let line = cx.first + row;
-        log.extend(match kind {
+        match kind {
             SiteKind::Error | SiteKind::Print => {
-                Some(Event { line, site, code: "rule", operand: None, text: cx.text_of(&column.get(row)) })
+                log.push(Event {
+                    line,
+                    site,
+                    code: "rule",
+                    operand: None,
+                    cell: None,
+                    text: cx.text_of(&column.get(row)),
+                });
             }
-            SiteKind::Fault | SiteKind::Warning => column.fault(row).map(|fault| Event {
+            SiteKind::Fault | SiteKind::Warning => log.extend(column.faults_of(row).map(|fault| Event {
                 line,
                 site,
                 code: fault.code(),
                 operand: fault.operand(),
+                cell: fault.cell().map(|cell| cell.each_ref().map(|text| cx.scratch.keep(text))),
                 text: cx.scratch.keep(fault.message()),
-            }),
-        });
+            })),
+        }
     });
 }
 

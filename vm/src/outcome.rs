@@ -22,6 +22,8 @@ pub struct Event<'a> {
     pub code: &'static str,
     /// The operand that a fault blames.
     pub operand: Option<usize>,
+    /// The column and the value that a fault is about.
+    pub cell: Option<[&'a str; 2]>,
     /// The message, or the printout.
     pub text: &'a str,
 }

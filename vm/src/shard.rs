@@ -200,7 +200,8 @@ fn machine<'m, 'a>(
     machines[entry as usize].get_or_insert_with(|| Machine::new(plan.unwrap_or(&program.steady), context))
 }
 
-/// Puts a batch's events into the order of a line-by-line run. Errors that say the same on one line are one.
+/// Puts a batch's events into the order of a line-by-line run. Errors that say the same on one line are one,
+/// unless each names its cell.
 fn order_events(outcome: &mut Outcome, start: usize, program: &Program) {
     let events = &mut outcome.events;
     events[start..].sort_by_key(|event| (event.line, event.site));
@@ -210,6 +211,7 @@ fn order_events(outcome: &mut Outcome, start: usize, program: &Program) {
         let site = &program.sites[event.site];
         let mut same_line = events[start..kept].iter().rev().take_while(|earlier| earlier.line == event.line);
         let repeats = site.kind != SiteKind::Print
+            && event.cell.is_none()
             && same_line.any(|earlier| {
                 let other = &program.sites[earlier.site];
                 other.kind == site.kind && other.source == site.source && earlier.text == event.text

@@ -1,3 +1,60 @@
 //! The CSV Schema front end.
 
+mod header;
+mod lower;
 pub mod syntax;
+
+use std::sync::Arc;
+
+pub use shardpath_vm::kernels::disk::DiskOptions;
+
+use self::syntax::Schema;
+use crate::diagnostic::Diagnostic;
+use crate::{Fit, HeaderRow, Options, Reading, Remark, Unit};
+
+/// How a schema is applied.
+#[derive(Debug, Clone, Default)]
+pub struct SchemaOptions {
+    /// Whether columns bind by name, and not by position.
+    pub any_order: bool,
+    /// Whether the run ends with the first row that has an error.
+    pub fail_fast: bool,
+    /// Whether bytes that are not UTF-8 pass, as U+FFFD.
+    pub allow_invalid_utf8: bool,
+    /// Whether `fileExists`, `checksum` and `integrityCheck` always hold.
+    pub skip_file_checks: bool,
+    /// How the files that cells name are reached.
+    pub disk: DiskOptions,
+}
+
+/// A schema that has been parsed.
+#[derive(Debug)]
+struct Parsed {
+    schema: Schema,
+    source: String,
+    options: Options,
+}
+
+/// Compiles a schema, for a file that has the header which it asks for.
+pub(crate) fn compile(source: &str, options: &Options) -> Result<Unit, Vec<Diagnostic>> {
+    let schema = syntax::parse(source, options.nesting_limit)?;
+    let header = HeaderRow { line: 0, cells: schema.columns.iter().map(|column| column.name.text.clone()).collect() };
+    let parsed = Arc::new(Parsed { schema, source: source.to_owned(), options: options.clone() });
+    Ok(parsed.fit(Some(&header))?.0)
+}
+
+impl Fit for Parsed {
+    fn fit(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
+        let Self { schema, options, .. } = &*self;
+        let delimiter = schema.separator.clone().map(|(separator, span)| {
+            let beyond_ascii = || vec![Diagnostic::error("limit", "a separator must be an ASCII character", span)];
+            u8::try_from(separator).ok().filter(u8::is_ascii).ok_or_else(beyond_ascii)
+        });
+        let reading = Reading::fitted(self.clone(), delimiter.transpose()?, b",");
+        let (layout, remark) = match header::bind(schema, header, options.schema.any_order) {
+            Ok(layout) => (Some(layout), None),
+            Err(remark) => (None, Some(remark)),
+        };
+        Ok((lower::lower(&self, layout, reading)?, Vec::from_iter(remark)))
+    }
+}

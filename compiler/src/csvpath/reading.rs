@@ -20,6 +20,9 @@ pub(super) fn reading(path: &CsvPath) -> Reading {
     Reading {
         delimiter: path.modes.delimiter,
         quote: path.modes.quote,
+        usual_delimiters: &[],
+        mends_text: false,
+        fit: None,
         required_headers: required.map(|&name| name.to_owned()).collect(),
         named_headers: named.iter().map(|&name| name.to_owned()).collect(),
         file_errors: FileErrors {

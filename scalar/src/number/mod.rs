@@ -1,6 +1,7 @@
 //! Numbers as Python reads, writes and rounds them, and amounts with currency signs and separators.
 
 mod decimal;
+mod exact;
 mod loose;
 mod plain;
 mod quick;
@@ -8,6 +9,7 @@ mod write;
 
 pub(crate) use decimal::rounded_units;
 pub use decimal::{modulo, round};
+pub use exact::{DecimalRange, compare_decimals, is_digits};
 pub use loose::{loose_float, loose_int, without_separators};
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;

@@ -49,6 +49,16 @@ pub fn quick_float(text: &str) -> Option<f64> {
     Some(f64::from_bits(magnitude.to_bits() | u64::from(negative) << 63))
 }
 
+/// Whether one to sixteen bytes are all digits. Any other number of bytes gives `None`.
+#[inline(always)]
+pub(super) fn is_short_whole(bytes: &[u8]) -> Option<bool> {
+    match bytes.len() {
+        1..=8 => Some(non_digits(one_word(bytes)) == 0),
+        9..=16 => two_words(bytes).map(|(head, tail)| non_digits(head) | non_digits(tail) == 0),
+        _ => None,
+    }
+}
+
 /// Puts the point back, if it had digits on both sides. The operands are exact, so the quotient is correctly rounded.
 #[inline(always)]
 fn scaled(bytes: &[u8], digits: i64, places: usize) -> Option<f64> {

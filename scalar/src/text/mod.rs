@@ -1,6 +1,7 @@
 //! Text as Python trims, measures, cases and quotes it.
 
 mod case;
+mod classes;
 mod repr;
 mod sound;
 pub(crate) mod word;
@@ -8,6 +9,7 @@ pub(crate) mod word;
 use std::fmt::{self, Write};
 
 pub use case::{write_lower, write_upper};
+pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
 pub use repr::{write_ascii, write_repr};
 pub use sound::metaphone;
 

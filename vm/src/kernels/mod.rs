@@ -1,8 +1,12 @@
 //! The kernels that front ends build their languages from. Named functions are in [`functions`](crate::functions).
 
 pub mod cells;
+pub mod complaints;
+pub mod conditions;
 pub mod convert;
+pub mod disk;
 pub mod position;
 pub mod select;
+pub mod texts;
 pub mod values;
 pub mod variables;

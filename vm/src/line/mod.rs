@@ -38,6 +38,11 @@ pub trait Lines {
     /// The blank lines, in order.
     fn blanks(&self) -> &[u32];
 
+    /// The lines in which U+FFFD stands for bytes that were not text, in order.
+    fn mended(&self) -> &[u32] {
+        &[]
+    }
+
     /// How many cells a line has. A blank line has none.
     fn width(&self, line: usize) -> usize;
 

@@ -1,5 +1,7 @@
 //! The syntax tree of a CSV Schema.
 
+pub use shardpath_vm::kernels::disk::Algorithm;
+
 pub use crate::diagnostic::Span;
 
 /// A whole schema. `@quoted` has no field, because it changes nothing.
@@ -208,21 +210,6 @@ pub struct File {
     pub base: Option<Text>,
     /// The path, which may hold wildcards.
     pub name: Text,
-}
-
-/// The digest of a `checksum`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Algorithm {
-    /// `MD5`
-    Md5,
-    /// `SHA-1`
-    Sha1,
-    /// `SHA-256`
-    Sha256,
-    /// `SHA-384`
-    Sha384,
-    /// `SHA-512`
-    Sha512,
 }
 
 /// An argument that gives text for a row.

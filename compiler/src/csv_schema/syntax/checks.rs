@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use shardpath_scalar::number::{compare_decimals, is_digits};
+
 use super::parser::{Parsed, Parser, is_line_end, is_name, lookup};
 use super::{Algorithm, Check, DateBounds, DateForm, Literal, Span, Text, TextKind, Version};
 use crate::diagnostic::{Diagnostic, mistake};
@@ -56,6 +58,10 @@ const FOLDER_MODES: [(&str, bool); 2] = [("includeFolder", true), ("excludeFolde
 
 fn bad_argument(message: impl Into<String>, span: Span) -> Diagnostic {
     Diagnostic::error("bad-argument", message, span)
+}
+
+pub(crate) fn reversed_bounds(span: Span) -> Diagnostic {
+    bad_argument("the lower bound is above the upper", span).help("the lower one comes first")
 }
 
 impl Parser<'_> {
@@ -141,7 +147,9 @@ impl Parser<'_> {
         let max = self.range_bound()?;
         let span = self.span_from(start);
         match (&min, &max) {
-            (Some(min), Some(max)) if compare_numbers(&min.text, &max.text).is_gt() => self.reversed_bounds(start),
+            (Some(min), Some(max)) if compare_decimals(&min.text, &max.text).is_some_and(Ordering::is_gt) => {
+                self.reversed_bounds(start)
+            }
             (Some(_), Some(_)) => {}
             (None, None) => self.mistakes.push(bad_argument("`range(*,*)` has no bound: one must be a number", span)),
             _ => self.needs(Version::V1_1, "`*` as a bound of `range`", span),
@@ -161,8 +169,7 @@ impl Parser<'_> {
     }
 
     fn reversed_bounds(&mut self, start: usize) {
-        let span = self.span_from(start);
-        self.mistakes.push(bad_argument("the lower bound is above the upper", span).help("the lower one comes first"));
+        self.mistakes.push(reversed_bounds(self.span_from(start)));
     }
 
     fn moment(&mut self, form: DateForm) -> Parsed<Check> {
@@ -220,25 +227,5 @@ impl Parser<'_> {
         })?;
         let mut paths = paths.into_iter();
         Ok(Check::Integrity { base: paths.next(), top: paths.next(), include_folders })
-    }
-}
-
-fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// Compares two bounds of a `range` exactly, however many digits they have.
-fn compare_numbers(left: &str, right: &str) -> Ordering {
-    /// Whether the number is below zero, and a key that sorts by its size.
-    fn parts(number: &str) -> (bool, (usize, &str, &str)) {
-        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        let whole = whole.trim_start_matches(['-', '0']);
-        let size = (whole.len(), whole, fraction.trim_end_matches('0'));
-        (number.starts_with('-') && size != (0, "", ""), size)
-    }
-    match (parts(left), parts(right)) {
-        ((false, left), (false, right)) => left.cmp(&right),
-        ((true, left), (true, right)) => right.cmp(&left),
-        ((left, _), (right, _)) => right.cmp(&left),
     }
 }

@@ -13,4 +13,5 @@ mod tests;
 mod texts;
 
 pub use ast::*;
+pub(super) use checks::reversed_bounds;
 pub use schema::parse;

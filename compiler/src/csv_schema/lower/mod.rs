@@ -1,0 +1,212 @@
+//! From a schema to the IR: the checks of a whole row, and the logic of each column's rule.
+
+mod checks;
+mod files;
+
+use shardpath_vm::kernels::complaints::one_less;
+use shardpath_vm::kernels::conditions::{has_ink, is_same_count};
+use shardpath_vm::kernels::disk::Disk;
+use shardpath_vm::kernels::position::{IS_LAST, IS_MENDED, LINE_COUNT, NOT_BLANK};
+use shardpath_vm::{End, Scan, SiteKind};
+
+use super::Parsed;
+use super::header::{Layout, NO_ROWS};
+use super::syntax::{Check, Column, Expr, ExprKind, Text, TextKind};
+use crate::diagnostic::{Diagnostic, Span, unless_mistaken};
+use crate::fit::{Part, Rows};
+use crate::ir::{Id, Op};
+use crate::{Reading, Unit};
+
+/// Without a layout, the program checks nothing.
+pub(super) fn lower(parsed: &Parsed, layout: Option<Layout>, reading: Reading) -> Result<Unit, Vec<Diagnostic>> {
+    let Parsed { schema, options, .. } = parsed;
+    let rules = schema.columns.iter().map(|column| column.span.clone()).collect();
+    let mut rows = Rows::from_line(layout.as_ref().map_or(u64::MAX, |layout| layout.first_line), options);
+    let Some(Layout { places, .. }) = layout else {
+        rows.ir.add(Op::Exit(End::Stop), Id::YES, &[]);
+        return rows.finish(Id::NO, rules, reading, options);
+    };
+    let (disk, every_line) = (rows.object(Disk::new(options.schema.disk.clone())), rows.object(Scan::from_line(0)));
+    let is_last = rows.ir.call(&IS_LAST, Id::YES, &[every_line]);
+    let mut lowering = Lowering { rows, parsed, places, current: 0, disk, is_last, mistakes: Vec::new() };
+    let not_blank = lowering.rows.ir.call(&NOT_BLANK, Id::YES, &[]);
+    let header = lowering.rows.ir.and_not(not_blank, lowering.rows.data);
+    lowering.whole_row(header);
+    (0..schema.columns.len()).for_each(|column| lowering.rule(column));
+
+    let mut rows = unless_mistaken(lowering.rows, lowering.mistakes)?;
+    rows.ir.span = 0..0;
+    let (sound, broken) = (rows.ir.and_not(rows.data, rows.failed), rows.ir.and(rows.data, rows.failed));
+    for (output, wanted, lines) in [(0, options.collect, sound), (1, options.unmatched, broken)] {
+        let (lines, no_edits) = (rows.ir.or(header, lines), rows.ir.constant(0usize));
+        rows.ir.add(Op::Write(output), if wanted { lines } else { Id::NO }, &[Id::NONE, no_edits]);
+    }
+    if options.schema.fail_fast {
+        rows.ir.add(Op::Exit(End::Stop), rows.failed, &[]);
+    }
+    rows.finish(sound, rules, reading, options)
+}
+
+struct Lowering<'p> {
+    rows: Rows,
+    parsed: &'p Parsed,
+    places: Vec<usize>,
+    /// The column whose rule is being lowered.
+    current: usize,
+    disk: Id,
+    /// The last line that is not blank.
+    is_last: Id,
+    mistakes: Vec<Diagnostic>,
+}
+
+/// What a failure says in brackets after its usual words.
+#[derive(Clone, Copy)]
+enum Detail {
+    Nothing,
+    /// The count of the line that first had the value.
+    Original(Id),
+    /// Some words, and a text after them.
+    Reason(&'static str, Id),
+}
+
+impl<'p> Lowering<'p> {
+    fn column(&self) -> &'p Column {
+        &self.parsed.schema.columns[self.current]
+    }
+
+    fn cell(&mut self, column: usize) -> Id {
+        self.rows.cell(self.places[column])
+    }
+
+    /// The number among the data rows, from 1, of the line with this count.
+    fn row_of(&mut self, rows: Id, count: Id) -> Id {
+        if self.parsed.schema.no_header { count } else { self.rows.ir.call(&one_less::KERNEL, rows, &[count]) }
+    }
+
+    fn row_number(&mut self) -> Part<'static> {
+        let count = self.rows.ir.call(&LINE_COUNT, Id::YES, &[]);
+        Part::Value(self.row_of(Id::YES, count))
+    }
+
+    fn whole_row(&mut self, header: Id) {
+        let Parsed { schema, options, .. } = self.parsed;
+        if !schema.permit_empty && !schema.no_header {
+            let alone = self.rows.ir.and(header, self.is_last);
+            self.rows.complain(SiteKind::Fault, "no-data", alone, None, &[Part::Text(NO_ROWS)]);
+        }
+        if !options.schema.allow_invalid_utf8 {
+            let mended = self.rows.ir.call(&IS_MENDED, Id::YES, &[]);
+            let parts = [Part::Text("[UTF-8 Error] bytes that are not UTF-8 in row: "), self.row_number()];
+            self.rows.complain(SiteKind::Fault, "encoding", mended, None, &parts);
+        }
+        if let Some(span) = &schema.total_columns {
+            self.rows.ir.span = span.clone();
+            let (width, total) = (self.rows.width(), self.rows.ir.constant(schema.columns.len()));
+            let right = self.rows.holding(&is_same_count::KERNEL, self.rows.data, &[width, total]);
+            let wrong = self.rows.ir.and_not(self.rows.data, right);
+            let expected = format!("Expected @totalColumns of {} and found ", schema.columns.len());
+            let parts = [Part::Text(&expected), Part::Value(width), Part::Text(" on line "), self.row_number()];
+            self.rows.complain(SiteKind::Fault, "total-columns", wrong, None, &parts);
+        }
+    }
+
+    fn rule(&mut self, index: usize) {
+        self.current = index;
+        let column = self.column();
+        self.rows.ir.span = column.span.clone();
+        let mut rows = self.rows.having(self.places[index]);
+        let (short, name) = (self.rows.ir.and_not(self.rows.data, rows), column.name.text.as_str());
+        let parts =
+            [Part::Text("Missing value at line: "), self.row_number(), Part::Text(", column: "), Part::Text(name)];
+        self.rows.complain(SiteKind::Fault, "missing-value", short, Some((name, Id::NONE)), &parts);
+        if column.optional {
+            let cell = self.cell(index);
+            rows = self.rows.holding(&has_ink::KERNEL, rows, &[cell]);
+        }
+        let holding = self.all(&column.rule, rows, !column.match_is_false);
+        if column.match_is_false {
+            let start = column.rule.first().map_or(column.span.start, |first| first.span.start);
+            self.report(start..column.span.end, holding, Detail::Nothing);
+        }
+    }
+
+    /// Evaluates each expression on all the rows, and gives those on which all hold.
+    fn all(&mut self, list: &[Expr], rows: Id, reports: bool) -> Id {
+        list.iter().fold(rows, |holding, expr| {
+            let this = self.evaluate(expr, rows, reports);
+            self.rows.ir.and(holding, this)
+        })
+    }
+
+    /// Those of the rows on which the expression holds. If it `reports`, the others get a message.
+    fn evaluate(&mut self, expr: &Expr, rows: Id, reports: bool) -> Id {
+        self.rows.ir.span = expr.span.clone();
+        let (holding, detail) = match &expr.kind {
+            ExprKind::Group(list) => return self.all(list, rows, reports),
+            ExprKind::Switch { arms, otherwise } => {
+                let (mut left, mut holding) = (rows, Id::NO);
+                for arm in arms {
+                    let taken = self.evaluate(&arm.test, left, false);
+                    let held = self.all(&arm.then, taken, reports);
+                    (left, holding) = (self.rows.ir.and_not(left, taken), self.rows.ir.or(holding, held));
+                }
+                let held = self.all(otherwise, left, reports);
+                return self.rows.ir.or(holding, held);
+            }
+            ExprKind::And(list) => {
+                (list.iter().fold(rows, |left, expr| self.evaluate(expr, left, false)), Detail::Nothing)
+            }
+            ExprKind::Or(list) => (self.either(list, rows), Detail::Nothing),
+            ExprKind::Check(other, check) => {
+                let column = other.as_ref().map_or(self.current, |other| other.index);
+                self.check(check, column, rows, expr.span.clone())
+            }
+        };
+        if reports {
+            let failing = self.rows.ir.and_not(rows, holding);
+            self.report(expr.span.clone(), failing, detail);
+        }
+        holding
+    }
+
+    fn either(&mut self, list: &[Expr], rows: Id) -> Id {
+        // `is("a") or is("b")` is how a list of choices is usually written, and takes one look-up.
+        if let Some(choices) = list.iter().map(choice).collect::<Option<Vec<&Text>>>() {
+            let cell = self.cell(self.current);
+            return self.any_of(cell, &choices, rows);
+        }
+        let failing = list.iter().fold(rows, |left, expr| {
+            let holding = self.evaluate(expr, left, false);
+            self.rows.ir.and_not(left, holding)
+        });
+        self.rows.ir.and_not(rows, failing)
+    }
+
+    /// Says that what stands at `quoted` in the schema fails on these rows.
+    fn report(&mut self, quoted: Span, rows: Id, detail: Detail) {
+        let kind = if self.column().warning { SiteKind::Warning } else { SiteKind::Fault };
+        self.report_as(kind, "check", quoted, rows, detail);
+    }
+
+    fn report_as(&mut self, kind: SiteKind, code: &'static str, quoted: Span, rows: Id, detail: Detail) {
+        use Part::{Text, Value};
+        self.rows.ir.span = quoted.clone();
+        let (name, value) = (self.column().name.text.as_str(), self.cell(self.current));
+        let mut parts = vec![Text(&self.parsed.source[quoted]), Text(" fails for row: "), self.row_number()];
+        parts.extend([Text(", column: "), Text(name), Text(", value: \""), Value(value), Text("\"")]);
+        match detail {
+            Detail::Nothing => {}
+            Detail::Original(count) => {
+                parts.extend([Text(" (original at row: "), Value(self.row_of(rows, count)), Text(")")])
+            }
+            Detail::Reason(words, text) => parts.extend([Text(" ("), Text(words), Value(text), Text(")")]),
+        }
+        self.rows.complain(kind, code, rows, Some((name, value)), &parts);
+    }
+}
+
+/// The argument of `is("…")`, if that is the whole expression.
+fn choice(expr: &Expr) -> Option<&Text> {
+    let ExprKind::Check(None, check) = &expr.kind else { return None };
+    if let Check::Is(text @ Text { kind: TextKind::Literal(_), .. }) = &**check { Some(text) } else { None }
+}
