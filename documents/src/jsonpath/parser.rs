@@ -1,0 +1,255 @@
+//! The text of a path. From the loosest to the tightest, the operators are `.` and `..`, `|`, `where`, and brackets.
+
+use std::cmp::Ordering;
+use std::fmt::Display;
+
+use shardpath_scalar::number;
+use shardpath_scalar::pattern::{Options, Pattern};
+
+use super::filter::{Condition, Test};
+use super::{Slice, Step, Steps};
+use crate::json::Json;
+use crate::{Error, Limits};
+
+/// Parsing and selecting recurse once for each part of a path.
+const MOST_PARTS: usize = 200;
+
+const COMPARISONS: [(&str, Comparison); 6] = [
+    ("==", Ordering::is_eq),
+    ("=", Ordering::is_eq),
+    ("<=", Ordering::is_le),
+    ("<", Ordering::is_lt),
+    (">=", Ordering::is_ge),
+    (">", Ordering::is_gt),
+];
+
+type Comparison = fn(Ordering) -> bool;
+type Parsed<T> = Result<T, Error>;
+
+pub(super) fn parse(source: &str, limits: Limits) -> Parsed<Steps> {
+    let mut parser = Parser { source, rest: source.trim_start(), parts: 0, limits };
+    let steps = parser.path()?;
+    if parser.rest.is_empty() { Ok(steps) } else { Err(parser.unexpected("the end")) }
+}
+
+struct Parser<'s> {
+    source: &'s str,
+    /// It never starts with white space.
+    rest: &'s str,
+    parts: usize,
+    limits: Limits,
+}
+
+impl<'s> Parser<'s> {
+    fn path(&mut self) -> Parsed<Steps> {
+        let mut steps = self.union()?;
+        loop {
+            if self.eat("..") {
+                steps.push(Step::Descend);
+            } else if !self.eat(".") {
+                return Ok(steps);
+            }
+            steps.extend(self.union()?);
+        }
+    }
+
+    fn union(&mut self) -> Parsed<Steps> {
+        self.alternatives("|", Self::restricted)
+    }
+
+    fn alternatives(&mut self, separator: &str, one: fn(&mut Self) -> Parsed<Steps>) -> Parsed<Steps> {
+        let mut paths = vec![one(self)?];
+        while self.eat(separator) {
+            paths.push(one(self)?);
+        }
+        Ok(if paths.len() == 1 { paths.remove(0) } else { vec![Step::Union(paths)] })
+    }
+
+    fn restricted(&mut self) -> Parsed<Steps> {
+        let mut steps = self.subscripted()?;
+        while let word @ ("where" | "wherenot") = self.next_word() {
+            self.advance(word.len());
+            steps.push(Step::Where(self.subscripted()?, word == "where"));
+        }
+        Ok(steps)
+    }
+
+    fn subscripted(&mut self) -> Parsed<Steps> {
+        self.count_part()?;
+        let mut steps = if self.rest.starts_with('[') { Vec::new() } else { self.atom()? };
+        while self.eat("[") {
+            self.count_part()?;
+            steps.extend(self.subscript()?);
+            self.expect("]")?;
+        }
+        Ok(steps)
+    }
+
+    fn atom(&mut self) -> Parsed<Steps> {
+        if self.eat("$") {
+            Ok(vec![Step::Root])
+        } else if self.next_word() == "@" {
+            self.advance(1);
+            Ok(Vec::new())
+        } else if self.eat("(") {
+            let steps = self.path()?;
+            self.expect(")").map(|()| steps)
+        } else if self.rest.starts_with('`') {
+            self.operator()
+        } else {
+            self.alternatives(",", Self::field)
+        }
+    }
+
+    fn operator(&mut self) -> Parsed<Steps> {
+        let name = self.rest[1..].split('`').next().unwrap_or_default();
+        let steps = match name {
+            "this" => Vec::new(),
+            "len" => vec![Step::Length],
+            "keys" => vec![Step::Keys],
+            _ => return Err(self.error(format_args!("`{name}` is not supported, only `len`, `keys` and `this`"))),
+        };
+        self.advance(1 + name.len());
+        self.expect("`").map(|()| steps)
+    }
+
+    fn field(&mut self) -> Parsed<Steps> {
+        let name = if self.eat("*") { "*".to_owned() } else { self.name("a name")? };
+        Ok(vec![if name == "*" { Step::AllFields } else { Step::Field(name) }])
+    }
+
+    fn subscript(&mut self) -> Parsed<Steps> {
+        if self.eat("?") {
+            return Ok(vec![Step::Filter(self.conditions()?)]);
+        } else if self.rest.starts_with(['/', '\\']) {
+            return Err(self.error("sorting is not supported"));
+        } else if self.eat("*") {
+            return Ok(vec![Step::Slice(Slice { start: None, end: None, stride: 1 })]);
+        }
+        let before = self.rest;
+        let start = self.index()?;
+        if self.eat(":") {
+            let end = self.index()?;
+            return match if self.eat(":") { self.index()? } else { None } {
+                Some(0) => Err(self.error("a slice's step must not be 0")),
+                stride => Ok(vec![Step::Slice(Slice { start, end, stride: stride.unwrap_or(1) })]),
+            };
+        }
+        self.rest = before;
+        self.alternatives(",", |parser| match parser.index()? {
+            Some(index) => Ok(vec![Step::Index(index)]),
+            None => parser.field(),
+        })
+    }
+
+    fn conditions(&mut self) -> Parsed<Vec<Condition>> {
+        let mut conditions = Vec::new();
+        loop {
+            self.count_part()?;
+            if self.eat("(") {
+                conditions.extend(self.conditions()?);
+                self.expect(")")?;
+            } else {
+                conditions.push(Condition { path: self.path()?, test: self.test()? });
+            }
+            if !self.eat("&") {
+                return Ok(conditions);
+            }
+        }
+    }
+
+    fn test(&mut self) -> Parsed<Test> {
+        if self.eat("=~") {
+            let options = Options { limits: self.limits.patterns, ..Options::default() };
+            let pattern = Pattern::new(&self.name("a pattern in quotes")?, options);
+            return pattern.map(|pattern| Test::Matches(pattern.into())).map_err(|error| self.error(error));
+        } else if self.eat("!=") {
+            return self.literal().map(Test::Differs);
+        }
+        match COMPARISONS.into_iter().find(|(sign, _)| self.eat(sign)) {
+            Some((_, wanted)) => self.literal().map(|literal| Test::Compares(wanted, literal)),
+            None => Ok(Test::Exists),
+        }
+    }
+
+    fn literal(&mut self) -> Parsed<Json<'static>> {
+        let digits = self.run_of(|character| character.is_ascii_digit() || "-.".contains(character));
+        let (length, value) = match (number::plain_int(digits), number::plain_float(digits), self.next_word()) {
+            (Some(whole), ..) => (digits.len(), Json::Int(whole)),
+            (_, Some(float), _) => (digits.len(), Json::Float(float)),
+            (.., word @ ("true" | "false")) => (word.len(), Json::Bool(word == "true")),
+            (.., word @ "null") => (word.len(), Json::Null),
+            _ => return self.name("a number or a string").map(|text| Json::Text(text.into())),
+        };
+        self.advance(length);
+        Ok(value)
+    }
+
+    fn index(&mut self) -> Parsed<Option<i64>> {
+        let digits = self.run_of(|character| character.is_ascii_digit() || character == '-');
+        if digits.is_empty() {
+            return Ok(None);
+        }
+        let index = digits.parse().map_err(|_| self.error("expected an index"))?;
+        self.advance(digits.len());
+        Ok(Some(index))
+    }
+
+    /// A word, or text in quotes, where a backslash stands for the character after it.
+    fn name(&mut self, wanted: &str) -> Parsed<String> {
+        let mut characters = self.rest.chars();
+        let Some(quote) = characters.next().filter(|first| matches!(first, '\'' | '"')) else {
+            let word = self.next_word();
+            self.advance(word.len());
+            return if word.is_empty() { Err(self.unexpected(wanted)) } else { Ok(word.to_owned()) };
+        };
+        let mut name = String::new();
+        while let Some(character) = characters.next() {
+            if character == quote {
+                self.rest = characters.as_str().trim_start();
+                return Ok(name);
+            }
+            name.extend(if character == '\\' { characters.next() } else { Some(character) });
+        }
+        Err(self.error("the quote is never closed"))
+    }
+
+    fn next_word(&self) -> &'s str {
+        self.run_of(|character| character.is_alphanumeric() || "_@-".contains(character))
+    }
+
+    fn run_of(&self, belongs: impl Fn(char) -> bool) -> &'s str {
+        &self.rest[..self.rest.find(|character| !belongs(character)).unwrap_or(self.rest.len())]
+    }
+
+    fn advance(&mut self, length: usize) {
+        self.rest = self.rest[length..].trim_start();
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let is_there = self.rest.starts_with(token);
+        self.advance(if is_there { token.len() } else { 0 });
+        is_there
+    }
+
+    fn expect(&mut self, token: &str) -> Parsed<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.unexpected(&format!("'{token}'"))) }
+    }
+
+    fn count_part(&mut self) -> Parsed<()> {
+        self.parts += 1;
+        if self.parts > MOST_PARTS { Err(self.error(format_args!("it has more than {MOST_PARTS} parts"))) } else { Ok(()) }
+    }
+
+    fn unexpected(&self, wanted: &str) -> Error {
+        match self.rest.starts_with(['+', '-', '*']) {
+            true => self.error("arithmetic is not supported; use functions such as add() on the result"),
+            false => self.error(format_args!("expected {wanted}")),
+        }
+    }
+
+    fn error(&self, problem: impl Display) -> Error {
+        let place = self.source[..self.source.len() - self.rest.len()].chars().count() + 1;
+        Error::new("path", format_args!("bad JSONPath at character {place}: {problem}"))
+    }
+}

@@ -1,0 +1,54 @@
+//! JSON and XML: parsing, JSONPath, XPath, JSON Schema and XSD.
+//!
+//! The validators are heavy dependencies, which a crate of their own keeps out of the engine's rebuilds. Nothing here
+//! reaches a network or reads an external entity, and a schema can draw only on files in its own folder.
+
+pub mod json;
+mod jsonpath;
+mod schema;
+mod xml;
+
+use std::fmt;
+
+pub use jsonpath::JsonPath;
+pub use schema::{validate_json, validate_xml};
+use shardpath_scalar::pattern;
+pub use xml::{Selection, XPath};
+
+/// What a document, a path or a schema may cost.
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    /// How many arrays, objects or elements may stand within one another.
+    pub nesting: usize,
+    /// What a regular expression may cost.
+    pub patterns: pattern::Limits,
+}
+
+/// What is wrong with a document, a path or a schema.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    /// The kind of error, for programs.
+    pub code: &'static str,
+    /// The cause and the place, for people.
+    pub message: String,
+}
+
+impl Error {
+    #[cold]
+    fn new(code: &'static str, message: impl fmt::Display) -> Self {
+        Self { code, message: message.to_string() }
+    }
+
+    /// Text in this `language` nests deeper than `limit`.
+    pub fn too_deep(language: &str, limit: usize) -> Self {
+        Self::new("limit", format_args!("the {language} nests more than {limit} deep; --max-nesting raises this limit"))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
