@@ -27,7 +27,7 @@ pub struct CompileOptions {
     pub now: Option<DateTime>,
     /// What makes randomness repeatable.
     pub seed: Option<u64>,
-    /// How deep the rules may nest.
+    /// How deep the rules, and JSON and XML data, may nest.
     pub nesting_limit: usize,
     /// What a regular expression may cost.
     pub pattern_limits: pattern::Limits,
@@ -68,7 +68,7 @@ impl Rules {
         let CompileOptions { collect, unmatched, now, seed, nesting_limit, pattern_limits, planned, ref schema } =
             *options;
         let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
-        let settings = Settings { now: now.unwrap_or_else(clock), seed, pattern_limits };
+        let settings = Settings { now: now.unwrap_or_else(clock), seed, pattern_limits, nesting_limit };
         let options = Options { settings, nesting_limit, collect, unmatched, planned, schema: schema.clone() };
         let (name, source) = (name.to_owned(), source.to_owned());
         match shardpath_compiler::compile(&source, language, &options) {

@@ -60,7 +60,8 @@ pub fn validate_xml(document: &str, schema: &Path, limits: Limits) -> Result<(),
 fn on_large_stack(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Error> {
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| Error::new("limit", format_args!("cannot start the validator: {error}")))?;
+        let thread =
+            thread.map_err(|error| Error::new("limit", format_args!("cannot start the validator: {error}")))?;
         thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
     })
 }

@@ -9,11 +9,11 @@ const MOST_VISITS: usize = 2_000_000_000;
 
 /// The parser reads no file for an external entity or DTD, and bounds what entities expand to.
 pub(crate) fn parse(text: &str, nesting_limit: usize) -> Result<Document<'_>, Error> {
-    Parser::new().with_max_depth(nesting_limit.try_into().unwrap_or(u32::MAX)).parse(text).map_err(|error| {
-        match error.to_string() {
-            message if message.contains("Element nesting exceeds") => Error::too_deep("XML", nesting_limit),
-            message => Error::new("xml", format_args!("not XML: {message}")),
-        }
+    Parser::new().with_max_depth(nesting_limit.try_into().unwrap_or(u32::MAX)).parse(text).map_err(|error| match error
+        .to_string()
+    {
+        message if message.contains("Element nesting exceeds") => Error::too_deep("XML", nesting_limit),
+        message => Error::new("xml", format_args!("not XML: {message}")),
     })
 }
 

@@ -23,7 +23,7 @@ pub(super) struct RuleOptions {
     /// Make random values repeatable
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// How deep rules may nest
+    /// How deep rules, JSON and XML may nest
     #[arg(long, value_name = "N", default_value_t = CompileOptions::default().nesting_limit as u16)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=MOST_NESTING))]
     max_nesting: u16,

@@ -26,7 +26,7 @@ use head::Head;
 use text::Text;
 
 use crate::source::{Dialect, Source};
-use crate::split::DEFAULT_RECORD_LIMIT;
+use crate::split::{DEFAULT_RECORD_LIMIT, ReadError};
 
 /// How to read data. What is not given is found out, or has its usual value.
 #[derive(Debug, Clone)]
@@ -92,6 +92,13 @@ pub enum Format {
     Xlsx,
     /// A Parquet file, handed on as CSV under a header row.
     Parquet,
+}
+
+impl Format {
+    /// Whether all lines share the columns that a header row names.
+    pub fn is_table(self) -> bool {
+        matches!(self, Self::Csv | Self::Xlsx | Self::Parquet)
+    }
 }
 
 /// Where the data comes from. A name serves in messages, and its extension tells JSONL, JSON and XML from CSV.
@@ -183,6 +190,11 @@ impl Input {
         Ok(())
     }
 
+    /// The whole text, which may have at most `limit` bytes. The source can still be read afterwards.
+    pub(crate) fn read_whole(&mut self, limit: usize) -> Result<String, InputError> {
+        whole_text(&mut self.source, limit).map_err(|cause| InputError { name: self.name.clone(), cause })
+    }
+
     /// Fails if the file shrank since it was opened.
     pub fn check_unchanged(&self) -> Result<(), InputError> {
         self.watch.check_unchanged()
@@ -192,6 +204,26 @@ impl Input {
 /// Whether opening the path again gives its data again. One that leads nowhere is left for [`open`] to refuse.
 pub(crate) fn can_reread(path: &Path) -> bool {
     !is_standard(path) && path.metadata().map_or(true, |file| file.is_file())
+}
+
+fn whole_text(source: &mut Source, limit: usize) -> io::Result<String> {
+    let bytes = match source {
+        Source::Mapped(map, range) => &map[range.clone()],
+        Source::Memory(bytes) => bytes.as_slice(),
+        Source::Stream(stream) => {
+            let mut bytes = Vec::new();
+            stream.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+            *source = Source::Memory(bytes);
+            return whole_text(source, limit);
+        }
+    };
+    if bytes.len() > limit {
+        return Err(refusal(format!("the document is longer than {limit} bytes; --max-record-size raises this limit")));
+    }
+    str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
+        let text_line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() as u64 + 1;
+        refusal(ReadError::InvalidUtf8 { text_line }.to_string())
+    })
 }
 
 fn open_path(path: &Path, options: &ReadOptions) -> io::Result<Input> {

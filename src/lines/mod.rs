@@ -1,5 +1,126 @@
-//! A shard's records as the VM reads them.
+//! A shard's records as the VM reads them. Only this module knows how the formats of text differ.
 
 mod csv;
+mod jsonl;
+mod shapes;
 
-pub(crate) use csv::CsvLines;
+use std::borrow::Cow;
+
+use shardpath_documents::json;
+use shardpath_vm::{Encoding, Lines};
+
+use self::csv::CsvLines;
+use self::jsonl::JsonIndex;
+use crate::input::{Format, Input};
+use crate::source::{Dialect, Source};
+use crate::split::Shard;
+use crate::{Error, Kind};
+
+/// How one input's text becomes lines.
+pub(crate) struct Layout {
+    format: Format,
+    encoding: Encoding,
+    nesting_limit: usize,
+    /// How the text is split into records.
+    pub(crate) dialect: Dialect,
+    /// The whole text, if the rules or the format need it.
+    pub(crate) document: Option<String>,
+}
+
+/// What is wrong with one of a shard's lines, whatever the rules say.
+#[derive(Clone)]
+pub(crate) struct Flaw {
+    pub(crate) line: usize,
+    pub(crate) kind: Kind,
+    pub(crate) code: &'static str,
+    pub(crate) text: Cow<'static, str>,
+}
+
+impl Layout {
+    /// A JSON document is checked here, and the input's source becomes one line with the document as its cell.
+    pub(crate) fn of(
+        input: &mut Input,
+        needs_document: bool,
+        nesting_limit: usize,
+        size_limit: usize,
+    ) -> Result<Self, Error> {
+        let Input { format, dialect, line_end, .. } = *input;
+        let encoding = Encoding { delimiter: dialect.delimiter, quote: dialect.quote, line_end };
+        let document = (needs_document || format == Format::Json).then(|| input.read_whole(size_limit)).transpose()?;
+        if let (Format::Json, Some(text)) = (format, &document) {
+            json::outline(text, nesting_limit, |_, _| ()).map_err(|error| Error::refusal(&input.name, error))?;
+            let mut line = Vec::new();
+            encoding.write_text(text.trim_ascii(), &mut line);
+            input.source = Source::Memory(line);
+        }
+        let dialect = if format == Format::Jsonl { Dialect::JSON_LINES } else { dialect };
+        Ok(Self { format, encoding, nesting_limit, dialect, document })
+    }
+
+    /// Whether the first line that is not blank gives the headers of all.
+    pub(crate) fn has_header_line(&self) -> bool {
+        !matches!(self.format, Format::Jsonl | Format::Json)
+    }
+}
+
+/// A shard with its lines. A worker keeps one and has it refilled.
+pub(crate) struct Records<'s> {
+    pub(crate) shard: Shard<'s>,
+    layout: &'s Layout,
+    json: Option<JsonIndex>,
+}
+
+impl<'s> Records<'s> {
+    pub(crate) fn new(layout: &'s Layout) -> Self {
+        let json = (layout.format == Format::Jsonl).then(|| JsonIndex::new(layout.nesting_limit));
+        Self { shard: Shard::default(), layout, json }
+    }
+
+    /// Reads the shard, whenever its text has changed.
+    pub(crate) fn decode(&mut self) {
+        if let Some(json) = &mut self.json {
+            json.build(self.shard.text(), self.shard.index());
+        }
+    }
+
+    pub(crate) fn lines(&self) -> Box<dyn Lines + '_> {
+        match &self.json {
+            Some(json) => Box::new(json.lines(self.shard.text(), self.layout.encoding)),
+            None => Box::new(CsvLines::new(self.shard.text(), self.shard.index(), self.layout.encoding)),
+        }
+    }
+
+    /// How many lines are blank although they have characters.
+    pub(crate) fn further_blanks(&self) -> usize {
+        self.lines().blanks().len() - self.shard.index().blank_records().len()
+    }
+
+    /// The number of the shard's last line with data, if that is the file's.
+    pub(crate) fn last_data_line(&self) -> Option<u64> {
+        let (text, index) = self.shard.holds_last_data().then(|| (self.shard.text().as_bytes(), self.shard.index()))?;
+        let has_data = |&line: &usize| {
+            let record = &text[index.record_span(text, line)];
+            self.layout.dialect.data_len(record) > 0
+        };
+        Some(self.shard.position().line + (0..index.records()).rfind(has_data)? as u64)
+    }
+
+    pub(crate) fn flaws(&self) -> Cow<'_, [Flaw]> {
+        match (&self.json, self.layout.format) {
+            (Some(json), _) => json.flaws().into(),
+            // What looks like a quoted cell in XML is just text.
+            (_, Format::Xml) => Cow::default(),
+            _ => quote_flaws(&self.shard).into(),
+        }
+    }
+}
+
+fn quote_flaws(shard: &Shard) -> Vec<Flaw> {
+    const UNCLOSED: &str = "a quote opens on this line and is never closed";
+    const STRAY: &str =
+        "a quoted cell spans lines and has text after its closing quote, so its opening quote may be a stray one";
+    let index = shard.index();
+    let strays = index.stray_quotes().iter().map(|&line| (line as usize, Kind::Warning, "stray-quote", STRAY));
+    let unclosed = index.has_unclosed_quote().then(|| (index.records() - 1, Kind::Error, "unclosed-quote", UNCLOSED));
+    strays.chain(unclosed).map(|(line, kind, code, text)| Flaw { line, kind, code, text: text.into() }).collect()
+}

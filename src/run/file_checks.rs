@@ -4,10 +4,11 @@ use shardpath_compiler::{HeaderRow, Reading, Remark, Unit};
 use shardpath_scalar::text::nearest;
 use shardpath_vm::Headers;
 
-use super::{Finding, Kind, RunOptions};
+use super::{Finding, Kind, RunOptions, shards};
 use crate::Error;
 use crate::index::records;
 use crate::input::Input;
+use crate::lines::Layout;
 use crate::source::Dialect;
 
 /// How many lines below the first may turn out to be the header.
@@ -50,9 +51,14 @@ impl<'a> Finding<'a> {
     }
 }
 
-/// The headers: the first line that is not blank.
-pub(super) fn headers(input: &Input) -> Option<Headers> {
-    records(&input.head, input.dialect).find(|cells| !cells.is_empty()).as_deref().map(headers_of)
+/// The headers that the run starts with, or None if there is no data.
+pub(super) fn headers(input: &mut Input, layout: &Layout, options: &RunOptions) -> Result<Option<Headers>, Error> {
+    if layout.has_header_line() {
+        return Ok(records(&input.head, input.dialect).find(|cells| !cells.is_empty()).as_deref().map(headers_of));
+    }
+    let has_data = layout.dialect.data_len(input.head.as_bytes()) > 0
+        || shards::count(input, layout, options)?.last_data_line.is_some();
+    Ok(has_data.then(Headers::default))
 }
 
 fn headers_of(cells: &[String]) -> Headers {
@@ -91,7 +97,8 @@ pub(super) fn check(
             fails: true,
         }]);
     };
-    let required = reading.required_headers.iter().filter(|_| !options.allow_missing_headers);
+    let required =
+        reading.required_headers.iter().filter(|_| input.format.is_table() && !options.allow_missing_headers);
     let missing: Vec<&String> = required.filter(|name| headers.find(name).is_none()).collect();
     if let Some(title) = missing.first().and_then(|_| title_lines(reading, input)) {
         let reason = format!(

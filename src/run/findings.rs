@@ -1,46 +1,40 @@
-//! Places a shard's events in the file, and adds what the indexer noticed.
+//! Places a shard's events in the file, and adds what is wrong with the text itself.
 
 use memchr::memchr2_iter;
 use shardpath_compiler::Unit;
 use shardpath_vm::{Event, Outcome, SiteKind};
 
 use super::{Finding, Kind};
+use crate::lines::{Flaw, Records};
 use crate::split::Shard;
-
-const UNCLOSED: &str = "a quote opens on this line and is never closed";
-const STRAY: &str =
-    "a quoted cell spans lines and has text after its closing quote, so its opening quote may be a stray one";
 
 /// Gives the findings in line order, and whether the text itself makes the file invalid.
 pub(super) fn findings<'a>(
     outcome: &Outcome<'a>,
     unit: &'a Unit,
-    shard: &Shard,
+    records: &Records,
+    flaws: &'a [Flaw],
     first_text_line: u64,
 ) -> (Vec<Finding<'a>>, bool) {
-    let index = shard.index();
-    let strays = index.stray_quotes().iter().map(|&line| (line as usize, Kind::Warning, "stray-quote", STRAY));
-    let unclosed = index.has_unclosed_quote().then(|| (index.records() - 1, Kind::Error, "unclosed-quote", UNCLOSED));
-    let quotes = strays.chain(unclosed).filter(|&(line, ..)| line < outcome.lines_read);
-    let mut findings: Vec<Finding> = quotes
-        .map(|(line, kind, code, text)| Finding {
-            kind,
-            line: line as u64,
-            ..Finding::of_file(&unit.reading, code, text)
+    let mut findings: Vec<Finding> = (flaws.iter().filter(|flaw| flaw.line < outcome.lines_read))
+        .map(|flaw| Finding {
+            kind: flaw.kind,
+            line: flaw.line as u64,
+            ..Finding::of_file(&unit.reading, flaw.code, &flaw.text)
         })
         .map(|finding| Finding { whole_file: false, ..finding })
         .collect();
-    let (has_quote_findings, broken) =
-        (!findings.is_empty(), findings.iter().any(|finding| finding.kind == Kind::Error));
+    let (has_flaws, broken) = (!findings.is_empty(), findings.iter().any(|finding| finding.kind == Kind::Error));
     findings.extend(outcome.events.iter().map(|event| of_event(event, unit)));
-    if has_quote_findings {
+    if has_flaws {
         findings.sort_by_key(|finding| finding.line);
     }
+    let (shard, lines) = (&records.shard, records.lines());
     let mut text_lines = TextLines { shard, counted: 0, breaks: 0 };
     for finding in &mut findings {
         finding.text_line =
             first_text_line + shard.position().text_line + text_lines.breaks_before(finding.line as usize);
-        let blanks = index.blank_records().partition_point(|&blank| u64::from(blank) <= finding.line);
+        let blanks = lines.blanks().partition_point(|&blank| u64::from(blank) <= finding.line);
         finding.record = shard.position().non_blank + finding.line + 1 - blanks as u64;
         finding.line += shard.position().line;
     }

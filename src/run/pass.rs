@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
-use shardpath_vm::{Context, Encoding, End, Guess, Headers, Interner, Outcome, Position, Scratch, ShardRun, State};
+use shardpath_vm::{Context, End, Guess, Headers, Interner, Outcome, Position, Scratch, ShardRun, State};
 
 use super::findings::findings;
 use super::merge::Merge;
@@ -14,8 +14,8 @@ use super::turn::Turn;
 use super::{Finding, Kind, Output, Piece, RunOptions, Step, Verdict, file_checks};
 use crate::Error;
 use crate::input::Input;
-use crate::lines::CsvLines;
-use crate::split::{ReadError, Shard};
+use crate::lines::{Layout, Records};
+use crate::split::ReadError;
 
 /// Runs the `members` among the `units`, and fills in their verdicts.
 pub(super) fn run(
@@ -26,7 +26,10 @@ pub(super) fn run(
     outputs: &[&dyn Output],
     verdicts: &mut [Verdict],
 ) -> Result<(), Error> {
-    let headers = file_checks::headers(&input);
+    let needs_document = members.iter().any(|&unit| units[unit].program.needs_document);
+    let nesting_limit = units[members[0]].program.settings.nesting_limit;
+    let layout = Layout::of(&mut input, needs_document, nesting_limit, options.read.max_record_size)?;
+    let headers = file_checks::headers(&mut input, &layout, options)?;
     let mut fitted = Vec::new();
     for &unit in members {
         let (own, faults) = match file_checks::fit(&units[unit].reading, &input)? {
@@ -48,7 +51,7 @@ pub(super) fn run(
     }
     let members: Vec<(usize, &Unit)> =
         members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_ref().unwrap_or(&units[unit]))).collect();
-    let ran = run_shards(&members, &mut input, headers.unwrap_or_default(), options, outputs);
+    let ran = run_shards(&members, &mut input, &layout, headers.unwrap_or_default(), options, outputs);
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;
     let (states, tallies) = ran?;
@@ -71,24 +74,23 @@ pub(super) fn run(
 fn run_shards(
     members: &[(usize, &Unit)],
     input: &mut Input,
+    layout: &Layout,
     headers: Headers,
     options: &RunOptions,
     outputs: &[&dyn Output],
 ) -> Result<(Vec<State>, Vec<Vec<Tally>>), Error> {
     let needs_totals = members.iter().any(|(_, unit)| unit.program.needs_totals);
-    let totals = needs_totals.then(|| shards::count(input, options)).transpose()?;
+    let totals = needs_totals.then(|| shards::count(input, layout, options)).transpose()?;
     let states: Vec<State> = members.iter().map(|(_, unit)| State::new(&unit.program, headers.clone())).collect();
-    let encoding =
-        Encoding { delimiter: input.dialect.delimiter, quote: input.dialect.quote, line_end: input.line_end };
     let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
     let file_digest = input.digest;
-    let shards = Shards::new(input, options)?;
+    let shards = Shards::new(input, layout, options)?;
     let pass = Pass {
         members,
         outputs,
         file: &file,
         first_text_line,
-        encoding,
+        layout,
         totals,
         file_digest,
         batch_rows: options.batch_rows,
@@ -135,7 +137,7 @@ struct Pass<'p> {
     outputs: &'p [&'p dyn Output],
     file: &'p str,
     first_text_line: u64,
-    encoding: Encoding,
+    layout: &'p Layout,
     totals: Option<Totals>,
     file_digest: Option<[u8; 32]>,
     batch_rows: usize,
@@ -150,16 +152,16 @@ struct Pass<'p> {
 }
 
 impl<'p> Pass<'p> {
-    fn work(&self, shards: &Shards) -> Result<Vec<Tally>, Error> {
-        let (mut shard, mut scratch) = (Shard::default(), Scratch::new(self.interner.clone()));
+    fn work<'s>(&'s self, shards: &Shards<'s>) -> Result<Vec<Tally>, Error> {
+        let (mut records, mut scratch) = (Records::new(self.layout), Scratch::new(self.interner.clone()));
         let mut tallies = vec![Tally::default(); self.members.len()];
         let mut watch = Stopwatch::start(self.meter);
-        while let Some(read) = shards.next(&mut shard, &mut watch) {
+        while let Some(read) = shards.next(&mut records, &mut watch) {
             scratch.reset();
-            if !self.run_shard(&shard, read.err(), &scratch, &mut tallies, &mut watch)? {
+            if !self.run_shard(&records, read.err(), &scratch, &mut tallies, &mut watch)? {
                 shards.close();
             }
-            watch.end_shard(&shard);
+            watch.end_shard(&records.shard);
         }
         Ok(tallies)
     }
@@ -167,17 +169,17 @@ impl<'p> Pass<'p> {
     /// Gives whether any member wants more lines.
     fn run_shard(
         &self,
-        shard: &Shard,
+        records: &Records,
         fault: Option<ReadError>,
         scratch: &Scratch,
         tallies: &mut [Tally],
         watch: &mut Stopwatch,
     ) -> Result<bool, Error> {
-        let lines = CsvLines::new(shard.text(), shard.index(), self.encoding);
+        let (shard, lines, document) = (&records.shard, records.lines(), self.layout.document.as_deref());
         let position = Position {
             line: shard.position().line,
             non_blank: shard.position().non_blank,
-            last_data_line: self.totals.map_or_else(|| shards::last_data_line(shard), |totals| totals.last_data_line),
+            last_data_line: self.totals.map_or_else(|| records.last_data_line(), |totals| totals.last_data_line),
             total_lines: self.totals.map(|totals| totals.non_blank),
             file_digest: self.file_digest,
             is_final: shard.is_final(),
@@ -185,7 +187,8 @@ impl<'p> Pass<'p> {
         let guesses = self.guesses().clone();
         let runs = self.members.iter().zip(&guesses).map(|((_, unit), guess)| {
             let context = Context {
-                lines: &lines,
+                lines: &*lines,
+                document,
                 file: self.file,
                 position: &position,
                 scratch,
@@ -216,7 +219,7 @@ impl<'p> Pass<'p> {
 
         let mut steps = Vec::new();
         for ((run, member), tally) in runs.into_iter().zip(self.members).zip(tallies) {
-            self.finish(run.tail(), *member, shard, tally, &mut steps);
+            self.finish(run.tail(), *member, records, tally, &mut steps);
         }
         watch.lap(Stage::Tail);
         self.merge.deliver(place, steps)?;
@@ -228,11 +231,12 @@ impl<'p> Pass<'p> {
         &self,
         outcome: Outcome,
         (unit, rules): (usize, &Unit),
-        shard: &Shard,
+        records: &Records,
         tally: &mut Tally,
         steps: &mut Vec<Step<'p>>,
     ) {
-        let (findings, broken) = findings(&outcome, rules, shard, self.first_text_line);
+        let flaws = records.flaws();
+        let (findings, broken) = findings(&outcome, rules, records, &flaws, self.first_text_line);
         tally.scanned += outcome.scanned;
         tally.matched += outcome.matched;
         tally.errors += count_errors(&findings);

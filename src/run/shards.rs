@@ -8,7 +8,8 @@ use super::meter::{Stage, Stopwatch};
 use super::turn::Turn;
 use crate::Error;
 use crate::input::Input;
-use crate::split::{Cursor, ReadError, Shard, Splitter};
+use crate::lines::{Layout, Records};
+use crate::split::{Cursor, ReadError, Splitter};
 
 /// The shards of one input, as workers claim them.
 pub(super) struct Shards<'s> {
@@ -18,21 +19,27 @@ pub(super) struct Shards<'s> {
 }
 
 impl<'s> Shards<'s> {
-    pub(super) fn new(input: &'s mut Input, options: &RunOptions) -> Result<Self, Error> {
+    pub(super) fn new(input: &'s mut Input, layout: &Layout, options: &RunOptions) -> Result<Self, Error> {
         let (threads, limit) = (options.threads(), options.read.max_record_size);
-        let mut splitter = Splitter::new(&mut input.source, input.dialect, options.shard_size, limit, threads)
+        let mut splitter = Splitter::new(&mut input.source, layout.dialect, options.shard_size, limit, threads)
             .map_err(|error| Error::refusal(&input.name, error))?;
         splitter.set_mending(options.read.mends_text);
         let workers = splitter.shard_count().map_or(threads, |shards| shards.clamp(1, threads));
         Ok(Self { splitter, cursor: Turn::new(Cursor::default()), workers })
     }
 
-    /// Refills `shard` with the next one, indexed and confirmed. With an error it holds the lines before the fault.
-    pub(super) fn next(&self, shard: &mut Shard<'s>, watch: &mut Stopwatch) -> Option<Result<(), ReadError>> {
-        self.splitter.claim(shard).then(|| watch.lap(Stage::Index))?;
-        let read = self.cursor.take(shard.number(), |cursor| {
+    /// Refills `records` with the next shard, indexed and confirmed. With an error it holds the lines before the fault.
+    pub(super) fn next(&self, records: &mut Records<'s>, watch: &mut Stopwatch) -> Option<Result<(), ReadError>> {
+        self.splitter.claim(&mut records.shard).then(|| records.decode())?;
+        watch.lap(Stage::Index);
+        let guessed = records.shard.text().as_bytes().as_ptr_range();
+        let read = self.cursor.take(records.shard.number(), |cursor| {
             watch.lap(Stage::Wait);
-            let read = self.splitter.confirm(shard, cursor);
+            let read = self.splitter.confirm(&mut records.shard, cursor);
+            if records.shard.text().as_bytes().as_ptr_range() != guessed {
+                records.decode();
+            }
+            cursor.add_blanks(records.further_blanks());
             watch.lap(Stage::Place);
             read
         });
@@ -87,25 +94,19 @@ pub(super) struct Totals {
     pub(super) last_data_line: Option<u64>,
 }
 
-/// The number of a shard's last line that is not blank, if that is the file's.
-pub(super) fn last_data_line(shard: &Shard) -> Option<u64> {
-    let (records, blanks) = (shard.index().records() as u32, shard.index().blank_records());
-    let trailing = blanks.iter().rev().zip((0..records).rev()).take_while(|(blank, line)| *blank == line).count();
-    shard.holds_last_data().then(|| shard.position().line + u64::from(records) - trailing as u64 - 1)
-}
-
 /// Counts the lines ahead of a run. A stream is spooled for it.
-pub(super) fn count(input: &mut Input, options: &RunOptions) -> Result<Totals, Error> {
+pub(super) fn count(input: &mut Input, layout: &Layout, options: &RunOptions) -> Result<Totals, Error> {
     input.spool()?;
     let name = input.name.clone();
-    let shards = Shards::new(input, options)?;
+    let shards = Shards::new(input, layout, options)?;
     let count = || {
-        let (mut shard, mut totals) = (Shard::default(), Totals::default());
+        let (mut records, mut totals) = (Records::new(layout), Totals::default());
         let mut watch = Stopwatch::start(options.meter.as_deref());
-        while let Some(read) = shards.next(&mut shard, &mut watch) {
+        while let Some(read) = shards.next(&mut records, &mut watch) {
             read.map_err(|error| Error::refusal(&name, error))?;
-            totals.non_blank += (shard.index().records() - shard.index().blank_records().len()) as u64;
-            totals.last_data_line = totals.last_data_line.or(last_data_line(&shard));
+            let lines = records.lines();
+            totals.non_blank += (lines.count() - lines.blanks().len()) as u64;
+            totals.last_data_line = totals.last_data_line.or(records.last_data_line());
         }
         Ok(totals)
     };

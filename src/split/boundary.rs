@@ -56,11 +56,6 @@ pub(super) fn whole_records(text: &[u8], dialect: Dialect) -> usize {
     text.len().checked_sub(USUAL_RECORD).and_then(last_start).or_else(|| last_start(0)).unwrap_or(0)
 }
 
-/// The length of `text` without its trailing line breaks. The last non-blank record holds the last byte of that.
-pub(super) fn data_len(text: &[u8]) -> usize {
-    text.iter().rposition(|byte| !matches!(byte, b'\n' | b'\r')).map_or(0, |last| last + 1)
-}
-
 /// Whether the line break at `at` is inside quotes.
 fn is_quoted(text: &[u8], origin: Origin, mut at: usize, dialect: Dialect) -> bool {
     let mut flipped = false;

@@ -4,7 +4,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use tempfile::SpooledTempFile;
 
-use super::boundary::data_len;
+use super::data_end::DataEnd;
+use crate::source::Dialect;
 
 /// How much of a run of blank lines is held in memory. The rest waits in a temporary file.
 const HELD_IN_MEMORY: usize = 4 << 20;
@@ -14,20 +15,22 @@ pub(super) struct Lookahead {
     has_ended: bool,
     /// How many bytes were taken from the stream.
     fetched: u64,
-    /// How many of those come before the trailing line breaks.
+    /// How many of those come before the trailing blank lines.
     data_len: u64,
+    data_end: DataEnd,
     /// Ends with the `unread` bytes that were fetched early.
     held: SpooledTempFile,
     unread: u64,
 }
 
 impl Lookahead {
-    pub fn new(stream: Box<dyn Read + Send>) -> Self {
+    pub fn new(stream: Box<dyn Read + Send>, dialect: Dialect) -> Self {
         Self {
             stream,
             has_ended: false,
             fetched: 0,
             data_len: 0,
+            data_end: DataEnd::new(dialect),
             held: SpooledTempFile::new(HELD_IN_MEMORY),
             unread: 0,
         }
@@ -38,7 +41,7 @@ impl Lookahead {
         self.fetch_until(|stream| stream.fetched > offset)
     }
 
-    /// Whether anything but line breaks follows `offset`.
+    /// Whether anything but blank lines follows `offset`.
     pub fn has_data_after(&mut self, offset: u64) -> io::Result<bool> {
         self.fetch_until(|stream| stream.data_len > offset)
     }
@@ -64,7 +67,7 @@ impl Lookahead {
                 result => break result?,
             }
         };
-        match data_len(&buffer[..len]) {
+        match self.data_end.within(&buffer[..len]) {
             0 => {}
             data => self.data_len = self.fetched + data as u64,
         }

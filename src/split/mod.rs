@@ -4,6 +4,7 @@
 //! and no guess is trusted: each is confirmed against the end of the shard before, and redone if it was wrong.
 
 mod boundary;
+mod data_end;
 mod error;
 mod lookahead;
 mod pages;
@@ -58,6 +59,11 @@ impl Cursor {
     /// What the confirmed shards hold. After the last one, these are the totals of the input.
     pub fn position(&self) -> Position {
         self.position
+    }
+
+    /// Notes that so many of the confirmed records count as blank, although they have characters.
+    pub(crate) fn add_blanks(&mut self, count: usize) {
+        self.position.non_blank -= count as u64;
     }
 }
 

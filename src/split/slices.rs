@@ -9,10 +9,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use memmap2::Mmap;
 
 use super::Settings;
-use super::boundary::{Origin, data_len, record_starts, whole_records};
+use super::boundary::{Origin, record_starts, whole_records};
 use super::error::Fault;
 use super::pages::Pages;
 use super::shard::{Ending, Shard};
+use crate::source::Dialect;
 
 /// How far back a guess looks for a quote. Only a quoted cell with line breaks further from any quote misleads it.
 const LOOK_BACK: usize = 16 << 10;
@@ -27,7 +28,7 @@ pub(super) struct Slices<'s> {
 
 impl<'s> Slices<'s> {
     pub fn in_memory(text: &'s [u8], settings: Settings) -> Self {
-        Self { text, data_len: data_len(text), pages: None, next: AtomicUsize::new(0), settings }
+        Self { text, data_len: settings.dialect.data_len(text), pages: None, next: AtomicUsize::new(0), settings }
     }
 
     pub fn mapped(map: &'s Mmap, range: Range<usize>, settings: Settings) -> Self {
@@ -37,11 +38,17 @@ impl<'s> Slices<'s> {
         let text = &map[range];
         // A file may end in any number of blank lines, and they must not all become resident.
         let mut end = text.len();
-        while end > STEP && data_len(&text[end - STEP..end]) == 0 {
+        while end > STEP && Dialect::default().data_len(&text[end - STEP..end]) == 0 {
             pages.discard(end - STEP..end);
             end -= STEP;
         }
-        Self { text, data_len: data_len(&text[..end]), pages: Some(pages), next: AtomicUsize::new(0), settings }
+        Self {
+            text,
+            data_len: settings.dialect.data_len(&text[..end]),
+            pages: Some(pages),
+            next: AtomicUsize::new(0),
+            settings,
+        }
     }
 
     pub fn shard_count(&self) -> usize {

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use crossbeam_channel::{Receiver, Sender, bounded, select_biased, unbounded};
 
 use super::Settings;
-use super::boundary::{data_len, whole_records};
+use super::boundary::whole_records;
 use super::error::Fault;
 use super::lookahead::Lookahead;
 use super::shard::{Ending, Shard};
@@ -34,7 +34,8 @@ impl Stream {
         let (filled, pieces) = bounded(settings.threads + 1);
         let (spare_buffers, spares) = unbounded();
         let (open, closed) = bounded(0);
-        let cutter = Cutter { stream: Lookahead::new(stream), carried: Vec::new(), offset: 0, settings };
+        let cutter =
+            Cutter { stream: Lookahead::new(stream, settings.dialect), carried: Vec::new(), offset: 0, settings };
         std::thread::Builder::new().name("reader".into()).spawn(move || cutter.run(&spares, &filled))?;
         Ok(Self { pieces, spare_buffers, open: Mutex::new(Some(open)), closed, settings })
     }
@@ -94,7 +95,8 @@ impl Cutter {
         self.fill(bytes)?;
         self.offset += bytes.len() as u64;
         let is_final = !self.stream.has_bytes_after(self.offset).map_err(Fault::Io)?;
-        let holds_last_data = data_len(bytes) > 0 && !self.stream.has_data_after(self.offset).map_err(Fault::Io)?;
+        let holds_last_data =
+            self.settings.dialect.data_len(bytes) > 0 && !self.stream.has_data_after(self.offset).map_err(Fault::Io)?;
         Ok(Ending { holds_last_data, is_final, fault: None })
     }
 

@@ -5,17 +5,16 @@ use std::collections::HashSet;
 use shardpath_compiler::csvpath::registry;
 use shardpath_vm::functions::Example;
 
-use crate::cases::in_empty_folder;
-use crate::harness::Job;
+use crate::harness::run_among;
 
 #[test]
 fn each_example_holds() {
     let mut wrong = Vec::new();
     for entry in registry::entries() {
-        let Example(rules, data, gives) = entry.example;
+        let Example(rules, _, gives) = entry.example;
         let name = entry.names[0];
         assert!([".", "("].iter().any(|after| rules.contains(&format!("{name}{after}"))), "{name} has no example");
-        let seen = in_empty_folder(|| Job::new(rules, data.as_bytes()).run()).map(|seen| seen.summary());
+        let seen = run_among(rules, &entry.example.files()).map(|seen| seen.summary());
         if seen.as_deref() != Ok(gives) {
             wrong.push(format!("{name}: {rules}\n  wanted {gives:?}\n  got    {seen:?}"));
         }

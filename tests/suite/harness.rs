@@ -74,6 +74,18 @@ pub fn run(rules: &str, data: &str) -> Seen {
     Job::new(rules, data.as_bytes()).run().unwrap_or_else(|refusal| panic!("{refusal}"))
 }
 
+/// The results of a csvpath in a folder with these files, of which the first is the data.
+#[track_caller]
+pub fn run_among(rules: &str, files: &[(&str, &str)]) -> Result<Seen, String> {
+    crate::cases::in_empty_folder(|| {
+        for (name, text) in files {
+            std::path::Path::new(name).parent().into_iter().try_for_each(std::fs::create_dir_all).unwrap();
+            std::fs::write(name, text).unwrap();
+        }
+        Job { name: files[0].0, ..Job::new(rules, files[0].1.as_bytes()) }.run()
+    })
+}
+
 impl<'j> Job<'j> {
     pub fn new(rules: &'j str, data: &'j [u8]) -> Self {
         Self {

@@ -2,6 +2,7 @@
 
 mod binary;
 mod cases;
+mod documents;
 mod examples;
 mod harness;
 mod lints;

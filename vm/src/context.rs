@@ -19,6 +19,8 @@ pub struct Settings {
     pub seed: u64,
     /// What a regular expression may cost.
     pub pattern_limits: pattern::Limits,
+    /// How deep JSON and XML may nest.
+    pub nesting_limit: usize,
 }
 
 /// Where a shard stands in its file.
@@ -99,6 +101,8 @@ pub struct Context<'a> {
     pub scratch: &'a Scratch,
     /// What is fixed for the run.
     pub settings: &'a Settings,
+    /// The whole text of the input, if the program asked for it.
+    pub document: Option<&'a str>,
     /// The index in `lines` of row 0.
     pub first: usize,
 }

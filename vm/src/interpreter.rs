@@ -308,7 +308,15 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
 /// Runs a pure kernel on constants.
 pub fn fold(kernel: &Kernel, constants: &[&Value<'static>], settings: &Settings) -> Result<Value<'static>, Fault> {
     let (scratch, position) = (Scratch::default(), Position::default());
-    let context = Context { lines: &NoLines, file: "", position: &position, scratch: &scratch, settings, first: 0 };
+    let context = Context {
+        lines: &NoLines,
+        file: "",
+        document: None,
+        position: &position,
+        scratch: &scratch,
+        settings,
+        first: 0,
+    };
     let mut columns: Vec<Box<Column>> = constants.iter().map(|_| Box::default()).collect();
     for (column, constant) in columns.iter_mut().zip(constants) {
         column.fill(Rows::Many(&Mask::ALL), context.borrow(constant));

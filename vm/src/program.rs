@@ -147,6 +147,8 @@ pub struct Program {
     pub needs_digest: bool,
     /// The table of the fields that a run adds to the metadata, if it can add any.
     pub metadata: Option<VariableId>,
+    /// Whether it reads the input's whole text at once.
+    pub needs_document: bool,
     /// By [`VariableId`]: the name, or None for a variable that the program keeps for itself.
     pub variables: Vec<Option<String>>,
     /// The places that log events.

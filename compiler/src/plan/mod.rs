@@ -6,6 +6,7 @@ mod codegen;
 mod promote;
 mod schedule;
 
+use shardpath_vm::functions::documents::take_document;
 use shardpath_vm::functions::fingerprints::FILE_DIGEST;
 use shardpath_vm::kernels::position::{IS_LAST, LAST_LINE, TOTAL_LINES};
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
@@ -56,6 +57,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
         node.calls(&TOTAL_LINES) || node.calls(&LAST_LINE) || node.calls(&IS_LAST) && scan.0.len() > 1
     });
     let needs_digest = graphs().flat_map(live_nodes).any(|node| node.calls(&FILE_DIGEST));
+    let needs_document = graphs().flat_map(live_nodes).any(|node| node.calls(&take_document::KERNEL));
     let (steady, ordered) = compile(&line, has_edges)?;
     let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, _)| plan);
     let closing = closing.as_ref().map(|graph| compile(graph, false)).transpose()?.map(|(plan, _)| plan);
@@ -67,6 +69,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
             closing,
             scan,
             needs_totals,
+            needs_document,
             needs_digest,
             metadata,
             variables,

@@ -49,7 +49,8 @@ impl Slice {
     fn indexes(self, count: usize) -> impl Iterator<Item = usize> {
         let count = count as i64;
         let (first, last) = if self.stride > 0 { (0, count) } else { (count - 1, -1) };
-        let resolve = |bound: i64| if bound < 0 { bound + count } else { bound }.clamp(first.min(last), first.max(last));
+        let resolve =
+            |bound: i64| if bound < 0 { bound + count } else { bound }.clamp(first.min(last), first.max(last));
         let (start, end) = (self.start.map_or(first, resolve), self.end.map_or(last, resolve));
         let indexes = std::iter::successors(Some(start), move |index| index.checked_add(self.stride));
         indexes.take_while(move |index| index.cmp(&end) == 0.cmp(&self.stride)).map(|index| index as usize)
@@ -136,7 +137,8 @@ impl Walk<'_> {
             (Step::Union(paths), _) => paths.iter().try_for_each(|path| self.follow(path, value, visit)),
             (Step::Where(path, wanted), _) if self.any(path, value, &|_| Ok(true))? == *wanted => visit(value),
             (Step::Filter(conditions), _) => value.children().try_for_each(|item| {
-                if Walk { root: item, ..self }.satisfies(conditions)? { visit(item) } else { Ok(()) }
+                let within = Walk { root: item, ..self };
+                if within.satisfies(conditions)? { visit(item) } else { Ok(()) }
             }),
             (Step::Length, Json::Text(text)) => visit(&whole(text.chars().count())),
             (Step::Length, Json::List(items)) => visit(&whole(items.len())),

@@ -1,4 +1,4 @@
-//! The text of a path. From the loosest to the tightest, the operators are `.` and `..`, `|`, `where`, and brackets.
+//! The text of a path. From the loosest to the tightest, the operators are brackets, `.` and `..`, `|`, and `where`.
 
 use std::cmp::Ordering;
 use std::fmt::Display;
@@ -24,6 +24,7 @@ const COMPARISONS: [(&str, Comparison); 6] = [
 ];
 
 type Comparison = fn(Ordering) -> bool;
+type Part<'s> = fn(&mut Parser<'s>) -> Parsed<Steps>;
 type Parsed<T> = Result<T, Error>;
 
 pub(super) fn parse(source: &str, limits: Limits) -> Parsed<Steps> {
@@ -42,51 +43,57 @@ struct Parser<'s> {
 
 impl<'s> Parser<'s> {
     fn path(&mut self) -> Parsed<Steps> {
-        let mut steps = self.union()?;
+        let first = self.operand()?;
+        let mut steps = self.union(first)?;
         loop {
-            if self.eat("..") {
+            let next = if self.rest.starts_with('[') {
+                // Brackets apply to all that stands before them, which then is one operand.
+                steps.extend(self.operand()?);
+                std::mem::take(&mut steps)
+            } else if self.eat("..") {
                 steps.push(Step::Descend);
-            } else if !self.eat(".") {
+                self.operand()?
+            } else if self.eat(".") {
+                self.operand()?
+            } else {
                 return Ok(steps);
-            }
-            steps.extend(self.union()?);
+            };
+            steps.extend(self.union(next)?);
         }
     }
 
-    fn union(&mut self) -> Parsed<Steps> {
-        self.alternatives("|", Self::restricted)
+    fn union(&mut self, first: Steps) -> Parsed<Steps> {
+        let first = self.restricted(first)?;
+        self.alternatives(first, "|", |parser| parser.operand().and_then(|next| parser.restricted(next)))
     }
 
-    fn alternatives(&mut self, separator: &str, one: fn(&mut Self) -> Parsed<Steps>) -> Parsed<Steps> {
-        let mut paths = vec![one(self)?];
+    fn alternatives(&mut self, first: Steps, separator: &str, one: Part<'s>) -> Parsed<Steps> {
+        let mut paths = vec![first];
         while self.eat(separator) {
             paths.push(one(self)?);
         }
         Ok(if paths.len() == 1 { paths.remove(0) } else { vec![Step::Union(paths)] })
     }
 
-    fn restricted(&mut self) -> Parsed<Steps> {
-        let mut steps = self.subscripted()?;
+    fn list(&mut self, one: Part<'s>) -> Parsed<Steps> {
+        let first = one(self)?;
+        self.alternatives(first, ",", one)
+    }
+
+    fn restricted(&mut self, mut steps: Steps) -> Parsed<Steps> {
         while let word @ ("where" | "wherenot") = self.next_word() {
             self.advance(word.len());
-            steps.push(Step::Where(self.subscripted()?, word == "where"));
+            steps.push(Step::Where(self.operand()?, word == "where"));
         }
         Ok(steps)
     }
 
-    fn subscripted(&mut self) -> Parsed<Steps> {
+    fn operand(&mut self) -> Parsed<Steps> {
         self.count_part()?;
-        let mut steps = if self.rest.starts_with('[') { Vec::new() } else { self.atom()? };
-        while self.eat("[") {
-            self.count_part()?;
-            steps.extend(self.subscript()?);
-            self.expect("]")?;
-        }
-        Ok(steps)
-    }
-
-    fn atom(&mut self) -> Parsed<Steps> {
-        if self.eat("$") {
+        if self.eat("[") {
+            let steps = self.subscript()?;
+            self.expect("]").map(|()| steps)
+        } else if self.eat("$") {
             Ok(vec![Step::Root])
         } else if self.next_word() == "@" {
             self.advance(1);
@@ -97,7 +104,7 @@ impl<'s> Parser<'s> {
         } else if self.rest.starts_with('`') {
             self.operator()
         } else {
-            self.alternatives(",", Self::field)
+            self.list(Self::field)
         }
     }
 
@@ -136,7 +143,7 @@ impl<'s> Parser<'s> {
             };
         }
         self.rest = before;
-        self.alternatives(",", |parser| match parser.index()? {
+        self.list(|parser| match parser.index()? {
             Some(index) => Ok(vec![Step::Index(index)]),
             None => parser.field(),
         })
@@ -238,7 +245,11 @@ impl<'s> Parser<'s> {
 
     fn count_part(&mut self) -> Parsed<()> {
         self.parts += 1;
-        if self.parts > MOST_PARTS { Err(self.error(format_args!("it has more than {MOST_PARTS} parts"))) } else { Ok(()) }
+        if self.parts > MOST_PARTS {
+            Err(self.error(format_args!("it has more than {MOST_PARTS} parts")))
+        } else {
+            Ok(())
+        }
     }
 
     fn unexpected(&self, wanted: &str) -> Error {

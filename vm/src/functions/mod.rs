@@ -28,6 +28,7 @@ pub mod arithmetic;
 pub mod comparison;
 pub mod counting;
 pub mod dates;
+pub mod documents;
 pub mod duplicates;
 pub mod editing;
 pub mod fingerprints;
@@ -106,6 +107,17 @@ impl Function {
 /// then variables as `@name = value`.
 #[derive(Debug, Clone, Copy)]
 pub struct Example(pub &'static str, pub &'static str, pub &'static str);
+
+impl Example {
+    /// The names and texts of its files, of which the first is the data. The data is CSV unless it is written as one
+    /// or more files, each under a line such as `==> order.json <==`.
+    pub fn files(&self) -> Vec<(&'static str, &'static str)> {
+        match self.1.strip_prefix("==> ") {
+            Some(files) => files.split("\n==> ").filter_map(|file| file.split_once(" <==\n")).collect(),
+            None => vec![("data.csv", self.1)],
+        }
+    }
+}
 
 /// How a call votes.
 #[derive(Debug, Clone, Copy)]

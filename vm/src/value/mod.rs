@@ -2,6 +2,7 @@
 
 mod convert;
 mod digest;
+mod json;
 mod list;
 mod nesting;
 mod table;

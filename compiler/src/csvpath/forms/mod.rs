@@ -29,6 +29,7 @@ macro_rules! forms {
 mod counting;
 mod dates;
 mod displays;
+mod documents;
 mod duplicates;
 mod editing;
 mod fingerprints;
@@ -63,6 +64,7 @@ pub(super) static FAMILIES: &[(&str, &[Form])] = &[
     ("Stacks and tables", stacks::FORMS),
     ("Headers and lines", editing::FORMS),
     ("Headers and lines", headers::FORMS),
+    ("JSON and XML", documents::FORMS),
     ("Flow", flow::FORMS),
     ("Output and validity", printing::FORMS),
     ("Output and validity", displays::FORMS),

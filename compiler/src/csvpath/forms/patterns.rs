@@ -66,14 +66,8 @@ impl Search {
         let values = cx.values(args, rows);
         let slashed = [0, 1].map(|place| cx.ir.call(&is_pattern::KERNEL, rows, &[values[place]]));
         if let Some(place) = slashed.iter().position(|&slashed| slashed == Id::YES) {
-            let pattern = match cx.ir.try_fold(&compile_pattern::KERNEL, &[values[place], whole.into()]) {
-                Some(Err(fault)) => {
-                    cx.refuse(fault.code(), fault.message(), &args[place].span);
-                    None
-                }
-                folded => folded.and_then(Result::ok),
-            };
-            return Self { text: values[1 - place], pattern: pattern.unwrap_or(Id::NONE), rows };
+            let pattern = cx.prepare(&compile_pattern::KERNEL, rows, &[values[place], whole.into()], &args[place].span);
+            return Self { text: values[1 - place], pattern, rows };
         }
         // A cell such as `/tmp/` is the pattern only if nothing else can be.
         let is_cell = matches!(args[0].kind, ExprKind::Header(_));

@@ -8,6 +8,7 @@ use super::Lowering;
 use super::expression::Step;
 use crate::csvpath::registry::{self, Body, Timing};
 use crate::csvpath::syntax::{Expr, ExprKind, Name, Qualifier};
+use crate::diagnostic::Span;
 use crate::ir::Id;
 
 /// A call, as a form sees it.
@@ -157,6 +158,18 @@ impl<'s> Lowering<'s> {
     /// Calls a kernel that has no variable, and reports its faults as errors of the current call.
     pub(crate) fn run(&mut self, kernel: &'static Kernel, rows: Id, args: &[Id]) -> Id {
         self.run_on(kernel, Target::None, rows, args)
+    }
+
+    /// As [`run`](Self::run), but a fault on constant arguments refuses the csvpath, at `span`.
+    pub(crate) fn prepare(&mut self, kernel: &'static Kernel, rows: Id, args: &[Id], span: &Span) -> Id {
+        match self.ir.try_fold(kernel, args) {
+            Some(Ok(prepared)) => prepared,
+            Some(Err(fault)) => {
+                self.refuse(fault.code(), fault.message(), span);
+                Id::NONE
+            }
+            None => self.run(kernel, rows, args),
+        }
     }
 
     /// Calls any kernel, and reports its faults as errors of the current call. See [`Builder::apply`].
