@@ -1,8 +1,10 @@
 //! Which rules run in parallel, which in order and which a row at a time, and why.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::{self, Formatter};
 
+use shardpath_compiler::diagnostic::Span;
 use shardpath_compiler::{Ordered, Unit};
 use shardpath_vm::{Instruction, Phase};
 
@@ -28,7 +30,8 @@ impl Pace {
 
 pub(super) fn write(unit: &Unit, places: &Places, out: &mut Formatter) -> fmt::Result {
     writeln!(out, "\nRules")?;
-    for (rule, pace) in unit.rules.iter().zip(paces(unit)) {
+    let paces = paces(unit);
+    for (rule, pace) in unit.rules.iter().zip(&paces) {
         writeln!(out, "  line {:<4} {:<16} {}", places.line(rule), pace.words(), places.excerpt(rule))?;
     }
     if unit.program.needs_totals {
@@ -43,11 +46,16 @@ pub(super) fn write(unit: &Unit, places: &Places, out: &mut Formatter) -> fmt::R
     unit.ordered.iter().for_each(|work| causes.entry(cause(work, unit)).or_default().extend(&work.spans));
     let mut causes: Vec<_> = causes.into_iter().collect();
     for (_, spans) in &mut causes {
-        spans.sort_by_key(|span| (span.start, span.end));
-        spans.dedup();
+        spans.sort_by_key(|span| (span.start, Reverse(span.end)));
+        spans.dedup_by(|inner, outer| inner.end <= outer.end);
     }
     causes.sort_by_key(|(_, spans)| spans.first().map(|span| span.start));
-    for (cause, spans) in causes {
+    let spans = causes.iter().flat_map(|(_, spans)| spans);
+    let cited: HashSet<usize> = spans.filter_map(|span| rule_at(unit, span.start)).collect();
+    let drawn_in = (0..paces.len()).filter(|rule| paces[*rule] != Pace::Parallel && !cited.contains(rule));
+    let drawn_in: Vec<&Span> = drawn_in.map(|rule| &unit.rules[rule]).collect();
+    causes.push(("With that work, because it both uses its results and feeds it".into(), drawn_in));
+    for (cause, spans) in causes.into_iter().filter(|(_, spans)| !spans.is_empty()) {
         writeln!(out, "  {cause}")?;
         spans
             .iter()
@@ -73,11 +81,11 @@ fn cause(work: &Ordered, unit: &Unit) -> String {
     let names = || work.variables.iter().map(|variable| &unit.program.variables[usize::from(variable.0)]);
     let mut kept: Vec<String> = names().flatten().map(|name| format!("@{name}")).collect();
     kept.extend(names().any(Option::is_none).then(|| "what a function remembers".to_owned()));
-    kept.extend(work.touches_all.then(|| "a variable that is only known on that line".to_owned()));
+    kept.extend(work.touches_all.then(|| "any other variable".to_owned()));
     let kept = kept.join(" and ");
     match (work.is_cycle, work.exits) {
         (true, true) => format!(
-            "A row at a time, because {kept} can end the run or change the headers, and must not change beyond that line"
+            "A row at a time, because where the run ends or the headers change depends on {kept}, and no write is undone"
         ),
         (true, false) => format!("A row at a time, because each line needs {kept} as the line before left it"),
         (false, true) => "In order, because it can end the run or change the headers for all later lines".to_owned(),

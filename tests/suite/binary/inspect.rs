@@ -65,6 +65,15 @@ fn explain_gives_each_rule_its_pace_and_the_cause() {
 }
 
 #[test]
+fn explain_names_the_rules_that_a_cycle_draws_in() {
+    let rules = "$[1*][\n  stop(gt(sum(#qty), 5))\n  append(\"x\", 1)\n]";
+    Folder::with(&[("r", rules)]).run("explain r").exits(0).prints(&[
+        "where the run ends or the headers change depends on @sum, and no write is undone\n    line 2    stop(gt(sum(#qty), 5))\n",
+        "With that work, because it both uses its results and feeds it\n    line 3    append(",
+    ]);
+}
+
+#[test]
 fn explain_needs_no_data() {
     let ended = Folder::with(&ORDERS).run("explain orders.csvpath --collect").exits(0);
     ended.prints(&[
