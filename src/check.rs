@@ -9,7 +9,7 @@ use shardpath_compiler::diagnostic::{Diagnostic, Severity, Span, position};
 use crate::input::Data;
 use crate::output::printable;
 use crate::report::counted;
-use crate::{Error, Output, Piece, Rules, RulesError, RunOptions, Step};
+use crate::{Error, Kind, Output, Piece, Rules, RulesError, RunOptions, Step};
 
 /// The version of the JSON document's layout.
 const FORMAT: u32 = 1;
@@ -52,7 +52,8 @@ impl Output for FileErrors<'_> {
         self.found.lock().unwrap_or_else(PoisonError::into_inner).extend(piece.findings.iter().map(|finding| {
             let span = finding.header.and_then(|header| mention(header, unit, self.rules.source()));
             let span = span.or_else(|| unit.rules.first().map(|rule| rule.start..rule.start)).unwrap_or(0..0);
-            Diagnostic::error(finding.code, format!("{}: {}", piece.file, finding.text), span)
+            let diagnostic = if finding.kind == Kind::Error { Diagnostic::error } else { Diagnostic::warning };
+            diagnostic(finding.code, format!("{}: {}", piece.file, finding.text), span)
         }));
         None
     }

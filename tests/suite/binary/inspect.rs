@@ -68,7 +68,7 @@ fn explain_gives_each_rule_its_pace_and_the_cause() {
 fn explain_names_the_rules_that_a_cycle_draws_in() {
     let rules = "$[1*][\n  stop(gt(sum(#qty), 5))\n  append(\"x\", 1)\n]";
     Folder::with(&[("r", rules)]).run("explain r").exits(0).prints(&[
-        "where the run ends or the headers change depends on @sum, and no write is undone\n    line 2    stop(gt(sum(#qty), 5))\n",
+        "where the run ends or the headers change depends on @sum, and no write is undone\n    line 1    $[1*]\n    line 2    stop(gt(sum(#qty), 5))\n",
         "With that work, because it both uses its results and feeds it\n    line 3    append(",
     ]);
 }
@@ -83,6 +83,23 @@ fn explain_needs_no_data() {
         "state, in order: empty",
         "write   collected",
     ]);
+}
+
+#[test]
+fn a_csv_schema_is_checked_explained_and_measured_too() {
+    let schema = "version 1.1\nitem: unique\nqty: range(0, 99)\n";
+    let folder = Folder::with(&[("s.csvs", schema), STOCK, ("other.csv", "itme,qty\n")]);
+    folder.run("check s.csvs stock.csv").exits(0);
+    folder.run("check s.csvs other.csv").exits(1).tells(&["other.csv", "\"item\""]);
+    folder.run("explain s.csvs stock.csv").exits(0).prints(&[
+        "index 1: qty",
+        "in order         item:",
+        "in parallel      qty:",
+    ]);
+    folder
+        .run("bench s.csvs stock.csv --runs 1")
+        .exits(0)
+        .prints(&["line 2: item: unique", "line 3: qty: range(0, 99)"]);
 }
 
 #[test]
