@@ -38,6 +38,7 @@ pub use error::Error;
 pub use explain::explain;
 pub use rules::{CompileOptions, Rules, RulesError};
 pub use run::{Finding, Kind, Meter, Output, Piece, Readings, RunOptions, Stage, Step, Verdict, run};
+pub use shardpath_compiler::csv_sanity::RECORD_NUMBER;
 pub use shardpath_compiler::csv_schema::{DiskOptions, SchemaOptions};
 pub use shardpath_compiler::csvpath::reference;
 pub use shardpath_compiler::{Language, Unit};

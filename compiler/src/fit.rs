@@ -51,8 +51,8 @@ pub trait Fit: Debug + Send + Sync {
     fn fit(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>>;
 }
 
-/// What the front ends that go column by column have in common.
-pub(crate) struct Rows {
+/// A program in the making, for the front ends that go column by column.
+pub(crate) struct Draft {
     pub(crate) ir: Builder,
     pub(crate) tables: Tables,
     scan: Scan,
@@ -69,7 +69,7 @@ pub(crate) enum Part<'t> {
     Value(Id),
 }
 
-impl Rows {
+impl Draft {
     pub(crate) fn from_line(first: u64, options: &Options) -> Self {
         let (mut ir, scan) = (Builder::new(options.settings), Scan::from_line(first));
         let lines = ir.constant(Value::object(scan.clone()));

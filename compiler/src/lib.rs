@@ -2,6 +2,7 @@
 //!
 //! A front end lowers its language to one IR, and one planner turns that into a [`Program`]. Nothing here reads data.
 
+pub mod csv_sanity;
 pub mod csv_schema;
 pub mod csvpath;
 mod cursor;
@@ -23,6 +24,8 @@ pub enum Language {
     CsvPath,
     /// CSV Schema 1.0 to 1.2.
     CsvSchema,
+    /// A ruleset of csv-sanity, in JSON.
+    CsvSanity,
 }
 
 impl Language {
@@ -30,6 +33,7 @@ impl Language {
     pub fn of_extension(extension: &str) -> Self {
         match extension.to_ascii_lowercase().as_str() {
             "csvs" => Self::CsvSchema,
+            "json" => Self::CsvSanity,
             _ => Self::CsvPath,
         }
     }
@@ -119,6 +123,7 @@ pub fn lint(source: &str, language: Language, nesting_limit: usize, units: &[Uni
 pub fn compile(source: &str, language: Language, options: &Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
     match language {
         Language::CsvPath => csvpath::compile(source, options),
+        Language::CsvSanity => Ok(vec![csv_sanity::compile(source, options)?]),
         Language::CsvSchema => Ok(vec![csv_schema::compile(source, options)?]),
     }
 }

@@ -5,6 +5,7 @@ mod guess;
 mod layout;
 mod names;
 mod parts;
+pub mod posix;
 mod strftime;
 mod strptime;
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Parses the command line, calls the library, and maps the outcome to an exit status.
 
 mod bench;
+mod csv_sanity;
 mod csv_validator;
 mod inspect;
 mod options;
@@ -32,6 +33,8 @@ enum Command {
     Check(inspect::Check),
     /// Check data against a CSV Schema, with the options and exit statuses of the National Archives' CSV Validator
     CsvValidator(csv_validator::CsvValidator),
+    /// Clean data with a ruleset, with the options, files and exit statuses of csv-sanity
+    CsvSanity(csv_sanity::CsvSanity),
     /// Show the bytecode of rules, and what runs in parallel, what in order, and why
     Explain(inspect::Explain),
     /// Measure what each rules file, and each rule in it, costs
@@ -53,6 +56,7 @@ enum Status {
 pub fn main() -> ExitCode {
     let outcome = match parse().command {
         Command::CsvValidator(command) => return command.run(),
+        Command::CsvSanity(command) => return command.run(),
         Command::Validate(command) => command.run(),
         Command::Collect(command) => command.run(),
         Command::Check(command) => command.run(),
@@ -68,6 +72,7 @@ fn parse() -> Arguments {
     let words: Vec<_> = std::env::args_os().collect();
     let parsed = match words.get(1).and_then(|command| command.to_str()) {
         Some("csv-validator") => Arguments::try_parse_from(words.into_iter().map(csv_validator::respell)),
+        Some("csv-sanity") => Arguments::try_parse_from(words),
         _ => return Arguments::parse(),
     };
     parsed.unwrap_or_else(|error| {

@@ -48,6 +48,7 @@ pub(super) struct RuleOptions {
 enum LanguageName {
     Csvpath,
     CsvSchema,
+    CsvSanity,
 }
 
 impl RuleOptions {
@@ -62,6 +63,7 @@ impl RuleOptions {
         let language = self.language.map(|name| match name {
             LanguageName::Csvpath => Language::CsvPath,
             LanguageName::CsvSchema => Language::CsvSchema,
+            LanguageName::CsvSanity => Language::CsvSanity,
         });
         Rules::from_file(path, language, &options)
     }

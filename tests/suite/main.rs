@@ -6,6 +6,8 @@ mod documents;
 mod examples;
 mod harness;
 mod lints;
+mod rulesets;
+mod schemas;
 mod stateful;
 mod types;
 mod values;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::lift::{Call, Operands};
-use crate::line::{Edits, NoLines};
+use crate::line::{Edits, NoLines, compose};
 use crate::{
     BATCH_ROWS, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Outcome, Plan, Position,
     Rows, Scratch, Settings, Site, SiteKind, Slot, State, Target, Value,
@@ -125,7 +125,7 @@ impl<'a> Machine<'a> {
                         frame.end = frame.end.max(Some(end));
                     }
                 }
-                Instruction::Log(_) | Instruction::Mark(_) | Instruction::Write { .. } => {
+                Instruction::Log(_) | Instruction::Mark(_) | Instruction::Write { .. } | Instruction::Compose(_) => {
                     let Access::Outcome(outcome, sites) = access else { unreachable!("only the tail has output") };
                     self.emit(instruction, outcome, sites);
                 }
@@ -251,7 +251,7 @@ impl<'a> Machine<'a> {
 
     fn emit(&mut self, instruction: Instruction, outcome: &mut Outcome<'a>, sites: &[Site]) {
         let operands = match instruction {
-            Instruction::Write { operands, .. } => usize::from(operands),
+            Instruction::Write { operands, .. } | Instruction::Compose(operands) => usize::from(operands),
             Instruction::Log(_) => 1,
             _ => 0,
         };
@@ -273,6 +273,7 @@ impl<'a> Machine<'a> {
                 let out = &mut outcome.outputs[usize::from(output)];
                 Edits::take(&mut operands, &self.context).write(&rows, columns, out);
             }
+            Instruction::Compose(_) => compose(operands, &rows, &self.context, &mut outcome.outputs[0]),
             _ => unreachable!("not an output instruction"),
         }
         self.stack.truncate(base);

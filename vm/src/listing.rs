@@ -61,6 +61,7 @@ impl fmt::Display for Listed<'_> {
             Instruction::Write { output, operands } => {
                 write!(out, "write   {}/{operands}", if output == 0 { "collected" } else { "unmatched" })
             }
+            Instruction::Compose(cells) => write!(out, "compose collected/{cells}"),
             Instruction::Cycle(length) => write!(out, "cycle   {length}"),
             Instruction::Release(slot) => write!(out, "release {slot}"),
         }

@@ -75,6 +75,8 @@ pub enum Instruction {
         /// How many operands lie above the mask.
         operands: u16,
     },
+    /// `mask cells… →`: collects lines made of so many columns, with commas and LF whatever the input has.
+    Compose(u16),
     /// Runs the next so many instructions for one row after another.
     Cycle(u32),
     /// In a cycle, drops this row of a column, so that a stack which it shares can change in place.

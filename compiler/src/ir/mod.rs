@@ -51,6 +51,7 @@ pub(crate) enum Op {
     Log(u16),
     Mark(Mark),
     Write(u8),
+    Compose,
 }
 
 #[derive(Debug, Clone)]
@@ -77,7 +78,7 @@ impl Node {
     }
 
     pub(crate) fn is_output(&self) -> bool {
-        matches!(self.op, Op::Log(_) | Op::Mark(_) | Op::Write(_))
+        matches!(self.op, Op::Log(_) | Op::Mark(_) | Op::Write(_) | Op::Compose)
     }
 
     /// Whether its mask is only a hint.

@@ -157,6 +157,7 @@ impl Generator<'_> {
             Op::Settle => Instruction::Settle,
             Op::Exit(end) => Instruction::Exit(end),
             Op::Log(site) => Instruction::Log(site),
+            Op::Compose => Instruction::Compose(operands),
             Op::Mark(mark) => Instruction::Mark(mark),
             Op::Write(output) => Instruction::Write { output, operands },
             Op::Const(_) | Op::Edge => unreachable!("constants have slots, and edges are resolved before scheduling"),

@@ -1,5 +1,6 @@
 //! Text as Python trims, measures, cases and quotes it.
 
+mod capitalize;
 mod case;
 mod classes;
 mod repr;
@@ -8,6 +9,7 @@ pub(crate) mod word;
 
 use std::fmt::{self, Write};
 
+pub use capitalize::write_capitalized;
 pub use case::{write_lower, write_upper};
 pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
 pub use repr::{write_ascii, write_repr};
@@ -21,10 +23,20 @@ pub(crate) fn is_space(character: char) -> bool {
 /// The text without white space at either end, as Python's `strip()` leaves it.
 #[inline]
 pub fn strip(text: &str) -> &str {
+    if has_plain_ends(text) { text } else { strip_characters(text) }
+}
+
+/// As [`str::trim`], and faster where there is nothing to cut.
+#[inline]
+pub fn trim(text: &str) -> &str {
+    if has_plain_ends(text) { text } else { text.trim() }
+}
+
+#[inline(always)]
+fn has_plain_ends(text: &str) -> bool {
     // Read as signed, the bytes above the space are exactly the ASCII ones that are never stripped.
     let is_kept = |byte: Option<&u8>| byte.is_none_or(|byte| byte.cast_signed() > b' '.cast_signed());
-    let bytes = text.as_bytes();
-    if is_kept(bytes.first()) & is_kept(bytes.last()) { text } else { strip_characters(text) }
+    is_kept(text.as_bytes().first()) & is_kept(text.as_bytes().last())
 }
 
 #[inline(never)]

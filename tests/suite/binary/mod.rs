@@ -1,6 +1,8 @@
 //! The commands as a user meets them: the real binary, in a folder of its own.
 
 mod bench;
+mod csv_sanity;
+mod csv_validator;
 mod groups;
 mod inspect;
 mod refusals;
@@ -39,7 +41,9 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), content).unwrap();
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
     }
 
     #[track_caller]

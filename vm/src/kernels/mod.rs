@@ -1,6 +1,7 @@
 //! The kernels that front ends build their languages from. Named functions are in [`functions`](crate::functions).
 
 pub mod cells;
+pub mod cleaning;
 pub mod complaints;
 pub mod conditions;
 pub mod convert;

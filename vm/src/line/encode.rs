@@ -37,8 +37,7 @@ impl Encoding {
     /// Writes text as a cell, quoted if it must be.
     #[inline]
     pub fn write_text(self, text: &str, out: &mut Vec<u8>) {
-        let is_special = |byte: u8| (byte == self.delimiter) | (byte == self.quote) | (byte == b'\n') | (byte == b'\r');
-        if !text.bytes().fold(false, |any, byte| any | is_special(byte)) {
+        if !self.needs_quotes(text.as_bytes()) {
             return out.extend_from_slice(text.as_bytes());
         }
         out.push(self.quote);
@@ -47,6 +46,12 @@ impl Encoding {
             out.extend(part.last().filter(|&&byte| byte == self.quote));
         }
         out.push(self.quote);
+    }
+
+    #[inline(always)]
+    pub(super) fn needs_quotes(self, bytes: &[u8]) -> bool {
+        let is_special = |byte: u8| (byte == self.delimiter) | (byte == self.quote) | (byte == b'\n') | (byte == b'\r');
+        bytes.iter().fold(false, |any, &byte| any | is_special(byte))
     }
 
     /// Ends a line of so many cells that began at `start`. One empty cell is quoted, or it would read as blank.

@@ -1,10 +1,12 @@
 //! The lines of a shard, as they were read and as the rules edit them.
 
+mod compose;
 mod edits;
 mod encode;
 
 use std::ops::Range;
 
+pub(crate) use compose::compose;
 pub(crate) use edits::{Edits, Line};
 pub use encode::Encoding;
 

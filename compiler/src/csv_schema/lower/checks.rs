@@ -34,11 +34,11 @@ impl Lowering<'_> {
             Check::PartUkDate => (&is::is_partial_uk_date::KERNEL, vec![cell]),
             Check::Length(min, max) => {
                 let bound = |bound: Option<u64>, open| bound.map_or(open, |bound| bound.try_into().unwrap_or(i64::MAX));
-                (&is::has_length::KERNEL, vec![cell, self.rows.object(Bounds(bound(*min, 0), bound(*max, i64::MAX)))])
+                (&is::has_length::KERNEL, vec![cell, self.draft.object(Bounds(bound(*min, 0), bound(*max, i64::MAX)))])
             }
             Check::Range(min, max) => {
                 let [min, max] = [min, max].map(|bound| bound.as_ref().map(|bound| bound.text.as_str()));
-                (&is::is_in_range::KERNEL, vec![cell, self.rows.object(DecimalRange::new(min, max))])
+                (&is::is_in_range::KERNEL, vec![cell, self.draft.object(DecimalRange::new(min, max))])
             }
             Check::Moment(form, bounds) => {
                 (calendar(*form).kernel, vec![cell, self.date_bounds(*form, bounds.as_ref())])
@@ -52,9 +52,9 @@ impl Lowering<'_> {
             Check::Regex(pattern) => return (self.regex(pattern, column, rows, span), Detail::Nothing),
             Check::Unique(others) => return self.unique(column, others, rows),
             Check::Identical => {
-                let filled = self.rows.holding(&is::has_text::KERNEL, rows, &[cell]);
+                let filled = self.draft.holding(&is::has_text::KERNEL, rows, &[cell]);
                 let repeats = self.remembering(&is::repeats_last::KERNEL, filled, &[cell]);
-                return (self.rows.ir.and(filled, repeats), Detail::Nothing);
+                return (self.draft.ir.and(filled, repeats), Detail::Nothing);
             }
             Check::FileExists(_) | Check::Checksum(..) | Check::Integrity { .. }
                 if self.parsed.options.schema.skip_file_checks =>
@@ -68,12 +68,12 @@ impl Lowering<'_> {
                 return self.integrity([base.as_ref(), top.as_ref()], *include_folders, cell, rows, span);
             }
         };
-        (self.rows.holding(kernel, rows, &operands), Detail::Nothing)
+        (self.draft.holding(kernel, rows, &operands), Detail::Nothing)
     }
 
     pub(super) fn text(&mut self, text: &Text, rows: Id) -> Id {
         let (kernel, operands): (&'static Kernel, Vec<Id>) = match &text.kind {
-            TextKind::Literal(text) => return self.rows.ir.text(text),
+            TextKind::Literal(text) => return self.draft.ir.text(text),
             TextKind::Column(column) => return self.cell(*column),
             TextKind::Concat(parts) => (&join_texts::KERNEL, self.texts(parts, rows)),
             TextKind::NoExt(path) => (&without_extension::KERNEL, vec![self.text(path, rows)]),
@@ -81,13 +81,13 @@ impl Lowering<'_> {
                 (&percent_decoded::KERNEL, vec![self.text(text, rows), self.text_or(charset.as_deref(), "UTF-8", rows)])
             }
         };
-        self.rows.ir.call(kernel, rows, &operands)
+        self.draft.ir.call(kernel, rows, &operands)
     }
 
     pub(super) fn text_or(&mut self, text: Option<&Text>, default: &str, rows: Id) -> Id {
         match text {
             Some(text) => self.text(text, rows),
-            None => self.rows.ir.text(default),
+            None => self.draft.ir.text(default),
         }
     }
 
@@ -97,7 +97,7 @@ impl Lowering<'_> {
 
     /// The text as this column's rule compares it.
     fn cased(&mut self, text: Id, rows: Id) -> Id {
-        if self.column().ignore_case { self.rows.ir.call(&lower_case::KERNEL, rows, &[text]) } else { text }
+        if self.column().ignore_case { self.draft.ir.call(&lower_case::KERNEL, rows, &[text]) } else { text }
     }
 
     fn compared(&mut self, cell: Id, text: &Text, rows: Id) -> Vec<Id> {
@@ -108,17 +108,17 @@ impl Lowering<'_> {
         let (mut constants, mut holding) = (Vec::new(), Id::NO);
         for text in texts {
             let operands = self.compared(cell, text, rows);
-            if let Some(constant) = self.rows.ir.known(operands[1]) {
+            if let Some(constant) = self.draft.ir.known(operands[1]) {
                 constants.extend(constant.as_text().map(str::to_owned));
             } else {
-                let equal = self.rows.holding(&is::is_text::KERNEL, rows, &operands);
-                holding = self.rows.ir.or(holding, equal);
+                let equal = self.draft.holding(&is::is_text::KERNEL, rows, &operands);
+                holding = self.draft.ir.or(holding, equal);
             }
         }
         let operands =
-            [self.cased(cell, rows), self.rows.object(constants.iter().map(String::as_str).collect::<Choices>())];
-        let chosen = self.rows.holding(&is::is_one_of::KERNEL, rows, &operands);
-        self.rows.ir.or(holding, chosen)
+            [self.cased(cell, rows), self.draft.object(constants.iter().map(String::as_str).collect::<Choices>())];
+        let chosen = self.draft.holding(&is::is_one_of::KERNEL, rows, &operands);
+        self.draft.ir.or(holding, chosen)
     }
 
     fn regex(&mut self, source: &Literal, column: usize, rows: Id, span: Span) -> Id {
@@ -127,7 +127,7 @@ impl Lowering<'_> {
             &source.text,
             pattern::Options { syntax: Syntax::Java, whole: true, ignore_case, limits },
         ) {
-            Ok(pattern) => self.rows.object(pattern),
+            Ok(pattern) => self.draft.object(pattern),
             Err(error) => {
                 let place = error.offset.map_or(source.span.clone(), |at| source.span.start + at..source.span.end);
                 self.mistakes.push(Diagnostic::error("pattern", error.message, place));
@@ -135,20 +135,20 @@ impl Lowering<'_> {
             }
         };
         let (rows, cell) = (self.with_cells([column], rows), self.cell(column));
-        let matches = self.rows.ir.call(&is::fits_pattern::KERNEL, rows, &[cell, pattern]);
+        let matches = self.draft.ir.call(&is::fits_pattern::KERNEL, rows, &[cell, pattern]);
         // A search that gave up decides nothing, so it is an error even where a mismatch would be none.
-        let faults = self.rows.ir.faults(matches);
-        let undecided = self.rows.ir.and(rows, faults);
+        let faults = self.draft.ir.faults(matches);
+        let undecided = self.draft.ir.and(rows, faults);
         let reason = Detail::Reason("the search passed the limit that --max-backtracking sets", Id::NONE);
         self.report_as(SiteKind::Fault, "limit", span, undecided, reason);
-        self.rows.ir.and(rows, matches)
+        self.draft.ir.and(rows, matches)
     }
 
     /// Those of the rows that have these columns.
     fn with_cells(&mut self, columns: impl IntoIterator<Item = usize>, rows: Id) -> Id {
         let last = columns.into_iter().map(|column| self.places[column]).max().unwrap_or_default();
-        let whole = self.rows.having(last);
-        self.rows.ir.and(rows, whole)
+        let whole = self.draft.having(last);
+        self.draft.ir.and(rows, whole)
     }
 
     fn unique(&mut self, column: usize, others: &[ColumnRef], rows: Id) -> (Id, Detail) {
@@ -157,22 +157,22 @@ impl Lowering<'_> {
         let whole = self.with_cells(columns.iter().copied(), rows);
         let cells: Vec<Id> = columns.into_iter().map(|column| self.cell(column)).collect();
         let cells: Vec<Id> = cells.into_iter().map(|cell| self.cased(cell, whole)).collect();
-        let key = if let [only] = cells[..] { only } else { self.rows.ir.call(&key_of_values::KERNEL, whole, &cells) };
-        let count = self.rows.ir.call(&LINE_COUNT, Id::YES, &[]);
+        let key = if let [only] = cells[..] { only } else { self.draft.ir.call(&key_of_values::KERNEL, whole, &cells) };
+        let count = self.draft.ir.call(&LINE_COUNT, Id::YES, &[]);
         let first = self.remembering(&is::first_sighting::KERNEL, whole, &[key, count]);
-        let holding = self.rows.holding(&is::is_same_count::KERNEL, whole, &[first, count]);
-        let failing = self.rows.ir.and_not(rows, holding);
-        (holding, Detail::Original(self.rows.ir.select(failing, whole, first, Id::NONE)))
+        let holding = self.draft.holding(&is::is_same_count::KERNEL, whole, &[first, count]);
+        let failing = self.draft.ir.and_not(rows, holding);
+        (holding, Detail::Original(self.draft.ir.select(failing, whole, first, Id::NONE)))
     }
 
     /// Calls a kernel that has a memory of its own.
     pub(super) fn remembering(&mut self, kernel: &'static Kernel, rows: Id, operands: &[Id]) -> Id {
-        let memory = Target::Fixed(self.rows.tables.private());
-        self.rows.ir.apply(kernel, memory, rows, operands, &[])
+        let memory = Target::Fixed(self.draft.tables.private());
+        self.draft.ir.apply(kernel, memory, rows, operands, &[])
     }
 
     fn date_bounds(&mut self, form: DateForm, bounds: Option<&DateBounds>) -> Id {
-        let Some(DateBounds { from, to }) = bounds else { return self.rows.object(Bounds(i64::MIN, i64::MAX)) };
+        let Some(DateBounds { from, to }) = bounds else { return self.draft.object(Bounds(i64::MIN, i64::MAX)) };
         let Calendar { instant, example, .. } = calendar(form);
         let [least, most] = [from, to].map(|bound| {
             let unreal = format!("`{}` is no real date or time of this check's form", bound.text);
@@ -183,7 +183,7 @@ impl Lowering<'_> {
         if least.zip(most).is_some_and(|(least, most)| least > most) {
             self.mistakes.push(crate::csv_schema::syntax::reversed_bounds(from.span.start..to.span.end));
         }
-        self.rows.object(Bounds(least.unwrap_or_default(), most.unwrap_or_default()))
+        self.draft.object(Bounds(least.unwrap_or_default(), most.unwrap_or_default()))
     }
 }
 

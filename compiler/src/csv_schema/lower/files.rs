@@ -15,7 +15,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn checksum(&mut self, file: &File, algorithm: Algorithm, cell: Id, rows: Id) -> (Id, Detail) {
-        let ([base, name], algorithm) = (self.file(file, rows), self.rows.object(algorithm));
+        let ([base, name], algorithm) = (self.file(file, rows), self.draft.object(algorithm));
         self.unless_objected(&WRONG_DIGEST, &[self.disk, base, name, cell, algorithm], rows)
     }
 
@@ -34,16 +34,16 @@ impl Lowering<'_> {
         span: Span,
     ) -> (Id, Detail) {
         let (base, top) = (self.text_or(base, "", rows), self.text_or(top, "content", rows));
-        let root = self.rows.ir.call(&LISTED_ROOT, rows, &[self.disk, base, cell, top]);
-        let lists = self.rows.holding(&IS_PRESENT, rows, &[root]);
-        let path = self.rows.ir.call(&LISTED_PATH, lists, &[self.disk, base, cell]);
+        let root = self.draft.ir.call(&LISTED_ROOT, rows, &[self.disk, base, cell, top]);
+        let lists = self.draft.holding(&IS_PRESENT, rows, &[root]);
+        let path = self.draft.ir.call(&LISTED_PATH, lists, &[self.disk, base, cell]);
         let shares_root =
-            [base, top].iter().fold(lists, |rows, &text| self.rows.holding(&is_empty_text::KERNEL, rows, &[text]));
-        let last = self.rows.ir.and(self.rows.data, self.is_last);
-        let noted = self.rows.ir.or(lists, last);
+            [base, top].iter().fold(lists, |rows, &text| self.draft.holding(&is_empty_text::KERNEL, rows, &[text]));
+        let last = self.draft.ir.and(self.draft.data, self.is_last);
+        let noted = self.draft.ir.or(lists, last);
         let strays =
             self.remembering(&unlisted::KERNEL, noted, &[lists, path, root, shares_root, last, with_folders.into()]);
-        let incomplete = self.rows.holding(&IS_PRESENT, last, &[strays]);
+        let incomplete = self.draft.holding(&IS_PRESENT, last, &[strays]);
         self.report(span, incomplete, Detail::Reason("not listed: ", strays));
         (lists, Detail::Reason("the path leads through no existing folder named ", top))
     }
@@ -54,8 +54,8 @@ impl Lowering<'_> {
 
     /// Calls a kernel that gives None where the check holds, and the reason elsewhere.
     fn unless_objected(&mut self, kernel: &'static Kernel, operands: &[Id], rows: Id) -> (Id, Detail) {
-        let reason = self.rows.ir.call(kernel, rows, operands);
-        let failing = self.rows.holding(&IS_PRESENT, rows, &[reason]);
-        (self.rows.ir.and_not(rows, failing), Detail::Reason("", reason))
+        let reason = self.draft.ir.call(kernel, rows, operands);
+        let failing = self.draft.holding(&IS_PRESENT, rows, &[reason]);
+        (self.draft.ir.and_not(rows, failing), Detail::Reason("", reason))
     }
 }

@@ -13,7 +13,7 @@ use super::Parsed;
 use super::header::{Layout, NO_ROWS};
 use super::syntax::{Check, Column, Expr, ExprKind, Text, TextKind};
 use crate::diagnostic::{Diagnostic, Span, unless_mistaken};
-use crate::fit::{Part, Rows};
+use crate::fit::{Draft, Part};
 use crate::ir::{Id, Op};
 use crate::{Reading, Unit};
 
@@ -21,34 +21,34 @@ use crate::{Reading, Unit};
 pub(super) fn lower(parsed: &Parsed, layout: Option<Layout>, reading: Reading) -> Result<Unit, Vec<Diagnostic>> {
     let Parsed { schema, options, .. } = parsed;
     let rules = schema.columns.iter().map(|column| column.span.clone()).collect();
-    let mut rows = Rows::from_line(layout.as_ref().map_or(u64::MAX, |layout| layout.first_line), options);
+    let mut draft = Draft::from_line(layout.as_ref().map_or(u64::MAX, |layout| layout.first_line), options);
     let Some(Layout { places, .. }) = layout else {
-        rows.ir.add(Op::Exit(End::Stop), Id::YES, &[]);
-        return rows.finish(Id::NO, rules, reading, options);
+        draft.ir.add(Op::Exit(End::Stop), Id::YES, &[]);
+        return draft.finish(Id::NO, rules, reading, options);
     };
-    let (disk, every_line) = (rows.object(Disk::new(options.schema.disk.clone())), rows.object(Scan::from_line(0)));
-    let is_last = rows.ir.call(&IS_LAST, Id::YES, &[every_line]);
-    let mut lowering = Lowering { rows, parsed, places, current: 0, disk, is_last, mistakes: Vec::new() };
-    let not_blank = lowering.rows.ir.call(&NOT_BLANK, Id::YES, &[]);
-    let header = lowering.rows.ir.and_not(not_blank, lowering.rows.data);
+    let (disk, every_line) = (draft.object(Disk::new(options.schema.disk.clone())), draft.object(Scan::from_line(0)));
+    let is_last = draft.ir.call(&IS_LAST, Id::YES, &[every_line]);
+    let mut lowering = Lowering { draft, parsed, places, current: 0, disk, is_last, mistakes: Vec::new() };
+    let not_blank = lowering.draft.ir.call(&NOT_BLANK, Id::YES, &[]);
+    let header = lowering.draft.ir.and_not(not_blank, lowering.draft.data);
     lowering.whole_row(header);
     (0..schema.columns.len()).for_each(|column| lowering.rule(column));
 
-    let mut rows = unless_mistaken(lowering.rows, lowering.mistakes)?;
-    rows.ir.span = 0..0;
-    let (sound, broken) = (rows.ir.and_not(rows.data, rows.failed), rows.ir.and(rows.data, rows.failed));
+    let mut draft = unless_mistaken(lowering.draft, lowering.mistakes)?;
+    draft.ir.span = 0..0;
+    let (sound, broken) = (draft.ir.and_not(draft.data, draft.failed), draft.ir.and(draft.data, draft.failed));
     for (output, wanted, lines) in [(0, options.collect, sound), (1, options.unmatched, broken)] {
-        let (lines, no_edits) = (rows.ir.or(header, lines), rows.ir.constant(0usize));
-        rows.ir.add(Op::Write(output), if wanted { lines } else { Id::NO }, &[Id::NONE, no_edits]);
+        let (lines, no_edits) = (draft.ir.or(header, lines), draft.ir.constant(0usize));
+        draft.ir.add(Op::Write(output), if wanted { lines } else { Id::NO }, &[Id::NONE, no_edits]);
     }
     if options.schema.fail_fast {
-        rows.ir.add(Op::Exit(End::Stop), rows.failed, &[]);
+        draft.ir.add(Op::Exit(End::Stop), draft.failed, &[]);
     }
-    rows.finish(sound, rules, reading, options)
+    draft.finish(sound, rules, reading, options)
 }
 
 struct Lowering<'p> {
-    rows: Rows,
+    draft: Draft,
     parsed: &'p Parsed,
     places: Vec<usize>,
     /// The column whose rule is being lowered.
@@ -75,53 +75,53 @@ impl<'p> Lowering<'p> {
     }
 
     fn cell(&mut self, column: usize) -> Id {
-        self.rows.cell(self.places[column])
+        self.draft.cell(self.places[column])
     }
 
     /// The number among the data rows, from 1, of the line with this count.
     fn row_of(&mut self, rows: Id, count: Id) -> Id {
-        if self.parsed.schema.no_header { count } else { self.rows.ir.call(&one_less::KERNEL, rows, &[count]) }
+        if self.parsed.schema.no_header { count } else { self.draft.ir.call(&one_less::KERNEL, rows, &[count]) }
     }
 
     fn row_number(&mut self) -> Part<'static> {
-        let count = self.rows.ir.call(&LINE_COUNT, Id::YES, &[]);
+        let count = self.draft.ir.call(&LINE_COUNT, Id::YES, &[]);
         Part::Value(self.row_of(Id::YES, count))
     }
 
     fn whole_row(&mut self, header: Id) {
         let Parsed { schema, options, .. } = self.parsed;
         if !schema.permit_empty && !schema.no_header {
-            let alone = self.rows.ir.and(header, self.is_last);
-            self.rows.complain(SiteKind::Fault, "no-data", alone, None, &[Part::Text(NO_ROWS)]);
+            let alone = self.draft.ir.and(header, self.is_last);
+            self.draft.complain(SiteKind::Fault, "no-data", alone, None, &[Part::Text(NO_ROWS)]);
         }
         if !options.schema.allow_invalid_utf8 {
-            let mended = self.rows.ir.call(&IS_MENDED, Id::YES, &[]);
+            let mended = self.draft.ir.call(&IS_MENDED, Id::YES, &[]);
             let parts = [Part::Text("[UTF-8 Error] bytes that are not UTF-8 in row: "), self.row_number()];
-            self.rows.complain(SiteKind::Fault, "encoding", mended, None, &parts);
+            self.draft.complain(SiteKind::Fault, "encoding", mended, None, &parts);
         }
         if let Some(span) = &schema.total_columns {
-            self.rows.ir.span = span.clone();
-            let (width, total) = (self.rows.width(), self.rows.ir.constant(schema.columns.len()));
-            let right = self.rows.holding(&is_same_count::KERNEL, self.rows.data, &[width, total]);
-            let wrong = self.rows.ir.and_not(self.rows.data, right);
+            self.draft.ir.span = span.clone();
+            let (width, total) = (self.draft.width(), self.draft.ir.constant(schema.columns.len()));
+            let right = self.draft.holding(&is_same_count::KERNEL, self.draft.data, &[width, total]);
+            let wrong = self.draft.ir.and_not(self.draft.data, right);
             let expected = format!("Expected @totalColumns of {} and found ", schema.columns.len());
             let parts = [Part::Text(&expected), Part::Value(width), Part::Text(" on line "), self.row_number()];
-            self.rows.complain(SiteKind::Fault, "total-columns", wrong, None, &parts);
+            self.draft.complain(SiteKind::Fault, "total-columns", wrong, None, &parts);
         }
     }
 
     fn rule(&mut self, index: usize) {
         self.current = index;
         let column = self.column();
-        self.rows.ir.span = column.span.clone();
-        let mut rows = self.rows.having(self.places[index]);
-        let (short, name) = (self.rows.ir.and_not(self.rows.data, rows), column.name.text.as_str());
+        self.draft.ir.span = column.span.clone();
+        let mut rows = self.draft.having(self.places[index]);
+        let (short, name) = (self.draft.ir.and_not(self.draft.data, rows), column.name.text.as_str());
         let parts =
             [Part::Text("Missing value at line: "), self.row_number(), Part::Text(", column: "), Part::Text(name)];
-        self.rows.complain(SiteKind::Fault, "missing-value", short, Some((name, Id::NONE)), &parts);
+        self.draft.complain(SiteKind::Fault, "missing-value", short, Some((name, Id::NONE)), &parts);
         if column.optional {
             let cell = self.cell(index);
-            rows = self.rows.holding(&has_ink::KERNEL, rows, &[cell]);
+            rows = self.draft.holding(&has_ink::KERNEL, rows, &[cell]);
         }
         let holding = self.all(&column.rule, rows, !column.match_is_false);
         if column.match_is_false {
@@ -134,13 +134,13 @@ impl<'p> Lowering<'p> {
     fn all(&mut self, list: &[Expr], rows: Id, reports: bool) -> Id {
         list.iter().fold(rows, |holding, expr| {
             let this = self.evaluate(expr, rows, reports);
-            self.rows.ir.and(holding, this)
+            self.draft.ir.and(holding, this)
         })
     }
 
     /// Those of the rows on which the expression holds. If it `reports`, the others get a message.
     fn evaluate(&mut self, expr: &Expr, rows: Id, reports: bool) -> Id {
-        self.rows.ir.span = expr.span.clone();
+        self.draft.ir.span = expr.span.clone();
         let (holding, detail) = match &expr.kind {
             ExprKind::Group(list) => return self.all(list, rows, reports),
             ExprKind::Switch { arms, otherwise } => {
@@ -148,10 +148,10 @@ impl<'p> Lowering<'p> {
                 for arm in arms {
                     let taken = self.evaluate(&arm.test, left, false);
                     let held = self.all(&arm.then, taken, reports);
-                    (left, holding) = (self.rows.ir.and_not(left, taken), self.rows.ir.or(holding, held));
+                    (left, holding) = (self.draft.ir.and_not(left, taken), self.draft.ir.or(holding, held));
                 }
                 let held = self.all(otherwise, left, reports);
-                return self.rows.ir.or(holding, held);
+                return self.draft.ir.or(holding, held);
             }
             ExprKind::And(list) => {
                 (list.iter().fold(rows, |left, expr| self.evaluate(expr, left, false)), Detail::Nothing)
@@ -163,7 +163,7 @@ impl<'p> Lowering<'p> {
             }
         };
         if reports {
-            let failing = self.rows.ir.and_not(rows, holding);
+            let failing = self.draft.ir.and_not(rows, holding);
             self.report(expr.span.clone(), failing, detail);
         }
         holding
@@ -177,9 +177,9 @@ impl<'p> Lowering<'p> {
         }
         let failing = list.iter().fold(rows, |left, expr| {
             let holding = self.evaluate(expr, left, false);
-            self.rows.ir.and_not(left, holding)
+            self.draft.ir.and_not(left, holding)
         });
-        self.rows.ir.and_not(rows, failing)
+        self.draft.ir.and_not(rows, failing)
     }
 
     /// Says that what stands at `quoted` in the schema fails on these rows.
@@ -190,7 +190,7 @@ impl<'p> Lowering<'p> {
 
     fn report_as(&mut self, kind: SiteKind, code: &'static str, quoted: Span, rows: Id, detail: Detail) {
         use Part::{Text, Value};
-        self.rows.ir.span = quoted.clone();
+        self.draft.ir.span = quoted.clone();
         let (name, value) = (self.column().name.text.as_str(), self.cell(self.current));
         let mut parts = vec![Text(&self.parsed.source[quoted]), Text(" fails for row: "), self.row_number()];
         parts.extend([Text(", column: "), Text(name), Text(", value: \""), Value(value), Text("\"")]);
@@ -201,7 +201,7 @@ impl<'p> Lowering<'p> {
             }
             Detail::Reason(words, text) => parts.extend([Text(" ("), Text(words), Value(text), Text(")")]),
         }
-        self.rows.complain(kind, code, rows, Some((name, value)), &parts);
+        self.draft.complain(kind, code, rows, Some((name, value)), &parts);
     }
 }
 

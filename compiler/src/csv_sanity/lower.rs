@@ -1,0 +1,79 @@
+//! From rules to the IR: a chain of transformers for each column of a header.
+
+use shardpath_vm::SiteKind;
+use shardpath_vm::kernels::complaints::EXTRA_CELLS;
+use shardpath_vm::kernels::conditions::IS_PRESENT;
+use shardpath_vm::kernels::position::{IS_MENDED, LINE_COUNT, NOT_BLANK};
+
+use super::ruleset::{Action, Rule};
+use super::{Parsed, RECORD_NUMBER};
+use crate::diagnostic::Diagnostic;
+use crate::fit::{Draft, Part};
+use crate::ir::{Id, Op};
+use crate::{HeaderRow, Reading, Unit};
+
+pub(super) fn lower(
+    Parsed { rules, options }: &Parsed,
+    header: &HeaderRow,
+    reading: Reading,
+) -> Result<Unit, Vec<Diagnostic>> {
+    let (mut draft, names) = (Draft::from_line(header.line + 1, options), &header.cells);
+    let mended = draft.ir.call(&IS_MENDED, Id::YES, &[]);
+    draft.complain(SiteKind::Fault, "encoding", mended, None, &[Part::Text("the record is not valid UTF-8")]);
+    let kept = draft.ir.and_not(draft.data, mended);
+
+    let whole = draft.having(names.len().saturating_sub(1));
+    let (short, found) =
+        (draft.ir.and_not(kept, whole), format!("found {} header fields but record had only ", names.len()));
+    let parts = [Part::Text(&found), Part::Value(draft.width())];
+    draft.complain(SiteKind::Fault, "missing-field", short, None, &parts);
+
+    let mut cells = vec![draft.ir.call(&LINE_COUNT, kept, &[])];
+    cells.extend(names.iter().enumerate().map(|(index, name)| clean(&mut draft, rules, index, name, kept)));
+
+    draft.ir.span = 0..0;
+    let (long, width) = (draft.having(names.len()), draft.ir.constant(names.len()));
+    let long = draft.ir.and(kept, long);
+    let extras = draft.ir.call(&EXTRA_CELLS, long, &[width]);
+    draft.log(SiteKind::Fault, "extra-field", long, extras);
+
+    if options.collect {
+        let not_blank = draft.ir.call(&NOT_BLANK, Id::YES, &[]);
+        let top = draft.ir.and_not(not_blank, draft.data);
+        let titles = std::iter::once(RECORD_NUMBER).chain(names.iter().map(String::as_str));
+        let titles: Vec<Id> = titles.map(|title| draft.ir.text(title)).collect();
+        draft.ir.add(Op::Compose, top, &titles);
+        draft.ir.add(Op::Compose, kept, &cells);
+    }
+    let mut spans: Vec<_> = rules.iter().map(|rule| rule.span.clone()).collect();
+    spans.sort_by_key(|span| span.start);
+    draft.finish(kept, spans, reading, options)
+}
+
+/// The column as its rules leave it.
+fn clean(draft: &mut Draft, rules: &[Rule], index: usize, name: &str, kept: Id) -> Id {
+    draft.ir.span = 0..0;
+    let (mut value, present) = (draft.cell(index), draft.having(index));
+    let mut going = draft.ir.and(kept, present);
+    let mut is_blanked = false;
+    for rule in rules.iter().filter(|rule| rule.fields.as_ref().is_none_or(|fields| fields.contains(name))) {
+        draft.ir.span = rule.span.clone();
+        let constants = rule.constants.iter().map(|constant| draft.ir.constant(constant.clone()));
+        let operands: Vec<Id> = std::iter::once(value).chain(constants).collect();
+        let result = draft.ir.call(rule.kernel, going, &operands);
+        let (next, passing, reason) = match &rule.action {
+            Action::Rewrite => (result, going, None),
+            Action::RewriteOrReject(reason) => (result, draft.holding(&IS_PRESENT, going, &[result]), Some(reason)),
+            Action::Demand(true, reason) => (value, draft.ir.and(going, result), Some(reason)),
+            Action::Demand(false, reason) => (value, draft.ir.and_not(going, result), Some(reason)),
+            Action::Blank => (value, draft.ir.and_not(going, result), None),
+        };
+        if let Some(reason) = reason {
+            let rejected = draft.ir.and_not(going, passing);
+            draft.complain(SiteKind::Fault, "rejected", rejected, Some((name, value)), &[Part::Text(reason)]);
+        }
+        is_blanked |= next != value || passing != going;
+        (value, going) = (next, passing);
+    }
+    if is_blanked { draft.ir.select(kept, going, value, Id::NONE) } else { value }
+}
