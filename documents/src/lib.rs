@@ -5,15 +5,17 @@
 
 pub mod json;
 mod jsonpath;
+mod reader;
 mod schema;
 mod xml;
+mod xpath;
 
 use std::fmt;
 
 pub use jsonpath::JsonPath;
 pub use schema::{validate_json, validate_xml};
 use shardpath_scalar::pattern;
-pub use xml::{Selection, XPath};
+pub use xpath::{Selection, XPath};
 
 /// What a document, a path or a schema may cost.
 #[derive(Debug, Clone, Copy)]
