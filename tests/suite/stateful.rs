@@ -80,6 +80,20 @@ fn cells_are_read_in_place_before_and_after_an_insert() {
 }
 
 #[test]
+fn inserts_of_one_name_at_one_index_fill_one_column() {
+    gives(
+        r#"$[1*][ #a.nocontrib == 1 -> insert(0, "n", yes()) #a.nocontrib == 2 -> insert(0, "n", no()) @h = headers_stack() ]"#,
+        "a\n1\n2",
+        "True,1\nFalse,2\n@h = ['n', 'a']",
+    );
+}
+
+#[test]
+fn a_stack_is_not_created_for_a_mere_vote() {
+    gives(r#"$[1][ size("s") stack("t") get("u") ]"#, "a\nx", "");
+}
+
+#[test]
 fn an_unknown_column_is_an_error_only_where_it_is_written() {
     gives(r#"$[1*][ collect("b", "a") #a == 2 ]"#, "a\n1\n2", ",2\n! line 2");
 }

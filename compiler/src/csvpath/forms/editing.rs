@@ -72,7 +72,7 @@ forms! {
     )]
     fn insert(cx, call) {
         let [index, name, value] = [0, 1, 2].map(|place| cx.value(&call.args[place], call.rows));
-        let (old, site, width) = (cx.headers(), cx.ir.constant(call.expr.span.start), cx.width(call.rows));
+        let (old, site, width) = (cx.headers(), cx.insert_site(call), cx.width(call.rows));
         let new = cx.run(&with_inserted::KERNEL, call.rows, &[old, site, index, name]);
         let rows = cx.sound(call.rows, new);
         let added = changed(cx, rows, old, new);

@@ -70,6 +70,9 @@ forms! {
         example = Example(r#"$[1*][ push("s", #a) size("s") == 2 ]"#, "a\nx\ny\nz", "y\n@s = ['x', 'y', 'z']"),
     )]
     fn size(cx, call) {
+        if cx.path.is_root(call.expr) {
+            return cx.abstain(Id::NONE);
+        }
         let size = look_into(cx, call, &is_not_text::KERNEL, List::default(), &size_of::KERNEL);
         cx.abstain(size)
     }

@@ -1,17 +1,30 @@
 //! The line and its headers, as the rules have edited them so far.
 
+use std::collections::{BTreeSet, HashMap};
+
 use shardpath_vm::Kernel;
 use shardpath_vm::functions::editing::{check_columns, without_inserted};
 use shardpath_vm::functions::tracking::has_only_blanks;
 use shardpath_vm::kernels::cells::{CELL, WIDTH, find_header};
 
 use super::{Call, Lowering};
-use crate::csvpath::syntax::Component;
+use crate::csvpath::syntax::{Component, CsvPath};
 use crate::csvpath::walk::header_index;
 use crate::ir::{Id, Op};
 
 /// The operands of one edit: its rows, whether it inserts, its index and its value.
 pub(super) type Edit = [Id; 4];
+
+/// For the place of each call of `insert`, that of the first with the same index and name. They fill one column.
+pub(super) fn insert_sites(path: &CsvPath, source: &str) -> HashMap<usize, usize> {
+    let mut first_sites = HashMap::new();
+    let sites = path.expressions().filter_map(|expr| {
+        let (_, args) = expr.call_of(&["insert"])?;
+        let column = [0, 1].map(|place| &source[args[place].span.clone()]);
+        Some((expr.span.start, *first_sites.entry(column).or_insert(expr.span.start)))
+    });
+    sites.collect()
+}
 
 impl Lowering<'_> {
     pub(crate) fn headers(&mut self) -> Id {
@@ -21,8 +34,7 @@ impl Lowering<'_> {
     /// The headers that fit the line's cells: without those of the `insert` calls that have yet to run on it.
     pub(crate) fn line_headers(&mut self) -> Id {
         let (mut headers, evaluated) = (self.headers(), self.line.flow.evaluated);
-        let inserts = self.path.expressions().filter(|expr| expr.call_of(&["insert"]).is_some());
-        for site in inserts.map(|insert| insert.span.start) {
+        for site in self.insert_sites.values().copied().collect::<BTreeSet<usize>>() {
             let (done, site) = (self.line.insertions.get(&site).copied().unwrap_or(Id::NO), self.ir.constant(site));
             let without = self.ir.call(&without_inserted::KERNEL, evaluated, &[headers, site]);
             headers = self.ir.select(evaluated, done, headers, without);
@@ -30,9 +42,14 @@ impl Lowering<'_> {
         headers
     }
 
+    /// The constant that stands for the column of a call of `insert`.
+    pub(crate) fn insert_site(&mut self, call: Call) -> Id {
+        self.ir.constant(self.insert_sites[&call.expr.span.start])
+    }
+
     /// Notes that a call of `insert` has run.
     pub(crate) fn note_insertion(&mut self, call: Call) {
-        let done = self.line.insertions.entry(call.expr.span.start).or_insert(Id::NO);
+        let done = self.line.insertions.entry(self.insert_sites[&call.expr.span.start]).or_insert(Id::NO);
         *done = self.ir.or(*done, call.rows);
     }
 

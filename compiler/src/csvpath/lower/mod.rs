@@ -36,6 +36,7 @@ pub(super) fn lower(path: &CsvPath, source: &str, options: &Options) -> Result<L
         source,
         options,
         hidden: HashMap::new(),
+        insert_sites: line::insert_sites(path, source),
         mistakes: Vec::new(),
         line: Line::default(),
     };
@@ -58,6 +59,7 @@ pub(crate) struct Lowering<'s> {
     pub(crate) options: &'s Options,
     /// Variables that rules cannot name, by their owner, if they have one, and their purpose.
     hidden: HashMap<(Option<*const Expr>, String), VariableId>,
+    insert_sites: HashMap<usize, usize>,
     mistakes: Vec<Diagnostic>,
     pub(crate) line: Line<'s>,
 }
@@ -69,7 +71,7 @@ pub(crate) struct Line<'s> {
     /// The current headers, once a function has changed them.
     headers: Option<Id>,
     edits: Vec<Edit>,
-    /// The rows on which each call of `insert` has run, by its place in the rules.
+    /// The rows on which each column of `insert` has been filled, by its site.
     insertions: HashMap<usize, Id>,
     memo: Memo,
     /// The expressions being evaluated, from the outermost.
