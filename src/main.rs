@@ -4,6 +4,9 @@ use std::process::ExitCode;
 
 mod cli;
 
+#[global_allocator]
+static ALLOCATOR: shardpath::platform::HugePageAllocator = shardpath::platform::HugePageAllocator;
+
 fn main() -> ExitCode {
     shardpath::platform::install_signal_handlers();
     cli::main()

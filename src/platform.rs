@@ -2,6 +2,7 @@
 //!
 //! `unix` and `portable` offer the same functions. What only Linux has is in `linux`, and `generic` stands in for it.
 
+mod allocator;
 #[cfg(not(target_os = "linux"))]
 mod generic;
 #[cfg(target_os = "linux")]
@@ -13,6 +14,7 @@ mod signals;
 #[cfg(unix)]
 mod unix;
 
+pub use allocator::HugePageAllocator;
 #[cfg(not(target_os = "linux"))]
 pub(crate) use generic::*;
 #[cfg(target_os = "linux")]

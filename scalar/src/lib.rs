@@ -11,3 +11,4 @@ pub mod pattern;
 pub mod statistics;
 pub mod table;
 pub mod text;
+pub mod window;

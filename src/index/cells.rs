@@ -1,6 +1,6 @@
 //! The content of cells.
 
-use memchr::memchr;
+use shardpath_scalar::window;
 
 use super::Index;
 use crate::source::Dialect;
@@ -8,17 +8,15 @@ use crate::source::Dialect;
 /// Appends the content of a cell that starts with `quote`: doubled quotes become one, and text after the closing
 /// quote joins the cell as it is.
 pub fn unquote(raw_cell: &str, quote: u8, out: &mut String) {
-    let mut rest = raw_cell.strip_prefix(char::from(quote)).unwrap_or(raw_cell);
-    while let Some(at) = memchr(quote, rest.as_bytes()) {
-        let is_doubled = rest.as_bytes().get(at + 1) == Some(&quote);
-        let kept = at + usize::from(is_doubled);
-        out.push_str(&rest[..kept]);
-        rest = &rest[kept + 1..];
-        if !is_doubled {
-            break;
+    let mut rest = raw_cell.get(1..).unwrap_or_default();
+    loop {
+        rest = window::push_until(rest, quote, out).get(1..).unwrap_or_default();
+        if rest.as_bytes().first() != Some(&quote) {
+            return window::push_str(rest, out);
         }
+        out.push(char::from(quote));
+        rest = &rest[1..];
     }
-    out.push_str(rest);
 }
 
 /// The cells of each record of a short text. A blank record has none.

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use memchr::memchr;
-use shardpath_scalar::text;
-use shardpath_vm::{Column, Encoding, Lines, Mask, Place, Rows, Scratch, Value};
+use shardpath_scalar::{text, window};
+use shardpath_vm::{BATCH_ROWS, Column, Encoding, Lines, Mask, Place, Rows, Scratch, Value};
 
 use crate::index::{Index, unquote};
 
@@ -43,7 +42,7 @@ impl<'s> CsvLines<'s> {
             [first, ..] if *first != quote => raw,
             [] => raw,
             [_, inside @ .., last]
-                if self.index.has_plain_quoting() || *last == quote && memchr(quote, inside).is_none() =>
+                if self.index.has_plain_quoting() || *last == quote && !window::has_any(inside, [quote]) =>
             {
                 &raw[1..raw.len() - 1]
             }
@@ -57,37 +56,62 @@ impl<'s> CsvLines<'s> {
         (ends[line + 1] - ends[line]) as usize
     }
 
-    /// Reads trimmed cells into `lane`, and gives the rows that are left. `find` picks a cell's first separator from
-    /// those of its record.
+    /// Reads cells into `lane`, and gives the rows that lack theirs. `find` picks a cell's first separator from the
+    /// range of its record's.
     #[inline(always)]
-    fn read_lane(
+    fn read_lane<const TRIM: bool>(
         &self,
         first: usize,
         rows: &Mask,
-        find: impl Fn(u32, u32) -> u32,
+        find: impl Fn(usize, usize) -> usize,
         scratch: &'s Scratch,
-        lane: &mut [&'s str; shardpath_vm::BATCH_ROWS],
+        lane: &mut [&'s str; BATCH_ROWS],
     ) -> Mask {
         let (separators, ends) = (self.index.separators(), &self.index.record_ends()[first..]);
-        let (bytes, quote, mut left) = (self.text.as_bytes(), self.encoding.quote, Mask::NONE);
-        rows.each(|row| {
-            let (start, end) = (ends[row], ends[row + 1]);
-            let at = find(start, end);
-            if !(start..end).contains(&at) {
-                return left.set(row, true);
+        let (bytes, quote, mut lacking) = (self.text.as_bytes(), self.encoding.quote, Mask::NONE);
+        let (plain_quoting, length) = (self.index.has_plain_quoting(), bytes.len());
+        // Whether a byte can end a cell that needs no more work: not the CR of a CRLF, nor maybe a space.
+        let is_edge = |byte: u8| if TRIM { byte.cast_signed() > 0x20 } else { byte != b'\r' };
+        let mut read = |row: usize, start: u32, end: u32, cell: &mut &'s str| {
+            let at = find(start as usize, end as usize);
+            if at < start as usize || at >= end as usize {
+                return lacking.set(row, true);
             }
-            let (after, before) = (separators[at as usize], separators[at as usize + 1]);
-            let cell = &bytes[after.wrapping_add(1) as usize..before as usize];
-            let is_ink = |byte: u8| byte.cast_signed() > 0x20;
-            lane[row % shardpath_vm::BATCH_ROWS] = match (cell.first(), cell.last()) {
-                // SAFETY: the text is UTF-8, and the cell starts and ends with an ASCII character.
-                (Some(&a), Some(&z)) if is_ink(a) & is_ink(z) & (a != quote) => unsafe {
-                    str::from_utf8_unchecked(cell)
-                },
-                _ => text::strip(self.content(self.between(after, before), scratch)),
+            // SAFETY: a record's end is an index of a separator, and `at` is below it.
+            let (after, before) = unsafe { (*separators.get_unchecked(at), *separators.get_unchecked(at + 1)) };
+            // SAFETY: separators ascend, and lie within the text or at its end.
+            let raw = unsafe { bytes.get_unchecked(after.wrapping_add(1) as usize..before as usize) };
+            let raw = match raw {
+                [line @ .., b'\r'] if (before as usize) < length => line,
+                _ => raw,
             };
-        });
-        left
+            let inside = match raw {
+                [a, inside @ .., _] if *a == quote && plain_quoting => inside,
+                _ => raw,
+            };
+            *cell = match (inside.first(), inside.last()) {
+                // SAFETY: the text is UTF-8, and was only cut next to ASCII characters.
+                (Some(&a), Some(&z)) if is_edge(a) & is_edge(z) & (a != quote) => unsafe {
+                    str::from_utf8_unchecked(inside)
+                },
+                (None, _) => "",
+                _ => self.decode::<TRIM>(after, before, scratch),
+            };
+        };
+        let span = rows.first().unwrap_or(0)..rows.last().map_or(0, |last| last + 1);
+        if rows.count() * 4 > span.len() * 3 {
+            let records = ends[span.start..].windows(2).zip(&mut lane[span.clone()]);
+            records.zip(span).for_each(|((record, cell), row)| read(row, record[0], record[1], cell));
+        } else {
+            rows.each(|row| read(row, ends[row], ends[row + 1], &mut lane[row % BATCH_ROWS]));
+        }
+        lacking & *rows
+    }
+
+    #[inline(never)]
+    fn decode<const TRIM: bool>(&self, after: u32, before: u32, scratch: &'s Scratch) -> &'s str {
+        let content = self.content(self.between(after, before), scratch);
+        if TRIM { text::strip(content) } else { content }
     }
 }
 
@@ -132,17 +156,20 @@ impl Lines for CsvLines<'_> {
     ) {
         let left;
         let mut rows = rows;
-        if let (Rows::Many(all), true) = (rows, trim)
+        if let Rows::Many(all) = rows
             && let Some(lane) = out.text_lane()
         {
-            let narrow = |index: usize| u32::try_from(index).unwrap_or(u32::MAX);
-            left = match place {
-                Place::FromStart(index) => {
-                    self.read_lane(first, all, |start, _| start.saturating_add(narrow(index)), scratch, lane)
+            let from_start = |index: usize| move |start: usize, _| start + index.min(u32::MAX as usize);
+            let from_end = |distance: usize| move |_, end: usize| (end - 1).wrapping_sub(distance);
+            left = match (place, trim) {
+                (Place::FromStart(index), true) => self.read_lane::<true>(first, all, from_start(index), scratch, lane),
+                (Place::FromStart(index), false) => {
+                    self.read_lane::<false>(first, all, from_start(index), scratch, lane)
                 }
-                Place::FromEnd(distance) => {
-                    self.read_lane(first, all, |_, end| (end - 1).wrapping_sub(narrow(distance)), scratch, lane)
+                (Place::FromEnd(distance), true) => {
+                    self.read_lane::<true>(first, all, from_end(distance), scratch, lane)
                 }
+                (Place::FromEnd(_), false) => *all,
             };
             rows = Rows::Many(&left);
         }
@@ -165,6 +192,6 @@ impl Lines for CsvLines<'_> {
 
     #[inline]
     fn write_cells(&self, line: usize, cells: Range<usize>, _: &Scratch, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.raw(line, cells).as_bytes());
+        window::push(self.raw(line, cells).as_bytes(), out);
     }
 }

@@ -29,3 +29,6 @@ pub fn reset_peak_memory() {}
 pub fn peak_memory() -> Option<u64> {
     None
 }
+
+/// The system chooses the size of pages here.
+pub fn advise_huge_pages(_: *mut u8, _: usize) {}

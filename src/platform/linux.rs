@@ -67,3 +67,10 @@ pub fn peak_memory() -> Option<u64> {
     let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))?;
     Some(kibibytes.trim().parse::<u64>().ok()? << 10)
 }
+
+/// Asks for huge pages under a block of memory. Whole pages are named, so that its mapping stays one and can be moved.
+pub fn advise_huge_pages(block: *mut u8, size: usize) {
+    let before = block.addr() % 4096;
+    // SAFETY: this advice changes neither contents nor access, and where it is refused nothing happens.
+    unsafe { libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE) };
+}

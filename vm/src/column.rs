@@ -232,7 +232,7 @@ impl<'a> Column<'a> {
         const WORTH_A_BULK_COPY: usize = 8;
         let target = to..to + run.len();
         let in_bulk = run.len() >= WORTH_A_BULK_COPY
-            && matches!(from.lane, Lane::Int | Lane::Float | Lane::Text)
+            && (from.lane != Lane::Bool || to == run.start)
             && self.open(from.lane, BATCH_ROWS);
         if !in_bulk {
             return target.zip(run).for_each(|(to, row)| self.set(to, from.get(row)));
@@ -240,9 +240,32 @@ impl<'a> Column<'a> {
         match from.lane {
             Lane::Int => copy_lane(&mut self.ints[target], &from.ints, from.uniform, run.start),
             Lane::Float => copy_lane(&mut self.floats[target], &from.floats, from.uniform, run.start),
-            _ => copy_lane(&mut self.texts[target], &from.texts, from.uniform, run.start),
+            Lane::Text => copy_lane(&mut self.texts[target], &from.texts, from.uniform, run.start),
+            Lane::Bool => self.truths = self.truths | from.truths & Mask::of(target),
+            Lane::Open => {}
         }
         (from.odd & Mask::of(run.clone())).each(|row| self.set(row - run.start + to, from.get(row)));
+    }
+
+    /// Makes the lane another column's lane of numbers, if it has one and floats can hold it exactly.
+    pub(crate) fn copy_as_floats(&mut self, from: &Self) -> bool {
+        // Adding an integer to these bits adds it to the float, which needs no conversion that SSE2 lacks.
+        const MAGIC: f64 = (3u64 << 51) as f64;
+        let high_bits = |whole: &i64| whole.wrapping_add(1 << 51).cast_unsigned() >> 52;
+        match from.lane {
+            Lane::Float if from.floats.len() == BATCH_ROWS && !from.uniform => self.floats.clone_from(&from.floats),
+            Lane::Int if from.ints.len() == BATCH_ROWS && !from.uniform => {
+                if from.ints.iter().map(high_bits).fold(0, |any, high| any | high) != 0 {
+                    return false;
+                }
+                self.floats.clear();
+                let as_float = |&whole: &i64| f64::from_bits(MAGIC.to_bits().wrapping_add_signed(whole)) - MAGIC;
+                self.floats.extend(from.ints.iter().map(as_float));
+            }
+            _ => return false,
+        }
+        self.lane = Lane::Float;
+        true
     }
 
     /// Copies these rows of another column.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use bumpalo::Bump;
 use shardpath_scalar::date::{Date, DateTime};
-use shardpath_scalar::pattern;
+use shardpath_scalar::{pattern, window};
 
 use crate::keys::TicketBook;
 use crate::prepared::Prepared;
@@ -63,11 +63,16 @@ impl Scratch {
     /// Keeps a copy of the text until the shard is done.
     #[inline]
     pub fn keep(&self, text: &str) -> &str {
-        self.arena.alloc_str(text)
+        if text.len() > window::WIDTH {
+            return self.arena.alloc_str(text);
+        }
+        let words = self.arena.alloc(window::words(text.as_bytes()).map(u64::to_le_bytes));
+        // SAFETY: these are the bytes of `text`.
+        unsafe { str::from_utf8_unchecked(&words.as_flattened()[..text.len()]) }
     }
 
     /// Keeps what `write` writes until the shard is done.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, write: impl FnOnce(&mut String)) -> &str {
         let Ok(text) = self.try_write(|out| {
             write(out);
@@ -77,14 +82,13 @@ impl Scratch {
     }
 
     /// As [`write`](Self::write), for a writer that can fail.
-    #[inline]
+    #[inline(always)]
     pub fn try_write<E>(&self, write: impl FnOnce(&mut String) -> Result<(), E>) -> Result<&str, E> {
-        // Taken and not borrowed, because `write` may itself read a cell that needs unquoting.
-        let mut text = self.text.take();
+        // It is in use if a writer reads a cell that needs unquoting.
+        let (mut reused, mut fresh) = (self.text.try_borrow_mut(), String::new());
+        let text = reused.as_deref_mut().unwrap_or(&mut fresh);
         text.clear();
-        let kept = write(&mut text).map(|()| self.keep(&text));
-        self.text.replace(text);
-        kept
+        write(text).map(|()| self.keep(text))
     }
 }
 

@@ -3,7 +3,8 @@
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
-use super::word::{self, HIGH_BITS, Quarters, repeated};
+use super::word::{self, HIGH_BITS, repeated};
+use crate::window;
 
 /// Appends the text in upper case, as Python's `upper()` gives it.
 #[inline]
@@ -20,20 +21,12 @@ pub fn write_lower(text: &str, out: &mut String) {
 #[inline(always)]
 fn write_cased<const UPPER: bool>(text: &str, out: &mut String) {
     let bytes = text.as_bytes();
-    if let Some(Quarters { starts, words }) = Quarters::of_ascii(bytes) {
-        let mapped = words.map(|word| map_ascii::<UPPER>(word).to_le_bytes());
-        append(out, 16, |room| {
-            for (start, piece) in starts.into_iter().zip(mapped.as_flattened().as_chunks::<4>().0) {
-                // A piece overwrites what it shares with the one before.
-                room.filled = start;
-                room.push(piece, 4);
-            }
-        });
-    } else if let Some(word) = (bytes.len() < 4).then(|| word::load(bytes)).filter(|word| word & HIGH_BITS == 0) {
-        append(out, 8, |room| room.push(&map_ascii::<UPPER>(word).to_le_bytes(), bytes.len()));
-    } else {
-        write_any::<UPPER>(text, out);
+    let window = window::head(bytes);
+    if bytes.len() > window::WIDTH || window.to_bitmask() != 0 {
+        return write_any::<UPPER>(text, out);
     }
+    let mapped = bytemuck::cast::<_, [u64; 2]>(window).map(map_ascii::<UPPER>);
+    append(out, window::WIDTH, |room| room.push(bytemuck::bytes_of(&mapped), bytes.len()));
 }
 
 /// Maps the ASCII letters of a word, and clears the high bits.

@@ -55,24 +55,7 @@ pub fn is_none_like(text: &str) -> bool {
 /// The number of code points.
 #[inline]
 pub fn char_count(text: &str) -> usize {
-    if word::Quarters::of_ascii(text.as_bytes()).is_some() { text.len() } else { count_by_words(text.as_bytes()) }
-}
-
-/// Every byte but a continuation byte, `10xxxxxx`, starts a character.
-#[inline]
-fn count_by_words(bytes: &[u8]) -> usize {
-    let continuations = |word: u64| {
-        let marks = (word & !(word << 1) & word::HIGH_BITS) >> 7;
-        (marks.wrapping_mul(word::repeated(1)) >> 56) as usize
-    };
-    let (chunks, rest) = bytes.as_chunks();
-    let last = match word::ends(bytes) {
-        Some((_, last)) => last >> 8 >> (8 * (7 - rest.len())),
-        None => word::load(bytes),
-    };
-    chunks
-        .iter()
-        .fold(bytes.len() - continuations(last), |count, &chunk| count - continuations(u64::from_le_bytes(chunk)))
+    text.len() - crate::window::continuation_bytes(text.as_bytes())
 }
 
 /// The first `chars` code points, or the whole text if it has fewer.

@@ -6,7 +6,7 @@ use shardpath_scalar::number;
 
 use super::{Example, Vote};
 use crate::column::Lane;
-use crate::kernels::convert::quick_float;
+use crate::kernels::convert::{as_floats, quick_float};
 use crate::lift::{Arg, Binding};
 use crate::{Column, Context, Effect, Fault, Kernel, Mask, Prepare, Value};
 
@@ -134,8 +134,11 @@ kernel! {
 static RANK: Kernel = Kernel::by_hand("rank", Effect::Pure, |call, out| {
     let sample = call.operands.get(0).get(call.rows.first());
     let is_date = quick_float(&sample).is_none() && rank_moments(&sample, call.context).is_some();
-    ((if is_date { &rank_moments::KERNEL } else { &rank_numbers::KERNEL }).run)(call, out);
+    ((if is_date { &rank_moments::KERNEL } else { &RANK_AS_NUMBERS }).run)(call, out);
 });
+
+static RANK_AS_NUMBERS: Kernel =
+    Kernel::by_hand("rank_as_numbers", Effect::Pure, |call, out| as_floats(&rank_numbers::KERNEL, call, out));
 
 /// An argument that is to be compared with another. Only if it is `DATED` can its text stand for a date.
 #[derive(Clone, Copy)]
@@ -258,13 +261,13 @@ impl<'r, 'c: 'r, 'a: 'c, const DATED: bool> Arg<'r, 'c, 'a> for Comparand<'r, 'a
     const FALLIBLE: bool = false;
 
     fn prepare() -> Prepare {
-        Prepare::Beside(if DATED { &RANK } else { &rank_numbers::KERNEL })
+        Prepare::Beside(if DATED { &RANK } else { &RANK_AS_NUMBERS })
     }
 
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
         let (column, ranks) = (binding.call.operands.next(), binding.call.operands.next());
-        binding.add_odd(if ranks.lane == Lane::Open { &Mask::ALL } else { &ranks.odd });
+        binding.add_odd(if ranks.lane == Lane::Float { &ranks.odd } else { &Mask::ALL });
         let numbers = if ranks.lane == Lane::Float { &ranks.floats[..] } else { &[] };
         let moments = if ranks.lane == Lane::Int { &ranks.ints[..] } else { &[] };
         Ranked { column, ranks, numbers, moments, stride: ranks.stride(), context: binding.call.context }
@@ -273,7 +276,8 @@ impl<'r, 'c: 'r, 'a: 'c, const DATED: bool> Arg<'r, 'c, 'a> for Comparand<'r, 'a
     #[inline(always)]
     fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         let rank = match (view.numbers.get(row & view.stride), view.moments.get(row & view.stride)) {
-            _ if !quick && view.ranks.odd.has(row) => Rank::Unknown,
+            _ if quick => Rank::Number(view.numbers[row & view.stride]),
+            _ if view.ranks.odd.has(row) => Rank::Unknown,
             (Some(&number), _) => Rank::Number(number),
             (_, Some(&instant)) => Rank::Moment(instant),
             _ => Rank::Unknown,

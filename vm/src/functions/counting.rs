@@ -99,9 +99,18 @@ kernel! {
         part as f64 / whole as f64 * 100.0
     }
 
+    /// Adds one to the count of a key's printed form.
+    pub fn count_printed(key: Key<'_>, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
+        #[inline(never)]
+        fn count_other<'a>(key: &Value, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
+            count_key(Key::new(&key.to_string().into()), counts)
+        }
+        if key.ticket.is_some() { count_key(key, counts) } else { count_other(key.value, counts) }
+    }
+
     /// Whether the value is anything but empty text.
     pub fn is_not_empty_text(value: &Value<'a>) -> bool {
-        value.as_text() != Some("")
+        !value.as_text().is_some_and(str::is_empty)
     }
 }
 

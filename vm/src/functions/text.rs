@@ -1,6 +1,6 @@
 //! Measuring, searching and changing text.
 
-use shardpath_scalar::text;
+use shardpath_scalar::{text, window};
 
 use super::{Example, Kinds, Vote};
 use crate::kernels::values::as_bool;
@@ -126,7 +126,7 @@ functions! {
         example = Example(r#"$[1*][ contains(#mail, "@") ]"#, "mail\nkit@example.com\nkit", "kit@example.com"),
     )]
     fn contains(text: Option<&'a str>, part: Option<&'a str>) -> bool {
-        text.zip(part).is_some_and(|(text, part)| text.contains(part))
+        text.zip(part).is_some_and(|(text, part)| window::contains(text, part))
     }
 
     /// How many characters stand before the first `part` in the text, or -1. It votes yes if there is one.
@@ -147,7 +147,7 @@ functions! {
     )]
     fn starts_with(text: Option<&'a str>, prefix: Option<&'a str>) -> bool {
         let (text, prefix) = (text::strip(text.unwrap_or_default()), text::strip(prefix.unwrap_or_default()));
-        !prefix.is_empty() && text.as_bytes().get(..prefix.len()).is_some_and(|start| same(start, prefix.as_bytes()))
+        !prefix.is_empty() & window::starts_with(text.as_bytes(), prefix.as_bytes())
     }
 
     /// Whether the text ends with `suffix`. Both are trimmed first, and an empty suffix never matches.
@@ -187,7 +187,7 @@ kernel! {
 #[inline(always)]
 fn write_part(part: &Value, place: usize, out: &mut String) -> Result<(), Fault> {
     match part {
-        Value::Text(part) => out.push_str(part),
+        Value::Text(part) => window::push_str(part, out),
         Value::List(list) if place > 0 => list.items().iter().for_each(|item| item.write(out)),
         Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Float(_) => part.write(out),
         _ => return Err(Fault::misfit(part, "text or a number").of_operand(place)),

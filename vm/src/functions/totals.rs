@@ -6,7 +6,7 @@ use shardpath_scalar::number;
 
 use super::{Example, Kinds, Naming};
 use crate::keys::Key;
-use crate::lift::{Arg, Binding, Verbatim};
+use crate::lift::{Arg, Binding, Total, Verbatim, total_in};
 use crate::state::Variable;
 use crate::{Fault, Prepare, Table, Value};
 
@@ -16,8 +16,9 @@ functions! {
         variable = Naming::LabelOr("sum"),
         example = Example("$[1*][ sum.total(#qty) ]", "qty\n2\n3", "2\n3\n@total = 5.0"),
     )]
-    fn sum(amount: f64, total: &mut Variable) -> Result<f64, Fault> {
-        add_to(total.0.get_or_insert_default(), amount)
+    fn sum(amount: f64, total: Total<'_>) -> f64 {
+        *total.0 += amount;
+        *total.0
     }
 
     /// Adds `amount` to the total for `key` in the table `subtotal`, or in the one that the name qualifier names,
@@ -118,8 +119,7 @@ fn order_slowly(amount: &Value, extreme: &Value) -> Result<Option<Ordering>, Fau
 fn add_to(total: &mut Value<'static>, amount: f64) -> Result<f64, Fault> {
     #[cold]
     fn start(total: &mut Value<'static>, amount: f64) -> Result<f64, Fault> {
-        let so_far = if total.is_none() { Some(0.0) } else { total.to_float() };
-        let sum = so_far.ok_or_else(|| Fault::misfit(total, "a number to add to"))? + amount;
+        let sum = total_in(total)? + amount;
         *total = sum.into();
         Ok(sum)
     }

@@ -5,7 +5,7 @@ use shardpath_scalar::number;
 use crate::column::Lane;
 use crate::keys::{Ticket, hash};
 use crate::lift::{Arg, Binding, Call, Ret, Scalar, drive};
-use crate::{Column, Context, Effect, Kernel, Value};
+use crate::{Column, Context, Effect, Kernel, Rows, Value};
 
 /// A result of the usual type, or another value. A conversion leaves a misfit as it is, for the call to report.
 pub(crate) enum Mostly<'a, T> {
@@ -61,8 +61,7 @@ pub(crate) fn quick_int(value: &Value) -> Option<i64> {
 }
 
 kernel! {
-    /// Prepares an argument that must be a number.
-    pub fn read_floats(value: &Value<'a>, context: &Context<'a>) -> Mostly<'a, f64> {
+    fn parse_floats(value: &Value<'a>, context: &Context<'a>) -> Mostly<'a, f64> {
         quick_float(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
     }
 
@@ -74,6 +73,21 @@ kernel! {
     /// The value as a whole number, which it must be.
     pub fn whole_number(value: i64) -> i64 {
         value
+    }
+}
+
+/// Prepares an argument that must be a number.
+pub static READ_FLOATS: Kernel =
+    Kernel::by_hand("read_floats", Effect::Pure, |call, out| as_floats(&parse_floats::KERNEL, call, out));
+
+/// Runs a kernel that gives a number as its float. A lane of numbers is converted whole, and only odd rows need it.
+pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Column<'a>) {
+    let from = call.operands.get(0);
+    match call.rows {
+        Rows::Many(rows) if out.copy_as_floats(from) => {
+            (kernel.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
+        }
+        _ => (kernel.run)(call, out),
     }
 }
 

@@ -84,17 +84,30 @@ impl<V: Default> KeyMap<V> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn look_up(&mut self, key: Key, id: Option<usize>) -> (usize, bool) {
-        let (place, is_new) = key.with_bytes(|hash, bytes| self.keys.insert(hash, bytes));
+        let (place, is_new) = match (key.value, key.ticket) {
+            (Value::Text(text), Some(ticket)) => self.keys.insert(ticket.hash(), text.as_bytes()),
+            _ => self.insert_unprepared(key),
+        };
         if is_new {
             self.values.push(V::default());
         }
         if let Some(id) = id {
-            self.places.resize(self.places.len().max(id + 1), 0);
-            self.places[id] = place as u32 + 1;
+            self.remember(id, place);
         }
         (place, is_new)
+    }
+
+    #[inline(never)]
+    fn insert_unprepared(&mut self, key: Key) -> (usize, bool) {
+        key.with_bytes(|hash, bytes| self.keys.insert(hash, bytes))
+    }
+
+    #[cold]
+    fn remember(&mut self, id: usize, place: usize) {
+        self.places.resize(self.places.len().max(id + 1), 0);
+        self.places[id] = place as u32 + 1;
     }
 
     /// Brings the slots of a batch's keys into the cache.

@@ -7,7 +7,7 @@ use shardpath_scalar::number::Integer;
 
 use super::{Binding, Operands};
 use crate::column::{Lane, Spot};
-use crate::kernels::convert::{TICKETS, read_floats, read_ints};
+use crate::kernels::convert::{READ_FLOATS, TICKETS, read_ints};
 use crate::keys::{Key, Ticket};
 use crate::{Column, Context, Effect, Fault, Mask, Prepare, Role, Value};
 
@@ -52,9 +52,12 @@ impl<'c, 'a, T> Operand<'c, 'a, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn value(&mut self, row: usize, quick: bool) -> &Value<'a> {
+    pub(crate) fn value(&mut self, row: usize, quick: bool) -> &Value<'a>
+    where
+        T: Copy + Into<Value<'a>>,
+    {
         if quick {
-            self.spot = Spot::new(self.column.in_lane(row));
+            self.spot = Spot::new(self.lane[row & self.stride].into());
             &self.spot
         } else {
             self.column.lend(row, &mut self.spot)
@@ -94,7 +97,7 @@ impl<'a> Scalar<'a> for f64 {
     const WANTED: &'static str = "a number";
 
     fn prepare() -> Prepare {
-        Prepare::Replace(&read_floats::KERNEL)
+        Prepare::Replace(&READ_FLOATS)
     }
 
     #[inline(always)]
@@ -242,14 +245,14 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for bool {
     }
 }
 
-/// Any value, as it is.
+/// Any value, as it is. The quick path is for text, so that the body is compiled for it.
 impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for &'r Value<'a> {
-    type View = Operand<'c, 'a, ()>;
+    type View = Operand<'c, 'a, &'a str>;
     const FALLIBLE: bool = false;
 
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-        Operand::bind(binding, |_| Some(&[(); crate::BATCH_ROWS]))
+        Operand::bind(binding, <&str>::lane)
     }
 
     #[inline(always)]
@@ -276,8 +279,7 @@ impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
     #[inline(always)]
     fn read((key, ticket): &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         if quick {
-            key.spot = Spot::new(key.lane[row & key.stride].into());
-            return Ok(Key { value: &key.spot, ticket: Some(Ticket(ticket.lane[row & ticket.stride])) });
+            return Ok(Key { value: key.value(row, true), ticket: Some(Ticket(ticket.lane[row & ticket.stride])) });
         }
         let ticket = if let Value::Int(ticket) = ticket.value(row, false) { Some(Ticket(*ticket)) } else { None };
         Ok(Key { value: key.value(row, false), ticket })

@@ -14,7 +14,7 @@ use crate::{Column, Context, Fault, Mask, Rows, State, Target};
 pub(crate) use arg::{Arg, Object, Optional, Printed, Qualifier, Rest, Scalar, Supplied};
 pub(crate) use operands::Operands;
 pub(crate) use ret::{Flagged, Ret, Verbatim};
-pub(crate) use stateful::Open;
+pub(crate) use stateful::{Open, Total, total_in};
 
 /// What a kernel touches besides its operands. The planner reads nothing else about it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -153,25 +153,26 @@ pub(crate) fn drive<'a, R: Ret<'a>>(
         }
         Rows::Many(mask) => (0, &mask.0[..]),
     };
-    let odd = odd.filter(|_| out.open(R::LANE, crate::BATCH_ROWS));
+    // Only this kernel writes the column, so its lane is open or already this one.
+    out.open(R::LANE, if let Rows::One(row) = rows { row + 1 } else { crate::BATCH_ROWS });
     for (word, &bits) in (start..).zip(words) {
-        if odd.is_some_and(|odd| odd.0[word % crate::mask::WORDS] & bits == 0) {
-            let mut truths = 0;
+        let (word, mut truths) = (word % crate::mask::WORDS, 0);
+        if odd.is_some_and(|odd| odd.0[word] & bits == 0) {
             each_bit(
                 word,
                 bits,
                 #[inline(always)]
                 |row| body(row, true).store_in_lane(out, row, &mut truths),
             );
-            out.truths.0[word % crate::mask::WORDS] |= truths;
         } else {
             each_bit(
                 word,
                 bits,
                 #[inline(always)]
-                |row| body(row, false).store(out, row),
+                |row| body(row, false).store_in_lane(out, row, &mut truths),
             );
         }
+        out.truths.0[word] |= truths;
     }
 }
 

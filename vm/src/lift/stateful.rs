@@ -2,7 +2,7 @@
 
 use super::{Arg, Binding};
 use crate::state::Variable;
-use crate::{Column, Context, Effect, Fault, Role, Rows, State, Target};
+use crate::{Column, Context, Effect, Fault, Role, Rows, State, Target, Value};
 
 /// A form in which a kernel can take its variable, as `&mut Self`.
 pub(crate) trait Open {
@@ -104,6 +104,52 @@ impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for &'r Variable {
     #[inline(always)]
     fn read(view: &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
         Ok(view.variable(row))
+    }
+}
+
+/// A fixed variable as a float, which stays in a register for the whole batch.
+pub(crate) struct Total<'r>(pub(crate) &'r mut f64);
+
+/// The float that a variable's value counts as.
+pub(crate) fn total_in(value: &Value) -> Result<f64, Fault> {
+    if value.is_none() { Some(0.0) } else { value.to_float() }.ok_or_else(|| Fault::misfit(value, "a number to add to"))
+}
+
+pub(crate) struct Totalling<'c> {
+    variable: &'c mut Variable,
+    total: f64,
+    is_number: bool,
+    is_used: bool,
+}
+
+impl Drop for Totalling<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.is_used {
+            self.variable.0 = Some(self.total.into());
+        }
+    }
+}
+
+impl<'r, 'c: 'r, 'a> Arg<'r, 'c, 'a> for Total<'r> {
+    type View = Totalling<'c>;
+    const ROLE: Role = Role::Variable;
+    const EFFECT: Effect = Effect::Writes;
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        let Lent::Fixed(variable) = Lent::bind(binding) else { unreachable!("a total's name is never computed") };
+        let total = total_in(variable.value()).ok();
+        Totalling { variable, total: total.unwrap_or(0.0), is_number: total.is_some(), is_used: false }
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, _: usize, _: bool) -> Result<Self, Fault> {
+        if !view.is_number {
+            total_in(view.variable.value())?;
+        }
+        view.is_used = true;
+        Ok(Self(&mut view.total))
     }
 }
 

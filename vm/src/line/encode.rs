@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use shardpath_scalar::window;
+
 use super::edits::{Edits, Origin};
 use crate::column::Spot;
 use crate::{Column, Context, Mask, Scratch, Value};
@@ -35,11 +37,16 @@ impl Encoding {
     }
 
     /// Writes text as a cell, quoted if it must be.
-    #[inline]
+    #[inline(always)]
     pub fn write_text(self, text: &str, out: &mut Vec<u8>) {
-        if !self.needs_quotes(text.as_bytes()) {
-            return out.extend_from_slice(text.as_bytes());
+        if self.needs_quotes(text.as_bytes()) {
+            self.write_quoted(text, out);
+        } else {
+            window::push(text.as_bytes(), out);
         }
+    }
+
+    fn write_quoted(self, text: &str, out: &mut Vec<u8>) {
         out.push(self.quote);
         for part in text.as_bytes().split_inclusive(|&byte| byte == self.quote) {
             out.extend_from_slice(part);
@@ -50,8 +57,7 @@ impl Encoding {
 
     #[inline(always)]
     pub(super) fn needs_quotes(self, bytes: &[u8]) -> bool {
-        let is_special = |byte: u8| (byte == self.delimiter) | (byte == self.quote) | (byte == b'\n') | (byte == b'\r');
-        bytes.iter().fold(false, |any, &byte| any | is_special(byte))
+        window::has_any(bytes, [self.delimiter, self.quote, b'\n', b'\r'])
     }
 
     /// Ends a line of so many cells that began at `start`. One empty cell is quoted, or it would read as blank.

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use shardpath_scalar::{date, number, text};
+use shardpath_scalar::{date, number, text, window};
 
 use crate::Value;
 
@@ -14,7 +14,7 @@ impl Value<'_> {
     #[inline]
     pub fn write(&self, out: &mut String) {
         match self {
-            Self::Text(cell) => out.push_str(cell),
+            Self::Text(cell) => window::push_str(cell, out),
             other => other.write_other(out),
         }
     }

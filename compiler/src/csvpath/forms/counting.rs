@@ -2,10 +2,10 @@
 
 use shardpath_vm::Target;
 use shardpath_vm::functions::counting::{
-    count_key, count_key_if, count_up, cycles, is_not_empty_text, period, phase, plain_key,
+    count_key, count_key_if, count_printed, count_up, cycles, is_not_empty_text, period, phase, plain_key,
 };
 use shardpath_vm::functions::{Example, Kinds};
-use shardpath_vm::kernels::values::{join, text_of};
+use shardpath_vm::kernels::values::join;
 
 use crate::csvpath::lower::{Answer, Call, Lowering};
 use crate::csvpath::registry::Takes;
@@ -87,10 +87,9 @@ forms! {
         let (label, values, rows) = (call.label_or("tally"), cx.values(call.args, call.rows), call.rows);
         for (arg, &value) in call.args.iter().zip(&values) {
             let table = cx.tables.named(&format!("{label}_{}", arg.name().map_or("", |name| &name.text)));
-            let key = cx.ir.call(&text_of::KERNEL, rows, &[value]);
-            let filled = cx.ir.call(&is_not_empty_text::KERNEL, rows, &[key]);
+            let filled = cx.ir.call(&is_not_empty_text::KERNEL, rows, &[value]);
             let filled = cx.ir.and(rows, filled);
-            cx.run_on(&count_key::KERNEL, Target::Fixed(table), filled, &[key]);
+            cx.run_on(&count_printed::KERNEL, Target::Fixed(table), filled, &[value]);
         }
         if values.len() > 1 {
             let bar = cx.ir.text("|");

@@ -1,0 +1,232 @@
+//! Cells sixteen bytes at a time.
+//!
+//! Cells are short and their lengths vary at random, so a loop or a call to `memcpy` costs a mispredicted branch,
+//! which is more than the work. Here a cell of up to sixteen bytes takes one path whatever its length.
+
+use wide::u8x16;
+
+/// How many bytes a window shows.
+pub const WIDTH: usize = 16;
+
+/// Sixteen bytes from index `32 - n` keep the first `n` of a window, and those from index `n` the last `n`.
+static KEEP: [[u8; WIDTH]; 3] = [[0; WIDTH], [0xFF; WIDTH], [0; WIDTH]];
+
+#[inline(always)]
+fn keep_from(index: usize) -> u8x16 {
+    u8x16::from_array(*KEEP.as_flattened()[index..].first_chunk().expect("the index is at most 32"))
+}
+
+/// All bits of the first `count` bytes.
+#[inline(always)]
+pub(crate) fn first(count: usize) -> u8x16 {
+    keep_from(2 * WIDTH - count.min(WIDTH))
+}
+
+/// All bits of the last `count` bytes.
+#[inline(always)]
+pub(crate) fn last(count: usize) -> u8x16 {
+    keep_from(count.min(WIDTH))
+}
+
+/// Sixteen bytes from `offset` bytes before the byte `inside`, if all are known to be readable.
+/// Those outside the slice that holds `inside` mean nothing, and callers drop them.
+#[cfg(all(target_arch = "x86_64", not(miri)))]
+#[inline(always)]
+fn around(inside: &u8, offset: usize) -> Option<u8x16> {
+    const PAGE: usize = 4096;
+    let start = std::ptr::from_ref(inside).wrapping_sub(offset);
+    (start.addr() % PAGE <= PAGE - WIDTH && offset < WIDTH).then(|| {
+        let bytes: std::arch::x86_64::__m128i;
+        // SAFETY: the sixteen bytes lie in the page of `inside`, and memory is mapped by the page. The load is in
+        // assembly because Rust's own may not leave an object.
+        unsafe {
+            std::arch::asm!(
+                "movdqu {bytes}, [{start}]",
+                bytes = out(xmm_reg) bytes,
+                start = in(reg) start,
+                options(pure, readonly, nostack, preserves_flags),
+            );
+        }
+        bytemuck::cast(bytes)
+    })
+}
+
+#[cfg(not(all(target_arch = "x86_64", not(miri))))]
+#[inline(always)]
+fn around(_: &u8, _: usize) -> Option<u8x16> {
+    None
+}
+
+#[cfg_attr(target_arch = "x86_64", cold)]
+fn padded(bytes: &[u8], at: usize) -> u8x16 {
+    let mut window = [0; WIDTH];
+    window[at..at + bytes.len()].copy_from_slice(bytes);
+    window.into()
+}
+
+/// The first sixteen bytes, with zeros after a shorter text.
+#[inline(always)]
+pub(crate) fn head(bytes: &[u8]) -> u8x16 {
+    let window = around(bytes.first().unwrap_or(&0), 0);
+    window.unwrap_or_else(|| padded(&bytes[..bytes.len().min(WIDTH)], 0)) & first(bytes.len())
+}
+
+/// The last sixteen bytes, with zeros before a shorter text.
+#[inline(always)]
+pub(crate) fn tail(bytes: &[u8]) -> u8x16 {
+    let start = bytes.len().saturating_sub(WIDTH);
+    let window = around(bytes.last().unwrap_or(&0), WIDTH - 1);
+    window.unwrap_or_else(|| padded(&bytes[start..], WIDTH + start - bytes.len())) & last(bytes.len())
+}
+
+/// One bit for each place of the window that holds `byte`.
+#[inline(always)]
+pub(crate) fn places(window: u8x16, byte: u8) -> u32 {
+    window.simd_eq(u8x16::splat(byte)).to_bitmask()
+}
+
+/// The first sixteen bytes as two words, with zeros after a shorter text.
+#[inline(always)]
+pub fn words(bytes: &[u8]) -> [u64; 2] {
+    bytemuck::cast::<_, [u64; 2]>(head(bytes)).map(u64::from_le)
+}
+
+/// Whether two texts are the same.
+#[inline(always)]
+pub fn same(a: &[u8], b: &[u8]) -> bool {
+    let start_alike = (a.len() == b.len()) & (head(a) == head(b));
+    if a.len() <= WIDTH { start_alike } else { start_alike && a == b }
+}
+
+/// Whether `text` begins with `prefix`.
+#[inline(always)]
+pub fn starts_with(text: &[u8], prefix: &[u8]) -> bool {
+    same(&text[..prefix.len().min(text.len())], prefix)
+}
+
+/// Calls `visit` with each window of the text in turn, the last one padded with zeros, and its offset.
+#[inline(always)]
+fn each_window(bytes: &[u8], mut visit: impl FnMut(u8x16, usize)) {
+    let mut at = 0;
+    while let Some((&window, [_, ..])) = bytes[at..].split_first_chunk() {
+        visit(u8x16::from_array(window), at);
+        at += WIDTH;
+    }
+    visit(head(&bytes[at..]), at);
+}
+
+/// Whether the text holds any of some bytes, none of which is zero.
+#[inline(always)]
+pub fn has_any<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> bool {
+    let mut found = u8x16::splat(0);
+    each_window(bytes, |window, _| wanted.iter().for_each(|&byte| found |= window.simd_eq(u8x16::splat(byte))));
+    found.to_bitmask() != 0
+}
+
+/// How many bytes continue a character, as `10xxxxxx`, and start none.
+#[inline(always)]
+pub(crate) fn continuation_bytes(bytes: &[u8]) -> usize {
+    let mut count = 0;
+    each_window(bytes, |window, _| {
+        if window.to_bitmask() != 0 {
+            count += places(window & u8x16::splat(0xC0), 0x80).count_ones() as usize;
+        }
+    });
+    count
+}
+
+/// Whether `part` occurs in `text`.
+#[inline(always)]
+pub fn contains(text: &str, part: &str) -> bool {
+    let (bytes, wanted) = (text.as_bytes(), part.as_bytes());
+    let (Some(&first @ 1..), Some(&last @ 1..), ..=WIDTH) = (wanted.first(), wanted.last(), wanted.len()) else {
+        return text.contains(part);
+    };
+    let mut found = false;
+    each_window(bytes, |window, at| {
+        let ends = head(bytes.get(at + wanted.len() - 1..).unwrap_or_default());
+        let mut candidates = places(window, first) & places(ends, last);
+        if wanted.len() <= 2 {
+            found |= candidates != 0;
+            return;
+        }
+        while candidates != 0 {
+            found |= starts_with(&bytes[at + candidates.trailing_zeros() as usize..], wanted);
+            candidates &= candidates - 1;
+        }
+    });
+    found
+}
+
+/// Appends the first `count` bytes of a window.
+#[inline(always)]
+pub(crate) fn push_window(window: u8x16, count: usize, out: &mut Vec<u8>) {
+    let length = out.len() + count.min(WIDTH);
+    out.extend_from_slice(window.as_array());
+    out.truncate(length);
+}
+
+/// Appends bytes.
+#[inline(always)]
+pub fn push(bytes: &[u8], out: &mut Vec<u8>) {
+    if bytes.len() <= WIDTH { push_window(head(bytes), bytes.len(), out) } else { out.extend_from_slice(bytes) }
+}
+
+/// Appends text.
+#[inline(always)]
+pub fn push_str(text: &str, out: &mut String) {
+    // SAFETY: exactly the bytes of a `str` are appended.
+    push(text.as_bytes(), unsafe { out.as_mut_vec() });
+}
+
+/// Appends the text up to the first `stop`, an ASCII character other than NUL, and gives the rest from there on.
+#[inline(always)]
+pub fn push_until<'t>(text: &'t str, stop: u8, out: &mut String) -> &'t str {
+    assert!(stop.is_ascii());
+    // SAFETY: what is appended in all is the start of a `str`, up to an ASCII character or its end.
+    let (bytes, out) = (text.as_bytes(), unsafe { out.as_mut_vec() });
+    let mut at = 0;
+    loop {
+        let window = bytes[at..].first_chunk().map_or_else(|| head(&bytes[at..]), |&window| u8x16::from_array(window));
+        let count = (places(window, stop).trailing_zeros() as usize).min(bytes.len() - at);
+        push_window(window, count, out);
+        if count < WIDTH {
+            return &text[at + count..];
+        }
+        at += WIDTH;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn agrees_with_plain_code_on_both_sides_of_a_page(text in "[ab\"é\0]{0,40}", part in "[ab\0]{0,4}", shift in 0..60usize) {
+            let mut pages = "b".repeat(3 * 4096);
+            let start = 8192 - pages.as_ptr().addr() % 4096 - shift;
+            pages.replace_range(start..start + text.len(), &text);
+            let placed = &pages[start..start + text.len()];
+            let (bytes, shown) = (placed.as_bytes(), text.len().min(WIDTH));
+            prop_assert_eq!(head(bytes), padded(&bytes[..shown], 0));
+            prop_assert_eq!(tail(bytes), padded(&bytes[text.len() - shown..], WIDTH - shown));
+            prop_assert!(same(bytes, text.as_bytes()));
+            prop_assert_eq!(same(bytes, part.as_bytes()), text == part);
+            prop_assert_eq!(starts_with(bytes, part.as_bytes()), text.starts_with(&part));
+            prop_assert_eq!(contains(placed, &part), text.contains(&part));
+            prop_assert_eq!(has_any(bytes, [b'"', b'b']), text.contains(['"', 'b']));
+            prop_assert_eq!(text.len() - continuation_bytes(bytes), text.chars().count());
+            let mut copy = part.clone();
+            let rest = push_until(placed, b'"', &mut copy);
+            prop_assert_eq!(rest, &text[text.find('"').unwrap_or(text.len())..]);
+            push_str(rest, &mut copy);
+            prop_assert_eq!(copy, part + &text);
+        }
+    }
+}
