@@ -34,6 +34,9 @@ pub struct DateTime {
 }
 
 impl DateTime {
+    /// The start of 1970, without an offset.
+    pub const EPOCH: DateTime = DateTime { civil: jiff::civil::datetime(1970, 1, 1, 0, 0, 0, 0), offset: None };
+
     /// Microseconds since 1970. A time without an offset counts as UTC.
     #[inline]
     pub fn instant(self) -> i64 {

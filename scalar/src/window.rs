@@ -9,7 +9,7 @@ use wide::u8x16;
 pub const WIDTH: usize = 16;
 
 /// Sixteen bytes from index `32 - n` keep the first `n` of a window, and those from index `n` the last `n`.
-static KEEP: [[u8; WIDTH]; 3] = [[0; WIDTH], [0xFF; WIDTH], [0; WIDTH]];
+const KEEP: [[u8; WIDTH]; 3] = [[0; WIDTH], [0xFF; WIDTH], [0; WIDTH]];
 
 #[inline(always)]
 fn keep_from(index: usize) -> u8x16 {
@@ -143,18 +143,22 @@ pub fn contains(text: &str, part: &str) -> bool {
         return text.contains(part);
     };
     let mut found = false;
-    each_window(bytes, |window, at| {
-        let ends = head(bytes.get(at + wanted.len() - 1..).unwrap_or_default());
-        let mut candidates = places(window, first) & places(ends, last);
-        if wanted.len() <= 2 {
-            found |= candidates != 0;
-            return;
-        }
-        while candidates != 0 {
-            found |= starts_with(&bytes[at + candidates.trailing_zeros() as usize..], wanted);
-            candidates &= candidates - 1;
-        }
-    });
+    each_window(
+        bytes,
+        #[inline(always)]
+        |window, at| {
+            let ends = head(bytes.get(at + wanted.len() - 1..).unwrap_or_default());
+            let mut candidates = places(window, first) & places(ends, last);
+            if wanted.len() <= 2 {
+                found |= candidates != 0;
+                return;
+            }
+            while candidates != 0 {
+                found |= starts_with(&bytes[at + candidates.trailing_zeros() as usize..], wanted);
+                candidates &= candidates - 1;
+            }
+        },
+    );
     found
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use shardpath_vm::kernels::select::SELECT;
+use shardpath_vm::kernels::values::as_bool;
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
 use shardpath_vm::{Effect, Fault, Kernel, Prepare, Role, Settings, Site, Target, Value, VariableId};
 use smallvec::SmallVec;
@@ -160,6 +161,9 @@ impl Builder {
             } else if self.excludes(mask, condition) {
                 return b;
             }
+        }
+        if std::ptr::eq(kernel, &as_bool::KERNEL) && self.is_truth(operands[0]) {
+            return self.truth(mask, operands[0]);
         }
         match self.try_fold(kernel, operands) {
             Some(Ok(constant)) => constant,

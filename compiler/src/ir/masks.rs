@@ -1,6 +1,6 @@
 //! The logic of masks.
 
-use shardpath_vm::kernels::values::is_true;
+use shardpath_vm::kernels::values::IS_TRUE;
 
 use super::{Builder, Id, Op};
 
@@ -67,8 +67,18 @@ impl Builder {
     /// A mask as a value: `True` or `False` on every row of `rows`.
     pub(crate) fn truth(&mut self, rows: Id, mask: Id) -> Id {
         match self.node(mask).op {
-            Op::Call(..) | Op::Edge => self.call(&is_true::KERNEL, rows, &[mask]),
+            Op::Call(..) if self.node(mask).calls(&IS_TRUE) => mask,
+            Op::Call(..) | Op::Edge => self.call(&IS_TRUE, rows, &[mask]),
             _ => self.as_mask(mask),
+        }
+    }
+
+    /// Whether a node's value is never anything but `True`, `False` or None.
+    pub(super) fn is_truth(&self, id: Id) -> bool {
+        match self.node(id).op {
+            Op::Call(kernel, _) => kernel.gives_truths || self.node(id).calls(&IS_TRUE),
+            Op::And | Op::Not | Op::Faults => true,
+            _ => false,
         }
     }
 

@@ -33,7 +33,7 @@ pub fn quick_float(text: &str) -> Option<f64> {
                 return None;
             }
             // The digits before the point move up into its place. Both operands of the division are exact.
-            let (fraction, moved) = (window::last(places), digits_of(&bytes[..bytes.len() - 1]));
+            let (fraction, moved): (_, u8x16) = (window::last(places), cast(cast::<_, u128>(digits) << 8));
             value(digits & fraction | moved & !fraction) as f64 / POWERS_OF_TEN[places]
         }
     };
@@ -50,7 +50,7 @@ fn split_sign(text: &str) -> Option<(bool, &[u8])> {
 
 #[inline(always)]
 fn digits_of(bytes: &[u8]) -> u8x16 {
-    window::tail(bytes) ^ (u8x16::splat(b'0') & window::last(bytes.len()))
+    (window::tail(bytes) ^ u8x16::splat(b'0')) & window::last(bytes.len())
 }
 
 /// One bit for each byte above 9.

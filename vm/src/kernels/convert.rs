@@ -3,8 +3,8 @@
 use shardpath_scalar::number;
 
 use crate::column::Lane;
-use crate::keys::{Ticket, hash};
-use crate::lift::{Arg, Binding, Call, Ret, Scalar, drive};
+use crate::keys::Ticket;
+use crate::lift::{Arg, Binding, Call, Ret, Room, Scalar, drive};
 use crate::{Column, Context, Effect, Kernel, Rows, Value};
 
 /// A result of the usual type, or another value. A conversion leaves a misfit as it is, for the call to report.
@@ -95,11 +95,11 @@ pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Colum
 pub static TICKETS: Kernel = Kernel::by_hand("tickets", Effect::Pure, tickets);
 
 fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
-    let (rows, mut odd) = (call.rows, None);
+    let (rows, mut room) = (call.rows, Room::default());
     let mut book = call.context.scratch.tickets.borrow_mut();
     let sample = call.operands.get(0).get(rows.first());
     let hash_only = sample.as_text().is_some_and(|key| book.has_given_up_on(key.as_bytes()));
-    let mut binding = Binding::new(call, &mut odd);
+    let mut binding = Binding::new(call, &mut room);
     let mut keys = <&Value>::bind(&mut binding);
     drive(
         rows,
@@ -108,7 +108,7 @@ fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
         #[inline(always)]
         |row, quick| {
             let Some(key) = <&Value>::read(&mut keys, row, quick)?.as_text() else { return Ok(None) };
-            Ok(Some(if hash_only { Ticket::new(hash(key.as_bytes()), 0) } else { book.ticket(key.as_bytes()) }.0))
+            Ok(Some(if hash_only { Ticket::without_id(key.as_bytes()) } else { book.ticket(key.as_bytes()) }.0))
         },
     );
 }

@@ -6,13 +6,17 @@ use shardpath_scalar::{date, number, text};
 
 use crate::keys::same;
 use crate::lift::{Object, Rest, Verbatim};
-use crate::{Context, Fault, List, Value};
+use crate::{Context, Effect, Fault, Kernel, List, Value};
 
 /// The kind of a fault, as a constant for [`fail_with`](fail_with::KERNEL).
 #[derive(Debug)]
 pub struct Code(pub &'static str);
 
 impl Object for Code {}
+
+/// `value`: whether it is `True` itself.
+pub static IS_TRUE: Kernel =
+    Kernel::by_hand("is_true", Effect::Pure, |call, out| out.set_truths(call.rows, &call.operands.get(0).truths));
 
 kernel! {
     /// Whether the value is anything but None.
@@ -23,11 +27,6 @@ kernel! {
     /// Whether the value is not none-like.
     pub fn is_present(value: &Value<'a>) -> bool {
         !value.is_none_like()
-    }
-
-    /// Whether the value is `True` itself.
-    pub fn is_true(value: bool) -> bool {
-        value
     }
 
     /// The value's truth.

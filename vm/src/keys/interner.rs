@@ -3,12 +3,14 @@
 use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::set::pack;
 use super::{KeySet, hash};
 
+const BUCKETS: usize = 1 << 12;
 /// Beyond this many, keys are too varied for ids to pay.
-const MOST_IDS: usize = 1 << 12;
+const MOST_IDS: usize = BUCKETS;
 
-/// What is known of a key ahead of its lookup: its hash and, if it is among a run's first keys, a small id.
+/// What is known of a key ahead of its lookup: its hash and, if it is among a run's first short keys, a small id.
 ///
 /// Ids depend on the timing of threads. They only ever choose a short cut.
 #[derive(Debug, Clone, Copy)]
@@ -16,8 +18,8 @@ pub(crate) struct Ticket(pub(crate) i64);
 
 impl Ticket {
     #[inline(always)]
-    pub(crate) fn new(hash: u32, id: u32) -> Self {
-        Self(i64::from(id) << 32 | i64::from(hash))
+    pub(crate) fn without_id(key: &[u8]) -> Self {
+        Self(hash(key).into())
     }
 
     #[inline(always)]
@@ -35,13 +37,16 @@ impl Ticket {
 #[derive(Debug, Clone, Default)]
 pub struct Interner(Arc<Mutex<KeySet>>);
 
-/// One worker's copy of the ids that it has met, which it reads without a lock.
+/// Two packed keys, each followed by its ticket or, while its place is free, by zero.
+type Bucket = [[u64; 3]; 2];
+
+/// One worker's cache of tickets. A hit is one load and no branch, and a key whose bucket is full gets no id.
 #[derive(Debug, Default)]
 pub(crate) struct TicketBook {
     /// None while constants are folded: no run has begun, so there are no ids to give.
     shared: Option<Interner>,
-    keys: KeySet,
-    ids: Vec<u32>,
+    buckets: Vec<Bucket>,
+    known: usize,
 }
 
 impl TicketBook {
@@ -49,29 +54,43 @@ impl TicketBook {
         Self { shared: Some(shared), ..Self::default() }
     }
 
-    /// Whether keys like this one are too varied for a lookup to find many.
-    pub(crate) fn has_given_up_on(&self, key: &[u8]) -> bool {
-        self.ids.len() >= MOST_IDS && self.keys.find(hash(key), key).is_none()
+    /// Whether keys like this one are too varied for the book to have many.
+    pub(crate) fn has_given_up_on(&mut self, key: &[u8]) -> bool {
+        self.known >= MOST_IDS && self.ticket(key).id().is_none()
     }
 
     #[inline(always)]
     pub(crate) fn ticket(&mut self, key: &[u8]) -> Ticket {
-        let hash = hash(key);
-        let id = match self.keys.find(hash, key) {
-            Some(number) => self.ids[number],
-            None if self.ids.len() < MOST_IDS => self.learn(hash, key),
-            None => 0,
-        };
-        Ticket::new(hash, id)
+        let Some(packed) = pack(key) else { return Ticket::without_id(key) };
+        let found = self.buckets.get(bucket_of(packed)).map_or(0, |bucket| {
+            let [a, b] = bucket.map(|[low, high, ticket]| {
+                std::hint::select_unpredictable((low ^ packed[0]) | (high ^ packed[1]) == 0, ticket, 0)
+            });
+            a | b
+        });
+        if found != 0 { Ticket(found.cast_signed()) } else { self.learn(key) }
     }
 
     #[cold]
-    fn learn(&mut self, hash: u32, key: &[u8]) -> u32 {
-        const LONGEST: usize = 256;
-        let Some(shared) = self.shared.as_ref().filter(|_| key.len() <= LONGEST) else { return 0 };
-        let id = shared.0.lock().unwrap_or_else(PoisonError::into_inner).insert(hash, key).0 as u32 + 1;
-        self.keys.insert(hash, key);
-        self.ids.push(id);
-        id
+    fn learn(&mut self, key: &[u8]) -> Ticket {
+        let mut ticket = Ticket::without_id(key);
+        let (Some(shared), Some(packed), ..MOST_IDS) = (&self.shared, pack(key), self.known) else { return ticket };
+        if self.buckets.is_empty() {
+            self.buckets = vec![Bucket::default(); BUCKETS];
+        }
+        if let Some(free) = self.buckets[bucket_of(packed)].iter_mut().find(|[.., ticket]| *ticket == 0) {
+            let (number, _) = shared.0.lock().unwrap_or_else(PoisonError::into_inner).insert(ticket.hash(), key);
+            ticket.0 |= (number as i64 + 1) << 32;
+            *free = [packed[0], packed[1], ticket.0.cast_unsigned()];
+            self.known += 1;
+        }
+        ticket
     }
+}
+
+/// It needs no seed: keys that are made to collide only lose the short cut.
+#[inline(always)]
+fn bucket_of([low, high]: [u64; 2]) -> usize {
+    let mixed = u128::from(low ^ 0x9E37_79B9_7F4A_7C15) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
+    ((mixed as u64 ^ (mixed >> 64) as u64).wrapping_mul(0x2545_F491_4F6C_DD1D) >> (64 - BUCKETS.ilog2())) as usize
 }

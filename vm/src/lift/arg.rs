@@ -34,39 +34,45 @@ pub(crate) struct Operand<'c, 'a, T> {
     column: &'c Column<'a>,
     place: usize,
     context: &'c Context<'a>,
+    /// Longer than `stride`.
     lane: &'c [T],
     stride: usize,
-    spot: Spot<'a>,
+    quick_spot: Spot<'a>,
+    spot: &'c mut Spot<'a>,
 }
 
-impl<'c, 'a, T> Operand<'c, 'a, T> {
-    /// Takes the next operand. `lane` gives its lane if that is of use.
+impl<'c, 'a, T: Scalar<'a>> Operand<'c, 'a, T> {
+    /// Takes the next operand.
     #[inline(always)]
-    fn bind(binding: &mut Binding<'c, 'a>, lane: impl FnOnce(&'c Column<'a>) -> Option<&'c [T]>) -> Self {
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self {
         let place = binding.call.operands.place();
         let column = binding.call.operands.next();
-        let lane = lane(column).filter(|lane| lane.len() > column.stride());
+        let lane = T::lane(column).filter(|lane| lane.len() > column.stride());
         binding.add_odd(if lane.is_some() { &column.odd } else { &Mask::ALL });
-        let (lane, stride) = (lane.unwrap_or_default(), column.stride());
-        Self { column, place, context: binding.call.context, lane, stride, spot: Spot::default() }
+        let (lane, stride) = lane.map_or((&T::no_lane()[..], 0), |lane| (lane, column.stride()));
+        let spot = binding.spots.next().expect("a kernel has at most ten parameters");
+        Self { column, place, context: binding.call.context, lane, stride, quick_spot: Spot::default(), spot }
     }
 
     #[inline(always)]
-    pub(crate) fn value(&mut self, row: usize, quick: bool) -> &Value<'a>
-    where
-        T: Copy + Into<Value<'a>>,
-    {
+    fn in_lane(&self, row: usize) -> T {
+        // SAFETY: the lane is longer than `stride`, and masking gives no more than that.
+        unsafe { *self.lane.get_unchecked(row & self.stride) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(&mut self, row: usize, quick: bool) -> &Value<'a> {
         if quick {
-            self.spot = Spot::new(self.lane[row & self.stride].into());
-            &self.spot
+            self.quick_spot = Spot::new(self.in_lane(row).into());
+            &self.quick_spot
         } else {
-            self.column.lend(row, &mut self.spot)
+            self.column.lend(row, self.spot)
         }
     }
 }
 
 /// A parameter that a single value converts to.
-pub(crate) trait Scalar<'a>: Copy {
+pub(crate) trait Scalar<'a>: Copy + Into<Value<'a>> {
     /// What an error says that a misfit is not.
     const WANTED: &'static str;
 
@@ -76,11 +82,18 @@ pub(crate) trait Scalar<'a>: Copy {
 
     fn lane<'c>(column: &'c Column<'a>) -> Option<&'c [Self]>;
 
+    /// One item, which stands in for a lane that a column lacks.
+    fn no_lane<'c>() -> &'c [Self; 1];
+
     fn convert(value: &Value<'a>, context: &Context<'a>) -> Option<Self>;
 }
 
 impl<'a> Scalar<'a> for &'a str {
     const WANTED: &'static str = "text";
+
+    fn no_lane<'c>() -> &'c [Self; 1] {
+        &[""]
+    }
 
     #[inline(always)]
     fn lane<'c>(column: &'c Column<'a>) -> Option<&'c [Self]> {
@@ -95,6 +108,10 @@ impl<'a> Scalar<'a> for &'a str {
 
 impl<'a> Scalar<'a> for f64 {
     const WANTED: &'static str = "a number";
+
+    fn no_lane<'c>() -> &'c [Self; 1] {
+        &[0.0]
+    }
 
     fn prepare() -> Prepare {
         Prepare::Replace(&READ_FLOATS)
@@ -113,6 +130,10 @@ impl<'a> Scalar<'a> for f64 {
 
 impl<'a> Scalar<'a> for i64 {
     const WANTED: &'static str = "a whole number of at most 18 digits";
+
+    fn no_lane<'c>() -> &'c [Self; 1] {
+        &[0]
+    }
 
     fn prepare() -> Prepare {
         Prepare::Replace(&read_ints::KERNEL)
@@ -138,6 +159,10 @@ impl<'a> Scalar<'a> for i64 {
 impl<'a> Scalar<'a> for DateTime {
     const WANTED: &'static str = "a date";
 
+    fn no_lane<'c>() -> &'c [Self; 1] {
+        &[DateTime::EPOCH]
+    }
+
     fn lane<'c>(_: &'c Column<'a>) -> Option<&'c [Self]> {
         None
     }
@@ -159,15 +184,15 @@ macro_rules! scalar_args {
 
             #[inline(always)]
             fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-                Operand::bind(binding, <$type>::lane)
+                Operand::bind(binding)
             }
 
             #[inline(always)]
             fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
                 if quick {
-                    return Ok(view.lane[row & view.stride]);
+                    return Ok(view.in_lane(row));
                 }
-                let value = view.column.lend(row, &mut view.spot);
+                let value = view.column.lend(row, view.spot);
                 <$type>::convert(value, view.context)
                     .ok_or_else(|| Fault::misfit(value, <$type>::WANTED).of_operand(view.place))
             }
@@ -187,11 +212,11 @@ macro_rules! scalar_args {
                 let column = binding.call.operands.get(0);
                 if column.is_uniform() && column.lend(0, &mut Spot::default()).is_none() {
                     let odd = binding.odd.take();
-                    let operand = Operand::bind(binding, <$type>::lane);
+                    let operand = Operand::bind(binding);
                     *binding.odd = odd;
                     return (operand, true);
                 }
-                (Operand::bind(binding, <$type>::lane), false)
+                (Operand::bind(binding), false)
             }
 
             #[inline(always)]
@@ -216,15 +241,15 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Printed<'a> {
 
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-        Operand::bind(binding, <&str>::lane)
+        Operand::bind(binding)
     }
 
     #[inline(always)]
     fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         if quick {
-            return Ok(Self(Some(view.lane[row & view.stride])));
+            return Ok(Self(Some(view.in_lane(row))));
         }
-        let value = view.column.lend(row, &mut view.spot);
+        let value = view.column.lend(row, view.spot);
         Ok(Self((!value.is_none()).then(|| view.context.text_of(value))))
     }
 }
@@ -252,7 +277,7 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for &'r Value<'a> {
 
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-        Operand::bind(binding, <&str>::lane)
+        Operand::bind(binding)
     }
 
     #[inline(always)]
@@ -271,7 +296,7 @@ impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
 
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-        let view = (Operand::bind(binding, <&str>::lane), Operand::bind(binding, i64::lane));
+        let view: Self::View = (Operand::bind(binding), Operand::bind(binding));
         binding.tickets = view.1.lane;
         view
     }
@@ -279,7 +304,7 @@ impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
     #[inline(always)]
     fn read((key, ticket): &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         if quick {
-            return Ok(Key { value: key.value(row, true), ticket: Some(Ticket(ticket.lane[row & ticket.stride])) });
+            return Ok(Key { value: key.value(row, true), ticket: Some(Ticket(ticket.in_lane(row))) });
         }
         let ticket = if let Value::Int(ticket) = ticket.value(row, false) { Some(Ticket(*ticket)) } else { None };
         Ok(Key { value: key.value(row, false), ticket })

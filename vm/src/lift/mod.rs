@@ -8,6 +8,7 @@ mod operands;
 mod ret;
 mod stateful;
 
+use crate::column::Spot;
 use crate::mask::each_bit;
 use crate::{Column, Context, Fault, Mask, Rows, State, Target};
 
@@ -81,6 +82,8 @@ pub struct Kernel {
     pub effect: Effect,
     /// Whether it can fail on a row.
     pub fallible: bool,
+    /// Whether it is known to give nothing but `True`, `False` or None.
+    pub gives_truths: bool,
     /// Its parameters. A kernel that is written by hand over whole columns takes its operands as they are.
     pub params: fn() -> Vec<Param>,
     pub(crate) run: for<'c, 'a> fn(Call<'c, 'a>, &mut Column<'a>),
@@ -93,7 +96,7 @@ impl Kernel {
         effect: Effect,
         run: for<'c, 'a> fn(Call<'c, 'a>, &mut Column<'a>),
     ) -> Self {
-        Self { name, effect, fallible: false, params: Vec::new, run }
+        Self { name, effect, fallible: false, gives_truths: false, params: Vec::new, run }
     }
 }
 
@@ -115,17 +118,25 @@ pub(crate) struct Binding<'c, 'a> {
     tickets: &'c [i64],
     /// The rows on which some operand is not in the lane that its parameter wants.
     pub(crate) odd: &'c mut Option<Mask>,
+    spots: std::slice::IterMut<'c, Spot<'a>>,
+}
+
+/// What a call lends to code that is not inlined. Kept apart from the parameters, it lets those stay in registers.
+#[derive(Default)]
+pub(crate) struct Room<'a> {
+    /// None for a single row, which takes the general path.
+    odd: Option<Mask>,
+    spots: [Spot<'a>; 10],
 }
 
 impl<'c, 'a> Binding<'c, 'a> {
-    /// `odd` is None for a single row, which takes the general path.
     #[inline(always)]
-    pub(crate) fn new(mut call: Call<'c, 'a>, odd: &'c mut Option<Mask>) -> Self {
+    pub(crate) fn new(mut call: Call<'c, 'a>, Room { odd, spots }: &'c mut Room<'a>) -> Self {
         if let Rows::Many(_) = call.rows {
             *odd = Some(Mask::NONE);
         }
         let name = (call.target == Target::Computed).then(|| call.operands.next());
-        Self { call, name, tickets: &[], odd }
+        Self { call, name, tickets: &[], odd, spots: spots.iter_mut() }
     }
 
     #[inline(always)]
@@ -165,6 +176,8 @@ pub(crate) fn drive<'a, R: Ret<'a>>(
                 |row| body(row, true).store_in_lane(out, row, &mut truths),
             );
         } else {
+            // Where registers run short, it is this loop that must do without.
+            std::hint::cold_path();
             each_bit(
                 word,
                 bits,
@@ -204,7 +217,8 @@ macro_rules! kernel {
                     effect = <$type as Arg>::EFFECT;
                 })*
                 let fallible = <$result as Ret>::FALLIBLE $(|| <$type as Arg>::FALLIBLE)*;
-                $crate::Kernel { name: stringify!($name), effect, fallible, params, run }
+                let gives_truths = matches!(<$result as Ret>::LANE, $crate::column::Lane::Bool);
+                $crate::Kernel { name: stringify!($name), effect, fallible, gives_truths, params, run }
             }
 
             fn params<'a>() -> Vec<$crate::Param> {
@@ -216,8 +230,8 @@ macro_rules! kernel {
             }
 
             fn run<'a>(call: Call<'_, 'a>, out: &mut $crate::Column<'a>) {
-                let (rows, mut odd) = (call.rows, None);
-                let mut binding = Binding::new(call, &mut odd);
+                let (rows, mut room) = (call.rows, $crate::lift::Room::default());
+                let mut binding = Binding::new(call, &mut room);
                 $(let mut $parameter = <$type as Arg>::bind(&mut binding);)*
                 $crate::lift::drive(rows, binding.odd.as_ref(), out, #[inline(always)] |row, quick| {
                     Ok(super::$name($(<$type as Arg>::read(&mut $parameter, row, quick)?),*))

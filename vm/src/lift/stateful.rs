@@ -36,9 +36,14 @@ impl<'c, 'a> Lent<'c, 'a> {
     pub(crate) fn variable(&mut self, row: usize) -> &mut Variable {
         match self {
             Self::Fixed(variable) => variable,
-            Self::Computed(state, name, context) => state.named(context.text_of(&name.get(row))),
+            Self::Computed(state, name, context) => named(state, name, context, row),
         }
     }
+}
+
+#[inline(never)]
+fn named<'s, 'a>(state: &'s mut State, name: &Column<'a>, context: &Context<'a>, row: usize) -> &'s mut Variable {
+    state.named(context.text_of(&name.get(row)))
 }
 
 #[inline(always)]
@@ -48,26 +53,19 @@ fn lend_state<'c>(binding: &mut Binding<'c, '_>) -> &'c mut State {
 
 /// A variable that is opened by the first row that gets as far as needing it.
 pub(crate) struct Opening<'c, 'a, T> {
-    opened: Option<Result<&'c mut T, Fault>>,
+    opened: Option<&'c mut T>,
     lent: Option<Lent<'c, 'a>>,
     tickets: &'c [i64],
     rows: Rows<'c>,
 }
 
-impl<T: Open> Opening<'_, '_, T> {
-    fn open(&mut self, row: usize) -> Result<&mut T, Fault> {
-        if let Some(Lent::Fixed(variable)) = self.lent.take_if(|lent| matches!(lent, Lent::Fixed(_))) {
-            let opened = T::open(variable);
-            if let (Ok(opened), Rows::Many(_)) = (&opened, self.rows) {
-                opened.prefetch(self.tickets, self.rows);
-            }
-            self.opened = Some(opened);
-        }
-        match (&mut self.opened, &mut self.lent) {
-            (Some(opened), _) => opened.as_deref_mut().map_err(|fault| fault.clone()),
-            (_, lent) => T::open(lent.as_mut().expect("it is lent until it is opened").variable(row)),
-        }
+#[inline(never)]
+fn open<'v, T: Open>(variable: &'v mut Variable, tickets: &[i64], rows: Rows) -> Result<&'v mut T, Fault> {
+    let opened = T::open(variable)?;
+    if let Rows::Many(_) = rows {
+        opened.prefetch(tickets, rows);
     }
+    Ok(opened)
 }
 
 impl<'r, 'c: 'r, 'a: 'c, T: Open + 'c> Arg<'r, 'c, 'a> for &'r mut T {
@@ -83,9 +81,19 @@ impl<'r, 'c: 'r, 'a: 'c, T: Open + 'c> Arg<'r, 'c, 'a> for &'r mut T {
 
     #[inline(always)]
     fn read(view: &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
-        match view.opened {
-            Some(Ok(ref mut opened)) => Ok(opened),
-            _ => view.open(row),
+        if view.opened.is_none() {
+            std::hint::cold_path();
+            // A single row opens it for itself. For many it is tried first, as a misfit must stay lent.
+            if let (Some(Lent::Fixed(variable)), Rows::Many(_)) = (&mut view.lent, view.rows) {
+                T::open(variable)?;
+                if let Some(Lent::Fixed(variable)) = view.lent.take() {
+                    view.opened = Some(open(variable, view.tickets, view.rows)?);
+                }
+            }
+        }
+        match (&mut view.opened, &mut view.lent) {
+            (Some(opened), _) => Ok(opened),
+            (_, lent) => open(lent.as_mut().expect("it is lent until it is opened").variable(row), &[], Rows::One(row)),
         }
     }
 }

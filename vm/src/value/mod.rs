@@ -22,7 +22,7 @@ pub use list::List;
 pub use table::Table;
 
 /// Any value. Equality is Python's: `1`, `1.0` and `True` are equal, and text equals only text.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Default)]
 pub enum Value<'a> {
     /// No value.
     #[default]
@@ -146,6 +146,16 @@ impl<'a> Value<'a> {
             }
             (Self::Float(_), _) => other.compare_wide_numbers(self).map(Ordering::reverse),
             _ => Some(whole(self)?.cmp(&whole(other)?)),
+        }
+    }
+}
+
+impl Clone for Value<'_> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        match self {
+            Self::Text(Cow::Borrowed(text)) => Self::Text(Cow::Borrowed(text)),
+            other => other.to_static(),
         }
     }
 }
