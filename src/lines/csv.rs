@@ -1,5 +1,6 @@
 //! Delimited text. A cell is decoded only when a rule reads it.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use shardpath_scalar::{text, window};
@@ -8,16 +9,16 @@ use shardpath_vm::{BATCH_ROWS, Column, Encoding, Lines, Mask, Place, Rows, Scrat
 use crate::index::{Index, unquote};
 
 /// Indexed text.
-#[derive(Clone, Copy)]
 pub(crate) struct CsvLines<'s> {
     text: &'s str,
     index: &'s Index,
     encoding: Encoding,
+    only_width: OnceCell<Option<usize>>,
 }
 
 impl<'s> CsvLines<'s> {
     pub(crate) fn new(text: &'s str, index: &'s Index, encoding: Encoding) -> Self {
-        Self { text, index, encoding }
+        Self { text, index, encoding, only_width: OnceCell::new() }
     }
 
     /// The text between two separators, without the CR of a CRLF.
@@ -56,62 +57,95 @@ impl<'s> CsvLines<'s> {
         (ends[line + 1] - ends[line]) as usize
     }
 
-    /// Reads cells into `lane`, and gives the rows that lack theirs. `find` picks a cell's first separator from the
-    /// range of its record's.
+    /// Reads cells into `lane`, and gives the rows that lack theirs.
     #[inline(always)]
     fn read_lane<const TRIM: bool>(
         &self,
         first: usize,
         rows: &Mask,
-        find: impl Fn(usize, usize) -> usize,
+        place: Place,
         scratch: &'s Scratch,
         lane: &mut [&'s str; BATCH_ROWS],
     ) -> Mask {
         let (separators, ends) = (self.index.separators(), &self.index.record_ends()[first..]);
-        let (bytes, quote, mut lacking) = (self.text.as_bytes(), self.encoding.quote, Mask::NONE);
-        let (plain_quoting, length) = (self.index.has_plain_quoting(), bytes.len());
-        // Whether a byte can end a cell that needs no more work: not the CR of a CRLF, nor maybe a space.
-        let is_edge = |byte: u8| if TRIM { byte.cast_signed() > 0x20 } else { byte != b'\r' };
-        let mut read = |row: usize, start: u32, end: u32, cell: &mut &'s str| {
-            let at = find(start as usize, end as usize);
-            if at < start as usize || at >= end as usize {
-                return lacking.set(row, true);
-            }
-            // SAFETY: a record's end is an index of a separator, and `at` is below it.
-            let (after, before) = unsafe { (*separators.get_unchecked(at), *separators.get_unchecked(at + 1)) };
-            // SAFETY: separators ascend, and lie within the text or at its end.
-            let raw = unsafe { bytes.get_unchecked(after.wrapping_add(1) as usize..before as usize) };
-            let raw = match raw {
-                [line @ .., b'\r'] if (before as usize) < length => line,
-                _ => raw,
-            };
-            let inside = match raw {
-                [a, inside @ .., _] if *a == quote && plain_quoting => inside,
-                _ => raw,
-            };
-            *cell = match (inside.first(), inside.last()) {
-                // SAFETY: the text is UTF-8, and was only cut next to ASCII characters.
-                (Some(&a), Some(&z)) if is_edge(a) & is_edge(z) & (a != quote) => unsafe {
-                    str::from_utf8_unchecked(inside)
-                },
-                (None, _) => "",
-                _ => self.decode::<TRIM>(after, before, scratch),
-            };
-        };
         let span = rows.first().unwrap_or(0)..rows.last().map_or(0, |last| last + 1);
-        if rows.count() * 4 > span.len() * 3 {
-            let records = ends[span.start..].windows(2).zip(&mut lane[span.clone()]);
-            records.zip(span).for_each(|((record, cell), row)| read(row, record[0], record[1], cell));
-        } else {
-            rows.each(|row| read(row, ends[row], ends[row + 1], &mut lane[row % BATCH_ROWS]));
+        let is_dense = rows.count() * 4 > span.len() * 3;
+        let cells = Cells { lines: self, bytes: self.text.as_bytes(), quote: self.encoding.quote, scratch };
+        if let Some((width, index)) = self.only_width().filter(|_| is_dense).and_then(|w| Some((w, place.index(w)?))) {
+            let own = &separators[ends[span.start] as usize + index..=ends[span.end] as usize];
+            for (cell, pair) in lane[span].iter_mut().zip(own.windows(2).step_by(width)) {
+                *cell = cells.read::<TRIM>(pair[0], pair[1]);
+            }
+            return Mask::NONE;
         }
-        lacking & *rows
+        let mut lacking = Mask::NONE;
+        rows.each(
+            #[inline(always)]
+            |row| match place.index((ends[row + 1] - ends[row]) as usize) {
+                Some(index) => {
+                    let at = ends[row] as usize + index;
+                    lane[row % BATCH_ROWS] = cells.read::<TRIM>(separators[at], separators[at + 1]);
+                }
+                None => lacking.set(row, true),
+            },
+        );
+        lacking
+    }
+
+    /// The width of every line, if they have one.
+    fn only_width(&self) -> Option<usize> {
+        *self.only_width.get_or_init(|| self.width_of_all(0..self.count()))
+    }
+
+    fn width_of_all(&self, lines: Range<usize>) -> Option<usize> {
+        let width = self.listed_width(lines.clone().next()?);
+        let ends = &self.index.record_ends()[lines.start..=lines.end];
+        let all_alike = ends.iter().zip(&ends[1..]).fold(true, |alike, (a, b)| alike & (b - a == width as u32));
+        (all_alike && (width > 1 || self.blanks().is_empty())).then_some(width)
     }
 
     #[inline(never)]
     fn decode<const TRIM: bool>(&self, after: u32, before: u32, scratch: &'s Scratch) -> &'s str {
         let content = self.content(self.between(after, before), scratch);
         if TRIM { text::strip(content) } else { content }
+    }
+}
+
+/// What reading a cell needs, copied so that it can stay in registers.
+#[derive(Clone, Copy)]
+struct Cells<'l, 's> {
+    lines: &'l CsvLines<'s>,
+    bytes: &'s [u8],
+    quote: u8,
+    scratch: &'s Scratch,
+}
+
+impl<'s> Cells<'_, 's> {
+    /// The cell between two neighbouring separators.
+    #[inline(always)]
+    fn read<const TRIM: bool>(self, after: u32, before: u32) -> &'s str {
+        let Self { lines, bytes, quote, scratch } = self;
+        // Whether a cell needs no more work.
+        let is_bare = |cell: &[u8]| {
+            let is_edge = |byte: u8| if TRIM { byte.cast_signed() > 0x20 } else { byte != b'\r' };
+            cell.first().zip(cell.last()).is_none_or(|(&a, &z)| is_edge(a) && is_edge(z) && a != quote)
+        };
+        // SAFETY: the separators of an index ascend, and lie within its text or at the end.
+        let mut cell = unsafe { bytes.get_unchecked(after.wrapping_add(1) as usize..before as usize) };
+        if !is_bare(cell) {
+            cell = cell.strip_suffix(b"\r").filter(|_| (before as usize) < bytes.len()).unwrap_or(cell);
+            if let [a, inside @ .., _] = cell
+                && *a == quote
+                && lines.index.has_plain_quoting()
+            {
+                cell = inside;
+            }
+            if !is_bare(cell) {
+                return lines.decode::<TRIM>(after, before, scratch);
+            }
+        }
+        // SAFETY: the text is UTF-8, and was only cut next to ASCII characters.
+        unsafe { str::from_utf8_unchecked(cell) }
     }
 }
 
@@ -159,17 +193,9 @@ impl Lines for CsvLines<'_> {
         if let Rows::Many(all) = rows
             && let Some(lane) = out.text_lane()
         {
-            let from_start = |index: usize| move |start: usize, _| start + index.min(u32::MAX as usize);
-            let from_end = |distance: usize| move |_, end: usize| (end - 1).wrapping_sub(distance);
-            left = match (place, trim) {
-                (Place::FromStart(index), true) => self.read_lane::<true>(first, all, from_start(index), scratch, lane),
-                (Place::FromStart(index), false) => {
-                    self.read_lane::<false>(first, all, from_start(index), scratch, lane)
-                }
-                (Place::FromEnd(distance), true) => {
-                    self.read_lane::<true>(first, all, from_end(distance), scratch, lane)
-                }
-                (Place::FromEnd(_), false) => *all,
+            left = match trim {
+                true => self.read_lane::<true>(first, all, place, scratch, lane),
+                false => self.read_lane::<false>(first, all, place, scratch, lane),
             };
             rows = Rows::Many(&left);
         }
@@ -183,11 +209,7 @@ impl Lines for CsvLines<'_> {
     }
 
     fn common_width(&self, first: usize, rows: &Mask) -> Option<usize> {
-        let (from, to) = (first + rows.first()?, first + rows.last()?);
-        let width = self.listed_width(from);
-        let ends = &self.index.record_ends()[from..=to + 1];
-        let all_alike = ends.iter().zip(&ends[1..]).fold(true, |alike, (a, b)| alike & (b - a == width as u32));
-        (all_alike && (width > 1 || self.blanks().is_empty())).then_some(width)
+        self.only_width().or_else(|| self.width_of_all(first + rows.first()?..first + rows.last()? + 1))
     }
 
     #[inline]

@@ -40,6 +40,12 @@ pub fn quick_float(text: &str) -> Option<f64> {
     Some(f64::from_bits(magnitude.to_bits() | u64::from(negative) << 63))
 }
 
+/// Whether one to sixteen bytes are all digits. Any other number of bytes gives `None`.
+#[inline(always)]
+pub(super) fn is_short_whole(bytes: &[u8]) -> Option<bool> {
+    (1..=WIDTH).contains(&bytes.len()).then(|| non_digits(digits_of(bytes)) == 0)
+}
+
 /// Whether there is a minus, and the rest if that is one to sixteen bytes.
 #[inline(always)]
 fn split_sign(text: &str) -> Option<(bool, &[u8])> {

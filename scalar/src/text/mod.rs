@@ -47,9 +47,16 @@ fn strip_characters(text: &str) -> &str {
 /// Whether the stripped text is empty, `none` in any letter case, or `nan` in lower case.
 #[inline]
 pub fn is_none_like(text: &str) -> bool {
-    let bytes = strip(text).as_bytes();
-    // The first letter is tested before the length, which varies too much from cell to cell to be predicted.
-    bytes.first().is_none_or(|first| first | 0x20 == b'n' && (bytes == b"nan" || bytes.eq_ignore_ascii_case(b"none")))
+    #[inline(never)]
+    fn is_spelt_so(text: &str) -> bool {
+        let text = strip(text);
+        text.is_empty() || text == "nan" || text.eq_ignore_ascii_case("none")
+    }
+    let bytes = text.as_bytes();
+    let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) else { return true };
+    // One branch settles it, because first letters and lengths vary too much from cell to cell to be predicted.
+    let is_padded = first.cast_signed().min(last.cast_signed()) <= 0x20;
+    (is_padded | (first | 0x20 == b'n') & (bytes.len().wrapping_sub(3) < 2)) && is_spelt_so(text)
 }
 
 /// The number of code points.

@@ -34,11 +34,11 @@ kernel! {
         Ok(headers.names().iter().try_fold(true, |all, name| pattern.is_match(name).map(|found| all && found))?)
     }
 
-    /// Whether the pattern matches. It never matches a missing value.
-    pub fn is_match(text: Option<&'a str>, pattern: &Pattern) -> Result<bool, Fault> {
+    /// Whether the pattern matches, or None for a missing value.
+    pub fn is_match(text: Option<&'a str>, pattern: &Pattern) -> Result<Option<bool>, Fault> {
         Ok(match text {
-            Some(text) => pattern.is_match(text)?,
-            None => false,
+            Some(text) => Some(pattern.is_match(text)?),
+            None => None,
         })
     }
 

@@ -1,6 +1,5 @@
 //! Prepares keys in parallel, so that the ordered turn has little left to do.
 
-use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::set::pack;
@@ -27,9 +26,10 @@ impl Ticket {
         self.0 as u32
     }
 
+    /// Zero if it has none.
     #[inline(always)]
-    pub(crate) fn id(self) -> Option<NonZeroU32> {
-        NonZeroU32::new((self.0 >> 32) as u32)
+    pub(crate) fn id(self) -> usize {
+        (self.0.cast_unsigned() >> 32) as usize
     }
 }
 
@@ -56,7 +56,7 @@ impl TicketBook {
 
     /// Whether keys like this one are too varied for the book to have many.
     pub(crate) fn has_given_up_on(&mut self, key: &[u8]) -> bool {
-        self.known >= MOST_IDS && self.ticket(key).id().is_none()
+        self.known >= MOST_IDS && self.ticket(key).id() == 0
     }
 
     #[inline(always)]
@@ -91,6 +91,6 @@ impl TicketBook {
 /// It needs no seed: keys that are made to collide only lose the short cut.
 #[inline(always)]
 fn bucket_of([low, high]: [u64; 2]) -> usize {
-    let mixed = u128::from(low ^ 0x9E37_79B9_7F4A_7C15) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
-    ((mixed as u64 ^ (mixed >> 64) as u64).wrapping_mul(0x2545_F491_4F6C_DD1D) >> (64 - BUCKETS.ilog2())) as usize
+    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+    (low.wrapping_mul(ODD).rotate_left(29).wrapping_add(high).wrapping_mul(ODD) >> (64 - BUCKETS.ilog2())) as usize
 }

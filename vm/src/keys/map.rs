@@ -9,8 +9,8 @@ use crate::{Rows, Value};
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Key<'k> {
     pub(crate) value: &'k Value<'k>,
-    /// Only text has one.
-    pub(crate) ticket: Option<Ticket>,
+    /// The text again, which only a key that is text has. With it, a lookup need not touch `value`.
+    pub(crate) ticket: Option<(Ticket, &'k str)>,
 }
 
 impl<'k> Key<'k> {
@@ -29,7 +29,7 @@ impl<'k> Key<'k> {
                 &spelt
             }
         };
-        visit(self.ticket.map_or_else(|| hash(bytes), Ticket::hash), bytes)
+        visit(self.ticket.map_or_else(|| hash(bytes), |(ticket, _)| ticket.hash()), bytes)
     }
 }
 
@@ -77,31 +77,30 @@ impl<V: Default> KeyMap<V> {
     /// The key's place among the values, and whether it has just been added.
     #[inline(always)]
     pub(crate) fn place(&mut self, key: Key) -> (usize, bool) {
-        let id = key.ticket.and_then(Ticket::id).map(|id| id.get() as usize);
-        match id.and_then(|id| self.places.get(id)) {
-            Some(&place @ 1..) => (place as usize - 1, false),
-            _ => self.look_up(key, id),
+        let Some((ticket, text)) = key.ticket else { return self.place_unprepared(key.value) };
+        let id = ticket.id();
+        if let Some(&place @ 1..) = self.places.get(id) {
+            return (place as usize - 1, false);
         }
-    }
-
-    #[inline(always)]
-    fn look_up(&mut self, key: Key, id: Option<usize>) -> (usize, bool) {
-        let (place, is_new) = match (key.value, key.ticket) {
-            (Value::Text(text), Some(ticket)) => self.keys.insert(ticket.hash(), text.as_bytes()),
-            _ => self.insert_unprepared(key),
-        };
-        if is_new {
-            self.values.push(V::default());
-        }
-        if let Some(id) = id {
+        let (place, is_new) = self.insert(ticket.hash(), text.as_bytes());
+        if id > 0 {
             self.remember(id, place);
         }
         (place, is_new)
     }
 
     #[inline(never)]
-    fn insert_unprepared(&mut self, key: Key) -> (usize, bool) {
-        key.with_bytes(|hash, bytes| self.keys.insert(hash, bytes))
+    fn place_unprepared(&mut self, key: &Value) -> (usize, bool) {
+        Key::new(key).with_bytes(|hash, bytes| self.insert(hash, bytes))
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, hash: u32, key: &[u8]) -> (usize, bool) {
+        let (place, is_new) = self.keys.insert(hash, key);
+        if is_new {
+            self.values.push(V::default());
+        }
+        (place, is_new)
     }
 
     #[cold]

@@ -304,10 +304,12 @@ impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
     #[inline(always)]
     fn read((key, ticket): &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         if quick {
-            return Ok(Key { value: key.value(row, true), ticket: Some(Ticket(ticket.in_lane(row))) });
+            let ticket = Some((Ticket(ticket.in_lane(row)), key.in_lane(row)));
+            return Ok(Key { value: key.value(row, true), ticket });
         }
+        let value = key.value(row, false);
         let ticket = if let Value::Int(ticket) = ticket.value(row, false) { Some(Ticket(*ticket)) } else { None };
-        Ok(Key { value: key.value(row, false), ticket })
+        Ok(Key { value, ticket: ticket.zip(value.as_text()) })
     }
 }
 

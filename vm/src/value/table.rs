@@ -55,7 +55,7 @@ impl Table {
     #[inline(always)]
     pub(crate) fn entry(&mut self, key: Key) -> &mut Value<'static> {
         let (place, is_new) = self.entries.place(key);
-        if is_new && key.value.as_text().is_none() {
+        if is_new && key.ticket.is_none() && key.value.as_text().is_none() {
             self.other_keys.insert(place, key.value.to_static());
         }
         &mut self.entries.values_mut()[place]

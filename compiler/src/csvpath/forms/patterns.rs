@@ -45,7 +45,8 @@ forms! {
             let is_whole = cx.ir.call(&same_form::KERNEL, rows, &[found, text]);
             cx.ir.and(is_found, is_whole)
         } else {
-            cx.run(&is_match::KERNEL, rows, &[text, pattern])
+            let matches = cx.run(&is_match::KERNEL, rows, &[text, pattern]);
+            return answer_on(cx, call, rows, matches, matches);
         };
         let has_text = cx.ir.call(&is_some::KERNEL, rows, &[text]);
         let value = cx.ir.select(rows, has_text, matches, Id::NONE);
