@@ -31,11 +31,13 @@ pub struct Review {
 /// Data that cannot be read.
 pub fn check(rules: &Rules, data: Option<Data>, options: &RunOptions) -> Result<Review, Error> {
     let errors = FileErrors { rules, found: Mutex::default() };
-    if data.is_some() {
-        crate::run(rules, data, &RunOptions { headers_only: true, ..options.clone() }, &[&errors])?;
-    }
+    let options = RunOptions { headers_only: true, ..options.clone() };
+    let verdicts = data.map(|data| crate::run(rules, Some(data), &options, &[&errors])).transpose()?;
+    let may_have_header_row =
+        verdicts.is_none_or(|verdicts| verdicts.iter().any(|verdict| !verdict.headers.is_empty()));
     let mut diagnostics = errors.found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    diagnostics.extend(rules.warnings());
+    diagnostics
+        .extend(rules.warnings().into_iter().filter(|warning| may_have_header_row || warning.code != "header-row"));
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     Ok(Review { name: rules.name().to_owned(), text: rules.source().to_owned(), diagnostics })
 }

@@ -27,7 +27,7 @@ pub fn explain(rules: &Rules, data: Option<Data>, options: &RunOptions) -> Resul
             let gap = if place > 0 { "\n" } else { "" };
             let idle = if unit.runs { "" } else { ", which is set not to run" };
             writeln!(out, "{gap}{}: program {}{idle}", rules.name(), unit.id)?;
-            columns::write(unit, verdicts.get(place).filter(|verdict| verdict.ran), out)?;
+            columns::write(unit, verdicts.get(place).filter(|verdict| !verdict.headers.is_empty()), out)?;
             pace::write(unit, &places, out)?;
             write_bytecode(unit, &places, out)?;
         }

@@ -103,6 +103,14 @@ fn a_csv_schema_is_checked_explained_and_measured_too() {
 }
 
 #[test]
+fn jsonl_has_no_header_row_to_warn_of_or_to_lack_a_column() {
+    let folder = Folder::with(&[("r", "$[*][ sum(#qty) ]"), STOCK, ("d.jsonl", "{\"qty\": 1}\n")]);
+    folder.run("check r stock.csv").tells(&["warning[header-row]"]);
+    folder.run("check r d.jsonl --deny-warnings").exits(0);
+    folder.run("explain r d.jsonl").exits(0).prints(&["Columns read\n  qty\n"]);
+}
+
+#[test]
 fn functions_are_listed_and_described() {
     let folder = Folder::with(&[]);
     folder.run("functions").exits(0).prints(&["Comparison\n", "  gte(a, b)  (also ge)\n"]);
