@@ -8,7 +8,7 @@ use jsonschema::{PatternOptions, Retrieve, Uri};
 use serde_json::{Number, Value};
 use shardpath_scalar::number::Integer;
 use shardpath_scalar::text;
-use uppsala::XsdValidator;
+use uppsala::{Document, XsdValidator};
 
 use crate::json::{self, Json};
 use crate::{Error, Limits, xml};
@@ -52,9 +52,20 @@ pub fn validate_xml(document: &str, schema: &Path, limits: Limits) -> Result<(),
         // The library itself keeps includes and imports within the folder of this path.
         let validator =
             XsdValidator::from_schema_with_base_path(&tree, Some(schema)).map_err(|error| unusable(schema, error))?;
+        if let Some(absent) = absent_part(&tree, schema) {
+            return Err(unusable(schema, format_args!("it includes {absent}, which is no file")));
+        }
         let violations = validator.validate(&xml::parse(document, limits.nesting)?);
         violations.first().map_or(Ok(()), |first| Err(violation(schema, first)))
     })
+}
+
+/// A file that the schema includes and that is not there. The library would go on without it.
+fn absent_part<'t>(tree: &'t Document, schema: &Path) -> Option<&'t str> {
+    let is_include = |&child: &_| matches!(tree.element_qname_parts(child), Some((_, _, "include" | "redefine")));
+    let includes = tree.children_iter(tree.document_element()?).filter(is_include);
+    let mut locations = includes.filter_map(|include| tree.get_attribute(include, "schemaLocation"));
+    locations.find(|location| !schema.with_file_name(location).is_file())
 }
 
 fn on_large_stack(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Error> {

@@ -136,6 +136,11 @@ fn a_schema_reads_only_its_own_folder() {
 }
 
 #[test]
+fn an_include_that_is_absent_spoils_the_schema() {
+    assert_error(xsd_that_includes("sub/absent.xsd"), "which is no file");
+}
+
+#[test]
 fn nothing_reaches_a_network() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
