@@ -84,3 +84,26 @@ fn spellings_for_metaphone_are_refused() {
     let refusal = Job::new("$[*][ metaphone(#a, $names.variables.spellings) ]", b"a").run().unwrap_err();
     assert!(refusal.contains("needs a project"), "{refusal}");
 }
+
+#[test]
+fn only_a_none_like_nan_adds_nothing() {
+    assert_eq!(each("add(#a, 1, 1)", "", "nan NaN 1"), json!([2.0, "nan", 3.0]));
+    assert_eq!(each("sum(#a)", "", "1 nan 2 NaN"), json!([1.0, 1.0, 3.0, "nan"]));
+}
+
+#[test]
+fn a_missing_value_does_not_equal_the_word_none() {
+    assert_eq!(run(r#"$[1*][ eq(#b, "None") ]"#, "a,b\n1\n2,None").summary(), "2,None");
+}
+
+#[test]
+fn a_number_beside_a_date_is_read_as_one() {
+    assert_eq!(each("gt(#a, 20240101)", "", "3/9/2023 2024-03-09"), json!([false, true]));
+}
+
+#[test]
+fn an_argument_out_of_range_ends_its_component_and_no_other() {
+    let seen = run(r#"$[1*][ push("out", mod(7, #a)) @last = #a ]"#, "a\n4\nx\n0");
+    assert_eq!(seen.summary(), "4\n! line 2\n! line 3\n@out = [3.0, None]\n@last = '0'");
+    assert_eq!(run("$[1*][ or(mod(7, #a) == 3, #b) ]", "a,b\n0,x\n0,").summary(), "0,x\n! line 2");
+}

@@ -12,12 +12,18 @@ pub fn metaphone(text: &str) -> String {
         .filter(|&letter| get_general_category(letter) != GeneralCategory::NonspacingMark);
     // The algorithm gives no sound to anything but ASCII letters.
     let ascii: String = bare.map(|letter| if letter.is_ascii() { letter } else { '?' }).collect();
-    DoubleMetaphone::new(None).encode(&ascii)
+    // The Python library sounds a final CH as in "each", where the algorithm would hear "tech" before the space.
+    DoubleMetaphone::new(None).encode(&format!("{ascii} ").replace("CH ", "CH? "))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_final_ch_is_soft() {
+        assert_eq!(["each", "Czech Republic", "Bach"].map(metaphone), ["AX", "SXRPPLK", "PK"]);
+    }
 
     #[test]
     fn every_short_word_has_a_code() {

@@ -9,7 +9,10 @@ use crate::{Fault, Prepare, Value};
 
 functions! {
     /// The sum of the arguments, as a float. An empty or missing value counts as 0.
-    #[function(folds = true, example = Example("$[1*][ @n = add(#a, #b, 1) ]", "a,b\n2,0.5", "2,0.5\n@n = 3.5"))]
+    #[function(
+        folds = Some(&add_further::KERNEL),
+        example = Example("$[1*][ @n = add(#a, #b, 1) ]", "a,b\n2,0.5", "2,0.5\n@n = 3.5"),
+    )]
     fn add(a: Addend, b: Addend) -> f64 {
         a.0 + b.0
     }
@@ -17,7 +20,7 @@ functions! {
     /// The first argument less the others, as a float. A single argument changes its sign.
     #[function(
         names = &["subtract", "minus"],
-        folds = true,
+        folds = Some(&subtract::KERNEL),
         example = Example("$[1*][ @n = subtract(#a, 1) @m = minus(#a) ]", "a\n3", "3\n@n = 2.0\n@m = -3.0"),
     )]
     fn subtract(a: f64, b: Optional<f64>) -> f64 {
@@ -25,20 +28,30 @@ functions! {
     }
 
     /// The product of the arguments, as a float.
-    #[function(folds = true, example = Example("$[1*][ @n = multiply(#a, 3) ]", "a\n2", "2\n@n = 6.0"))]
+    #[function(
+        folds = Some(&multiply::KERNEL),
+        example = Example("$[1*][ @n = multiply(#a, 3) ]", "a\n2", "2\n@n = 6.0"),
+    )]
     fn multiply(a: f64, b: f64) -> f64 {
         a * b
     }
 
     /// The first argument divided by the others. Dividing by zero gives `nan`.
-    #[function(folds = true, example = Example("$[1*][ @n = divide(#a, 4) ]", "a\n3", "3\n@n = 0.75"))]
+    #[function(
+        folds = Some(&divide::KERNEL),
+        example = Example("$[1*][ @n = divide(#a, 4) ]", "a\n3", "3\n@n = 0.75"),
+    )]
     fn divide(a: f64, b: f64) -> f64 {
         if b == 0.0 { f64::NAN } else { a / b }
     }
 
     /// The remainder of `a` divided by `b`, with the sign of `b`. It is computed in decimal, so 1.15 is a multiple of
     /// 0.05. Dividing by zero is an error.
-    #[function(names = &["mod"], example = Example("$[1*][ mod(#price, 0.05) == 0 ]", "price\n1.15\n1.17", "1.15"))]
+    #[function(
+        names = &["mod"],
+        breaks_off = true,
+        example = Example("$[1*][ mod(#price, 0.05) == 0 ]", "price\n1.15\n1.17", "1.15"),
+    )]
     fn modulo(a: f64, b: f64) -> Result<f64, Fault> {
         number::modulo(a, b).ok_or_else(|| Fault::new("range", "a division by zero has no remainder").of_operand(1))
     }
@@ -86,6 +99,13 @@ functions! {
     }
 }
 
+kernel! {
+    /// A sum that has become NaN stays so.
+    fn add_further(sum: f64, next: Addend) -> f64 {
+        sum + next.0
+    }
+}
+
 #[cold]
 #[inline(never)]
 fn int_slowly(value: Value<'_>) -> Result<Mostly<'_, i64>, Fault> {
@@ -108,11 +128,11 @@ fn whole_part(value: &Value) -> Result<Option<Integer>, Fault> {
     }
 }
 
-/// A number, or 0 for a none-like value.
+/// A number, or 0 for a none-like value. Unless it is `OPTIONAL`, that value must still convert, as `nan` does.
 #[derive(Clone, Copy)]
-pub(crate) struct Addend(f64);
+pub(crate) struct Addend<const OPTIONAL: bool = true>(pub(super) f64);
 
-impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for Addend {
+impl<'r, 'c: 'r, 'a: 'c, const OPTIONAL: bool> Arg<'r, 'c, 'a> for Addend<OPTIONAL> {
     type View = <f64 as Arg<'r, 'c, 'a>>::View;
 
     fn prepare() -> Prepare {
@@ -126,9 +146,13 @@ impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for Addend {
 
     #[inline(always)]
     fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
-        if !quick && view.value(row, false).is_none_like() {
+        if quick {
+            return f64::read(view, row, quick).map(|number| Self(if number.is_nan() { 0.0 } else { number }));
+        }
+        let is_nothing = view.value(row, false).is_none_like();
+        if is_nothing && OPTIONAL {
             return Ok(Self(0.0));
         }
-        f64::read(view, row, quick).map(|number| Self(if number.is_nan() { 0.0 } else { number }))
+        f64::read(view, row, quick).map(|number| Self(if is_nothing { 0.0 } else { number }))
     }
 }

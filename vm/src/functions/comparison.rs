@@ -204,7 +204,7 @@ fn order_three<'a>(values: &[Value<'a>; 3], context: &Context<'a>) -> Result<Opt
     if let Some([own, a, b]) = all(values, |value| instant(value, context)) {
         return Ok(Some((own.cmp(&a), own.cmp(&b))));
     }
-    let misfit = |fits: &dyn Fn(&Value) -> bool| values.iter().position(|value| !value.is_blank() && !fits(value));
+    let misfit = |fits: &dyn Fn(&Value) -> bool| values.iter().position(|value| !value.is_none_like() && !fits(value));
     if misfit(&|value| value.as_text().is_some()).is_some()
         && let Some(no_number) = misfit(&|value| as_number(value).is_some())
         && let Some(no_date) = misfit(&|value| instant(value, context).is_some())
@@ -226,7 +226,7 @@ fn are_equal<'a>(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> bool {
     };
     match plain(b).and_then(|b| Some((plain(a)?, b))) {
         Some((a, b)) => a == b,
-        None => context.text_of(a) == context.text_of(b),
+        None => a.is_none() == b.is_none() && context.text_of(a) == context.text_of(b),
     }
 }
 

@@ -106,12 +106,8 @@ impl Object for Codes {
 
 /// The moment that a first argument is or spells. A none-like one has none.
 #[inline]
-fn moment_of<'a>(value: &Value<'a>, context: &Context<'a>) -> Result<Option<DateTime>, Fault> {
-    let moment = match value {
-        Value::Int(_) | Value::Float(_) => date::guess(context.text_of(value), context.today()),
-        other => other.to_datetime(context.today()),
-    };
-    match moment {
+fn moment_of(value: &Value, context: &Context) -> Result<Option<DateTime>, Fault> {
+    match value.to_datetime(context.today()) {
         None if !value.is_none_like() => Err(Fault::misfit(value, "a date").of_operand(0)),
         moment => Ok(moment),
     }

@@ -81,8 +81,10 @@ pub struct Function {
     pub variable: Naming,
     /// Whether it is a side effect, which happens only when the call is asked for its vote.
     pub acts_on_vote: bool,
-    /// Whether further arguments repeat the call: `f(a, b, c)` is `f(f(a, b), c)`.
-    pub folds: bool,
+    /// The kernel `g` that takes further arguments: `f(a, b, c)` is `g(f(a, b), c)`.
+    pub folds: Option<&'static Kernel>,
+    /// Whether a fault of the kind `range` ends its component on that line.
+    pub breaks_off: bool,
     /// Its code.
     pub kernel: &'static Kernel,
 }
@@ -97,7 +99,8 @@ impl Function {
             vote: Vote::Neutral,
             variable: Naming::Private,
             acts_on_vote: false,
-            folds: false,
+            folds: None,
+            breaks_off: false,
             kernel,
         }
     }

@@ -12,7 +12,7 @@ const LARGEST_DECK: u64 = 10_000_000;
 
 functions! {
     /// A random whole number from `low` to `high`, both included. `low` must be below `high`.
-    #[function(example = Example("$[1*][ from_to(random(1, 6), 1, 6) ]", "a\nx\ny", "x\ny"))]
+    #[function(breaks_off = true, example = Example("$[1*][ from_to(random(1, 6), 1, 6) ]", "a\nx\ny", "x\ny"))]
     fn random(
         low: i64,
         high: i64,

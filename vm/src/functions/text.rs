@@ -85,10 +85,13 @@ functions! {
     }
 
     /// The first `length` characters of the text.
-    #[function(example = Example(r#"$[1*][ substring(#iban, 2) == "DE" ]"#, "iban\nDE89\nFR14", "DE89"))]
+    #[function(
+        breaks_off = true,
+        example = Example(r#"$[1*][ substring(#iban, 2) == "DE" ]"#, "iban\nDE89\nFR14", "DE89"),
+    )]
     fn substring(text: &'a str, length: i64) -> Result<&'a str, Fault> {
-        let chars = usize::try_from(length).map_err(|_| Fault::misfit(&length.into(), "a length").of_operand(1))?;
-        Ok(text::prefix(text, chars))
+        let negative = |_| Fault::new("range", format_args!("the length {length} is below 0")).of_operand(1);
+        Ok(text::prefix(text, usize::try_from(length).map_err(negative)?))
     }
 
     /// The text with each occurrence of `old` replaced by `new`. If either is missing, the text stays as it is.

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use shardpath_scalar::number;
 
+use super::arithmetic::Addend;
 use super::{Example, Kinds, Naming};
 use crate::keys::Key;
 use crate::lift::{Arg, Binding, Total, Verbatim, total_in};
@@ -12,12 +13,13 @@ use crate::{Fault, Prepare, Table, Value};
 
 functions! {
     /// Adds `amount` to the variable `sum`, or to the one that the name qualifier names, and gives the total so far.
+    /// Empty text and `nan` add nothing.
     #[function(
         variable = Naming::LabelOr("sum"),
         example = Example("$[1*][ sum.total(#qty) ]", "qty\n2\n3", "2\n3\n@total = 5.0"),
     )]
-    fn sum(amount: f64, total: Total<'_>) -> f64 {
-        *total.0 += amount;
+    fn sum(amount: Addend<false>, total: Total<'_>) -> f64 {
+        *total.0 += amount.0;
         *total.0
     }
 

@@ -36,7 +36,9 @@ impl<'a, T: Ret<'a>> Ret<'a> for Mostly<'a, T> {
 #[cold]
 #[inline(never)]
 fn convert_slowly<'a, T: Scalar<'a>>(value: Value<'a>, context: &Context<'a>) -> Mostly<'a, T> {
-    T::convert(&value, context).map_or(Mostly::Other(value), Mostly::Usual)
+    // In the lane, NaN is none-like, which the text `NaN` is not.
+    let spells_nan = value.as_text().and_then(number::plain_float).is_some_and(f64::is_nan);
+    T::convert(&value, context).filter(|_| !spells_nan).map_or(Mostly::Other(value), Mostly::Usual)
 }
 
 /// The float that a value is exactly, if that is quick to tell.

@@ -6,7 +6,7 @@ use shardpath_scalar::{date, number, text};
 
 use crate::keys::same;
 use crate::lift::{Object, Rest, Verbatim};
-use crate::{Context, Effect, Fault, Kernel, List, Value};
+use crate::{Context, Effect, Fault, Kernel, List, Mask, Value};
 
 /// The kind of a fault, as a constant for [`fail_with`](fail_with::KERNEL).
 #[derive(Debug)]
@@ -17,6 +17,15 @@ impl Object for Code {}
 /// `value`: whether it is `True` itself.
 pub static IS_TRUE: Kernel =
     Kernel::by_hand("is_true", Effect::Pure, |call, out| out.set_truths(call.rows, &call.operands.get(0).truths));
+
+/// `result`: whether the call that gave it had a fault of the kind `range`.
+pub static OUT_OF_RANGE: Kernel = Kernel::by_hand("out_of_range", Effect::Pure, |call, out| {
+    let (result, mut rows) = (call.operands.get(0), Mask::NONE);
+    if !result.faulted.is_empty() {
+        call.rows.each(|row| rows.set(row, result.fault(row).is_some_and(|fault| fault.code() == "range")));
+    }
+    out.set_truths(call.rows, &rows);
+});
 
 kernel! {
     /// Whether the value is anything but None.

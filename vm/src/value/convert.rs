@@ -67,13 +67,14 @@ impl Value<'_> {
         }
     }
 
-    /// The value as a moment. The parts that text leaves out are those of `today`.
+    /// The value as a moment. A number counts as its text, and the parts that text leaves out are those of `today`.
     #[inline]
     pub fn to_datetime(&self, today: Date) -> Option<DateTime> {
         match self {
             Self::Date(date) => Some(DateTime::from(*date)),
             Self::DateTime(moment) => Some(*moment),
             Self::Text(cell) => date::guess(cell, today),
+            Self::Int(_) | Self::Float(_) => date::guess(&self.to_string(), today),
             _ => None,
         }
     }

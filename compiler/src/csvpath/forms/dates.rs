@@ -27,6 +27,7 @@ forms! {
         let mut args = cx.values(&call.args[..2], call.rows);
         args.push(cx.ir.constant(Value::object(unit)));
         let rolled = cx.run(&dates::roll::KERNEL, call.rows, &args);
+        cx.break_off(rolled, call.rows);
         cx.abstain(rolled)
     }
 }

@@ -95,6 +95,7 @@ forms! {
         let (site, line) = (cx.ir.constant(call.expr.span.start), cx.line_number(call.rows));
         let deck = Target::Fixed(cx.tables.named(call.label_or("shuffle")));
         let number = cx.run_on(&deal::KERNEL, deck, call.rows, &[low, high, site, line]);
+        cx.break_off(number, call.rows);
         cx.abstain(number)
     }
 }

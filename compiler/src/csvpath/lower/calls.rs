@@ -139,8 +139,11 @@ impl<'s> Lowering<'s> {
             }
         }
         let mut value = self.run_on(kernel, target, rows, &args);
+        if function.breaks_off {
+            self.break_off(value, rows);
+        }
         let mut sound = rows;
-        for next in values {
+        for (next, kernel) in values.zip(function.folds.into_iter().cycle()) {
             let failed = self.ir.faults(value);
             sound = self.ir.and_not(sound, failed);
             let further = self.run(kernel, sound, &[value, next]);

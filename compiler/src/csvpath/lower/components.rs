@@ -35,6 +35,8 @@ pub(crate) struct Flow {
     cut: Id,
     /// The rows that the current component has suspended.
     suspended: Id,
+    /// The rows on which an error has ended the current component.
+    pub(super) broken: Id,
     /// While a component is resumed, the rows on which its look-ahead succeeded.
     verdict: Option<Id>,
     /// The suspended components, and their rows.
@@ -59,6 +61,7 @@ impl Default for Flow {
             stopped: Id::NO,
             cut: Id::NO,
             suspended: Id::NO,
+            broken: Id::NO,
             verdict: None,
             waiting: Vec::new(),
             so_far: Id::NO,
@@ -186,6 +189,8 @@ impl<'s> Lowering<'s> {
         self.ir.span = component.span.clone();
         let vote = self.component_vote(component, rows);
         let vote = self.unless_errors(vote, index);
+        let broken = std::mem::replace(&mut self.line.flow.broken, Id::NO);
+        let vote = if broken == Id::NO { vote } else { self.ir.and_not(vote, broken) };
         let suspended = std::mem::replace(&mut self.line.flow.suspended, Id::NO);
         if suspended != Id::NO {
             self.line.flow.waiting.push((index, suspended));
@@ -254,6 +259,7 @@ impl<'s> Lowering<'s> {
     /// Those of the rows on which evaluation goes on from here.
     pub(crate) fn running(&mut self, rows: Id) -> Id {
         let rows = self.ir.and_not(rows, self.line.flow.raised);
+        let rows = self.ir.and_not(rows, self.line.flow.broken);
         self.ir.and_not(rows, self.line.flow.suspended)
     }
 

@@ -1,6 +1,6 @@
 //! Errors and printouts, and what the validation mode makes of an error.
 
-use shardpath_vm::kernels::values::{Code, fail_with};
+use shardpath_vm::kernels::values::{Code, OUT_OF_RANGE, fail_with};
 use shardpath_vm::{End, Mark, Site, SiteKind, Value};
 
 use super::Lowering;
@@ -22,6 +22,17 @@ impl Lowering<'_> {
         if rows != Id::NO {
             let site = Site { headers: self.ir.operand_headers(result), ..self.error_site(SiteKind::Fault) };
             self.signal(Error { site, rows, column: result });
+        }
+    }
+
+    /// Ends the component where the call that gave `result` was out of range, so that nothing is assigned or pushed.
+    /// An error that is held back may come to nothing, and so ends nothing.
+    pub(crate) fn break_off(&mut self, result: Id, rows: Id) {
+        if self.line.held.is_none() {
+            let out_of_range = self.ir.call(&OUT_OF_RANGE, rows, &[result]);
+            let rows = self.running(rows);
+            let broken = self.ir.and(rows, out_of_range);
+            self.line.flow.broken = self.ir.or(self.line.flow.broken, broken);
         }
     }
 

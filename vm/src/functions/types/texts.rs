@@ -5,6 +5,7 @@ use std::fmt::Write;
 use shardpath_scalar::{address, text};
 
 use super::{FITS, Fit, crossed_bounds, fault, filled, misfit};
+use crate::functions::randomness::generator;
 use crate::lift::{Flagged, Printed, Qualifier, Verbatim};
 use crate::{Context, Fault, Value};
 
@@ -63,22 +64,11 @@ kernel! {
     pub fn new_uuid(call_site: i64, line_number: i64, context: &Context<'a>) -> Verbatim<&'a str> {
         const VERSION: (u64, u64) = (0xF << 12, 4 << 12);
         const VARIANT: (u64, u64) = (3 << 62, 2 << 62);
-        let half = |which: u64, (place, bits): (u64, u64)| {
-            let parts = [which, call_site as u64, line_number as u64];
-            parts.into_iter().fold(scramble(context.settings.seed), |state, part| scramble(state ^ part)) & !place | bits
-        };
-        let (high, low) = (half(0, VERSION), half(1, VARIANT));
+        let mut generator = generator(call_site, line_number, context);
+        let [high, low] = [VERSION, VARIANT].map(|(place, bits)| generator.u64(..) & !place | bits);
         let (a, b, c, d, e) = (high >> 32, (high >> 16) as u16, high as u16, low >> 48, low << 16 >> 16);
         Verbatim(context.write(|out| _ = write!(out, "{a:08x}-{b:04x}-{c:04x}-{d:04x}-{e:012x}")))
     }
-}
-
-/// A step of SplitMix64.
-fn scramble(state: u64) -> u64 {
-    let state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
-    let state = (state ^ state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let state = (state ^ state >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-    state ^ state >> 31
 }
 
 #[inline(always)]
