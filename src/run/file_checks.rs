@@ -68,6 +68,9 @@ fn headers_of(cells: &[String]) -> Headers {
 /// The program for this file, if the rules fit themselves to its header. Such rules judge the header too.
 pub(super) fn fit(reading: &Reading, input: &Input) -> Result<Option<(Unit, Vec<FileFault>)>, Error> {
     let Some(rules) = reading.fit.clone() else { return Ok(None) };
+    if !input.format.is_table() {
+        return Err(Error::refusal(&input.name, "these rules need a table with fixed columns: CSV, xlsx or Parquet"));
+    }
     let header = records(&input.head, input.dialect).zip(0..).find(|(cells, _)| !cells.is_empty());
     let fitted = rules.fit(header.map(|(cells, line)| HeaderRow { line, cells }).as_ref());
     let (unit, remarks) = fitted

@@ -56,3 +56,9 @@ fn mistakes_in_patterns_bounds_and_separators_show_their_place() {
         assert!(refusal.contains(&format!("rules:{place}")), "{refusal}");
     }
 }
+
+#[test]
+fn data_without_fixed_columns_is_refused() {
+    let job = Job::new("version 1.2\n@noHeader\na: notEmpty\n", b"{\"a\": 1}\n");
+    assert!(Job { language: Language::CsvSchema, name: "data.jsonl", ..job }.run().unwrap_err().contains("fixed columns"));
+}
