@@ -158,7 +158,9 @@ fn write_pairs(before_each: &str, numbers: &[i8], out: &mut String) {
 
 #[inline]
 fn write_digits<const WIDTH: u32>(number: u32, out: &mut String) {
-    out.extend((0..WIDTH).rev().map(|place| char::from(b'0' + (number / 10u32.pow(place) % 10) as u8)));
+    for place in (0..WIDTH).rev() {
+        out.push(char::from(b'0' + (number / 10u32.pow(place) % 10) as u8));
+    }
 }
 
 /// Every comparison of dates needs this, and it takes a fraction of the time of a subtraction in `jiff`.

@@ -3,7 +3,7 @@
 use shardpath_scalar::date::fixed;
 use shardpath_scalar::number::{self, DecimalRange};
 use shardpath_scalar::pattern::Pattern;
-use shardpath_scalar::{address, text};
+use shardpath_scalar::{address, text, window};
 
 use crate::keys::{Key, KeyMap, same};
 use crate::lift::Object;
@@ -71,7 +71,7 @@ kernel! {
 
     /// Whether the text starts with `prefix`.
     pub fn has_prefix(text: &'a str, prefix: &'a str) -> bool {
-        text.as_bytes().get(..prefix.len()).is_some_and(|start| same(start, prefix.as_bytes()))
+        window::starts_with(text.as_bytes(), prefix.as_bytes())
     }
 
     /// Whether the text ends with `suffix`.

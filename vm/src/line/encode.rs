@@ -39,7 +39,7 @@ impl Encoding {
     /// Writes text as a cell, quoted if it must be.
     #[inline(always)]
     pub fn write_text(self, text: &str, out: &mut Vec<u8>) {
-        if self.needs_quotes(text.as_bytes()) {
+        if window::has_any(text.as_bytes(), [self.delimiter, self.quote, b'\n', b'\r']) {
             self.write_quoted(text, out);
         } else {
             window::push(text.as_bytes(), out);
@@ -53,11 +53,6 @@ impl Encoding {
             out.extend(part.last().filter(|&&byte| byte == self.quote));
         }
         out.push(self.quote);
-    }
-
-    #[inline(always)]
-    pub(super) fn needs_quotes(self, bytes: &[u8]) -> bool {
-        window::has_any(bytes, [self.delimiter, self.quote, b'\n', b'\r'])
     }
 
     /// Ends a line of so many cells that began at `start`. One empty cell is quoted, or it would read as blank.
