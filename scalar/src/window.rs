@@ -64,6 +64,17 @@ fn padded(bytes: &[u8], at: usize) -> u8x16 {
     window.into()
 }
 
+/// Asks for the memory at any address to be brought into the cache.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn prefetch<T>(address: *const T) {
+    // SAFETY: every x86-64 CPU has the instruction, and it faults on no address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+}
+
 /// The first sixteen bytes, with zeros after a shorter text.
 #[inline(always)]
 pub(crate) fn head(bytes: &[u8]) -> u8x16 {

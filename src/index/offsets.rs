@@ -5,6 +5,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
+use shardpath_scalar::window::prefetch;
 
 use super::masks::{BLOCK, Masks, STRETCH, positions, rank};
 
@@ -101,6 +102,7 @@ fn write<S: Simd>(simd: S, masks: &Masks, start: u32, upcoming: *const u8, lists
     let mut separators_before = [0; STRETCH];
     let mut base = u32x8::splat(simd, start);
     for block in masks.blocks() {
+        // The CPU's own prefetcher stops at every page boundary.
         prefetch(upcoming.wrapping_add(block * BLOCK));
         separators_before[block] = separators.len();
         let (free, mut written) = (separators.free(), 0);
@@ -124,17 +126,6 @@ fn write<S: Simd>(simd: S, masks: &Masks, start: u32, upcoming: *const u8, lists
             }
         }
         ends.written += masks.record_ends[block].count_ones() as usize;
-    }
-}
-
-/// The CPU's own prefetcher stops at every page boundary.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch(address: *const u8) {
-    // SAFETY: every x86-64 CPU has the instruction, and it faults on no address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
 }
 

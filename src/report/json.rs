@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::sync::Mutex;
 
 use super::json_value::{write_each, write_member, write_text};
@@ -67,12 +68,18 @@ impl<'r, W: Write + Send> JsonReport<'r, W> {
 
 impl<W: Write + Send> Output for JsonReport<'_, W> {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
-        let (mut errors, mut printouts) = (Vec::new(), BTreeMap::<&str, Vec<u8>>::new());
+        let (mut errors, mut printouts) = (ErrorItems::default(), BTreeMap::<&str, Vec<u8>>::new());
         for finding in piece.findings.iter().filter(|finding| finding.reported) {
-            let out =
-                if finding.kind == Kind::Printout { printouts.entry(finding.source).or_default() } else { &mut errors };
-            write_item(finding, out).expect("writing to memory succeeds");
+            if finding.kind == Kind::Printout {
+                let out = printouts.entry(finding.source).or_default();
+                out.extend_from_slice(ITEM);
+                write_text(finding.text, out)
+            } else {
+                errors.push(finding, piece.findings.len())
+            }
+            .expect("writing to memory succeeds");
         }
+        let errors = errors.items;
         let printouts: Vec<(String, Vec<u8>)> =
             printouts.into_iter().map(|(name, items)| (name.to_owned(), items)).collect();
         let (unit, file) = (piece.unit, piece.file.to_owned());
@@ -103,15 +110,41 @@ fn append(list: &mut Spool, items: &[u8]) -> io::Result<()> {
     list.write_all(&items[usize::from(list.is_empty())..])
 }
 
-fn write_item(finding: &Finding, out: &mut Vec<u8>) -> io::Result<()> {
-    out.extend_from_slice(ITEM);
-    if finding.kind == Kind::Printout {
-        return write_text(finding.text, out);
+/// The errors and warnings of a piece, as items of a list.
+#[derive(Default)]
+struct ErrorItems<'f> {
+    items: Vec<u8>,
+    /// The last error, and where the members between its lines and its message are. The next mostly has the same.
+    last: Option<(&'f Finding<'f>, Range<usize>)>,
+}
+
+impl<'f> ErrorItems<'f> {
+    fn push(&mut self, finding: &'f Finding, expected: usize) -> io::Result<()> {
+        const USUAL_SIZE: usize = 192;
+        let origin = |of: &'f Finding| (of.kind, of.whole_file, of.builtin, of.code, of.source, of.header);
+        let out = &mut self.items;
+        if out.is_empty() {
+            out.reserve(expected * USUAL_SIZE);
+        }
+        out.extend_from_slice(ITEM);
+        out.extend_from_slice(b"{\"line\": ");
+        out.extend_from_slice(itoa::Buffer::new().format(finding.line).as_bytes());
+        out.extend_from_slice(b", \"text_line\": ");
+        out.extend_from_slice(itoa::Buffer::new().format(finding.text_line).as_bytes());
+        match &self.last {
+            Some((last, members)) if origin(last) == origin(finding) => out.extend_from_within(members.clone()),
+            _ => {
+                let start = out.len();
+                write_origin(finding, out)?;
+                self.last = Some((finding, start..out.len()));
+            }
+        }
+        write_text(finding.text, out)?;
+        out.write_all(b"}")
     }
-    out.extend_from_slice(b"{\"line\": ");
-    out.extend_from_slice(itoa::Buffer::new().format(finding.line).as_bytes());
-    out.extend_from_slice(b", \"text_line\": ");
-    out.extend_from_slice(itoa::Buffer::new().format(finding.text_line).as_bytes());
+}
+
+fn write_origin(finding: &Finding, out: &mut Vec<u8>) -> io::Result<()> {
     out.extend_from_slice(if finding.whole_file { b", \"scope\": \"file\"" } else { b", \"scope\": \"line\"" });
     out.extend_from_slice(if finding.kind == Kind::Error {
         b", \"severity\": \"error\""
@@ -128,9 +161,7 @@ fn write_item(finding: &Finding, out: &mut Vec<u8>) -> io::Result<()> {
     write_text(finding.source, out)?;
     out.extend_from_slice(b", \"header\": ");
     serde_json::to_writer(&mut *out, &finding.header)?;
-    out.extend_from_slice(b", \"message\": ");
-    write_text(finding.text, out)?;
-    out.write_all(b"}")
+    out.write_all(b", \"message\": ")
 }
 
 impl<W: Write> Document<W> {

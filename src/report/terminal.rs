@@ -1,6 +1,6 @@
 //! What a person sees of a run: printouts, the first errors of each rule, and the verdict.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::sync::Mutex;
@@ -50,7 +50,7 @@ impl Terminal {
 
 impl Output for Terminal {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
-        let (mut printouts, mut messages, mut counts) = (String::new(), Vec::new(), HashMap::<&str, u64>::new());
+        let (mut printouts, mut messages, mut counts) = (String::new(), Vec::new(), BTreeMap::<&str, u64>::new());
         for finding in piece.findings.iter().filter(|finding| finding.shown) {
             if finding.kind == Kind::Printout {
                 printouts.push_str(&if self.guards_printouts { printable(finding.text) } else { finding.text.into() });

@@ -5,36 +5,33 @@ use std::cmp::Ordering;
 use shardpath_scalar::{number, text};
 
 use crate::Value;
-use crate::keys::{KeySet, hash};
+use crate::kernels::conditions::Choices;
 use crate::lift::{Object, Rest};
 
 /// The literals of an `in()`, split at `|`.
 #[derive(Debug, Default)]
-pub(crate) struct Choices {
-    texts: KeySet,
+pub(crate) struct Literals {
+    texts: Choices,
     numbers: Vec<f64>,
 }
 
-impl Object for Choices {}
+impl Object for Literals {}
 
 kernel! {
     /// Prepares literals for [`is_choice`](is_choice::KERNEL).
     pub fn choices(literals: Rest<'_, 'a>) -> Value<'a> {
-        let mut choices = Choices::default();
-        for literal in literals.iter() {
-            for part in literal.to_string().split('|').map(text::strip) {
-                choices.texts.insert(hash(part.as_bytes()), part.as_bytes());
-                choices.numbers.extend(number::plain_float(part).filter(|number| !number.is_nan()));
-            }
-        }
-        choices.numbers.sort_by(f64::total_cmp);
-        Value::object(choices)
+        let literals: Vec<String> = literals.iter().map(|literal| literal.to_string()).collect();
+        let parts = literals.iter().flat_map(|literal| literal.split('|')).map(text::strip);
+        let mut numbers: Vec<f64> =
+            parts.clone().filter_map(number::plain_float).filter(|number| !number.is_nan()).collect();
+        numbers.sort_by(f64::total_cmp);
+        Value::object(Literals { texts: parts.collect(), numbers })
     }
 
     /// Whether the value is one of the literals. Text is compared as text, and a number by its value.
-    pub fn is_choice(value: &Value<'a>, choices: &Choices) -> bool {
+    pub fn is_choice(value: &Value<'a>, choices: &Literals) -> bool {
         match value {
-            Value::Text(text) => choices.texts.find(hash(text.as_bytes()), text.as_bytes()).is_some(),
+            Value::Text(text) => choices.texts.has(text),
             Value::Int(_) | Value::Big(_) | Value::Float(_) => {
                 let order = |&choice: &f64| Value::Float(choice).compare_numbers(value).unwrap_or(Ordering::Less);
                 choices.numbers.binary_search_by(order).is_ok()

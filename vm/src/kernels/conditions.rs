@@ -5,20 +5,27 @@ use shardpath_scalar::number::{self, DecimalRange};
 use shardpath_scalar::pattern::Pattern;
 use shardpath_scalar::{address, text, window};
 
-use crate::keys::{Key, KeyMap, same};
+use crate::keys::{Key, KeyMap, KeySet, hash, same};
 use crate::lift::Object;
 use crate::state::Variable;
 use crate::{Effect, Fault, Kernel, Value};
 
 /// Some texts, prepared for [`is_one_of`].
 #[derive(Debug, Default)]
-pub struct Choices(KeyMap<()>);
+pub struct Choices(KeySet);
+
+impl Choices {
+    #[inline(always)]
+    pub(crate) fn has(&self, text: &str) -> bool {
+        self.0.find(hash(text.as_bytes()), text.as_bytes()).is_some()
+    }
+}
 
 impl<'t> FromIterator<&'t str> for Choices {
     fn from_iter<I: IntoIterator<Item = &'t str>>(texts: I) -> Self {
-        let mut choices = Self::default();
-        texts.into_iter().for_each(|text| _ = choices.0.place(Key::new(&text.into())));
-        choices
+        let mut set = KeySet::default();
+        texts.into_iter().map(str::as_bytes).for_each(|text| _ = set.insert(hash(text), text));
+        Self(set)
     }
 }
 
@@ -61,7 +68,7 @@ kernel! {
 
     /// Whether the text is among the choices.
     pub fn is_one_of(text: &'a str, choices: &Choices) -> bool {
-        choices.0.get(Key::new(&text.into())).is_some()
+        choices.has(text)
     }
 
     /// Whether the text occurs in `whole`.

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::set::pack;
 use super::{KeySet, hash};
 
-const BUCKETS: usize = 1 << 12;
+const PLACES: usize = 1 << 14;
 /// Beyond this many, keys are too varied for ids to pay.
-const MOST_IDS: usize = BUCKETS;
+const MOST_IDS: usize = PLACES / 4;
 
 /// What is known of a key ahead of its lookup: its hash and, if it is among a run's first short keys, a small id.
 ///
@@ -37,15 +37,22 @@ impl Ticket {
 #[derive(Debug, Clone, Default)]
 pub struct Interner(Arc<Mutex<KeySet>>);
 
-/// Two packed keys, each followed by its ticket or, while its place is free, by zero.
-type Bucket = [[u64; 3]; 2];
+#[derive(Debug, Clone, Copy)]
+#[repr(align(32))]
+struct Entry {
+    packed: [u64; 2],
+    ticket: Ticket,
+}
 
-/// One worker's cache of tickets. A hit is one load and no branch, and a key whose bucket is full gets no id.
+/// No key is packed like this, since its length would be 255.
+const FREE: Entry = Entry { packed: [u64::MAX; 2], ticket: Ticket(0) };
+
+/// One worker's cache of tickets. A key stands at its home or beside it, and gets no id if both places are taken.
 #[derive(Debug, Default)]
 pub(crate) struct TicketBook {
     /// None while constants are folded: no run has begun, so there are no ids to give.
     shared: Option<Interner>,
-    buckets: Vec<Bucket>,
+    entries: Vec<Entry>,
     known: usize,
 }
 
@@ -62,27 +69,28 @@ impl TicketBook {
     #[inline(always)]
     pub(crate) fn ticket(&mut self, key: &[u8]) -> Ticket {
         let Some(packed) = pack(key) else { return Ticket::without_id(key) };
-        let found = self.buckets.get(bucket_of(packed)).map_or(0, |bucket| {
-            let [a, b] = bucket.map(|[low, high, ticket]| {
-                std::hint::select_unpredictable((low ^ packed[0]) | (high ^ packed[1]) == 0, ticket, 0)
-            });
-            a | b
-        });
-        if found != 0 { Ticket(found.cast_signed()) } else { self.learn(key) }
+        match self.entries.get(home_of(packed)) {
+            Some(entry) if entry.packed == packed => entry.ticket,
+            _ => self.away_from_home(key),
+        }
     }
 
     #[cold]
-    fn learn(&mut self, key: &[u8]) -> Ticket {
+    fn away_from_home(&mut self, key: &[u8]) -> Ticket {
         let mut ticket = Ticket::without_id(key);
-        let (Some(shared), Some(packed), ..MOST_IDS) = (&self.shared, pack(key), self.known) else { return ticket };
-        if self.buckets.is_empty() {
-            self.buckets = vec![Bucket::default(); BUCKETS];
-        }
-        if let Some(free) = self.buckets[bucket_of(packed)].iter_mut().find(|[.., ticket]| *ticket == 0) {
-            let (number, _) = shared.0.lock().unwrap_or_else(PoisonError::into_inner).insert(ticket.hash(), key);
-            ticket.0 |= (number as i64 + 1) << 32;
-            *free = [packed[0], packed[1], ticket.0.cast_unsigned()];
-            self.known += 1;
+        let (Some(shared), Some(packed)) = (&self.shared, pack(key)) else { return ticket };
+        self.entries.resize(PLACES, FREE);
+        for place in [home_of(packed), home_of(packed) ^ 1] {
+            let entry = &mut self.entries[place];
+            if entry.packed == FREE.packed && self.known < MOST_IDS {
+                let (number, _) = shared.0.lock().unwrap_or_else(PoisonError::into_inner).insert(ticket.hash(), key);
+                ticket.0 |= (number as i64 + 1) << 32;
+                *entry = Entry { packed, ticket };
+                self.known += 1;
+            }
+            if entry.packed == packed {
+                return entry.ticket;
+            }
         }
         ticket
     }
@@ -90,7 +98,7 @@ impl TicketBook {
 
 /// It needs no seed: keys that are made to collide only lose the short cut.
 #[inline(always)]
-fn bucket_of([low, high]: [u64; 2]) -> usize {
-    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
-    (low.wrapping_mul(ODD).rotate_left(29).wrapping_add(high).wrapping_mul(ODD) >> (64 - BUCKETS.ilog2())) as usize
+fn home_of([low, high]: [u64; 2]) -> usize {
+    let product = u128::from(low ^ 0x9E37_79B9_7F4A_7C15) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
+    ((product as u64 ^ (product >> 64) as u64).wrapping_mul(0x2545_F491) >> (64 - PLACES.ilog2())) as usize
 }

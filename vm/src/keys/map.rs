@@ -1,6 +1,6 @@
 //! A map from values to anything, in the order of insertion.
 
-use shardpath_scalar::number;
+use shardpath_scalar::{number, window};
 
 use super::{KeySet, Ticket, hash};
 use crate::{Rows, Value};
@@ -53,6 +53,8 @@ pub(crate) struct KeyMap<V> {
     values: Vec<V>,
     /// For each ticket id that has been seen, the key's place plus one.
     places: Vec<u32>,
+    /// How many inserts have found their key.
+    repeats: usize,
 }
 
 impl<V: Default> KeyMap<V> {
@@ -99,6 +101,8 @@ impl<V: Default> KeyMap<V> {
         let (place, is_new) = self.keys.insert(hash, key);
         if is_new {
             self.values.push(V::default());
+        } else {
+            self.repeats += 1;
         }
         (place, is_new)
     }
@@ -109,12 +113,20 @@ impl<V: Default> KeyMap<V> {
         self.places[id] = place as u32 + 1;
     }
 
-    /// Brings the slots of a batch's keys into the cache.
+    /// Brings what a batch's lookups will touch into the cache.
     pub(crate) fn prefetch(&self, tickets: &[i64], rows: Rows) {
-        if !self.keys.is_cached() {
-            let mut touched = 0;
-            rows.each(|row| touched ^= tickets.get(row).map_or(0, |&ticket| self.keys.touch(Ticket(ticket).hash())));
-            std::hint::black_box(touched);
+        if self.keys.is_cached() || tickets.is_empty() {
+            return;
+        }
+        let hash = |row: usize| tickets.get(row).map_or(0, |&ticket| Ticket(ticket).hash());
+        rows.each(|row| self.keys.prefetch_slot(hash(row)));
+        // Where keys are nearly all new, as in a check for duplicates, a second pass would find nothing.
+        if self.repeats > self.keys.len() / 8 {
+            rows.each(|row| {
+                if let Some(place) = self.keys.prefetch_key(hash(row)) {
+                    window::prefetch(&raw const self.values[place]);
+                }
+            });
         }
     }
 }

@@ -133,10 +133,16 @@ impl KeySet {
         assert!(self.len() < u32::MAX as usize / 2, "a table has at most two billion keys");
     }
 
-    /// Reads a key's home slot. Doing so for a whole batch ahead of the lookups overlaps the cache misses.
+    /// Brings a key's home slot into the cache. Doing so for a batch ahead of the lookups overlaps the cache misses.
     #[inline(always)]
-    pub(crate) fn touch(&self, hash: u32) -> u64 {
-        self.slots.get(self.home(hash)).copied().unwrap_or(0)
+    pub(crate) fn prefetch_slot(&self, hash: u32) {
+        window::prefetch(self.slots.as_ptr().wrapping_add(self.home(hash)));
+    }
+
+    /// Brings the first key of this hash into the cache, and gives its number.
+    #[inline(always)]
+    pub(crate) fn prefetch_key(&self, hash: u32) -> Option<usize> {
+        self.probe(hash, |_| true).ok().inspect(|&number| window::prefetch(&raw const self.keys[number]))
     }
 }
 
