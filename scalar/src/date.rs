@@ -12,7 +12,7 @@ mod strptime;
 mod tests;
 mod tokens;
 
-pub use guess::guess;
+pub use guess::{common_form, guess};
 pub use jiff::civil::Date;
 use jiff::civil::{self, Time};
 use jiff::{SignedDuration, Span};

@@ -7,6 +7,8 @@ use wide::u8x16;
 
 /// How many bytes a window shows.
 pub const WIDTH: usize = 16;
+/// How many cells are handled together, where a word has a bit for each.
+pub const BLOCK: usize = 64;
 
 /// Sixteen bytes from index `32 - n` keep the first `n` of a window, and those from index `n` the last `n`.
 const KEEP: [[u8; WIDTH]; 3] = [[0; WIDTH], [0xFF; WIDTH], [0; WIDTH]];
@@ -80,6 +82,13 @@ pub fn prefetch<T>(address: *const T) {
 pub(crate) fn head(bytes: &[u8]) -> u8x16 {
     let window = around(bytes.first().unwrap_or(&0), 0);
     window.unwrap_or_else(|| padded(&bytes[..bytes.len().min(WIDTH)], 0)) & first(bytes.len())
+}
+
+/// The first eight bytes. Those after a shorter text mean nothing.
+#[inline(always)]
+pub(crate) fn first_word(bytes: &[u8]) -> u64 {
+    let window = around(bytes.first().unwrap_or(&0), 0);
+    u64::from_le(bytemuck::cast::<_, [u64; 2]>(window.unwrap_or_else(|| head(bytes)))[0])
 }
 
 /// The last sixteen bytes, with zeros before a shorter text.

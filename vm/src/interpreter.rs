@@ -19,6 +19,7 @@ pub(crate) struct Frame<'a> {
     pub(crate) end: Option<End>,
     /// The headers that its last line leaves, if they are others.
     pub(crate) new_headers: Option<Value<'static>>,
+    #[expect(clippy::vec_box, reason = "they move in and out of a machine by pointer")]
     kept: Vec<Box<Column<'a>>>,
 }
 
@@ -47,7 +48,7 @@ pub(crate) enum Access<'p, 'a> {
 pub(crate) struct Machine<'a> {
     plan: &'a Plan,
     context: Context<'a>,
-    /// Boxed, so that a frame's columns move in and out by pointer.
+    #[expect(clippy::vec_box, reason = "a frame's columns move in and out by pointer")]
     columns: Vec<Box<Column<'a>>>,
     stack: Vec<Slot>,
     /// The rows that the frame still has.

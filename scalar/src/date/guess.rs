@@ -26,8 +26,9 @@ pub fn guess(text: &str, today: Date) -> Option<DateTime> {
     any_form(text, today)
 }
 
-#[inline]
-fn common_form(text: &[u8]) -> Option<DateTime> {
+/// The date and time of a text in the form of ISO 8601 or with slashes, none of which is a number too.
+#[inline(always)]
+pub fn common_form(text: &[u8]) -> Option<DateTime> {
     match text {
         [_, _, _, _, b'-', _, _, _, _, _] => ISO_DATE.parse(text),
         [_, b'/', ..] | [_, _, b'/', ..] => MONTH_FIRST.parse(text).or_else(|| DAY_FIRST.parse(text)),

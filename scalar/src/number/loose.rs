@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use super::plain::{is_digit, spell, spelled_int};
 use super::{Integer, plain_float, quick_float, quick_int, truncate};
 use crate::text::{char_count, strip};
-use crate::window;
 
 const CURRENCY_SIGNS: [char; 3] = ['$', '€', '£'];
 
@@ -65,10 +64,6 @@ impl<'a> Amount<'a> {
         if matches!(text.as_bytes().first()? | 0x20, b'a'..=b'h' | b'j'..=b'm' | b'o'..=b'z') {
             return None;
         }
-        // Dates and times are often asked about, and no number has a minus after a digit.
-        if window::has_any(text.as_bytes(), [b'/', b':']) || is_dashed_date(text.as_bytes()) {
-            return None;
-        }
         let text = strip(text);
         let (negated, body) = match text.strip_prefix('-').and_then(|rest| rest.strip_prefix(CURRENCY_SIGNS)) {
             Some(body) => (true, body),
@@ -111,10 +106,6 @@ impl Commas {
         let is_fraction = all_digits(after) && !matches!(char_count(after), 0 | 3);
         (is_fraction && (all_digits(before) || is_grouped(before, '.'))).then_some(Self::Decimal)
     }
-}
-
-fn is_dashed_date(text: &[u8]) -> bool {
-    matches!(text, [_, _, _, b'0'..=b'9', b'-', ..] | [_, b'0'..=b'9', b'-', ..])
 }
 
 /// As `split_once`, whose search is slow to start on a few bytes.

@@ -5,6 +5,7 @@ mod exact;
 mod loose;
 mod plain;
 mod quick;
+mod short;
 mod write;
 
 pub(crate) use decimal::rounded_units;
@@ -16,6 +17,7 @@ use num_traits::FromPrimitive;
 pub(crate) use plain::is_digit;
 pub use plain::{plain_float, plain_int};
 pub use quick::{quick_float, quick_int};
+pub use short::{short_floats, short_ints};
 pub(crate) use write::write_exponent;
 pub use write::{write_float, write_int};
 

@@ -125,8 +125,15 @@ kernel! {
     }
 
     fn rank_moments(value: &Value<'a>, context: &Context<'a>) -> Option<i64> {
-        let moment = value.to_datetime(context.today())?;
-        as_number(value).is_none().then(|| moment.instant())
+        #[inline(never)]
+        fn in_any_form(value: Value, context: &Context) -> Option<i64> {
+            let moment = value.to_datetime(context.today())?;
+            as_number(&value).is_none().then(|| moment.instant())
+        }
+        match value.as_text().and_then(|text| shardpath_scalar::date::common_form(text.as_bytes())) {
+            Some(moment) => Some(moment.instant()),
+            None => in_any_form(value.clone(), context),
+        }
     }
 }
 

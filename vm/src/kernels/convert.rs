@@ -1,11 +1,12 @@
 //! Conversions that run ahead of the call that needs them.
 
 use shardpath_scalar::number;
+use shardpath_scalar::window::{BLOCK, WIDTH};
 
 use crate::column::Lane;
 use crate::keys::Ticket;
 use crate::lift::{Arg, Binding, Call, Ret, Room, Scalar, drive};
-use crate::{Column, Context, Effect, Kernel, Rows, Value};
+use crate::{BATCH_ROWS, Column, Context, Effect, Kernel, Mask, Rows, Value};
 
 /// A result of the usual type, or another value. A conversion leaves a misfit as it is, for the call to report.
 pub(crate) enum Mostly<'a, T> {
@@ -67,8 +68,7 @@ kernel! {
         quick_float(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
     }
 
-    /// Prepares an argument that must be a whole number.
-    pub fn read_ints(value: &Value<'a>, context: &Context<'a>) -> Mostly<'a, i64> {
+    fn parse_ints(value: &Value<'a>, context: &Context<'a>) -> Mostly<'a, i64> {
         quick_int(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
     }
 
@@ -77,6 +77,15 @@ kernel! {
         value
     }
 }
+
+/// Prepares an argument that must be a whole number.
+pub static READ_INTS: Kernel = Kernel::by_hand("read_ints", Effect::Pure, |call, out| match call.rows {
+    Rows::Many(rows) if out.open(Lane::Int, BATCH_ROWS) => {
+        let left = by_blocks(call.operands.get(0), rows, 8, &mut out.ints, number::short_ints);
+        (parse_ints::KERNEL.run)(Call { rows: Rows::Many(&left), ..call }, out);
+    }
+    _ => (parse_ints::KERNEL.run)(call, out),
+});
 
 /// Prepares an argument that must be a number.
 pub static READ_FLOATS: Kernel =
@@ -89,18 +98,53 @@ pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Colum
         Rows::Many(rows) if out.copy_as_floats(from) => {
             (kernel.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
         }
+        Rows::Many(rows) if out.open(Lane::Float, BATCH_ROWS) => {
+            let left = by_blocks(from, rows, 8, &mut out.floats, number::short_floats);
+            (kernel.run)(Call { rows: Rows::Many(&left), ..call }, out);
+        }
         _ => (kernel.run)(call, out),
     }
+}
+
+/// Converts the blocks of a lane of text in which many rows are wanted, unless the first is longer than `longest`.
+/// `convert` gives a bit for each cell that it has done, and this gives the rows that are left.
+#[inline(always)]
+fn by_blocks<'a, T>(
+    from: &Column<'a>,
+    rows: &Mask,
+    longest: usize,
+    lane: &mut [T],
+    mut convert: impl FnMut(&[&'a str; BLOCK], &mut [T; BLOCK]) -> u64,
+) -> Mask {
+    let mut left = *rows;
+    if from.lane == Lane::Text && !from.is_uniform() {
+        let blocks = from.texts.as_chunks().0.iter().zip(lane.as_chunks_mut().0);
+        for (((cells, results), left), odd) in blocks.zip(&mut left.0).zip(from.odd.0) {
+            let wanted = *left & !odd;
+            if wanted.count_ones() as usize > BLOCK / 3 && cells[wanted.trailing_zeros() as usize].len() <= longest {
+                *left &= !(wanted & convert(cells, results));
+            }
+        }
+    }
+    left
 }
 
 /// Prepares an argument that is used as a key.
 pub static TICKETS: Kernel = Kernel::by_hand("tickets", Effect::Pure, tickets);
 
 fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
-    let (rows, mut room) = (call.rows, Room::default());
+    let (mut rows, mut room) = (call.rows, Room::default());
     let mut book = call.context.scratch.tickets.borrow_mut();
     let sample = call.operands.get(0).get(rows.first());
     let hash_only = sample.as_text().is_some_and(|key| book.has_given_up_on(key.as_bytes()));
+    let left;
+    if let Rows::Many(all) = rows
+        && !hash_only
+        && out.open(Lane::Int, BATCH_ROWS)
+    {
+        left = by_blocks(call.operands.get(0), all, WIDTH - 1, &mut out.ints, |keys, out| book.at_home(keys, out));
+        rows = Rows::Many(&left);
+    }
     let mut binding = Binding::new(call, &mut room);
     let mut keys = <&Value>::bind(&mut binding);
     drive(

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use shardpath_scalar::window::BLOCK;
+
 use super::set::pack;
 use super::{KeySet, hash};
 
@@ -44,7 +46,8 @@ struct Entry {
     ticket: Ticket,
 }
 
-/// No key is packed like this, since its length would be 255.
+// No key is packed like these, since its length would be 255.
+const TOO_LONG: [u64; 2] = [0, u64::MAX];
 const FREE: Entry = Entry { packed: [u64::MAX; 2], ticket: Ticket(0) };
 
 /// One worker's cache of tickets. A key stands at its home or beside it, and gets no id if both places are taken.
@@ -75,6 +78,24 @@ impl TicketBook {
         }
     }
 
+    /// Finds the tickets of the keys that stand at home, and gives a bit for each. Two short loops overlap more of
+    /// their loads than one long one.
+    #[inline(never)]
+    pub(crate) fn at_home(&self, keys: &[&str; BLOCK], tickets: &mut [i64; BLOCK]) -> u64 {
+        let Some(entries) = self.entries.first_chunk::<PLACES>() else { return 0 };
+        let mut packed = [[0; 2]; BLOCK];
+        for (packed, key) in packed.iter_mut().zip(keys) {
+            *packed = pack(key.as_bytes()).unwrap_or(TOO_LONG);
+        }
+        let mut found = 0;
+        for (&[low, high], ticket) in packed.iter().zip(tickets).rev() {
+            let entry = &entries[home_of([low, high])];
+            *ticket = entry.ticket.0;
+            found = found * 2 + u64::from((entry.packed[0] ^ low) | (entry.packed[1] ^ high) == 0);
+        }
+        found
+    }
+
     #[cold]
     fn away_from_home(&mut self, key: &[u8]) -> Ticket {
         let mut ticket = Ticket::without_id(key);
@@ -99,6 +120,6 @@ impl TicketBook {
 /// It needs no seed: keys that are made to collide only lose the short cut.
 #[inline(always)]
 fn home_of([low, high]: [u64; 2]) -> usize {
-    let product = u128::from(low ^ 0x9E37_79B9_7F4A_7C15) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
-    ((product as u64 ^ (product >> 64) as u64).wrapping_mul(0x2545_F491) >> (64 - PLACES.ilog2())) as usize
+    let mixed = low.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(high.wrapping_mul(0xD6E8_FEB8_6659_FD93));
+    (mixed >> (64 - PLACES.ilog2())) as usize
 }

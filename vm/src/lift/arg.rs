@@ -136,7 +136,7 @@ impl<'a> Scalar<'a> for i64 {
     }
 
     fn prepare() -> Prepare {
-        Prepare::Replace(&read_ints::KERNEL)
+        Prepare::Replace(&READ_INTS)
     }
 
     #[inline(always)]
