@@ -7,7 +7,7 @@ use shardpath_scalar::number::Integer;
 
 use super::{Binding, Operands};
 use crate::column::{Lane, Spot};
-use crate::kernels::convert::{READ_FLOATS, TICKETS, read_ints};
+use crate::kernels::convert::{READ_FLOATS, READ_INTS, TICKETS};
 use crate::keys::{Key, Ticket};
 use crate::{Column, Context, Effect, Fault, Mask, Prepare, Role, Value};
 
