@@ -57,10 +57,13 @@ enum Work {
     Other(std::mem::Discriminant<Op>),
 }
 
+/// Some work, and its inputs.
+type Task = (Work, SmallVec<[Id; 4]>);
+
 pub(crate) struct Builder {
     pub(super) graph: Graph,
     settings: Settings,
-    done: HashMap<(Work, SmallVec<[Id; 4]>), SmallVec<[Id; 1]>>,
+    done: HashMap<Task, SmallVec<[Id; 1]>>,
     /// The header that a column comes from, for errors to name.
     headers: HashMap<Id, String>,
     /// The place in the rules that new nodes come from.

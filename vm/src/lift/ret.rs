@@ -43,6 +43,7 @@ macro_rules! lane_rets {
             #[inline(always)]
             fn store_in_lane(self, $out: &mut Column<'a>, $row: usize, $truths: &mut u64) {
                 let $value = self;
+                #[allow(clippy::redundant_locals, reason = "most types are stored as they are")]
                 let $item = $plain;
                 $store;
             }
