@@ -1,21 +1,24 @@
 //! Names places in a rules file for people.
 
+use std::borrow::Cow;
+
 use shardpath_compiler::Unit;
 use shardpath_compiler::diagnostic::Span;
+use shardpath_scalar::text::redact;
 
 /// The most characters of a rule that stand for it in a table.
 const EXCERPT_LENGTH: usize = 60;
 
 /// A rules file, with where its lines start.
 pub(crate) struct Places<'s> {
-    source: &'s str,
+    source: Cow<'s, str>,
     line_starts: Vec<usize>,
 }
 
 impl<'s> Places<'s> {
     pub(crate) fn new(source: &'s str) -> Self {
         let starts = memchr::memchr_iter(b'\n', source.as_bytes()).map(|end| end + 1);
-        Self { source, line_starts: std::iter::once(0).chain(starts).collect() }
+        Self { source: redact(source), line_starts: std::iter::once(0).chain(starts).collect() }
     }
 
     /// The line on which the span starts, from 1.

@@ -11,7 +11,7 @@ use shardpath_compiler::diagnostic::Diagnostic;
 use shardpath_compiler::{Language, Options, Unit};
 use shardpath_scalar::date::DateTime;
 use shardpath_scalar::pattern;
-use shardpath_vm::Settings;
+use shardpath_vm::{Settings, SiteKind};
 
 use crate::Error;
 use crate::input::InputError;
@@ -93,6 +93,11 @@ impl Rules {
     /// The text of the rules file.
     pub fn source(&self) -> &str {
         &self.source
+    }
+
+    /// Whether any of its programs writes a Parquet file.
+    pub fn writes_tables(&self) -> bool {
+        self.units.iter().flat_map(|unit| &unit.program.sites).any(|site| site.kind == SiteKind::Table)
     }
 
     /// Its programs: one for each csvpath.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use shardpath_scalar::text::nearest;
+use shardpath_scalar::text::{nearest, redact};
 
 /// A range of bytes in the rules file.
 pub type Span = Range<usize>;
@@ -38,7 +38,7 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// A mistake that keeps the rules from running.
     pub fn error(code: &'static str, message: impl Into<String>, span: Span) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), span, help: None }
+        Self { severity: Severity::Error, code, message: redact(&message.into()).into_owned(), span, help: None }
     }
 
     /// A doubt that lets the rules run.
@@ -72,7 +72,7 @@ impl Diagnostic {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let mark = mark_len(source);
+        let (source, mark) = (&*redact(source), mark_len(source));
         let [start, end] = [self.span.start, self.span.end].map(|at| source.floor_char_boundary(at).max(mark) - mark);
         let snippet = Snippet::source(&source[mark..]).path(file_name);
         let group = level

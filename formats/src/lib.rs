@@ -1,6 +1,6 @@
-//! Reads xlsx workbooks and Parquet files as CSV text: UTF-8, with commas, double quotes and LF.
+//! Reads xlsx workbooks and Parquet files as CSV text: UTF-8, with commas, double quotes and LF. Writes Parquet too.
 //!
-//! These readers have heavy dependencies, which a crate of their own keeps out of the engine's rebuilds.
+//! These formats have heavy dependencies, which a crate of their own keeps out of the engine's rebuilds.
 
 mod csv;
 mod parquet;
@@ -9,7 +9,7 @@ mod xlsx;
 
 use std::io::{self, ErrorKind, Read, Seek};
 
-pub use parquet::parquet_as_csv;
+pub use parquet::{ParquetWriter, parquet_as_csv};
 pub use stream::CsvStream;
 pub use xlsx::{SheetOptions, xlsx_as_csv};
 

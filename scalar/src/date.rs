@@ -24,8 +24,8 @@ use crate::number::{Integer, plain_int};
 const EPOCH: civil::DateTime = civil::DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 const SECONDS_PER_DAY: u32 = 86_400;
 
-/// A date with a time of day, to the microsecond.
-#[derive(Clone, Copy, Debug)]
+/// A date with a time of day, to the microsecond. Two are equal if they are written alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DateTime {
     /// What the calendar and the clock show.
     pub civil: civil::DateTime,

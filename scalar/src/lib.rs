@@ -8,6 +8,7 @@ pub mod date;
 pub mod format;
 pub mod number;
 pub mod pattern;
+pub mod row;
 pub mod statistics;
 pub mod table;
 pub mod text;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use shardpath::input::Data;
-use shardpath::output::{Finished, NewFolders, OutputFile};
-use shardpath::report::{Collected, JsonReport, Terminal};
+use shardpath::output::{NewFolders, OutputFile};
+use shardpath::report::{Collected, Files, JsonReport, Terminal};
 use shardpath::{CompileOptions, Error, Output, Rules, Unit, Verdict};
 
 use super::options::{DataOptions, RuleOptions};
@@ -81,7 +81,12 @@ impl Common {
     ) -> Result<Status, Error> {
         let roots =
             rules.units().iter().filter_map(|unit| unit.root.as_deref().filter(|_| data.is_empty()).map(Path::new));
-        let inputs: Vec<&Path> = data.iter().map(PathBuf::as_path).chain(roots).chain([rules_path]).collect();
+        if data.len() > 1 && rules.writes_tables() {
+            return Err(Error::Usage("the rules write a Parquet file, so they take one data file at a time".into()));
+        }
+        let assets = rules.units().iter().flat_map(|unit| &unit.program.files).map(Path::new);
+        let inputs: Vec<&Path> =
+            data.iter().map(PathBuf::as_path).chain(roots).chain(assets).chain([rules_path]).collect();
         let report = self.report.as_deref().map(|path| OutputFile::create(path, &inputs)).transpose()?;
         let mut folders = NewFolders::default();
         let line_files = line_files(rules.units(), lines, &inputs, &mut folders)?;
@@ -98,7 +103,8 @@ impl Common {
         };
         let (collected, report) =
             (Collected::new(line_files), report.map(|file| JsonReport::new(rules, file)).transpose()?);
-        let outputs: Vec<&dyn Output> = [&terminal as &dyn Output, &collected]
+        let made = Files::new(Path::new(""), &inputs);
+        let outputs: Vec<&dyn Output> = [&terminal as &dyn Output, &collected, &made]
             .into_iter()
             .chain(report.as_ref().map(|report| report as _))
             .collect();
@@ -111,6 +117,7 @@ impl Common {
                 Ok(_) => Status::Invalid,
                 Err(Error::Input(refusal)) if data.len() > 1 => {
                     terminal.reset();
+                    made.reset();
                     report
                         .as_ref()
                         .map(|report| report.refuse(&refusal.name, &refusal.cause.to_string()))
@@ -122,8 +129,7 @@ impl Common {
         }
         let files =
             collected.into_writers().into_iter().flatten().flatten().chain(report.map(JsonReport::finish).transpose()?);
-        let finished: Vec<Finished> = files.map(OutputFile::finish).collect::<Result<_, _>>()?;
-        finished.into_iter().try_for_each(Finished::commit)?;
+        made.commit(files.collect())?;
         Ok(status)
     }
 

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
+use shardpath_scalar::text::redact;
 use shardpath_vm::{Table, Value};
 
 pub(super) fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
-    Ok(serde_json::to_writer(out, text)?)
+    Ok(serde_json::to_writer(out, &redact(text))?)
 }
 
 /// Writes `items` between brackets, with commas.

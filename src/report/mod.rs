@@ -1,6 +1,7 @@
-//! The outputs that a run can stream to: collected lines, the JSON report and the terminal.
+//! The outputs that a run can stream to: collected lines, the files that rules make, the JSON report and the terminal.
 
 mod collected;
+mod files;
 mod json;
 mod json_value;
 mod spool;
@@ -9,6 +10,7 @@ mod terminal;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use collected::Collected;
+pub use files::Files;
 pub use json::JsonReport;
 pub use terminal::Terminal;
 

@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use tempfile::SpooledTempFile;
 
 /// What a spool holds in memory before it moves to an unnamed temporary file.
-const IN_MEMORY: usize = 256 << 10;
+pub(super) const IN_MEMORY: usize = 256 << 10;
 
 #[derive(Debug, Default)]
 pub(super) struct Spool(Option<SpooledTempFile>);

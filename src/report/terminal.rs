@@ -5,6 +5,8 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::sync::Mutex;
 
+use shardpath_scalar::text::redact;
+
 use super::spool::Spool;
 use super::{counted, lock};
 use crate::output::printable;
@@ -110,7 +112,7 @@ fn word(finding: &Finding, file: &str) -> String {
         .filter(|&header| !finding.whole_file && header != finding.source)
         .map(|header| format!("{header}: "))
         .unwrap_or_default();
-    printable(&format!("{file}{line}: {severity} [{}] {column}{}\n", finding.source, finding.text)).into_owned()
+    printable(&format!("{file}{line}: {severity} [{}] {column}{}\n", finding.source, redact(finding.text))).into_owned()
 }
 
 fn summarise(verdict: &Verdict, in_group: bool) -> String {

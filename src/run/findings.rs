@@ -25,7 +25,7 @@ pub(super) fn findings<'a>(
         .map(|finding| Finding { whole_file: false, ..finding })
         .collect();
     let (has_flaws, broken) = (!findings.is_empty(), findings.iter().any(|finding| finding.kind == Kind::Error));
-    findings.extend(outcome.events.iter().map(|event| of_event(event, unit)));
+    findings.extend(outcome.events.iter().filter_map(|event| of_event(event, unit)));
     if has_flaws {
         findings.sort_by_key(|finding| finding.line);
     }
@@ -41,13 +41,14 @@ pub(super) fn findings<'a>(
     (findings, broken)
 }
 
-fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Finding<'a> {
+fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Option<Finding<'a>> {
     let site = &unit.program.sites[event.site];
-    Finding {
+    Some(Finding {
         kind: match site.kind {
             SiteKind::Fault | SiteKind::Error => Kind::Error,
             SiteKind::Warning => Kind::Warning,
             SiteKind::Print => Kind::Printout,
+            SiteKind::File | SiteKind::Table => return None,
         },
         line: event.line as u64,
         text_line: 0,
@@ -61,7 +62,7 @@ fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Finding<'a> {
         text: event.text,
         reported: site.reported,
         shown: site.shown,
-    }
+    })
 }
 
 /// Counts line breaks up to one record after another.

@@ -1,6 +1,7 @@
 //! Runs rules on one input: in shards, on all cores, with the results of a line-by-line run.
 
 mod file_checks;
+mod file_parts;
 mod findings;
 mod merge;
 mod meter;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use shardpath_compiler::Unit;
 use shardpath_vm::BATCH_ROWS;
 
+pub use self::file_parts::{Content, FilePart};
 pub use self::meter::{Meter, Readings, Stage};
 pub use self::results::{Finding, Kind, Output, Piece, Step, Verdict};
 use crate::input::{self, Data, ReadOptions};

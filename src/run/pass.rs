@@ -4,8 +4,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
-use shardpath_vm::{Context, End, Guess, Headers, Interner, Outcome, Position, Scratch, ShardRun, State};
+use shardpath_vm::{Context, Databases, End, Guess, Headers, Interner, Outcome, Position, Scratch, ShardRun, State};
 
+use super::file_parts::file_parts;
 use super::findings::findings;
 use super::merge::Merge;
 use super::meter::{Meter, Stage, Stopwatch};
@@ -96,6 +97,7 @@ fn run_shards(
         batch_rows: options.batch_rows,
         meter: options.meter.as_deref(),
         interner: Interner::default(),
+        databases: Databases::default(),
         guesses: Mutex::new(states.iter().map(|state| state.guess().clone()).collect()),
         states: Turn::new(states),
         merge: Merge::new(shards.workers),
@@ -143,6 +145,7 @@ struct Pass<'p> {
     batch_rows: usize,
     meter: Option<&'p Meter>,
     interner: Interner,
+    databases: Databases,
     /// The latest that is known of each member's state.
     guesses: Mutex<Vec<Guess>>,
     states: Turn<Vec<State>>,
@@ -153,7 +156,8 @@ struct Pass<'p> {
 
 impl<'p> Pass<'p> {
     fn work<'s>(&'s self, shards: &Shards<'s>) -> Result<Vec<Tally>, Error> {
-        let (mut records, mut scratch) = (Records::new(self.layout), Scratch::new(self.interner.clone()));
+        let (mut records, mut scratch) =
+            (Records::new(self.layout), Scratch::new(self.interner.clone(), self.databases.clone()));
         let mut tallies = vec![Tally::default(); self.members.len()];
         let mut watch = Stopwatch::start(self.meter);
         while let Some(read) = shards.next(&mut records, &mut watch) {
@@ -243,6 +247,10 @@ impl<'p> Pass<'p> {
         tally.failed |= outcome.failed || broken;
         tally.failed_all |= outcome.failed_all;
         steps.extend(prepare(self.outputs, &Piece { unit, file: self.file, findings: &findings }));
+        for part in file_parts(&outcome.events, rules) {
+            let outputs = self.outputs;
+            steps.push(Box::new(move || outputs.iter().try_for_each(|output| output.write_file(unit, &part))));
+        }
         let (mut lines, outputs, written) = (outcome.outputs, self.outputs, self.buffers.0.clone());
         if lines.iter().any(|lines| lines.capacity() > 0) {
             steps.push(Box::new(move || {

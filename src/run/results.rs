@@ -5,6 +5,8 @@ use std::io;
 use shardpath_compiler::Unit;
 use shardpath_vm::{End, Value};
 
+use super::FilePart;
+
 /// What one program made of one input.
 #[derive(Debug, Clone)]
 pub struct Verdict {
@@ -141,6 +143,11 @@ pub trait Output: Sync {
 
     /// Takes the next collected and unmatched lines of a program, as CSV. It is called as steps are.
     fn write_lines(&self, _unit: usize, _collected: &[u8], _unmatched: &[u8]) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Takes the next part of a file that a program makes. It is called as steps are.
+    fn write_file(&self, _unit: usize, _part: &FilePart) -> io::Result<()> {
         Ok(())
     }
 

@@ -11,6 +11,8 @@ use shardpath::{
 };
 use shardpath_scalar::date::DateTime;
 
+use crate::made::Made;
+
 /// One way of running that must not change any result.
 #[derive(Debug, Clone, Copy)]
 struct Way {
@@ -49,6 +51,8 @@ pub struct Seen {
     pub lines: Vec<[String; 2]>,
     /// The first program's printouts as `> text`, and its errors as `! line N`.
     pub log: Vec<String>,
+    /// The files that the first program makes, each under a line `==> name <==`. A table is shown as CSV.
+    pub files: Vec<String>,
 }
 
 impl Seen {
@@ -64,7 +68,7 @@ impl Seen {
             line
         });
         let lines = self.lines[0][0].lines().map(str::to_owned);
-        lines.chain(self.log.iter().cloned()).chain(variables).collect::<Vec<_>>().join("\n")
+        lines.chain(self.log.iter().cloned()).chain(variables).chain(self.files.clone()).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -74,13 +78,17 @@ pub fn run(rules: &str, data: &str) -> Seen {
     Job::new(rules, data.as_bytes()).run().unwrap_or_else(|refusal| panic!("{refusal}"))
 }
 
-/// The results of a csvpath in a folder with these files, of which the first is the data.
+/// The results of a csvpath in a folder with these files, of which the first is the data. The text of a `.db`
+/// file is the SQL that makes it.
 #[track_caller]
 pub fn run_among(rules: &str, files: &[(&str, &str)]) -> Result<Seen, String> {
     crate::cases::in_empty_folder(|| {
         for (name, text) in files {
             std::path::Path::new(name).parent().into_iter().try_for_each(std::fs::create_dir_all).unwrap();
-            std::fs::write(name, text).unwrap();
+            match name.ends_with(".db") {
+                true => rusqlite::Connection::open(name).unwrap().execute_batch(text).unwrap(),
+                false => std::fs::write(name, text).unwrap(),
+            }
         }
         Job { name: files[0].0, ..Job::new(rules, files[0].1.as_bytes()) }.run()
     })
@@ -104,7 +112,9 @@ impl<'j> Job<'j> {
         let [definition, others @ ..] =
             WAYS.map(|way| (way, self.run_in(way, true).map_err(|error| error.to_string())));
         let bytes = |seen: &Result<Seen, String>| {
-            seen.as_ref().map(|seen| (seen.report.clone(), seen.lines.clone())).map_err(String::clone)
+            seen.as_ref()
+                .map(|seen| (seen.report.clone(), seen.lines.clone(), seen.files.clone()))
+                .map_err(String::clone)
         };
         let context =
             || format!("on\n{}\n{}", self.rules, String::from_utf8_lossy(&self.data[..self.data.len().min(2000)]));
@@ -145,10 +155,17 @@ impl<'j> Job<'j> {
         };
         let collected = Collected::new(rules.units().iter().map(|_| [Some(Vec::new()), Some(Vec::new())]).collect());
         let (report, log) = (JsonReport::new(&rules, Vec::new())?, Log::default());
-        let verdicts = shardpath::run(&rules, Some(data), &options, &[&collected, &report, &log])?;
+        let made = Made::default();
+        let verdicts = shardpath::run(&rules, Some(data), &options, &[&collected, &report, &log, &made])?;
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).expect("outputs are UTF-8");
         let lines = collected.into_writers().into_iter().map(|pair| pair.map(|lines| text(lines.unwrap_or_default())));
-        Ok(Seen { verdicts, report: text(report.finish()?), lines: lines.collect(), log: log.0.into_inner().unwrap() })
+        Ok(Seen {
+            verdicts,
+            report: text(report.finish()?),
+            lines: lines.collect(),
+            log: log.0.into_inner().unwrap(),
+            files: made.shown(),
+        })
     }
 }
 

@@ -6,6 +6,8 @@ mod documents;
 mod examples;
 mod harness;
 mod lints;
+mod made;
+mod outside;
 mod rulesets;
 mod schemas;
 mod stateful;

@@ -8,7 +8,7 @@ use shardpath_scalar::{pattern, window};
 
 use crate::keys::TicketBook;
 use crate::prepared::Prepared;
-use crate::{Interner, Lines, Value};
+use crate::{Databases, Interner, Lines, Value};
 
 /// What is fixed for a whole run.
 #[derive(Debug, Clone, Copy)]
@@ -47,12 +47,13 @@ pub struct Scratch {
     text: RefCell<String>,
     pub(crate) tickets: RefCell<TicketBook>,
     pub(crate) prepared: Prepared,
+    pub(crate) databases: Databases,
 }
 
 impl Scratch {
-    /// Scratch memory for a worker of the run that `interner` belongs to.
-    pub fn new(interner: Interner) -> Self {
-        Self { tickets: RefCell::new(TicketBook::new(interner)), ..Self::default() }
+    /// Scratch memory for a worker of the run that `interner` and `databases` belong to.
+    pub fn new(interner: Interner, databases: Databases) -> Self {
+        Self { tickets: RefCell::new(TicketBook::new(interner)), databases, ..Self::default() }
     }
 
     /// Frees the text of the last shard.

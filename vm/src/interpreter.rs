@@ -285,7 +285,7 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
     rows.each(|row| {
         let line = cx.first + row;
         match kind {
-            SiteKind::Error | SiteKind::Print => {
+            SiteKind::Error | SiteKind::Print | SiteKind::File | SiteKind::Table => {
                 log.push(Event {
                     line,
                     site,

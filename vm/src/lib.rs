@@ -29,6 +29,7 @@ mod value;
 pub use column::Column;
 pub use context::{Context, Position, Scratch, Settings};
 pub use fault::Fault;
+pub use functions::databases::Databases;
 pub use headers::Headers;
 pub use interpreter::fold;
 pub use keys::Interner;

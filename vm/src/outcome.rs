@@ -11,7 +11,7 @@ pub enum End {
     Raise,
 }
 
-/// An error, a warning or a printout.
+/// An error, a warning, a printout or a part of a file.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Event<'a> {
     /// The index of the line in the shard.

@@ -130,6 +130,11 @@ pub enum SiteKind {
     Error,
     /// Printouts.
     Print,
+    /// Whole files for the run to write: the path, a NUL, the file that it is made from, a NUL, and the text.
+    File,
+    /// Rows for the run to write, in the form of [`row`](shardpath_scalar::row). The site's source is the table's
+    /// path, and its headers name the columns.
+    Table,
 }
 
 /// Compiled rules. It is immutable, and shared by all workers.
@@ -155,6 +160,8 @@ pub struct Program {
     pub variables: Vec<Option<String>>,
     /// The places that log events.
     pub sites: Vec<Site>,
+    /// The files that it is known to read, besides the data.
+    pub files: Vec<String>,
     /// What is fixed for the run.
     pub settings: Settings,
 }

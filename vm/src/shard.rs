@@ -210,7 +210,7 @@ fn order_events(outcome: &mut Outcome, start: usize, program: &Program) {
         let event = events[index];
         let site = &program.sites[event.site];
         let mut same_line = events[start..kept].iter().rev().take_while(|earlier| earlier.line == event.line);
-        let repeats = site.kind != SiteKind::Print
+        let repeats = matches!(site.kind, SiteKind::Fault | SiteKind::Warning | SiteKind::Error)
             && event.cell.is_none()
             && same_line.any(|earlier| {
                 let other = &program.sites[earlier.site];

@@ -16,6 +16,8 @@ use crate::diagnostic::Span;
 pub(crate) struct Tables {
     pub(crate) variables: Vec<Option<String>>,
     pub(crate) sites: Vec<Site>,
+    /// The files that the rules are known to read, besides the data.
+    pub(crate) files: Vec<String>,
     pub(crate) metadata: Option<VariableId>,
     names: HashMap<String, VariableId>,
 }

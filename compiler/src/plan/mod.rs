@@ -61,7 +61,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     let (steady, ordered) = compile(&line, has_edges)?;
     let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, _)| plan);
     let closing = closing.as_ref().map(|graph| compile(graph, false)).transpose()?.map(|(plan, _)| plan);
-    let Tables { variables, sites, metadata, .. } = tables;
+    let Tables { variables, sites, files, metadata, .. } = tables;
     Ok((
         Program {
             steady,
@@ -74,6 +74,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
             metadata,
             variables,
             sites,
+            files,
             settings: options.settings,
         },
         ordered,

@@ -7,6 +7,7 @@ mod shared;
 #[cfg(test)]
 mod tests;
 mod value;
+mod writer;
 
 use std::fmt::Display;
 use std::io;
@@ -20,6 +21,7 @@ use crate::{CsvStream, Seekable, csv, refusal};
 use column::Column;
 use nested::Shape;
 use shared::SharedData;
+pub use writer::ParquetWriter;
 
 /// How many rows of each column are decoded at once.
 const BATCH_ROWS: usize = 1024;

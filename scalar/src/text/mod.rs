@@ -3,6 +3,7 @@
 mod capitalize;
 mod case;
 mod classes;
+mod redact;
 mod repr;
 mod sound;
 pub(crate) mod word;
@@ -12,6 +13,7 @@ use std::fmt::{self, Write};
 pub use capitalize::write_capitalized;
 pub use case::{write_lower, write_upper};
 pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
+pub use redact::redact;
 pub use repr::{write_ascii, write_repr};
 pub use sound::metaphone;
 

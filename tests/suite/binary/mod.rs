@@ -3,6 +3,7 @@
 mod bench;
 mod csv_sanity;
 mod csv_validator;
+mod files;
 mod groups;
 mod inspect;
 mod refusals;

@@ -27,10 +27,12 @@ macro_rules! functions {
 pub mod arithmetic;
 pub mod comparison;
 pub mod counting;
+pub mod databases;
 pub mod dates;
 pub mod documents;
 pub mod duplicates;
 pub mod editing;
+pub mod files;
 pub mod fingerprints;
 pub mod formatting;
 pub mod headers;

@@ -113,7 +113,7 @@ kernel! {
         let found = match whole {
             Value::List(list) if name == "length" => return Verbatim(list.items().len().into()),
             Value::List(list) => name.parse().ok().and_then(|index: usize| list.items().get(index)),
-            Value::Table(table) => table.get(part).or_else(|| table.get(&key_spelt(name, context)?)),
+            Value::Table(table) => table.get(part).or_else(|| table.get(&key_spelt(name, context.today())?)),
             _ => None,
         };
         Verbatim(found.map_or("".into(), |value| context.borrow(value)))
@@ -127,8 +127,8 @@ fn same_in_print<'a>(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> boo
 }
 
 /// The key that is not text and prints as `name`.
-fn key_spelt(name: &str, context: &Context) -> Option<Value<'static>> {
-    let moment = date::guess(name, context.today());
+pub(crate) fn key_spelt(name: &str, today: date::Date) -> Option<Value<'static>> {
+    let moment = date::guess(name, today);
     let candidates = [
         Value::None,
         (name == "True").into(),

@@ -60,6 +60,7 @@ impl Value<'_> {
             Self::Text(cell) => (cell.as_ref(), "\""),
             other => (&*other.to_string(), ""),
         };
+        let printed = &*text::redact(printed);
         let shown = text::prefix(printed, BRIEF_CHARS);
         [quote, shown, if shown.len() < printed.len() { "…" } else { "" }, quote].concat()
     }

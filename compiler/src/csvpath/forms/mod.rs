@@ -27,11 +27,13 @@ macro_rules! forms {
 }
 
 mod counting;
+mod databases;
 mod dates;
 mod displays;
 mod documents;
 mod duplicates;
 mod editing;
+mod files;
 mod fingerprints;
 mod flow;
 mod headers;
@@ -67,6 +69,8 @@ pub(super) static FAMILIES: &[(&str, &[Form])] = &[
     ("JSON and XML", documents::FORMS),
     ("Flow", flow::FORMS),
     ("Output and validity", printing::FORMS),
+    ("Databases and files", databases::FORMS),
+    ("Databases and files", files::FORMS),
     ("Output and validity", displays::FORMS),
 ];
 

@@ -196,7 +196,7 @@ fn address<'s>(cx: &mut Lowering<'s>, call: Call<'s>, kernel: &'static Kernel) -
 fn moment<'s>(cx: &mut Lowering<'s>, call: Call<'s>, with_time: bool) -> Answer {
     let values = cx.values(call.args, call.rows);
     let reading = cx.run(&date_reading::KERNEL, call.rows, &values[1..]);
-    let rows = without_faults(cx, reading, call.rows);
+    let rows = cx.without_faults(reading, call.rows);
     let operands = [values[0], reading, call.has(Qualifier::NotNone).into(), with_time.into()];
     let moment = cx.ir.call(&read_date::KERNEL, rows, &operands);
     cx.ir.name_after(moment, values[0]);
@@ -207,7 +207,7 @@ fn moment<'s>(cx: &mut Lowering<'s>, call: Call<'s>, with_time: bool) -> Answer 
         });
     let checked = if only_votes { cx.ir.call(&is_date::KERNEL, rows, &operands[..3]) } else { moment };
     cx.report_faults(checked, rows);
-    let fits = without_faults(cx, checked, rows);
+    let fits = cx.without_faults(checked, rows);
     let is_dated = cx.ir.call(&is_some::KERNEL, rows, &[moment]);
     let dated = if call.has(Qualifier::Distinct) { cx.ir.and(fits, is_dated) } else { Id::NO };
     let repeats = repeats(cx, call, moment, dated);
@@ -217,14 +217,9 @@ fn moment<'s>(cx: &mut Lowering<'s>, call: Call<'s>, with_time: bool) -> Answer 
 /// Runs a type's kernel, whose first operand is the value, and then `distinct`.
 fn check(cx: &mut Lowering, call: Call, kernel: &'static Kernel, operands: &[Id]) -> Answer {
     let fits = cx.run(kernel, call.rows, operands);
-    let sound = without_faults(cx, fits, call.rows);
+    let sound = cx.without_faults(fits, call.rows);
     let repeats = repeats(cx, call, operands[0], sound);
     Answer::new(fits, cx.ir.and_not(fits, repeats))
-}
-
-fn without_faults(cx: &mut Lowering, result: Id, rows: Id) -> Id {
-    let faults = cx.ir.faults(result);
-    cx.ir.and_not(rows, faults)
 }
 
 /// Those of the rows on which a call with `distinct` has a value that it had before. Each has an error.

@@ -244,6 +244,7 @@ impl<'s> Lowering<'s> {
         self.ir.tick(matches, counted);
         self.check_columns(returned);
         let returned = self.running(returned);
+        self.settle_tables(matched);
         let collected = self.hidden("collected");
         self.ir.tick(collected, returned);
         if self.options.collect {

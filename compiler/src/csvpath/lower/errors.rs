@@ -36,6 +36,12 @@ impl Lowering<'_> {
         }
     }
 
+    /// Those of the rows on which a kernel's call did not fail.
+    pub(crate) fn without_faults(&mut self, result: Id, rows: Id) -> Id {
+        let faults = self.ir.faults(result);
+        self.ir.and_not(rows, faults)
+    }
+
     /// A built-in error of the current call, whatever the values are.
     pub(crate) fn complain(&mut self, rows: Id, code: &'static str, message: Id) {
         let code = self.ir.constant(Value::object(Code(code)));

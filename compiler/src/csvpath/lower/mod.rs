@@ -9,6 +9,7 @@ mod components;
 mod errors;
 mod expression;
 mod facts;
+mod files;
 mod line;
 mod template;
 
@@ -74,6 +75,7 @@ pub(crate) struct Line<'s> {
     /// The rows on which each column of `insert` has been filled, by its site.
     insertions: HashMap<usize, Id>,
     memo: Memo,
+    table_rows: Vec<files::Row>,
     /// The expressions being evaluated, from the outermost.
     within: Vec<&'s Expr>,
     /// The errors that an enclosing call holds back.

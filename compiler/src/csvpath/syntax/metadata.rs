@@ -1,6 +1,7 @@
 //! The `key: value` fields of a csvpath's outer comments.
 
 use indexmap::IndexMap;
+use shardpath_scalar::text::redact;
 
 use super::{Span, is_word};
 use crate::cursor::Cursor;
@@ -33,6 +34,8 @@ impl Metadata {
             origins.push((text.len(), span.start));
             text.push_str(comment);
         }
+        // The colons of a URL would make its password a field of its own, which no report could recognise.
+        let text = redact(&text);
         let in_file = |at: usize| {
             let (joined, original) = origins[origins.partition_point(|&(joined, _)| joined <= at) - 1];
             original + at - joined

@@ -36,10 +36,12 @@ impl Reading {
 
 kernel! {
     /// Prepares the reading of dates, in a `strptime` format if there is one.
-    pub fn date_reading(format: Optional<&'a str>) -> Result<Value<'a>, Fault> {
-        let compile = |source: &str| Format::new(source).map(|format| (format, source.to_owned()));
-        let format = format.0.map(text::strip).map(compile).transpose();
-        Ok(Value::object(Reading(format.map_err(|error| Fault::new("format", error).of_operand(0))?)))
+    pub fn date_reading(format: Optional<&'a str>, context: &Context<'a>) -> Result<Value<'a>, Fault> {
+        let Some(source) = format.0.map(text::strip) else { return Ok(Value::object(Reading(None))) };
+        context.scratch.prepared.get("strptime", source, || {
+            let format = Format::new(source).map_err(|error| Fault::new("format", error).of_operand(0))?;
+            Ok(Value::object(Reading(Some((format, source.to_owned())))))
+        })
     }
 
     /// Fails where [`read_date`](self) does, without making a value.

@@ -1,0 +1,163 @@
+//! Read-only look-ups in SQLite and PostgreSQL.
+//!
+//! Values are always bound and names always quoted. No error holds a password. The drivers are heavy, and a crate of
+//! their own keeps them out of the engine's rebuilds.
+
+mod clause;
+mod postgres;
+mod sqlite;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+pub use clause::{Clause, Parameter};
+use shardpath_scalar::date::{self, Date, DateTime};
+use shardpath_scalar::number::Integer;
+
+/// The most connections to one server. A file has one for each thread that asks at once, up to the second limit.
+const SERVER_CONNECTIONS: usize = 4;
+const FILE_CONNECTIONS: usize = 64;
+
+/// A value that goes to a database or comes from one.
+#[derive(Debug, Clone, PartialEq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Datum {
+    Null,
+    Bool(bool),
+    Int(Integer),
+    Float(f64),
+    Text(String),
+    Date(Date),
+    DateTime(DateTime),
+}
+
+impl Datum {
+    /// The text that a database reads as this value, unless it is null.
+    fn text(&self) -> Option<String> {
+        let mut text = String::new();
+        match self {
+            Self::Null => return None,
+            Self::Bool(truth) => text = truth.to_string(),
+            Self::Int(Integer::Small(number)) => text = number.to_string(),
+            Self::Int(Integer::Big(number)) => text = number.to_string(),
+            Self::Float(number) => text = number.to_string(),
+            Self::Text(own) => text.clone_from(own),
+            Self::Date(day) => date::write_date(*day, &mut text),
+            Self::DateTime(moment) => date::write_datetime(*moment, &mut text),
+        }
+        Some(text)
+    }
+}
+
+/// Why a URL is refused, or a query failed.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+/// A column of a table or a view.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Column<'n> {
+    /// The table's name, exactly.
+    pub table: &'n str,
+    /// The column's name, exactly.
+    pub name: &'n str,
+}
+
+impl Column<'_> {
+    /// `SELECT what FROM table`, where `what` is made of the column's name. The name is qualified, because SQLite
+    /// takes an unknown bare one for a string.
+    fn select(self, what: impl FnOnce(&str) -> String) -> String {
+        format!("SELECT {} FROM {}", what(&self.qualified()), quoted(self.table))
+    }
+
+    fn qualified(self) -> String {
+        format!("{}.{}", quoted(self.table), quoted(self.name))
+    }
+}
+
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// What differs from one kind of database to another.
+trait Connection: Send {
+    /// The places of those keys that the column holds. None of them is null.
+    fn find(&mut self, column: Column, keys: &[&Datum]) -> Result<Vec<usize>, Error>;
+
+    fn select(&mut self, column: Column, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error>;
+}
+
+enum Address {
+    File(PathBuf),
+    Server(Box<postgres::Server>),
+}
+
+/// A connection, or why there is none. A failed one is not tried again.
+type Slot = Mutex<Option<Result<Box<dyn Connection>, Error>>>;
+
+/// A database, which any number of threads may ask at once.
+pub struct Database {
+    address: Address,
+    slots: Vec<Slot>,
+}
+
+impl Database {
+    /// Reads a URL such as `sqlite:///parts.db` or `postgresql://kit@host/parts`. It connects when it is first asked.
+    /// A driver's name after `+` in the scheme is ignored.
+    pub fn new(url: &str) -> Result<Self, Error> {
+        let is_scheme = |scheme: &str| scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+_".contains(c));
+        let (scheme, rest) = url.split_once("://").filter(|(scheme, _)| is_scheme(scheme)).ok_or_else(|| {
+            Error("a database is named by a URL, such as sqlite:///parts.db or postgresql://user@host/name".into())
+        })?;
+        let (address, connections) = match scheme.split('+').next().unwrap_or_default().to_lowercase().as_str() {
+            "sqlite" => (Address::File(sqlite::path(rest)?), FILE_CONNECTIONS),
+            "postgresql" | "postgres" => (Address::Server(Box::new(postgres::Server::new(rest)?)), SERVER_CONNECTIONS),
+            other => return Err(Error(format!("`{other}` databases are not supported, only SQLite and PostgreSQL"))),
+        };
+        Ok(Self { address, slots: std::iter::repeat_with(Slot::default).take(connections).collect() })
+    }
+
+    /// The file that holds it, if one does.
+    pub fn file(&self) -> Option<&Path> {
+        if let Address::File(path) = &self.address { Some(path) } else { None }
+    }
+
+    /// For each key, whether the column holds it, as the database compares. All keys go in one query.
+    pub fn contains(&self, column: Column, keys: &[Datum]) -> Result<Vec<bool>, Error> {
+        let (places, values): (Vec<usize>, Vec<&Datum>) =
+            keys.iter().enumerate().filter(|(_, key)| **key != Datum::Null).unzip();
+        let has_null = values.len() < keys.len() && {
+            let clause = Clause::plain(format!("{} IS NULL LIMIT 1", column.qualified()));
+            !self.select(column, &clause, &[])?.is_empty()
+        };
+        let mut found: Vec<bool> = keys.iter().map(|key| has_null && *key == Datum::Null).collect();
+        for hit in self.ask(&mut |connection| connection.find(column, &values))? {
+            found[places[hit]] = true;
+        }
+        Ok(found)
+    }
+
+    /// The column's values in the rows that the clause selects. It takes a parameter for each of its variables.
+    pub fn select(&self, column: Column, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
+        self.ask(&mut |connection| connection.select(column, clause, parameters))
+    }
+
+    /// Uses an idle connection or a new one, or else waits for the first. So only the first must succeed.
+    fn ask<T>(&self, query: &mut dyn FnMut(&mut dyn Connection) -> Result<T, Error>) -> Result<T, Error> {
+        let connect = || match &self.address {
+            Address::File(path) => sqlite::connect(path),
+            Address::Server(server) => server.connect(),
+        };
+        if let Some(mut idle) = self.slots.iter().find_map(|slot| slot.try_lock().ok())
+            && let Ok(connection) = idle.get_or_insert_with(connect)
+        {
+            return query(connection.as_mut());
+        }
+        match self.slots[0].lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(connect) {
+            Ok(connection) => query(connection.as_mut()),
+            Err(error) => Err(error.clone()),
+        }
+    }
+}

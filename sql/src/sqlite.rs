@@ -1,0 +1,77 @@
+//! SQLite, which is built in.
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::types::{Value, ValueRef};
+use rusqlite::{OpenFlags, params_from_iter};
+use shardpath_scalar::number::Integer;
+
+use crate::clause::Dialect;
+use crate::{Clause, Column, Connection, Datum, Error, Parameter};
+
+const DIALECT: Dialect = Dialect { marker: '?', has_empty_lists: true };
+
+/// The file that a URL names after its `://`.
+pub(crate) fn path(rest: &str) -> Result<PathBuf, Error> {
+    match rest.split('?').next().and_then(|rest| rest.strip_prefix('/')) {
+        None | Some("" | ":memory:") => {
+            Err(Error("the URL names no file: write sqlite:///relative/path or sqlite:////absolute/path".into()))
+        }
+        Some(path) => Ok(path.into()),
+    }
+}
+
+pub(crate) fn connect(path: &Path) -> Result<Box<dyn Connection>, Error> {
+    let refusal =
+        |cause: &dyn std::fmt::Display| Error(format!("cannot open the database {}: {cause}", path.display()));
+    // An absolute path cannot be taken for one of SQLite's own URIs.
+    let file = path.canonicalize().map_err(|cause| refusal(&cause))?;
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    Ok(Box::new(rusqlite::Connection::open_with_flags(file, flags).map_err(|cause| refusal(&cause))?))
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        // The query's text depends on the size of the batch, which no message may.
+        let message = if let rusqlite::Error::SqlInputError { msg, .. } = error { msg } else { error.to_string() };
+        Self(format!("SQLite: {message}"))
+    }
+}
+
+impl Connection for rusqlite::Connection {
+    fn find(&mut self, column: Column, keys: &[&Datum]) -> Result<Vec<usize>, Error> {
+        // Padding with nulls lets a few statements serve all batches. A call has no collation or affinity of its
+        // own, so those of the column apply. Without an index, `IN` reads the table once and not once a key.
+        let size = keys.len().next_power_of_two();
+        let rows: Vec<String> = (0..size).map(|place| format!("({place}, ?)")).collect();
+        let (rows, values) = (rows.join(", "), column.select(str::to_owned));
+        let sql = format!("SELECT column1 FROM (VALUES {rows}) WHERE ifnull(column2, NULL) IN ({values})");
+        let padded = keys.iter().copied().chain(std::iter::repeat(&Datum::Null)).take(size).map(bound);
+        let mut statement = self.prepare_cached(&sql)?;
+        let hits = statement.query_map(params_from_iter(padded), |row| row.get(0).map(|place: u32| place as usize))?;
+        Ok(hits.collect::<Result<_, _>>()?)
+    }
+
+    fn select(&mut self, column: Column, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
+        let (sql, values) = clause.apply(column.select(str::to_owned), parameters, &DIALECT);
+        let mut statement = self.prepare_cached(&sql)?;
+        let rows = statement.query_map(params_from_iter(values.into_iter().map(bound)), |row| {
+            Ok(match row.get_ref(0)? {
+                ValueRef::Null => Datum::Null,
+                ValueRef::Integer(number) => Datum::Int(Integer::Small(number)),
+                ValueRef::Real(number) => Datum::Float(number),
+                ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Datum::Text(str::from_utf8(bytes)?.to_owned()),
+            })
+        })?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+}
+
+fn bound(value: &Datum) -> Value {
+    match value {
+        Datum::Bool(truth) => (*truth).into(),
+        Datum::Int(Integer::Small(number)) => (*number).into(),
+        Datum::Float(number) => (*number).into(),
+        other => other.text().into(),
+    }
+}

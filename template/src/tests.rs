@@ -1,0 +1,41 @@
+use super::*;
+
+fn render(source: &str) -> Result<String, String> {
+    Template::new("t.txt", source)?.render(Datum::None, false)
+}
+
+#[test]
+fn values_print_as_in_python() {
+    let source =
+        "{{ none }} {{ true }} {{ 1.0 }} {{ 1e16 }} {{ ['a', 1] }} [{{ unknown }}] {{ 'a-b'.split('-')[1] }}\n";
+    assert_eq!(render(source).unwrap(), "None True 1.0 1e+16 ['a', 1] [] b");
+}
+
+#[test]
+fn nouns_are_inflected() {
+    let source = "{% for noun in ['box', 'Child', 'entry', 'day', 'shelf', 'line'] %}{{ plural(noun) }} {% endfor %}\
+                  {{ plural('box', 1) }}, {{ article('hour') }}, {{ article('user') }}, {{ cap(article('apple')) }}";
+    assert_eq!(render(source).unwrap(), "boxes Children entries days shelves lines box, an hour, a user, An apple");
+}
+
+#[test]
+fn no_other_file_can_be_reached() {
+    for source in ["{% include 'Cargo.toml' %}", "{% extends 'Cargo.toml' %}", "{% import 'Cargo.toml' as other %}"] {
+        assert!(render(source).unwrap_err().starts_with("the template t.txt, line 1: syntax error"));
+    }
+}
+
+#[test]
+fn work_is_limited() {
+    let mut endless =
+        Template::new("t.txt", "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}").unwrap();
+    assert_eq!(endless.engine.fuel(), Some(MAX_STEPS));
+    endless.engine.set_fuel(Some(1000));
+    assert!(endless.render(Datum::None, false).unwrap_err().ends_with("steps"));
+    assert!(
+        render("{% set s = 'x' * 1000000 %}{% for a in range(99) %}{{ s }}{% endfor %}")
+            .unwrap_err()
+            .ends_with("bytes")
+    );
+    assert!(render("{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}").unwrap_err().contains("recursion"));
+}

@@ -1,0 +1,41 @@
+//! Keeps the files that rules make in memory.
+
+use std::collections::BTreeMap;
+use std::io::{self, Cursor};
+use std::sync::Mutex;
+
+use shardpath::{Content, FilePart, Output};
+use shardpath_formats::{ParquetWriter, parquet_as_csv};
+
+/// The first program's files, by path.
+#[derive(Default)]
+pub struct Made(Mutex<BTreeMap<String, Content>>);
+
+impl Output for Made {
+    fn write_file(&self, unit: usize, FilePart { path, content }: &FilePart) -> io::Result<()> {
+        let mut files = self.0.lock().unwrap();
+        match (files.get_mut(path), content) {
+            _ if unit > 0 => {}
+            (Some(Content::Rows { cells, .. }), Content::Rows { cells: more, .. }) => cells.push_str(more),
+            _ => _ = files.insert(path.clone(), content.clone()),
+        }
+        Ok(())
+    }
+}
+
+impl Made {
+    /// Each file under a line with its name. A table goes through Parquet and comes back as CSV.
+    pub fn shown(self) -> Vec<String> {
+        let text = |content| match content {
+            Content::Whole { text, .. } => io::Result::Ok(text),
+            Content::Rows { columns, cells } => {
+                let (mut writer, mut file) = (ParquetWriter::new(&columns, &cells)?, Vec::new());
+                writer.write(&cells, &mut file)?;
+                writer.finish(&mut file)?;
+                io::read_to_string(parquet_as_csv(Box::new(Cursor::new(file)), 1)?)
+            }
+        };
+        let files = self.0.into_inner().unwrap().into_iter();
+        files.map(|(path, content)| format!("==> {path} <==\n{}", text(content).unwrap().trim_end())).collect()
+    }
+}

@@ -1,0 +1,199 @@
+//! What the rules hand to the run for it to write. The VM itself writes no file.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Component, Path};
+
+use shardpath_scalar::date::Date;
+use shardpath_scalar::row::{Cell, Kind};
+use shardpath_scalar::text;
+use shardpath_template::{Collection, Datum, MAX_SIZE, Template};
+
+use crate::kernels::convert::quick_float;
+use crate::kernels::values::key_spelt;
+use crate::lift::{Object, Rest, Scalar, Verbatim};
+use crate::line::Line;
+use crate::{Context, Fault, Headers, State, Table, Value};
+
+const MICROSECONDS_A_DAY: i64 = 86_400_000_000;
+const MARKUP_EXTENSIONS: [&str; 5] = ["html", "htm", "xhtml", "xml", "svg"];
+
+/// The facts that a template finds directly in `csvpath`. The others stand under the csvpath's identity.
+const FACTS_OF_THE_FILE: [&str; 5] = ["delimiter", "quotechar", "file_name", "total_lines", "lines_time"];
+
+/// The types of a table's columns.
+#[derive(Debug)]
+pub struct ColumnKinds(pub Vec<Kind>);
+
+impl Object for ColumnKinds {}
+
+#[derive(Debug)]
+pub(crate) struct Loaded {
+    template: Template,
+    path: String,
+    source: String,
+}
+
+impl Object for Loaded {}
+
+kernel! {
+    /// The text of an event of a [`SiteKind::Table`](crate::SiteKind::Table). The first operand is the
+    /// [`ColumnKinds`], and the others have passed their types.
+    pub fn table_row(cells: Rest<'_, 'a>, context: &Context<'a>) -> Result<Verbatim<&'a str>, Fault> {
+        let first = cells.iter().next().unwrap_or_default();
+        let kinds = first.as_object().map_or(&[][..], |ColumnKinds(kinds)| kinds);
+        let row = context.scratch.try_write(|row| {
+            cells.try_each(|value, place| {
+                let Some(&kind) = place.checked_sub(1).and_then(|column| kinds.get(column)) else { return Ok(()) };
+                cell(kind, value, context).map(|cell| cell.write(row)).map_err(|fault| fault.of_operand(place))
+            })
+        });
+        row.map(Verbatim)
+    }
+
+    /// Fails on a path that could lead out of the working folder. Paths that the data can shape must pass it.
+    pub fn confined_path(path: &'a str) -> Result<&'a str, Fault> {
+        let stays = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        let path = text::strip(path);
+        match Path::new(path).components().all(stays) {
+            true => Ok(path),
+            false => Err(Fault::misfit(&path.into(), "within the working folder, as a computed path must be").of_operand(0)),
+        }
+    }
+
+    /// Reads and compiles a template.
+    pub fn load_template(path: &'a str, context: &Context<'a>) -> Result<Value<'a>, Fault> {
+        context.scratch.prepared.get("template", path, || {
+            let unreadable = |cause| Fault::new("template", format_args!("cannot read the template {path}: {cause}"));
+            let source = read_template(path).map_err(unreadable)?;
+            let template = Template::new(path, &source).map_err(|problem| Fault::new("template", problem))?;
+            Ok(Value::object(Loaded { template, path: path.to_owned(), source }))
+        })
+    }
+
+    /// Whether the word occurs in the template.
+    pub fn template_mentions(loaded: &Loaded, word: &'a str) -> bool {
+        loaded.source.contains(word)
+    }
+
+    /// The text of an event of a [`SiteKind::File`](crate::SiteKind::File). `facts` are names and values in turn.
+    pub fn render_template(
+        loaded: &Loaded,
+        target: &'a str,
+        identity: &Value<'a>,
+        metadata: &Value<'a>,
+        headers: &Headers,
+        line: Line<'_, 'a>,
+        facts: Rest<'_, 'a>,
+        context: &Context<'a>,
+        state: &State,
+    ) -> Result<Verbatim<&'a str>, Fault> {
+        if target.contains('\0') || Path::new(target).file_name().is_none() {
+            return Err(Fault::misfit(&target.into(), "the name of a file").of_operand(1));
+        }
+        let (names, values) = (facts.iter().step_by(2), facts.iter().skip(1).step_by(2));
+        let facts = names.zip(values).map(|(name, fact)| match name.as_text() {
+            Some(key) if FACTS_OF_THE_FILE.contains(&key) => (name, fact),
+            _ => (name, table([(identity.clone(), fact)])),
+        });
+        let local = table([
+            ("metadata".into(), metadata.clone()),
+            ("variables".into(), table(state.variables().map(|(name, value)| (name.into(), value.clone())))),
+            ("headers".into(), table(headers.names().iter().map(|name| name.as_str().into()).zip(line.cells()))),
+            ("csvpath".into(), table(facts)),
+        ]);
+        let names = datum(&table([("local".into(), local)]));
+        let text = loaded.template.render(names, is_markup(target)).map_err(|problem| Fault::new("template", problem))?;
+        Ok(Verbatim(context.write(|event| event.extend([target, "\0", &loaded.path, "\0", &text]))))
+    }
+}
+
+#[inline(always)]
+fn cell<'a>(kind: Kind, value: &Value<'a>, context: &Context<'a>) -> Result<Cell<'a>, Fault> {
+    let instant = || value.to_datetime(context.today()).map(|moment| moment.instant());
+    let number = match kind {
+        Kind::Text if !value.is_none() => {
+            let text = context.text_of(value);
+            return Ok(Cell { kind, number: Some(text.len() as i64), text });
+        }
+        _ if value.is_blank() => None,
+        Kind::Int => {
+            Some(i64::convert(value, context).ok_or_else(|| Fault::misfit(value, "within the 64 bits of a column"))?)
+        }
+        Kind::Float => quick_float(value).or_else(|| value.to_float()).map(|number| number.to_bits().cast_signed()),
+        Kind::Bool => Some((value.as_bool() && value.as_text() != Some("0")).into()),
+        Kind::Date => instant().map(|instant| instant.div_euclid(MICROSECONDS_A_DAY)),
+        Kind::Moment => instant(),
+        Kind::Text => None,
+    };
+    Ok(Cell { kind, number, text: "" })
+}
+
+fn read_template(path: &str) -> io::Result<String> {
+    let file = fs::metadata(path)?;
+    if !file.is_file() || file.len() > MAX_SIZE as u64 {
+        return Err(io::Error::other(format!("it is not a plain file of at most {MAX_SIZE} bytes")));
+    }
+    io::read_to_string(fs::File::open(path)?.take(MAX_SIZE as u64))
+}
+
+fn is_markup(path: &str) -> bool {
+    Path::new(path)
+        .extension()
+        .is_some_and(|found| MARKUP_EXTENSIONS.iter().any(|markup| found.eq_ignore_ascii_case(markup)))
+}
+
+fn table<'v>(entries: impl IntoIterator<Item = (Value<'v>, Value<'v>)>) -> Value<'static> {
+    let mut table = Table::default();
+    entries.into_iter().for_each(|(key, value)| table.insert(&key, value.to_static()));
+    table.into()
+}
+
+fn datum(value: &Value) -> Datum {
+    match value {
+        Value::None => Datum::None,
+        Value::Bool(truth) => Datum::Bool(*truth),
+        Value::Int(number) => Datum::Int(*number),
+        Value::Float(number) => Datum::Float(*number),
+        Value::List(_) | Value::Table(_) => Datum::Collection(Box::new(Shared(value.to_static()))),
+        other => Datum::Text(other.to_string()),
+    }
+}
+
+/// A stack or a table, which a template looks into without a copy.
+#[derive(Debug)]
+struct Shared(Value<'static>);
+
+impl Collection for Shared {
+    fn is_list(&self) -> bool {
+        matches!(self.0, Value::List(_))
+    }
+
+    fn count(&self) -> usize {
+        match &self.0 {
+            Value::List(list) => list.items().len(),
+            Value::Table(table) => table.len(),
+            _ => 0,
+        }
+    }
+
+    fn keys(&self) -> Vec<Datum> {
+        if let Value::Table(table) = &self.0 { table.iter().map(|(key, _)| datum(&key)).collect() } else { Vec::new() }
+    }
+
+    fn item(&self, key: Datum) -> Option<Datum> {
+        let found = match (&self.0, key) {
+            (Value::List(list), Datum::Int(index)) => list.items().get(usize::try_from(index).ok()?),
+            (Value::Table(table), Datum::None) => table.get(&Value::None),
+            (Value::Table(table), Datum::Bool(truth)) => table.get(&truth.into()),
+            (Value::Table(table), Datum::Int(number)) => table.get(&number.into()),
+            (Value::Table(table), Datum::Float(number)) => table.get(&number.into()),
+            // A date is shown as its text, so that is how a template asks for it.
+            (Value::Table(table), Datum::Text(text)) => {
+                table.get(&text.as_str().into()).or_else(|| table.get(&key_spelt(&text, Date::default())?))
+            }
+            _ => None,
+        };
+        found.map(datum)
+    }
+}
