@@ -70,7 +70,7 @@ impl<'s> CsvLines<'s> {
         let (separators, ends) = (self.index.separators(), &self.index.record_ends()[first..]);
         let span = rows.first().unwrap_or(0)..rows.last().map_or(0, |last| last + 1);
         let is_dense = rows.count() * 4 > span.len() * 3;
-        let cells = Cells { lines: self, bytes: self.text.as_bytes(), quote: self.encoding.quote, scratch };
+        let cells = self.cells(scratch);
         if let Some((width, index)) = self.only_width().filter(|_| is_dense).and_then(|w| Some((w, place.index(w)?))) {
             let own = &separators[ends[span.start] as usize + index..=ends[span.end] as usize];
             for (cell, pair) in lane[span].iter_mut().zip(own.windows(2).step_by(width)) {
@@ -90,6 +90,11 @@ impl<'s> CsvLines<'s> {
             },
         );
         lacking
+    }
+
+    #[inline(always)]
+    fn cells(&self, scratch: &'s Scratch) -> Cells<'_, 's> {
+        Cells { lines: self, bytes: self.text.as_bytes(), quote: self.encoding.quote, scratch }
     }
 
     /// The width of every line, if they have one.
@@ -173,6 +178,12 @@ impl Lines for CsvLines<'_> {
     #[inline]
     fn cell<'a>(&'a self, line: usize, index: usize, scratch: &'a Scratch) -> Value<'a> {
         self.content(self.raw(line, index..index + 1), scratch).into()
+    }
+
+    fn text<'a>(&'a self, line: usize, index: usize, scratch: &'a Scratch) -> Option<&'a str> {
+        let at = self.index.record_ends()[line] as usize + index;
+        let separators = self.index.separators();
+        Some(self.cells(scratch).read::<false>(separators[at], separators[at + 1]))
     }
 
     fn encoding(&self) -> Encoding {

@@ -129,7 +129,15 @@ impl<'a> Line<'_, 'a> {
     /// All cells, untrimmed.
     #[inline]
     pub(crate) fn cells(self) -> impl ExactSizeIterator<Item = Value<'a>> + Clone {
-        (0..self.width()).map(move |index| self.cell(index))
+        let Context { lines, first, scratch, .. } = *self.edits.context;
+        let is_as_read = self.edits.iter().all(|edit| !edit.rows.has(self.row));
+        (0..self.width()).map(
+            #[inline(always)]
+            move |index| match is_as_read.then(|| lines.text(first + self.row, index, scratch)) {
+                Some(Some(text)) => text.into(),
+                _ => self.cell(index),
+            },
+        )
     }
 }
 

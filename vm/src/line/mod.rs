@@ -51,6 +51,11 @@ pub trait Lines {
     /// A cell that the line has, untrimmed.
     fn cell<'a>(&'a self, line: usize, index: usize, scratch: &'a Scratch) -> Value<'a>;
 
+    /// The same, where all cells are text. Unlike a value, it comes back in registers.
+    fn text<'a>(&'a self, _line: usize, _index: usize, _scratch: &'a Scratch) -> Option<&'a str> {
+        None
+    }
+
     /// How collected lines are written.
     fn encoding(&self) -> Encoding;
 

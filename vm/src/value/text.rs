@@ -11,7 +11,7 @@ const BRIEF_CHARS: usize = 80;
 
 impl Value<'_> {
     /// Appends the printed form: `None`, `True`, `4.0`, `['a', 1]`.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, out: &mut String) {
         match self {
             Self::Text(cell) => window::push_str(cell, out),
