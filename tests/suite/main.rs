@@ -4,6 +4,7 @@ mod binary;
 mod cases;
 mod documents;
 mod examples;
+mod generated;
 mod harness;
 mod lints;
 mod made;
