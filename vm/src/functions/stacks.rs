@@ -36,10 +36,11 @@ kernel! {
         value.as_text().is_none()
     }
 
-    /// Pushes values. With `distinct` those that the stack has are left out, and with `skip_none` the none-like.
+    /// Pushes values. `distinct` leaves out those that the stack has, and `skip_none` the none-like and empty stacks.
     pub fn push(distinct: bool, skip_none: bool, values: Rest<'_, 'a>, stack: &mut List) -> Result<(), Fault> {
         values.try_each(|value, _| {
-            if !(skip_none && value.is_none_like() || distinct && stack.position(value).is_some()) {
+            let is_nothing = || value.is_none_like() || matches!(value, Value::List(list) if list.items().is_empty());
+            if !(skip_none && is_nothing() || distinct && stack.position(value).is_some()) {
                 stack.push(value.to_item()?);
             }
             Ok(())

@@ -30,7 +30,8 @@ forms! {
     )]
     fn push(cx, call) {
         let distinct = call.has(Qualifier::Distinct) || call.is("push_distinct");
-        let mut args = vec![distinct.into(), Id::from(call.has(Qualifier::SkipNone))];
+        let skips_none = call.has(Qualifier::SkipNone) || call.has(Qualifier::NotNone);
+        let mut args = vec![distinct.into(), Id::from(skips_none)];
         args.extend(cx.values(&call.args[1..], call.rows));
         let (held, named) = held_or_named(cx, call, &is_stack::KERNEL);
         named.run(cx, &stacks::push::KERNEL, &args);

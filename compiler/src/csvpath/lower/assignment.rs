@@ -15,12 +15,12 @@ impl<'s> Lowering<'s> {
     pub(super) fn assign(&mut self, expr: &'s Expr, name: &Name, right: &'s Expr, rows: Id) -> Id {
         let new = self.value(right, rows);
         let rows = self.running(rows);
-        let old = match [Latch, OnChange, Increase, Decrease].into_iter().any(|qualifier| name.has(qualifier)) {
-            true => self.old_value(expr, name, rows),
-            false => Id::NONE,
-        };
         let counts_matches = right.call_of(&["count", "has_matches"]).is_some_and(|(_, args)| args.is_empty());
         let on_match = name.has(OnMatch) || counts_matches;
+        let compares = [Latch, OnChange, Increase, Decrease].into_iter().any(|qualifier| name.has(qualifier));
+        // Reading a key creates its table, which shows where the assignment then sets nothing.
+        let creates = name.label().is_some() && (on_match || name.has(NotNone));
+        let old = if compares || creates { self.old_value(expr, name, rows) } else { Id::NONE };
         let rows = if on_match { self.look_ahead(rows) } else { rows };
 
         let (mut setting, mut blocked) = (rows, Id::NO);

@@ -2,6 +2,7 @@
 
 use shardpath_vm::functions::{Function, Naming, Vote};
 use shardpath_vm::kernels::values::{require, same_value};
+use shardpath_vm::kernels::variables::start;
 use shardpath_vm::{Kernel, Role, Target};
 
 use super::Lowering;
@@ -83,6 +84,7 @@ impl<'s> Lowering<'s> {
         let answer = self.once(expr, Step::Work, rows, |this, asked| {
             let hits = if looks_ahead { this.look_ahead(asked) } else { asked };
             let values: Vec<Id> = timed(Timing::Before).map(|arg| this.value(arg, hits)).collect();
+            let spoilt = this.inherit_failures(timed(Timing::Before));
             let reached = this.running(hits);
             let mut rows = reached;
             let own_notnone = matches!(entry.body, Body::Form(form) if form.own_notnone);
@@ -95,8 +97,12 @@ impl<'s> Lowering<'s> {
                 Body::Kernel(function) => this.call_kernel(function, call),
                 Body::Form(form) => (form.lower)(this, call),
             };
+            answer.value = this.ir.select(rows, spoilt, Id::NONE, answer.value);
             if rows != reached || looks_ahead {
-                answer.value = this.ir.select(asked, rows, answer.value, Id::NONE);
+                let missed = if for_vote { Id::NO } else { this.ir.and_not(asked, hits) };
+                let standing = this.standing_value(call, missed);
+                let otherwise = this.ir.select(asked, hits, Id::NONE, standing);
+                answer.value = this.ir.select(asked, rows, answer.value, otherwise);
                 let is_condition = this.line.within.len() == 1 && this.is_condition(expr);
                 let otherwise = if is_condition || !looks_ahead { Id::NO } else { this.neutral() };
                 answer.vote = this.ir.choose(rows, answer.vote, otherwise);
@@ -108,6 +114,28 @@ impl<'s> Lowering<'s> {
             self.vote(follow_up, acted);
         }
         answer
+    }
+
+    /// What a call with `onmatch` gives on lines that do not match: None, but for a few running counts.
+    fn standing_value(&mut self, call: Call, rows: Id) -> Id {
+        let (rows, zero) = (self.running(rows), self.ir.constant(0i64));
+        match call.name.text.as_str() {
+            _ if rows == Id::NO => Id::NONE,
+            "sum" => {
+                let total = self.tables.named(call.label_or("sum"));
+                self.ir.apply(&start::KERNEL, Target::Fixed(total), rows, &[zero], &[]);
+                self.ir.load(total, rows, zero)
+            }
+            "increment" => {
+                let cycles = self.tables.named(&format!("{}_increment", call.label_or("increment")));
+                self.ir.load(cycles, rows, zero)
+            }
+            "count" => {
+                let before = self.count("matches", rows);
+                self.plus(before, Id::YES, rows)
+            }
+            _ => Id::NONE,
+        }
     }
 
     fn is_condition(&self, expr: &Expr) -> bool {

@@ -20,7 +20,7 @@ pub(crate) struct Flow {
     /// The index of the current component.
     pub(crate) component: usize,
     /// For each component, the rows that have its vote, and that vote.
-    pub(crate) votes: Vec<(Id, Id)>,
+    votes: Vec<(Id, Id)>,
     /// For each component, the rows on which its `->` fired.
     pub(crate) fired: Vec<Id>,
     /// For each component, the rows on which it had an error.
@@ -160,6 +160,17 @@ impl<'s> Lowering<'s> {
 
     fn waiting_rows(&mut self) -> Id {
         self.line.flow.waiting.iter().fold(Id::NO, |all, &(_, rows)| self.ir.or(all, rows))
+    }
+
+    /// For each component, the rows that have its vote, and that vote. The current and the suspended ones are neutral.
+    pub(crate) fn votes_so_far(&mut self) -> Vec<(Id, Id)> {
+        let (mut votes, neutral) = (self.line.flow.votes.clone(), self.neutral());
+        for &(index, rows) in &self.line.flow.waiting {
+            let (voted, vote) = votes[index];
+            votes[index] = (self.ir.or(voted, rows), self.ir.choose(rows, neutral, vote));
+        }
+        votes[self.line.flow.component] = (Id::YES, neutral);
+        votes
     }
 
     /// Whether the line matches, as far as a suspended component can know.

@@ -21,6 +21,7 @@ impl Lowering<'_> {
         let rows = self.ir.and(rows, faults);
         if rows != Id::NO {
             let site = Site { headers: self.ir.operand_headers(result), ..self.error_site(SiteKind::Fault) };
+            self.note_failure(rows);
             self.signal(Error { site, rows, column: result });
         }
     }
@@ -40,6 +41,21 @@ impl Lowering<'_> {
     pub(crate) fn without_faults(&mut self, result: Id, rows: Id) -> Id {
         let faults = self.ir.faults(result);
         self.ir.and_not(rows, faults)
+    }
+
+    /// The rows on which any of these arguments has failed. The current call then fails too, without an error.
+    pub(super) fn inherit_failures<'e>(&mut self, args: impl Iterator<Item = &'e Expr>) -> Id {
+        let failed = args.filter_map(|arg| self.line.failures.get(&std::ptr::from_ref(arg)));
+        let rows = failed.fold(Id::NO, |all, &rows| self.ir.or(all, rows));
+        self.note_failure(rows);
+        rows
+    }
+
+    fn note_failure(&mut self, rows: Id) {
+        if let Some(&expr) = self.line.within.last() {
+            let failed = self.line.failures.entry(expr).or_insert(Id::NO);
+            *failed = self.ir.or(*failed, rows);
+        }
     }
 
     /// A built-in error of the current call, whatever the values are.

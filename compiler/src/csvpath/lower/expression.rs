@@ -109,6 +109,7 @@ impl<'s> Lowering<'s> {
             }
             ExprKind::Equality(left, right) => {
                 let sides = [self.value(left, rows), self.value(right, rows)];
+                self.inherit_failures(expr.children());
                 let rows = self.running(rows);
                 let equal = self.ir.call(&same_form::KERNEL, rows, &sides);
                 Answer::new(equal, equal)

@@ -80,6 +80,8 @@ pub(crate) struct Line<'s> {
     within: Vec<&'s Expr>,
     /// The errors that an enclosing call holds back.
     held: Option<Vec<Error>>,
+    /// For each call, the rows on which it or one of its arguments has failed.
+    failures: HashMap<*const Expr, Id>,
     scan: Option<Id>,
 }
 
