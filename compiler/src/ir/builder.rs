@@ -11,6 +11,9 @@ use smallvec::SmallVec;
 use super::{Graph, Id, Node, Op};
 use crate::diagnostic::Span;
 
+/// How many of the first and of the latest nodes that do some work are tried for sharing. All would be quadratic.
+const SHARING_TRIES: usize = 4;
+
 /// What the graphs of one program share.
 #[derive(Debug, Default)]
 pub(crate) struct Tables {
@@ -121,7 +124,9 @@ impl Builder {
             other => Work::Other(std::mem::discriminant(other)),
         };
         let key = (work, args.into());
-        let mut earlier = self.done.get(&key).into_iter().flatten().copied();
+        let done = self.done.get(&key).map_or(&[][..], SmallVec::as_slice);
+        let (first, later) = done.split_at(done.len().min(SHARING_TRIES));
+        let mut earlier = first.iter().chain(later.iter().rev().take(SHARING_TRIES)).copied();
         earlier.find(|&id| self.implies(mask, self.node(id).mask)).unwrap_or_else(|| {
             let id = self.push(op, mask, args);
             self.done.entry(key).or_default().push(id);

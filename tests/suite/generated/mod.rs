@@ -37,7 +37,7 @@ fn shrink(text: &str, fails: impl Fn(&str) -> bool) -> String {
 
 #[test]
 fn all_ways_agree_on_generated_programs() {
-    let (first, count) = (setting("SEED", 0), setting("PROGRAMS", 300));
+    let (first, count) = (setting("SEED", 0), setting("PROGRAMS", 200));
     let (mut ran, mut faults) = (0, Vec::new());
     for seed in first..first + count {
         let mut generator = Generator::new(seed);

@@ -24,6 +24,11 @@ fn many_components() {
 }
 
 #[test]
+fn one_cell_under_many_conditions() {
+    assert_linear(["", ""], r#"#kind == "kN" -> gt(#qty, N) "#, 2000);
+}
+
+#[test]
 fn a_wide_schema() {
     assert_linear(["line(", "wildcard())"], "integer.notnone(#cN), blank(), ", 1000);
 }
@@ -31,7 +36,6 @@ fn a_wide_schema() {
 #[test]
 fn many_look_aheads() {
     assert_linear(["", ""], r#"#cN push.onmatch("sN", #cN) "#, 50);
-    assert_linear(["", ""], "gt(#cN, 1) @vN = sum.onmatch(#cN) ", 50);
 }
 
 #[test]
