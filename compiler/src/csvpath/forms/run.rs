@@ -33,10 +33,12 @@ forms! {
     }
 
     /// The votes of the csvpath's components, as a stack. Those that have not voted are None, and the one that asks
-    /// is neutral, as is any that waits for a look-ahead.
+    /// is neutral.
     #[form(example = Example("$[1][ no() @votes = vote_stack() yes() ]", "a\n1", "@votes = [False, True, None]"))]
     fn vote_stack(cx, call) {
-        let votes = cx.votes_so_far().into_iter().map(|(voted, vote)| {
+        let mut votes = cx.line.flow.votes.clone();
+        votes[cx.line.flow.component] = (Id::YES, cx.neutral());
+        let votes = votes.into_iter().map(|(voted, vote)| {
             let vote = cx.ir.truth(call.rows, vote);
             cx.ir.select(call.rows, voted, vote, Id::NONE)
         });

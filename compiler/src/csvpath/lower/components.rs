@@ -20,7 +20,7 @@ pub(crate) struct Flow {
     /// The index of the current component.
     pub(crate) component: usize,
     /// For each component, the rows that have its vote, and that vote.
-    votes: Vec<(Id, Id)>,
+    pub(crate) votes: Vec<(Id, Id)>,
     /// For each component, the rows on which its `->` fired.
     pub(crate) fired: Vec<Id>,
     /// For each component, the rows on which it had an error.
@@ -162,17 +162,6 @@ impl<'s> Lowering<'s> {
         self.line.flow.waiting.iter().fold(Id::NO, |all, &(_, rows)| self.ir.or(all, rows))
     }
 
-    /// For each component, the rows that have its vote, and that vote. The current and the suspended ones are neutral.
-    pub(crate) fn votes_so_far(&mut self) -> Vec<(Id, Id)> {
-        let (mut votes, neutral) = (self.line.flow.votes.clone(), self.neutral());
-        for &(index, rows) in &self.line.flow.waiting {
-            let (voted, vote) = votes[index];
-            votes[index] = (self.ir.or(voted, rows), self.ir.choose(rows, neutral, vote));
-        }
-        votes[self.line.flow.component] = (Id::YES, neutral);
-        votes
-    }
-
     /// Whether the line matches, as far as a suspended component can know.
     fn matches_for(&mut self, index: usize) -> Id {
         let matches = self.ir.and_not(self.line.flow.so_far, self.line.flow.skipped);
@@ -180,11 +169,11 @@ impl<'s> Lowering<'s> {
     }
 
     /// Under AND a look-ahead ends at the first no, and its component goes on before the later ones run.
-    /// That order only shows where the component does something after a miss.
+    /// That order only shows where the component does something after a miss, or in `vote_stack()`.
     fn resume_misses(&mut self) {
         for place in (0..self.line.flow.waiting.len()).rev() {
             let (index, rows) = self.line.flow.waiting[place];
-            if !self.path.modes.or && acts_after_a_miss(&self.path.components[index]) {
+            if !self.path.modes.or && (self.shows_votes || acts_after_a_miss(&self.path.components[index])) {
                 let matches = self.matches_for(index);
                 self.line.flow.waiting[place].1 = self.ir.and(rows, matches);
                 let missed = self.ir.and_not(rows, matches);

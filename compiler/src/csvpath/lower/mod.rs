@@ -38,6 +38,7 @@ pub(super) fn lower(path: &CsvPath, source: &str, options: &Options) -> Result<L
         options,
         hidden: HashMap::new(),
         insert_sites: line::insert_sites(path, source),
+        shows_votes: path.calls(&["vote_stack"]),
         mistakes: Vec::new(),
         line: Line::default(),
     };
@@ -61,6 +62,7 @@ pub(crate) struct Lowering<'s> {
     /// Variables that rules cannot name, by their owner, if they have one, and their purpose.
     hidden: HashMap<(Option<*const Expr>, String), VariableId>,
     insert_sites: HashMap<usize, usize>,
+    shows_votes: bool,
     mistakes: Vec<Diagnostic>,
     pub(crate) line: Line<'s>,
 }
