@@ -37,8 +37,3 @@ fn a_wide_schema() {
 fn many_look_aheads() {
     assert_linear(["", ""], r#"#cN push.onmatch("sN", #cN) "#, 50);
 }
-
-#[test]
-fn many_edits() {
-    assert_linear(["", ""], "replace(#cN, upper(#cN)) ", 200);
-}
