@@ -4,7 +4,7 @@ mod cells;
 mod masks;
 mod mend;
 mod offsets;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) mod reference;
 mod scan;
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The definition of the format: a state machine that takes a byte at a time. Tests hold the fast code to it.
 
+use fearless_simd::{Level, Simd};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -132,6 +133,27 @@ pub fn read(text: &[u8], Dialect { delimiter, quote }: Dialect) -> Reading {
     }
     reading.layout.summary = summary;
     reading
+}
+
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    let mut levels = vec![best];
+    #[cfg(target_arch = "x86_64")]
+    {
+        levels.extend(best.as_avx2().map(Simd::level));
+        levels.extend(best.as_sse4_2().map(Simd::level));
+    }
+    levels.push(Level::baseline());
+    levels
+}
+
+/// Panics unless the index agrees with the definition, with every instruction set of this machine.
+pub fn check(index: &mut Index, text: &[u8], dialect: Dialect) {
+    let expected = read(text, dialect).layout;
+    for level in levels() {
+        index.build_at(level, text, dialect);
+        assert_eq!(Layout::from(&*index), expected, "{level:?} on {}", text.escape_ascii());
+    }
 }
 
 /// Runs of the characters that matter, in texts that range from all structure to mostly words.

@@ -1,30 +1,9 @@
-use fearless_simd::{Level, Simd};
 use proptest::prelude::*;
 
 use super::masks::{BLOCK, STRETCH};
-use super::reference::{Layout, awkward_text, read, seeded};
+use super::reference::{awkward_text, check, read, seeded};
 use super::{Index, records};
 use crate::source::Dialect;
-
-fn levels() -> Vec<Level> {
-    let best = Level::new();
-    let mut levels = vec![best];
-    #[cfg(target_arch = "x86_64")]
-    {
-        levels.extend(best.as_avx2().map(Simd::level));
-        levels.extend(best.as_sse4_2().map(Simd::level));
-    }
-    levels.push(Level::baseline());
-    levels
-}
-
-fn check(index: &mut Index, text: &[u8], dialect: Dialect) {
-    let expected = read(text, dialect).layout;
-    for level in levels() {
-        index.build_at(level, text, dialect);
-        assert_eq!(Layout::from(&*index), expected, "{level:?} on {}", text.escape_ascii());
-    }
-}
 
 fn cells(text: &str) -> Vec<Vec<String>> {
     records(text, Dialect::default()).collect()
