@@ -71,7 +71,8 @@ pub struct DecimalRange {
 impl DecimalRange {
     /// A bound of None is open. With a bound that is no decimal, the range is empty.
     pub fn new(min: Option<&str>, max: Option<&str>) -> Self {
-        let round = |bound: Option<&str>, open| bound.map_or(open, |bound| bound.parse().unwrap_or(f64::NAN));
+        let nearest = |bound: &str| Decimal::parse(bound).and(bound.parse().ok()).unwrap_or(f64::NAN);
+        let round = |bound: Option<&str>, open| bound.map_or(open, nearest);
         Self {
             bounds: [min, max].map(|bound| bound.map(str::to_owned)),
             rounded: [round(min, f64::NEG_INFINITY), round(max, f64::INFINITY)],

@@ -68,6 +68,13 @@ fn reads_amounts() {
 }
 
 #[test]
+fn a_range_is_empty_if_a_bound_is_a_float_but_no_decimal() {
+    for bound in ["-inf", "-1e99999999999"] {
+        assert!(!DecimalRange::new(Some(bound), None).contains("5"), "{bound}");
+    }
+}
+
+#[test]
 fn truncates_at_the_edges_of_64_bits() {
     assert_eq!(truncate(-2.9), Some(Integer::Small(-2)));
     assert_eq!(truncate(i64::MIN as f64), Some(Integer::Small(i64::MIN)));
