@@ -107,3 +107,12 @@ fn an_argument_out_of_range_ends_its_component_and_no_other() {
     assert_eq!(seen.summary(), "4\n! line 2\n! line 3\n@out = [3.0, None]\n@last = '0'");
     assert_eq!(run("$[1*][ or(mod(7, #a) == 3, #b) ]", "a,b\n0,x\n0,").summary(), "0,x\n! line 2");
 }
+
+#[test]
+fn versions_of_a_long_text_stay_apart() {
+    let cell = "x".repeat(200);
+    let rules = r#"$[*][ firstscan() -> @s = "" @old = @s @s = concat(@s, #0, ", ") push("sizes", length(@old)) ]"#;
+    let seen = run(rules, &format!("{cell}\n").repeat(6));
+    assert_eq!(seen.result(0)["variables"]["sizes"], json!([0, 201, 402, 603, 804, 1005]));
+    assert_eq!(seen.result(0)["variables"]["s"], format!("{cell},").repeat(6));
+}

@@ -2,10 +2,10 @@
 
 use std::cell::RefCell;
 
-use bumpalo::Bump;
 use shardpath_scalar::date::{Date, DateTime};
-use shardpath_scalar::{pattern, window};
+use shardpath_scalar::pattern;
 
+use crate::arena::Arena;
 use crate::keys::TicketBook;
 use crate::prepared::Prepared;
 use crate::{Databases, Interner, Lines, Value};
@@ -43,7 +43,7 @@ pub struct Position {
 /// One worker's memory, which it reuses from shard to shard.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    arena: Bump,
+    arena: Arena,
     text: RefCell<String>,
     pub(crate) tickets: RefCell<TicketBook>,
     pub(crate) prepared: Prepared,
@@ -64,12 +64,7 @@ impl Scratch {
     /// Keeps a copy of the text until the shard is done.
     #[inline]
     pub fn keep(&self, text: &str) -> &str {
-        if text.len() > window::WIDTH {
-            return self.arena.alloc_str(text);
-        }
-        let words = self.arena.alloc(window::words(text.as_bytes()).map(u64::to_le_bytes));
-        // SAFETY: these are the bytes of `text`.
-        unsafe { str::from_utf8_unchecked(&words.as_flattened()[..text.len()]) }
+        self.arena.keep(text)
     }
 
     /// Keeps what `write` writes until the shard is done.

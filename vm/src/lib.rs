@@ -6,6 +6,7 @@
 #[macro_use]
 mod lift;
 
+mod arena;
 mod column;
 mod context;
 mod fault;
@@ -44,3 +45,6 @@ pub use scan::Scan;
 pub use shard::{Guess, ShardRun};
 pub use state::{State, VariableId};
 pub use value::{List, Table, Value};
+
+/// More threads than this only exhaust the system.
+pub const MOST_THREADS: usize = 1024;

@@ -3,6 +3,7 @@
 use shardpath_scalar::{text, window};
 
 use super::{Example, Kinds, Vote};
+use crate::arena::Arena;
 use crate::kernels::values::as_bool;
 use crate::keys::same;
 use crate::lift::{Optional, Rest, Verbatim};
@@ -119,7 +120,12 @@ functions! {
         context.scratch.try_write(|out| {
             write_part(a, 0, out)?;
             write_part(b, 1, out)?;
-            more.try_each(|part, place| write_part(part, place, out))
+            more.try_each(|part, place| write_part(part, place, out))?;
+            // The result is trimmed in any case. Kept with its spaces, it would not be the start of its next version.
+            if out.len() >= Arena::LONG {
+                out.truncate(out.trim_end_matches(' ').len());
+            }
+            Ok(())
         })
     }
 
