@@ -9,6 +9,7 @@ use shardpath_compiler::diagnostic::{Diagnostic, Severity, Span, position};
 use crate::input::Data;
 use crate::output::printable;
 use crate::report::counted;
+use crate::rules::render;
 use crate::{Error, Kind, Output, Piece, Rules, RulesError, RunOptions, Step};
 
 /// The version of the JSON document's layout.
@@ -92,7 +93,7 @@ impl Review {
     /// Each diagnostic with a snippet of the text, and then their numbers.
     pub fn render(&self, colour: bool) -> String {
         let snippets =
-            self.diagnostics.iter().map(|diagnostic| diagnostic.render(&self.text, &self.name, colour) + "\n\n");
+            self.diagnostics.iter().map(|diagnostic| render(diagnostic, &self.text, &self.name, colour) + "\n\n");
         let (errors, warnings) = (counted(self.errors() as u64, "error"), counted(self.warnings() as u64, "warning"));
         snippets.chain([format!("{}: {errors}, {warnings}\n", printable(&self.name))]).collect()
     }

@@ -1,5 +1,6 @@
 //! Why a run could not be made.
 
+use std::any::Any;
 use std::io;
 
 use crate::RulesError;
@@ -33,6 +34,12 @@ impl From<OutputError> for Error {
 }
 
 impl Error {
+    /// The error for a panic that was caught.
+    pub fn from_panic(cause: &(dyn Any + Send)) -> Self {
+        let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref().copied());
+        Self::Internal(message.unwrap_or("a thread failed").to_owned())
+    }
+
     /// The data of this name is refused, for this reason.
     pub(crate) fn refusal(name: &str, reason: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Input(InputError { name: name.to_owned(), cause: io::Error::other(reason) })

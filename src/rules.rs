@@ -1,5 +1,6 @@
 //! Compiled rules.
 
+use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -15,6 +16,7 @@ use shardpath_vm::{Settings, SiteKind};
 
 use crate::Error;
 use crate::input::InputError;
+use crate::output::printable;
 
 /// How rules are compiled.
 #[derive(Debug, Clone)]
@@ -78,9 +80,17 @@ impl Rules {
     }
 
     /// Reads and compiles a rules file. Unless the language is given, the extension tells it.
+    ///
+    /// The text is UTF-8, or UTF-16 with a byte order mark.
     pub fn from_file(path: &Path, language: Option<Language>, options: &CompileOptions) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let source = fs::read_to_string(path).map_err(|cause| InputError { name: name.clone(), cause })?;
+        let bytes = fs::read(path).map_err(|cause| InputError { name: name.clone(), cause })?;
+        let (source, encoding, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+        if is_garbled {
+            let line = source.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
+            let reason = format!("line {line} is not valid {}; save the rules as UTF-8", encoding.name());
+            return Err(Error::refusal(&name, reason));
+        }
         let by_extension = || Language::of_extension(&path.extension().unwrap_or_default().to_string_lossy());
         Ok(Self::compile(&name, &source, language.unwrap_or_else(by_extension), options)?)
     }
@@ -130,8 +140,16 @@ pub struct RulesError {
 impl RulesError {
     /// The mistakes, each with a snippet of the text.
     pub fn render(&self, colour: bool) -> String {
-        let rendered = self.mistakes.iter().map(|mistake| mistake.render(&self.text, &self.name, colour));
+        let rendered = self.mistakes.iter().map(|mistake| render(mistake, &self.text, &self.name, colour));
         rendered.collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+/// A diagnostic that is safe to show. One with control characters has no colours, which could not be told from them.
+pub(crate) fn render(diagnostic: &Diagnostic, text: &str, name: &str, colour: bool) -> String {
+    match printable(&diagnostic.render(text, name, false)) {
+        Cow::Borrowed(_) if colour => diagnostic.render(text, name, true),
+        plain => plain.into_owned(),
     }
 }
 

@@ -94,7 +94,7 @@ pub struct Reading {
     pub fit: Option<std::sync::Arc<dyn Fit>>,
     /// The headers that the rules read by name.
     pub named_headers: Vec<String>,
-    /// Those of them that the file must have.
+    /// The headers that the file must have.
     pub required_headers: Vec<String>,
     /// What becomes of errors about the file itself.
     pub file_errors: FileErrors,

@@ -59,7 +59,10 @@ impl Limits {
             return Ok(());
         }
         Err(PatternError {
-            message: format!("the pattern would compile to more than {} bytes", self.size),
+            message: format!(
+                "the pattern would compile to more than {} bytes; --max-regex-size raises this limit",
+                self.size
+            ),
             offset: None,
         })
     }
@@ -98,7 +101,7 @@ impl std::error::Error for PatternError {}
 
 /// A search gave up undecided, because it passed [`Limits::backtrack_steps`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the pattern needs too much backtracking on this text")]
+#[error("the pattern needs too much backtracking on this text; --max-backtracking raises this limit")]
 pub struct BacktrackLimit;
 
 /// A compiled pattern. Threads share it without contention: each gets its own scratch space.

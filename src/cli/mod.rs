@@ -5,6 +5,7 @@ mod csv_sanity;
 mod csv_validator;
 mod inspect;
 mod options;
+mod panics;
 mod run;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -54,6 +55,10 @@ enum Status {
 }
 
 pub fn main() -> ExitCode {
+    panics::quietly(run).unwrap_or_else(|error| ExitCode::from(complain(&error) as u8))
+}
+
+fn run() -> ExitCode {
     let outcome = match parse().command {
         Command::CsvValidator(command) => return command.run(),
         Command::CsvSanity(command) => return command.run(),
@@ -70,14 +75,17 @@ pub fn main() -> ExitCode {
 /// A command that stands in for another tool takes that tool's spellings, and its status for bad arguments.
 fn parse() -> Arguments {
     let words: Vec<_> = std::env::args_os().collect();
-    let parsed = match words.get(1).and_then(|command| command.to_str()) {
-        Some("csv-validator") => Arguments::try_parse_from(words.into_iter().map(csv_validator::respell)),
-        Some("csv-sanity") => Arguments::try_parse_from(words),
-        _ => return Arguments::parse(),
+    let (words, misused) = match words.get(1).and_then(|command| command.to_str()) {
+        Some("csv-validator") => (words.into_iter().map(csv_validator::respell).collect(), 1),
+        Some("csv-sanity") => (words, 1),
+        _ => (words, Status::NoVerdict as i32),
     };
-    parsed.unwrap_or_else(|error| {
-        _ = error.print();
-        std::process::exit(error.use_stderr().into())
+    Arguments::try_parse_from(&words).unwrap_or_else(|error| {
+        // The message repeats arguments, which a shell may have made of file names.
+        let is_hidden = |character: char| printable(&character.to_string()).len() > character.len_utf8();
+        let shown = words.iter().map(|word| word.to_string_lossy().replace(is_hidden, "?"));
+        _ = Arguments::try_parse_from(shown).err().as_ref().unwrap_or(&error).print();
+        std::process::exit(if error.use_stderr() { misused } else { 0 })
     })
 }
 
@@ -85,6 +93,7 @@ fn complain(error: &Error) -> Status {
     let message = match error {
         Error::Output(cause) if cause.kind() == ErrorKind::BrokenPipe => return Status::ClosedPipe,
         Error::Rules(mistakes) => mistakes.render(uses_colour()),
+        Error::Internal(_) => printable(&format!("error: {error} (at {})", panics::place())).into_owned(),
         other => printable(&format!("error: {other}")).into_owned(),
     };
     // With standard error gone too, the status is all that can be said.

@@ -96,6 +96,10 @@ pub(super) struct DataOptions {
     /// The most bytes in one record
     #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = ReadOptions::default().max_record_size)]
     max_record_size: usize,
+    /// The most cells in one record
+    #[arg(long, value_name = "N", default_value_t = ReadOptions::default().max_columns as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    max_columns: u32,
     /// The most bytes that a workbook may unpack to
     #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = ReadOptions::default().unpack_limit as usize)]
     max_unpacked_size: usize,
@@ -131,6 +135,7 @@ impl DataOptions {
             }),
             unpack_limit: self.max_unpacked_size as u64,
             max_record_size: self.max_record_size,
+            max_columns: self.max_columns as usize,
             ..ReadOptions::default()
         };
         let Self { allow_missing_headers, threads, shard_size, .. } = *self;

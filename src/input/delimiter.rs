@@ -3,6 +3,7 @@
 use super::head::Sample;
 use crate::index::Index;
 use crate::source::Dialect;
+use crate::split::delimiters_of_record;
 
 /// In order of preference.
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -13,7 +14,7 @@ const RECORDS_COMPARED: usize = 100;
 ///
 /// If some are `usual`, it is the first of those that the record has, or else the last.
 pub fn detect(sample: Sample, usual: &[u8], quote: u8, index: &mut Index) -> u8 {
-    let candidates = outside_quotes(sample.text, quote, index);
+    let candidates = outside_quotes(sample.text, quote);
     if let [preferred @ .., last] = usual {
         return *preferred.iter().find(|delimiter| candidates.contains(delimiter)).unwrap_or(last);
     }
@@ -27,15 +28,11 @@ pub fn detect(sample: Sample, usual: &[u8], quote: u8, index: &mut Index) -> u8 
 }
 
 /// The delimiters that stand outside quotes in the first record.
-fn outside_quotes(text: &[u8], quote: u8, index: &mut Index) -> Vec<u8> {
+fn outside_quotes(text: &[u8], quote: u8) -> Vec<u8> {
     // Where a quote opens depends on the delimiter, so all four are read as one.
-    let stand_in = DELIMITERS[usize::from(quote == DELIMITERS[0])];
-    let unify = |&byte: &u8| {
-        if DELIMITERS.iter().fold(false, |is, &one| is | (byte == one)) & (byte != quote) { stand_in } else { byte }
-    };
-    index.build(&text.iter().map(unify).collect::<Vec<_>>(), Dialect { delimiter: stand_in, quote });
-    let found = index.record_ends().get(1).map_or(&[][..], |&end| &index.separators()[1..end as usize]);
-    DELIMITERS.into_iter().filter(|&delimiter| found.iter().any(|&at| text[at as usize] == delimiter)).collect()
+    let mut found = [false; 256];
+    delimiters_of_record(text, &DELIMITERS, quote).for_each(|delimiter| found[usize::from(delimiter)] = true);
+    DELIMITERS.into_iter().filter(|&delimiter| found[usize::from(delimiter)]).collect()
 }
 
 /// How many of the first records have as many cells as the very first.

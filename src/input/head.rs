@@ -3,9 +3,10 @@
 use std::io;
 
 use super::text::Text;
-use super::{delimiter, refusal};
+use super::{ReadOptions, delimiter, refusal};
 use crate::index::Index;
 use crate::source::Dialect;
+use crate::split::is_too_wide;
 
 /// How many records are wanted after the first non-blank one.
 const FOLLOWING_RECORDS: usize = 100;
@@ -34,13 +35,8 @@ impl Head {
     }
 
     /// Of delimited text, whose delimiter is detected unless it is `given`.
-    pub fn of_records(
-        text: &mut Text,
-        given: Option<u8>,
-        usual: &[u8],
-        quote: u8,
-        max_record_size: usize,
-    ) -> io::Result<Self> {
+    pub fn of_records(text: &mut Text, given: Option<u8>, quote: u8, options: &ReadOptions) -> io::Result<Self> {
+        let ReadOptions { usual_delimiters: usual, max_record_size, max_columns, .. } = *options;
         let largest_size = max_record_size.clamp(LARGE_SAMPLE_SIZE, Index::MAX_TEXT - PAST_A_RECORD) + PAST_A_RECORD;
         let mut index = Index::default();
         let mut size = FIRST_SAMPLE_SIZE;
@@ -49,8 +45,16 @@ impl Head {
             let blank = start.iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
             let sample = Sample { text: &start[blank..], is_all: start.len() < size };
             let dialect = checked(given.unwrap_or_else(|| delimiter::detect(sample, usual, quote, &mut index)), quote)?;
+            // While the first record is unfinished, the delimiter is not certain. A large sample is taken at its word.
+            let is_wide = is_too_wide(sample.text, dialect, max_columns);
+            if is_wide && (sample.is_all || size >= LARGE_SAMPLE_SIZE) {
+                return Err(refusal(format!(
+                    "the first record has more than {max_columns} cells; --max-columns raises this limit"
+                )));
+            }
             let records = sample.index(dialect, &mut index);
-            if sample.is_all || records > FOLLOWING_RECORDS || records > 0 && size >= LARGE_SAMPLE_SIZE {
+            let is_enough = records > FOLLOWING_RECORDS || records > 0 && size >= LARGE_SAMPLE_SIZE;
+            if sample.is_all || is_enough && !is_wide {
                 let kept = records.min(1 + FOLLOWING_RECORDS);
                 let end = if kept < index.records() {
                     blank + index.record_span(sample.text, kept).start

@@ -26,7 +26,7 @@ use head::Head;
 use text::Text;
 
 use crate::source::{Dialect, Source};
-use crate::split::{DEFAULT_RECORD_LIMIT, ReadError};
+use crate::split::{DEFAULT_COLUMN_LIMIT, DEFAULT_RECORD_LIMIT, ReadError};
 
 /// How to read data. What is not given is found out, or has its usual value.
 #[derive(Debug, Clone)]
@@ -50,8 +50,10 @@ pub struct ReadOptions {
     pub format: Option<Format>,
     /// The most bytes that a workbook may unpack to.
     pub unpack_limit: u64,
-    /// The most bytes to search for the end of the first record.
+    /// The most bytes in a record, or in a document that is read whole.
     pub max_record_size: usize,
+    /// The most cells in a record of a table.
+    pub max_columns: usize,
     /// The most threads that may decode Parquet row groups at once.
     pub threads: usize,
     /// Whether to find the SHA-256 of the data. A stream is spooled for it.
@@ -71,6 +73,7 @@ impl Default for ReadOptions {
             format: None,
             unpack_limit: 4 << 30,
             max_record_size: DEFAULT_RECORD_LIMIT,
+            max_columns: DEFAULT_COLUMN_LIMIT,
             threads: 1,
             digest: false,
         }
@@ -254,28 +257,18 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         lines::drop_final_ctrl_z(&mut text)?;
     }
 
-    let limit = options.max_record_size;
     let Dialect { delimiter: comma, quote } = Dialect::default();
     let (skipped_lines, head) = match format {
         Format::Csv => {
             let preamble = lines::skip_preamble(&mut text, options.skip_lines)?;
             let delimiter = options.delimiter.map(Ok).or(preamble.delimiter).transpose()?;
-            (
-                preamble.lines,
-                Head::of_records(
-                    &mut text,
-                    delimiter,
-                    options.usual_delimiters,
-                    options.quote.unwrap_or(quote),
-                    limit,
-                )?,
-            )
+            (preamble.lines, Head::of_records(&mut text, delimiter, options.quote.unwrap_or(quote), options)?)
         }
         Format::Jsonl | Format::Json | Format::Xml => {
             (lines::skip(&mut text, options.skip_lines)?, Head::of_document(&mut text)?)
         }
-        Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), &[], quote, limit)?),
-        Format::Parquet => (0, Head::of_records(&mut text, Some(comma), &[], quote, limit)?),
+        Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), quote, options)?),
+        Format::Parquet => (0, Head::of_records(&mut text, Some(comma), quote, options)?),
     };
     Ok(Input {
         name: String::new(),

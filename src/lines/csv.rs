@@ -47,6 +47,8 @@ impl<'s> CsvLines<'s> {
             {
                 &raw[1..raw.len() - 1]
             }
+            // An unclosed quote may hold most of a file.
+            [_, inside @ ..] if self.index.has_unclosed_quote() && !inside.contains(&quote) => &raw[1..],
             _ => scratch.write(|out| unquote(raw, quote, out)),
         }
     }

@@ -1,29 +1,38 @@
-//! Compressing an output as its name asks.
+//! Compressing an output as its name asks, or guarding the terminal that it goes to.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use bzip2::write::BzEncoder;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-/// A file, and the compression on the way to it.
+use super::screen::Screen;
+
+/// A file, and what is done to bytes on the way to it.
 pub enum Encoder {
     Plain(File),
+    Screen(Screen<File>),
     Gzip(Box<GzEncoder<File>>),
     Zstd(zstd::Encoder<'static, File>),
+    Bzip2(BzEncoder<File>),
 }
 
 impl Encoder {
     /// Chooses by the extension of `path`.
     pub fn for_name(path: &Path, file: File) -> io::Result<Self> {
         let extension = path.extension().unwrap_or_default();
-        Ok(if extension.eq_ignore_ascii_case("gz") {
+        Ok(if file.is_terminal() {
+            Self::Screen(Screen::new(file))
+        } else if extension.eq_ignore_ascii_case("gz") {
             Self::Gzip(Box::new(GzEncoder::new(file, Compression::default())))
         } else if extension.eq_ignore_ascii_case("zst") {
             let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
             encoder.include_checksum(true)?;
             Self::Zstd(encoder)
+        } else if extension.eq_ignore_ascii_case("bz2") {
+            Self::Bzip2(BzEncoder::new(file, bzip2::Compression::default()))
         } else {
             Self::Plain(file)
         })
@@ -33,16 +42,20 @@ impl Encoder {
     pub fn finish(self) -> io::Result<File> {
         match self {
             Self::Plain(file) => Ok(file),
+            Self::Screen(screen) => screen.finish(),
             Self::Gzip(encoder) => encoder.finish(),
             Self::Zstd(encoder) => encoder.finish(),
+            Self::Bzip2(encoder) => encoder.finish(),
         }
     }
 
     fn writer(&mut self) -> &mut dyn Write {
         match self {
             Self::Plain(file) => file,
+            Self::Screen(screen) => screen,
             Self::Gzip(encoder) => encoder,
             Self::Zstd(encoder) => encoder,
+            Self::Bzip2(encoder) => encoder,
         }
     }
 }

@@ -4,6 +4,7 @@ mod compress;
 mod draft;
 mod folders;
 mod printable;
+mod screen;
 #[cfg(test)]
 mod tests;
 
@@ -60,7 +61,7 @@ pub struct OutputFile {
 
 impl OutputFile {
     /// Starts writing `path`, which must be none of the `inputs`. `-` is standard output, or among the inputs standard
-    /// input. A name that ends in `.gz` or `.zst` is compressed.
+    /// input. A name that ends in `.gz`, `.zst` or `.bz2` is compressed.
     pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self, OutputError> {
         let name = if input::is_standard(path) { "standard output".into() } else { path.display().to_string() };
         let opened = open(path, inputs).and_then(|(file, draft)| Ok((Encoder::for_name(path, file)?, draft)));

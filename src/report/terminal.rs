@@ -9,7 +9,7 @@ use shardpath_scalar::text::redact;
 
 use super::spool::Spool;
 use super::{counted, lock};
-use crate::output::printable;
+use crate::output::{OutputError, printable};
 use crate::{Finding, Kind, Output, Piece, Step, Verdict};
 
 type Writer = Box<dyn Write + Send>;
@@ -80,7 +80,7 @@ impl Output for Terminal {
                     0 => (&mut screen.printouts, &mut screen.messages),
                     _ => (&mut shown.printouts, &mut shown.messages),
                 };
-                to_print.write_all(printouts.as_bytes())?;
+                to_print.write_all(printouts.as_bytes()).map_err(lost_printouts)?;
                 to_tell.write_all(messages.as_bytes())
             })
         })
@@ -90,10 +90,10 @@ impl Output for Terminal {
         let screen = &mut *lock(&self.screen);
         let mut shown = std::mem::take(&mut screen.units[unit]);
         if verdict.ran {
-            shown.printouts.drain_into(&mut screen.printouts)?;
+            shown.printouts.drain_into(&mut screen.printouts).map_err(lost_printouts)?;
             shown.messages.drain_into(&mut screen.messages)?;
         }
-        screen.printouts.flush()?;
+        screen.printouts.flush().map_err(lost_printouts)?;
         let mut summary = String::new();
         for (rule, count) in shown.counts.iter().filter(|&(_, &count)| verdict.ran && count > self.most_shown) {
             let more = count - self.most_shown;
@@ -102,6 +102,10 @@ impl Output for Terminal {
         summary += &summarise(verdict, screen.units.len() > 1);
         screen.messages.write_all(printable(&summary).as_bytes())
     }
+}
+
+fn lost_printouts(cause: io::Error) -> io::Error {
+    OutputError { name: "the printouts".into(), cause }.into()
 }
 
 fn word(finding: &Finding, file: &str) -> String {

@@ -73,8 +73,11 @@ pub(super) fn fit(reading: &Reading, input: &Input) -> Result<Option<(Unit, Vec<
     }
     let header = records(&input.head, input.dialect).zip(0..).find(|(cells, _)| !cells.is_empty());
     let fitted = rules.fit(header.map(|(cells, line)| HeaderRow { line, cells }).as_ref());
-    let (unit, remarks) = fitted
+    let (unit, mut remarks) = fitted
         .map_err(|_| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
+    if let Some(first) = remarks.first_mut() {
+        first.message.extend(advice(&unit.reading, input));
+    }
     let fault = |Remark { code, message, fails }| FileFault {
         kind: if fails { Kind::Error } else { Kind::Warning },
         code,
@@ -103,13 +106,8 @@ pub(super) fn check(
     let required =
         reading.required_headers.iter().filter(|_| input.format.is_table() && !options.allow_missing_headers);
     let missing: Vec<&String> = required.filter(|name| headers.find(name).is_none()).collect();
-    if let Some(title) = missing.first().and_then(|_| title_lines(reading, input)) {
-        let reason = format!(
-            "the first line has no header {:?}, but line {} looks like the header row; \
-             to drop the title above it, give --skip-lines {title}",
-            missing[0],
-            title + 1,
-        );
+    if let Some(title) = missing.first().and_then(|_| header_rows(reading, input).find_map(|row| row.title_lines)) {
+        let reason = format!("the first line has no header {:?}, but {}", missing[0], title_advice(title));
         return Err(Error::refusal(&input.name, reason));
     }
     let fault = |name: &String| {
@@ -130,15 +128,42 @@ pub(super) fn check(
     Ok(missing.into_iter().map(fault).collect())
 }
 
-/// How many lines of text stand above a line that holds every header which the rules read.
-fn title_lines(reading: &Reading, input: &Input) -> Option<u64> {
-    let holds_all = |line: &str| {
-        [b',', b';', b'\t', b'|', input.dialect.delimiter].into_iter().any(|delimiter| {
-            let headers = headers_of(&records(line, Dialect { delimiter, ..input.dialect }).next().unwrap_or_default());
-            reading.required_headers.iter().all(|name| headers.find(name).is_some())
-        })
+/// A way of reading the file that gives every header which the rules need.
+struct LikelyHeader {
+    /// How many lines of text stand above it, unless it is the first that is not blank.
+    title_lines: Option<u64>,
+    delimiter: u8,
+}
+
+fn header_rows(reading: &Reading, input: &Input) -> impl Iterator<Item = LikelyHeader> {
+    let holds_all = |line: &str, delimiter| {
+        let mut cells = records(line, Dialect { delimiter, ..input.dialect });
+        let headers = headers_of(&cells.next().unwrap_or_default());
+        reading.required_headers.iter().all(|name| headers.find(name).is_some())
     };
-    let text = input.head.replace("\r\n", "\n");
-    let lines = text.split(['\n', '\r']).zip(input.skipped_lines..).skip_while(|(line, _)| line.is_empty());
-    lines.skip(1).take(TITLE_LINES).find(|(line, _)| holds_all(line)).map(|(_, above)| above)
+    let lines = input.head.split_terminator('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));
+    let lines = lines.zip(input.skipped_lines..).skip_while(|(line, _)| line.is_empty());
+    lines.take(1 + TITLE_LINES).enumerate().filter_map(move |(place, (line, above))| {
+        let delimiter =
+            [input.dialect.delimiter, b',', b';', b'\t', b'|'].into_iter().find(|&at| holds_all(line, at))?;
+        Some(LikelyHeader { title_lines: (place > 0).then_some(above), delimiter })
+    })
+}
+
+/// What would make the file's header the one that the rules expect.
+fn advice(reading: &Reading, input: &Input) -> impl Iterator<Item = String> {
+    header_rows(reading, input).take(1).flat_map(|LikelyHeader { title_lines, delimiter }| {
+        let title = title_lines.map(|title| format!("; {}", title_advice(title)));
+        let split = (delimiter != input.dialect.delimiter).then(|| {
+            let delimiter = char::from(delimiter);
+            format!(
+                "; the cells seem to be separated by {delimiter:?}, which --delimiter or a schema's @separator sets"
+            )
+        });
+        title.into_iter().chain(split)
+    })
+}
+
+fn title_advice(title: u64) -> String {
+    format!("line {} looks like the header row; to drop the title above it, give --skip-lines {title}", title + 1)
 }

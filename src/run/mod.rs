@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use shardpath_compiler::Unit;
-use shardpath_vm::BATCH_ROWS;
+use shardpath_vm::{BATCH_ROWS, MOST_THREADS};
 
 pub use self::file_parts::{Content, FilePart};
 pub use self::meter::{Meter, Readings, Stage};
@@ -31,7 +31,7 @@ pub struct RunOptions {
     pub read: ReadOptions,
     /// Whether the data may lack headers that the rules read.
     pub allow_missing_headers: bool,
-    /// The number of workers, or None for one for each core.
+    /// The number of workers, or None for one for each core. No more than 1,024 are started.
     pub threads: Option<NonZeroUsize>,
     /// The bytes that a worker takes at a time. A shard always ends on a record boundary.
     pub shard_size: usize,
@@ -59,7 +59,10 @@ impl Default for RunOptions {
 
 impl RunOptions {
     pub(crate) fn threads(&self) -> usize {
-        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        self.threads
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get)
+            .min(MOST_THREADS)
     }
 }
 

@@ -11,6 +11,9 @@ use crate::input::Input;
 use crate::lines::{Layout, Records};
 use crate::split::{Cursor, ReadError, Splitter};
 
+/// That of a main thread on Linux, which is a worker too. Documents and values are walked by recursion.
+const STACK_SIZE: usize = 8 << 20;
+
 /// The shards of one input, as workers claim them.
 pub(super) struct Shards<'s> {
     splitter: Splitter<'s>,
@@ -24,6 +27,9 @@ impl<'s> Shards<'s> {
         let mut splitter = Splitter::new(&mut input.source, layout.dialect, options.shard_size, limit, threads)
             .map_err(|error| Error::refusal(&input.name, error))?;
         splitter.set_mending(options.read.mends_text);
+        if input.format.is_table() {
+            splitter.set_column_limit(options.read.max_columns);
+        }
         let workers = splitter.shard_count().map_or(threads, |shards| shards.clamp(1, threads));
         Ok(Self { splitter, cursor: Turn::new(Cursor::default()), workers })
     }
@@ -60,10 +66,8 @@ impl<'s> Shards<'s> {
     ) -> Result<Vec<T>, Error> {
         let results = Mutex::new(Vec::new());
         let worker = || {
-            let result = panic::catch_unwind(AssertUnwindSafe(&work)).unwrap_or_else(|cause| {
-                let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref().copied());
-                Err(Error::Internal(message.unwrap_or("a worker failed").to_owned()))
-            });
+            let result =
+                panic::catch_unwind(AssertUnwindSafe(&work)).unwrap_or_else(|cause| Err(Error::from_panic(&*cause)));
             let failed = result.is_err();
             results.lock().unwrap_or_else(PoisonError::into_inner).push(result);
             if failed {
@@ -76,8 +80,10 @@ impl<'s> Shards<'s> {
             worker();
         } else {
             // Workers wait for one another, so each needs a thread of its own: a shared pool would not do.
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.workers - 1).build();
-            let pool = pool.map_err(|error| Error::Usage(format!("cannot start {} threads: {error}", self.workers)))?;
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.workers - 1).stack_size(STACK_SIZE).build();
+            let pool = pool.map_err(|error| {
+                Error::Usage(format!("cannot start {} threads: {error}; --threads sets fewer", self.workers))
+            })?;
             pool.in_place_scope(|scope| {
                 scope.spawn_broadcast(|_, _| worker());
                 worker();

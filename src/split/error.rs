@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::MAX_RECORD_LIMIT;
+use super::{MAX_RECORD_LIMIT, Settings};
 
 /// Why an input cannot be read. Lines are numbered from 1, as an editor shows them.
 #[derive(Debug, thiserror::Error)]
@@ -29,8 +29,16 @@ pub enum ReadError {
         /// The limit, in bytes.
         limit: usize,
     },
+    /// A record has more cells than the limit.
+    #[error("the record on line {text_line} has more than {limit} cells; `--max-columns` raises this limit")]
+    TooManyCells {
+        /// The line on which the record starts.
+        text_line: u64,
+        /// The limit.
+        limit: usize,
+    },
     /// The limit on a record is more than [`MAX_RECORD_LIMIT`].
-    #[error("a record limit of {0} bytes is too large; the most is {MAX_RECORD_LIMIT}")]
+    #[error("{0} bytes are too many for `--max-record-size`; the most is {MAX_RECORD_LIMIT}")]
     LimitTooLarge(usize),
 }
 
@@ -40,17 +48,19 @@ pub(super) enum Fault {
     Io(io::Error),
     InvalidUtf8 { line_breaks_into_record: u64 },
     RecordTooLong,
+    TooManyCells,
 }
 
 impl Fault {
     /// The error for a record that starts on `text_line`.
-    pub fn on_line(self, text_line: u64, limit: usize) -> ReadError {
+    pub fn on_line(self, text_line: u64, settings: &Settings) -> ReadError {
         match self {
             Self::Io(error) => ReadError::Io(error),
             Self::InvalidUtf8 { line_breaks_into_record } => {
                 ReadError::InvalidUtf8 { text_line: text_line + line_breaks_into_record }
             }
-            Self::RecordTooLong => ReadError::RecordTooLong { text_line, limit },
+            Self::RecordTooLong => ReadError::RecordTooLong { text_line, limit: settings.record_limit },
+            Self::TooManyCells => ReadError::TooManyCells { text_line, limit: settings.column_limit },
         }
     }
 }

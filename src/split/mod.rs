@@ -13,17 +13,21 @@ mod slices;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod width;
 
 pub use self::error::ReadError;
 pub use self::shard::{Position, Shard};
 use self::slices::Slices;
 use self::stream::Stream;
+pub(crate) use self::width::{delimiters_of_record, is_too_wide};
 use crate::source::{Dialect, Source};
 
 /// A shard size at which the text and its index stay in a 1 MB cache.
 pub const DEFAULT_SHARD_SIZE: usize = 256 << 10;
 /// The usual limit on the bytes of a record, without its line end.
 pub const DEFAULT_RECORD_LIMIT: usize = 256 << 20;
+/// The usual limit on the cells of a record.
+pub const DEFAULT_COLUMN_LIMIT: usize = 100_000;
 /// The highest limit on a record. With the largest shard before it, its offsets still fit in 32 bits.
 pub const MAX_RECORD_LIMIT: usize = 2 << 30;
 const MAX_SHARD_SIZE: usize = 1 << 30;
@@ -33,6 +37,7 @@ struct Settings {
     dialect: Dialect,
     shard_size: usize,
     record_limit: usize,
+    column_limit: usize,
     threads: usize,
     mends: bool,
 }
@@ -40,7 +45,6 @@ struct Settings {
 /// Hands out the shards of one source. An empty source has none.
 pub struct Splitter<'s> {
     supply: Supply<'s>,
-    record_limit: usize,
 }
 
 enum Supply<'s> {
@@ -81,8 +85,8 @@ impl<'s> Splitter<'s> {
         if record_limit > MAX_RECORD_LIMIT {
             return Err(ReadError::LimitTooLarge(record_limit));
         }
-        let settings =
-            Settings { dialect, shard_size: shard_size.clamp(1, MAX_SHARD_SIZE), record_limit, threads, mends: false };
+        let shard_size = shard_size.clamp(1, MAX_SHARD_SIZE);
+        let settings = Settings { dialect, shard_size, record_limit, column_limit: usize::MAX, threads, mends: false };
         let supply = match source {
             Source::Mapped(map, range) => Supply::Slices(Slices::mapped(map, range.clone(), settings)),
             Source::Memory(text) => Supply::Slices(Slices::in_memory(text, settings)),
@@ -90,15 +94,23 @@ impl<'s> Splitter<'s> {
                 Supply::Stream(Stream::spawn(std::mem::replace(stream, Box::new(std::io::empty())), settings)?)
             }
         };
-        Ok(Self { supply, record_limit })
+        Ok(Self { supply })
     }
 
     /// Whether to go on past bytes that are not UTF-8, with U+FFFD in their place. Each shard's index then lists the
     /// records that had any.
     pub fn set_mending(&mut self, mends: bool) {
-        match &mut self.supply {
-            Supply::Slices(Slices { settings, .. }) | Supply::Stream(Stream { settings, .. }) => settings.mends = mends,
-        }
+        self.settings().mends = mends;
+    }
+
+    /// Makes a record of more cells than this a fault. There is no such limit at first.
+    pub fn set_column_limit(&mut self, limit: usize) {
+        self.settings().column_limit = limit;
+    }
+
+    fn settings(&mut self) -> &mut Settings {
+        let (Supply::Slices(Slices { settings, .. }) | Supply::Stream(Stream { settings, .. })) = &mut self.supply;
+        settings
     }
 
     /// How many shards there are, unless the source is a stream.
@@ -136,7 +148,8 @@ impl<'s> Splitter<'s> {
         let Some(fault) = shard.ending.fault.take() else { return Ok(()) };
         cursor.has_failed = true;
         self.close();
-        Err(fault.on_line(cursor.position.text_line + 1, self.record_limit))
+        let (Supply::Slices(Slices { settings, .. }) | Supply::Stream(Stream { settings, .. })) = &self.supply;
+        Err(fault.on_line(cursor.position.text_line + 1, settings))
     }
 
     /// Ends the input early: every claim from now on returns false, and so do those that wait for a stream.

@@ -3,9 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Settings;
 use super::error::Fault;
+use super::{Settings, width};
 use crate::index::Index;
+use crate::source::Dialect;
+
+/// How far a text may be longer than two shards, and still be indexed before its cells are counted.
+const INDEXED_UNSEEN: usize = 1 << 20;
 
 /// What comes before a shard.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -110,10 +114,13 @@ impl<'s> Shard<'s> {
     pub(super) fn load(&mut self, bytes: Cow<'s, [u8]>, ending: Ending, settings: &Settings) -> bool {
         self.empty();
         self.ending = ending;
-        self.index.build(&bytes, settings.dialect);
-        let ends_outside_quotes = !self.index.has_unclosed_quote();
         let mut sound = bytes.len();
-        if let Some((record_start, fault)) = first_fault(&bytes, &self.index, settings) {
+        if let Some((record_start, fault)) = fault_before_indexing(&bytes, settings) {
+            (sound, self.ending) = (record_start, fault.into());
+        }
+        self.index.build(&bytes[..sound], settings.dialect);
+        let ends_outside_quotes = !self.index.has_unclosed_quote();
+        if let Some((record_start, fault)) = first_fault(&bytes[..sound], &self.index, settings) {
             sound = record_start;
             self.ending = fault.into();
             self.index.build(&bytes[..sound], settings.dialect);
@@ -134,15 +141,27 @@ impl<'s> Shard<'s> {
     }
 }
 
-/// Where the first record starts that is too long or not UTF-8. One that is both is too long, as it may be unread.
-fn first_fault(text: &[u8], index: &Index, &Settings { record_limit, mends, .. }: &Settings) -> Option<(usize, Fault)> {
+/// Where the first record starts that has too many cells, if one is long enough to make the index large.
+fn fault_before_indexing(text: &[u8], settings: &Settings) -> Option<(usize, Fault)> {
+    let is_long = text.len().saturating_sub(INDEXED_UNSEEN) / 2 > settings.shard_size;
+    let record = is_long.then(|| width::first_too_wide(text, settings.dialect, settings.column_limit))??;
+    let length = Dialect::default().data_len(&text[record.clone()]);
+    Some((record.start, if length > settings.record_limit { Fault::RecordTooLong } else { Fault::TooManyCells }))
+}
+
+/// Where the first record starts that is too long, too wide or not UTF-8. Length comes first, as the rest may be unread.
+fn first_fault(text: &[u8], index: &Index, settings: &Settings) -> Option<(usize, Fault)> {
+    let Settings { dialect, record_limit, column_limit, mends, .. } = *settings;
     let invalid_at = if index.is_utf8() || mends { None } else { first_invalid_byte(text) };
-    if invalid_at.is_none() && text.len() <= record_limit {
+    if invalid_at.is_none() && text.len() <= record_limit && !width::has_too_wide(index, column_limit) {
         return None;
     }
     (0..index.records()).map(|record| index.record_span(text, record)).find_map(|span| {
         if span.len() > record_limit {
             return Some((span.start, Fault::RecordTooLong));
+        }
+        if width::is_too_wide(&text[span.clone()], dialect, column_limit) {
+            return Some((span.start, Fault::TooManyCells));
         }
         let invalid_at = invalid_at.filter(|&at| at < span.end)?;
         let line_breaks_into_record = count_line_breaks(&text[span.start..invalid_at]);

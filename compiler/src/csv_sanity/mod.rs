@@ -54,7 +54,8 @@ impl Fit for Parsed {
     fn fit(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
         let no_data = || vec![Remark::error("no-data", "the file has no data")];
         let remarks = header.map_or_else(no_data, |header| self.unknown_fields(header));
-        let reading = Reading::fitted(self.clone(), None, b"\t,");
+        let mut reading = Reading::fitted(self.clone(), None, b"\t,");
+        reading.required_headers.extend(self.named_fields().into_iter().map(str::to_owned));
         Ok((lower::lower(&self, header.unwrap_or(&HeaderRow::default()), reading)?, remarks))
     }
 }

@@ -50,7 +50,8 @@ impl Fit for Parsed {
             let beyond_ascii = || vec![Diagnostic::error("limit", "a separator must be an ASCII character", span)];
             u8::try_from(separator).ok().filter(u8::is_ascii).ok_or_else(beyond_ascii)
         });
-        let reading = Reading::fitted(self.clone(), delimiter.transpose()?, b",");
+        let mut reading = Reading::fitted(self.clone(), delimiter.transpose()?, b",");
+        reading.required_headers.extend(schema.columns.iter().map(|column| column.name.text.clone()));
         let (layout, remark) = match header::bind(schema, header, options.schema.any_order) {
             Ok(layout) => (Some(layout), None),
             Err(remark) => (None, Some(remark)),

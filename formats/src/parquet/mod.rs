@@ -11,6 +11,7 @@ mod writer;
 
 use std::fmt::Display;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use ::parquet::file::reader::{FileReader, RowGroupReader};
@@ -36,7 +37,9 @@ const LEAD_BYTES: usize = 16 << 20;
 pub fn parquet_as_csv(data: Box<dyn Seekable>, threads: usize) -> io::Result<CsvStream> {
     let data = SharedData::new(data)?;
     footer::check_depth(&data)?;
-    let file = SerializedFileReader::new(data).map_err(corrupt)?;
+    // The library panics on some corrupt footers.
+    let opened = catch_unwind(AssertUnwindSafe(|| SerializedFileReader::new(data)));
+    let file = opened.map_err(|_| corrupt("its footer could not be decoded"))?.map_err(corrupt)?;
     let shapes = Shape::of_fields(file.metadata().file_metadata().schema())?;
     let table = Arc::new(Table { file, shapes });
     let mut stream = CsvStream::new("Parquet");
