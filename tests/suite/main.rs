@@ -14,3 +14,4 @@ mod schemas;
 mod stateful;
 mod types;
 mod values;
+mod workers;

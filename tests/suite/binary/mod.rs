@@ -4,14 +4,21 @@ mod bench;
 mod csv_sanity;
 mod csv_validator;
 mod files;
+#[cfg(unix)]
+mod faults;
 mod groups;
+mod inputs;
 mod inspect;
+mod limits;
 mod refusals;
 mod runs;
+#[cfg(unix)]
+mod terminal;
 
 use std::fs;
 use std::io::{Seek, Write};
-use std::process::Command;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -74,10 +81,28 @@ impl Folder {
     pub fn pipe(&self, arguments: &str, input: &str) -> Ended {
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind()).unwrap();
+        self.command(arguments).stdin(stdin).output().unwrap().into()
+    }
+
+    /// The command that `run` runs, with pipes for all three streams.
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_shardpath"));
-        let output = command.args(arguments.split(' ')).current_dir(&self.0).stdin(stdin).output().unwrap();
+        command.args(arguments.split(' ')).current_dir(&self.0);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+}
+
+impl From<Output> for Ended {
+    #[track_caller]
+    fn from(output: Output) -> Self {
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ended { status: output.status.code().expect("no signal ended it"), out, err }
+        let Some(status) = output.status.code() else { panic!("it ended with {}:\n{err}", output.status) };
+        Self { status, out, err }
     }
 }
 
