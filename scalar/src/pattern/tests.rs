@@ -104,7 +104,7 @@ fn options_and_groups() {
 
 #[test]
 fn errors_name_the_cause_and_the_place() {
-    let too_large = "the pattern would compile to more than 33554432 bytes";
+    let too_large = "the pattern would compile to more than 33554432 bytes; --max-regex-size raises this limit";
     for (syntax, source, expected) in [
         (Syntax::Python, "é(a", "`(` is never closed at byte 2"),
         (Syntax::Python, "a**", "nothing to repeat at byte 2"),

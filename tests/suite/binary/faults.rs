@@ -32,7 +32,13 @@ impl Scene {
     fn stalled(&self, arguments: &str) -> Child {
         let mut command = self.0.command(&format!("{arguments} --threads 2 --shard-size 8K"));
         // SAFETY: `signal` is async-signal-safe. A test runner in the background may ignore these two.
-        unsafe { command.pre_exec(|| Ok(_ = [libc::SIGINT, libc::SIGHUP].map(|it| libc::signal(it, libc::SIG_DFL)))) };
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         let mut child = command.spawn().unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
         child
@@ -71,7 +77,12 @@ fn a_file_that_cannot_grow_is_refused() {
         let mut command = scene.0.command(arguments);
         let limit = libc::rlimit { rlim_cur: 100_000, rlim_max: 100_000 };
         // SAFETY: `setrlimit` is one system call, and is given a valid record.
-        unsafe { command.pre_exec(move || Ok(_ = libc::setrlimit(libc::RLIMIT_FSIZE, &limit))) };
+        unsafe {
+            command.pre_exec(move || {
+                libc::setrlimit(libc::RLIMIT_FSIZE, &limit);
+                Ok(())
+            })
+        };
         end_of(command.spawn().unwrap()).exits(2).tells(&[cause]);
         scene.assert_untouched();
     }
