@@ -3,9 +3,9 @@
 mod bench;
 mod csv_sanity;
 mod csv_validator;
-mod files;
 #[cfg(unix)]
 mod faults;
+mod files;
 mod groups;
 mod inputs;
 mod inspect;
