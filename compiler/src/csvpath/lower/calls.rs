@@ -104,7 +104,8 @@ impl<'s> Lowering<'s> {
                 let otherwise = this.ir.select(asked, hits, Id::NONE, standing);
                 answer.value = this.ir.select(asked, rows, answer.value, otherwise);
                 let is_condition = this.line.within.len() == 1 && this.is_condition(expr);
-                let otherwise = if is_condition || !looks_ahead { Id::NO } else { this.neutral() };
+                let abstains = !is_condition && (looks_ahead || entry.acts_on_vote());
+                let otherwise = if abstains { this.neutral() } else { Id::NO };
                 answer.vote = this.ir.choose(rows, answer.vote, otherwise);
             }
             answer
