@@ -62,6 +62,8 @@ fn offset_of(west: bool, hours: &[u8], minutes: &[u8]) -> Option<i32> {
 }
 
 fn any_form(text: &str, today: Date) -> Option<DateTime> {
+    // Padding does not count towards the bounds on a date's length.
+    let text = text.trim_start();
     let mut buffer;
     let mut ascii = text.as_bytes();
     if !text.is_ascii() {

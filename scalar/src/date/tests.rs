@@ -133,3 +133,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn padding_does_not_make_a_date_too_long() {
+    for padding in [" ", "\u{a0}"] {
+        let padded = format!("{}9 March 2024", padding.repeat(200));
+        assert_eq!(show(guess(&padded, TODAY)), "2024-03-09");
+    }
+}
