@@ -22,6 +22,9 @@ pub enum Error {
     /// What was asked for cannot be done.
     #[error("{0}")]
     Usage(String),
+    /// The run was [cancelled](crate::Progress::cancel).
+    #[error("the run was cancelled")]
+    Cancelled,
     /// A worker failed, which is a fault in this program.
     #[error("internal error: {0}")]
     Internal(String),

@@ -37,7 +37,7 @@ pub use check::{Review, check};
 pub use error::Error;
 pub use explain::explain;
 pub use rules::{CompileOptions, Rules, RulesError};
-pub use run::{Content, FilePart};
+pub use run::{Content, FilePart, Limit, Progress};
 pub use run::{Finding, Kind, Meter, Output, Piece, Readings, RunOptions, Stage, Step, Verdict, run};
 pub use shardpath_compiler::csv_sanity::RECORD_NUMBER;
 pub use shardpath_compiler::csv_schema::{DiskOptions, SchemaOptions};

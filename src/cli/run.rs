@@ -9,8 +9,8 @@ use shardpath::output::{NewFolders, OutputFile};
 use shardpath::report::{Collected, Files, JsonReport, Terminal};
 use shardpath::{CompileOptions, Error, Output, Rules, Unit, Verdict};
 
+use super::Status;
 use super::options::{DataOptions, RuleOptions};
-use super::{Status, complain};
 
 const STANDARD: &str = "-";
 
@@ -116,13 +116,8 @@ impl Common {
                 Ok(verdicts) if verdicts.iter().all(Verdict::passed) => Status::Valid,
                 Ok(_) => Status::Invalid,
                 Err(Error::Input(refusal)) if data.len() > 1 => {
-                    terminal.reset();
-                    made.reset();
-                    report
-                        .as_ref()
-                        .map(|report| report.refuse(&refusal.name, &refusal.cause.to_string()))
-                        .transpose()?;
-                    complain(&refusal.into())
+                    outputs.iter().try_for_each(|output| output.refuse(&refusal.name, &refusal.cause.to_string()))?;
+                    Status::NoVerdict
                 }
                 Err(error) => return Err(error),
             });

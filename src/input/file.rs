@@ -22,6 +22,7 @@ const SHRANK: &str = "the file shrank while it was being read";
 /// Notices a file being truncated while it is read.
 #[derive(Default)]
 pub struct FileWatch {
+    size: Option<u64>,
     opened: Option<Opened>,
     on_fault: Option<SignalDuty>,
 }
@@ -43,6 +44,16 @@ impl FileWatch {
             Err(error) => error,
         };
         Err(InputError { name: name.clone(), cause })
+    }
+
+    /// The size that the file had when it was opened, unless the data is not a regular file.
+    pub(crate) fn size(&self) -> Option<u64> {
+        self.size
+    }
+
+    /// The file, unless it was read whole at once.
+    pub(crate) fn file(&self) -> Option<Arc<File>> {
+        self.opened.as_ref().map(|opened| opened.file.clone())
     }
 
     pub(super) fn keep(&mut self, on_fault: SignalDuty) {
@@ -93,7 +104,7 @@ pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
     if (1..MIN_MAPPED_SIZE).contains(&length) {
         let mut bytes = Vec::with_capacity(length as usize);
         file.take(length).read_to_end(&mut bytes)?;
-        return Ok((Text::memory(bytes), FileWatch::default()));
+        return Ok((Text::memory(bytes), FileWatch { size: Some(length), ..FileWatch::default() }));
     }
     let file = Arc::new(file);
     let text = match map(&file) {
@@ -103,7 +114,10 @@ pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
         }
         _ => Text::stream(Box::new(file.clone())),
     };
-    Ok((text, FileWatch { opened: Some(Opened { name: name.into(), file, length }), on_fault: None }))
+    Ok((
+        text,
+        FileWatch { size: Some(length), opened: Some(Opened { name: name.into(), file, length }), on_fault: None },
+    ))
 }
 
 /// Maps a whole file for reading.

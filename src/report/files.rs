@@ -131,4 +131,9 @@ impl Output for Files {
         });
         Ok(())
     }
+
+    fn refuse(&self, _file: &str, _reason: &str) -> io::Result<()> {
+        self.reset();
+        Ok(())
+    }
 }

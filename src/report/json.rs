@@ -104,6 +104,10 @@ impl<W: Write + Send> Output for JsonReport<'_, W> {
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
         lock(&self.document).conclude(unit, verdict, None)
     }
+
+    fn refuse(&self, file: &str, reason: &str) -> io::Result<()> {
+        JsonReport::refuse(self, file, reason)
+    }
 }
 
 fn append(list: &mut Spool, items: &[u8]) -> io::Result<()> {
@@ -191,6 +195,7 @@ impl<W: Write> Document<W> {
         let facts = [
             ("valid", Some(verdict.valid.into())),
             ("raised", Some(verdict.raised.into())),
+            ("ended_early", verdict.ended_early.map(|limit| limit.name().into())),
             ("refused", refusal.map(Into::into)),
             ("ran", Some(verdict.ran.into())),
             ("scan_count", Some((verdict.scan_count as i64).into())),

@@ -102,6 +102,11 @@ impl Output for Terminal {
         summary += &summarise(verdict, screen.units.len() > 1);
         screen.messages.write_all(printable(&summary).as_bytes())
     }
+
+    fn refuse(&self, file: &str, reason: &str) -> io::Result<()> {
+        self.reset();
+        lock(&self.screen).messages.write_all(printable(&format!("error: {file}: {reason}\n")).as_bytes())
+    }
 }
 
 fn lost_printouts(cause: io::Error) -> io::Error {

@@ -42,6 +42,7 @@ impl<'a> Finding<'a> {
             code,
             source: "file",
             header: None,
+            column: None,
             value: None,
             record: 0,
             text,

@@ -2,8 +2,9 @@
 
 use memchr::memchr2_iter;
 use shardpath_compiler::Unit;
-use shardpath_vm::{Event, Outcome, SiteKind};
+use shardpath_vm::{Event, Outcome, Site, SiteKind};
 
+use super::cells::Cells;
 use super::{Finding, Kind};
 use crate::lines::{Flaw, Records};
 use crate::split::Shard;
@@ -11,11 +12,12 @@ use crate::split::Shard;
 /// Gives the findings in line order, and whether the text itself makes the file invalid.
 pub(super) fn findings<'a>(
     outcome: &Outcome<'a>,
-    unit: &'a Unit,
+    cells: Cells<'a>,
     records: &Records,
     flaws: &'a [Flaw],
     first_text_line: u64,
 ) -> (Vec<Finding<'a>>, bool) {
+    let unit = cells.rules;
     let mut findings: Vec<Finding> = (flaws.iter().filter(|flaw| flaw.line < outcome.lines_read))
         .map(|flaw| Finding {
             kind: flaw.kind,
@@ -25,11 +27,12 @@ pub(super) fn findings<'a>(
         .map(|finding| Finding { whole_file: false, ..finding })
         .collect();
     let (has_flaws, broken) = (!findings.is_empty(), findings.iter().any(|finding| finding.kind == Kind::Error));
-    findings.extend(outcome.events.iter().filter_map(|event| of_event(event, unit)));
+    let mut columns = Columns { cells, found: Vec::new() };
+    findings.extend(outcome.events.iter().filter_map(|event| Some(columns.add_cell(event, of_event(event, unit)?))));
     if has_flaws {
         findings.sort_by_key(|finding| finding.line);
     }
-    let (shard, lines) = (&records.shard, records.lines());
+    let (shard, lines) = (&records.shard, cells.lines);
     let mut text_lines = TextLines { shard, counted: 0, breaks: 0 };
     for finding in &mut findings {
         finding.text_line =
@@ -57,12 +60,41 @@ fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Option<Finding<'a>> {
         builtin: matches!(site.kind, SiteKind::Fault | SiteKind::Warning),
         code: event.code,
         source: &site.source,
-        header: event.cell.map(|[column, _]| column).or_else(|| site.headers.get(event.operand?)?.as_deref()),
+        header: event.cell.map(|[column, _]| column).or_else(|| header_of(site, event.operand)),
+        column: None,
         value: event.cell.map(|[_, value]| value),
         text: event.text,
         reported: site.reported,
         shown: site.shown,
     })
+}
+
+/// The column of the operand that is blamed, or else the only one that the call reads.
+fn header_of(site: &Site, operand: Option<usize>) -> Option<&str> {
+    let mut named = site.headers.iter().flatten();
+    match operand {
+        Some(operand) => site.headers.get(operand)?.as_deref(),
+        None => named.next().filter(|&first| named.all(|other| other == first)).map(String::as_str),
+    }
+}
+
+/// Finds the cells that findings are about.
+struct Columns<'a> {
+    cells: Cells<'a>,
+    /// By site: the name that it last had, and the index of that column.
+    found: Vec<Option<(&'a str, Option<usize>)>>,
+}
+
+impl<'a> Columns<'a> {
+    fn add_cell(&mut self, event: &Event, finding: Finding<'a>) -> Finding<'a> {
+        let Some(name) = finding.header else { return finding };
+        self.found.resize(self.found.len().max(event.site + 1), None);
+        let column = match self.found[event.site] {
+            Some((last, column)) if last == name && self.cells.has_fixed_headers() => column,
+            _ => self.found[event.site].insert((name, self.cells.find(event.line, name))).1,
+        };
+        Finding { column, value: finding.value.or_else(|| self.cells.get(event.line, column?)), ..finding }
+    }
 }
 
 /// Counts line breaks up to one record after another.

@@ -1,11 +1,13 @@
 //! Runs rules on one input: in shards, on all cores, with the results of a line-by-line run.
 
+mod cells;
 mod file_checks;
 mod file_parts;
 mod findings;
 mod merge;
 mod meter;
 mod pass;
+mod progress;
 mod results;
 mod shards;
 mod turn;
@@ -19,7 +21,8 @@ use shardpath_vm::{BATCH_ROWS, MOST_THREADS};
 
 pub use self::file_parts::{Content, FilePart};
 pub use self::meter::{Meter, Readings, Stage};
-pub use self::results::{Finding, Kind, Output, Piece, Step, Verdict};
+pub use self::progress::Progress;
+pub use self::results::{Finding, Kind, Limit, Output, Piece, Step, Verdict};
 use crate::input::{self, Data, ReadOptions};
 use crate::split::DEFAULT_SHARD_SIZE;
 use crate::{Error, Rules};
@@ -41,6 +44,8 @@ pub struct RunOptions {
     pub headers_only: bool,
     /// What takes the workers' times.
     pub meter: Option<Arc<Meter>>,
+    /// What counts the bytes that are done, and can cancel the run.
+    pub progress: Option<Arc<Progress>>,
 }
 
 impl Default for RunOptions {
@@ -53,6 +58,7 @@ impl Default for RunOptions {
             batch_rows: BATCH_ROWS,
             headers_only: false,
             meter: None,
+            progress: None,
         }
     }
 }
@@ -63,6 +69,10 @@ impl RunOptions {
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZeroUsize::get)
             .min(MOST_THREADS)
+    }
+
+    fn check_cancelled(&self) -> Result<(), Error> {
+        if self.progress.as_deref().is_some_and(Progress::is_cancelled) { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
 

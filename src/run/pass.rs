@@ -6,10 +6,12 @@ use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
 use shardpath_vm::{Context, Databases, End, Guess, Headers, Interner, Outcome, Position, Scratch, ShardRun, State};
 
+use super::cells::Cells;
 use super::file_parts::file_parts;
 use super::findings::findings;
 use super::merge::Merge;
 use super::meter::{Meter, Stage, Stopwatch};
+use super::progress::Gauge;
 use super::shards::{self, Shards, Totals};
 use super::turn::Turn;
 use super::{Finding, Kind, Output, Piece, RunOptions, Step, Verdict, file_checks};
@@ -39,7 +41,8 @@ pub(super) fn run(
         };
         fitted.push(own);
         let findings: Vec<Finding> = faults.iter().map(|fault| fault.finding(&units[unit].reading, &input)).collect();
-        prepare(outputs, &Piece { unit, file: &input.name, findings: &findings }).try_for_each(|step| step())?;
+        prepare(outputs, &Piece { unit, file: &input.name, findings: &findings, cells: None })
+            .try_for_each(|step| step())?;
         let verdict = &mut verdicts[unit];
         (verdict.ran, verdict.valid) = (true, faults.iter().all(|fault| !fault.fails));
         verdict.error_count = count_errors(&findings);
@@ -85,6 +88,7 @@ fn run_shards(
     let states: Vec<State> = members.iter().map(|(_, unit)| State::new(&unit.program, headers.clone())).collect();
     let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
     let file_digest = input.digest;
+    let gauge = options.progress.as_deref().map(|progress| Gauge::new(progress, input));
     let shards = Shards::new(input, layout, options)?;
     let pass = Pass {
         members,
@@ -107,13 +111,14 @@ fn run_shards(
         pass.states.abandon();
         pass.merge.abandon();
     };
-    let tallies = shards.share(|| pass.work(&shards), abandon)?;
+    let tallies = shards.share(|| pass.work(&shards, options, gauge.as_ref()), abandon)?;
     Ok((pass.states.into_inner(), tallies))
 }
 
 /// What one worker has counted for one program. The order of adding these does not matter.
 #[derive(Debug, Clone, Copy, Default)]
 struct Tally {
+    lines: u64,
     scanned: u64,
     matched: u64,
     errors: u64,
@@ -123,6 +128,7 @@ struct Tally {
 
 impl Tally {
     fn add_to(self, verdict: &mut Verdict) {
+        verdict.line_count += self.lines;
         verdict.scan_count += self.scanned;
         verdict.match_count += self.matched;
         verdict.error_count += self.errors;
@@ -155,17 +161,24 @@ struct Pass<'p> {
 }
 
 impl<'p> Pass<'p> {
-    fn work<'s>(&'s self, shards: &Shards<'s>) -> Result<Vec<Tally>, Error> {
+    fn work<'s>(
+        &'s self,
+        shards: &Shards<'s>,
+        options: &RunOptions,
+        gauge: Option<&Gauge>,
+    ) -> Result<Vec<Tally>, Error> {
         let (mut records, mut scratch) =
             (Records::new(self.layout), Scratch::new(self.interner.clone(), self.databases.clone()));
         let mut tallies = vec![Tally::default(); self.members.len()];
         let mut watch = Stopwatch::start(self.meter);
         while let Some(read) = shards.next(&mut records, &mut watch) {
+            options.check_cancelled()?;
             scratch.reset();
             if !self.run_shard(&records, read.err(), &scratch, &mut tallies, &mut watch)? {
                 shards.close();
             }
             watch.end_shard(&records.shard);
+            gauge.inspect(|gauge| gauge.add_text(records.shard.text().len()));
         }
         Ok(tallies)
     }
@@ -223,7 +236,7 @@ impl<'p> Pass<'p> {
 
         let mut steps = Vec::new();
         for ((run, member), tally) in runs.into_iter().zip(self.members).zip(tallies) {
-            self.finish(run.tail(), *member, records, tally, &mut steps);
+            self.finish(run.tail(), *member, records, scratch, tally, &mut steps);
         }
         watch.lap(Stage::Tail);
         self.merge.deliver(place, steps)?;
@@ -236,17 +249,20 @@ impl<'p> Pass<'p> {
         outcome: Outcome,
         (unit, rules): (usize, &Unit),
         records: &Records,
+        scratch: &Scratch,
         tally: &mut Tally,
         steps: &mut Vec<Step<'p>>,
     ) {
-        let flaws = records.flaws();
-        let (findings, broken) = findings(&outcome, rules, records, &flaws, self.first_text_line);
+        let (flaws, lines, first_line) = (records.flaws(), records.lines(), records.shard.position().line);
+        let cells = Cells { lines: &*lines, scratch, rules, first_line, headers: &outcome.headers };
+        let (findings, broken) = findings(&outcome, cells, records, &flaws, self.first_text_line);
+        tally.lines += outcome.lines_read as u64;
         tally.scanned += outcome.scanned;
         tally.matched += outcome.matched;
         tally.errors += count_errors(&findings);
         tally.failed |= outcome.failed || broken;
         tally.failed_all |= outcome.failed_all;
-        steps.extend(prepare(self.outputs, &Piece { unit, file: self.file, findings: &findings }));
+        steps.extend(prepare(self.outputs, &Piece { unit, file: self.file, findings: &findings, cells: Some(cells) }));
         for part in file_parts(&outcome.events, rules) {
             let outputs = self.outputs;
             steps.push(Box::new(move || outputs.iter().try_for_each(|output| output.write_file(unit, &part))));

@@ -6,6 +6,7 @@ use shardpath_compiler::Unit;
 use shardpath_vm::{End, Value};
 
 use super::FilePart;
+use super::cells::Cells;
 
 /// What one program made of one input.
 #[derive(Debug, Clone)]
@@ -14,12 +15,17 @@ pub struct Verdict {
     pub id: String,
     /// The data, as it was named.
     pub file: String,
-    /// Whether the program ran. One that did not has no results, and is valid.
+    /// Whether the program ran. One that did not has no results, and is valid unless the run ended early.
     pub ran: bool,
     /// Whether the data is valid.
     pub valid: bool,
     /// Whether an error ended the run, under `validation-mode: raise`.
     pub raised: bool,
+    /// The limit that ended the run before the program was done with the data. The data is then not valid, the counts
+    /// are those up to that line, and there are no variables. For a file that was never reached, `ran` is false too.
+    pub ended_early: Option<Limit>,
+    /// How many lines the run reached, blank ones included.
+    pub line_count: u64,
     /// How many lines were scanned.
     pub scan_count: u64,
     /// How many lines matched.
@@ -46,6 +52,8 @@ impl Verdict {
             ran: false,
             valid: true,
             raised: false,
+            ended_early: None,
+            line_count: 0,
             scan_count: 0,
             match_count: 0,
             error_count: 0,
@@ -61,6 +69,25 @@ impl Verdict {
     /// Whether the data is valid and the run got to its end.
     pub fn passed(&self) -> bool {
         self.valid && !self.raised
+    }
+}
+
+/// What ends a run once enough is known to be wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Limit {
+    /// The first line that makes the data invalid.
+    FailFast,
+    /// So many errors.
+    MaxErrors,
+}
+
+impl Limit {
+    /// Its name in reports, which is that of its option: `fail-fast` or `max-errors`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FailFast => "fail-fast",
+            Self::MaxErrors => "max-errors",
+        }
     }
 }
 
@@ -107,7 +134,9 @@ pub struct Finding<'a> {
     pub source: &'a str,
     /// The column that it is about.
     pub header: Option<&'a str>,
-    /// The value that it is about, if the rules say.
+    /// The index of that column among the [cells](Piece::cells) of its record, which may be too short to have it.
+    pub column: Option<usize>,
+    /// The value that it is about: the record's cell in that column, or what a cleaning rule was given of it.
     pub value: Option<&'a str>,
     /// The message or the printout.
     pub text: &'a str,
@@ -126,6 +155,20 @@ pub struct Piece<'a> {
     pub file: &'a str,
     /// In line order.
     pub findings: &'a [Finding<'a>],
+    /// None for findings about the whole file.
+    pub(crate) cells: Option<Cells<'a>>,
+}
+
+impl<'a> Piece<'a> {
+    /// The cells of the record of one of its findings, as the input has them. One about the whole file has none.
+    pub fn cells(&self, finding: &Finding) -> Vec<&'a str> {
+        self.cells.map(|cells| cells.of_line((finding.line - cells.first_line) as usize)).unwrap_or_default()
+    }
+
+    /// The names of the columns of that record. There may be more or fewer of them than it has cells.
+    pub fn headers(&self, finding: &Finding) -> Vec<String> {
+        self.cells.map(|cells| cells.names((finding.line - cells.first_line) as usize)).unwrap_or_default()
+    }
 }
 
 /// Writes out something that was prepared.
@@ -135,6 +178,9 @@ pub type Step<'o> = Box<dyn FnOnce() -> io::Result<()> + Send + 'o>;
 ///
 /// Workers prepare pieces in parallel and in any order. The steps that they give run one at a time, and those of
 /// one program in line order. Steps of different programs interleave in no fixed way.
+///
+/// Of several files, the steps and all other calls come one file after another. Pieces of later files may be prepared
+/// meanwhile, and a step may be dropped without being run, so [`prepare`](Self::prepare) must change nothing.
 pub trait Output: Sync {
     /// Does the costly part of writing a piece, such as formatting it.
     fn prepare(&self, _piece: &Piece) -> Option<Step<'_>> {
@@ -154,6 +200,12 @@ pub trait Output: Sync {
     /// Ends a program's results for one input, after all steps, in the order of the rules file. If the program
     /// turns out not to have [run](Verdict::ran), its pieces are void. That never happens to the first.
     fn conclude(&self, _unit: usize, _verdict: &Verdict) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Ends the results for one of several files that could not be read, in place of every program's
+    /// [`conclude`](Self::conclude). The steps for the lines before the fault may have run.
+    fn refuse(&self, _file: &str, _reason: &str) -> io::Result<()> {
         Ok(())
     }
 }

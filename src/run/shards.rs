@@ -109,6 +109,7 @@ pub(super) fn count(input: &mut Input, layout: &Layout, options: &RunOptions) ->
         let (mut records, mut totals) = (Records::new(layout), Totals::default());
         let mut watch = Stopwatch::start(options.meter.as_deref());
         while let Some(read) = shards.next(&mut records, &mut watch) {
+            options.check_cancelled()?;
             read.map_err(|error| Error::refusal(&name, error))?;
             let lines = records.lines();
             totals.non_blank += (lines.count() - lines.blanks().len()) as u64;

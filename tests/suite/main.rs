@@ -6,6 +6,7 @@ mod documents;
 mod examples;
 mod generated;
 mod harness;
+mod hooks;
 mod lints;
 mod made;
 mod outside;

@@ -64,6 +64,17 @@ impl Headers {
         &self.names
     }
 
+    /// The names of the cells that a line has before any is inserted.
+    pub fn of_input(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().zip(&self.inserters).filter(|(_, inserter)| inserter.is_none()).map(|(name, _)| name.as_str())
+    }
+
+    /// As [`find`](Self::find), among those cells.
+    pub fn find_in_input(&self, name: &str) -> Option<usize> {
+        let index = self.find(name).filter(|&index| self.inserters[index].is_none())?;
+        Some(index - self.inserters[..index].iter().flatten().count())
+    }
+
     /// The first column of exactly this name.
     pub fn find_exactly(&self, name: &str) -> Option<usize> {
         self.exact.get(name).copied()

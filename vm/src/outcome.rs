@@ -1,5 +1,7 @@
 //! What a program makes of one shard.
 
+use crate::Value;
+
 /// How a run ended before its file did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum End {
@@ -35,6 +37,8 @@ pub struct Outcome<'a> {
     pub events: Vec<Event<'a>>,
     /// The collected lines and the unmatched lines, encoded.
     pub outputs: [Vec<u8>; 2],
+    /// The [`Headers`](crate::Headers) that lines start with, each with the first such line.
+    pub headers: Vec<(usize, Value<'static>)>,
     /// How many lines were scanned.
     pub scanned: u64,
     /// How many lines matched.

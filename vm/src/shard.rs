@@ -104,6 +104,7 @@ impl<'a> ShardRun<'a> {
 
     /// Does what needs the state. Shards must take turns, in the order of the file.
     pub fn state(&mut self, state: &mut State) {
+        self.outcome.headers.push((0, state.guess.headers.clone()));
         let most_waiting = self.led.len() + self.edges.len();
         let (mut next, mut rows) = (0, self.batch_rows);
         while let Some((entry, lines)) = self.batch_from(next, rows).filter(|_| state.guess.end.is_none()) {
@@ -168,6 +169,7 @@ impl<'a> ShardRun<'a> {
         (state.guess.end, self.outcome.end) = (frame.end, frame.end);
         let result = (frame.lines.end, frame.new_headers.is_some());
         if let Some(headers) = frame.new_headers.take() {
+            self.outcome.headers.push((frame.lines.end, headers.clone()));
             state.guess.headers = headers;
             self.led.clear();
         }

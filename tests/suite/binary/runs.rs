@@ -68,7 +68,7 @@ fn the_report_places_and_classifies_errors() {
         json!([
             [0, 2, "file", "missing-header", true, "colour"],
             [3, 6, "line", "type", true, "qty"],
-            [4, 7, "line", "rule", false, null],
+            [4, 7, "line", "rule", false, "item"],
         ])
     );
 }

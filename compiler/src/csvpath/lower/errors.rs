@@ -20,7 +20,13 @@ impl Lowering<'_> {
         let faults = self.ir.faults(result);
         let rows = self.ir.and(rows, faults);
         if rows != Id::NO {
-            let site = Site { headers: self.ir.operand_headers(result), ..self.error_site(SiteKind::Fault) };
+            let mut headers = self.ir.operand_headers(result);
+            if headers.iter().all(Option::is_none) {
+                // A schema's own faults are about the whole line, however few columns it has.
+                let call = self.line.within.last().filter(|call| call.call_of(&["line", "parquet"]).is_none());
+                headers.fill(self.only_header(call.copied().into_iter()));
+            }
+            let site = Site { headers, ..self.error_site(SiteKind::Fault) };
             self.note_failure(rows);
             self.signal(Error { site, rows, column: result });
         }
@@ -66,7 +72,36 @@ impl Lowering<'_> {
 
     /// An error that the rules word themselves.
     pub(crate) fn own_error(&mut self, rows: Id, message: Id) {
-        self.signal(Error { site: self.error_site(SiteKind::Error), rows, column: message });
+        let headers = vec![self.only_header(self.path.components[self.line.flow.component].roots())];
+        self.signal(Error { site: Site { headers, ..self.error_site(SiteKind::Error) }, rows, column: message });
+    }
+
+    /// The header that these expressions read, if they read no other, and no variable but one that a nearby earlier
+    /// rule sets from that header on every line.
+    fn only_header<'e>(&self, roots: impl Iterator<Item = &'e Expr>) -> Option<String> {
+        /// Looking further would make long csvpaths compile in quadratic time.
+        const NEARBY: usize = 32;
+        let earlier = &self.path.components[..self.line.flow.component];
+        let value_of = |variable: &str| {
+            let (rule, value) = earlier.iter().rev().take(NEARBY).find_map(|rule| match &rule.action.kind {
+                ExprKind::Assignment(name, value) if name.text == variable => Some((rule, &**value)),
+                _ => None,
+            })?;
+            let reads_a_header = value.descendants().any(|expr| matches!(expr.kind, ExprKind::Header(_)));
+            (rule.condition.is_none() && reads_a_header).then_some(value)
+        };
+        let mut only = None;
+        for expr in roots.flat_map(Expr::descendants) {
+            let behind = if let ExprKind::Variable(name) = &expr.kind { Some(value_of(&name.text)?) } else { None };
+            for read in behind.into_iter().flat_map(Expr::descendants).chain(behind.is_none().then_some(expr)) {
+                match &read.kind {
+                    ExprKind::Header(name) if *only.get_or_insert_with(|| name.text.clone()) == name.text => {}
+                    ExprKind::Header(_) | ExprKind::Variable(_) => return None,
+                    _ => {}
+                }
+            }
+        }
+        only
     }
 
     pub(crate) fn print(&mut self, rows: Id, stream: &str, text: Id) {

@@ -1,0 +1,77 @@
+//! The records behind findings. Nothing here is read unless it is asked for.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use shardpath_compiler::Unit;
+use shardpath_vm::{Column, Headers, Lines, Rows, Scratch, Value};
+
+/// The lines of a shard, with the headers that one program had for them.
+#[derive(Clone, Copy)]
+pub(crate) struct Cells<'a> {
+    pub(super) lines: &'a dyn Lines,
+    pub(super) scratch: &'a Scratch,
+    pub(super) rules: &'a Unit,
+    /// The number in the file of the shard's first line.
+    pub(super) first_line: u64,
+    /// As [`Outcome::headers`](shardpath_vm::Outcome::headers).
+    pub(super) headers: &'a [(usize, Value<'static>)],
+}
+
+impl fmt::Debug for Cells<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Cells").field("first_line", &self.first_line).finish_non_exhaustive()
+    }
+}
+
+impl<'a> Cells<'a> {
+    /// A cell as the input has it, if the line has that many.
+    pub(super) fn get(&self, line: usize, index: usize) -> Option<&'a str> {
+        (index < self.lines.width(line)).then(|| match self.lines.cell(line, index, self.scratch) {
+            Value::Text(Cow::Borrowed(text)) => text,
+            Value::None => "",
+            other => self.scratch.write(|out| other.write(out)),
+        })
+    }
+
+    pub(super) fn of_line(&self, line: usize) -> Vec<&'a str> {
+        (0..).map_while(|index| self.get(line, index)).collect()
+    }
+
+    pub(super) fn names(&self, line: usize) -> Vec<String> {
+        if !has_header_row(self.rules) {
+            return self.rules.reading.required_headers.clone();
+        }
+        self.with_headers(line, |headers| Some(headers.of_input().map(str::to_owned).collect())).unwrap_or_default()
+    }
+
+    /// The index of the cell that a column's name stands for. A name of digits may be that index itself.
+    pub(super) fn find(&self, line: usize, name: &str) -> Option<usize> {
+        let reading = &self.rules.reading;
+        let named = |name: &str| self.with_headers(line, |headers| headers.find_in_input(name));
+        match reading.fit {
+            None => name.parse().ok().or_else(|| named(name)),
+            Some(_) if has_header_row(self.rules) => named(&Headers::clean(name)).or_else(|| name.parse().ok()),
+            Some(_) => reading.required_headers.iter().position(|other| other == name),
+        }
+    }
+
+    /// Whether [`find`](Self::find) gives the same for every line.
+    pub(super) fn has_fixed_headers(&self) -> bool {
+        self.headers.len() == 1 && !self.lines.has_own_headers()
+    }
+
+    fn with_headers<T>(&self, line: usize, read: impl FnOnce(&Headers) -> Option<T>) -> Option<T> {
+        if self.lines.has_own_headers() {
+            let mut own = Column::default();
+            self.lines.read_headers(line, Rows::One(0), &mut own);
+            return read(own.get(0).as_object()?);
+        }
+        read(self.headers[..self.headers.partition_point(|&(first, _)| first <= line)].last()?.1.as_object()?)
+    }
+}
+
+/// Whether the first line that is not blank names the columns. Only a schema can say that it does not.
+pub(super) fn has_header_row(rules: &Unit) -> bool {
+    rules.reading.fit.is_none() || rules.program.scan.highest(Some(0)).is_none()
+}
