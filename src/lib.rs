@@ -17,8 +17,12 @@
 //! # Ok::<(), shardpath::Error>(())
 //! ```
 
+// The command uses the library by its public name, as any other program would.
+extern crate self as shardpath;
+
 pub mod bench;
 mod check;
+pub mod cli;
 mod error;
 mod explain;
 pub mod index;

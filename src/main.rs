@@ -2,12 +2,10 @@
 
 use std::process::ExitCode;
 
-mod cli;
-
 #[global_allocator]
 static ALLOCATOR: shardpath::platform::HugePageAllocator = shardpath::platform::HugePageAllocator;
 
 fn main() -> ExitCode {
     shardpath::platform::install_signal_handlers();
-    cli::main()
+    shardpath::cli::main(std::env::args_os().collect()).into()
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 
 use clap::Args;
@@ -34,11 +33,11 @@ pub(super) struct CsvSanity {
 }
 
 impl CsvSanity {
-    pub(super) fn run(self) -> ExitCode {
+    pub(super) fn run(self) -> u8 {
         match self.clean().map_err(|error| complain(&error)) {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(Status::ClosedPipe) => ExitCode::from(Status::ClosedPipe as u8),
-            Err(_) => ExitCode::FAILURE,
+            Ok(()) => 0,
+            Err(Status::ClosedPipe) => Status::ClosedPipe as u8,
+            Err(_) => 1,
         }
     }
 

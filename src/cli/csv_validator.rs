@@ -5,7 +5,6 @@ use std::fs;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clap::{ArgAction, Args};
@@ -76,18 +75,18 @@ fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
 }
 
 impl CsvValidator {
-    pub(super) fn run(self) -> ExitCode {
+    pub(super) fn run(self) -> u8 {
         let (last_words, status) = match self.validate() {
             Ok(true) => ("PASS".to_owned(), 0),
             Ok(false) => ("FAIL".to_owned(), 3),
             Err(Error::Rules(mistakes)) => (mistakes.to_string(), 2),
             Err(error) => (printable(&format!("Error:   {error}")).into_owned(), 1),
         };
-        ExitCode::from(match writeln!(io::stdout(), "{last_words}") {
+        match writeln!(io::stdout(), "{last_words}") {
             Ok(()) => status,
             Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Status::ClosedPipe as u8,
             Err(_) => 1,
-        })
+        }
     }
 
     fn validate(self) -> Result<bool, Error> {

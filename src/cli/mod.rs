@@ -7,13 +7,16 @@ mod inspect;
 mod options;
 mod panics;
 mod run;
+mod settings;
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use shardpath::Error;
 use shardpath::output::printable;
+
+pub use self::settings::Settings;
 
 /// Validates and cleans tabular files of many gigabytes.
 #[derive(Parser)]
@@ -54,12 +57,15 @@ enum Status {
     ClosedPipe = 141,
 }
 
-pub fn main() -> ExitCode {
-    panics::quietly(run).unwrap_or_else(|error| ExitCode::from(complain(&error) as u8))
+/// Runs a command line, whose first word names the program, and gives its exit status.
+///
+/// It acts as a program's `main` does: it sets the panic hook, and `--help` or a misspelt option ends the process.
+pub fn main(words: Vec<OsString>) -> u8 {
+    panics::quietly(|| run(words)).unwrap_or_else(|error| complain(&error) as u8)
 }
 
-fn run() -> ExitCode {
-    let outcome = match parse().command {
+fn run(words: Vec<OsString>) -> u8 {
+    let outcome = match parse(words).command {
         Command::CsvValidator(command) => return command.run(),
         Command::CsvSanity(command) => return command.run(),
         Command::Validate(command) => command.run(),
@@ -69,12 +75,11 @@ fn run() -> ExitCode {
         Command::Bench(command) => command.run(),
         Command::Functions(command) => command.run(),
     };
-    ExitCode::from(outcome.unwrap_or_else(|error| complain(&error)) as u8)
+    outcome.unwrap_or_else(|error| complain(&error)) as u8
 }
 
 /// A command that stands in for another tool takes that tool's spellings, and its status for bad arguments.
-fn parse() -> Arguments {
-    let words: Vec<_> = std::env::args_os().collect();
+fn parse(words: Vec<OsString>) -> Arguments {
     let (words, misused) = match words.get(1).and_then(|command| command.to_str()) {
         Some("csv-validator") => (words.into_iter().map(csv_validator::respell).collect(), 1),
         Some("csv-sanity") => (words, 1),

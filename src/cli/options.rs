@@ -54,18 +54,25 @@ enum LanguageName {
 impl RuleOptions {
     /// Compiles a rules file. `base` says which lines runs give.
     pub(super) fn compile(&self, path: &Path, base: CompileOptions) -> Result<Rules, Error> {
+        Rules::from_file(path, self.language(), &self.resolve(base))
+    }
+
+    pub(super) fn resolve(&self, base: CompileOptions) -> CompileOptions {
         let mut options =
             CompileOptions { now: self.now, seed: self.seed, nesting_limit: self.max_nesting.into(), ..base };
         (options.pattern_limits.size, options.pattern_limits.backtrack_steps) =
             (self.max_regex_size, self.max_backtracking);
         options.schema.any_order = self.any_order;
         (options.schema.disk.substitutions, options.schema.disk.threads) = (self.paths.clone(), self.file_threads);
-        let language = self.language.map(|name| match name {
+        options
+    }
+
+    pub(super) fn language(&self) -> Option<Language> {
+        self.language.map(|name| match name {
             LanguageName::Csvpath => Language::CsvPath,
             LanguageName::CsvSchema => Language::CsvSchema,
             LanguageName::CsvSanity => Language::CsvSanity,
-        });
-        Rules::from_file(path, language, &options)
+        })
     }
 }
 

@@ -1,0 +1,23 @@
+"""The extension module. Its names are private to the package."""
+
+from typing import final
+
+from ._options import StrPath
+
+__version__: str
+
+def main(words: list[str]) -> int: ...
+
+@final
+class Rules:
+    def __new__(cls, name: StrPath, text: str | None, words: list[str], *, collect: bool = False, unmatched: bool = False) -> Rules: ...
+    @property
+    def ids(self) -> list[str]: ...
+
+@final
+class Spool:
+    def append(self, bytes: bytes) -> None: ...
+    def __len__(self) -> int: ...
+    def read_at(self, offset: int, size: int) -> bytes: ...
+
+def run(rules: Rules, given: list[tuple[object, str]]) -> Spool: ...
