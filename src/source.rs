@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use memmap2::Mmap;
 
+use crate::frame::Frame;
+
 /// How cells are separated and quoted. Both are ASCII, but in [`Dialect::JSON_LINES`]. They differ, and
 /// are no line end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,4 +36,6 @@ pub enum Source {
     Memory(Vec<u8>),
     /// Anything that can only be read from front to back.
     Stream(Box<dyn Read + Send>),
+    /// A table whose cells need no splitting.
+    Frame(Frame),
 }

@@ -2,19 +2,22 @@
 
 mod columns;
 mod pace;
+mod ranges;
 
 use std::fmt::{self, Formatter};
 
 use shardpath_compiler::Unit;
 use shardpath_vm::{Instruction, Phase, Plan};
 
+pub(crate) use self::ranges::obstacle;
 use crate::input::Data;
 use crate::output::printable;
 use crate::places::Places;
 use crate::{Error, Rules, RunOptions};
 
 /// For each program of the rules: the columns that it reads, which of its rules run in parallel and why the others do
-/// not, and its bytecode. Of the data only the headers are read, for the columns' indexes.
+/// not, whether a cluster can split its files, and its bytecode. Of the data only the headers are read, for the
+/// columns' indexes.
 ///
 /// # Errors
 /// Data that cannot be read.
@@ -29,6 +32,7 @@ pub fn explain(rules: &Rules, data: Option<Data>, options: &RunOptions) -> Resul
             writeln!(out, "{gap}{}: program {}{idle}", rules.name(), unit.id)?;
             columns::write(unit, verdicts.get(place).filter(|verdict| !verdict.headers.is_empty()), out)?;
             pace::write(unit, &places, out)?;
+            ranges::write(unit, &places, out)?;
             write_bytecode(unit, &places, out)?;
         }
         Ok(())

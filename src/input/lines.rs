@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use super::refusal;
 use super::text::{Stream, Text};
 
-const CTRL_Z: u8 = 0x1a;
+pub const CTRL_Z: u8 = 0x1a;
 
 /// How much is searched at once for the end of a skipped line.
 const SEARCH_SIZE: usize = 4 << 10;
@@ -67,7 +67,11 @@ pub fn drop_final_ctrl_z(text: &mut Text) -> io::Result<()> {
     if text.trim_last(CTRL_Z) {
         return Ok(());
     }
-    text.filter(|stream| Ok(Box::new(WithoutFinalCtrlZ { stream, next: None })))
+    let offset = text.offset;
+    text.filter(|stream| Ok(Box::new(WithoutFinalCtrlZ { stream, next: None })))?;
+    // All other bytes stay where they are.
+    text.offset = offset;
+    Ok(())
 }
 
 struct WithoutFinalCtrlZ {

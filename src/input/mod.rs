@@ -21,12 +21,14 @@ use std::path::{Path, PathBuf};
 
 use content::Content;
 pub use file::FileWatch;
-pub(crate) use file::{file_id, is_standard};
+pub(crate) use file::{file_id, is_standard, map};
 use head::Head;
+pub(crate) use lines::CTRL_Z;
 use text::Text;
 
+use crate::frame::Frame;
 use crate::source::{Dialect, Source};
-use crate::split::{DEFAULT_COLUMN_LIMIT, DEFAULT_RECORD_LIMIT, ReadError};
+use crate::split::{DEFAULT_COLUMN_LIMIT, DEFAULT_RECORD_LIMIT, ReadError, Stretch};
 
 /// How to read data. What is not given is found out, or has its usual value.
 #[derive(Debug, Clone)]
@@ -95,12 +97,14 @@ pub enum Format {
     Xlsx,
     /// A Parquet file, handed on as CSV under a header row.
     Parquet,
+    /// A data frame.
+    Frame,
 }
 
 impl Format {
     /// Whether all lines share the columns that a header row names.
     pub fn is_table(self) -> bool {
-        matches!(self, Self::Csv | Self::Xlsx | Self::Parquet)
+        matches!(self, Self::Csv | Self::Xlsx | Self::Parquet | Self::Frame)
     }
 }
 
@@ -121,6 +125,13 @@ pub enum Data {
         name: String,
         /// Gives the contents of a file.
         reader: Box<dyn Read + Send>,
+    },
+    /// A table in memory. It is read like a Parquet file, but its cells are never joined into text.
+    Frame {
+        /// What to call it.
+        name: String,
+        /// Its names and rows.
+        frame: Frame,
     },
 }
 
@@ -159,6 +170,10 @@ pub struct Input {
     pub digest: Option<[u8; 32]>,
     /// Keep this for as long as the source is read, also when taking the input apart.
     pub watch: FileWatch,
+    /// Where line 0 starts in the data as it was given, if the text is those very bytes.
+    pub(crate) offset: Option<u64>,
+    /// Where the source stands in the text, if it is only a part of it.
+    pub(crate) stretch: Option<Stretch>,
 }
 
 /// Opens data, and reads enough of it to know its format and dialect.
@@ -173,6 +188,7 @@ pub fn open(data: Data, options: &ReadOptions) -> Result<Input, InputError> {
             let opened = prepare(&name, Text::stream(reader), FileWatch::default(), options);
             (name, opened)
         }
+        Data::Frame { name, frame } => (name, table::open_frame(frame, options)),
     };
     match opened {
         Ok(input) => Ok(Input { name, ..input }),
@@ -180,7 +196,27 @@ pub fn open(data: Data, options: &ReadOptions) -> Result<Input, InputError> {
     }
 }
 
+/// As [`open`], but gives None for compressed data, a workbook or Parquet, of which it reads only the start.
+pub(crate) fn open_plain(
+    name: &str,
+    reader: Box<dyn Read + Send>,
+    options: &ReadOptions,
+) -> Result<Option<Input>, InputError> {
+    let open = |mut text: Text| {
+        let is_plain =
+            !compression::unwrap(&mut text)? && matches!(Content::of(text.peek(content::SAMPLE_SIZE)?), Content::Other);
+        is_plain.then(|| prepare(name, text, FileWatch::default(), options)).transpose()
+    };
+    let opened = open(Text::stream(reader)).map_err(|cause| InputError { name: name.into(), cause })?;
+    Ok(opened.map(|input| Input { name: name.into(), ..input }))
+}
+
 impl Input {
+    /// The same input, of which only `source` is read.
+    pub(crate) fn with_source(&self, source: Source, stretch: Option<Stretch>) -> Self {
+        Self { name: self.name.clone(), head: self.head.clone(), watch: FileWatch::default(), source, stretch, ..*self }
+    }
+
     /// Makes a stream readable twice, by spooling it to an unnamed temporary file and mapping that.
     pub fn spool(&mut self) -> Result<(), InputError> {
         if let Source::Stream(stream) = &mut self.source {
@@ -219,6 +255,7 @@ fn whole_text(source: &mut Source, limit: usize) -> io::Result<String> {
             *source = Source::Memory(bytes);
             return whole_text(source, limit);
         }
+        Source::Frame(_) => return Err(refusal("the rules read a whole document, and a data frame is none")),
     };
     if bytes.len() > limit {
         return Err(refusal(format!("the document is longer than {limit} bytes; --max-record-size raises this limit")));
@@ -268,12 +305,14 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
             (lines::skip(&mut text, options.skip_lines)?, Head::of_document(&mut text)?)
         }
         Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), quote, options)?),
-        Format::Parquet => (0, Head::of_records(&mut text, Some(comma), quote, options)?),
+        Format::Parquet | Format::Frame => (0, Head::of_records(&mut text, Some(comma), quote, options)?),
     };
     Ok(Input {
         name: String::new(),
         format,
         size: text.size(),
+        offset: text.offset.filter(|_| !matches!(format, Format::Xlsx | Format::Parquet)),
+        stretch: None,
         source: text.into_source(&mut watch),
         dialect: head.dialect,
         delimiter_detected: head.delimiter_detected,

@@ -1,11 +1,14 @@
-//! Workbooks and Parquet files as CSV text.
+//! Workbooks and Parquet files as CSV text, and data frames as they are.
 
 use std::io::{self, Read};
 
 use shardpath_formats::{SheetOptions, parquet_as_csv, past_unpack_limit, xlsx_as_csv};
+use shardpath_vm::Encoding;
 
 use super::text::{Stream, Text};
-use super::{Format, ReadOptions};
+use super::{FileWatch, Format, Input, ReadOptions, refusal};
+use crate::frame::Frame;
+use crate::source::{Dialect, Source};
 
 /// The CSV text of `data`, which is a workbook or else Parquet.
 pub fn as_csv(mut data: Text, format: Format, compressed: bool, options: &ReadOptions) -> io::Result<Text> {
@@ -21,6 +24,34 @@ pub fn as_csv(mut data: Text, format: Format, compressed: bool, options: &ReadOp
         parquet_as_csv(data, options.threads)?
     };
     Ok(Text::stream(Box::new(csv)))
+}
+
+/// Its `head` is line 0 alone.
+pub fn open_frame(frame: Frame, options: &ReadOptions) -> io::Result<Input> {
+    if options.digest {
+        return Err(refusal("the rules take the fingerprint of a file, and a data frame is none"));
+    }
+    let (encoding, names, mut head) = (Encoding::default(), frame.names(), Vec::new());
+    for (place, name) in names.iter().enumerate() {
+        head.extend((place > 0).then_some(encoding.delimiter));
+        encoding.write_text(name, &mut head);
+    }
+    encoding.end_line(0, names.len(), &mut head);
+    Ok(Input {
+        name: String::new(),
+        format: Format::Frame,
+        source: Source::Frame(frame),
+        dialect: Dialect::default(),
+        delimiter_detected: false,
+        line_end: encoding.line_end,
+        skipped_lines: 0,
+        head: String::from_utf8_lossy(&head).into_owned(),
+        size: None,
+        digest: None,
+        watch: FileWatch::default(),
+        offset: None,
+        stretch: None,
+    })
 }
 
 /// A stream that fails past the limit on unpacked data.

@@ -29,6 +29,7 @@ fn text_of(source: Source) -> io::Result<String> {
         Source::Mapped(map, range) => Ok(String::from_utf8_lossy(&map[range]).into()),
         Source::Memory(bytes) => Ok(String::from_utf8_lossy(&bytes).into()),
         Source::Stream(stream) => io::read_to_string(stream),
+        Source::Frame(_) => unreachable!("a frame has no text"),
     }
 }
 

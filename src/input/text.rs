@@ -24,6 +24,8 @@ pub type Stream = Box<dyn Read + Send>;
 pub struct Text {
     store: Store,
     start: usize,
+    /// How many bytes of the data as it was given have been dropped, unless a filter has made others of them.
+    pub offset: Option<u64>,
 }
 
 enum Store {
@@ -34,15 +36,15 @@ enum Store {
 
 impl Text {
     pub fn memory(bytes: Vec<u8>) -> Self {
-        Self { store: Store::Memory(bytes), start: 0 }
+        Self { store: Store::Memory(bytes), start: 0, offset: Some(0) }
     }
 
     pub fn mapped(map: Mmap, file: Arc<File>, on_fault: SignalDuty) -> Self {
-        Self { store: Store::Mapped { end: map.len(), map, file, on_fault }, start: 0 }
+        Self { store: Store::Mapped { end: map.len(), map, file, on_fault }, start: 0, offset: Some(0) }
     }
 
     pub fn stream(unread: Stream) -> Self {
-        Self { store: Store::Streaming { read: Vec::new(), unread }, start: 0 }
+        Self { store: Store::Streaming { read: Vec::new(), unread }, start: 0, offset: Some(0) }
     }
 
     /// The next `length` bytes, or all that are left.
@@ -63,6 +65,7 @@ impl Text {
     /// Drops bytes that [`Self::peek`] has shown.
     pub fn consume(&mut self, length: usize) {
         self.start += length;
+        self.offset = self.offset.map(|offset| offset + length as u64);
     }
 
     /// Drops `prefix` if the data starts with it.
@@ -109,7 +112,7 @@ impl Text {
     /// Replaces the data with what `filter` makes of it.
     pub fn filter(&mut self, filter: impl FnOnce(Stream) -> io::Result<Stream>) -> io::Result<()> {
         let data = mem::replace(self, Self::memory(Vec::new()));
-        *self = Self::stream(filter(data.into_stream()?)?);
+        *self = Self { offset: None, ..Self::stream(filter(data.into_stream()?)?) };
         Ok(())
     }
 

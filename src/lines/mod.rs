@@ -1,6 +1,7 @@
 //! A shard's records as the VM reads them. Only this module knows how the formats of text differ.
 
 mod csv;
+mod frame;
 mod jsonl;
 mod shapes;
 
@@ -53,8 +54,12 @@ impl Layout {
             encoding.write_text(text.trim_ascii(), &mut line);
             input.source = Source::Memory(line);
         }
-        let dialect = if format == Format::Jsonl { Dialect::JSON_LINES } else { dialect };
-        Ok(Self { format, encoding, nesting_limit, dialect, document })
+        Ok(Self { format, encoding, nesting_limit, dialect: Self::dialect_of(input), document })
+    }
+
+    /// How the input's text is split into records.
+    pub(crate) fn dialect_of(input: &Input) -> Dialect {
+        if input.format == Format::Jsonl { Dialect::JSON_LINES } else { input.dialect }
     }
 
     /// Whether the first line that is not blank gives the headers of all.
@@ -84,9 +89,10 @@ impl<'s> Records<'s> {
     }
 
     pub(crate) fn lines(&self) -> Box<dyn Lines + '_> {
-        match &self.json {
-            Some(json) => Box::new(json.lines(self.shard.text(), self.layout.encoding)),
-            None => Box::new(CsvLines::new(self.shard.text(), self.shard.index(), self.layout.encoding)),
+        match (&self.json, self.shard.rows()) {
+            (_, Some(rows)) => Box::new(rows),
+            (Some(json), _) => Box::new(json.lines(self.shard.text(), self.layout.encoding)),
+            _ => Box::new(CsvLines::new(self.shard.text(), self.shard.index(), self.layout.encoding)),
         }
     }
 
@@ -99,10 +105,9 @@ impl<'s> Records<'s> {
     pub(crate) fn last_data_line(&self) -> Option<u64> {
         let (text, index) = self.shard.holds_last_data().then(|| (self.shard.text().as_bytes(), self.shard.index()))?;
         let has_data = |&line: &usize| {
-            let record = &text[index.record_span(text, line)];
-            self.layout.dialect.data_len(record) > 0
+            self.shard.rows().is_some() || self.layout.dialect.data_len(&text[index.record_span(text, line)]) > 0
         };
-        Some(self.shard.position().line + (0..index.records()).rfind(has_data)? as u64)
+        Some(self.shard.position().line + (0..self.shard.records()).rfind(has_data)? as u64)
     }
 
     pub(crate) fn flaws(&self) -> Cow<'_, [Flaw]> {

@@ -8,6 +8,7 @@ mod merge;
 mod meter;
 mod pass;
 mod progress;
+pub mod ranges;
 mod results;
 mod shards;
 mod turn;
@@ -74,6 +75,21 @@ impl RunOptions {
     fn check_cancelled(&self) -> Result<(), Error> {
         if self.progress.as_deref().is_some_and(Progress::is_cancelled) { Err(Error::Cancelled) } else { Ok(()) }
     }
+
+    /// These options with what the `members`, which share a pass, ask of the way their data is read.
+    fn for_pass(&self, units: &[Unit], members: &[usize]) -> Self {
+        let reading = &units[members[0]].reading;
+        let read = ReadOptions {
+            delimiter: reading.delimiter.or(self.read.delimiter),
+            quote: reading.quote.or(self.read.quote),
+            usual_delimiters: reading.usual_delimiters,
+            mends_text: reading.mends_text,
+            threads: self.threads(),
+            digest: members.iter().any(|&unit| units[unit].program.needs_digest),
+            ..self.read.clone()
+        };
+        Self { read, ..self.clone() }
+    }
 }
 
 /// Runs all programs of the rules on the data or, without any, on the files that they name.
@@ -97,23 +113,14 @@ pub fn run(
     while let Some(&first) = pending.first() {
         let way = |unit: usize| (file_of(&units[unit]), units[unit].reading.delimiter, units[unit].reading.quote);
         let members: Vec<usize> = pending.extract_if(.., |&mut unit| way(unit) == way(first)).collect();
-        let (file, delimiter, quote) = way(first);
-        let file = file.ok_or_else(|| Error::Usage(format!("no data is given, and {} names no file", rules.name())))?;
+        let file = file_of(&units[first])
+            .ok_or_else(|| Error::Usage(format!("no data is given, and {} names no file", rules.name())))?;
         let this_data = match (pending.is_empty(), &data) {
             (_, None) => Data::Path(PathBuf::from(file)),
             (true, _) => data.take().expect("there is data"),
             (false, Some(data)) => read_again(data)?,
         };
-        let read = ReadOptions {
-            delimiter: delimiter.or(options.read.delimiter),
-            quote: quote.or(options.read.quote),
-            usual_delimiters: units[first].reading.usual_delimiters,
-            mends_text: units[first].reading.mends_text,
-            threads: options.threads(),
-            digest: members.iter().any(|&unit| units[unit].program.needs_digest),
-            ..options.read.clone()
-        };
-        let options = &RunOptions { read, ..options.clone() };
+        let options = &options.for_pass(units, &members);
         pass::run(units, &members, input::open(this_data, &options.read)?, options, outputs, &mut verdicts)?;
     }
     results::settle_group(units, &mut verdicts);
@@ -126,7 +133,7 @@ pub fn run(
 fn name_of(data: &Data) -> String {
     match data {
         Data::Path(path) => path.display().to_string(),
-        Data::Bytes { name, .. } | Data::Reader { name, .. } => name.clone(),
+        Data::Bytes { name, .. } | Data::Reader { name, .. } | Data::Frame { name, .. } => name.clone(),
     }
 }
 
@@ -135,6 +142,7 @@ fn read_again(data: &Data) -> Result<Data, Error> {
     match data {
         Data::Path(path) if input::can_reread(path) => Ok(Data::Path(path.clone())),
         Data::Bytes { name, bytes } => Ok(Data::Bytes { name: name.clone(), bytes: bytes.clone() }),
+        Data::Frame { name, frame } => Ok(Data::Frame { name: name.clone(), frame: frame.clone() }),
         _ => Err(Error::refusal(
             &name_of(data),
             "csvpaths with different delimiters or quotes need a file, not a stream",

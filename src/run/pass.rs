@@ -24,11 +24,33 @@ use crate::split::ReadError;
 pub(super) fn run(
     units: &[Unit],
     members: &[usize],
-    mut input: Input,
+    input: Input,
     options: &RunOptions,
     outputs: &[&dyn Output],
     verdicts: &mut [Verdict],
 ) -> Result<(), Error> {
+    resume(units, members, input, None, options, outputs, verdicts).map(drop)
+}
+
+/// What the lines so far have left, for a pass to go on from.
+#[derive(Default)]
+pub(super) struct Memory {
+    pub(super) states: Vec<State>,
+    /// The states' tables know keys by its numbers.
+    interner: Interner,
+}
+
+/// As [`run`]. With the `memory` of earlier lines, the input is a further stretch of a file: what is amiss with the
+/// whole file has been told, and the verdicts count this stretch alone.
+pub(super) fn resume(
+    units: &[Unit],
+    members: &[usize],
+    mut input: Input,
+    memory: Option<Memory>,
+    options: &RunOptions,
+    outputs: &[&dyn Output],
+    verdicts: &mut [Verdict],
+) -> Result<Memory, Error> {
     let needs_document = members.iter().any(|&unit| units[unit].program.needs_document);
     let nesting_limit = units[members[0]].program.settings.nesting_limit;
     let layout = Layout::of(&mut input, needs_document, nesting_limit, options.read.max_record_size)?;
@@ -40,6 +62,7 @@ pub(super) fn run(
             None => (None, file_checks::check(&units[unit].reading, &input, headers.as_ref(), options)?),
         };
         fitted.push(own);
+        let faults = if memory.is_some() { Vec::new() } else { faults };
         let findings: Vec<Finding> = faults.iter().map(|fault| fault.finding(&units[unit].reading, &input)).collect();
         prepare(outputs, &Piece { unit, file: &input.name, findings: &findings, cells: None })
             .try_for_each(|step| step())?;
@@ -51,15 +74,18 @@ pub(super) fn run(
     if options.headers_only {
         let names = headers.as_ref().map_or(&[][..], Headers::names);
         members.iter().for_each(|&unit| verdicts[unit].headers = names.to_vec());
-        return Ok(());
+        return Ok(Memory::default());
     }
     let members: Vec<(usize, &Unit)> =
         members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_ref().unwrap_or(&units[unit]))).collect();
-    let ran = run_shards(&members, &mut input, &layout, headers.unwrap_or_default(), options, outputs);
+    let start = |(_, unit): &(usize, &Unit)| State::new(&unit.program, headers.clone().unwrap_or_default());
+    let memory = memory.unwrap_or_else(|| Memory { states: members.iter().map(start).collect(), ..Memory::default() });
+    let interner = memory.interner.clone();
+    let ran = run_shards(&members, &mut input, &layout, memory, options, outputs);
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;
     let (states, tallies) = ran?;
-    for (place, (&(unit, rules), state)) in members.iter().zip(states).enumerate() {
+    for (place, (&(unit, rules), state)) in members.iter().zip(&states).enumerate() {
         let verdict = &mut verdicts[unit];
         tallies.iter().for_each(|worker| worker[place].add_to(verdict));
         verdict.end = state.guess().end();
@@ -71,7 +97,7 @@ pub(super) fn run(
         }
         verdict.variables = state.variables().map(|(name, value)| (name.to_owned(), value.clone())).collect();
     }
-    Ok(())
+    Ok(Memory { states, interner })
 }
 
 /// Gives each member's final state, and each worker's tallies.
@@ -79,13 +105,12 @@ fn run_shards(
     members: &[(usize, &Unit)],
     input: &mut Input,
     layout: &Layout,
-    headers: Headers,
+    Memory { states, interner }: Memory,
     options: &RunOptions,
     outputs: &[&dyn Output],
 ) -> Result<(Vec<State>, Vec<Vec<Tally>>), Error> {
     let needs_totals = members.iter().any(|(_, unit)| unit.program.needs_totals);
     let totals = needs_totals.then(|| shards::count(input, layout, options)).transpose()?;
-    let states: Vec<State> = members.iter().map(|(_, unit)| State::new(&unit.program, headers.clone())).collect();
     let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
     let file_digest = input.digest;
     let gauge = options.progress.as_deref().map(|progress| Gauge::new(progress, input));
@@ -100,7 +125,7 @@ fn run_shards(
         file_digest,
         batch_rows: options.batch_rows,
         meter: options.meter.as_deref(),
-        interner: Interner::default(),
+        interner,
         databases: Databases::default(),
         guesses: Mutex::new(states.iter().map(|state| state.guess().clone()).collect()),
         states: Turn::new(states),

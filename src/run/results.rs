@@ -2,14 +2,16 @@
 
 use std::io;
 
+use serde::{Deserialize, Serialize};
 use shardpath_compiler::Unit;
 use shardpath_vm::{End, Value};
 
 use super::FilePart;
 use super::cells::Cells;
+use super::ranges::wire;
 
 /// What one program made of one input.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Verdict {
     /// The program's identity, or else its place in the rules file, from 0.
     pub id: String,
@@ -39,7 +41,9 @@ pub struct Verdict {
     /// The fields of the program's comments.
     pub metadata: Vec<(String, String)>,
     /// The variables at the end of the run.
+    #[serde(with = "wire::variables")]
     pub variables: Vec<(String, Value<'static>)>,
+    #[serde(with = "wire::end")]
     pub(super) end: Option<End>,
     pub(super) fails_group: bool,
 }
@@ -73,7 +77,7 @@ impl Verdict {
 }
 
 /// What ends a run once enough is known to be wrong.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Limit {
     /// The first line that makes the data invalid.
     FailFast,
@@ -103,7 +107,7 @@ pub(super) fn settle_group(units: &[Unit], verdicts: &mut [Verdict]) {
 }
 
 /// What a [`Finding`] is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     /// An error.
     Error,
@@ -113,8 +117,11 @@ pub enum Kind {
     Printout,
 }
 
+/// Under this name, a code is not borrowed from the bytes that a finding is read from.
+type Code = &'static str;
+
 /// An error, a warning or a printout.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Finding<'a> {
     /// What it is.
     pub kind: Kind,
@@ -129,7 +136,8 @@ pub struct Finding<'a> {
     /// Whether this program worded it, and not the rules.
     pub builtin: bool,
     /// The kind of error. Unlike the wording, it is stable.
-    pub code: &'static str,
+    #[serde(deserialize_with = "wire::code")]
+    pub code: Code,
     /// The rule that it comes from, or the stream of a printout.
     pub source: &'a str,
     /// The column that it is about.

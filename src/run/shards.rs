@@ -9,6 +9,7 @@ use super::turn::Turn;
 use crate::Error;
 use crate::input::Input;
 use crate::lines::{Layout, Records};
+pub(super) use crate::split::Totals;
 use crate::split::{Cursor, ReadError, Splitter};
 
 /// That of a main thread on Linux, which is a worker too. Documents and values are walked by recursion.
@@ -27,11 +28,12 @@ impl<'s> Shards<'s> {
         let mut splitter = Splitter::new(&mut input.source, layout.dialect, options.shard_size, limit, threads)
             .map_err(|error| Error::refusal(&input.name, error))?;
         splitter.set_mending(options.read.mends_text);
+        let cursor = input.stretch.map_or_else(Cursor::default, |stretch| splitter.place(&stretch));
         if input.format.is_table() {
             splitter.set_column_limit(options.read.max_columns);
         }
         let workers = splitter.shard_count().map_or(threads, |shards| shards.clamp(1, threads));
-        Ok(Self { splitter, cursor: Turn::new(Cursor::default()), workers })
+        Ok(Self { splitter, cursor: Turn::new(cursor), workers })
     }
 
     /// Refills `records` with the next shard, indexed and confirmed. With an error it holds the lines before the fault.
@@ -93,15 +95,11 @@ impl<'s> Shards<'s> {
     }
 }
 
-/// What a counting pass finds.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Totals {
-    pub(super) non_blank: u64,
-    pub(super) last_data_line: Option<u64>,
-}
-
 /// Counts the lines ahead of a run. A stream is spooled for it.
 pub(super) fn count(input: &mut Input, layout: &Layout, options: &RunOptions) -> Result<Totals, Error> {
+    if let Some(stretch) = input.stretch {
+        return Ok(stretch.totals);
+    }
     input.spool()?;
     let name = input.name.clone();
     let shards = Shards::new(input, layout, options)?;

@@ -14,7 +14,7 @@ use crate::source::Dialect;
 
 /// What is known of the first byte of a text.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Origin {
+pub(crate) enum Origin {
     /// It starts a record, and so every answer is exact.
     RecordStart,
     /// Nothing, and so an answer is a guess.
@@ -24,7 +24,7 @@ pub(super) enum Origin {
 /// The offsets, `from` or later, that directly follow a record's line end.
 ///
 /// More may follow `text`, so a CR as its last byte ends nothing yet.
-pub(super) fn record_starts(text: &[u8], origin: Origin, from: usize, dialect: Dialect) -> impl Iterator<Item = usize> {
+pub(crate) fn record_starts(text: &[u8], origin: Origin, from: usize, dialect: Dialect) -> impl Iterator<Item = usize> {
     let from = from.saturating_sub(1);
     let first_break = memchr2(b'\n', b'\r', &text[from..]).map(|found| from + found);
     let mut inside = first_break.is_some_and(|at| is_quoted(text, origin, at, dialect));
@@ -50,7 +50,7 @@ pub(super) fn record_starts(text: &[u8], origin: Origin, from: usize, dialect: D
 }
 
 /// The length of the whole records at the start of `text`, which starts with a record.
-pub(super) fn whole_records(text: &[u8], dialect: Dialect) -> usize {
+pub(crate) fn whole_records(text: &[u8], dialect: Dialect) -> usize {
     const USUAL_RECORD: usize = 2048;
     let last_start = |from| record_starts(text, Origin::RecordStart, from, dialect).last();
     text.len().checked_sub(USUAL_RECORD).and_then(last_start).or_else(|| last_start(0)).unwrap_or(0)

@@ -3,6 +3,7 @@
 //! Where a shard of a mapped file starts depends on all the quotes before it. A worker guesses from the nearby ones,
 //! and no guess is trusted: each is confirmed against the end of the shard before, and redone if it was wrong.
 
+mod batches;
 mod boundary;
 mod data_end;
 mod error;
@@ -11,14 +12,20 @@ mod pages;
 mod shard;
 mod slices;
 mod stream;
+mod stretch;
 #[cfg(test)]
 mod tests;
 mod width;
 
+pub(crate) use self::batches::BatchPart;
+use self::batches::Batches;
+pub(crate) use self::boundary::{Origin, record_starts, whole_records};
 pub use self::error::ReadError;
 pub use self::shard::{Position, Shard};
+pub(crate) use self::slices::LOOK_BACK;
 use self::slices::Slices;
 use self::stream::Stream;
+pub(crate) use self::stretch::{Stretch, Totals};
 pub(crate) use self::width::{delimiters_of_record, is_too_wide};
 use crate::source::{Dialect, Source};
 
@@ -40,6 +47,9 @@ struct Settings {
     column_limit: usize,
     threads: usize,
     mends: bool,
+    /// Whether the source is a stretch of a text that goes on, and whether that has more than blank lines.
+    text_follows: bool,
+    data_follows: bool,
 }
 
 /// Hands out the shards of one source. An empty source has none.
@@ -50,6 +60,7 @@ pub struct Splitter<'s> {
 enum Supply<'s> {
     Slices(Slices<'s>),
     Stream(Stream),
+    Batches(Batches<'s>),
 }
 
 /// Where the confirmed shards end.
@@ -86,13 +97,23 @@ impl<'s> Splitter<'s> {
             return Err(ReadError::LimitTooLarge(record_limit));
         }
         let shard_size = shard_size.clamp(1, MAX_SHARD_SIZE);
-        let settings = Settings { dialect, shard_size, record_limit, column_limit: usize::MAX, threads, mends: false };
+        let settings = Settings {
+            dialect,
+            shard_size,
+            record_limit,
+            column_limit: usize::MAX,
+            threads,
+            mends: false,
+            text_follows: false,
+            data_follows: false,
+        };
         let supply = match source {
             Source::Mapped(map, range) => Supply::Slices(Slices::mapped(map, range.clone(), settings)),
             Source::Memory(text) => Supply::Slices(Slices::in_memory(text, settings)),
             Source::Stream(stream) => {
                 Supply::Stream(Stream::spawn(std::mem::replace(stream, Box::new(std::io::empty())), settings)?)
             }
+            Source::Frame(frame) => Supply::Batches(Batches::new(frame, settings)),
         };
         Ok(Self { supply })
     }
@@ -108,8 +129,18 @@ impl<'s> Splitter<'s> {
         self.settings().column_limit = limit;
     }
 
+    /// Takes the source for this stretch of a text, and gives the cursor to start with.
+    pub(crate) fn place(&mut self, stretch: &Stretch) -> Cursor {
+        let settings = self.settings();
+        settings.text_follows = !stretch.is_final;
+        settings.data_follows = stretch.totals.last_data_line.is_some_and(|line| line >= stretch.end.line);
+        Cursor { position: Position { byte: 0, ..stretch.start }, has_failed: false }
+    }
+
     fn settings(&mut self) -> &mut Settings {
-        let (Supply::Slices(Slices { settings, .. }) | Supply::Stream(Stream { settings, .. })) = &mut self.supply;
+        let (Supply::Slices(Slices { settings, .. })
+        | Supply::Stream(Stream { settings, .. })
+        | Supply::Batches(Batches { settings, .. })) = &mut self.supply;
         settings
     }
 
@@ -118,6 +149,7 @@ impl<'s> Splitter<'s> {
         match &self.supply {
             Supply::Slices(slices) => Some(slices.shard_count()),
             Supply::Stream(_) => None,
+            Supply::Batches(batches) => Some(batches.shard_count()),
         }
     }
 
@@ -128,6 +160,7 @@ impl<'s> Splitter<'s> {
         match &self.supply {
             Supply::Slices(slices) => slices.claim(shard),
             Supply::Stream(stream) => stream.claim(shard),
+            Supply::Batches(batches) => batches.claim(shard),
         }
     }
 
@@ -148,7 +181,9 @@ impl<'s> Splitter<'s> {
         let Some(fault) = shard.ending.fault.take() else { return Ok(()) };
         cursor.has_failed = true;
         self.close();
-        let (Supply::Slices(Slices { settings, .. }) | Supply::Stream(Stream { settings, .. })) = &self.supply;
+        let (Supply::Slices(Slices { settings, .. })
+        | Supply::Stream(Stream { settings, .. })
+        | Supply::Batches(Batches { settings, .. })) = &self.supply;
         Err(fault.on_line(cursor.position.text_line + 1, settings))
     }
 
@@ -157,6 +192,7 @@ impl<'s> Splitter<'s> {
         match &self.supply {
             Supply::Slices(slices) => slices.close(),
             Supply::Stream(stream) => stream.close(),
+            Supply::Batches(batches) => batches.close(),
         }
     }
 }

@@ -1,8 +1,11 @@
 //! A run of whole records, indexed and checked.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Add, Range};
 
+use serde::{Deserialize, Serialize};
+
+use super::batches::BatchPart;
 use super::error::Fault;
 use super::{Settings, width};
 use crate::index::Index;
@@ -12,7 +15,7 @@ use crate::source::Dialect;
 const INDEXED_UNSEEN: usize = 1 << 20;
 
 /// What comes before a shard.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     /// Records, blank ones included.
     pub line: u64,
@@ -22,6 +25,19 @@ pub struct Position {
     pub text_line: u64,
     /// Bytes of the source.
     pub byte: u64,
+}
+
+impl Add for Position {
+    type Output = Self;
+
+    fn add(self, more: Self) -> Self {
+        Self {
+            line: self.line + more.line,
+            non_blank: self.non_blank + more.non_blank,
+            text_line: self.text_line + more.text_line,
+            byte: self.byte + more.byte,
+        }
+    }
 }
 
 /// A run of whole records. A worker keeps one and has it refilled. Only its number is reliable before it is confirmed.
@@ -34,6 +50,8 @@ pub struct Shard<'s> {
     pub(super) guess: Option<Range<usize>>,
     /// The part of a text in memory that was read to fill the shard.
     pub(super) touched: Range<usize>,
+    /// What it holds in place of text, if the source is a data frame.
+    pub(super) rows: Option<BatchPart<'s>>,
     bytes: Cow<'s, [u8]>,
     /// How many of `bytes` are whole records of valid UTF-8.
     checked: usize,
@@ -75,6 +93,15 @@ impl<'s> Shard<'s> {
         &self.index
     }
 
+    /// How many records it has, blank ones included.
+    pub fn records(&self) -> usize {
+        self.rows.map_or(self.index.records(), |rows| rows.count)
+    }
+
+    pub(crate) fn rows(&self) -> Option<BatchPart<'s>> {
+        self.rows
+    }
+
     /// What comes before it.
     pub fn position(&self) -> Position {
         self.position
@@ -90,20 +117,21 @@ impl<'s> Shard<'s> {
         self.ending.is_final
     }
 
-    pub(super) fn position_after(&self) -> Position {
-        let records = self.index.records() as u64;
-        Position {
-            line: self.position.line + records,
-            non_blank: self.position.non_blank + records - self.index.blank_records().len() as u64,
-            text_line: self.position.text_line + self.index.line_breaks() as u64,
-            byte: self.position.byte + self.covered as u64,
-        }
+    pub(crate) fn position_after(&self) -> Position {
+        let records = self.records() as u64;
+        self.position
+            + Position {
+                line: records,
+                non_blank: records - self.index.blank_records().len() as u64,
+                text_line: self.rows.map_or(self.index.line_breaks(), |rows| rows.count) as u64,
+                byte: self.covered as u64,
+            }
     }
 
     /// Leaves the shard without records, and returns the bytes that it had.
     pub(super) fn empty(&mut self) -> Cow<'s, [u8]> {
         (self.checked, self.covered) = (0, 0);
-        self.guess = None;
+        (self.guess, self.rows) = (None, None);
         self.ending = Ending::default();
         self.index.clear();
         std::mem::take(&mut self.bytes)

@@ -16,7 +16,7 @@ use super::shard::{Ending, Shard};
 use crate::source::Dialect;
 
 /// How far back a guess looks for a quote. Only a quoted cell with line breaks further from any quote misleads it.
-const LOOK_BACK: usize = 16 << 10;
+pub(crate) const LOOK_BACK: usize = 16 << 10;
 
 pub(super) struct Slices<'s> {
     text: &'s [u8],
@@ -128,8 +128,8 @@ impl<'s> Slices<'s> {
 
     fn load(&self, shard: &mut Shard<'s>, range: Range<usize>) -> bool {
         let ending = Ending {
-            holds_last_data: range.start < self.data_len && self.data_len <= range.end,
-            is_final: range.end == self.text.len(),
+            holds_last_data: !self.settings.data_follows && range.start < self.data_len && self.data_len <= range.end,
+            is_final: !self.settings.text_follows && range.end == self.text.len(),
             fault: None,
         };
         shard.load(Cow::Borrowed(&self.text[range]), ending, &self.settings)

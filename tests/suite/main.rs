@@ -10,6 +10,7 @@ mod hooks;
 mod lints;
 mod made;
 mod outside;
+mod ranges;
 mod rulesets;
 mod schemas;
 mod stateful;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{End, Kernel, Scan, Settings, Value, VariableId};
+use crate::{End, Kernel, Merge, Obstacle, Scan, Settings, Value, VariableId};
 
 /// A buffer for one column. The stack holds slots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -156,6 +156,8 @@ pub struct Program {
     pub metadata: Option<VariableId>,
     /// Whether it reads the input's whole text at once.
     pub needs_document: bool,
+    /// How each variable that the steady plan writes merges, if ranges of a file can run apart. Otherwise, why not.
+    pub merges: Result<Vec<(VariableId, Merge)>, Obstacle>,
     /// By [`VariableId`]: the name, or None for a variable that the program keeps for itself.
     pub variables: Vec<Option<String>>,
     /// The places that log events.

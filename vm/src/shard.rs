@@ -10,10 +10,10 @@ use crate::{BATCH_ROWS, Context, End, Headers, Outcome, Phase, Profile, Program,
 /// What a shard assumes of the state before its turn comes. The turn confirms it.
 #[derive(Debug, Clone)]
 pub struct Guess {
-    headers: Value<'static>,
+    pub(crate) headers: Value<'static>,
     /// Whether a line has been scanned.
     started: bool,
-    end: Option<End>,
+    pub(crate) end: Option<End>,
 }
 
 impl Guess {

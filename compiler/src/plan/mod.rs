@@ -3,6 +3,7 @@
 //! There is one rule: a cycle of dependencies runs a row at a time, and everything else runs by column.
 
 mod codegen;
+mod merges;
 mod promote;
 mod schedule;
 
@@ -58,9 +59,10 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     });
     let needs_digest = graphs().flat_map(live_nodes).any(|node| node.calls(&FILE_DIGEST));
     let needs_document = graphs().flat_map(live_nodes).any(|node| node.calls(&take_document::KERNEL));
-    let (steady, ordered) = compile(&line, has_edges)?;
-    let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, _)| plan);
-    let closing = closing.as_ref().map(|graph| compile(graph, false)).transpose()?.map(|(plan, _)| plan);
+    let (steady, ordered, planned) = compile(&line, has_edges)?;
+    let merges = merges::merges(&planned, graphs(), &tables.sites);
+    let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, ..)| plan);
+    let closing = closing.as_ref().map(|graph| compile(graph, false)).transpose()?.map(|(plan, ..)| plan);
     let Tables { variables, sites, files, metadata, .. } = tables;
     Ok((
         Program {
@@ -71,6 +73,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
             needs_totals,
             needs_document,
             needs_digest,
+            merges,
             metadata,
             variables,
             sites,
@@ -104,7 +107,7 @@ struct Planner<'p> {
 
 impl Planner<'_> {
     /// `steady` leaves out what only the first and the last line do, which is often all that reads a total.
-    fn compile(&self, graph: &Graph, steady: bool) -> Option<(Plan, Vec<Ordered>)> {
+    fn compile(&self, graph: &Graph, steady: bool) -> Option<(Plan, Vec<Ordered>, Graph)> {
         let settings = self.options.settings;
         let mut graph = rewrite(graph, settings, |_, node| match (&node.op, node.target()) {
             (Op::Edge, _) => Some(if steady { Id::NO } else { node.args[0] }),
@@ -120,7 +123,7 @@ impl Planner<'_> {
             Schedule::row_by_row(&graph)
         };
         let ordered = schedule.state.iter().filter_map(|block| describe(block, &graph)).collect();
-        Some((codegen::generate(&graph, &schedule)?, ordered))
+        Some((codegen::generate(&graph, &schedule)?, ordered, graph))
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! `PROGRAMS=5000 SEED=7` tries more of them, and others. Each has its own seed, counted up from `SEED`.
 
-mod generator;
+pub mod generator;
 mod sizes;
 
 use std::{env, panic};

@@ -8,7 +8,7 @@ use crate::kernels::convert::Mostly;
 use crate::keys::Key;
 use crate::lift::Supplied;
 use crate::state::Variable;
-use crate::{Fault, Table, Value};
+use crate::{Fault, Merge, Table, Value};
 
 functions! {
     /// The number of this line, from 0. Blank lines count.
@@ -56,16 +56,19 @@ functions! {
 
 kernel! {
     /// Adds a step to the variable, and gives the count.
+    #[merge(Merge::Sum)]
     pub fn count_up(step: i64, count: &mut Variable) -> Result<Mostly<'a, i64>, Fault> {
         step_up(count.0.get_or_insert_default(), step)
     }
 
     /// Adds one to the count of a key, and gives that count.
+    #[merge(Merge::ByKey(&Merge::Sum))]
     pub fn count_key(key: Key<'_>, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
         step_up(counts.entry(key), 1)
     }
 
     /// Adds one to the count of a key if `counted`, and gives that count.
+    #[merge(Merge::ByKey(&Merge::Sum))]
     pub fn count_key_if(key: Key<'_>, counted: bool, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
         step_up(counts.entry(key), counted.into())
     }
@@ -100,6 +103,7 @@ kernel! {
     }
 
     /// Adds one to the count of a key's printed form.
+    #[merge(Merge::ByKey(&Merge::Sum))]
     pub fn count_printed(key: Key<'_>, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
         #[inline(never)]
         fn count_other<'a>(key: &Value, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {

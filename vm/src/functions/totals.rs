@@ -9,7 +9,7 @@ use super::{Example, Kinds, Naming};
 use crate::keys::Key;
 use crate::lift::{Arg, Binding, Total, Verbatim, total_in};
 use crate::state::Variable;
-use crate::{Fault, Prepare, Table, Value};
+use crate::{Fault, Merge, Prepare, Table, Value};
 
 functions! {
     /// Adds `amount` to the variable `sum`, or to the one that the name qualifier names, and gives the total so far.
@@ -44,6 +44,7 @@ functions! {
         variable = Naming::LabelOr("min"),
         example = Example("$[1*][ min.cheapest(#price) no() ]", "price\n10\n9\n11", "@cheapest = 9.0"),
     )]
+    #[merge(Merge::Least)]
     fn min(amount: Amount<'_, 'a>, least: &mut Variable) -> Result<Value<'a>, Fault> {
         keep_extreme(amount, Ordering::Less, least)
     }
@@ -54,6 +55,7 @@ functions! {
         variable = Naming::LabelOr("max"),
         example = Example("$[1*][ max(length(#name)) no() ]", "name\nbolt\nnut", "@max = 4"),
     )]
+    #[merge(Merge::Greatest)]
     fn max(amount: Amount<'_, 'a>, greatest: &mut Variable) -> Result<Value<'a>, Fault> {
         keep_extreme(amount, Ordering::Greater, greatest)
     }

@@ -3,7 +3,7 @@
 use crate::keys::Key;
 use crate::lift::{Call, Rest, Verbatim};
 use crate::state::Variable;
-use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, Mask, Rows, Table, Target, Value};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, Mask, Merge, Rows, Table, Target, Value};
 
 kernel! {
     fn load_row(default: &Value<'a>, context: &Context<'a>, variable: &Variable) -> Verbatim<Value<'a>> {
@@ -33,6 +33,7 @@ kernel! {
     }
 
     /// Sets the value of a key.
+    #[merge(Merge::ByKey(&Merge::Latest))]
     pub fn store_key(key: Key<'_>, value: &Value<'a>, table: &mut Table) -> Result<(), Fault> {
         match value {
             Value::Text(text) => match table.entry(key) {
@@ -77,7 +78,8 @@ pub static STORE: Kernel = Kernel::by_hand("store", Effect::Writes, |call, out| 
         (store_row::KERNEL.run)(Call { rows: Rows::One(rows.last().unwrap_or(0)), ..call }, out);
     }
     _ => (store_row::KERNEL.run)(call, out),
-});
+})
+.merging(Merge::Latest);
 
 /// `masks…`: adds the number of true rows to the variable.
 pub static COUNT: Kernel = Kernel::by_hand("count", Effect::Writes, |call, _| {
@@ -88,7 +90,8 @@ pub static COUNT: Kernel = Kernel::by_hand("count", Effect::Writes, |call, _| {
     });
     let variable = &mut state.variables[usize::from(id.0)];
     variable.0 = Some(Value::Int(count_of(variable.value()) + true_rows.sum::<usize>() as i64));
-});
+})
+.merging(Merge::Sum);
 
 /// `entry masks…`: for each row of a whole batch, `entry` plus the number of true rows before it.
 pub static COUNT_BEFORE: Kernel = Kernel::by_hand("count_before", Effect::Line, |mut call, out| {

@@ -10,7 +10,7 @@ mod stateful;
 
 use crate::column::Spot;
 use crate::mask::each_bit;
-use crate::{Column, Context, Fault, Mask, Rows, State, Target};
+use crate::{Column, Context, Fault, Mask, Merge, Rows, State, Target};
 
 pub(crate) use arg::{Arg, Object, Optional, Printed, Qualifier, Rest, Scalar, Supplied};
 pub(crate) use operands::Operands;
@@ -84,6 +84,8 @@ pub struct Kernel {
     pub fallible: bool,
     /// Whether it is known to give nothing but `True`, `False` or None.
     pub gives_truths: bool,
+    /// How its writes over ranges of a file combine, if they do so exactly.
+    pub merge: Option<Merge>,
     /// Its parameters. A kernel that is written by hand over whole columns takes its operands as they are.
     pub params: fn() -> Vec<Param>,
     pub(crate) run: for<'c, 'a> fn(Call<'c, 'a>, &mut Column<'a>),
@@ -96,7 +98,12 @@ impl Kernel {
         effect: Effect,
         run: for<'c, 'a> fn(Call<'c, 'a>, &mut Column<'a>),
     ) -> Self {
-        Self { name, effect, fallible: false, gives_truths: false, params: Vec::new, run }
+        Self { name, effect, fallible: false, gives_truths: false, merge: None, params: Vec::new, run }
+    }
+
+    /// The same kernel, whose writes combine in this way.
+    pub(crate) const fn merging(self, merge: Merge) -> Self {
+        Self { merge: Some(merge), ..self }
     }
 }
 
@@ -192,17 +199,19 @@ pub(crate) fn drive<'a, R: Ret<'a>>(
 /// Declares kernels. Each `fn name(..)` stays a plain function, and gains a module with its `name::KERNEL`.
 ///
 /// The lifetime `'a`, that of the shard, needs no declaration. A parameter for state must come last.
+/// `#[merge(..)]`, after the doc comment, gives the [`Merge`] of what the kernel writes.
 macro_rules! kernel {
     ($(
-        $(#[$attribute:meta])*
+        $(#[doc = $doc:literal])*
+        $(#[merge($merge:expr)])?
         $visibility:vis fn $name:ident($($parameter:ident: $type:ty),* $(,)?) -> $result:ty $body:block
     )*) => {$(
-        $(#[$attribute])*
+        $(#[doc = $doc])*
         #[inline(always)]
         #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, clippy::too_many_arguments)]
         pub(crate) fn $name<'a>($($parameter: $type),*) -> $result $body
 
-        $(#[$attribute])*
+        $(#[doc = $doc])*
         #[allow(unused_imports, unused_mut, unused_variables, clippy::extra_unused_lifetimes)]
         $visibility mod $name {
             use super::*;
@@ -218,7 +227,8 @@ macro_rules! kernel {
                 })*
                 let fallible = <$result as Ret>::FALLIBLE $(|| <$type as Arg>::FALLIBLE)*;
                 let gives_truths = matches!(<$result as Ret>::LANE, $crate::column::Lane::Bool);
-                $crate::Kernel { name: stringify!($name), effect, fallible, gives_truths, params, run }
+                $crate::Kernel { name: stringify!($name), effect, fallible, gives_truths, merge: None, params, run }
+                    $(.merging($merge))?
             }
 
             fn params<'a>() -> Vec<$crate::Param> {

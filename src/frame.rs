@@ -1,0 +1,73 @@
+//! A table that is already in memory, column by column.
+
+use std::sync::Arc;
+
+use shardpath_scalar::text;
+use shardpath_vm::{BATCH_ROWS, Mask, Scratch};
+
+/// A data frame. Line 0 holds its names, and each row is a line. A clone shares the data.
+#[derive(Clone)]
+pub struct Frame {
+    names: Vec<String>,
+    /// Line 0 and then the rows. None is empty.
+    batches: Arc<[Batch]>,
+}
+
+/// Some rows of a [`Frame`].
+pub struct Batch {
+    /// How many there are.
+    pub rows: usize,
+    /// One for each of the frame's names.
+    pub columns: Vec<Box<dyn Cells>>,
+}
+
+/// One column of a [`Batch`], as text. Only the cells that rules read are asked for.
+pub trait Cells: Send + Sync {
+    /// A cell. Text that the column does not hold as it is goes into `scratch`.
+    fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str;
+
+    /// Puts cells into `lane`. Its places, and the `rows`, count from the row `first`.
+    fn read<'a>(
+        &'a self,
+        first: usize,
+        rows: &Mask,
+        trim: bool,
+        scratch: &'a Scratch,
+        lane: &mut [&'a str; BATCH_ROWS],
+    ) {
+        rows.each(
+            #[inline(always)]
+            |row| {
+                let cell = self.text(first + row, scratch);
+                lane[row % BATCH_ROWS] = if trim { text::strip(cell) } else { cell };
+            },
+        );
+    }
+}
+
+impl Cells for Vec<String> {
+    fn text<'a>(&'a self, row: usize, _: &'a Scratch) -> &'a str {
+        &self[row]
+    }
+}
+
+impl Frame {
+    /// A frame of these batches, in order. Without columns it has no lines.
+    ///
+    /// # Panics
+    /// If a batch has another number of columns than there are names.
+    pub fn new(names: Vec<String>, batches: Vec<Batch>) -> Self {
+        assert!(batches.iter().all(|batch| batch.columns.len() == names.len()), "a batch has a column for each name");
+        let header = Batch { rows: 1, columns: names.iter().map(|name| Box::new(vec![name.clone()]) as _).collect() };
+        let has_cells = |batch: &Batch| batch.rows > 0 && !batch.columns.is_empty();
+        Self { batches: std::iter::once(header).chain(batches).filter(has_cells).collect(), names }
+    }
+
+    pub(crate) fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub(crate) fn batches(&self) -> &[Batch] {
+        &self.batches
+    }
+}

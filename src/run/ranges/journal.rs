@@ -1,0 +1,51 @@
+//! Errors and printouts, kept for outputs that are elsewhere or come later.
+
+use std::io::{self, BufRead, Read, Write};
+use std::sync::{Mutex, PoisonError};
+
+use super::wire::{decode, encode};
+use crate::{Error, Finding, Output, Piece, Step};
+
+/// Writes the pieces of a run, for [`replay`] to read. Each has its length before it.
+#[derive(Debug)]
+pub struct Journal<W>(Mutex<W>);
+
+impl<W> Journal<W> {
+    /// A journal that goes to `out`.
+    pub fn new(out: W) -> Self {
+        Self(Mutex::new(out))
+    }
+
+    /// Gives the writer back.
+    pub fn into_writer(self) -> W {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<W: Write + Send> Output for Journal<W> {
+    fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
+        let entry = encode(&(piece.unit, piece.file, piece.findings));
+        Some(Box::new(move || {
+            let mut out = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            out.write_all(&(entry.len() as u64).to_le_bytes())?;
+            out.write_all(&entry)
+        }))
+    }
+}
+
+/// Gives a journal's pieces to the outputs, for those units that `counts`.
+pub fn replay(mut journal: impl BufRead, counts: &[bool], outputs: &[&dyn Output]) -> Result<(), Error> {
+    let mut entry = Vec::new();
+    while !journal.fill_buf()?.is_empty() {
+        let mut length = [0; size_of::<u64>()];
+        journal.read_exact(&mut length)?;
+        entry.clear();
+        io::copy(&mut journal.by_ref().take(u64::from_le_bytes(length)), &mut entry)?;
+        let (unit, file, findings): (usize, &str, Vec<Finding>) = decode(&entry)?;
+        if counts.get(unit) == Some(&true) {
+            let piece = Piece { unit, file, findings: &findings };
+            outputs.iter().filter_map(|output| output.prepare(&piece)).try_for_each(|step| step())?;
+        }
+    }
+    Ok(())
+}

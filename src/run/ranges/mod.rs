@@ -1,0 +1,109 @@
+//! Runs rules on byte ranges of one file apart, as on several machines, with the results of a single run.
+//!
+//! Each step opens the [`RangedFile`] anew, and what passes between steps can be [`encode`]d. The steps may be
+//! repeated, and must all have the same rules, seed, clock and options.
+//!
+//! | step | runs | does |
+//! | --- | --- | --- |
+//! | [`cuts`](RangedFile::cuts) | once | divides the bytes |
+//! | [`survey`](RangedFile::survey) | for each cut | guesses where its first record starts, and counts its lines |
+//! | [`place`](RangedFile::place) | once | confirms the guesses, and gives each [`Block`] its position |
+//! | [`run_ahead`](RangedFile::run_ahead) | for each block | runs the rules, on a guess of the state |
+//! | [`Merging`] | once | confirms that guess and merges each [`Part`], or else runs its block in order |
+//!
+//! A block's errors and printouts go to outputs of its own. A [`Journal`] keeps them to be replayed in order.
+
+mod journal;
+mod parts;
+mod store;
+mod survey;
+pub(super) mod wire;
+
+use shardpath_compiler::Unit;
+
+pub use self::journal::{Journal, replay};
+pub use self::parts::{Merging, Part};
+pub use self::store::{RandomAccess, Store};
+pub use self::survey::{Block, Survey};
+pub use self::wire::{decode, encode};
+use super::{RunOptions, file_checks};
+use crate::input::{self, Format, Input};
+use crate::places::Places;
+use crate::source::Source;
+use crate::split::Stretch;
+use crate::{Error, Rules, explain};
+
+/// Why a file must be run in one piece.
+#[derive(Debug, thiserror::Error)]
+pub enum Unsplit {
+    /// The rules need that, for this reason.
+    #[error("{0}")]
+    Rules(String),
+    /// Its lines cannot be found without reading it from the start.
+    #[error("only CSV and JSON Lines in UTF-8, without compression, can be split")]
+    Format,
+    /// All ranges need what the first scanned line does, and that is far into the file.
+    #[error("the rules treat their first line specially, and it is not near the start of the file")]
+    LateStart,
+    /// A record cannot be read. What comes of that depends on whether the rules get so far.
+    #[error("it has a record that cannot be read")]
+    FaultyRecord,
+    /// The file cannot be read.
+    #[error(transparent)]
+    Unreadable(#[from] Error),
+}
+
+/// A file whose ranges can run apart, with the rules to run.
+pub struct RangedFile<'r> {
+    units: &'r [Unit],
+    /// The units that run, each with the program that is fitted to the header, if it has one.
+    members: Vec<(usize, Option<Unit>)>,
+    options: RunOptions,
+    store: Store,
+    /// What the start of the file tells. It has no source.
+    opened: Input,
+    /// The bytes from line 0 to the end of the text.
+    text: std::ops::Range<u64>,
+}
+
+impl<'r> RangedFile<'r> {
+    /// Reads the start of the file.
+    pub fn open(rules: &'r Rules, store: Store, options: &RunOptions) -> Result<Self, Unsplit> {
+        let units = rules.units();
+        let running: Vec<usize> = (0..units.len()).filter(|&unit| units[unit].runs).collect();
+        let way = |unit: usize| (units[unit].reading.delimiter, units[unit].reading.quote);
+        if running.is_empty() || running.iter().any(|&unit| way(unit) != way(running[0])) {
+            return Err(Unsplit::Rules("the csvpaths do not make one pass over the file".into()));
+        }
+        let check = |unit: &Unit| match &unit.program.merges {
+            Ok(_) => Ok(()),
+            Err(obstacle) => Err(Unsplit::Rules(explain::obstacle(obstacle, unit, &Places::new(rules.source())))),
+        };
+        running.iter().filter(|&&unit| units[unit].reading.fit.is_none()).try_for_each(|&unit| check(&units[unit]))?;
+
+        let options = options.for_pass(units, &running);
+        let opened = input::open_plain(store.name(), store.reader(), &options.read).map_err(Error::from)?;
+        let opened = opened.filter(|input| matches!(input.format, Format::Csv | Format::Jsonl));
+        let (start, opened) = opened.and_then(|input| Some((input.offset?, input))).ok_or(Unsplit::Format)?;
+        let mut members = Vec::new();
+        for unit in running {
+            let fitted = file_checks::fit(&units[unit].reading, &opened)?.map(|(fitted, _)| fitted);
+            fitted.iter().try_for_each(check)?;
+            members.push((unit, fitted));
+        }
+        let (size, last) = (store.size(), store.size().saturating_sub(1).max(start));
+        let ends_in_ctrl_z = store.window(last..size)?.bytes() == [input::CTRL_Z];
+        let opened = opened.with_source(Source::Memory(Vec::new()), None);
+        Ok(Self { units, members, options, store, opened, text: start..size - u64::from(ends_in_ctrl_z) })
+    }
+
+    /// The units that run, as they run on this file, with their places in the rules.
+    fn members(&self) -> impl Iterator<Item = (usize, &Unit)> {
+        self.members.iter().map(|(unit, fitted)| (*unit, fitted.as_ref().unwrap_or(&self.units[*unit])))
+    }
+
+    fn input(&self, stretch: Stretch) -> Result<Input, Error> {
+        let window = self.store.window(stretch.start.byte..stretch.end.byte)?;
+        Ok(self.opened.with_source(window.into_source(), Some(stretch)))
+    }
+}

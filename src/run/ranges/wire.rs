@@ -1,0 +1,139 @@
+//! The bytes that pass between machines. They last for one run, so only the same version reads them.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use shardpath_scalar::date::DateTime;
+use shardpath_vm::{End, List, Table, Value};
+
+use crate::Error;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// A survey, a block, a part or verdicts, as bytes.
+pub fn encode(item: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(&(VERSION, item)).expect("all that is sent has a known length")
+}
+
+/// What was [`encode`]d.
+pub fn decode<'b, T: Deserialize<'b>>(bytes: &'b [u8]) -> Result<T, Error> {
+    let damaged = |cause| Error::Usage(format!("the results of a task are damaged: {cause}"));
+    match postcard::take_from_bytes::<&str>(bytes).map_err(damaged)? {
+        (VERSION, item) => postcard::from_bytes(item).map_err(damaged),
+        (other, _) => Err(Error::Usage(format!("one machine has shardpath {other:?} and another {VERSION:?}"))),
+    }
+}
+
+/// A value that can be sent.
+#[derive(Debug, Clone)]
+pub(super) struct Portable(pub Value<'static>);
+
+#[derive(Serialize, Deserialize)]
+enum Form {
+    None,
+    Bool(bool),
+    Int(i64),
+    Big(String),
+    Float(f64),
+    Text(String),
+    Date(String),
+    DateTime(String, Option<i32>),
+    List(Vec<Portable>),
+    Table(Vec<(Portable, Portable)>),
+}
+
+impl Serialize for Portable {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let portable = |value: &Value| Self(value.to_static());
+        match &self.0 {
+            Value::None | Value::Object(_) => Form::None,
+            Value::Bool(truth) => Form::Bool(*truth),
+            Value::Int(number) => Form::Int(*number),
+            Value::Big(number) => Form::Big(number.to_string()),
+            Value::Float(number) => Form::Float(*number),
+            Value::Text(text) => Form::Text(text.to_string()),
+            Value::Date(date) => Form::Date(date.to_string()),
+            Value::DateTime(moment) => Form::DateTime(moment.civil.to_string(), moment.offset),
+            Value::List(list) => Form::List(list.items().iter().map(portable).collect()),
+            Value::Table(table) => {
+                Form::Table(table.iter().map(|(key, value)| (portable(&key), portable(value))).collect())
+            }
+        }
+        .serialize(out)
+    }
+}
+
+impl<'de> Deserialize<'de> for Portable {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(Self(match Form::deserialize(from)? {
+            Form::None => Value::None,
+            Form::Bool(truth) => truth.into(),
+            Form::Int(number) => number.into(),
+            Form::Big(digits) => Value::Big(Arc::new(digits.parse().map_err(D::Error::custom)?)),
+            Form::Float(number) => number.into(),
+            Form::Text(text) => text.into(),
+            Form::Date(date) => Value::Date(date.parse().map_err(D::Error::custom)?),
+            Form::DateTime(civil, offset) => {
+                DateTime { civil: civil.parse().map_err(D::Error::custom)?, offset }.into()
+            }
+            Form::List(items) => items.into_iter().map(|item| item.0).collect::<List>().into(),
+            Form::Table(entries) => {
+                let mut table = Table::default();
+                entries.into_iter().for_each(|(key, value)| table.insert(&key.0, value.0));
+                table.into()
+            }
+        }))
+    }
+}
+
+/// For a verdict's variables.
+pub(in crate::run) mod variables {
+    use super::*;
+
+    type Variables = Vec<(String, Value<'static>)>;
+
+    pub fn serialize<S: Serializer>(variables: &Variables, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(variables.iter().map(|(name, value)| (name, Portable(value.clone()))))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Variables, D::Error> {
+        Ok(Vec::<(String, Portable)>::deserialize(from)?.into_iter().map(|(name, value)| (name, value.0)).collect())
+    }
+}
+
+/// For how a run ended.
+pub(in crate::run) mod end {
+    use super::*;
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(remote = "End")]
+    enum Form {
+        Stop,
+        StopAll,
+        Raise,
+    }
+
+    #[derive(Serialize, Deserialize)]
+    struct Portable(#[serde(with = "Form")] End);
+
+    pub fn serialize<S: Serializer>(end: &Option<End>, out: S) -> Result<S::Ok, S::Error> {
+        end.map(Portable).serialize(out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<End>, D::Error> {
+        Ok(Option::<Portable>::deserialize(from)?.map(|end| end.0))
+    }
+}
+
+/// Reads an error's code. The program has a few dozen, and each is kept for good when it is first read.
+pub(in crate::run) fn code<'de, D: Deserializer<'de>>(from: D) -> Result<&'static str, D::Error> {
+    static KNOWN: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let (code, mut known) = (<&str>::deserialize(from)?, KNOWN.lock().unwrap_or_else(PoisonError::into_inner));
+    Ok(known.get(code).copied().unwrap_or_else(|| {
+        let kept: &str = code.to_owned().leak();
+        known.insert(kept);
+        kept
+    }))
+}
