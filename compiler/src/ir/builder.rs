@@ -73,12 +73,20 @@ pub(crate) struct Builder {
     headers: HashMap<Id, String>,
     /// The place in the rules that new nodes come from.
     pub(crate) span: Span,
+    /// Whether work may be widened to more rows when it is asked for again. That pays once all that is asked is used.
+    pub(crate) widens: bool,
 }
 
 impl Builder {
     pub(crate) fn new(settings: Settings) -> Self {
-        let mut builder =
-            Self { graph: Graph(Vec::new()), settings, done: HashMap::new(), headers: HashMap::new(), span: 0..0 };
+        let mut builder = Self {
+            graph: Graph(Vec::new()),
+            settings,
+            done: HashMap::new(),
+            headers: HashMap::new(),
+            span: 0..0,
+            widens: false,
+        };
         for value in [Value::Bool(true), Value::Bool(false), Value::None] {
             builder.constant(value);
         }
@@ -126,12 +134,17 @@ impl Builder {
         let key = (work, args.into());
         let done = self.done.get(&key).map_or(&[][..], SmallVec::as_slice);
         let (first, later) = done.split_at(done.len().min(SHARING_TRIES));
-        let mut earlier = first.iter().chain(later.iter().rev().take(SHARING_TRIES)).copied();
-        earlier.find(|&id| self.implies(mask, self.node(id).mask)).unwrap_or_else(|| {
-            let id = self.push(op, mask, args);
-            self.done.entry(key).or_default().push(id);
-            id
-        })
+        let earlier = || first.iter().chain(later.iter().rev().take(SHARING_TRIES)).copied();
+        if let Some(id) = earlier().find(|&id| self.implies(mask, self.node(id).mask)) {
+            return id;
+        }
+        if let Some(id) = earlier().find(|&id| self.widens && mask < id && self.implies(self.node(id).mask, mask)) {
+            self.graph.0[id.index()].mask = mask;
+            return id;
+        }
+        let id = self.push(op, mask, args);
+        self.done.entry(key).or_default().push(id);
+        id
     }
 
     pub(crate) fn constant(&mut self, value: impl Into<Value<'static>>) -> Id {
