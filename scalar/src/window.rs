@@ -77,6 +77,17 @@ pub fn prefetch<T>(address: *const T) {
     }
 }
 
+/// Asks for the start of a slice to be brought into this core's cache, and out of the others'.
+#[inline(always)]
+#[cfg_attr(not(all(target_arch = "x86_64", not(miri))), expect(unused_variables))]
+pub fn prefetch_to_write<T>(items: &[T]) {
+    // SAFETY: the instruction changes no byte and faults on no address.
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) items.as_ptr(), options(readonly, nostack, preserves_flags));
+    }
+}
+
 /// The first sixteen bytes, with zeros after a shorter text.
 #[inline(always)]
 pub(crate) fn head(bytes: &[u8]) -> u8x16 {

@@ -1,11 +1,11 @@
 //! Conversions that run ahead of the call that needs them.
 
 use shardpath_scalar::number;
-use shardpath_scalar::window::{BLOCK, WIDTH};
+use shardpath_scalar::window::BLOCK;
 
 use crate::column::Lane;
 use crate::keys::Ticket;
-use crate::lift::{Arg, Binding, Call, Ret, Room, Scalar, drive};
+use crate::lift::{Call, Ret, Scalar};
 use crate::{BATCH_ROWS, Column, Context, Effect, Kernel, Mask, Rows, Value};
 
 /// A result of the usual type, or another value. A conversion leaves a misfit as it is, for the call to report.
@@ -81,7 +81,7 @@ kernel! {
 /// Prepares an argument that must be a whole number.
 pub static READ_INTS: Kernel = Kernel::by_hand("read_ints", Effect::Pure, |call, out| match call.rows {
     Rows::Many(rows) if out.open(Lane::Int, BATCH_ROWS) => {
-        let left = by_blocks(call.operands.get(0), rows, 8, &mut out.ints, number::short_ints);
+        let left = by_blocks(call.operands.get(0), rows, &mut out.ints, number::short_ints);
         (parse_ints::KERNEL.run)(Call { rows: Rows::Many(&left), ..call }, out);
     }
     _ => (parse_ints::KERNEL.run)(call, out),
@@ -99,20 +99,19 @@ pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Colum
             (kernel.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
         }
         Rows::Many(rows) if out.open(Lane::Float, BATCH_ROWS) => {
-            let left = by_blocks(from, rows, 8, &mut out.floats, number::short_floats);
+            let left = by_blocks(from, rows, &mut out.floats, number::short_floats);
             (kernel.run)(Call { rows: Rows::Many(&left), ..call }, out);
         }
         _ => (kernel.run)(call, out),
     }
 }
 
-/// Converts the blocks of a lane of text in which many rows are wanted, unless the first is longer than `longest`.
+/// Converts the blocks of a lane of text in which many rows are wanted, unless the first is over eight bytes long.
 /// `convert` gives a bit for each cell that it has done, and this gives the rows that are left.
 #[inline(always)]
 fn by_blocks<'a, T>(
     from: &Column<'a>,
     rows: &Mask,
-    longest: usize,
     lane: &mut [T],
     mut convert: impl FnMut(&[&'a str; BLOCK], &mut [T; BLOCK]) -> u64,
 ) -> Mask {
@@ -121,7 +120,7 @@ fn by_blocks<'a, T>(
         let blocks = from.texts.as_chunks().0.iter().zip(lane.as_chunks_mut().0);
         for (((cells, results), left), odd) in blocks.zip(&mut left.0).zip(from.odd.0) {
             let wanted = *left & !odd;
-            if wanted.count_ones() as usize > BLOCK / 3 && cells[wanted.trailing_zeros() as usize].len() <= longest {
+            if wanted.count_ones() as usize > BLOCK / 3 && cells[wanted.trailing_zeros() as usize].len() <= 8 {
                 *left &= !(wanted & convert(cells, results));
             }
         }
@@ -133,28 +132,21 @@ fn by_blocks<'a, T>(
 pub static TICKETS: Kernel = Kernel::by_hand("tickets", Effect::Pure, tickets);
 
 fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
-    let (mut rows, mut room) = (call.rows, Room::default());
-    let mut book = call.context.scratch.tickets.borrow_mut();
-    let sample = call.operands.get(0).get(rows.first());
-    let hash_only = sample.as_text().is_some_and(|key| book.has_given_up_on(key.as_bytes()));
-    let left;
-    if let Rows::Many(all) = rows
-        && !hash_only
-        && out.open(Lane::Int, BATCH_ROWS)
-    {
-        left = by_blocks(call.operands.get(0), all, WIDTH - 1, &mut out.ints, |keys, out| book.at_home(keys, out));
-        rows = Rows::Many(&left);
+    let keys = call.operands.get(0);
+    match (call.rows, keys.texts.first_chunk()) {
+        (Rows::Many(rows), Some(texts))
+            if keys.lane == Lane::Text && !keys.is_uniform() && out.open(Lane::Int, BATCH_ROWS) =>
+        {
+            let tickets = out.ints.first_chunk_mut().expect("the lane is open");
+            call.context.scratch.tickets.borrow_mut().issue(texts, &(*rows & !keys.odd), tickets);
+            (hash_keys::KERNEL.run)(Call { rows: Rows::Many(&(*rows & keys.odd)), ..call }, out);
+        }
+        _ => (hash_keys::KERNEL.run)(call, out),
     }
-    let mut binding = Binding::new(call, &mut room);
-    let mut keys = <&Value>::bind(&mut binding);
-    drive(
-        rows,
-        binding.odd.as_ref(),
-        out,
-        #[inline(always)]
-        |row, quick| {
-            let Some(key) = <&Value>::read(&mut keys, row, quick)?.as_text() else { return Ok(None) };
-            Ok(Some(if hash_only { Ticket::without_id(key.as_bytes()) } else { book.ticket(key.as_bytes()) }.0))
-        },
-    );
+}
+
+kernel! {
+    fn hash_keys(key: &Value<'a>) -> Option<i64> {
+        Some(Ticket::without_id(key.as_text()?.as_bytes()).0)
+    }
 }

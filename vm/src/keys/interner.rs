@@ -1,17 +1,32 @@
-//! Prepares keys in parallel, so that the ordered turn has little left to do.
+//! Looks keys up in parallel, so that the ordered turn has little left to do.
+//!
+//! A key that comes again and again gets an id, and a table finds the key's value from that without hashing, probing
+//! or comparing. Workers read the ids without a lock, and take one to add a batch's new keys.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::hint::select_unpredictable;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use shardpath_scalar::window::BLOCK;
+use shardpath_scalar::window::{self, BLOCK};
 
 use super::set::pack;
-use super::{KeySet, hash};
+use super::{KeySet, hash, hash_packed, hasher};
+use crate::{BATCH_ROWS, Mask};
 
-const PLACES: usize = 1 << 14;
-/// Beyond this many, keys are too varied for ids to pay.
-const MOST_IDS: usize = PLACES / 4;
+/// So many keys get an id at first sight. Later ones must be among keys that repeat.
+pub(super) const FIRST_IDS: usize = 1 << 12;
+/// One in so many keys without an id is remembered, to tell whether they repeat.
+const SAMPLING: u32 = 32;
+/// Up to this size, the directory is so sparse that nearly every key is the first in its bucket.
+const SPARSE_BUCKETS: usize = 1 << 13;
+/// That makes 128 MiB.
+const MOST_BUCKETS: usize = 1 << 21;
+const WAYS: usize = 3;
+/// No key is packed like this, since its length would be 255.
+const TOO_LONG: [u64; 2] = [0, u64::MAX];
 
-/// What is known of a key ahead of its lookup: its hash and, if it is among a run's first short keys, a small id.
+/// What is known of a key ahead of its lookup: its hash and, if it is short and has come before, an id.
 ///
 /// Ids depend on the timing of threads. They only ever choose a short cut.
 #[derive(Debug, Clone, Copy)]
@@ -19,8 +34,13 @@ pub(crate) struct Ticket(pub(crate) i64);
 
 impl Ticket {
     #[inline(always)]
+    fn new(hash: u32, id: u32) -> Self {
+        Self(i64::from(id) << 32 | i64::from(hash))
+    }
+
+    #[inline(always)]
     pub(crate) fn without_id(key: &[u8]) -> Self {
-        Self(hash(key).into())
+        Self::new(hash(key), 0)
     }
 
     #[inline(always)]
@@ -35,28 +55,129 @@ impl Ticket {
     }
 }
 
-/// The ids of a run's keys. Every [`Scratch`](crate::Scratch) that serves one [`State`](crate::State) must share one.
-#[derive(Debug, Clone, Default)]
-pub struct Interner(Arc<Mutex<KeySet>>);
-
-#[derive(Debug, Clone, Copy)]
-#[repr(align(32))]
-struct Entry {
-    packed: [u64; 2],
-    ticket: Ticket,
+/// One cache line of keys. A key is written before its id, and neither changes afterwards.
+#[derive(Debug, Default)]
+#[repr(C, align(64))]
+struct Bucket {
+    keys: [[AtomicU64; 2]; WAYS],
+    ids: [AtomicU32; WAYS],
 }
 
-// No key is packed like these, since its length would be 255.
-const TOO_LONG: [u64; 2] = [0, u64::MAX];
-const FREE: Entry = Entry { packed: [u64::MAX; 2], ticket: Ticket(0) };
+impl Bucket {
+    /// The key's id, if it is among the first `ways`, or else zero.
+    #[inline(always)]
+    fn find(&self, [low, high]: [u64; 2], ways: usize) -> u32 {
+        (0..ways).fold(0, |found, way| {
+            let (id, [a, b]) = (self.ids[way].load(Acquire), &self.keys[way]);
+            found | select_unpredictable((a.load(Relaxed) ^ low) | (b.load(Relaxed) ^ high) == 0, id, 0)
+        })
+    }
 
-/// One worker's cache of tickets. A key stands at its home or beside it, and gets no id if both places are taken.
+    fn free_way(&self) -> Option<usize> {
+        self.ids.iter().position(|id| id.load(Relaxed) == 0)
+    }
+
+    /// Only the holder of the lock adds. A key that finds its bucket full goes without an id.
+    fn add(&self, key: [u64; 2], id: u32) -> bool {
+        let Some(way) = self.free_way() else { return false };
+        self.keys[way].iter().zip(key).for_each(|(word, part)| word.store(part, Relaxed));
+        self.ids[way].store(id, Release);
+        true
+    }
+}
+
+#[inline(always)]
+fn bucket_of(buckets: &[Bucket], hash: u32) -> &Bucket {
+    &buckets[hash as usize & (buckets.len() - 1)]
+}
+
+/// Its size is a power of two.
+#[derive(Debug, Clone)]
+struct Directory(Arc<[Bucket]>);
+
+impl Directory {
+    fn new(buckets: usize) -> Self {
+        Self((0..buckets).map(|_| Bucket::default()).collect())
+    }
+
+    #[inline(always)]
+    fn bucket(&self, hash: u32) -> &Bucket {
+        bucket_of(&self.0, hash)
+    }
+
+    /// A larger one with the same keys, if `keys` are too many for this.
+    fn grown_for(&self, keys: usize) -> Option<Self> {
+        let buckets = self.0.len();
+        let room = if buckets < SPARSE_BUCKETS { buckets / 16 } else { buckets + buckets / 4 };
+        (keys > room && buckets < MOST_BUCKETS).then(|| {
+            let grown = Self::new(buckets * if buckets < MOST_BUCKETS / 4 { 4 } else { 2 });
+            for (key, id) in self.0.iter().flat_map(|bucket| bucket.keys.iter().zip(&bucket.ids)) {
+                if let (key, id @ 1..) = (key.each_ref().map(|word| word.load(Relaxed)), id.load(Relaxed)) {
+                    grown.bucket(hash_packed(&hasher(), key)).add(key, id);
+                }
+            }
+            grown
+        })
+    }
+}
+
+impl Default for Directory {
+    fn default() -> Self {
+        Self::new(8)
+    }
+}
+
+#[derive(Debug, Default)]
+struct Ledger {
+    directory: Directory,
+    ids: usize,
+    /// The hashes of a sample of the keys that had no id.
+    sample: KeySet,
+}
+
+impl Ledger {
+    /// Whether enough of these keys have come before for ids to pay. In a check for duplicates they have not.
+    fn repeat(&mut self, sampled: &[u32]) -> bool {
+        let mut is_old = |&hash: &u32| !self.sample.insert(hash.wrapping_mul(SAMPLING), &hash.to_le_bytes()).1;
+        sampled.iter().filter(|hash| is_old(hash)).count() * 8 >= sampled.len()
+    }
+
+    fn id(&mut self, key: [u64; 2], hash: u32) -> u32 {
+        let bucket = self.directory.bucket(hash);
+        match bucket.find(key, WAYS) {
+            0 if bucket.add(key, self.ids as u32 + 1) => self.ids += 1,
+            id => return id,
+        }
+        if let Some(grown) = self.directory.grown_for(self.ids) {
+            self.directory = grown;
+        }
+        self.ids as u32
+    }
+}
+
+#[derive(Debug, Default)]
+struct Shared {
+    ledger: Mutex<Ledger>,
+    /// The size of the ledger's directory, which tells a worker that its own is out of date.
+    buckets: AtomicUsize,
+}
+
+/// The ids of a run's keys. Every [`Scratch`](crate::Scratch) that serves one [`State`](crate::State) must share one.
+#[derive(Debug, Clone, Default)]
+pub struct Interner(Arc<Shared>);
+
+impl Interner {
+    fn lock(&self) -> MutexGuard<'_, Ledger> {
+        self.0.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// One worker's way to the ids.
 #[derive(Debug, Default)]
 pub(crate) struct TicketBook {
     /// None while constants are folded: no run has begun, so there are no ids to give.
     shared: Option<Interner>,
-    entries: Vec<Entry>,
-    known: usize,
+    directory: Directory,
 }
 
 impl TicketBook {
@@ -64,62 +185,121 @@ impl TicketBook {
         Self { shared: Some(shared), ..Self::default() }
     }
 
-    /// Whether keys like this one are too varied for the book to have many.
-    pub(crate) fn has_given_up_on(&mut self, key: &[u8]) -> bool {
-        self.known >= MOST_IDS && self.ticket(key).id() == 0
-    }
-
-    #[inline(always)]
-    pub(crate) fn ticket(&mut self, key: &[u8]) -> Ticket {
-        let Some(packed) = pack(key) else { return Ticket::without_id(key) };
-        match self.entries.get(home_of(packed)) {
-            Some(entry) if entry.packed == packed => entry.ticket,
-            _ => self.away_from_home(key),
+    /// Gives each of the `rows` its ticket.
+    pub(crate) fn issue(&mut self, keys: &[&str; BATCH_ROWS], rows: &Mask, tickets: &mut [i64; BATCH_ROWS]) {
+        if let Some(shared) = &self.shared
+            && shared.0.buckets.load(Relaxed) > self.directory.0.len()
+        {
+            self.directory = shared.lock().directory.clone();
+        }
+        let (mut unknown, mut any_known) = (*rows, true);
+        let blocks = keys.as_chunks().0.iter().zip(tickets.as_chunks_mut().0).zip(&mut unknown.0);
+        for ((keys, tickets), unknown) in blocks.filter(|(_, wanted)| **wanted != 0) {
+            // Where one block has no known key, the next ones are not worth looking up.
+            if any_known && unknown.count_ones() as usize > BLOCK / 4 {
+                let known = *unknown & self.look_up(keys, tickets);
+                (*unknown, any_known) = (*unknown & !known, known != 0);
+            }
+        }
+        let (mut new, hasher) = (Mask::NONE, hasher());
+        let mut sampled = smallvec::SmallVec::<[u32; BLOCK]>::new();
+        unknown.each(|row| {
+            let Some(key) = pack(keys[row].as_bytes()) else {
+                return tickets[row] = Ticket::without_id(keys[row].as_bytes()).0;
+            };
+            let hash = hash_packed(&hasher, key);
+            let bucket = any_known.then(|| self.directory.bucket(hash));
+            let id = bucket.map_or(0, |bucket| bucket.find(key, WAYS));
+            tickets[row] = Ticket::new(hash, id).0;
+            if id == 0 && bucket.is_none_or(|bucket| bucket.free_way().is_some()) {
+                new.set(row, true);
+                if hash < u32::MAX / SAMPLING {
+                    sampled.push(hash);
+                }
+            }
+        });
+        if let Some(shared) = self.shared.as_ref().filter(|_| !new.is_empty()) {
+            let mut ledger = shared.lock();
+            if ledger.ids < FIRST_IDS || ledger.repeat(&sampled) {
+                new.each(|row| {
+                    let (key, hash) = (pack(keys[row].as_bytes()).expect("it is short"), Ticket(tickets[row]).hash());
+                    tickets[row] = Ticket::new(hash, ledger.id(key, hash)).0;
+                });
+                shared.0.buckets.store(ledger.directory.0.len(), Relaxed);
+                self.directory.clone_from(&ledger.directory);
+            }
         }
     }
 
-    /// Finds the tickets of the keys that stand at home, and gives a bit for each. Two short loops overlap more of
-    /// their loads than one long one.
+    /// Gives the tickets of the keys that have an id, and a bit for each. It may miss a few. Short loops overlap
+    /// more of their loads than a long one.
     #[inline(never)]
-    pub(crate) fn at_home(&self, keys: &[&str; BLOCK], tickets: &mut [i64; BLOCK]) -> u64 {
-        let Some(entries) = self.entries.first_chunk::<PLACES>() else { return 0 };
+    fn look_up(&self, keys: &[&str; BLOCK], tickets: &mut [i64; BLOCK]) -> u64 {
         let mut packed = [[0; 2]; BLOCK];
         for (packed, key) in packed.iter_mut().zip(keys) {
             *packed = pack(key.as_bytes()).unwrap_or(TOO_LONG);
         }
-        let mut found = 0;
-        for (&[low, high], ticket) in packed.iter().zip(tickets).rev() {
-            let entry = &entries[home_of([low, high])];
-            *ticket = entry.ticket.0;
-            found = found * 2 + u64::from((entry.packed[0] ^ low) | (entry.packed[1] ^ high) == 0);
+        let (buckets, hasher) = (&*self.directory.0, hasher());
+        if buckets.len() <= SPARSE_BUCKETS {
+            return find_all::<1>(buckets, &packed, tickets, |key, _| hash_packed(&hasher, key));
         }
-        found
-    }
-
-    #[cold]
-    fn away_from_home(&mut self, key: &[u8]) -> Ticket {
-        let mut ticket = Ticket::without_id(key);
-        let (Some(shared), Some(packed)) = (&self.shared, pack(key)) else { return ticket };
-        self.entries.resize(PLACES, FREE);
-        for place in [home_of(packed), home_of(packed) ^ 1] {
-            let entry = &mut self.entries[place];
-            if entry.packed == FREE.packed && self.known < MOST_IDS {
-                let (number, _) = shared.0.lock().unwrap_or_else(PoisonError::into_inner).insert(ticket.hash(), key);
-                ticket.0 |= (number as i64 + 1) << 32;
-                *entry = Entry { packed, ticket };
-                self.known += 1;
-            }
-            if entry.packed == packed {
-                return entry.ticket;
-            }
+        for (&key, ticket) in packed.iter().zip(&mut *tickets) {
+            *ticket = hash_packed(&hasher, key).into();
+            window::prefetch(bucket_of(buckets, *ticket as u32));
         }
-        ticket
+        find_all::<WAYS>(buckets, &packed, tickets, |_, hash| hash as u32)
     }
 }
 
-/// It needs no seed: keys that are made to collide only lose the short cut.
 #[inline(always)]
-fn home_of([low, high]: [u64; 2]) -> usize {
-    let mixed = low.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(high.wrapping_mul(0xD6E8_FEB8_6659_FD93));
-    (mixed >> (64 - PLACES.ilog2())) as usize
+fn find_all<const WAYS: usize>(
+    buckets: &[Bucket],
+    keys: &[[u64; 2]; BLOCK],
+    tickets: &mut [i64; BLOCK],
+    hash: impl Fn([u64; 2], i64) -> u32,
+) -> u64 {
+    keys.iter().zip(tickets).rev().fold(0, |found, (&key, ticket)| {
+        let hash = hash(key, *ticket);
+        let id = bucket_of(buckets, hash).find(key, WAYS);
+        *ticket = Ticket::new(hash, id).0;
+        found * 2 + u64::from(id != 0)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    /// The ids that two workers in turn give to the keys, a batch at a time.
+    fn ids(keys: &[String]) -> Vec<usize> {
+        let interner = Interner::default();
+        let mut books = [TicketBook::new(interner.clone()), TicketBook::new(interner)];
+        let batches = keys.as_chunks::<BATCH_ROWS>().0.iter().enumerate();
+        let ids = batches.flat_map(|(number, batch)| {
+            let mut tickets = [0; BATCH_ROWS];
+            books[number % 2].issue(&batch.each_ref().map(String::as_str), &Mask::ALL, &mut tickets);
+            assert!(batch.iter().zip(tickets).all(|(key, ticket)| Ticket(ticket).hash() == hash(key.as_bytes())));
+            tickets.map(|ticket| Ticket(ticket).id())
+        });
+        ids.collect()
+    }
+
+    #[test]
+    fn keys_that_repeat_get_ids_and_no_two_keys_share_one() {
+        let key = |n: usize| if n.is_multiple_of(1000) { "\0".repeat(n / 1000) } else { n.to_string() };
+        let keys: Vec<String> = (0..90 * BATCH_ROWS).map(|n| key(n * 7919 % 20_011)).collect();
+        let (ids, mut owners) = (ids(&keys), HashMap::new());
+        for (id, key) in ids.iter().zip(&keys).filter(|(id, _)| **id > 0) {
+            assert_eq!(*owners.entry(id).or_insert(key), key);
+        }
+        assert!(owners.len() > 19_000, "{}", owners.len());
+    }
+
+    #[test]
+    fn keys_that_never_repeat_stop_getting_ids() {
+        let ids = ids(&(0..30 * BATCH_ROWS).map(|n| n.to_string()).collect::<Vec<_>>());
+        assert!(ids.iter().max() < Some(&(FIRST_IDS + BATCH_ROWS)));
+    }
 }

@@ -2,8 +2,9 @@
 
 use shardpath_scalar::{number, window};
 
+use super::interner::FIRST_IDS;
 use super::{KeySet, Ticket, hash};
-use crate::{Rows, Value};
+use crate::{BATCH_ROWS, Mask, Rows, Value};
 
 /// A value used as a key. As a kernel's parameter, it comes hashed.
 #[derive(Debug, Clone, Copy)]
@@ -85,7 +86,8 @@ impl<V: Default> KeyMap<V> {
             return (place as usize - 1, false);
         }
         let (place, is_new) = self.insert(ticket.hash(), text.as_bytes());
-        if id > 0 {
+        // A small table among many must not have room for every id of the run.
+        if id > 0 && id <= FIRST_IDS + 8 * self.keys.len() {
             self.remember(id, place);
         }
         (place, is_new)
@@ -115,15 +117,29 @@ impl<V: Default> KeyMap<V> {
 
     /// Brings what a batch's lookups will touch into the cache.
     pub(crate) fn prefetch(&self, tickets: &[i64], rows: Rows) {
-        if self.keys.is_cached() || tickets.is_empty() {
+        let (Rows::Many(rows), Some(tickets)) = (rows, tickets.first_chunk::<BATCH_ROWS>()) else { return };
+        if self.keys.is_cached() {
+            // The last shard's worker has them. Taking them all at once overlaps the transfers between the cores.
+            if self.values.len() < rows.count() {
+                self.values.chunks(64_usize.div_ceil(size_of::<V>().max(1))).for_each(window::prefetch_to_write);
+            }
             return;
         }
-        let hash = |row: usize| tickets.get(row).map_or(0, |&ticket| Ticket(ticket).hash());
-        rows.each(|row| self.keys.prefetch_slot(hash(row)));
+        let ticket = |row: usize| Ticket(tickets[row % BATCH_ROWS]);
+        let mut by_hash = *rows;
+        if self.places.len() > FIRST_IDS * 2 {
+            rows.each(|row| window::prefetch(self.places.as_ptr().wrapping_add(ticket(row).id())));
+            by_hash = Mask::NONE;
+            rows.each(|row| match self.places.get(ticket(row).id()) {
+                Some(&place @ 1..) => window::prefetch(self.values.as_ptr().wrapping_add(place as usize - 1)),
+                _ => by_hash.set(row, true),
+            });
+        }
+        by_hash.each(|row| self.keys.prefetch_slot(ticket(row).hash()));
         // Where keys are nearly all new, as in a check for duplicates, a second pass would find nothing.
         if self.repeats > self.keys.len() / 8 {
-            rows.each(|row| {
-                if let Some(place) = self.keys.prefetch_key(hash(row)) {
+            by_hash.each(|row| {
+                if let Some(place) = self.keys.prefetch_key(ticket(row).hash()) {
                     window::prefetch(&raw const self.values[place]);
                 }
             });

@@ -4,8 +4,10 @@ mod interner;
 mod map;
 mod set;
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::LazyLock;
+
+use foldhash::fast::{FoldHasher, RandomState};
 
 pub use interner::Interner;
 pub(crate) use interner::{Ticket, TicketBook};
@@ -15,11 +17,24 @@ pub(crate) use shardpath_scalar::window::same;
 
 /// Seeded for each process, so that no file can be made to collide. Hashes never reach any output.
 #[inline(always)]
+fn hasher() -> FoldHasher<'static> {
+    static SEEDED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+    SEEDED.build_hasher()
+}
+
+#[inline(always)]
 pub(crate) fn hash(key: &[u8]) -> u32 {
-    static SEEDED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
-    let wide = match set::pack(key) {
-        Some([low, high]) => SEEDED.hash_one(u128::from(high) << 64 | u128::from(low)),
-        None => SEEDED.hash_one(key),
-    };
+    set::pack(key).map_or_else(|| hash_with(hasher(), key), |packed| hash_packed(&hasher(), packed))
+}
+
+#[inline(always)]
+fn hash_packed(hasher: &FoldHasher, [low, high]: [u64; 2]) -> u32 {
+    hash_with(hasher.clone(), u128::from(high) << 64 | u128::from(low))
+}
+
+#[inline(always)]
+fn hash_with(mut hasher: FoldHasher, key: impl Hash) -> u32 {
+    key.hash(&mut hasher);
+    let wide = hasher.finish();
     (wide >> 32) as u32 ^ wide as u32
 }
