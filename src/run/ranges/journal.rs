@@ -43,7 +43,7 @@ pub fn replay(mut journal: impl BufRead, counts: &[bool], outputs: &[&dyn Output
         io::copy(&mut journal.by_ref().take(u64::from_le_bytes(length)), &mut entry)?;
         let (unit, file, findings): (usize, &str, Vec<Finding>) = decode(&entry)?;
         if counts.get(unit) == Some(&true) {
-            let piece = Piece { unit, file, findings: &findings };
+            let piece = Piece { unit, file, findings: &findings, cells: None };
             outputs.iter().filter_map(|output| output.prepare(&piece)).try_for_each(|step| step())?;
         }
     }
