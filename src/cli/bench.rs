@@ -62,7 +62,7 @@ impl Bench {
         let options = BenchOptions { runs, warm_ups, report, run: self.data_options.resolve() };
         let measured = sets.iter().map(|rules| bench::measure(rules, &self.data, &options));
         let measured = measured.collect::<Result<Vec<_>, _>>()?;
-        show(&match self.format {
+        show(match self.format {
             Layout::Text => bench::to_text(&self.data, &measured),
             Layout::Json => bench::to_json(&self.data, &measured),
         })?;

@@ -51,7 +51,7 @@ impl Check {
         };
         match self.format {
             Layout::Text => io::stderr().write_all(review.render(uses_colour()).as_bytes())?,
-            Layout::Json => show(&review.to_json())?,
+            Layout::Json => show(review.to_json())?,
         }
         Ok(status)
     }
@@ -68,7 +68,7 @@ pub(super) struct Functions {
 
 impl Functions {
     pub(super) fn run(self) -> Result<Status, Error> {
-        show(&match self.name {
+        show(match self.name {
             Some(name) => reference::entry(&name).map_err(Error::Usage)?,
             None if self.markdown => reference::page(),
             None => reference::index(),
@@ -96,14 +96,14 @@ impl Explain {
     pub(super) fn run(self) -> Result<Status, Error> {
         let wanted = CompileOptions { collect: self.collect, ..CompileOptions::default() };
         let rules = self.rule_options.compile(&self.rules, wanted)?;
-        show(&shardpath::explain(&rules, self.data.map(Data::Path), &self.data_options.resolve())?)?;
+        show(shardpath::explain(&rules, self.data.map(Data::Path), &self.data_options.resolve())?)?;
         Ok(Status::Valid)
     }
 }
 
 /// Writes a command's answer to standard output.
-pub(super) fn show(text: &str) -> Result<(), Error> {
+pub(super) fn show(text: impl AsRef<[u8]>) -> Result<(), Error> {
     let mut out = OutputFile::create(Path::new("-"), &[])?;
-    out.write_all(text.as_bytes())?;
+    out.write_all(text.as_ref())?;
     Ok(out.finish()?.commit()?)
 }

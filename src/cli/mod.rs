@@ -3,16 +3,18 @@
 mod bench;
 mod csv_sanity;
 mod csv_validator;
+mod help;
 mod inspect;
 mod options;
 mod panics;
 mod run;
 mod settings;
+mod starters;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 use shardpath::Error;
 use shardpath::output::printable;
 
@@ -33,6 +35,10 @@ enum Command {
     Validate(run::Validate),
     /// Check data against rules, and write the lines that match
     Collect(run::Collect),
+    /// Write the header and the first lines of a file, or random ones, to develop rules on
+    Sample(starters::Sample),
+    /// Write starter rules that a file passes: types, date formats, required columns and sets of values
+    Infer(starters::Infer),
     /// Find the mistakes in rules, and warn of their traps
     Check(inspect::Check),
     /// Check data against a CSV Schema, with the options and exit statuses of the National Archives' CSV Validator
@@ -45,6 +51,10 @@ enum Command {
     Bench(bench::Bench),
     /// List the functions of CsvPath, or describe one
     Functions(inspect::Functions),
+    /// Write the script with which a shell completes commands and options
+    Completions(help::Completions),
+    /// Write the man page
+    Man,
 }
 
 /// How a command ends, as its exit status.
@@ -70,10 +80,14 @@ fn run(words: Vec<OsString>) -> u8 {
         Command::CsvSanity(command) => return command.run(),
         Command::Validate(command) => command.run(),
         Command::Collect(command) => command.run(),
+        Command::Sample(command) => command.run(),
+        Command::Infer(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Functions(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man => help::man(),
     };
     outcome.unwrap_or_else(|error| complain(&error)) as u8
 }
@@ -85,11 +99,12 @@ fn parse(words: Vec<OsString>) -> Arguments {
         Some("csv-sanity") => (words, 1),
         _ => (words, Status::NoVerdict as i32),
     };
-    Arguments::try_parse_from(&words).unwrap_or_else(|error| {
+    let parsed = help::command().try_get_matches_from(&words);
+    parsed.and_then(|matches| Arguments::from_arg_matches(&matches)).unwrap_or_else(|error| {
         // The message repeats arguments, which a shell may have made of file names.
         let is_hidden = |character: char| printable(&character.to_string()).len() > character.len_utf8();
         let shown = words.iter().map(|word| word.to_string_lossy().replace(is_hidden, "?"));
-        _ = Arguments::try_parse_from(shown).err().as_ref().unwrap_or(&error).print();
+        _ = help::command().try_get_matches_from(shown).err().as_ref().unwrap_or(&error).print();
         std::process::exit(if error.use_stderr() { misused } else { 0 })
     })
 }

@@ -11,6 +11,7 @@ mod progress;
 pub mod ranges;
 mod results;
 mod shards;
+mod survey;
 mod turn;
 
 use std::num::NonZeroUsize;
@@ -24,6 +25,7 @@ pub use self::file_parts::{Content, FilePart};
 pub use self::meter::{Meter, Readings, Stage};
 pub use self::progress::Progress;
 pub use self::results::{Finding, Kind, Limit, Output, Piece, Step, Verdict};
+pub(crate) use self::survey::{Stretch, Survey};
 use crate::input::{self, Data, ReadOptions};
 use crate::split::DEFAULT_SHARD_SIZE;
 use crate::{Error, Rules};

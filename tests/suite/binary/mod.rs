@@ -7,11 +7,13 @@ mod csv_validator;
 mod faults;
 mod files;
 mod groups;
+mod help;
 mod inputs;
 mod inspect;
 mod limits;
 mod refusals;
 mod runs;
+mod starters;
 #[cfg(unix)]
 mod terminal;
 

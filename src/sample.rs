@@ -1,0 +1,117 @@
+//! A few lines of a large input, to develop rules on.
+
+use std::collections::BinaryHeap;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
+
+use crate::input::Data;
+use crate::run::Survey;
+use crate::title::title_warning;
+use crate::{Error, RunOptions};
+
+/// Which lines a sample takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Choice {
+    /// The first ones. The rest of the data is not read.
+    First,
+    /// Any, all being equally likely.
+    Random {
+        /// What makes the choice repeatable.
+        seed: Option<u64>,
+    },
+}
+
+/// Some lines of an input under its header, in the order of the file and as they stand in it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sample {
+    /// The header row, unless the data has none, and the chosen records. They have no line ends.
+    pub records: Vec<String>,
+    /// What ends the input's lines.
+    pub line_end: &'static str,
+    /// Why the first record may not be the header row.
+    pub warning: Option<String>,
+}
+
+impl Sample {
+    /// Writes it as a file of the input's dialect, in UTF-8.
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        self.records
+            .iter()
+            .flat_map(|record| [record, self.line_end])
+            .try_for_each(|text| out.write_all(text.as_bytes()))
+    }
+}
+
+/// A record that may be chosen. Those with the lowest lots are.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Ticket {
+    lot: u64,
+    place: u64,
+    record: String,
+}
+
+/// Takes `count` lines of the data, or all if it has fewer. Blank lines are never taken.
+///
+/// A line's lot depends on the seed and on its place alone, so shards draw in parallel, and the sample is the same for
+/// any number of threads. It is held in memory.
+///
+/// ```
+/// use shardpath::{Choice, RunOptions, input::Data};
+///
+/// let data = Data::Bytes { name: "stock.csv".into(), bytes: b"item,qty\n\"nut\nM4\",4\ncam,12\n".to_vec() };
+/// let sample = shardpath::sample(data, 1, Choice::First, &RunOptions::default())?;
+/// assert_eq!(sample.records, ["item,qty", "\"nut\nM4\",4"]);
+/// # Ok::<(), shardpath::Error>(())
+/// ```
+///
+/// # Errors
+/// Data that cannot be read, a quote that is never closed, and a JSON or XML document.
+pub fn sample(data: Data, count: u64, choice: Choice, options: &RunOptions) -> Result<Sample, Error> {
+    let mut survey = Survey::open(data, options)?;
+    let headers = u64::from(survey.is_table);
+    let size = count.saturating_add(headers);
+    let (wanted, seed) = match choice {
+        Choice::Random { seed } if count > 0 => {
+            (u64::MAX, Some(seed.unwrap_or_else(|| RandomState::new().hash_one(0))))
+        }
+        _ => (size, None),
+    };
+    let seed = seed.map(|seed| fastrand::Rng::with_seed(seed).u64(..));
+    let lot_of = |place: u64| seed.filter(|_| place >= headers).map_or(place, |seed| draw(seed, place));
+
+    let drum = Mutex::new(BinaryHeap::<Ticket>::new());
+    let lock = || drum.lock().unwrap_or_else(PoisonError::into_inner);
+    let bar =
+        |drum: &BinaryHeap<Ticket>| drum.peek().filter(|_| drum.len() as u64 == size).map_or(u64::MAX, |top| top.lot);
+    survey.visit(wanted, Vec::new, |drawn, stretch| {
+        let most = bar(&lock());
+        stretch
+            .rows()
+            .for_each(|(place, line)| drawn.extend(Some((lot_of(place), place, line)).filter(|drawn| drawn.0 <= most)));
+        let mut drum = lock();
+        for (lot, place, line) in drawn.drain(..) {
+            if lot <= bar(&drum) {
+                drum.push(Ticket { lot, place, record: stretch.record(line).to_owned() });
+            }
+            if drum.len() as u64 > size {
+                drum.pop();
+            }
+        }
+    })?;
+
+    let mut chosen = std::mem::take(&mut *lock()).into_vec();
+    chosen.sort_unstable_by_key(|ticket| ticket.place);
+    Ok(Sample {
+        records: chosen.into_iter().map(|ticket| ticket.record).collect(),
+        line_end: survey.input.line_end,
+        warning: survey.is_table.then(|| title_warning(&survey.input)).flatten(),
+    })
+}
+
+#[inline]
+fn draw(seed: u64, place: u64) -> u64 {
+    // Neighbouring places are spread over all bits before the generator mixes them.
+    const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
+    fastrand::Rng::with_seed(seed ^ place.wrapping_mul(SPREAD)).u64(..)
+}

@@ -1,0 +1,90 @@
+//! `sample` and `infer`.
+
+use insta::assert_snapshot;
+
+use super::{Folder, ORDERS, STOCK};
+
+const BOOKINGS: &str = "\
+id,Guest name,arrives,booked,nights,price ($),paid,room,contact,note
+1,Ann,03/04/2025,2025-01-31T09:00:00Z,2,120.50,true,single,ann@example.com,
+2,Bo,04/04/2025,2025-02-01T10:30:00Z,,80,false,double,bo@example.com,late
+3,Cy,05/04/2025,2025-02-01T11:00:00Z,1,99.90,true,single,cy@example.com,
+4,Di,06/04/2025,2025-02-02T08:15:00Z,7,610,true,double,di@example,
+5,Ed,07/04/2025,2025-02-03T23:59:59Z,3,240,FALSE,single,ed@example.com,cot
+";
+
+#[test]
+fn sample_gives_the_header_and_the_first_lines_as_they_stand() {
+    let folder = Folder::with(&[("notes.csv", "\u{feff}id;note\r\n\r\n1;\"a\r\nb\"\r\n2; c \r\n3;d")]);
+    assert_eq!(folder.run("sample notes.csv -n 2").exits(0).out, "id;note\r\n1;\"a\r\nb\"\r\n2; c \r\n");
+    assert_eq!(folder.run("sample notes.csv -n 0 --random").exits(0).out, "id;note\r\n");
+    folder.run("sample notes.csv -o all.csv.gz").exits(0);
+    assert!(folder.run("sample all.csv.gz --random").exits(0).out.ends_with("2; c \r\n3;d\r\n"));
+    folder.run("sample notes.csv -o notes.csv").exits(2).tells(&["same file as the input"]);
+}
+
+#[test]
+fn sample_repeats_itself_with_a_seed() {
+    let folder = Folder::with(&ORDERS);
+    let from_file = folder.run("sample orders.csv -n 3 --random --seed 7").exits(0).out;
+    assert_eq!(folder.pipe("sample - -n 3 --random --seed 7 --shard-size 1", ORDERS[1].1).out, from_file);
+    assert_snapshot!(from_file);
+    folder.run("sample orders.csv --seed 7").exits(2).tells(&["--random"]);
+}
+
+#[test]
+fn sample_keeps_jsonl_as_it_is_and_refuses_a_document() {
+    let folder = Folder::with(&[("log.jsonl", "{\"a\": \"x,\\\"\"}\nbroken\n{\"a\": 3}\n"), ("one.json", "[1]")]);
+    assert_eq!(folder.run("sample log.jsonl -n 2").exits(0).out, "{\"a\": \"x,\\\"\"}\nbroken\n");
+    folder.run("sample one.json").exits(2).tells(&["one.json: it is one document"]);
+}
+
+#[test]
+fn a_title_is_pointed_out() {
+    let folder = Folder::with(&[("titled.csv", "Stock list\n\nitem;qty\nnut;4\ncam;12\n")]);
+    for command in ["sample", "infer"] {
+        folder.run(&format!("{command} titled.csv")).exits(0).tells(&["line 3 looks more like it", "--skip-lines 2"]);
+    }
+    let rules = folder.run("infer titled.csv --skip-lines 2").exits(0);
+    assert_eq!(rules.prints(&["integer.notnone(#qty)", "Run them with the same --skip-lines."]).err, "");
+}
+
+#[test]
+fn infer_writes_a_csvpath_that_the_file_passes() {
+    let folder = Folder::with(&[("bookings.csv", BOOKINGS)]);
+    let told = folder.run("infer bookings.csv -o bookings.csvpath").exits(0).err;
+    assert_snapshot!(format!("{told}\n{}", folder.read("bookings.csvpath")));
+    folder.run("check bookings.csvpath bookings.csv --deny-warnings").exits(0);
+    folder.run("validate bookings.csvpath bookings.csv").exits(0);
+    let suite = BOOKINGS.replacen("double", "suite", 1);
+    folder.pipe("validate bookings.csvpath -", &suite).exits(1).tells(&["suite is not a known value"]);
+}
+
+#[test]
+fn infer_writes_a_schema_that_the_file_passes() {
+    let folder = Folder::with(&[("bookings.csv", BOOKINGS)]);
+    folder.run("infer bookings.csv -o bookings.csvs").exits(0);
+    assert_eq!(folder.run("infer bookings.csv --language csv-schema").out, folder.read("bookings.csvs"));
+    assert_snapshot!(folder.read("bookings.csvs"));
+    folder.run("validate bookings.csvs bookings.csv").exits(0);
+}
+
+#[test]
+fn a_file_name_sets_no_mode() {
+    let folder = Folder::with(&[("~validation-mode:no-fail~.csv", STOCK.1)]);
+    folder.run("infer ~validation-mode:no-fail~.csv -o stock.csvpath").exits(0);
+    folder.pipe("validate stock.csvpath -", "item,qty\nnut,many\n").exits(1);
+}
+
+#[test]
+fn infer_says_why_there_are_no_rules() {
+    let folder = Folder::with(&[]);
+    for (options, data, reason) in [
+        ("", "\n\n", "the file has no data"),
+        ("", "a,b\n\"1\n2\",2\n3,\"4\n", "a quote opens on line 4 and is never closed"),
+        (" --input-format jsonl", "{\"a\": 1}\n", "needs a table"),
+        (" --language csv-schema", "a,b\n1,2\n3\n", "line 3 has fewer cells than the header"),
+    ] {
+        assert_eq!(folder.pipe(&format!("infer -{options}"), data).exits(2).tells(&[reason]).out, "");
+    }
+}
