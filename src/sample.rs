@@ -66,7 +66,7 @@ struct Ticket {
 /// ```
 ///
 /// # Errors
-/// Data that cannot be read, a quote that is never closed, and a JSON or XML document.
+/// Data that cannot be read, a quote that is never closed, a JSON or XML document, and a data frame.
 pub fn sample(data: Data, count: u64, choice: Choice, options: &RunOptions) -> Result<Sample, Error> {
     let mut survey = Survey::open(data, options)?;
     let headers = u64::from(survey.is_table);

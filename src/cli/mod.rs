@@ -7,6 +7,7 @@ mod help;
 mod inspect;
 mod options;
 mod panics;
+mod reports;
 mod run;
 mod settings;
 mod starters;

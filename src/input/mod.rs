@@ -20,6 +20,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use content::Content;
+pub(crate) use content::format_by_name;
 pub use file::FileWatch;
 pub(crate) use file::{file_id, is_standard, map};
 use head::Head;
@@ -285,7 +286,7 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
     let format = match (Content::of(text.peek(content::SAMPLE_SIZE)?), options.format) {
         (Content::Zip, _) => Format::Xlsx,
         (Content::Parquet, _) => Format::Parquet,
-        (Content::Other, given) => given.unwrap_or_else(|| content::format_by_name(name)),
+        (Content::Other, given) => given.unwrap_or_else(|| format_by_name(name)),
     };
     if let Format::Xlsx | Format::Parquet = format {
         text = table::as_csv(text, format, compressed, options)?;

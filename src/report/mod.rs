@@ -1,17 +1,29 @@
-//! The outputs that a run can stream to: collected lines, the files that rules make, the JSON report and the terminal.
+//! The outputs that a run can stream to: collected lines, the files that rules make, the reports and the terminal.
 
+mod bundle;
 mod collected;
+mod digest;
+mod error_list;
+mod excerpt;
 mod files;
+mod html;
 mod json;
 mod json_value;
+mod junit;
 mod spool;
+mod spread;
+mod standing;
 mod terminal;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use bundle::{ReportPaths, Reports};
 pub use collected::Collected;
+pub use error_list::{ErrorList, ListFormat};
 pub use files::Files;
+pub use html::HtmlReport;
 pub use json::JsonReport;
+pub use junit::JunitReport;
 pub use terminal::Terminal;
 
 /// Such as `1 error` and `2 errors`.

@@ -29,7 +29,7 @@ pub(crate) struct Stretch<'r> {
 }
 
 impl Survey {
-    /// Refuses a JSON or XML document, which has no records.
+    /// Refuses what has no records of text: a JSON or XML document, and a data frame.
     pub(crate) fn open(data: Data, options: &RunOptions) -> Result<Self, Error> {
         let read = ReadOptions { threads: options.threads(), ..options.read.clone() };
         let mut input = input::open(data, &read)?;
@@ -39,6 +39,7 @@ impl Survey {
                 let reason = "it is one document, not rows; if each line is a record, give --input-format jsonl";
                 return Err(Error::refusal(&input.name, reason));
             }
+            Format::Frame => return Err(Error::refusal(&input.name, "a data frame has no text; give a file")),
             // Lines of JSON are only copied, so they are not parsed, and the broken ones count too.
             Format::Jsonl => (input.format, input.dialect) = (Format::Csv, Dialect::JSON_LINES),
             Format::Csv | Format::Xlsx | Format::Parquet => {}

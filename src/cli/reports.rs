@@ -1,0 +1,25 @@
+//! The options that ask for reports, which every command that runs rules takes.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use shardpath::report::ReportPaths;
+
+#[derive(Args)]
+pub(super) struct ReportOptions {
+    /// Write every error to this file, one a line: .csv for a spreadsheet, or .jsonl
+    #[arg(long, value_name = "FILE")]
+    errors: Option<PathBuf>,
+    /// Write each file's verdict and first errors to this file, as JUnit XML for a CI system
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write a page to send to the data's owner: verdicts, errors by column, and example rows
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+impl ReportOptions {
+    pub(super) fn paths(&self) -> ReportPaths {
+        ReportPaths { errors: self.errors.clone(), junit: self.junit.clone(), html: self.html.clone() }
+    }
+}

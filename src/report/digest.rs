@@ -1,0 +1,174 @@
+//! What a report for people keeps of the results: counts and a few examples, however many errors there are.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+
+use super::excerpt::{Example, Excerpts, brief};
+use super::lock;
+use super::spread::Spread;
+use crate::{Finding, Kind, Piece, Step, Verdict};
+
+const EXAMPLES: usize = 5;
+/// Problems that first show after so many others keep only their first message.
+const MOST_ILLUSTRATED: usize = 200;
+/// The last printouts are kept as well as the first, because totals are printed at the end.
+const FIRST_PRINTOUTS: usize = 30;
+const LAST_PRINTOUTS: usize = 20;
+const LONGEST_PRINTOUT: usize = 2000;
+
+/// What one program found in one file, or in a stretch of it.
+#[derive(Debug, Default)]
+pub(super) struct Digest {
+    /// In the order in which they first show, until the digest is taken. Then errors come first, and the most first.
+    pub(super) problems: Vec<Problem>,
+    places: HashMap<Origin<String>, usize>,
+    pub(super) errors: u64,
+    pub(super) warnings: u64,
+    pub(super) lines_with_errors: u64,
+    pub(super) spread: Spread,
+    /// The streams and the texts of the first and the last printouts.
+    printouts: Vec<(String, String)>,
+    printout_count: usize,
+}
+
+/// What the findings of one problem share.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Origin<T> {
+    pub(super) is_warning: bool,
+    pub(super) code: &'static str,
+    pub(super) rule: T,
+    pub(super) header: Option<T>,
+}
+
+/// The findings of one kind that one rule has in one column.
+#[derive(Debug)]
+pub(super) struct Problem {
+    pub(super) origin: Origin<String>,
+    pub(super) count: u64,
+    pub(super) spread: Spread,
+    /// There is at least one.
+    pub(super) examples: Vec<Example>,
+}
+
+impl<'f> Origin<&'f str> {
+    fn of(finding: &Finding<'f>) -> Self {
+        // A rule that is named after its column is told from that column's other rules by its words.
+        let words = match finding.code {
+            "check" => finding.text.split_once(" fails for row: ").map(|(check, _)| check),
+            "rejected" => Some(finding.text),
+            _ => None,
+        };
+        let rule = words.filter(|_| finding.header == Some(finding.source)).unwrap_or(finding.source);
+        Self { is_warning: finding.kind == Kind::Warning, code: finding.code, rule, header: finding.header }
+    }
+
+    fn owned(&self) -> Origin<String> {
+        let Self { is_warning, code, rule, header } = *self;
+        Origin { is_warning, code, rule: rule.into(), header: header.map(Into::into) }
+    }
+}
+
+impl Digest {
+    fn of(piece: &Piece, with_cells: bool) -> Self {
+        let (mut digest, mut excerpts) = (Self::default(), Excerpts::new(piece, with_cells));
+        let (mut places, mut printouts, mut last_line) = (BTreeMap::new(), Vec::new(), None);
+        for finding in piece.findings.iter().filter(|finding| finding.reported) {
+            if finding.kind == Kind::Printout {
+                printouts.push(finding);
+                continue;
+            }
+            let place = *places.entry(Origin::of(finding)).or_insert_with_key(|origin| {
+                let origin = origin.owned();
+                digest.problems.push(Problem { origin, count: 0, spread: Spread::default(), examples: Vec::new() });
+                digest.problems.len() - 1
+            });
+            let (problem, is_error) = (&mut digest.problems[place], finding.kind == Kind::Error);
+            *(if is_error { &mut digest.errors } else { &mut digest.warnings }) += 1;
+            problem.count += 1;
+            if problem.examples.len() < EXAMPLES {
+                problem.examples.push(excerpts.of(finding));
+            }
+            if !finding.whole_file {
+                problem.spread.add(finding.line, 1);
+            }
+            if is_error && !finding.whole_file {
+                digest.spread.add(finding.line, 1);
+                digest.lines_with_errors += u64::from(last_line.replace(finding.line) != Some(finding.line));
+            }
+        }
+        digest.printout_count = printouts.len();
+        keep_ends(&mut printouts);
+        let printout = |finding: &Finding| (finding.source.to_owned(), brief(finding.text, LONGEST_PRINTOUT));
+        Self { printouts: printouts.into_iter().map(printout).collect(), ..digest }
+    }
+
+    fn append(&mut self, later: Self) {
+        for Problem { origin, count, spread, examples } in later.problems {
+            let place = *self.places.entry(origin).or_insert_with_key(|origin| {
+                let origin = origin.clone();
+                self.problems.push(Problem { origin, count: 0, spread: Spread::default(), examples: Vec::new() });
+                self.problems.len() - 1
+            });
+            let problem = &mut self.problems[place];
+            problem.count += count;
+            problem.spread.append(&spread);
+            let room = if place < MOST_ILLUSTRATED { EXAMPLES } else { 1 } - problem.examples.len();
+            problem.examples.extend(examples.into_iter().take(room));
+        }
+        self.errors += later.errors;
+        self.warnings += later.warnings;
+        self.lines_with_errors += later.lines_with_errors;
+        self.spread.append(&later.spread);
+        self.printout_count += later.printout_count;
+        self.printouts.extend(later.printouts);
+        keep_ends(&mut self.printouts);
+    }
+
+    /// The first printouts, how many are left out after them, and the last. Each has its stream and its text.
+    pub(super) fn printouts(&self) -> (&[(String, String)], u64, &[(String, String)]) {
+        let (first, last) = self.printouts.split_at(self.printouts.len().min(FIRST_PRINTOUTS));
+        (first, (self.printout_count - self.printouts.len()) as u64, last)
+    }
+}
+
+fn keep_ends<T>(printouts: &mut Vec<T>) {
+    if printouts.len() > FIRST_PRINTOUTS + LAST_PRINTOUTS {
+        printouts.drain(FIRST_PRINTOUTS..printouts.len() - LAST_PRINTOUTS);
+    }
+}
+
+/// The digests of the file that is being read, one for each program.
+#[derive(Debug)]
+pub(super) struct Digests {
+    /// Whether examples have the cells of their records.
+    with_cells: bool,
+    open: Mutex<BTreeMap<usize, Digest>>,
+}
+
+impl Digests {
+    pub(super) fn new(with_cells: bool) -> Self {
+        Self { with_cells, open: Mutex::default() }
+    }
+
+    pub(super) fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
+        let (unit, digest) = (piece.unit, Digest::of(piece, self.with_cells));
+        Some(Box::new(move || {
+            lock(&self.open).entry(unit).or_default().append(digest);
+            Ok(())
+        }))
+    }
+
+    pub(super) fn take(&self, unit: usize, verdict: &Verdict) -> Digest {
+        let mut digest = lock(&self.open).remove(&unit).filter(|_| verdict.ran).unwrap_or_default();
+        digest.problems.sort_by_key(|problem| (problem.origin.is_warning, Reverse(problem.count)));
+        let spreads = digest.problems.iter_mut().map(|problem| &mut problem.spread).chain([&mut digest.spread]);
+        spreads.for_each(|spread| spread.reach(verdict.line_count.saturating_sub(1)));
+        digest
+    }
+
+    /// Forgets a file that gave no verdict.
+    pub(super) fn clear(&self) {
+        lock(&self.open).clear();
+    }
+}

@@ -1,0 +1,131 @@
+//! What the page says of one file under one program.
+
+use minijinja::{Value, context};
+
+use super::{LONGEST_NAME, Outcome};
+use crate::report::digest::{Origin, Problem};
+use crate::report::excerpt::{Cell, Example, brief};
+use crate::report::spread::Spread;
+use crate::report::standing::Standing;
+
+const MOST_PROBLEMS: usize = 30;
+/// So many of those have their rows shown.
+const MOST_ILLUSTRATED: usize = 10;
+const MOST_VARIABLES: usize = 40;
+/// Of a stack or a table.
+const MOST_ITEMS: usize = 12;
+const LONGEST_VALUE: usize = 120;
+const LONGEST_CAVEAT: usize = 500;
+
+/// The verdict and the counts.
+pub(super) fn heading(Outcome { id, verdict, standing, caveat, digest, .. }: &Outcome) -> Value {
+    context! {
+        file => brief(if verdict.file == "-" { "standard input" } else { &verdict.file }, LONGEST_NAME),
+        id => id.as_deref(),
+        verdict => standing.label(),
+        tone => match standing {
+            Standing::Valid => "good",
+            Standing::NotRun | Standing::NotReached(_) => "idle",
+            _ => "bad",
+        },
+        caveat => caveat.as_deref().map(|caveat| brief(caveat, LONGEST_CAVEAT)),
+        ran => verdict.ran,
+        lines => verdict.scan_count,
+        matched => verdict.match_count,
+        errors => digest.errors,
+        warnings => digest.warnings,
+        lines_with_errors => digest.lines_with_errors,
+    }
+}
+
+pub(super) fn section(outcome: &Outcome, anchor: &str) -> Value {
+    let Outcome { verdict, digest, .. } = *outcome;
+    let problems = digest.problems.iter().take(MOST_PROBLEMS).enumerate();
+    let printouts = |printouts: &[(String, String)]| -> Value {
+        let stream = |stream: &str| (stream != "default").then(|| brief(stream, LONGEST_NAME));
+        printouts.iter().map(|(name, text)| context! { stream => stream(name), text => text.as_str() }).collect()
+    };
+    let (first, left_out, last) = digest.printouts();
+    context! {
+        anchor,
+        length => verdict.line_count.max(1),
+        chart => chart(&digest.spread),
+        problems => Value::from_iter(problems.map(|(place, found)| problem(found, place < MOST_ILLUSTRATED))),
+        more_problems => digest.problems.len().saturating_sub(MOST_PROBLEMS),
+        variables => Value::from_iter(verdict.variables.iter().take(MOST_VARIABLES).map(|(name, value)| variable(name, value))),
+        more_variables => verdict.variables.len().saturating_sub(MOST_VARIABLES),
+        printouts => context! { first => printouts(first), left_out, last => printouts(last) },
+        ..heading(outcome)
+    }
+}
+
+pub(super) fn origin(Origin { is_warning, rule, header, .. }: &Origin<String>) -> Value {
+    context! {
+        severity => if *is_warning { "warning" } else { "error" },
+        rule => brief(rule, LONGEST_NAME),
+        column => header.as_deref().map(|header| brief(header, LONGEST_NAME)),
+    }
+}
+
+fn problem(Problem { origin: of, count, spread, examples }: &Problem, is_illustrated: bool) -> Value {
+    let shown = examples.iter().filter(|example| is_illustrated && example.text_line.is_some());
+    let above = [None].into_iter().chain(shown.clone().map(Some));
+    context! {
+        count => *count,
+        message => examples[0].message.as_str(),
+        chart => chart(spread),
+        examples => Value::from_iter(shown.zip(above).map(|(shown, above)| example(shown, above))),
+        ..origin(of)
+    }
+}
+
+fn example(example: &Example, above: Option<&Example>) -> Value {
+    let Example { text_line, message, cells, width } = example;
+    let is_alike = |above: &Example| {
+        above.cells.len() == cells.len()
+            && above
+                .cells
+                .iter()
+                .zip(cells)
+                .all(|(theirs, ours)| (theirs.index, &theirs.header) == (ours.index, &ours.header))
+    };
+    let cell = |(place, Cell { index, header, text, fails }): (usize, &Cell)| {
+        let after_gap = place > 0 && cells[place - 1].index + 1 < *index;
+        context! { header => header.as_str(), text => text.as_deref(), fails => *fails, after_gap }
+    };
+    context! {
+        line => *text_line,
+        message => message.as_str(),
+        width => *width,
+        needs_header => !above.is_some_and(is_alike),
+        cells => Value::from_iter(cells.iter().enumerate().map(cell)),
+    }
+}
+
+/// Each bar has the number of its stretch, and its count.
+fn chart(spread: &Spread) -> Option<Value> {
+    let peak = spread.counts().iter().map(|&(_, count)| count).max()?;
+    let bars = spread.counts().iter().map(|&(stretch, count)| Value::from_iter([stretch, count]));
+    Some(context! { peak, stretch => spread.length(), bars => Value::from_iter(bars) })
+}
+
+fn variable(name: &str, value: &crate::Value) -> Value {
+    let text = |value: &crate::Value| brief(&value.to_string(), LONGEST_VALUE);
+    let (items, count): (Vec<Value>, usize) = match value {
+        crate::Value::List(list) => {
+            let items = list.items().iter().take(MOST_ITEMS);
+            (items.map(|item| context! { key => (), text => text(item) }).collect(), list.items().len())
+        }
+        crate::Value::Table(table) => {
+            let items = table.iter().take(MOST_ITEMS);
+            (items.map(|(key, item)| context! { key => text(&key), text => text(item) }).collect(), table.len())
+        }
+        _ => (Vec::new(), 0),
+    };
+    context! {
+        name => brief(name, LONGEST_NAME),
+        text => (count == 0).then(|| text(value)),
+        more => count - items.len(),
+        parts => Value::from_iter(items),
+    }
+}

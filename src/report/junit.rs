@@ -1,0 +1,145 @@
+//! The results as JUnit XML, which CI systems show as tests.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::sync::Mutex;
+
+use super::digest::{Digest, Digests, Problem};
+use super::excerpt::brief;
+use super::spool::Spool;
+use super::standing::Standing;
+use super::{counted, lock, unlock};
+use crate::output::printable;
+use crate::{Output, Piece, Rules, Step, Verdict};
+
+const MOST_PROBLEMS: usize = 20;
+/// Once a report has so many bytes of details on failures, or on other cases, further ones have only their message.
+const MOST_DETAILS: usize = 1 << 20;
+const LONGEST_NAME: usize = 1000;
+
+/// Writes one test case for each file and program, so that a test keeps its name from run to run.
+///
+/// A case that fails lists its errors by rule, with the first few of each.
+#[derive(Debug)]
+pub struct JunitReport<'r, W> {
+    rules: &'r Rules,
+    digests: Digests,
+    suite: Mutex<Suite<W>>,
+}
+
+#[derive(Debug)]
+struct Suite<W> {
+    out: W,
+    /// They follow their counts.
+    cases: Spool,
+    tests: u64,
+    failures: u64,
+    errors: u64,
+    skipped: u64,
+    /// The bytes of details so far, on cases that pass and on those that fail.
+    details: [usize; 2],
+}
+
+impl<'r, W: Write + Send> JunitReport<'r, W> {
+    /// Begins a report on runs of these rules.
+    pub fn new(rules: &'r Rules, out: W) -> Self {
+        let suite =
+            Suite { out, cases: Spool::default(), tests: 0, failures: 0, errors: 0, skipped: 0, details: [0; 2] };
+        Self { rules, digests: Digests::new(false), suite: Mutex::new(suite) }
+    }
+
+    /// Writes the report.
+    pub fn finish(self) -> io::Result<W> {
+        let Suite { mut out, mut cases, tests, failures, errors, skipped, .. } = unlock(self.suite);
+        let (name, counts) =
+            (xml(self.rules.name()), format!(r#"tests="{tests}" failures="{failures}" errors="{errors}""#));
+        writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+        writeln!(out, r#"<testsuites name="shardpath" {counts}>"#)?;
+        writeln!(out, r#"  <testsuite name="{name}" {counts} skipped="{skipped}">"#)?;
+        cases.drain_into(&mut out)?;
+        writeln!(out, "  </testsuite>\n</testsuites>")?;
+        Ok(out)
+    }
+
+    fn add_case(&self, unit: usize, file: &str, standing: Standing, message: &str, digest: &Digest) -> io::Result<()> {
+        let suite = &mut *lock(&self.suite);
+        let spent = &mut suite.details[usize::from(standing.is_failure())];
+        let (problems, printouts) =
+            if *spent < MOST_DETAILS { (problems(digest), printouts(digest)) } else { <_>::default() };
+        *spent += problems.len() + printouts.len();
+        let (element, count) = match standing {
+            Standing::Valid => (None, &mut 0),
+            Standing::Refused => (Some("error"), &mut suite.errors),
+            Standing::NotRun | Standing::NotReached(_) => (Some("skipped"), &mut suite.skipped),
+            Standing::Invalid | Standing::Raised | Standing::EndedEarly(_) => (Some("failure"), &mut suite.failures),
+        };
+        *count += 1;
+        suite.tests += 1;
+
+        let (rules, id, file) = (xml(self.rules.name()), xml(&self.rules.units()[unit].id), xml(file));
+        let class = if self.rules.units().len() > 1 { format!("{rules}#{id}") } else { rules };
+        let mut case = format!("    <testcase classname=\"{class}\" name=\"{file}\">\n");
+        let output = match element {
+            None => problems + &printouts,
+            Some(element) => {
+                let message = xml(&brief(&format!("{}{message}", standing.label()), LONGEST_NAME));
+                _ = writeln!(case, "      <{element} message=\"{message}\">{}</{element}>", xml(&problems));
+                printouts
+            }
+        };
+        if !output.is_empty() {
+            _ = writeln!(case, "      <system-out>{}</system-out>", xml(&output));
+        }
+        suite.cases.write_all((case + "    </testcase>\n").as_bytes())
+    }
+}
+
+impl<W: Write + Send> Output for JunitReport<'_, W> {
+    fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
+        self.digests.prepare(piece)
+    }
+
+    fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
+        let (standing, digest) = (Standing::of(verdict), self.digests.take(unit, verdict));
+        let counts = format!("{} in {}", counted(digest.errors, "error"), counted(verdict.scan_count, "line"));
+        let parts: Vec<String> = verdict.ran.then_some(counts).into_iter().chain(standing.caveat()).collect();
+        let message = if parts.is_empty() { String::new() } else { format!(": {}", parts.join("; ")) };
+        self.add_case(unit, &verdict.file, standing, &message, &digest)
+    }
+
+    fn refuse(&self, file: &str, reason: &str) -> io::Result<()> {
+        self.digests.clear();
+        let (mut units, message) = (0..self.rules.units().len(), format!(": {reason}"));
+        units.try_for_each(|unit| self.add_case(unit, file, Standing::Refused, &message, &Digest::default()))
+    }
+}
+
+fn problems(digest: &Digest) -> String {
+    let mut text = String::new();
+    for Problem { origin, count, examples, .. } in digest.problems.iter().take(MOST_PROBLEMS) {
+        let column = origin.header.as_ref().map(|header| format!(" in {}", brief(header, LONGEST_NAME)));
+        let count = counted(*count, if origin.is_warning { "warning" } else { "error" });
+        _ = writeln!(text, "{count}{} from [{}]", column.unwrap_or_default(), brief(&origin.rule, LONGEST_NAME));
+        for example in examples {
+            let line = example.text_line.map(|line| format!("line {line}: ")).unwrap_or_default();
+            _ = writeln!(text, "  {line}{}", example.message);
+        }
+    }
+    if let Some(more @ 1..) = digest.problems.len().checked_sub(MOST_PROBLEMS) {
+        _ = writeln!(text, "and {}", counted(more as u64, "more rule"));
+    }
+    text
+}
+
+fn printouts(digest: &Digest) -> String {
+    let lines =
+        |printouts: &[(String, String)]| printouts.iter().map(|(_, text)| format!("{text}\n")).collect::<String>();
+    let (first, left_out, last) = digest.printouts();
+    let gap = if left_out > 0 { format!("({} left out)\n", counted(left_out, "printout")) } else { String::new() };
+    lines(first) + &gap + &lines(last)
+}
+
+/// XML cannot hold most control characters, or two others, even as references. They are spelled out.
+fn xml(text: &str) -> String {
+    quick_xml::escape::escape(printable(text)).replace('\u{fffe}', r"\u{fffe}").replace('\u{ffff}', r"\u{ffff}")
+}

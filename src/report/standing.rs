@@ -1,0 +1,60 @@
+//! A verdict in the words that reports give it.
+
+use crate::{Limit, Verdict};
+
+/// What became of a file under one program.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    Valid,
+    Invalid,
+    /// An error ended the run.
+    Raised,
+    /// A limit ended the run within this file.
+    EndedEarly(Limit),
+    /// A limit ended the run before this file.
+    NotReached(Limit),
+    /// The rules left the program out.
+    NotRun,
+    Refused,
+}
+
+impl Standing {
+    pub(super) fn of(verdict: &Verdict) -> Self {
+        match (verdict.ran, verdict.ended_early) {
+            (false, Some(limit)) => Self::NotReached(limit),
+            (false, None) => Self::NotRun,
+            (true, Some(limit)) => Self::EndedEarly(limit),
+            (true, None) if verdict.raised => Self::Raised,
+            (true, None) if verdict.valid => Self::Valid,
+            (true, None) => Self::Invalid,
+        }
+    }
+
+    pub(super) fn is_failure(self) -> bool {
+        matches!(self, Self::Invalid | Self::Raised | Self::EndedEarly(_) | Self::Refused)
+    }
+
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Self::Valid => "Valid",
+            Self::Invalid => "Invalid",
+            Self::Raised => "Ended by an error",
+            Self::EndedEarly(_) => "Ended early",
+            Self::NotReached(_) => "Not checked",
+            Self::NotRun => "Not run",
+            Self::Refused => "Unreadable",
+        }
+    }
+
+    /// Why the results are not all that there could be.
+    pub(super) fn caveat(self) -> Option<String> {
+        match self {
+            Self::Raised => Some("an error ended the run, so later lines were not checked".into()),
+            Self::EndedEarly(limit) => {
+                Some(format!("--{} ended the run, so later lines were not checked", limit.name()))
+            }
+            Self::NotReached(limit) => Some(format!("--{} ended the run before this file", limit.name())),
+            Self::Valid | Self::Invalid | Self::NotRun | Self::Refused => None,
+        }
+    }
+}
