@@ -7,9 +7,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fmt, fs};
 
 use shardpath_compiler::csv_schema::SchemaOptions;
+use shardpath_compiler::csvpath::group::{GroupOptions, GroupText, Outline};
 use shardpath_compiler::csvpath::syntax::DEFAULT_NESTING_LIMIT;
 use shardpath_compiler::diagnostic::Diagnostic;
-use shardpath_compiler::{Language, Options, Unit};
+use shardpath_compiler::{Language, Mistakes, Options, Unit};
 use shardpath_scalar::date::DateTime;
 use shardpath_scalar::pattern;
 use shardpath_vm::{Settings, SiteKind};
@@ -37,6 +38,8 @@ pub struct CompileOptions {
     pub planned: bool,
     /// How a CSV Schema is applied.
     pub schema: SchemaOptions,
+    /// How csvpaths are compiled as a group. A loose file's group is named as the file, less its extension.
+    pub group: GroupOptions,
 }
 
 impl Default for CompileOptions {
@@ -50,8 +53,32 @@ impl Default for CompileOptions {
             pattern_limits: pattern::Limits::default(),
             planned: true,
             schema: SchemaOptions::default(),
+            group: GroupOptions::default(),
         }
     }
+}
+
+impl CompileOptions {
+    /// The compiler's options for the rules file of this name.
+    fn resolve(&self, name: &str) -> Options {
+        let Self { collect, unmatched, now, seed, nesting_limit, pattern_limits, planned, schema, mut group } =
+            self.clone();
+        let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
+        let settings = Settings { now: now.unwrap_or_else(clock), seed, pattern_limits, nesting_limit };
+        if group.surroundings.is_none() {
+            group.name = group.name.or_else(|| Some(Path::new(name).file_stem()?.to_str()?.to_owned()));
+        }
+        Options { settings, nesting_limit, collect, unmatched, planned, schema, group }
+    }
+}
+
+/// What is known of each csvpath of a rules file without compiling it. `name` serves in messages.
+///
+/// # Errors
+/// Mistakes of syntax, imports that fail, and identities that repeat.
+pub fn outline(name: &str, source: &str, options: &CompileOptions) -> Result<Vec<Outline>, RulesError> {
+    shardpath_compiler::csvpath::outline(source, &options.resolve(name))
+        .map_err(|mistakes| RulesError::new(name, source, mistakes))
 }
 
 /// A compiled rules file. It can be run any number of times, from any thread.
@@ -67,16 +94,10 @@ pub struct Rules {
 impl Rules {
     /// Compiles the text of a rules file. `name` serves in messages.
     pub fn compile(name: &str, source: &str, language: Language, options: &CompileOptions) -> Result<Self, RulesError> {
-        let CompileOptions { collect, unmatched, now, seed, nesting_limit, pattern_limits, planned, ref schema } =
-            *options;
-        let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
-        let settings = Settings { now: now.unwrap_or_else(clock), seed, pattern_limits, nesting_limit };
-        let options = Options { settings, nesting_limit, collect, unmatched, planned, schema: schema.clone() };
-        let (name, source) = (name.to_owned(), source.to_owned());
-        match shardpath_compiler::compile(&source, language, &options) {
-            Ok(units) => Ok(Self { name, source, units, language, nesting_limit }),
-            Err(mistakes) => Err(RulesError { name, text: source, mistakes }),
-        }
+        let units = shardpath_compiler::compile(source, language, &options.resolve(name))
+            .map_err(|mistakes| RulesError::new(name, source, mistakes))?;
+        let nesting_limit = options.nesting_limit;
+        Ok(Self { name: name.to_owned(), source: source.to_owned(), units, language, nesting_limit })
     }
 
     /// Reads and compiles a rules file. Unless the language is given, the extension tells it.
@@ -129,7 +150,7 @@ fn clock() -> DateTime {
 /// The mistakes in a rules file. It displays each with a snippet of the text.
 #[derive(Debug, thiserror::Error)]
 pub struct RulesError {
-    /// The name of the rules file.
+    /// The name of the rules file, or of the one that it imports and that has the mistakes.
     pub name: String,
     /// Its text.
     pub text: String,
@@ -138,6 +159,11 @@ pub struct RulesError {
 }
 
 impl RulesError {
+    fn new(name: &str, source: &str, Mistakes { imported, diagnostics }: Mistakes) -> Self {
+        let GroupText { name, text } = imported.unwrap_or_else(|| GroupText { name: name.into(), text: source.into() });
+        Self { name, text, mistakes: diagnostics }
+    }
+
     /// The mistakes, each with a snippet of the text.
     pub fn render(&self, colour: bool) -> String {
         let rendered = self.mistakes.iter().map(|mistake| render(mistake, &self.text, &self.name, colour));

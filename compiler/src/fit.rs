@@ -157,13 +157,14 @@ impl Draft {
         let id = "0".to_owned();
         Ok(Unit {
             id,
+            place: 0,
             metadata: Vec::new(),
             root: None,
             runs: true,
             keeps_unmatched: false,
             rules,
             reading,
-            program,
+            program: program.into(),
             ordered,
         })
     }
@@ -181,6 +182,7 @@ impl Reading {
             named_headers: Vec::new(),
             required_headers: Vec::new(),
             file_errors: FileErrors { missing_header_fails: true, reported: true, shown: true },
+            archived: false,
         }
     }
 }

@@ -11,8 +11,11 @@ mod fit;
 mod ir;
 mod plan;
 
+use std::sync::Arc;
+
 use shardpath_vm::{Program, Settings};
 
+use self::csvpath::group::{GroupOptions, GroupText};
 use self::diagnostic::{Diagnostic, Span};
 pub use self::fit::{Fit, HeaderRow, Remark};
 pub use self::plan::Ordered;
@@ -54,6 +57,8 @@ pub struct Options {
     pub planned: bool,
     /// How a CSV Schema is applied.
     pub schema: csv_schema::SchemaOptions,
+    /// How csvpaths are compiled as a group.
+    pub group: GroupOptions,
 }
 
 /// One program of a rules file, with what a run must know about it.
@@ -61,6 +66,8 @@ pub struct Options {
 pub struct Unit {
     /// Its identity, or else its place in the file, from 0.
     pub id: String,
+    /// Its place in the file, from 0.
+    pub place: usize,
     /// The fields of its comments.
     pub metadata: Vec<(String, String)>,
     /// The data file that it names.
@@ -74,7 +81,7 @@ pub struct Unit {
     /// What it asks of the way its data is read.
     pub reading: Reading,
     /// Its bytecode.
-    pub program: Program,
+    pub program: Arc<Program>,
     /// Its work that cannot run in parallel.
     pub ordered: Vec<Ordered>,
 }
@@ -91,13 +98,15 @@ pub struct Reading {
     /// Whether the rules deal with text that is not UTF-8, which is otherwise refused.
     pub mends_text: bool,
     /// What gives the program for a file, if that depends on its header.
-    pub fit: Option<std::sync::Arc<dyn Fit>>,
+    pub fit: Option<Arc<dyn Fit>>,
     /// The headers that the rules read by name.
     pub named_headers: Vec<String>,
     /// The headers that the file must have.
     pub required_headers: Vec<String>,
     /// What becomes of errors about the file itself.
     pub file_errors: FileErrors,
+    /// Whether lines are written with commas, CRLF and no needless quotes, and not as the input has them.
+    pub archived: bool,
 }
 
 /// What becomes of errors about the file itself.
@@ -111,6 +120,21 @@ pub struct FileErrors {
     pub shown: bool,
 }
 
+/// Why rules do not compile.
+#[derive(Debug)]
+pub struct Mistakes {
+    /// The text that they are in, if that is not the rules' own, but one that these import.
+    pub imported: Option<GroupText>,
+    /// In the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl From<Vec<Diagnostic>> for Mistakes {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { imported: None, diagnostics }
+    }
+}
+
 /// The warnings about a rules file that compiled to `units`. Only CsvPath has known traps.
 pub fn lint(source: &str, language: Language, nesting_limit: usize, units: &[Unit]) -> Vec<Diagnostic> {
     if language == Language::CsvPath { csvpath::lint::lint(source, nesting_limit, units) } else { Vec::new() }
@@ -119,8 +143,8 @@ pub fn lint(source: &str, language: Language, nesting_limit: usize, units: &[Uni
 /// Compiles a rules file.
 ///
 /// # Errors
-/// All mistakes that were found, in the order of the text.
-pub fn compile(source: &str, language: Language, options: &Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
+/// The mistakes in the rules or, if they have none, in the first text that they import and that has any.
+pub fn compile(source: &str, language: Language, options: &Options) -> Result<Vec<Unit>, Mistakes> {
     match language {
         Language::CsvPath => csvpath::compile(source, options),
         Language::CsvSanity => Ok(vec![csv_sanity::compile(source, options)?]),

@@ -1,8 +1,9 @@
 //! What the fuzz targets share.
 
 use shardpath_compiler::csv_schema::SchemaOptions;
+use shardpath_compiler::csvpath::group::GroupOptions;
 use shardpath_compiler::csvpath::syntax::DEFAULT_NESTING_LIMIT;
-use shardpath_compiler::{Language, Options};
+use shardpath_compiler::{Language, Mistakes, Options};
 use shardpath_scalar::date::Date;
 use shardpath_scalar::pattern::Limits;
 use shardpath_vm::Settings;
@@ -14,11 +15,11 @@ pub const TODAY: Date = Date::constant(2024, 2, 29);
 pub fn compile(source: &str, language: Language) {
     let nesting_limit = DEFAULT_NESTING_LIMIT;
     let settings = Settings { now: TODAY.into(), seed: 1, pattern_limits: Limits::default(), nesting_limit };
-    let schema = SchemaOptions::default();
-    let options = Options { settings, nesting_limit, collect: true, unmatched: true, planned: true, schema };
+    let (schema, group) = (SchemaOptions::default(), GroupOptions::default());
+    let options = Options { settings, nesting_limit, collect: true, unmatched: true, planned: true, schema, group };
     let diagnostics = match shardpath_compiler::compile(source, language, &options) {
         Ok(units) => shardpath_compiler::lint(source, language, nesting_limit, &units),
-        Err(mistakes) => {
+        Err(Mistakes { diagnostics: mistakes, .. }) => {
             assert!(!mistakes.is_empty(), "a refusal has a reason");
             mistakes
         }

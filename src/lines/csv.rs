@@ -13,12 +13,14 @@ pub(crate) struct CsvLines<'s> {
     text: &'s str,
     index: &'s Index,
     encoding: Encoding,
+    /// How lines are written, if not as they stand.
+    output: Option<Encoding>,
     only_width: OnceCell<Option<usize>>,
 }
 
 impl<'s> CsvLines<'s> {
-    pub(crate) fn new(text: &'s str, index: &'s Index, encoding: Encoding) -> Self {
-        Self { text, index, encoding, only_width: OnceCell::new() }
+    pub(crate) fn new(text: &'s str, index: &'s Index, encoding: Encoding, output: Option<Encoding>) -> Self {
+        Self { text, index, encoding, output, only_width: OnceCell::new() }
     }
 
     /// The text between two separators, without the CR of a CRLF.
@@ -111,6 +113,22 @@ impl<'s> CsvLines<'s> {
         (all_alike && (width > 1 || self.blanks().is_empty())).then_some(width)
     }
 
+    /// Writes cells in another encoding. Those that neither encoding would quote are copied together.
+    fn recode(&self, output: Encoding, line: usize, cells: Range<usize>, scratch: &Scratch, out: &mut Vec<u8>) {
+        if cells.is_empty() {
+            return;
+        }
+        let (raw, input) = (self.raw(line, cells.clone()).as_bytes(), self.encoding);
+        if input.delimiter == output.delimiter && !window::has_any(raw, [input.quote, output.quote]) {
+            return window::push(raw, out);
+        }
+        for index in cells {
+            output.write_text(self.content(self.raw(line, index..index + 1), scratch), out);
+            out.push(output.delimiter);
+        }
+        out.pop();
+    }
+
     #[inline(never)]
     fn decode<const TRIM: bool>(&self, after: u32, before: u32, scratch: &'s Scratch) -> &'s str {
         let content = self.content(self.between(after, before), scratch);
@@ -189,6 +207,10 @@ impl Lines for CsvLines<'_> {
     }
 
     fn encoding(&self) -> Encoding {
+        self.output.unwrap_or(self.encoding)
+    }
+
+    fn input_encoding(&self) -> Encoding {
         self.encoding
     }
 
@@ -226,7 +248,10 @@ impl Lines for CsvLines<'_> {
     }
 
     #[inline]
-    fn write_cells(&self, line: usize, cells: Range<usize>, _: &Scratch, out: &mut Vec<u8>) {
-        window::push(self.raw(line, cells).as_bytes(), out);
+    fn write_cells(&self, line: usize, cells: Range<usize>, scratch: &Scratch, out: &mut Vec<u8>) {
+        match self.output {
+            None => window::push(self.raw(line, cells).as_bytes(), out),
+            Some(output) => self.recode(output, line, cells, scratch, out),
+        }
     }
 }

@@ -17,6 +17,9 @@ use crate::source::{Dialect, Source};
 use crate::split::Shard;
 use crate::{Error, Kind};
 
+/// How an archive keeps lines.
+pub(crate) const ARCHIVED: Encoding = Encoding { delimiter: b',', quote: b'"', line_end: "\r\n" };
+
 /// How one input's text becomes lines.
 pub(crate) struct Layout {
     format: Format,
@@ -26,6 +29,8 @@ pub(crate) struct Layout {
     pub(crate) dialect: Dialect,
     /// The whole text, if the rules or the format need it.
     pub(crate) document: Option<String>,
+    /// How lines are written, if not as the input has them.
+    pub(crate) output: Option<Encoding>,
 }
 
 /// What is wrong with one of a shard's lines, whatever the rules say.
@@ -54,7 +59,7 @@ impl Layout {
             encoding.write_text(text.trim_ascii(), &mut line);
             input.source = Source::Memory(line);
         }
-        Ok(Self { format, encoding, nesting_limit, dialect: Self::dialect_of(input), document })
+        Ok(Self { format, encoding, nesting_limit, dialect: Self::dialect_of(input), document, output: None })
     }
 
     /// How the input's text is split into records.
@@ -89,10 +94,11 @@ impl<'s> Records<'s> {
     }
 
     pub(crate) fn lines(&self) -> Box<dyn Lines + '_> {
+        let Layout { encoding, output, .. } = *self.layout;
         match (&self.json, self.shard.rows()) {
             (_, Some(rows)) => Box::new(rows),
-            (Some(json), _) => Box::new(json.lines(self.shard.text(), self.layout.encoding)),
-            _ => Box::new(CsvLines::new(self.shard.text(), self.shard.index(), self.layout.encoding)),
+            (Some(json), _) => Box::new(json.lines(self.shard.text(), output.unwrap_or(encoding))),
+            _ => Box::new(CsvLines::new(self.shard.text(), self.shard.index(), encoding, output)),
         }
     }
 

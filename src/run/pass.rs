@@ -17,7 +17,7 @@ use super::turn::Turn;
 use super::{Finding, Kind, Output, Piece, RunOptions, Step, Verdict, file_checks};
 use crate::Error;
 use crate::input::Input;
-use crate::lines::{Layout, Records};
+use crate::lines::{ARCHIVED, Layout, Records};
 use crate::split::ReadError;
 
 /// Runs the `members` among the `units`, and fills in their verdicts.
@@ -53,7 +53,8 @@ pub(super) fn resume(
 ) -> Result<Memory, Error> {
     let needs_document = members.iter().any(|&unit| units[unit].program.needs_document);
     let nesting_limit = units[members[0]].program.settings.nesting_limit;
-    let layout = Layout::of(&mut input, needs_document, nesting_limit, options.read.max_record_size)?;
+    let mut layout = Layout::of(&mut input, needs_document, nesting_limit, options.read.max_record_size)?;
+    layout.output = units[members[0]].reading.archived.then_some(ARCHIVED);
     let headers = file_checks::headers(&mut input, &layout, options)?;
     let mut fitted = Vec::new();
     for &unit in members {

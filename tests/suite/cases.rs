@@ -89,7 +89,15 @@ fn differences(case: &Value) -> Vec<String> {
     let (data, name) = (content(&case["data"]), format!("data.{}", case["ext"].as_str().unwrap_or("csv")));
     let (options, schema) = options(case["args"].as_array().map_or(&[], Vec::as_slice));
     let language = Language::of_extension(text(&case["rules_ext"]));
-    let job = Job { rules: text(&case["rules"]), language, name: &name, data: &data, options, schema };
+    let job = Job {
+        rules: text(&case["rules"]),
+        language,
+        name: &name,
+        data: &data,
+        options,
+        schema,
+        group: Default::default(),
+    };
     let outcome = in_empty_folder(|| {
         fs::write(&name, &data).unwrap();
         for (path, stored) in case["files"].as_object().into_iter().flatten() {

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use shardpath::input::Data;
 use shardpath::report::{Collected, JsonReport};
 use shardpath::{
-    CompileOptions, Error, Kind, Language, Output, Piece, Rules, RunOptions, SchemaOptions, Step, Verdict,
+    CompileOptions, Error, GroupOptions, Kind, Language, Output, Piece, Rules, RunOptions, SchemaOptions, Step, Verdict,
 };
 use shardpath_scalar::date::DateTime;
 
@@ -40,6 +40,7 @@ pub struct Job<'j> {
     pub data: &'j [u8],
     pub options: RunOptions,
     pub schema: SchemaOptions,
+    pub group: GroupOptions,
 }
 
 /// All that a run gives.
@@ -103,6 +104,7 @@ impl<'j> Job<'j> {
             data,
             options: RunOptions::default(),
             schema: SchemaOptions::default(),
+            group: GroupOptions::default(),
         }
     }
 
@@ -135,11 +137,12 @@ impl<'j> Job<'j> {
         let now = DateTime::from_instant(1_741_000_000_000_000);
         let compile = CompileOptions {
             collect,
-            unmatched: collect,
+            unmatched: collect && !self.group.archived,
             planned: way.planned,
             now,
             seed: Some(1),
             schema: self.schema.clone(),
+            group: self.group.clone(),
             ..Default::default()
         };
         let rules = Rules::compile("rules", self.rules, self.language, &compile)?;

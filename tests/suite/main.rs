@@ -5,6 +5,7 @@ mod cases;
 mod documents;
 mod examples;
 mod generated;
+mod groups;
 mod harness;
 mod hooks;
 mod inferred;

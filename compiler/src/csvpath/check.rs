@@ -26,9 +26,8 @@ pub(super) fn check(path: &CsvPath) -> Vec<Diagnostic> {
 }
 
 /// Results and output files are named by identity, so two csvpaths cannot share one.
-pub(super) fn repeated_identities(paths: &[CsvPath]) -> Vec<Diagnostic> {
+pub(super) fn repeated_identities<'p>(ids: impl Iterator<Item = (String, &'p CsvPath)>) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
-    let ids = paths.iter().enumerate().map(|(place, path)| (path.identity.clone().unwrap_or(place.to_string()), path));
     let repeats = ids.filter(|(id, _)| !seen.insert(id.clone())).map(|(id, path)| {
         Diagnostic::error("identity", format!("an earlier csvpath has the identity `{id}` too"), path.scan_span.clone())
             .help("give each csvpath an `id:` of its own")
@@ -50,11 +49,6 @@ pub(super) fn kind_of(expr: &Expr) -> Kinds {
 fn check_call(call: &Expr, name: &Name, args: &[Expr]) -> Option<Diagnostic> {
     let function = &name.text;
     let Some(entry) = registry::find(function) else {
-        if function == "import" {
-            let message = "there is no function `import` outside a project, which holds the csvpaths to import";
-            let help = "copy the other csvpath's components into this one";
-            return Some(Diagnostic::error("unknown-function", message, name.span.clone()).help(help));
-        }
         let names = registry::entries().flat_map(|entry| entry.names.iter().copied());
         let unknown =
             Diagnostic::error("unknown-function", format!("there is no function `{function}`"), name.span.clone());

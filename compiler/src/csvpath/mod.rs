@@ -2,50 +2,127 @@
 
 mod check;
 mod forms;
+pub mod group;
+mod imports;
 pub(crate) mod lint;
 mod lower;
 mod reading;
 pub mod reference;
 pub mod registry;
+mod runs;
 pub mod syntax;
 mod walk;
 
+use self::group::{Chosen, Outline};
+use self::imports::Texts;
+use self::runs::Runs;
 use self::syntax::CsvPath;
-use crate::diagnostic::Diagnostic;
-use crate::{Options, Unit, plan};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::{Mistakes, Options, Unit, plan};
 
-/// Compiles each csvpath of a rules file.
-pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
-    let mut paths = syntax::parse(source, options.nesting_limit)?;
-    let mut mistakes: Vec<Diagnostic> = paths.iter().flat_map(check::check).collect();
-    mistakes.extend(check::repeated_identities(&paths));
-    // The other components are still lowered, so that all mistakes are told at once.
-    mistakes.sort_by_key(|mistake| mistake.span.start);
-    let starts: Vec<usize> = mistakes.iter().map(|mistake| mistake.span.start).collect();
-    let before = |byte| starts.partition_point(|&start| start < byte);
-    for path in &mut paths {
-        path.components.retain(|component| before(component.span.start) == before(component.span.end));
-    }
-    let units = paths
-        .iter()
-        .enumerate()
-        .filter_map(|(place, path)| unit(path, place, source, options).map_err(|found| mistakes.extend(found)).ok());
-    let units = units.collect();
-    mistakes.sort_by_key(|mistake| mistake.span.start);
-    if mistakes.is_empty() { Ok(units) } else { Err(mistakes) }
+/// A csvpath that is chosen, with all that it imports.
+struct Member {
+    path: CsvPath,
+    chosen: Chosen,
+    /// The places of the components that its own text has.
+    rules: Vec<Span>,
 }
 
-fn unit(path: &CsvPath, place: usize, source: &str, options: &Options) -> Result<Unit, Vec<Diagnostic>> {
-    let (program, ordered) = plan::plan(lower::lower(path, source, options)?, options).map_err(|error| vec![error])?;
+/// The chosen csvpaths of a rules file, and the mistakes that have been found in them so far.
+struct Group<'o> {
+    members: Vec<Member>,
+    texts: Texts<'o>,
+    mistakes: Vec<Diagnostic>,
+}
+
+/// Compiles the chosen csvpaths of a rules file.
+pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Mistakes> {
+    let mut group = Group::read(source, options.group.members.as_deref(), options)?;
+    group.check();
+    let mut runs = options.group.surroundings.clone().map(Runs::new);
+    let mut units = Vec::new();
+    for member in &group.members {
+        match unit(member, &group.texts, runs.as_mut(), options) {
+            Ok(unit) => units.push(unit),
+            Err(found) => group.mistakes.extend(found),
+        }
+    }
+    group.unless_mistaken(units)
+}
+
+/// What is known of each csvpath of a rules file without compiling it. No results of other runs are asked for.
+///
+/// # Errors
+/// Mistakes of syntax, imports that fail, and identities that repeat.
+pub fn outline(source: &str, options: &Options) -> Result<Vec<Outline>, Mistakes> {
+    let group = Group::read(source, None, options)?;
+    let outlines = group.members.iter().map(|member| Outline::of(&member.path, source)).collect();
+    group.unless_mistaken(outlines)
+}
+
+impl<'o> Group<'o> {
+    fn read(source: &str, chosen: Option<&[Chosen]>, options: &'o Options) -> Result<Self, Mistakes> {
+        let paths = syntax::parse(source, options.nesting_limit)?;
+        let all: Vec<Chosen> = (0..paths.len()).map(|place| Chosen { place, position: place }).collect();
+        let (mut texts, mut members, mut mistakes) = (Texts::new(source, &paths, options), Vec::new(), Vec::new());
+        for &chosen in chosen.unwrap_or(&all) {
+            let absent = || Diagnostic::error("member", format!("there is no csvpath {}", chosen.place), 0..0);
+            let mut path = paths.get(chosen.place).ok_or_else(|| vec![absent()])?.clone();
+            let rules = path.components.iter().map(|component| component.span.clone()).collect();
+            path.modes.on_error = options.group.on_error.with(path.field("validation-mode").unwrap_or_default());
+            if options.group.reads_archive {
+                (path.modes.delimiter, path.modes.quote) = (Some(b','), Some(b'"'));
+            }
+            if let Err(found) = texts.splice(&mut path, chosen.place) {
+                mistakes.extend(found);
+                path.components.clear();
+            }
+            members.push(Member { path, chosen, rules });
+        }
+        mistakes.extend(check::repeated_identities(members.iter().map(|member| (member.id(), &member.path))));
+        Ok(Self { members, texts, mistakes })
+    }
+
+    /// Drops the components whose calls fit no function. The others are still lowered, to tell all mistakes at once.
+    fn check(&mut self) {
+        for Member { path, .. } in &mut self.members {
+            let found = check::check(path);
+            let mut starts: Vec<usize> = found.iter().map(|mistake| mistake.span.start).collect();
+            starts.sort_unstable();
+            let before = |byte| starts.partition_point(|&start| start < byte);
+            path.components.retain(|component| before(component.span.start) == before(component.span.end));
+            self.mistakes.extend(found);
+        }
+    }
+
+    fn unless_mistaken<T>(self, result: T) -> Result<T, Mistakes> {
+        if self.mistakes.is_empty() { Ok(result) } else { Err(self.texts.locate(self.mistakes)) }
+    }
+}
+
+impl Member {
+    fn id(&self) -> String {
+        self.path.id(self.chosen.position)
+    }
+}
+
+fn unit(member: &Member, texts: &Texts, runs: Option<&mut Runs>, options: &Options) -> Result<Unit, Vec<Diagnostic>> {
+    let path = &member.path;
+    let mut lowered = lower::lower(path, &texts.all, runs, options)?;
+    for node in lowered.line.nodes_mut().chain(lowered.closing.iter_mut().flat_map(|graph| graph.nodes_mut())) {
+        node.span = texts.own_place(&node.span);
+    }
+    let (program, ordered) = plan::plan(lowered, options).map_err(|error| vec![error])?;
     Ok(Unit {
-        id: path.identity.clone().unwrap_or_else(|| place.to_string()),
+        id: member.id(),
+        place: member.chosen.place,
         metadata: path.metadata.clone(),
         root: Some(path.root.clone()).filter(|root| !root.is_empty()),
         runs: !path.modes.no_run,
         keeps_unmatched: path.modes.keep_unmatched,
-        rules: path.components.iter().map(|component| component.span.clone()).collect(),
-        reading: reading::reading(path),
-        program,
+        rules: member.rules.clone(),
+        reading: reading::reading(path, options),
+        program: program.into(),
         ordered,
     })
 }

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use super::syntax::{CsvPath, Expr, ExprKind};
-use crate::{FileErrors, Reading};
+use crate::{FileErrors, Options, Reading};
 
 const EXISTENCE_TESTS: &[&str] = &["not", "exists", "empty", "none", "missing", "all", "any", "and", "or"];
 const HEADER_EDITS: &[&str] = &["reset_headers", "rename", "append", "insert"];
 
-pub(super) fn reading(path: &CsvPath) -> Reading {
+pub(super) fn reading(path: &CsvPath, options: &Options) -> Reading {
     let on_error = path.modes.on_error;
     let mut seen = HashSet::new();
     let named: Vec<&str> = path.expressions().filter_map(header_name).filter(|name| seen.insert(*name)).collect();
@@ -30,6 +30,7 @@ pub(super) fn reading(path: &CsvPath) -> Reading {
             reported: on_error.collect,
             shown: on_error.print,
         },
+        archived: options.group.archived,
     }
 }
 

@@ -54,6 +54,22 @@ impl Component {
 }
 
 impl CsvPath {
+    /// Its identity, or else its position.
+    pub(crate) fn id(&self, position: usize) -> String {
+        self.identity.clone().unwrap_or_else(|| position.to_string())
+    }
+
+    /// The value of a field of the outer comments.
+    pub(crate) fn field(&self, key: &str) -> Option<&str> {
+        self.metadata.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    /// The text of the scan, in its brackets.
+    pub(crate) fn scan_part<'s>(&self, source: &'s str) -> &'s str {
+        let scan = &source[self.scan_span.clone()];
+        &scan[scan.rfind('[').unwrap_or(0)..]
+    }
+
     /// Every expression, in the order of the text.
     pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.components.iter().flat_map(Component::roots).flat_map(Expr::descendants)

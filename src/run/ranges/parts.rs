@@ -49,7 +49,7 @@ impl RangedFile<'_> {
     pub fn run_ahead(&self, block: &Block, outputs: &[&dyn Output]) -> Result<Option<Part>, Error> {
         let Some(head) = block.head else { return Ok(None) };
         let (mut memory, _) = self.run_stretch(head, None, &[])?;
-        let programs = || self.members().map(|(_, unit)| &unit.program);
+        let programs = || self.members().map(|(_, unit)| &*unit.program);
         let is_scanning = |program: &Program| program.scan.highest(None) >= Some(block.own.start.line);
         let scanning = programs().zip(&memory.states).filter(|(program, state)| is_live(state) && is_scanning(program));
         let scanning: Vec<&Program> = scanning.map(|(program, _)| program).collect();

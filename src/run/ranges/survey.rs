@@ -122,7 +122,7 @@ impl RangedFile<'_> {
 
     /// Where the first scanned line ends, for every program that does more on it than on the others.
     fn head_end(&self) -> Result<u64, Unsplit> {
-        let programs = self.members().map(|(_, unit)| &unit.program);
+        let programs = self.members().map(|(_, unit)| &*unit.program);
         let mut waiting: Vec<&Program> = programs.filter(|program| starts_specially(program)).collect();
         if waiting.is_empty() {
             return Ok(self.text.start);

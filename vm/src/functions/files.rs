@@ -77,9 +77,11 @@ kernel! {
     }
 
     /// The text of an event of a [`SiteKind::File`](crate::SiteKind::File). `facts` are names and values in turn.
+    /// `runs` is a table of what else the template sees.
     pub fn render_template(
         loaded: &Loaded,
         target: &'a str,
+        runs: &Value<'a>,
         identity: &Value<'a>,
         metadata: &Value<'a>,
         headers: &Headers,
@@ -102,7 +104,9 @@ kernel! {
             ("headers".into(), table(headers.names().iter().map(|name| name.as_str().into()).zip(line.cells()))),
             ("csvpath".into(), table(facts)),
         ]);
-        let names = datum(&table([("local".into(), local)]));
+        let mut names = if let Value::Table(runs) = runs { Table::clone(runs) } else { Table::default() };
+        names.insert(&"local".into(), local);
+        let names = datum(&names.into());
         let text = loaded.template.render(names, is_markup(target)).map_err(|problem| Fault::new("template", problem))?;
         Ok(Verbatim(context.write(|event| event.extend([target, "\0", &loaded.path, "\0", &text]))))
     }

@@ -60,10 +60,10 @@ kernel! {
 
 /// The input's delimiter, as text.
 pub static DELIMITER: Kernel = Kernel::by_hand("delimiter", Effect::Line, |Call { rows, context, .. }, out| {
-    out.fill(rows, context.write(|text| text.push(context.lines.encoding().delimiter.into())).into());
+    out.fill(rows, context.write(|text| text.push(context.lines.input_encoding().delimiter.into())).into());
 });
 
 /// The input's quote character, as text.
 pub static QUOTE: Kernel = Kernel::by_hand("quote", Effect::Line, |Call { rows, context, .. }, out| {
-    out.fill(rows, context.write(|text| text.push(context.lines.encoding().quote.into())).into());
+    out.fill(rows, context.write(|text| text.push(context.lines.input_encoding().quote.into())).into());
 });

@@ -1,5 +1,6 @@
 //! Reading and writing variables, and carrying values from one line to the next.
 
+use super::values::key_spelt;
 use crate::keys::Key;
 use crate::lift::{Call, Rest, Verbatim};
 use crate::state::Variable;
@@ -29,6 +30,13 @@ kernel! {
         let Value::Table(table) = variable.or_start(start) else { return Verbatim(Value::None) };
         let truth = key.as_text().filter(|key| matches!(*key, "True" | "False")).map(|key| Value::Bool(key == "True"));
         let found = table.get(key).filter(|value| !value.is_none()).or_else(|| table.get(&truth?));
+        Verbatim(found.map_or(Value::None, |value| context.borrow(value)))
+    }
+
+    /// The value of the key that prints as `name`, or None if there is no such key, or no table.
+    pub fn value_under(table: &Value<'a>, name: &'a str, context: &Context<'a>) -> Verbatim<Value<'a>> {
+        let Value::Table(table) = table else { return Verbatim(Value::None) };
+        let found = table.get(&name.into()).or_else(|| table.get(&key_spelt(name, context.today())?));
         Verbatim(found.map_or(Value::None, |value| context.borrow(value)))
     }
 

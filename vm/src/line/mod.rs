@@ -59,6 +59,11 @@ pub trait Lines {
     /// How collected lines are written.
     fn encoding(&self) -> Encoding;
 
+    /// How the lines were written in the input.
+    fn input_encoding(&self) -> Encoding {
+        self.encoding()
+    }
+
     /// Writes one cell of each row into `out`, or None where the line lacks it.
     fn read<'a>(
         &'a self,

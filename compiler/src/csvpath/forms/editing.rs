@@ -105,7 +105,7 @@ forms! {
         cx.abstain(Id::NONE)
     }
 
-    /// Asks a project to keep the line as it was read. Without a project it does nothing.
+    /// Asks a project to keep a copy of the registered file with the collected lines. Without a project it does nothing.
     #[form(acts_on_vote = true, example = Example("$[1*][ collect_original() ]", "a\nx", "x"))]
     fn collect_original(cx, _call) {
         cx.abstain(Id::NONE)

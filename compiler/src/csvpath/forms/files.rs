@@ -17,6 +17,7 @@ use crate::ir::Id;
 forms! {
     /// Renders a Jinja template into a file. The template sees `local.variables`, `local.headers`, `local.metadata`
     /// and `local.csvpath`. Of several renderings into one file the last stands, so it mostly follows `last() ->`.
+    /// In a project, `runs` name groups, of whose latest runs it sees `GROUP.variables` and `GROUP.metadata`.
     #[form(
         takes = &[Takes::one("template", Kinds::VALUE), Takes::one("file", Kinds::VALUE), Takes::any("runs", Kinds::VALUE)],
         acts_on_vote = true,
@@ -27,9 +28,7 @@ forms! {
         ),
     )]
     fn jinja(cx, call) {
-        if let Some(run) = call.args.get(2) {
-            cx.refuse("reference", "a template can only see other runs in a project", &run.span);
-        }
+        let Some(runs) = cx.results_by_group(&call.args[2..], call.rows) else { return cx.abstain(Id::NONE) };
         let (source, rows) = path(cx, &call.args[0], call.rows);
         let (target, rows) = path(cx, &call.args[1], rows);
         cx.reads_file(source);
@@ -38,7 +37,7 @@ forms! {
         let mut metadata = Table::default();
         cx.path.metadata.iter().for_each(|(key, text)| metadata.insert(&key.as_str().into(), text.clone().into()));
         let identity = cx.ir.text(cx.path.identity.as_deref().unwrap_or("0"));
-        let mut operands = vec![template, target, identity, cx.ir.constant(metadata), cx.headers()];
+        let mut operands = vec![template, target, runs, identity, cx.ir.constant(metadata), cx.headers()];
         for key in RUNTIME_KEYS.split_whitespace() {
             // The number of lines costs a pass of its own.
             let name = cx.ir.text(key);

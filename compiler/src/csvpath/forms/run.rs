@@ -17,7 +17,7 @@ forms! {
     )]
     fn metadata(cx, call) {
         let keys = cx.path.metadata.iter().map(|(key, _)| key.as_str());
-        let written = look_up(cx, call, keys, |cx, key| Some(cx.ir.constant(cx.metadata(key)?.to_owned())));
+        let written = look_up(cx, call, keys, |cx, key| Some(cx.ir.constant(cx.path.field(key)?.to_owned())));
         let Some(key) = cx.values(call.args, call.rows).pop() else { return written };
         let field = cx.recorded_field(key, written.value, call.rows);
         cx.abstain(field)
@@ -30,6 +30,24 @@ forms! {
     )]
     fn runtime(cx, call) {
         look_up(cx, call, RUNTIME_KEYS.split(' '), |cx, key| cx.runtime(key, call.rows))
+    }
+
+    /// Puts the components of another csvpath here, without its scan and its modes. `"ID"` is one of the same file.
+    /// In a project, `"GROUP"` is the first of a group, and `"GROUP#ID"` or `$GROUP.csvpaths.ID` any. The call must be
+    /// a component of its own.
+    #[form(
+        takes = &[Takes::one("csvpath", Kinds::LITERAL.or(Kinds::REFERENCE)).on_demand()],
+        example = Example(
+            "$[1*][ import(\"stocked\") ]\n---- CSVPATH ----\n~ id: stocked run-mode: no-run ~ $[*][ gt(#qty, 0) ]",
+            "item,qty\nnut,0\ncam,2",
+            "cam,2",
+        ),
+    )]
+    fn import(cx, call) {
+        if cx.parent().is_some() || cx.path.components[cx.line.flow.component].condition.is_some() {
+            cx.refuse("import", "`import` must be a component of its own: it cannot depend on a line", &call.expr.span);
+        }
+        cx.abstain(Id::NONE)
     }
 
     /// The votes of the csvpath's components, as a stack. Those that have not voted are None, and the one that asks

@@ -17,6 +17,7 @@ const SHORTEST_MISSPELLING: usize = 5;
 /// The warnings about a rules file that compiled to `units`.
 pub(crate) fn lint(source: &str, nesting_limit: usize, units: &[Unit]) -> Vec<Diagnostic> {
     let paths = syntax::parse(source, nesting_limit).unwrap_or_default();
+    let paths: Vec<CsvPath> = units.iter().filter_map(|unit| paths.get(unit.place).cloned()).collect();
     let mut warnings = Vec::from_iter(never_fails(&paths, units));
     for (path, unit) in paths.iter().zip(units) {
         warnings.extend(path.expressions().flat_map(unknown_qualifiers));

@@ -250,8 +250,9 @@ impl<'s> Lowering<'s> {
         if self.options.collect {
             self.write_lines(0, returned);
         }
-        if self.options.unmatched {
-            let read = self.ir.call(&NOT_BLANK, Id::YES, &[]);
+        let archived = self.options.group.archived;
+        if self.options.unmatched || archived && self.options.collect && self.path.modes.keep_unmatched {
+            let read = if archived { Id::YES } else { self.ir.call(&NOT_BLANK, Id::YES, &[]) };
             let unmatched = [returned, passed, raised].into_iter().fold(read, |rows, not| self.ir.and_not(rows, not));
             self.write_lines(1, unmatched);
         }

@@ -115,10 +115,7 @@ impl<'s> Lowering<'s> {
                 Answer::new(equal, equal)
             }
             ExprKind::Assignment(name, right) => Answer::new(Id::NONE, self.assign(expr, name, right, rows)),
-            ExprKind::Reference(_) => {
-                self.refuse("reference", "a reference to another run needs a project", &expr.span);
-                Answer::new(Id::NONE, Id::NO)
-            }
+            ExprKind::Reference(words) => self.reference(expr, words, rows),
             ExprKind::Call(..) => unreachable!("calls are asked for their value and their vote separately"),
         }
     }

@@ -60,8 +60,7 @@ impl Lowering<'_> {
             "stopped" => self.ir.truth(rows, self.line.flow.stopped),
             "file_name" => self.ir.call(&FILE_NAME, Id::YES, &[]),
             "scan_part" => {
-                let scan = &self.source[self.path.scan_span.clone()];
-                let brackets = &scan[scan.rfind('[')?..];
+                let brackets = self.path.scan_part(self.source);
                 let parts = [self.ir.text("$"), self.ir.call(&FILE_NAME, Id::YES, &[]), self.ir.text(brackets)];
                 self.ir.call(&join::KERNEL, rows, &parts)
             }
@@ -80,9 +79,9 @@ impl Lowering<'_> {
         Some(match name {
             "identity" => self.path.identity.clone().into(),
             "match_part" => self.source[self.path.match_span.clone()].to_owned().into(),
-            "print-mode" => self.metadata(name).unwrap_or("default").to_owned().into(),
+            "print-mode" => self.path.field(name).unwrap_or("default").to_owned().into(),
             mode if mode.ends_with("-mode") && RUNTIME_KEYS.split(' ').any(|key| key == mode) => {
-                self.metadata(mode).map(str::to_owned).into()
+                self.path.field(mode).map(str::to_owned).into()
             }
             // The clock stands still during a run, so that its results can be repeated.
             "lines_time" | "last_line_time" => 0.0.into(),
@@ -104,11 +103,6 @@ impl Lowering<'_> {
     pub(crate) fn matches_so_far(&mut self, rows: Id) -> Id {
         let before = self.count("matches", rows);
         self.plus(before, self.line.flow.hits, rows)
-    }
-
-    /// The value of a field of the outer comments.
-    pub(crate) fn metadata(&self, key: &str) -> Option<&'_ str> {
-        self.path.metadata.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.as_str())
     }
 
     /// The table of the fields that the run has added to the metadata, or None.

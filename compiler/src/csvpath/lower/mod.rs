@@ -11,6 +11,7 @@ mod expression;
 mod facts;
 mod files;
 mod line;
+mod references;
 mod template;
 
 use std::collections::HashMap;
@@ -23,19 +24,26 @@ use self::errors::Error;
 use self::expression::Memo;
 pub(crate) use self::facts::RUNTIME_KEYS;
 use self::line::Edit;
+use super::runs::Runs;
 use super::syntax::{CsvPath, Expr};
 use crate::Options;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Builder, Id, Op, Tables};
 use crate::plan::Lowered;
 
-pub(super) fn lower(path: &CsvPath, source: &str, options: &Options) -> Result<Lowered, Vec<Diagnostic>> {
+pub(super) fn lower(
+    path: &CsvPath,
+    source: &str,
+    runs: Option<&mut Runs>,
+    options: &Options,
+) -> Result<Lowered, Vec<Diagnostic>> {
     let mut lowering = Lowering {
         ir: Builder::new(options.settings),
         tables: Tables::default(),
         path,
         source,
         options,
+        runs,
         hidden: HashMap::new(),
         insert_sites: line::insert_sites(path, source),
         shows_votes: path.calls(&["vote_stack"]),
@@ -56,9 +64,11 @@ pub(crate) struct Lowering<'s> {
     pub(crate) ir: Builder,
     pub(crate) tables: Tables,
     pub(crate) path: &'s CsvPath,
-    /// The text of the rules file.
+    /// The text of the rules file, and of all that it imports.
     pub(crate) source: &'s str,
     pub(crate) options: &'s Options,
+    /// The results of other runs, if there is a project.
+    runs: Option<&'s mut Runs>,
     /// Variables that rules cannot name, by their owner, if they have one, and their purpose.
     hidden: HashMap<(Option<*const Expr>, String), VariableId>,
     insert_sites: HashMap<usize, usize>,

@@ -19,11 +19,13 @@ impl Lowering<'_> {
             match piece {
                 Piece::Text(text) => parts.push(self.ir.text(&text)),
                 Piece::Reference { root, scope, name, key } if root.is_empty() => {
-                    parts.push(self.reference(scope, &name, key.as_deref(), rows));
+                    parts.push(self.own_reference(scope, &name, key.as_deref(), rows));
                 }
-                Piece::Reference { root, .. } => {
-                    let span = self.ir.span.clone();
-                    self.refuse("reference", format!("`${root}` refers to another run, which needs a project"), &span);
+                Piece::Reference { root, scope, name, key } => {
+                    match self.printed(&root, scope, &name, key.as_deref(), rows) {
+                        Some(part) => parts.push(part),
+                        None => rows = Id::NO,
+                    }
                 }
                 Piece::Broken(reason) => {
                     let reason = self.ir.text(&reason);
@@ -36,7 +38,7 @@ impl Lowering<'_> {
     }
 
     /// What is unknown prints as its name.
-    fn reference(&mut self, scope: Scope, name: &str, key: Option<&str>, rows: Id) -> Id {
+    fn own_reference(&mut self, scope: Scope, name: &str, key: Option<&str>, rows: Id) -> Id {
         let unknown = self.ir.text(name);
         let (whole, is_unknown) = match scope {
             Scope::Headers => {
@@ -52,7 +54,7 @@ impl Lowering<'_> {
                 (whole, self.ir.call(&same_value::KERNEL, rows, &[whole, unset]))
             }
             Scope::Metadata => {
-                let value = self.metadata(name).map(str::to_owned);
+                let value = self.path.field(name).map(str::to_owned);
                 let (value, is_unknown) = value.map_or((unknown, Id::YES), |value| (self.ir.constant(value), Id::NO));
                 (self.recorded_field(unknown, value, rows), is_unknown)
             }

@@ -42,12 +42,31 @@ pub struct Modes {
     pub keep_unmatched: bool,
     /// `print-mode: no-default`
     pub no_default_printer: bool,
+    /// `print-mode: separate`
+    pub separate_printouts: bool,
+    /// `source-mode: preceding`
+    pub preceding: bool,
+    /// The words of `files-mode`.
+    pub files: Vec<String>,
+    /// `transfer-mode`
+    pub transfers: Vec<Transfer>,
     /// `validation-mode`
     pub on_error: OnError,
     /// `use-delimiter`
     pub delimiter: Option<u8>,
     /// `use-quotechar`
     pub quote: Option<u8>,
+}
+
+/// `source > variable`: a result's file is copied to the path that a variable holds.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Transfer {
+    /// The kind or the name of the file.
+    pub source: String,
+    /// The variable that holds the path.
+    pub variable: String,
+    /// Whether a `+` follows, so that the file is added to the end of its target.
+    pub append: bool,
 }
 
 /// What an error does.

@@ -31,6 +31,13 @@ pub fn parse(source: &str, nesting_limit: usize) -> Result<Vec<CsvPath>, Vec<Dia
     unless_mistaken(csvpaths, mistakes)
 }
 
+/// Parses the one csvpath in a stretch of the text.
+pub(crate) fn parse_one(source: &str, span: Span, nesting_limit: usize) -> Result<CsvPath, Vec<Diagnostic>> {
+    let mut mistakes = Vec::new();
+    let parsed = csvpath(Cursor::new(source, span), nesting_limit, &mut mistakes).map_err(|fatal| vec![fatal])?;
+    unless_mistaken(parsed, mistakes)
+}
+
 /// The stretches between separators, trimmed, without the empty ones.
 fn sections(source: &str) -> Vec<Span> {
     let mut at = mark_len(source);

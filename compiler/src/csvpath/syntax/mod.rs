@@ -14,6 +14,7 @@ mod template;
 mod tests;
 
 pub use ast::*;
+pub(crate) use file::parse_one;
 pub use file::{SEPARATOR, parse};
 pub use template::parse_template;
 

@@ -1,7 +1,7 @@
 //! The fields of the metadata that change how a csvpath runs.
 
 use super::metadata::Metadata;
-use super::{Modes, OnError, Span};
+use super::{Modes, OnError, Span, Transfer};
 use crate::diagnostic::Diagnostic;
 
 const DELIMITERS: [(&str, u8); 7] =
@@ -19,7 +19,7 @@ const RESULT_FILES: [&str; 7] = ["data", "no-data", "unmatched", "printouts", "v
 /// Reads the modes. A value that is refused goes to `mistakes`, and leaves its mode at the default.
 pub(super) fn read(metadata: &Metadata, mistakes: &mut Vec<Diagnostic>) -> Modes {
     let mut fields = Fields { metadata, mistakes };
-    fields.check_files_mode();
+    let is = |mode, wanted| metadata.get(mode).is_some_and(|(value, _)| value == wanted);
     Modes {
         or: fields.choice("logic-mode", &[("AND", false), ("OR", true)], str::eq_ignore_ascii_case).unwrap_or(false),
         no_matches: fields.switch("return-mode", &[("matches", false), ("no-matches", true)]),
@@ -27,23 +27,34 @@ pub(super) fn read(metadata: &Metadata, mistakes: &mut Vec<Diagnostic>) -> Modes
         keep_unmatched: metadata.get("unmatched-mode").is_some_and(|(value, _)| !value.contains("no-keep")),
         no_default_printer: fields
             .switch("print-mode", &[("default", false), ("no-default", true), ("separate", false)]),
-        on_error: on_error(metadata.get("validation-mode").map_or("", |(value, _)| value)),
+        separate_printouts: is("print-mode", "separate"),
+        preceding: is("source-mode", "preceding"),
+        files: fields.files(),
+        transfers: fields.transfers(),
+        on_error: OnError::default().with(metadata.get("validation-mode").map_or("", |(value, _)| value)),
         delimiter: fields.choice("use-delimiter", &DELIMITERS, str::eq),
         quote: fields.choice("use-quotechar", &QUOTES, str::eq),
     }
 }
 
-/// The words are searched for as substrings, so what separates them does not matter.
-fn on_error(words: &str) -> OnError {
-    let says = |word: &str, default: bool| !words.contains(&format!("no-{word}")) && (default || words.contains(word));
-    let default = OnError::default();
-    OnError {
-        raise: says("raise", default.raise),
-        stop: says("stop", default.stop),
-        fail: says("fail", default.fail),
-        keep_vote: says("match", default.keep_vote),
-        collect: says("collect", default.collect),
-        print: says("print", default.print),
+impl OnError {
+    /// What a project's policy, such as `collect, fail, print`, makes of an error.
+    pub fn of_policy(words: &str) -> Self {
+        Self { raise: false, stop: false, fail: false, keep_vote: false, collect: false, print: false }.with(words)
+    }
+
+    /// This, as a validation mode changes it. The words are found as substrings, whatever separates them.
+    pub(crate) fn with(self, words: &str) -> Self {
+        let says =
+            |word: &str, default: bool| !words.contains(&format!("no-{word}")) && (default || words.contains(word));
+        Self {
+            raise: says("raise", self.raise),
+            stop: says("stop", self.stop),
+            fail: says("fail", self.fail),
+            keep_vote: says("match", self.keep_vote),
+            collect: says("collect", self.collect),
+            print: says("print", self.print),
+        }
     }
 }
 
@@ -52,7 +63,7 @@ struct Fields<'a> {
     mistakes: &'a mut Vec<Diagnostic>,
 }
 
-impl Fields<'_> {
+impl<'a> Fields<'a> {
     fn choice<T: Copy>(&mut self, mode: &str, choices: &[(&str, T)], same: fn(&str, &str) -> bool) -> Option<T> {
         let (value, span) = self.metadata.get(mode)?;
         let chosen = choices.iter().find(|(name, _)| same(name, value));
@@ -67,13 +78,40 @@ impl Fields<'_> {
         self.choice(mode, choices, str::eq).unwrap_or(false)
     }
 
-    fn check_files_mode(&mut self) {
-        let Some((value, span)) = self.metadata.get("files-mode") else { return };
-        if !matches!(value, "" | "all") && !value.split(',').all(|file| RESULT_FILES.contains(&file.trim())) {
+    fn files(&mut self) -> Vec<String> {
+        let Some((value, span)) = self.list("files-mode") else { return Vec::new() };
+        let files: Vec<String> = value.split(',').map(|file| file.trim().to_owned()).collect();
+        if value != "all" && !files.iter().all(|file| RESULT_FILES.contains(&file.as_str())) {
             let help = format!("write `all`, or a list with commas of: {}", RESULT_FILES.join(", "));
             self.mistakes.push(bad_value("files-mode", value, span, &[]).help(help));
         }
+        files
     }
+
+    fn transfers(&mut self) -> Vec<Transfer> {
+        let Some((value, span)) = self.list("transfer-mode") else { return Vec::new() };
+        value.split(',').map(transfer).collect::<Option<_>>().unwrap_or_else(|| {
+            let help = "write `FILE > VARIABLE`, or several with commas, as in `data > good, errors > log+`";
+            self.mistakes.push(bad_value("transfer-mode", value, span, &[]).help(help));
+            Vec::new()
+        })
+    }
+
+    /// The value of a mode that lists things, unless it lists none.
+    fn list(&self, mode: &str) -> Option<(&'a str, Span)> {
+        self.metadata.get(mode).filter(|(value, _)| !value.is_empty())
+    }
+}
+
+fn transfer(text: &str) -> Option<Transfer> {
+    let (source, target) = text.split_once('>').map(|(source, target)| (source.trim(), target.trim()))?;
+    let variable = target.strip_suffix('+').unwrap_or(target).trim_end();
+    let is_name = |name: &str| !name.is_empty() && !name.contains(|c: char| c == '>' || c.is_whitespace());
+    (is_name(source) && is_name(variable)).then(|| Transfer {
+        source: source.to_owned(),
+        variable: variable.to_owned(),
+        append: target.ends_with('+'),
+    })
 }
 
 fn bad_value(mode: &str, value: &str, span: Span, names: &[&str]) -> Diagnostic {

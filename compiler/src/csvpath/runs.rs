@@ -1,0 +1,77 @@
+//! The results of other runs, as constants.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use shardpath_vm::{List, Table, Value};
+
+use super::group::Surroundings;
+use super::syntax::{CsvPath, Expr, ExprKind, Piece, parse_template};
+
+/// What can be asked about a group's results.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Question {
+    /// It gives a table.
+    Variables,
+    /// It gives a table.
+    Metadata,
+    /// It gives a stack.
+    Column { header: String, id: Option<String> },
+}
+
+/// Asks a project each question once.
+pub(crate) struct Runs {
+    project: Arc<dyn Surroundings>,
+    answers: HashMap<(String, Question), Result<Value<'static>, String>>,
+}
+
+impl Runs {
+    pub(super) fn new(project: Arc<dyn Surroundings>) -> Self {
+        Self { project, answers: HashMap::new() }
+    }
+
+    pub(crate) fn ask(&mut self, group: &str, question: Question) -> Result<Value<'static>, String> {
+        let project = &self.project;
+        let answer = self.answers.entry((group.to_owned(), question)).or_insert_with_key(|(_, question)| {
+            Ok(match question {
+                Question::Variables => first_of_each(project.variables(group)?),
+                Question::Metadata => first_of_each(project.metadata(group)?),
+                Question::Column { header, id } => {
+                    List::from_iter(project.header_values(group, header, id.as_deref())?).into()
+                }
+            })
+        });
+        answer.clone()
+    }
+}
+
+fn first_of_each(fields: Vec<(String, impl Into<Value<'static>>)>) -> Value<'static> {
+    let mut table = Table::default();
+    for (name, value) in fields {
+        let name = Value::from(name);
+        if table.get(&name).is_none() {
+            table.insert(&name, value.into());
+        }
+    }
+    table.into()
+}
+
+/// The groups whose results a csvpath reads, in the order of their names.
+pub(super) fn groups_read_by(path: &CsvPath) -> Vec<String> {
+    path.expressions().flat_map(groups_named_in).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn groups_named_in(expr: &Expr) -> Vec<String> {
+    if let Some((_, [text, ..])) = expr.call_of(&["print", "error"]) {
+        let root = |piece| if let Piece::Reference { root, .. } = piece { Some(root) } else { None };
+        let roots = parse_template(text.literal_text().unwrap_or_default()).into_iter().filter_map(root);
+        return roots.filter(|root| !root.is_empty()).collect();
+    }
+    if let Some((_, [_, _, groups @ ..])) = expr.call_of(&["jinja"]) {
+        return groups.iter().filter_map(Expr::literal_text).map(str::to_owned).collect();
+    }
+    match &expr.kind {
+        ExprKind::Reference(words) if words.get(1).is_some_and(|kind| kind != "csvpaths") => vec![words[0].clone()],
+        _ => Vec::new(),
+    }
+}
