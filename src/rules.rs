@@ -26,6 +26,8 @@ pub struct CompileOptions {
     pub collect: bool,
     /// Whether runs give the lines that the rules do not return.
     pub unmatched: bool,
+    /// Whether runs give every data line as [accepted or rejected](crate::Output::write_quarantine).
+    pub quarantine: bool,
     /// The time that the rules see, in place of that of compiling.
     pub now: Option<DateTime>,
     /// What makes randomness repeatable.
@@ -47,6 +49,7 @@ impl Default for CompileOptions {
         Self {
             collect: false,
             unmatched: false,
+            quarantine: false,
             now: None,
             seed: None,
             nesting_limit: DEFAULT_NESTING_LIMIT,
@@ -61,14 +64,24 @@ impl Default for CompileOptions {
 impl CompileOptions {
     /// The compiler's options for the rules file of this name.
     fn resolve(&self, name: &str) -> Options {
-        let Self { collect, unmatched, now, seed, nesting_limit, pattern_limits, planned, schema, mut group } =
-            self.clone();
+        let Self {
+            collect,
+            unmatched,
+            quarantine,
+            now,
+            seed,
+            nesting_limit,
+            pattern_limits,
+            planned,
+            schema,
+            mut group,
+        } = self.clone();
         let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
         let settings = Settings { now: now.unwrap_or_else(clock), seed, pattern_limits, nesting_limit };
         if group.surroundings.is_none() {
             group.name = group.name.or_else(|| Some(Path::new(name).file_stem()?.to_str()?.to_owned()));
         }
-        Options { settings, nesting_limit, collect, unmatched, planned, schema, group }
+        Options { settings, nesting_limit, collect, unmatched, quarantine, planned, schema, group }
     }
 }
 

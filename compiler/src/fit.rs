@@ -17,7 +17,7 @@ use crate::plan::{self, Lowered};
 use crate::{FileErrors, Options, Reading, Unit};
 
 /// The first line of a file that is not blank.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct HeaderRow {
     /// Its number, from 0.
     pub line: u64,
@@ -151,6 +151,7 @@ impl Draft {
         for (mark, rows) in [(Mark::Scanned, self.data), (Mark::Matched, matched), (Mark::Failed, self.failed)] {
             self.ir.add(Op::Mark(mark), rows, &[]);
         }
+        self.ir.add(Op::Mark(Mark::Checked), if options.quarantine { self.data } else { Id::NO }, &[]);
         let lowered =
             Lowered { line: self.ir.finish(), closing: None, tables: self.tables, scan: self.scan, span: 0..0 };
         let (program, ordered) = plan::plan(lowered, options).map_err(|error| vec![error])?;
@@ -162,6 +163,7 @@ impl Draft {
             root: None,
             runs: true,
             keeps_unmatched: false,
+            quarantines: options.quarantine,
             rules,
             reading,
             program: program.into(),

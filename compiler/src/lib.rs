@@ -53,6 +53,8 @@ pub struct Options {
     pub collect: bool,
     /// Whether the program writes the lines that it does not return.
     pub unmatched: bool,
+    /// Whether the program marks the lines that it evaluates, and logs all that fails one, reported or not.
+    pub quarantine: bool,
     /// If false, the program runs a row at a time, as it is written. That is slow, and what every plan must equal.
     pub planned: bool,
     /// How a CSV Schema is applied.
@@ -76,6 +78,8 @@ pub struct Unit {
     pub runs: bool,
     /// Whether it asks for its unmatched lines to be kept.
     pub keeps_unmatched: bool,
+    /// Whether it was compiled for a [quarantine](Options::quarantine).
+    pub quarantines: bool,
     /// The places of its top-level rules.
     pub rules: Vec<Span>,
     /// What it asks of the way its data is read.

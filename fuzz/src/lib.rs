@@ -16,7 +16,16 @@ pub fn compile(source: &str, language: Language) {
     let nesting_limit = DEFAULT_NESTING_LIMIT;
     let settings = Settings { now: TODAY.into(), seed: 1, pattern_limits: Limits::default(), nesting_limit };
     let (schema, group) = (SchemaOptions::default(), GroupOptions::default());
-    let options = Options { settings, nesting_limit, collect: true, unmatched: true, planned: true, schema, group };
+    let options = Options {
+        settings,
+        nesting_limit,
+        collect: true,
+        unmatched: true,
+        quarantine: true,
+        planned: true,
+        schema,
+        group,
+    };
     let diagnostics = match shardpath_compiler::compile(source, language, &options) {
         Ok(units) => shardpath_compiler::lint(source, language, nesting_limit, &units),
         Err(Mistakes { diagnostics: mistakes, .. }) => {

@@ -5,6 +5,7 @@
 
 mod compression;
 mod content;
+mod data_set;
 mod delimiter;
 mod encoding;
 mod file;
@@ -21,6 +22,8 @@ use std::path::{Path, PathBuf};
 
 use content::Content;
 pub(crate) use content::format_by_name;
+pub(crate) use data_set::DataFile;
+pub use data_set::DataSet;
 pub use file::FileWatch;
 pub(crate) use file::{file_id, is_standard, map};
 use head::Head;
@@ -134,6 +137,16 @@ pub enum Data {
         /// Its names and rows.
         frame: Frame,
     },
+}
+
+impl Data {
+    /// What messages and reports call it.
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Path(path) => path.display().to_string(),
+            Self::Bytes { name, .. } | Self::Reader { name, .. } | Self::Frame { name, .. } => name.clone(),
+        }
+    }
 }
 
 /// Why data cannot be read.

@@ -1,6 +1,7 @@
 //! Folders that are made for outputs.
 
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::OutputError;
@@ -14,7 +15,11 @@ impl NewFolders {
     pub fn create(&mut self, folder: &Path) -> Result<(), OutputError> {
         let missing = folder.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
         self.0.splice(..0, missing.map(Path::to_owned));
-        fs::create_dir_all(folder).map_err(|cause| OutputError { name: format!("in {}", folder.display()), cause })
+        let refusal = |cause| OutputError { name: format!("in {}", folder.display()), cause };
+        fs::create_dir_all(folder).map_err(|cause| match cause.kind() {
+            ErrorKind::AlreadyExists => refusal(io::Error::other("it is a file, and a directory is needed")),
+            _ => refusal(cause),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Output files that appear whole or not at all, and text that is safe to show.
 
+mod claims;
 mod compress;
 mod draft;
 mod folders;
@@ -12,13 +13,14 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+pub(crate) use claims::Claims;
 use compress::Encoder;
 use draft::Draft;
 pub use folders::NewFolders;
 pub use printable::printable;
 
 use crate::input;
-use crate::platform::{self, FileId};
+use crate::platform;
 
 /// Smaller writes are gathered; larger ones go straight to the file.
 const BUFFER_SIZE: usize = 32 << 10;
@@ -37,6 +39,10 @@ pub struct OutputError {
 }
 
 impl OutputError {
+    fn of(path: &Path, cause: io::Error) -> Self {
+        Self { name: name_of(path), cause }
+    }
+
     /// Whether the reader went away, as `head` does when it has seen enough.
     pub fn is_closed_pipe(&self) -> bool {
         self.cause.kind() == ErrorKind::BrokenPipe
@@ -63,12 +69,14 @@ impl OutputFile {
     /// Starts writing `path`, which must be none of the `inputs`. `-` is standard output, or among the inputs standard
     /// input. A name that ends in `.gz`, `.zst` or `.bz2` is compressed.
     pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self, OutputError> {
-        let name = if input::is_standard(path) { "standard output".into() } else { path.display().to_string() };
-        let opened = open(path, inputs).and_then(|(file, draft)| Ok((Encoder::for_name(path, file)?, draft)));
-        match opened {
-            Ok((encoder, draft)) => Ok(Self { name, writer: BufWriter::with_capacity(BUFFER_SIZE, encoder), draft }),
-            Err(cause) => Err(OutputError { name, cause }),
+        if !inputs.is_empty() {
+            let mut claims = Claims::default();
+            claims.add_inputs(inputs.iter().copied());
+            claims.check(path)?;
         }
+        let opened = open(path).and_then(|(file, draft)| Ok((Encoder::for_name(path, file)?, draft)));
+        let (encoder, draft) = opened.map_err(|cause| OutputError::of(path, cause))?;
+        Ok(Self { name: name_of(path), writer: BufWriter::with_capacity(BUFFER_SIZE, encoder), draft })
     }
 
     /// Fails if committing this output and `other` would replace one with the other.
@@ -126,18 +134,25 @@ impl Finished {
     }
 }
 
-fn open(path: &Path, inputs: &[&Path]) -> io::Result<(File, Option<Draft>)> {
+/// Puts outputs under their names, once all are complete.
+pub(crate) fn commit_all(files: Vec<OutputFile>) -> Result<(), OutputError> {
+    let finished: Vec<Finished> = files.into_iter().map(OutputFile::finish).collect::<Result<_, _>>()?;
+    finished.into_iter().try_for_each(Finished::commit)
+}
+
+fn name_of(path: &Path) -> String {
+    if input::is_standard(path) { "standard output".into() } else { path.display().to_string() }
+}
+
+fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
     if input::is_standard(path) {
-        let file = platform::standard_file(io::stdout())?;
-        refuse_inputs(FileId::of_file(&file), inputs)?;
-        return Ok(in_place(file));
+        return platform::standard_file(io::stdout()).map(in_place);
     }
     let existing = match fs::metadata(path) {
         Ok(metadata) => Some(metadata),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    refuse_inputs(FileId::of_path(path), inputs)?;
     let target = follow_links(path);
     if platform::names_descriptor(&target) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return File::options().append(true).open(path).map(in_place);
@@ -149,13 +164,6 @@ fn open(path: &Path, inputs: &[&Path]) -> io::Result<(File, Option<Draft>)> {
 fn in_place(file: File) -> (File, Option<Draft>) {
     platform::enlarge_pipe(&file);
     (file, None)
-}
-
-fn refuse_inputs(output: Option<FileId>, inputs: &[&Path]) -> io::Result<()> {
-    match inputs.iter().find(|path| output.is_some() && input::file_id(path) == output) {
-        Some(path) => Err(io::Error::other(format!("it is the same file as the input {}", path.display()))),
-        None => Ok(()),
-    }
 }
 
 /// Where a chain of symbolic links ends, whether or not a file is there.

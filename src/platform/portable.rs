@@ -32,7 +32,7 @@ pub(crate) fn standard_file<T>(_: T) -> io::Result<File> {
 }
 
 /// Equal for all names of one file, hard links aside.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(PathBuf);
 
 impl FileId {

@@ -15,7 +15,7 @@ pub fn standard_file(stream: impl AsFd) -> io::Result<File> {
 
 /// Equal for all names of one file or pipe. Terminals, sockets and other devices have none: they may be both read and
 /// written.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct FileId(u64, u64);
 
 impl FileId {

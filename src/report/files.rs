@@ -10,7 +10,7 @@ use tempfile::SpooledTempFile;
 
 use super::spool::IN_MEMORY;
 use super::{lock, unlock};
-use crate::output::{Finished, NewFolders, OutputFile};
+use crate::output::{Claims, NewFolders, OutputFile, commit_all};
 use crate::{Content, FilePart, Output, Verdict};
 
 /// Writes the files that programs hand over. None appears before [`commit`](Self::commit), none at all for a run
@@ -40,7 +40,9 @@ struct Table {
 
 struct Maker {
     folder: PathBuf,
-    inputs: BTreeSet<PathBuf>,
+    claims: Claims,
+    /// The files that texts were made from.
+    sources: BTreeSet<String>,
     new_folders: NewFolders,
 }
 
@@ -49,20 +51,31 @@ impl Maker {
         // To the rules `-` is a name like any other.
         let path = if path == "-" { Path::new(".").join(&self.folder).join(path) } else { self.folder.join(path) };
         path.parent().map(|folder| self.new_folders.create(folder)).transpose()?;
-        Ok(OutputFile::create(&path, &self.inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>())?)
+        self.claims.check(&path)?;
+        Ok(OutputFile::create(&path, &[])?)
     }
 }
 
 impl Files {
     /// Relative paths start from `folder`, which is the working folder if it is empty.
     pub fn new(folder: &Path, inputs: &[&Path]) -> Self {
-        let inputs = inputs.iter().map(PathBuf::from).collect();
+        let mut claims = Claims::default();
+        claims.add_inputs(inputs.iter().copied());
+        Self::with_claims(folder, claims)
+    }
+
+    pub(crate) fn with_claims(folder: &Path, claims: Claims) -> Self {
         Self(Mutex::new(Held {
             tables: Vec::new(),
             texts: SpooledTempFile::new(IN_MEMORY),
             pending: HashMap::new(),
             concluded: HashMap::new(),
-            maker: Maker { folder: folder.to_owned(), inputs, new_folders: NewFolders::default() },
+            maker: Maker {
+                folder: folder.to_owned(),
+                claims,
+                sources: BTreeSet::new(),
+                new_folders: NewFolders::default(),
+            },
         }))
     }
 
@@ -92,8 +105,7 @@ impl Files {
             io::copy(&mut (&mut texts).take(length), &mut file)?;
             file.finish()?.commit()?;
         }
-        let finished: Vec<Finished> = open.into_iter().map(OutputFile::finish).collect::<Result<_, _>>()?;
-        Ok(finished.into_iter().try_for_each(Finished::commit)?)
+        Ok(commit_all(open)?)
     }
 }
 
@@ -102,7 +114,7 @@ impl Output for Files {
         let Held { tables, texts, pending, maker, .. } = &mut *lock(&self.0);
         match content {
             Content::Whole { text, source } => {
-                maker.inputs.insert(source.into());
+                maker.claims.add_inputs(maker.sources.insert(source.clone()).then_some(Path::new(source)));
                 pending.insert((unit, path.clone()), (texts.stream_position()?, text.len() as u64));
                 texts.write_all(text.as_bytes())
             }

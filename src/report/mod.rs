@@ -1,5 +1,6 @@
 //! The outputs that a run can stream to: collected lines, the files that rules make, the reports and the terminal.
 
+mod bar;
 mod bundle;
 mod collected;
 mod digest;
@@ -10,9 +11,11 @@ mod html;
 mod json;
 mod json_value;
 mod junit;
+mod line_files;
 mod spool;
 mod spread;
 mod standing;
+mod summary;
 mod terminal;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -24,7 +27,9 @@ pub use files::Files;
 pub use html::HtmlReport;
 pub use json::JsonReport;
 pub use junit::JunitReport;
-pub use terminal::Terminal;
+pub(crate) use line_files::LineFiles;
+pub use line_files::LinePaths;
+pub use terminal::{Terminal, TerminalOptions};
 
 /// Such as `1 error` and `2 errors`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {

@@ -1,25 +1,41 @@
-//! What a person sees of a run: printouts, the first errors of each rule, and the verdict.
+//! What a person sees of a run: its progress, printouts, the first errors of each rule, verdicts and a summary.
 
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
-use std::io::{self, Write};
-use std::sync::Mutex;
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, Mutex};
 
-use shardpath_scalar::text::redact;
-
+use super::bar::Bar;
 use super::spool::Spool;
-use super::{counted, lock};
+use super::summary::{Count, Palette, Rule, Summary, rules_of_file};
+use super::{lock, unlock};
 use crate::output::{OutputError, printable};
-use crate::{Finding, Kind, Output, Piece, Step, Verdict};
+use crate::{Kind, Output, Piece, Progress, Step, Verdict};
 
 type Writer = Box<dyn Write + Send>;
 
-/// Shows results as they come. The programs of a group after the first are shown when they conclude.
-pub struct Terminal {
+/// How a [`Terminal`] uses the standard streams.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct TerminalOptions {
     /// How many errors of each rule are shown.
+    pub most_shown: u64,
+    /// Whether it shows nothing but printouts, and why a file cannot be read.
+    pub quiet: bool,
+    /// Whether its own words are coloured.
+    pub colour: bool,
+    /// Whether lines or a report go to standard output. Printouts then go to standard error.
+    pub output_is_taken: bool,
+}
+
+/// Shows results as they come. The programs of a group after the first are shown when they conclude.
+///
+/// Once a rule has had its share of errors shown, it shows only its first in each further file.
+pub struct Terminal {
     most_shown: u64,
+    is_quiet: bool,
+    palette: Palette,
     /// Whether printouts go to a terminal, where control characters would act.
     guards_printouts: bool,
+    bar: Option<Bar>,
     screen: Mutex<Screen>,
 }
 
@@ -27,115 +43,151 @@ struct Screen {
     printouts: Writer,
     messages: Writer,
     units: Vec<Shown>,
+    summary: Summary,
 }
 
+/// What one program has had to say of the current file.
 #[derive(Default)]
 struct Shown {
     printouts: Spool,
     messages: Spool,
-    /// How many errors and warnings each rule has had.
-    counts: BTreeMap<String, u64>,
+    counts: BTreeMap<Rule, Count>,
 }
 
 impl Terminal {
     /// A terminal for rules of so many programs, which shows at most `most_shown` errors of each rule.
     pub fn new(units: usize, printouts: Writer, guards_printouts: bool, messages: Writer, most_shown: u64) -> Self {
-        let units = (0..units).map(|_| Shown::default()).collect();
-        Self { most_shown, guards_printouts, screen: Mutex::new(Screen { printouts, messages, units }) }
+        let (summary, units) = (Summary::new(units), (0..units).map(|_| Shown::default()).collect());
+        let screen = Mutex::new(Screen { printouts, messages, units, summary });
+        Self { most_shown, is_quiet: false, palette: Palette(false), guards_printouts, bar: None, screen }
+    }
+
+    /// The same on the standard streams. If standard error is a terminal it has a progress bar, for which `size` is
+    /// asked for the bytes of the data.
+    pub fn standard(units: usize, options: TerminalOptions, size: impl FnOnce() -> Option<u64>) -> io::Result<Self> {
+        let TerminalOptions { most_shown, quiet, colour, output_is_taken } = options;
+        let (out_is_seen, err_is_seen) = (io::stdout().is_terminal(), io::stderr().is_terminal());
+        let bar =
+            (err_is_seen && !quiet && !(output_is_taken && out_is_seen)).then(|| Bar::start(size())).transpose()?;
+        let writer = |stream: Writer, is_seen: bool| match bar.as_ref().filter(|_| is_seen) {
+            Some(bar) => Box::new(bar.above(stream)),
+            None => stream,
+        };
+        let (printouts, is_seen): (Writer, bool) =
+            if output_is_taken { (Box::new(io::stderr()), err_is_seen) } else { (Box::new(io::stdout()), out_is_seen) };
+        let (printouts, messages) = (writer(printouts, is_seen), writer(Box::new(io::stderr()), err_is_seen));
+        let plain = Self::new(units, printouts, is_seen, messages, most_shown);
+        Ok(Self { is_quiet: quiet, palette: Palette(colour), bar, ..plain })
+    }
+
+    /// What its progress bar shows, for the [options](crate::RunOptions::progress) of the run.
+    pub fn progress(&self) -> Option<Arc<Progress>> {
+        self.bar.as_ref().map(|bar| bar.progress.clone())
     }
 
     /// Forgets what is held of a run that gave no verdict.
     pub fn reset(&self) {
         lock(&self.screen).units.fill_with(Shown::default);
     }
+
+    /// Sums up several files, and tells how to see the errors that were not shown. `report` names a file that has them.
+    pub fn finish(self, report: Option<&str>) -> io::Result<()> {
+        drop(self.bar);
+        let Screen { mut messages, summary, .. } = unlock(self.screen);
+        if self.is_quiet { Ok(()) } else { messages.write_all(summary.closing(self.palette, report).as_bytes()) }
+    }
+
+    /// Takes the next of a program's printouts, and what its rules have found on the same lines.
+    fn show(&self, unit: usize, printouts: &str, rules: Vec<(Rule, Count)>, messages: Vec<Message>) -> io::Result<()> {
+        let screen = &mut *lock(&self.screen);
+        let shown = &mut screen.units[unit];
+        for (rule, Count { found, first_line, .. }) in &rules {
+            let first = Count { first_line: *first_line, ..Count::default() };
+            shown.counts.entry(rule.clone()).or_insert(first).found += found;
+        }
+        let (to_print, to_tell): (&mut dyn Write, &mut dyn Write) = match unit {
+            0 => (&mut screen.printouts, &mut screen.messages),
+            _ => (&mut shown.printouts, &mut shown.messages),
+        };
+        let mut printed = 0;
+        for Message { rule, after, words } in messages {
+            let rule = &rules[rule].0;
+            let count = shown.counts.get_mut(rule).expect("it was just counted");
+            if count.shown == 0 || screen.summary.shown(unit, rule) + count.shown < self.most_shown {
+                count.shown += 1;
+                to_print.write_all(&printouts.as_bytes()[printed..after]).map_err(lost_printouts)?;
+                to_tell.write_all(words.as_bytes())?;
+                printed = after;
+            }
+        }
+        to_print.write_all(&printouts.as_bytes()[printed..]).map_err(lost_printouts)
+    }
+}
+
+/// An error that may be shown.
+struct Message {
+    /// Its place among the rules of its piece.
+    rule: usize,
+    /// How many bytes of the piece's printouts come before it. The two may share a stream.
+    after: usize,
+    words: String,
 }
 
 impl Output for Terminal {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
-        let (mut printouts, mut messages, mut counts) = (String::new(), Vec::new(), BTreeMap::<&str, u64>::new());
-        for finding in piece.findings.iter().filter(|finding| finding.shown) {
-            if finding.kind == Kind::Printout {
+        let (mut printouts, mut messages) = (String::new(), Vec::new());
+        let (mut places, mut rules) = (BTreeMap::new(), Vec::<(Rule, Count)>::new());
+        for finding in piece.findings {
+            if finding.kind == Kind::Printout && finding.shown {
                 printouts.push_str(&if self.guards_printouts { printable(finding.text) } else { finding.text.into() });
                 printouts.push('\n');
-                continue;
+            } else if finding.kind != Kind::Printout && !self.is_quiet && (finding.shown || finding.reported) {
+                let warns = finding.kind == Kind::Warning;
+                let place = *places.entry((finding.source, warns)).or_insert_with(|| {
+                    let first_line = (!finding.whole_file).then_some(finding.text_line);
+                    rules.push(((finding.source.to_owned(), warns), Count { first_line, ..Count::default() }));
+                    rules.len() - 1
+                });
+                let count = &mut rules[place].1;
+                count.found += 1;
+                if finding.shown && count.shown < self.most_shown {
+                    count.shown += 1;
+                    let words = self.palette.finding(finding, piece.file);
+                    messages.push(Message { rule: place, after: printouts.len(), words });
+                }
             }
-            let earlier = counts.entry(finding.source).or_default();
-            messages.extend(
-                (*earlier < self.most_shown).then(|| (finding.source.to_owned(), *earlier, word(finding, piece.file))),
-            );
-            *earlier += 1;
         }
-        let counts: Vec<(String, u64)> = counts.into_iter().map(|(rule, count)| (rule.to_owned(), count)).collect();
         let unit = piece.unit;
-        (!printouts.is_empty() || !counts.is_empty()).then(|| -> Step {
-            Box::new(move || {
-                let screen = &mut *lock(&self.screen);
-                let shown = &mut screen.units[unit];
-                let is_due = |(rule, earlier, _): &&(String, u64, String)| {
-                    shown.counts.get(rule).unwrap_or(&0) + earlier < self.most_shown
-                };
-                let messages: String = messages.iter().filter(is_due).map(|(.., message)| message.as_str()).collect();
-                counts.into_iter().for_each(|(rule, count)| *shown.counts.entry(rule).or_default() += count);
-                let (to_print, to_tell): (&mut dyn Write, &mut dyn Write) = match unit {
-                    0 => (&mut screen.printouts, &mut screen.messages),
-                    _ => (&mut shown.printouts, &mut shown.messages),
-                };
-                to_print.write_all(printouts.as_bytes()).map_err(lost_printouts)?;
-                to_tell.write_all(messages.as_bytes())
-            })
-        })
+        (!printouts.is_empty() || !rules.is_empty())
+            .then(|| -> Step { Box::new(move || self.show(unit, &printouts, rules, messages)) })
     }
 
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
         let screen = &mut *lock(&self.screen);
-        let mut shown = std::mem::take(&mut screen.units[unit]);
-        if verdict.ran {
-            shown.printouts.drain_into(&mut screen.printouts).map_err(lost_printouts)?;
-            shown.messages.drain_into(&mut screen.messages)?;
-        }
+        let shown = std::mem::take(&mut screen.units[unit]);
+        let mut shown = if verdict.ran { shown } else { Shown::default() };
+        shown.printouts.drain_into(&mut screen.printouts).map_err(lost_printouts)?;
+        shown.messages.drain_into(&mut screen.messages)?;
         screen.printouts.flush().map_err(lost_printouts)?;
-        let mut summary = String::new();
-        for (rule, count) in shown.counts.iter().filter(|&(_, &count)| verdict.ran && count > self.most_shown) {
-            let more = count - self.most_shown;
-            _ = writeln!(summary, "{}: {more} more from [{rule}]; --report FILE has them all", verdict.file);
+        if self.is_quiet {
+            return Ok(());
         }
-        summary += &summarise(verdict, screen.units.len() > 1);
-        screen.messages.write_all(printable(&summary).as_bytes())
+        if verdict.ran || verdict.ended_early.is_none() {
+            let words = self.palette.verdict(verdict, screen.units.len() > 1) + &rules_of_file(&shown.counts);
+            screen.messages.write_all(words.as_bytes())?;
+        }
+        screen.summary.add(unit, verdict, shown.counts);
+        Ok(())
     }
 
     fn refuse(&self, file: &str, reason: &str) -> io::Result<()> {
         self.reset();
-        lock(&self.screen).messages.write_all(printable(&format!("error: {file}: {reason}\n")).as_bytes())
+        let screen = &mut *lock(&self.screen);
+        screen.summary.add_refusal(file, reason);
+        screen.messages.write_all(self.palette.refusal(file, reason).as_bytes())
     }
 }
 
 fn lost_printouts(cause: io::Error) -> io::Error {
     OutputError { name: "the printouts".into(), cause }.into()
-}
-
-fn word(finding: &Finding, file: &str) -> String {
-    let severity = if finding.kind == Kind::Error { "error" } else { "warning" };
-    let line = if finding.whole_file { String::new() } else { format!(":{}", finding.text_line) };
-    let column = finding
-        .header
-        .filter(|&header| !finding.whole_file && header != finding.source)
-        .map(|header| format!("{header}: "))
-        .unwrap_or_default();
-    printable(&format!("{file}{line}: {severity} [{}] {column}{}\n", finding.source, redact(finding.text))).into_owned()
-}
-
-fn summarise(verdict: &Verdict, in_group: bool) -> String {
-    let subject = if in_group { format!("{} ({})", verdict.file, verdict.id) } else { verdict.file.clone() };
-    if !verdict.ran {
-        return format!("{subject}: not run\n");
-    }
-    let word = match (verdict.raised, verdict.valid) {
-        (true, _) => "ENDED BY AN ERROR",
-        (_, true) => "valid",
-        (_, false) => "INVALID",
-    };
-    let delimiter = verdict.detected_delimiter.filter(|&delimiter| delimiter != ',');
-    let delimiter = delimiter.map(|delimiter| format!("; delimiter {delimiter:?} detected")).unwrap_or_default();
-    let (scanned, errors) = (counted(verdict.scan_count, "line"), counted(verdict.error_count, "error"));
-    format!("{subject}: {word} ({scanned} scanned, {} matched, {errors}{delimiter})\n", verdict.match_count)
 }

@@ -61,7 +61,7 @@ impl<'a> Cells<'a> {
         self.headers.len() == 1 && !self.lines.has_own_headers()
     }
 
-    fn with_headers<T>(&self, line: usize, read: impl FnOnce(&Headers) -> Option<T>) -> Option<T> {
+    pub(super) fn with_headers<T>(&self, line: usize, read: impl FnOnce(&Headers) -> Option<T>) -> Option<T> {
         if self.lines.has_own_headers() {
             let mut own = Column::default();
             self.lines.read_headers(line, Rows::One(0), &mut own);

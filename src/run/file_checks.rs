@@ -1,5 +1,7 @@
 //! What is checked before the first line: that there is data, and that it has the headers which the rules read.
 
+use std::sync::Arc;
+
 use shardpath_compiler::{HeaderRow, Reading, Remark, Unit};
 use shardpath_scalar::text::nearest;
 use shardpath_vm::Headers;
@@ -66,14 +68,17 @@ fn headers_of(cells: &[String]) -> Headers {
     Headers::new(cells.iter().map(|cell| Headers::clean(cell)).collect())
 }
 
+/// A program for one header, and what is amiss with that header.
+type Fitted = (Arc<Unit>, Vec<FileFault>);
+
 /// The program for this file, if the rules fit themselves to its header. Such rules judge the header too.
-pub(super) fn fit(reading: &Reading, input: &Input) -> Result<Option<(Unit, Vec<FileFault>)>, Error> {
+pub(super) fn fit(reading: &Reading, input: &Input, options: &RunOptions) -> Result<Option<Fitted>, Error> {
     let Some(rules) = reading.fit.clone() else { return Ok(None) };
     if !input.format.is_table() {
         return Err(Error::refusal(&input.name, "these rules need a table with fixed columns: CSV, xlsx or Parquet"));
     }
     let header = records(&input.head, input.dialect).zip(0..).find(|(cells, _)| !cells.is_empty());
-    let fitted = rules.fit(header.map(|(cells, line)| HeaderRow { line, cells }).as_ref());
+    let fitted = options.shared(1).fit(rules, header.map(|(cells, line)| HeaderRow { line, cells }));
     let (unit, mut remarks) = fitted
         .map_err(|_| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
     if let Some(first) = remarks.first_mut() {

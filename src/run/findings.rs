@@ -9,14 +9,14 @@ use super::{Finding, Kind};
 use crate::lines::{Flaw, Records};
 use crate::split::Shard;
 
-/// Gives the findings in line order, and whether the text itself makes the file invalid.
+/// Gives the findings in line order.
 pub(super) fn findings<'a>(
     outcome: &Outcome<'a>,
     cells: Cells<'a>,
     records: &Records,
     flaws: &'a [Flaw],
     first_text_line: u64,
-) -> (Vec<Finding<'a>>, bool) {
+) -> Vec<Finding<'a>> {
     let unit = cells.rules;
     let mut findings: Vec<Finding> = (flaws.iter().filter(|flaw| flaw.line < outcome.lines_read))
         .map(|flaw| Finding {
@@ -26,22 +26,21 @@ pub(super) fn findings<'a>(
         })
         .map(|finding| Finding { whole_file: false, ..finding })
         .collect();
-    let (has_flaws, broken) = (!findings.is_empty(), findings.iter().any(|finding| finding.kind == Kind::Error));
+    let has_flaws = !findings.is_empty();
     let mut columns = Columns { cells, found: Vec::new() };
     findings.extend(outcome.events.iter().filter_map(|event| Some(columns.add_cell(event, of_event(event, unit)?))));
     if has_flaws {
         findings.sort_by_key(|finding| finding.line);
     }
     let (shard, lines) = (&records.shard, cells.lines);
-    let mut text_lines = TextLines { shard, counted: 0, breaks: 0 };
+    let mut text_lines = TextLines::new(shard);
     for finding in &mut findings {
-        finding.text_line =
-            first_text_line + shard.position().text_line + text_lines.breaks_before(finding.line as usize);
+        finding.text_line = first_text_line + text_lines.before(finding.line as usize);
         let blanks = lines.blanks().partition_point(|&blank| u64::from(blank) <= finding.line);
         finding.record = shard.position().non_blank + finding.line + 1 - blanks as u64;
         finding.line += shard.position().line;
     }
-    (findings, broken)
+    findings
 }
 
 fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Option<Finding<'a>> {
@@ -98,13 +97,22 @@ impl<'a> Columns<'a> {
 }
 
 /// Counts line breaks up to one record after another.
-struct TextLines<'s> {
+pub(super) struct TextLines<'s> {
     shard: &'s Shard<'s>,
     counted: usize,
     breaks: u64,
 }
 
-impl TextLines<'_> {
+impl<'s> TextLines<'s> {
+    pub(super) fn new(shard: &'s Shard<'s>) -> Self {
+        Self { shard, counted: 0, breaks: 0 }
+    }
+
+    /// The line breaks in the source before one of the shard's records.
+    pub(super) fn before(&mut self, record: usize) -> u64 {
+        self.shard.position().text_line + self.breaks_before(record)
+    }
+
     fn breaks_before(&mut self, record: usize) -> u64 {
         let (text, index) = (self.shard.text().as_bytes(), self.shard.index());
         if index.quoted_line_breaks() == 0 {

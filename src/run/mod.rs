@@ -1,20 +1,28 @@
 //! Runs rules on one input: in shards, on all cores, with the results of a line-by-line run.
 
+mod budget;
 mod cells;
 mod file_checks;
 mod file_parts;
 mod findings;
+mod header_row;
+mod many;
 mod merge;
 mod meter;
+mod part;
 mod pass;
 mod progress;
+mod quarantine;
 pub mod ranges;
+mod recorder;
 mod results;
 mod shards;
+mod shared;
 mod survey;
 mod turn;
 
-use std::num::NonZeroUsize;
+use std::io;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -22,9 +30,11 @@ use shardpath_compiler::Unit;
 use shardpath_vm::{BATCH_ROWS, MOST_THREADS};
 
 pub use self::file_parts::{Content, FilePart};
+pub use self::many::{Totals, run_all};
 pub use self::meter::{Meter, Readings, Stage};
 pub use self::progress::Progress;
 pub use self::results::{Finding, Kind, Limit, Output, Piece, Step, Verdict};
+use self::shared::Shared;
 pub(crate) use self::survey::{Stretch, Survey};
 use crate::input::{self, Data, ReadOptions};
 use crate::split::DEFAULT_SHARD_SIZE;
@@ -45,10 +55,19 @@ pub struct RunOptions {
     pub batch_rows: usize,
     /// Whether the run ends before the first line, with the headers and the errors about the whole file.
     pub headers_only: bool,
+    /// Whether collected lines start with the header row, also where the rules do not collect it.
+    pub header: bool,
+    /// Whether the run [ends](Verdict::ended_early) with the first line that makes the data invalid.
+    pub fail_fast: bool,
+    /// The number of errors with which the run [ends](Verdict::ended_early).
+    pub max_errors: Option<NonZeroU64>,
     /// What takes the workers' times.
     pub meter: Option<Arc<Meter>>,
     /// What counts the bytes that are done, and can cancel the run.
     pub progress: Option<Arc<Progress>>,
+    /// Only [`run_all`] sets this, for the files that it runs.
+    #[doc(hidden)]
+    pub shared: Option<Arc<Shared>>,
 }
 
 impl Default for RunOptions {
@@ -60,8 +79,12 @@ impl Default for RunOptions {
             shard_size: DEFAULT_SHARD_SIZE,
             batch_rows: BATCH_ROWS,
             headers_only: false,
+            header: false,
+            fail_fast: false,
+            max_errors: None,
             meter: None,
             progress: None,
+            shared: None,
         }
     }
 }
@@ -72,6 +95,11 @@ impl RunOptions {
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZeroUsize::get)
             .min(MOST_THREADS)
+    }
+
+    /// What the files of the run share or, for a single file, the same for so many workers.
+    fn shared(&self, workers: usize) -> Arc<Shared> {
+        self.shared.clone().unwrap_or_else(|| Arc::new(Shared::new(workers)))
     }
 
     fn check_cancelled(&self) -> Result<(), Error> {
@@ -107,13 +135,18 @@ pub fn run(
     outputs: &[&dyn Output],
 ) -> Result<Vec<Verdict>, Error> {
     let units = rules.units();
-    let named = data.as_ref().map(name_of);
+    let named = data.as_ref().map(Data::name);
     let file_of = |unit: &Unit| named.clone().or_else(|| unit.root.clone());
     let mut verdicts: Vec<Verdict> = units.iter().map(|unit| Verdict::new(unit, file_of(unit))).collect();
     let mut pending: Vec<usize> = (0..units.len()).filter(|&unit| units[unit].runs).collect();
     let mut data = data;
+    let way = |unit: usize| (file_of(&units[unit]), units[unit].reading.delimiter, units[unit].reading.quote);
+    let is_one_pass = || pending.first().is_some_and(|&first| pending.iter().all(|&unit| way(unit) == way(first)));
+    if units.iter().any(|unit| unit.quarantines) && !is_one_pass() {
+        let need = "to accept and reject lines, a csvpath must run, and all must read one file in the same way";
+        return Err(Error::Usage(need.into()));
+    }
     while let Some(&first) = pending.first() {
-        let way = |unit: usize| (file_of(&units[unit]), units[unit].reading.delimiter, units[unit].reading.quote);
         let members: Vec<usize> = pending.extract_if(.., |&mut unit| way(unit) == way(first)).collect();
         let file = file_of(&units[first])
             .ok_or_else(|| Error::Usage(format!("no data is given, and {} names no file", rules.name())))?;
@@ -126,17 +159,13 @@ pub fn run(
         pass::run(units, &members, input::open(this_data, &options.read)?, options, outputs, &mut verdicts)?;
     }
     results::settle_group(units, &mut verdicts);
-    for (unit, verdict) in verdicts.iter().enumerate() {
-        outputs.iter().try_for_each(|output| output.conclude(unit, verdict))?;
-    }
+    conclude(&verdicts, outputs)?;
     Ok(verdicts)
 }
 
-fn name_of(data: &Data) -> String {
-    match data {
-        Data::Path(path) => path.display().to_string(),
-        Data::Bytes { name, .. } | Data::Reader { name, .. } | Data::Frame { name, .. } => name.clone(),
-    }
+fn conclude(verdicts: &[Verdict], outputs: &[&dyn Output]) -> io::Result<()> {
+    let mut verdicts = verdicts.iter().enumerate();
+    verdicts.try_for_each(|(unit, verdict)| outputs.iter().try_for_each(|output| output.conclude(unit, verdict)))
 }
 
 /// The same data, for one of several passes.
@@ -145,9 +174,8 @@ fn read_again(data: &Data) -> Result<Data, Error> {
         Data::Path(path) if input::can_reread(path) => Ok(Data::Path(path.clone())),
         Data::Bytes { name, bytes } => Ok(Data::Bytes { name: name.clone(), bytes: bytes.clone() }),
         Data::Frame { name, frame } => Ok(Data::Frame { name: name.clone(), frame: frame.clone() }),
-        _ => Err(Error::refusal(
-            &name_of(data),
-            "csvpaths with different delimiters or quotes need a file, not a stream",
-        )),
+        _ => {
+            Err(Error::refusal(&data.name(), "csvpaths with different delimiters or quotes need a file, not a stream"))
+        }
     }
 }

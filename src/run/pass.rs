@@ -1,20 +1,26 @@
 //! One pass over an input, for all the programs that share it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::io;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
-use shardpath_vm::{Context, Databases, End, Guess, Headers, Interner, Outcome, Position, Scratch, ShardRun, State};
+use shardpath_vm::{
+    Context, Databases, End, Guess, Headers, Interner, Outcome, Position, Scratch, ShardRun, State, Trace, Value,
+};
 
+use super::budget::{Budget, errors_left};
 use super::cells::Cells;
 use super::file_parts::file_parts;
-use super::findings::findings;
+use super::header_row::HeaderRow;
 use super::merge::Merge;
 use super::meter::{Meter, Stage, Stopwatch};
+use super::part::{Part, Tally, count_errors, keep_errors};
 use super::progress::Gauge;
+use super::quarantine::Quarantine;
 use super::shards::{self, Shards, Totals};
 use super::turn::Turn;
-use super::{Finding, Kind, Output, Piece, RunOptions, Step, Verdict, file_checks};
+use super::{Finding, Limit, Output, Piece, RunOptions, Step, Verdict, file_checks};
 use crate::Error;
 use crate::input::Input;
 use crate::lines::{ARCHIVED, Layout, Records};
@@ -58,13 +64,15 @@ pub(super) fn resume(
     let headers = file_checks::headers(&mut input, &layout, options)?;
     let mut fitted = Vec::new();
     for &unit in members {
-        let (own, faults) = match file_checks::fit(&units[unit].reading, &input)? {
+        let (own, faults) = match file_checks::fit(&units[unit].reading, &input, options)? {
             Some((own, faults)) => (Some(own), faults),
             None => (None, file_checks::check(&units[unit].reading, &input, headers.as_ref(), options)?),
         };
         fitted.push(own);
         let faults = if memory.is_some() { Vec::new() } else { faults };
-        let findings: Vec<Finding> = faults.iter().map(|fault| fault.finding(&units[unit].reading, &input)).collect();
+        let mut findings: Vec<Finding> =
+            faults.iter().map(|fault| fault.finding(&units[unit].reading, &input)).collect();
+        keep_errors(&mut findings, errors_left(options, verdicts));
         prepare(outputs, &Piece { unit, file: &input.name, findings: &findings, cells: None })
             .try_for_each(|step| step())?;
         let verdict = &mut verdicts[unit];
@@ -78,20 +86,34 @@ pub(super) fn resume(
         return Ok(Memory::default());
     }
     let members: Vec<(usize, &Unit)> =
-        members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_ref().unwrap_or(&units[unit]))).collect();
+        members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_deref().unwrap_or(&units[unit]))).collect();
+    let budget = Budget::left(options, verdicts);
+    let first_headers = budget.as_ref().and(headers.as_ref()).map_or(Vec::new(), |headers| headers.names().to_vec());
     let start = |(_, unit): &(usize, &Unit)| State::new(&unit.program, headers.clone().unwrap_or_default());
     let memory = memory.unwrap_or_else(|| Memory { states: members.iter().map(start).collect(), ..Memory::default() });
     let interner = memory.interner.clone();
-    let ran = run_shards(&members, &mut input, &layout, memory, options, outputs);
+    let wants_row = |unit: &Unit| options.header && unit.reading.fit.is_none();
+    let rows: Vec<_> = members.iter().map(|(_, unit)| wants_row(unit).then(|| HeaderRow::of(&input))?).collect();
+    let extras = Extras { budget, header_rows: &rows };
+    let ran = run_shards(&members, &mut input, &layout, memory, extras, options, outputs);
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;
-    let (states, tallies) = ran?;
+    let Ran { states, tallies, reached } = ran?;
     for (place, (&(unit, rules), state)) in members.iter().zip(&states).enumerate() {
         let verdict = &mut verdicts[unit];
-        tallies.iter().for_each(|worker| worker[place].add_to(verdict));
+        Tally::settle(tallies.iter().map(|worker| worker[place]), reached, verdict);
+        // After a limit, the state is that of some later line.
+        let (names, columns) = match verdict.ended_early {
+            Some(_) => (&first_headers[..], &Value::None),
+            None => (state.guess().headers(), state.kept_columns(&rules.program)),
+        };
+        rows[place].iter().try_for_each(|row| row.write(&row.encode(names, columns), unit, outputs))?;
+        verdict.headers = names.to_vec();
+        if verdict.ended_early.is_some() {
+            continue;
+        }
         verdict.end = state.guess().end();
         verdict.raised = verdict.end == Some(End::Raise);
-        verdict.headers = state.guess().headers().to_vec();
         for (key, value) in state.metadata(&rules.program) {
             verdict.metadata.retain(|(other, _)| *other != key);
             verdict.metadata.push((key, value));
@@ -101,19 +123,36 @@ pub(super) fn resume(
     Ok(Memory { states, interner })
 }
 
-/// Gives each member's final state, and each worker's tallies.
+/// What the options ask of a pass beyond running its programs.
+struct Extras<'p> {
+    budget: Option<Budget>,
+    /// By member.
+    header_rows: &'p [Option<HeaderRow>],
+}
+
+struct Ran {
+    /// By member.
+    states: Vec<State>,
+    /// By worker and member.
+    tallies: Vec<Vec<Tally>>,
+    reached: Option<Limit>,
+}
+
 fn run_shards(
     members: &[(usize, &Unit)],
     input: &mut Input,
     layout: &Layout,
     Memory { states, interner }: Memory,
+    Extras { budget, header_rows }: Extras,
     options: &RunOptions,
     outputs: &[&dyn Output],
-) -> Result<(Vec<State>, Vec<Vec<Tally>>), Error> {
+) -> Result<Ran, Error> {
     let needs_totals = members.iter().any(|(_, unit)| unit.program.needs_totals);
     let totals = needs_totals.then(|| shards::count(input, layout, options)).transpose()?;
     let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
     let file_digest = input.digest;
+    let (rules, width) = (members[0].1, states[0].guess().headers().len());
+    let quarantine = rules.quarantines.then(|| Quarantine::new(rules, input, width)).transpose()?;
     let gauge = options.progress.as_deref().map(|progress| Gauge::new(progress, input));
     let shards = Shards::new(input, layout, options)?;
     let pass = Pass {
@@ -130,40 +169,27 @@ fn run_shards(
         databases: Databases::default(),
         guesses: Mutex::new(states.iter().map(|state| state.guess().clone()).collect()),
         states: Turn::new(states),
+        budget: budget.map(Turn::new),
+        quarantine,
+        header_rows,
+        fault: OnceLock::new(),
         merge: Merge::new(shards.workers),
         buffers: crossbeam_channel::unbounded(),
     };
     let abandon = || {
         pass.states.abandon();
+        pass.budget.iter().for_each(Turn::abandon);
         pass.merge.abandon();
     };
     let tallies = shards.share(|| pass.work(&shards, options, gauge.as_ref()), abandon)?;
-    Ok((pass.states.into_inner(), tallies))
-}
-
-/// What one worker has counted for one program. The order of adding these does not matter.
-#[derive(Debug, Clone, Copy, Default)]
-struct Tally {
-    lines: u64,
-    scanned: u64,
-    matched: u64,
-    errors: u64,
-    failed: bool,
-    failed_all: bool,
-}
-
-impl Tally {
-    fn add_to(self, verdict: &mut Verdict) {
-        verdict.line_count += self.lines;
-        verdict.scan_count += self.scanned;
-        verdict.match_count += self.matched;
-        verdict.error_count += self.errors;
-        verdict.valid &= !self.failed;
-        verdict.fails_group |= self.failed_all;
+    if let Some(fault) = pass.fault.into_inner() {
+        return Err(Error::refusal(&file, fault));
     }
+    let reached = pass.budget.and_then(|budget| budget.into_inner().reached);
+    Ok(Ran { states: pass.states.into_inner(), tallies, reached })
 }
 
-/// The collected and the unmatched lines of one shard.
+/// The collected and the unmatched lines of one shard, or the accepted and the rejected ones.
 type Buffers = [Vec<u8>; 2];
 
 struct Pass<'p> {
@@ -181,6 +207,11 @@ struct Pass<'p> {
     /// The latest that is known of each member's state.
     guesses: Mutex<Vec<Guess>>,
     states: Turn<Vec<State>>,
+    budget: Option<Turn<Budget>>,
+    quarantine: Option<Quarantine>,
+    header_rows: &'p [Option<HeaderRow>],
+    /// What kept the input from being read to its end.
+    fault: OnceLock<ReadError>,
     merge: Merge<'p>,
     /// Buffers that have been written out. Fresh ones would cost a page fault every 4 KiB.
     buffers: (Sender<Buffers>, Receiver<Buffers>),
@@ -238,7 +269,9 @@ impl<'p> Pass<'p> {
                 settings: &unit.program.settings,
                 first: 0,
             };
-            let outcome = Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), ..Outcome::default() };
+            let trace = (self.budget.is_some() || self.quarantine.is_some()).then(|| Trace::new(lines.count()));
+            let outcome =
+                Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), trace, ..Outcome::default() };
             let mut run = ShardRun::new(&unit.program, context, self.batch_rows, outcome);
             run.profile(self.meter.and_then(Meter::profile));
             run.lead(guess);
@@ -256,52 +289,79 @@ impl<'p> Pass<'p> {
         });
         watch.lap(Stage::Wait);
         let Some((place, goes_on)) = turn.flatten() else { return Ok(false) };
-        if let Some(fault) = fault.filter(|_| goes_on) {
-            return Err(Error::refusal(self.file, fault));
-        }
 
-        let mut steps = Vec::new();
-        for ((run, member), tally) in runs.into_iter().zip(self.members).zip(tallies) {
-            self.finish(run.tail(), *member, records, scratch, tally, &mut steps);
+        let mut outcomes: Vec<Outcome> = runs.into_iter().map(ShardRun::tail).collect();
+        let headers: Vec<_> = outcomes.iter_mut().map(|outcome| std::mem::take(&mut outcome.headers)).collect();
+        let flaws = records.flaws();
+        let parts = outcomes.into_iter().zip(self.members).zip(&headers).map(|((outcome, &(_, rules)), headers)| {
+            let cells = Cells { lines: &*lines, scratch, rules, first_line: position.line, headers };
+            Part::new(outcome, cells, records, &flaws, self.first_text_line)
+        });
+        let mut parts: Vec<Part> = parts.collect();
+        let spent = self.budget.as_ref().map_or(Some((None, false)), |budget| {
+            watch.lap(Stage::Tail);
+            let spent = budget.take(shard.number(), |budget| (budget.spend(&mut parts), budget.reached.is_some()));
+            watch.lap(Stage::Wait);
+            spent
+        });
+        let Some((kept_errors, is_over)) = spent else { return Ok(false) };
+        let mut steps = Vec::from_iter(self.quarantine(&mut parts, records));
+        parts.iter_mut().zip(kept_errors.into_iter().flatten()).for_each(|(part, errors)| part.keep_errors(errors));
+        for (member, (part, tally)) in parts.into_iter().zip(tallies).enumerate() {
+            tally.add(&part);
+            self.finish(part, member, &mut steps);
         }
         watch.lap(Stage::Tail);
         self.merge.deliver(place, steps)?;
         watch.lap(Stage::Merge);
+        let goes_on = goes_on && !is_over || self.quarantine.is_some();
+        if let Some(fault) = fault.filter(|_| goes_on) {
+            // The lines before it are still written, so that what the outputs get does not depend on the shards.
+            _ = self.fault.set(fault);
+        }
         Ok(goes_on)
     }
 
-    fn finish(
-        &self,
-        outcome: Outcome,
-        (unit, rules): (usize, &Unit),
-        records: &Records,
-        scratch: &Scratch,
-        tally: &mut Tally,
-        steps: &mut Vec<Step<'p>>,
-    ) {
-        let (flaws, lines, first_line) = (records.flaws(), records.lines(), records.shard.position().line);
-        let cells = Cells { lines: &*lines, scratch, rules, first_line, headers: &outcome.headers };
-        let (findings, broken) = findings(&outcome, cells, records, &flaws, self.first_text_line);
-        tally.lines += outcome.lines_read as u64;
-        tally.scanned += outcome.scanned;
-        tally.matched += outcome.matched;
-        tally.errors += count_errors(&findings);
-        tally.failed |= outcome.failed || broken;
-        tally.failed_all |= outcome.failed_all;
-        steps.extend(prepare(self.outputs, &Piece { unit, file: self.file, findings: &findings, cells: Some(cells) }));
-        for part in file_parts(&outcome.events, rules) {
-            let outputs = self.outputs;
+    /// Sorts the lines, and drops the findings that were logged for nothing else.
+    fn quarantine(&self, parts: &mut [Part], records: &Records) -> Option<Step<'p>> {
+        let quarantine = self.quarantine.as_ref()?;
+        let mut lines = self.buffers.1.try_recv().unwrap_or_default();
+        quarantine.sort(parts, records, &mut lines);
+        parts.iter_mut().for_each(|part| part.findings.retain(|finding| finding.reported || finding.shown));
+        Some(self.write(lines, |output, [accepted, rejected]| output.write_quarantine(accepted, rejected)))
+    }
+
+    fn finish(&self, part: Part, member: usize, steps: &mut Vec<Step<'p>>) {
+        let ((unit, rules), outputs) = (self.members[member], self.outputs);
+        steps.extend(prepare(
+            outputs,
+            &Piece { unit, file: self.file, findings: &part.findings, cells: Some(part.cells) },
+        ));
+        for part in file_parts(&part.outcome.events, rules) {
             steps.push(Box::new(move || outputs.iter().try_for_each(|output| output.write_file(unit, &part))));
         }
-        let (mut lines, outputs, written) = (outcome.outputs, self.outputs, self.buffers.0.clone());
+        steps.extend(self.header_rows[member].as_ref().and_then(|row| row.before(&part, unit, outputs)));
+        let lines = part.outcome.outputs;
         if lines.iter().any(|lines| lines.capacity() > 0) {
-            steps.push(Box::new(move || {
-                outputs.iter().try_for_each(|output| output.write_lines(unit, &lines[0], &lines[1]))?;
-                lines.iter_mut().for_each(Vec::clear);
-                _ = written.send(lines);
-                Ok(())
-            }));
+            steps.push(
+                self.write(lines, move |output, [collected, unmatched]| output.write_lines(unit, collected, unmatched)),
+            );
         }
+    }
+
+    /// The step that hands lines to each output, and then their buffers to the next shard.
+    fn write(
+        &self,
+        mut lines: Buffers,
+        hand: impl Fn(&dyn Output, &Buffers) -> io::Result<()> + Send + 'p,
+    ) -> Step<'p> {
+        let (outputs, written) = (self.outputs, self.buffers.0.clone());
+        Box::new(move || {
+            outputs.iter().try_for_each(|&output| hand(output, &lines))?;
+            lines.iter_mut().for_each(Vec::clear);
+            _ = written.send(lines);
+            Ok(())
+        })
     }
 
     fn guesses(&self) -> MutexGuard<'_, Vec<Guess>> {
@@ -311,8 +371,4 @@ impl<'p> Pass<'p> {
 
 fn prepare<'o>(outputs: &[&'o dyn Output], piece: &Piece) -> impl Iterator<Item = Step<'o>> {
     outputs.iter().filter(|_| !piece.findings.is_empty()).filter_map(|output| output.prepare(piece))
-}
-
-fn count_errors(findings: &[Finding]) -> u64 {
-    findings.iter().filter(|finding| finding.kind == Kind::Error && finding.reported).count() as u64
 }

@@ -30,6 +30,10 @@ impl Progress {
     pub fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Relaxed)
     }
+
+    pub(super) fn add(&self, bytes: u64) {
+        self.bytes_done.fetch_add(bytes, Relaxed);
+    }
 }
 
 /// Adds one input to a [`Progress`]. A file that was not read to its end is done when this is dropped.
@@ -55,7 +59,7 @@ impl<'p> Gauge<'p> {
     }
 
     fn reach(&self, offset: u64) {
-        self.progress.bytes_done.fetch_add(offset.saturating_sub(self.counted.fetch_max(offset, Relaxed)), Relaxed);
+        self.progress.add(offset.saturating_sub(self.counted.fetch_max(offset, Relaxed)));
     }
 }
 

@@ -200,6 +200,12 @@ pub trait Output: Sync {
         Ok(())
     }
 
+    /// Takes the next accepted and rejected lines of all programs together, if the rules were compiled for a
+    /// [quarantine](crate::CompileOptions::quarantine). It is called as steps are.
+    fn write_quarantine(&self, _accepted: &[u8], _rejected: &[u8]) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Takes the next part of a file that a program makes. It is called as steps are.
     fn write_file(&self, _unit: usize, _part: &FilePart) -> io::Result<()> {
         Ok(())

@@ -1,10 +1,11 @@
 //! Hands an input's shards to a pool of workers.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::RunOptions;
 use super::meter::{Stage, Stopwatch};
+use super::shared::Shared;
 use super::turn::Turn;
 use crate::Error;
 use crate::input::Input;
@@ -12,14 +13,12 @@ use crate::lines::{Layout, Records};
 pub(super) use crate::split::Totals;
 use crate::split::{Cursor, ReadError, Splitter};
 
-/// That of a main thread on Linux, which is a worker too. Documents and values are walked by recursion.
-const STACK_SIZE: usize = 8 << 20;
-
 /// The shards of one input, as workers claim them.
 pub(super) struct Shards<'s> {
     splitter: Splitter<'s>,
     cursor: Turn<Cursor>,
     pub(super) workers: usize,
+    shared: Arc<Shared>,
 }
 
 impl<'s> Shards<'s> {
@@ -33,7 +32,7 @@ impl<'s> Shards<'s> {
             splitter.set_column_limit(options.read.max_columns);
         }
         let workers = splitter.shard_count().map_or(threads, |shards| shards.clamp(1, threads));
-        Ok(Self { splitter, cursor: Turn::new(cursor), workers })
+        Ok(Self { splitter, cursor: Turn::new(cursor), workers, shared: options.shared(workers) })
     }
 
     /// Refills `records` with the next shard, indexed and confirmed. With an error it holds the lines before the fault.
@@ -78,19 +77,7 @@ impl<'s> Shards<'s> {
                 abandon();
             }
         };
-        if self.workers == 1 {
-            worker();
-        } else {
-            // Workers wait for one another, so each needs a thread of its own: a shared pool would not do.
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(self.workers - 1).stack_size(STACK_SIZE).build();
-            let pool = pool.map_err(|error| {
-                Error::Usage(format!("cannot start {} threads: {error}; --threads sets fewer", self.workers))
-            })?;
-            pool.in_place_scope(|scope| {
-                scope.spawn_broadcast(|_, _| worker());
-                worker();
-            });
-        }
+        self.shared.on_threads(self.workers, worker)?;
         results.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect()
     }
 }

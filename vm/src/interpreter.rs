@@ -259,8 +259,15 @@ impl<'a> Machine<'a> {
         let base = self.stack.len() - operands - 1;
         let rows = self.live::<false>(self.stack[base].0.into(), 0);
         let mut operands = Operands::all(&self.columns, &self.stack[base + 1..]);
+        match (instruction, &mut outcome.trace) {
+            (Instruction::Mark(mark), Some(trace)) => trace.mark(mark, self.context.first, &rows),
+            (Instruction::Write { output, .. }, Some(trace)) => trace.write(output.into(), self.context.first, &rows),
+            (Instruction::Compose(_), Some(trace)) => trace.write(0, self.context.first, &rows),
+            _ => {}
+        }
         match instruction {
             _ if rows.is_empty() => {}
+            Instruction::Mark(Mark::Checked) => {}
             Instruction::Mark(Mark::Scanned) => outcome.scanned += rows.count() as u64,
             Instruction::Mark(Mark::Matched) => outcome.matched += rows.count() as u64,
             Instruction::Mark(Mark::Failed) => outcome.failed = true,
@@ -271,6 +278,9 @@ impl<'a> Machine<'a> {
             }
             Instruction::Write { output, .. } => {
                 let columns = operands.next();
+                if let Some(row) = rows.first().filter(|_| output == 0 && outcome.first_collected.is_none()) {
+                    outcome.first_collected = Some((self.context.first + row, columns.get(row).to_static()));
+                }
                 let out = &mut outcome.outputs[usize::from(output)];
                 Edits::take(&mut operands, &self.context).write(&rows, columns, out);
             }

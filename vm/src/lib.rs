@@ -26,6 +26,7 @@ mod program;
 mod scan;
 mod shard;
 mod state;
+mod trace;
 mod value;
 
 pub use column::Column;
@@ -46,6 +47,7 @@ pub use program::{Instruction, Mark, Phase, Plan, Program, Site, SiteKind, Slot,
 pub use scan::Scan;
 pub use shard::{Guess, ShardRun};
 pub use state::{State, VariableId};
+pub use trace::Trace;
 pub use value::{List, Table, Value};
 
 /// More threads than this only exhaust the system.

@@ -1,6 +1,6 @@
 //! What a program makes of one shard.
 
-use crate::Value;
+use crate::{Mark, Trace, Value};
 
 /// How a run ended before its file did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -51,4 +51,29 @@ pub struct Outcome<'a> {
     pub lines_read: usize,
     /// How the run ended, if it did so in this shard.
     pub end: Option<End>,
+    /// The first collected line, and the indexes of the cells that it keeps, or None for all.
+    pub first_collected: Option<(usize, Value<'static>)>,
+    /// What became of each line, if the caller lends a trace for it.
+    pub trace: Option<Trace>,
+}
+
+impl Outcome<'_> {
+    /// Drops the results of all but the first so many of the lines that were read. `length_of` gives the bytes of the
+    /// first so many lines of an output.
+    ///
+    /// # Panics
+    /// If it has no trace.
+    pub fn cut(&mut self, lines: usize, mut length_of: impl FnMut(&[u8], usize) -> usize) {
+        let trace = self.trace.as_mut().expect("only a traced outcome is cut");
+        trace.clear_from(lines);
+        let count = |mark| trace.marked(mark).filter(|&has| has).count() as u64;
+        (self.scanned, self.matched) = (count(Mark::Scanned), count(Mark::Matched));
+        (self.failed, self.failed_all) = (count(Mark::Failed) > 0, count(Mark::FailedAll) > 0);
+        for (output, text) in self.outputs.iter_mut().enumerate() {
+            text.truncate(length_of(text, trace.written(output)));
+        }
+        self.events.retain(|event| event.line < lines);
+        self.first_collected.take_if(|(line, _)| *line >= lines);
+        (self.lines_read, self.end) = (lines, None);
+    }
 }

@@ -30,6 +30,8 @@ pub enum Mark {
     Failed,
     /// It makes the file invalid for every program of the group.
     FailedAll,
+    /// The rules were evaluated on it. Only programs for a quarantine say so.
+    Checked,
 }
 
 /// One step over a whole batch. A mask is a column, read for its true rows.
@@ -154,6 +156,8 @@ pub struct Program {
     pub needs_digest: bool,
     /// The table of the fields that a run adds to the metadata, if it can add any.
     pub metadata: Option<VariableId>,
+    /// The indexes of the cells that are written, if the rules choose them.
+    pub kept_columns: Option<VariableId>,
     /// Whether it reads the input's whole text at once.
     pub needs_document: bool,
     /// How each variable that the steady plan writes merges, if ranges of a file can run apart. Otherwise, why not.

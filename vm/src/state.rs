@@ -60,6 +60,11 @@ impl State {
         }
     }
 
+    /// The indexes of the cells that the rules have chosen to write, or None for all.
+    pub fn kept_columns(&self, program: &Program) -> &Value<'static> {
+        program.kept_columns.map_or(&Value::None, |id| self.variables[usize::from(id.0)].value())
+    }
+
     /// The variable of a computed name.
     pub(crate) fn named(&mut self, name: &str) -> &mut Variable {
         let (place, is_new) = self.names.place(Key::new(&name.into()));

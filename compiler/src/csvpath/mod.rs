@@ -120,6 +120,7 @@ fn unit(member: &Member, texts: &Texts, runs: Option<&mut Runs>, options: &Optio
         root: Some(path.root.clone()).filter(|root| !root.is_empty()),
         runs: !path.modes.no_run,
         keeps_unmatched: path.modes.keep_unmatched,
+        quarantines: options.quarantine,
         rules: member.rules.clone(),
         reading: reading::reading(path, options),
         program: program.into(),

@@ -22,6 +22,7 @@ pub(crate) struct Tables {
     /// The files that the rules are known to read, besides the data.
     pub(crate) files: Vec<String>,
     pub(crate) metadata: Option<VariableId>,
+    pub(crate) kept_columns: Option<VariableId>,
     names: HashMap<String, VariableId>,
 }
 

@@ -63,7 +63,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     let merges = merges::merges(&planned, graphs(), &tables.sites);
     let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, ..)| plan);
     let closing = closing.as_ref().map(|graph| compile(graph, false)).transpose()?.map(|(plan, ..)| plan);
-    let Tables { variables, sites, files, metadata, .. } = tables;
+    let Tables { variables, sites, files, metadata, kept_columns, .. } = tables;
     Ok((
         Program {
             steady,
@@ -75,6 +75,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
             needs_digest,
             merges,
             metadata,
+            kept_columns,
             variables,
             sites,
             files,

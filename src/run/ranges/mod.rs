@@ -19,6 +19,8 @@ mod store;
 mod survey;
 pub(super) mod wire;
 
+use std::sync::Arc;
+
 use shardpath_compiler::Unit;
 
 pub use self::journal::{Journal, replay};
@@ -57,7 +59,7 @@ pub enum Unsplit {
 pub struct RangedFile<'r> {
     units: &'r [Unit],
     /// The units that run, each with the program that is fitted to the header, if it has one.
-    members: Vec<(usize, Option<Unit>)>,
+    members: Vec<(usize, Option<Arc<Unit>>)>,
     options: RunOptions,
     store: Store,
     /// What the start of the file tells. It has no source.
@@ -75,6 +77,9 @@ impl<'r> RangedFile<'r> {
         if running.is_empty() || running.iter().any(|&unit| way(unit) != way(running[0])) {
             return Err(Unsplit::Rules("the csvpaths do not make one pass over the file".into()));
         }
+        if options.fail_fast || options.max_errors.is_some() || options.header || units[0].quarantines {
+            return Err(Unsplit::Rules("a limit, a quarantine or a header row needs the lines in order".into()));
+        }
         let check = |unit: &Unit| match &unit.program.merges {
             Ok(_) => Ok(()),
             Err(obstacle) => Err(Unsplit::Rules(explain::obstacle(obstacle, unit, &Places::new(rules.source())))),
@@ -87,8 +92,8 @@ impl<'r> RangedFile<'r> {
         let (start, opened) = opened.and_then(|input| Some((input.offset?, input))).ok_or(Unsplit::Format)?;
         let mut members = Vec::new();
         for unit in running {
-            let fitted = file_checks::fit(&units[unit].reading, &opened)?.map(|(fitted, _)| fitted);
-            fitted.iter().try_for_each(check)?;
+            let fitted = file_checks::fit(&units[unit].reading, &opened, &options)?.map(|(fitted, _)| fitted);
+            fitted.as_deref().map(check).transpose()?;
             members.push((unit, fitted));
         }
         let (size, last) = (store.size(), store.size().saturating_sub(1).max(start));
@@ -99,7 +104,7 @@ impl<'r> RangedFile<'r> {
 
     /// The units that run, as they run on this file, with their places in the rules.
     fn members(&self) -> impl Iterator<Item = (usize, &Unit)> {
-        self.members.iter().map(|(unit, fitted)| (*unit, fitted.as_ref().unwrap_or(&self.units[*unit])))
+        self.members.iter().map(|(unit, fitted)| (*unit, fitted.as_deref().unwrap_or(&self.units[*unit])))
     }
 
     fn input(&self, stretch: Stretch) -> Result<Input, Error> {

@@ -3,6 +3,7 @@
 mod bench;
 mod csv_sanity;
 mod csv_validator;
+mod endings;
 #[cfg(unix)]
 mod faults;
 mod files;
@@ -11,6 +12,8 @@ mod help;
 mod inputs;
 mod inspect;
 mod limits;
+mod many;
+mod quarantine;
 mod refusals;
 mod runs;
 mod starters;
@@ -134,6 +137,22 @@ impl Ended {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap()
     }
+}
+
+/// Runs a command with several numbers of threads and sizes of shards, which must change neither what it says nor the
+/// `files` that it writes.
+#[track_caller]
+fn in_every_way(folder: &Folder, arguments: &str, files: &[&str]) -> Ended {
+    let run = |way| {
+        let ended = folder.run(&format!("{arguments} {way}"));
+        let files: Vec<String> = files.iter().map(|name| folder.read(name)).collect();
+        ((ended.status, ended.out.clone(), ended.err.clone(), files), ended)
+    };
+    let (expected, ended) = run("--threads 1");
+    for way in ["--threads 3", "--threads 3 --shard-size 1", "--threads 2 --shard-size 40"] {
+        assert_eq!(run(way).0, expected, "{arguments} {way}");
+    }
+    ended
 }
 
 /// These members of each object in a list.

@@ -10,13 +10,16 @@ mod shape;
 #[test]
 fn the_orders_example_shows_each_error_and_a_verdict() {
     let ended = Folder::with(&ORDERS).run("validate orders.csvpath orders.csv").exits(1);
-    let expected = "\
-orders.csv:4: error [price] Order 1003 has the bad price 3.4O
-orders.csv:6: error [category] Order 1005 has the unknown category Gardn
-orders.csv:8: error [sku] Order 1007 has no SKU
-orders.csv:10: error [upc] Order 1009 has no UPC
+    let expected = r#"orders.csv:4: error [price] Order 1003 has the bad price 3.4O (price is "3.4O")
+orders.csv:6: error [category] Order 1005 has the unknown category Gardn (category is "Gardn")
+orders.csv:8: error [sku] Order 1007 has no SKU (sku is empty)
+orders.csv:10: error [upc] Order 1009 has no UPC (upc is empty)
 orders.csv: INVALID (10 lines scanned, 4 matched, 4 errors)
-";
+  1 error  [category] on line 6
+  1 error  [price] on line 4
+  1 error  [sku] on line 8
+  1 error  [upc] on line 10
+"#;
     assert_eq!((&*ended.out, &*ended.err), ("", expected));
 }
 
@@ -47,7 +50,7 @@ fn generated_orders_have_every_fault_and_one_report_for_any_threads() {
         "error [category]",
         "error [sku]",
         "error [upc]",
-        "more from [",
+        "are shown. For all of them give --errors FILE",
         "6000 lines scanned",
     ]);
 }

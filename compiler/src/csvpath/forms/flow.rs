@@ -33,7 +33,7 @@ forms! {
     #[form(takes = WHEN, acts_on_vote = true, example = Example("$[1*][ fail_and_stop(#a == 2) ]", "a\n1\n2\n3", "1\n2"))]
     fn fail_and_stop(cx, call) {
         let rows = when(cx, call);
-        cx.fail(rows);
+        cx.reject(rows);
         cx.stop(rows);
         cx.abstain(Id::NONE)
     }

@@ -46,7 +46,7 @@ forms! {
         if call.is("fail_all") {
             cx.ir.add(Op::Mark(Mark::FailedAll), call.rows, &[]);
         }
-        cx.fail(call.rows);
+        cx.reject(call.rows);
         cx.abstain(Id::NONE)
     }
 

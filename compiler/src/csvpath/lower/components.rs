@@ -247,6 +247,9 @@ impl<'s> Lowering<'s> {
         self.settle_tables(matched);
         let collected = self.hidden("collected");
         self.ir.tick(collected, returned);
+        if self.options.quarantine {
+            self.ir.add(Op::Mark(Mark::Checked), evaluated, &[]);
+        }
         if self.options.collect {
             self.write_lines(0, returned);
         }

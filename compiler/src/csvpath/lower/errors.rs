@@ -114,10 +114,19 @@ impl Lowering<'_> {
     }
 
     /// Makes the file invalid.
-    pub(crate) fn fail(&mut self, rows: Id) {
+    fn fail(&mut self, rows: Id) {
         self.ir.add(Op::Mark(Mark::Failed), rows, &[]);
         let failed = self.hidden("failed");
         self.ir.store(failed, rows, Id::YES);
+    }
+
+    /// Makes the file invalid without an error. A quarantine learns of it by one without words, which nobody else sees.
+    pub(crate) fn reject(&mut self, rows: Id) {
+        self.fail(rows);
+        if self.options.quarantine {
+            let no_words = self.ir.text("");
+            self.log(Site { reported: false, shown: false, ..self.error_site(SiteKind::Error) }, rows, no_words);
+        }
     }
 
     /// Does `work`, and gives its errors instead of signalling them.
@@ -154,7 +163,7 @@ impl Lowering<'_> {
     }
 
     fn log(&mut self, site: Site, rows: Id, column: Id) {
-        if rows != Id::NO && (site.reported || site.shown) {
+        if rows != Id::NO && (site.reported || site.shown || self.options.quarantine) {
             let site = self.tables.site(site);
             self.ir.add(Op::Log(site), rows, &[column]);
         }

@@ -145,6 +145,7 @@ impl Lowering<'_> {
     /// Chooses the cells that are written, from now on.
     pub(crate) fn keep_columns(&mut self, rows: Id, indexes: Id) {
         let columns = self.hidden("kept columns");
+        self.tables.kept_columns = Some(columns);
         self.ir.store(columns, rows, indexes);
     }
 

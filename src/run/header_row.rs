@@ -1,0 +1,78 @@
+//! The header row above collected lines, where the rules do not collect it themselves.
+
+use std::io;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use shardpath_vm::{Encoding, Headers, Value};
+
+use super::part::Part;
+use super::{Output, Step};
+use crate::index::{Index, records};
+use crate::input::Input;
+
+/// One program's header row. It waits for the first collected line, whose columns the rules may have changed.
+pub(super) struct HeaderRow {
+    /// The number of the input's header line.
+    line: u64,
+    /// The name of each of its cells, and the cell as it is written there.
+    cells: Vec<(String, String)>,
+    encoding: Encoding,
+    is_due: AtomicBool,
+}
+
+impl HeaderRow {
+    /// None if the input has no such row.
+    pub(super) fn of(input: &Input) -> Option<Self> {
+        let Input { ref head, dialect, line_end, format, .. } = *input;
+        let (line, cells) = records(head, dialect).enumerate().find(|(_, cells)| !cells.is_empty())?;
+        let mut index = Index::default();
+        index.build(head.as_bytes(), dialect);
+        let (separators, end) =
+            (&index.separators()[index.record_ends()[line] as usize..], index.record_span(head.as_bytes(), line).end);
+        let written =
+            separators.windows(2).map(|pair| &head[pair[0].wrapping_add(1) as usize..end.min(pair[1] as usize)]);
+        format.is_table().then(|| Self {
+            line: line as u64,
+            cells: cells.iter().map(|cell| Headers::clean(cell)).zip(written.map(str::to_owned)).collect(),
+            encoding: Encoding { delimiter: dialect.delimiter, quote: dialect.quote, line_end },
+            is_due: true.into(),
+        })
+    }
+
+    /// The step to run before a part's lines are written, if they may be the first.
+    pub(super) fn before<'o>(&'o self, part: &Part, unit: usize, outputs: &'o [&dyn Output]) -> Option<Step<'o>> {
+        let (line, columns) = part.outcome.first_collected.as_ref().filter(|_| self.is_due.load(Relaxed))?;
+        let row = match part.cells.first_line + *line as u64 == self.line {
+            true => Vec::new(),
+            false => part.cells.with_headers(line + 1, |headers| Some(self.encode(headers.names(), columns)))?,
+        };
+        Some(Box::new(move || self.write(&row, unit, outputs)))
+    }
+
+    /// Writes the row, unless that has been done.
+    pub(super) fn write(&self, row: &[u8], unit: usize, outputs: &[&dyn Output]) -> io::Result<()> {
+        let outputs = if self.is_due.swap(false, Relaxed) { outputs } else { &[] };
+        outputs.iter().try_for_each(|output| output.write_lines(unit, row, &[]))
+    }
+
+    /// The row for these headers. `columns` lists the indexes of those to keep, or is None for all.
+    pub(super) fn encode(&self, names: &[String], columns: &Value) -> Vec<u8> {
+        let index_of = |column: &Value| if let Value::Int(index) = *column { index.try_into().ok() } else { None };
+        let kept: Vec<Option<usize>> = match columns {
+            Value::List(columns) => columns.items().iter().map(index_of).collect(),
+            _ => (0..names.len()).map(Some).collect(),
+        };
+        let mut row = Vec::new();
+        for (place, &index) in kept.iter().enumerate() {
+            row.extend((place > 0).then_some(self.encoding.delimiter));
+            let Some((index, name)) = index.and_then(|index| Some((index, names.get(index)?))) else { continue };
+            match self.cells.get(index).into_iter().chain(&self.cells).find(|(own, _)| own == name) {
+                Some((_, written)) => row.extend_from_slice(written.as_bytes()),
+                None => self.encoding.write_text(name, &mut row),
+            }
+        }
+        self.encoding.end_line(0, kept.len(), &mut row);
+        row
+    }
+}

@@ -1,0 +1,162 @@
+//! Parts the lines that passed every rule from the others.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use shardpath_compiler::Unit;
+use shardpath_scalar::text::redact;
+use shardpath_vm::{Lines, Mark, Scratch};
+
+use super::cells::has_header_row;
+use super::findings::TextLines;
+use super::part::Part;
+use super::{Finding, Kind};
+use crate::Error;
+use crate::input::{Format, Input};
+use crate::lines::Records;
+
+/// What a rejected line gains: where an editor shows it in the input, and what is wrong with it.
+const ADDED_COLUMNS: [&str; 2] = ["reject_line", "reject_reasons"];
+
+/// How one input's lines are written as accepted or rejected.
+pub(super) struct Quarantine {
+    is_jsonl: bool,
+    has_header_row: bool,
+    /// How many cells a rejected line is padded to, so that the added ones stand under their headers.
+    width: usize,
+    first_text_line: u64,
+}
+
+/// What the programs have made of a line, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Unscanned,
+    Sound,
+    Unchecked,
+    Faulty,
+}
+
+impl Quarantine {
+    /// For the `rules` of one pass over an input, whose header has `width` cells.
+    pub(super) fn new(rules: &Unit, input: &Input, width: usize) -> Result<Self, Error> {
+        if matches!(input.format, Format::Json | Format::Xml) {
+            return Err(Error::refusal(&input.name, "it is one document, and has no lines to accept or reject"));
+        }
+        let is_jsonl = input.format == Format::Jsonl;
+        let has_header_row = has_header_row(rules);
+        let width = if has_header_row { width } else { rules.reading.required_headers.len() };
+        Ok(Self {
+            is_jsonl,
+            has_header_row: has_header_row && !is_jsonl,
+            width,
+            first_text_line: input.skipped_lines + 1,
+        })
+    }
+
+    /// Adds a shard's lines to the accepted and the rejected ones. The outcomes must have traces.
+    pub(super) fn sort(&self, parts: &[Part], records: &Records, [accepted, rejected]: &mut [Vec<u8>; 2]) {
+        let (shard, lines, scratch) = (&records.shard, parts[0].cells.lines, parts[0].cells.scratch);
+        let mut standings = vec![Standing::Unscanned; lines.count()];
+        parts.iter().for_each(|part| judge(part, &mut standings));
+        let (mut text_lines, mut reasons) = (TextLines::new(shard), String::new());
+        let mut blanks = lines.blanks().iter().peekable();
+        let mut wants_header = self.has_header_row && shard.position().non_blank == 0;
+        for (line, standing) in standings.into_iter().enumerate() {
+            if blanks.next_if(|&&blank| blank as usize == line).is_some() {
+                continue;
+            }
+            let is_header = std::mem::take(&mut wants_header);
+            let text = || &shard.text()[shard.index().record_span(shard.text().as_bytes(), line)];
+            if is_header || standing == Standing::Sound {
+                match self.is_jsonl {
+                    true => accepted.extend_from_slice(&[text(), "\n"].concat().into_bytes()),
+                    false => lines.write_lines(line..line + 1, scratch, accepted),
+                }
+            }
+            let is_unclosed = line + 1 == lines.count() && shard.index().has_unclosed_quote();
+            if is_header {
+                self.reject(lines, line, is_unclosed, ADDED_COLUMNS, scratch, rejected);
+            } else if standing != Standing::Sound {
+                explain(parts, line, standing, &mut reasons);
+                let text_line = self.first_text_line + text_lines.before(line);
+                if self.is_jsonl {
+                    let [place, why] = ADDED_COLUMNS;
+                    let object = serde_json::json!({ "record": text(), place: text_line, why: reasons });
+                    rejected.extend_from_slice(format!("{object}\n").as_bytes());
+                } else {
+                    let mut digits = itoa::Buffer::new();
+                    self.reject(lines, line, is_unclosed, [digits.format(text_line), &reasons], scratch, rejected);
+                }
+            }
+        }
+    }
+
+    fn reject(
+        &self,
+        lines: &dyn Lines,
+        line: usize,
+        is_unclosed: bool,
+        added: [&str; 2],
+        scratch: &Scratch,
+        out: &mut Vec<u8>,
+    ) {
+        let (encoding, width) = (lines.encoding(), lines.width(line));
+        lines.write_cells(line, 0..width, scratch, out);
+        // Left open, the quote would swallow the reasons.
+        out.extend(is_unclosed.then_some(encoding.quote));
+        out.extend(std::iter::repeat_n(encoding.delimiter, self.width.saturating_sub(width)));
+        for cell in added {
+            out.push(encoding.delimiter);
+            encoding.write_text(cell, out);
+        }
+        out.extend_from_slice(encoding.line_end.as_bytes());
+    }
+}
+
+/// Lowers the standings by what one program has found, or has left undone.
+fn judge(part: &Part, standings: &mut [Standing]) {
+    let trace = part.outcome.trace.as_ref().expect("a run with a quarantine is traced");
+    for Range { start, end } in scanned(part, standings.len()) {
+        for (standing, is_checked) in standings[start..end].iter_mut().zip(trace.marked(Mark::Checked).skip(start)) {
+            *standing = (*standing).max(if is_checked { Standing::Sound } else { Standing::Unchecked });
+        }
+    }
+    for error in part.findings.iter().filter(|finding| finding.kind == Kind::Error) {
+        standings[part.line_of(error)] = Standing::Faulty;
+    }
+}
+
+/// The stretches of a shard of `count` lines that a program's scan covers.
+fn scanned(part: &Part, count: usize) -> impl Iterator<Item = Range<usize>> {
+    let first = part.cells.first_line;
+    let in_shard = move |line: u64| line.saturating_sub(first).min(count as u64) as usize;
+    let ranges = part.cells.rules.program.scan.0.iter();
+    ranges.map(move |range| in_shard(*range.start())..in_shard(range.end().saturating_add(1)))
+}
+
+/// Words why a line is rejected. That never starts with a cell's text, so a spreadsheet finds no formula in it.
+fn explain(parts: &[Part], line: usize, standing: Standing, reasons: &mut String) {
+    reasons.clear();
+    if standing != Standing::Faulty {
+        let is_past = |part: &Part| part.outcome.lines_read <= line;
+        let is_owed = |part: &Part| scanned(part, line + 1).any(|lines| lines.contains(&line));
+        let has_ended = parts.iter().all(is_past) || parts.iter().any(|part| is_past(part) && is_owed(part));
+        let cause = if has_ended { "the run ended before this line" } else { "the rules pass over this line" };
+        _ = write!(reasons, "not checked: {cause}");
+        return;
+    }
+    for part in parts {
+        let later = &part.findings[part.findings.partition_point(|finding| part.line_of(finding) < line)..];
+        let own = later.iter().take_while(|finding| part.line_of(finding) == line);
+        let errors = own.filter(|finding| finding.kind == Kind::Error);
+        // A `fail()` is logged without words, and is only worth naming where no error says more.
+        let has_words = errors.clone().any(|error| !error.text.is_empty());
+        for &Finding { source, header, text, .. } in errors.filter(|error| !has_words || !error.text.is_empty()) {
+            _ = write!(reasons, "{}[{source}] ", if reasons.is_empty() { "" } else { "; " });
+            if let Some(header) = header.filter(|&header| header != source) {
+                _ = write!(reasons, "{header}: ");
+            }
+            reasons.push_str(&redact(if has_words { text } else { "failed" }));
+        }
+    }
+}
