@@ -17,7 +17,7 @@ use crate::plan::{self, Lowered};
 use crate::{FileErrors, Options, Reading, Unit};
 
 /// The first line of a file that is not blank.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub struct HeaderRow {
     /// Its number, from 0.
     pub line: u64,

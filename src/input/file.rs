@@ -102,8 +102,11 @@ pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
     }
     // Files that are made up as they are read claim to be empty.
     if (1..MIN_MAPPED_SIZE).contains(&length) {
-        let mut bytes = Vec::with_capacity(length as usize);
-        file.take(length).read_to_end(&mut bytes)?;
+        // One call mostly reads it all, whereas `read_to_end` starts small.
+        let mut bytes = vec![0; length as usize];
+        let read = file.read(&mut bytes)?;
+        bytes.truncate(read);
+        file.take(length - read as u64).read_to_end(&mut bytes)?;
         return Ok((Text::memory(bytes), FileWatch { size: Some(length), ..FileWatch::default() }));
     }
     let file = Arc::new(file);

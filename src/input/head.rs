@@ -30,7 +30,7 @@ pub struct Head {
 impl Head {
     /// Of text that is not a table.
     pub fn of_document(text: &mut Text) -> io::Result<Self> {
-        let text = String::from_utf8_lossy(text.peek(FIRST_SAMPLE_SIZE)?).into_owned();
+        let text = mended(text.peek(FIRST_SAMPLE_SIZE)?);
         Ok(Self { text, dialect: Dialect::default(), delimiter_detected: false, line_end: "\n" })
     }
 
@@ -63,7 +63,7 @@ impl Head {
                 };
                 let first_end = if blank > 0 || records == 0 { 0 } else { index.record_span(sample.text, 0).end };
                 return Ok(Self {
-                    text: String::from_utf8_lossy(&start[..end]).into_owned(),
+                    text: mended(&start[..end]),
                     dialect,
                     delimiter_detected: given.is_none(),
                     line_end: line_end_at(&start[first_end..]),
@@ -94,6 +94,11 @@ impl Sample<'_> {
         index.build(self.text, dialect);
         index.records().saturating_sub(usize::from(!self.is_all))
     }
+}
+
+/// With U+FFFD for invalid bytes. Checking first is many times faster than mending what is sound.
+fn mended(bytes: &[u8]) -> String {
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
 }
 
 fn checked(delimiter: u8, quote: u8) -> io::Result<Dialect> {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use shardpath_compiler::{HeaderRow, Reading, Remark, Unit};
+use shardpath_compiler::{Reading, Remark, Unit};
 use shardpath_scalar::text::nearest;
 use shardpath_vm::Headers;
 
+use super::header::names_of;
 use super::{Finding, Kind, RunOptions, shards};
 use crate::Error;
 use crate::index::records;
@@ -55,17 +56,13 @@ impl<'a> Finding<'a> {
 }
 
 /// The headers that the run starts with, or None if there is no data.
-pub(super) fn headers(input: &mut Input, layout: &Layout, options: &RunOptions) -> Result<Option<Headers>, Error> {
+pub(super) fn headers(input: &mut Input, layout: &Layout, options: &RunOptions) -> Result<Option<Arc<Headers>>, Error> {
     if layout.has_header_line() {
-        return Ok(records(&input.head, input.dialect).find(|cells| !cells.is_empty()).as_deref().map(headers_of));
+        return Ok(options.shared(1).header(input).names.clone());
     }
     let has_data = layout.dialect.data_len(input.head.as_bytes()) > 0
         || shards::count(input, layout, options)?.last_data_line.is_some();
-    Ok(has_data.then(Headers::default))
-}
-
-fn headers_of(cells: &[String]) -> Headers {
-    Headers::new(cells.iter().map(|cell| Headers::clean(cell)).collect())
+    Ok(has_data.then(Arc::default))
 }
 
 /// A program for one header, and what is amiss with that header.
@@ -77,10 +74,9 @@ pub(super) fn fit(reading: &Reading, input: &Input, options: &RunOptions) -> Res
     if !input.format.is_table() {
         return Err(Error::refusal(&input.name, "these rules need a table with fixed columns: CSV, xlsx or Parquet"));
     }
-    let header = records(&input.head, input.dialect).zip(0..).find(|(cells, _)| !cells.is_empty());
-    let fitted = options.shared(1).fit(rules, header.map(|(cells, line)| HeaderRow { line, cells }));
+    let fitted = options.shared(1).header(input).fit(rules);
     let (unit, mut remarks) = fitted
-        .map_err(|_| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
+        .ok_or_else(|| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
     if let Some(first) = remarks.first_mut() {
         first.message.extend(advice(&unit.reading, input));
     }
@@ -144,7 +140,7 @@ struct LikelyHeader {
 fn header_rows(reading: &Reading, input: &Input) -> impl Iterator<Item = LikelyHeader> {
     let holds_all = |line: &str, delimiter| {
         let mut cells = records(line, Dialect { delimiter, ..input.dialect });
-        let headers = headers_of(&cells.next().unwrap_or_default());
+        let headers = names_of(&cells.next().unwrap_or_default());
         reading.required_headers.iter().all(|name| headers.find(name).is_some())
     };
     let lines = input.head.split_terminator('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));

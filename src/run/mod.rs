@@ -5,6 +5,7 @@ mod cells;
 mod file_checks;
 mod file_parts;
 mod findings;
+mod header;
 mod header_row;
 mod many;
 mod merge;

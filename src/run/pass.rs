@@ -66,7 +66,7 @@ pub(super) fn resume(
     for &unit in members {
         let (own, faults) = match file_checks::fit(&units[unit].reading, &input, options)? {
             Some((own, faults)) => (Some(own), faults),
-            None => (None, file_checks::check(&units[unit].reading, &input, headers.as_ref(), options)?),
+            None => (None, file_checks::check(&units[unit].reading, &input, headers.as_deref(), options)?),
         };
         fitted.push(own);
         let faults = if memory.is_some() { Vec::new() } else { faults };
@@ -81,14 +81,13 @@ pub(super) fn resume(
         verdict.detected_delimiter = input.delimiter_detected.then_some(input.dialect.delimiter.into());
     }
     if options.headers_only {
-        let names = headers.as_ref().map_or(&[][..], Headers::names);
+        let names = headers.as_deref().map_or(&[][..], Headers::names);
         members.iter().for_each(|&unit| verdicts[unit].headers = names.to_vec());
         return Ok(Memory::default());
     }
     let members: Vec<(usize, &Unit)> =
         members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_deref().unwrap_or(&units[unit]))).collect();
     let budget = Budget::left(options, verdicts);
-    let first_headers = budget.as_ref().and(headers.as_ref()).map_or(Vec::new(), |headers| headers.names().to_vec());
     let start = |(_, unit): &(usize, &Unit)| State::new(&unit.program, headers.clone().unwrap_or_default());
     let memory = memory.unwrap_or_else(|| Memory { states: members.iter().map(start).collect(), ..Memory::default() });
     let interner = memory.interner.clone();
@@ -104,7 +103,7 @@ pub(super) fn resume(
         Tally::settle(tallies.iter().map(|worker| worker[place]), reached, verdict);
         // After a limit, the state is that of some later line.
         let (names, columns) = match verdict.ended_early {
-            Some(_) => (&first_headers[..], &Value::None),
+            Some(_) => (headers.as_deref().map_or(&[][..], Headers::names), &Value::None),
             None => (state.guess().headers(), state.kept_columns(&rules.program)),
         };
         rows[place].iter().try_for_each(|row| row.write(&row.encode(names, columns), unit, outputs))?;

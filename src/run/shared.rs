@@ -1,35 +1,32 @@
-//! What the files of one run share: its threads, and the programs that were fitted to their headers.
+//! What the files of one run share: its threads, and the work on headers that they have in common.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
-use shardpath_compiler::diagnostic::Diagnostic;
-use shardpath_compiler::{Fit, HeaderRow, Remark, Unit};
 
+use super::header::Header;
 use crate::Error;
+use crate::input::Input;
 
 /// That of a main thread on Linux, which is a worker too. Documents and values are walked by recursion.
 const STACK_SIZE: usize = 8 << 20;
-/// How many headers have their program kept.
-const MOST_FITTED: usize = 64;
+/// How many different headers are kept.
+const MOST_HEADERS: usize = 64;
 
-/// A program for one header, and what is amiss with that header.
-type Fitted = (Arc<Unit>, Vec<Remark>);
-
-/// It serves one [`Rules`](crate::Rules), of which at most one program depends on the header.
+/// It serves one [`Rules`](crate::Rules).
 #[derive(Debug)]
 pub struct Shared {
     threads: usize,
     pool: OnceLock<Result<ThreadPool, ThreadPoolBuildError>>,
     /// The latest first.
-    fitted: Mutex<VecDeque<(Option<HeaderRow>, Fitted)>>,
+    headers: Mutex<VecDeque<Arc<Header>>>,
 }
 
 impl Shared {
     /// For at most so many workers. No thread starts until a second one is wanted.
     pub(super) fn new(threads: usize) -> Self {
-        Self { threads, pool: OnceLock::new(), fitted: Mutex::default() }
+        Self { threads, pool: OnceLock::new(), headers: Mutex::default() }
     }
 
     /// Runs `work` on so many threads at once, of which this is one. Workers wait for one another, so each needs a
@@ -54,15 +51,13 @@ impl Shared {
         Ok(())
     }
 
-    /// Compiles the rules for a header, unless a recent file had the same.
-    pub(super) fn fit(&self, rules: Arc<dyn Fit>, header: Option<HeaderRow>) -> Result<Fitted, Vec<Diagnostic>> {
-        let mut known = self.fitted.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, fitted)) = known.iter().find(|(other, _)| *other == header) {
-            return Ok(fitted.clone());
-        }
-        let (unit, remarks) = rules.fit(header.as_ref())?;
-        known.truncate(MOST_FITTED - 1);
-        known.push_front((header, (Arc::new(unit), remarks)));
-        Ok(known[0].1.clone())
+    /// The input's header, which is only read if no recent file had the same.
+    pub(super) fn header(&self, input: &Input) -> Arc<Header> {
+        let mut known = self.headers.lock().unwrap_or_else(PoisonError::into_inner);
+        known.iter().find(|header| header.is_that_of(input)).cloned().unwrap_or_else(|| {
+            known.truncate(MOST_HEADERS - 1);
+            known.push_front(Arc::new(Header::of(input)));
+            known[0].clone()
+        })
     }
 }

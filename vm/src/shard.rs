@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::interpreter::{Access, Frame, Machine};
 use crate::profile::run_phase;
@@ -17,8 +18,8 @@ pub struct Guess {
 }
 
 impl Guess {
-    pub(crate) fn new(headers: Headers) -> Self {
-        Self { headers: Value::object(headers), started: false, end: None }
+    pub(crate) fn new(headers: Arc<Headers>) -> Self {
+        Self { headers: Value::Object(headers), started: false, end: None }
     }
 
     /// The current headers.

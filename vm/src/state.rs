@@ -26,7 +26,7 @@ pub struct State {
 
 impl State {
     /// The state before the first line of a file that has these headers.
-    pub fn new(program: &Program, headers: Headers) -> Self {
+    pub fn new(program: &Program, headers: impl Into<Arc<Headers>>) -> Self {
         let mut names = KeyMap::default();
         for (index, name) in program.variables.iter().enumerate() {
             if let Some(name) = name {
@@ -35,7 +35,7 @@ impl State {
             }
         }
         let variables = program.variables.iter().map(|_| Variable::default()).collect();
-        Self { variables, names, guess: Guess::new(headers) }
+        Self { variables, names, guess: Guess::new(headers.into()) }
     }
 
     /// What the next shard may assume.
