@@ -167,7 +167,8 @@ impl Summary {
             (false, _) => self.valid += 1,
             (true, errors) => {
                 self.invalid += 1;
-                self.list(|| format!("{}: invalid, {}", verdict.file, counted(errors, "error")));
+                let why = if errors > 0 { format!(", {}", counted(errors, "error")) } else { String::new() };
+                self.list(|| format!("{}: invalid{why}", verdict.file));
             }
         }
     }
@@ -192,7 +193,9 @@ impl Summary {
                 || "For all of them give --errors FILE, or --html FILE for a page to send.".to_owned(),
                 |report| format!("All of them are in {}.", printable(report)),
             );
-            _ = writeln!(text, "{shown} of {found} are shown. {advice}");
+            let has_warnings = self.units.iter().flat_map(|(_, rules)| rules.keys()).any(|&(_, warns)| warns);
+            let noun = if has_warnings { "errors and warnings" } else { "errors" };
+            _ = writeln!(text, "Shown: {shown} of {found} {noun}. {advice}");
         }
         text
     }

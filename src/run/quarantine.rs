@@ -69,7 +69,7 @@ impl Quarantine {
             let text = || &shard.text()[shard.index().record_span(shard.text().as_bytes(), line)];
             if is_header || standing == Standing::Sound {
                 match self.is_jsonl {
-                    true => accepted.extend_from_slice(&[text(), "\n"].concat().into_bytes()),
+                    true => accepted.extend(text().as_bytes().iter().chain(b"\n")),
                     false => lines.write_lines(line..line + 1, scratch, accepted),
                 }
             }

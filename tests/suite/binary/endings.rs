@@ -83,7 +83,7 @@ good.csv: valid (1 line scanned, 0 matched, 0 errors)
 stock.csv: INVALID (2 lines scanned, 1 matched, 0 errors; ended early by --fail-fast)
 
 3 files: 1 valid, 1 invalid, 1 not read because of --fail-fast
-  stock.csv: invalid, 0 errors
+  stock.csv: invalid
 ";
     assert_eq!(
         in_every_way(&folder, "validate r good.csv stock.csv absent.csv --fail-fast", &[]).exits(1).err,

@@ -47,7 +47,7 @@ in/late/d.csv: INVALID (3 lines scanned, 1 matched, 2 errors)
 By rule:
   5 errors  [int[0]] in 2 files
   1 error   [item] in 1 file
-4 of 6 are shown. All of them are in report.json.
+Shown: 4 of 6 errors. All of them are in report.json.
 "#;
     let folder = night();
     let told = folder.run("validate r in --show-errors 2 --report report.json").exits(2).err;

@@ -50,7 +50,7 @@ fn generated_orders_have_every_fault_and_one_report_for_any_threads() {
         "error [category]",
         "error [sku]",
         "error [upc]",
-        "are shown. For all of them give --errors FILE",
+        "errors. For all of them give --errors FILE",
         "6000 lines scanned",
     ]);
 }
