@@ -40,7 +40,7 @@ class Report:
 
     def errors(self) -> Iterator[dict[str, Any]]:
         """The errors and warnings, one at a time. Each also has the `id` and the `file` of its result."""
-        result = {}
+        result: dict[str, Any] = {}
         for line in self._lines():
             if line.startswith(_ITEM + "{"):
                 yield result | _DECODER.raw_decode(line, len(_ITEM))[0]
