@@ -28,6 +28,8 @@ pub struct CompileOptions {
     pub unmatched: bool,
     /// Whether runs give every data line as [accepted or rejected](crate::Output::write_quarantine).
     pub quarantine: bool,
+    /// Whether the rules see blank lines too, as lines of no cells. A final one stays unseen.
+    pub scans_blank_lines: bool,
     /// The time that the rules see, in place of that of compiling.
     pub now: Option<DateTime>,
     /// What makes randomness repeatable.
@@ -50,6 +52,7 @@ impl Default for CompileOptions {
             collect: false,
             unmatched: false,
             quarantine: false,
+            scans_blank_lines: false,
             now: None,
             seed: None,
             nesting_limit: DEFAULT_NESTING_LIMIT,
@@ -68,6 +71,7 @@ impl CompileOptions {
             collect,
             unmatched,
             quarantine,
+            scans_blank_lines,
             now,
             seed,
             nesting_limit,
@@ -77,7 +81,8 @@ impl CompileOptions {
             mut group,
         } = self.clone();
         let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
-        let settings = Settings { now: now.unwrap_or_else(clock), seed, pattern_limits, nesting_limit };
+        let settings =
+            Settings { now: now.unwrap_or_else(clock), seed, pattern_limits, nesting_limit, scans_blank_lines };
         if group.surroundings.is_none() {
             group.name = group.name.or_else(|| Some(Path::new(name).file_stem()?.to_str()?.to_owned()));
         }
@@ -117,9 +122,19 @@ impl Rules {
     ///
     /// The text is UTF-8, or UTF-16 with a byte order mark.
     pub fn from_file(path: &Path, language: Option<Language>, options: &CompileOptions) -> Result<Self, Error> {
+        let bytes = fs::read(path).map_err(|cause| InputError { name: path.display().to_string(), cause })?;
+        Self::from_bytes(path, &bytes, language, options)
+    }
+
+    /// As [`from_file`](Self::from_file), for a file that has been read.
+    pub fn from_bytes(
+        path: &Path,
+        bytes: &[u8],
+        language: Option<Language>,
+        options: &CompileOptions,
+    ) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let bytes = fs::read(path).map_err(|cause| InputError { name: name.clone(), cause })?;
-        let (source, encoding, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+        let (source, encoding, is_garbled) = encoding_rs::UTF_8.decode(bytes);
         if is_garbled {
             let line = source.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
             let reason = format!("line {line} is not valid {}; save the rules as UTF-8", encoding.name());

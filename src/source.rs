@@ -4,12 +4,13 @@ use std::io::Read;
 use std::ops::Range;
 
 use memmap2::Mmap;
+use serde::{Deserialize, Serialize};
 
 use crate::frame::Frame;
 
 /// How cells are separated and quoted. Both are ASCII, but in [`Dialect::JSON_LINES`]. They differ, and
 /// are no line end.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialect {
     /// What separates cells.
     pub delimiter: u8,

@@ -14,7 +14,7 @@ pub const TODAY: Date = Date::constant(2024, 2, 29);
 /// Compiles and lints rules, and renders whatever is said about them.
 pub fn compile(source: &str, language: Language) {
     let nesting_limit = DEFAULT_NESTING_LIMIT;
-    let settings = Settings { now: TODAY.into(), seed: 1, pattern_limits: Limits::default(), nesting_limit };
+    let settings = Settings { now: TODAY.into(), seed: 1, pattern_limits: Limits::default(), nesting_limit, scans_blank_lines: false };
     let (schema, group) = (SchemaOptions::default(), GroupOptions::default());
     let options = Options {
         settings,

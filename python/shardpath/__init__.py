@@ -1,21 +1,32 @@
 """Validates and cleans tabular files of many gigabytes with CsvPath, CSV Schema or csv-sanity rules."""
 
+from ._collection import Collection
+from ._csvpath import CsvPath
+from ._error import Error
 from ._native import __version__
 from ._options import Options
+from ._printers import Printer, StdOutPrinter
 from ._report import Report
-from ._run import validate
-from .exceptions import InputError, InputNotFoundError, InternalError, OutputError, RulesError, ShardpathError, UsageError
+from ._run import collect, validate
+from .exceptions import InputError, InputNotFoundError, InternalError, MatchException, OutputError, RulesError, ShardpathError, UsageError
 
 __all__ = [
+    "Collection",
+    "CsvPath",
+    "Error",
     "InputError",
     "InputNotFoundError",
     "InternalError",
+    "MatchException",
     "Options",
     "OutputError",
+    "Printer",
     "Report",
     "RulesError",
     "ShardpathError",
+    "StdOutPrinter",
     "UsageError",
     "__version__",
+    "collect",
     "validate",
 ]

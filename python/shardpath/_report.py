@@ -1,5 +1,6 @@
 """The report of a run."""
 
+import html
 import io
 import json
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from ._spool import open_spool, spool_of
 
 # The engine writes each error and each printout on a line of its own, and indents no other line so far.
 _ITEM = " " * 6
+_FRAME = "width: 100%; height: 32rem; border: 0; resize: vertical"
 _DECODER = json.JSONDecoder()
 
 
@@ -20,8 +22,9 @@ class Report:
     Errors and printouts wait in a temporary file once they are many. Only `to_dict()` loads them all.
     """
 
-    def __init__(self, document: bytes | Spool) -> None:
-        """Takes the JSON that a run wrote, such as the contents of the file of `--report`."""
+    def __init__(self, document: bytes | Spool, page: bytes | None = None) -> None:
+        """Takes the JSON that a run wrote, such as the contents of the file of `--report`, and its HTML report."""
+        self._page = page
         self._document = spool_of(document) if isinstance(document, bytes) else document
 
     @cached_property
@@ -56,6 +59,15 @@ class Report:
     def open(self) -> io.BufferedReader:
         """The JSON as a binary file, to copy somewhere without loading it."""
         return open_spool(self._document)
+
+    def to_html(self) -> str | None:
+        """The report for people, as one page that loads nothing. A report that was made from JSON alone has none."""
+        return None if self._page is None else self._page.decode()
+
+    def _repr_html_(self) -> str | None:
+        # A frame keeps the page's styles and the notebook's apart.
+        page = self.to_html()
+        return page and f'<iframe sandbox srcdoc="{html.escape(page)}" title="shardpath report" style="{_FRAME}"></iframe>'
 
     def _lines(self) -> Iterator[str]:
         return io.TextIOWrapper(self.open(), encoding="utf-8", newline="\n")

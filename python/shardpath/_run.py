@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol, Unpack
 
 from . import _native
+from ._collection import Collection, Stretch
 from ._options import Options, StrPath, option_words
 from ._report import Report
 from .exceptions import UsageError
@@ -22,26 +23,90 @@ class RulesFile(Protocol):
     def read(self) -> str | bytes: ...
 
 
+class Writable(Protocol):
+    """A binary file object to write to. It is left open."""
+
+    def write(self, lines: bytes, /) -> int | None: ...
+
+
 Data = StrPath | Readable
+Sink = StrPath | Writable
 
 
-def validate(rules: StrPath | RulesFile, data: Data | Sequence[Data] | None = None, **options: Unpack[Options]) -> Report:
+def validate(
+    rules: StrPath | RulesFile,
+    data: Data | Sequence[Data] | None = None,
+    *,
+    accepted: Sink | None = None,
+    rejects: Sink | None = None,
+    fail_fast: bool = False,
+    max_errors: int | None = None,
+    **options: Unpack[Options],
+) -> Report:
     """Checks data against rules, as `shardpath validate` does, and prints nothing.
 
     `rules` is a path or a file object. Its extension gives the language: `.csvs` is CSV Schema, `.json` a csv-sanity
     ruleset, and anything else CsvPath. `data` is a path, a binary file object, or a list of these. Without it, the
-    file that the rules name is read. `options` are those of the command.
+    file that the rules name is read. The other arguments are the command's options of the same names.
 
     Invalid data gives a report that says so. A `ShardpathError` is raised only where there is no verdict.
     """
-    return Report(_native.run(compile_rules(rules, options), named_data(data)))
+    document, page, _ = _run(rules, data, (None, None, accepted, rejects), False, fail_fast, max_errors, options)
+    return Report(document, page)
 
 
-def compile_rules(rules: StrPath | RulesFile, options: Mapping[str, object], *, collect: bool = False, unmatched: bool = False) -> _native.Rules:
-    """Compiles rules, together with the options to run them with."""
-    name, text = (rules, None) if isinstance(rules, str | os.PathLike) else (name_of(rules, "rules"), rules.read())
-    text = text.decode() if isinstance(text, bytes) else text
-    return _native.Rules(name, text, option_words(options), collect=collect, unmatched=unmatched)
+def collect(
+    rules: StrPath | RulesFile,
+    data: Data | Sequence[Data] | None = None,
+    output: Sink | None = None,
+    *,
+    unmatched: Sink | bool | None = None,
+    header: bool = False,
+    accepted: Sink | None = None,
+    rejects: Sink | None = None,
+    fail_fast: bool = False,
+    max_errors: int | None = None,
+    **options: Unpack[Options],
+) -> Collection:
+    """As `validate`, and gives the lines that the rules return, as `shardpath collect` does.
+
+    They go to `output`, which is a path or a binary file object, or a folder for several files or csvpaths. Without
+    one, the result's `lines()` has them. `unmatched` takes the other lines, or is True to keep them in the result.
+    `header=True` starts the lines with the header row, even if the scan skips it.
+    """
+    sinks = (True if output is None else output, unmatched, accepted, rejects)
+    document, page, kept = _run(rules, data, sinks, header, fail_fast, max_errors, options)
+    stretches = [Stretch(*fields) for fields in kept]
+    wanted = [is_unmatched for is_unmatched in (False, True) if sinks[is_unmatched] is True]
+    return Collection(document, page, {kind: [each for each in stretches if each.is_unmatched == kind] for kind in wanted})
+
+
+def _run(
+    rules: StrPath | RulesFile,
+    data: object,
+    sinks: Sequence[Sink | bool | None],
+    header: bool,
+    fail_fast: bool,
+    max_errors: int | None,
+    options: Mapping[str, object],
+) -> "_native._Ran":
+    """`sinks` take the collected, the unmatched, the accepted and the rejected lines."""
+    for sink in sinks:
+        if not (isinstance(sink, str | os.PathLike | bool | None) or hasattr(sink, "write")):
+            raise TypeError(f"lines go to a path or a binary file object, not to {type(sink).__name__}")
+    if max_errors is not None and max_errors < 1:
+        raise UsageError("max_errors must be 1 or more")
+    wanted = [sink is not None and sink is not False for sink in sinks]
+    compiled = compile_rules(rules, options, collect=wanted[0], unmatched=wanted[1], quarantine=any(wanted[2:]))
+    return _native.run(compiled, named_data(data), [False if sink is None else sink for sink in sinks], header, fail_fast, max_errors)
+
+
+def compile_rules(rules: StrPath | RulesFile, options: Mapping[str, object], **outputs: bool) -> _native.Rules:
+    """Compiles rules, together with the options to run them with. `outputs` says which lines runs give."""
+    if isinstance(rules, str | os.PathLike):
+        return _native.Rules(rules, None, option_words(options), **outputs)
+    text = rules.read()
+    return _native.Rules(name_of(rules, "rules"), text.encode() if isinstance(text, str) else text, option_words(options), **outputs)
 
 
 def named_data(data: object) -> list[tuple[object, str]]:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ._error import Error
+
 
 class ShardpathError(Exception):
     """The base of all exceptions of this package."""
@@ -44,3 +46,17 @@ class UsageError(ShardpathError, ValueError):
 
 class InternalError(ShardpathError):
     """A fault in this package."""
+
+
+class MatchException(ShardpathError):
+    """An error in the data ended a `CsvPath`'s run, under `validation-mode: raise`.
+
+    `error` is that error, and `snippet` shows the rule that it comes from. A traceback shows the snippet too.
+    """
+
+    def __init__(self, message: str, error: Error | None = None, snippet: str | None = None) -> None:
+        super().__init__(message)
+        self.error = error
+        self.snippet = snippet
+        if snippet:
+            self.add_note(snippet)

@@ -1,13 +1,17 @@
 //! The extension module of the Python package. It converts arguments and results, and holds no engine logic.
 
 mod caller;
+mod csvpath;
 mod data;
 mod faults;
+mod lines;
 mod rules;
 mod run;
 mod streams;
+mod values;
 
 use std::ffi::OsString;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
 
@@ -21,6 +25,17 @@ fn main(py: Python, words: Vec<OsString>) -> u8 {
     py.detach(|| shardpath::cli::main(words))
 }
 
+/// The text with its control characters spelt out, so that they do not act on a terminal.
+#[pyfunction]
+fn printable(text: &str) -> String {
+    shardpath::output::printable(text).into_owned()
+}
+
+/// A panic ends its run, so what it leaves behind a lock is not used.
+fn lock<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
+    value.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     // A panic is told by an exception. The hook is this module's own, as is its copy of the standard library.
@@ -28,6 +43,11 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(run::run, module)?)?;
+    module.add_function(wrap_pyfunction!(printable, module)?)?;
+    module.add_function(wrap_pyfunction!(lines::add_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(csvpath::run_csvpath, module)?)?;
+    module.add_function(wrap_pyfunction!(csvpath::headers, module)?)?;
+    module.add_class::<csvpath::Walk>()?;
     module.add_class::<rules::Rules>()?;
     module.add_class::<streams::Spool>()?;
     Ok(())

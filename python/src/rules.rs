@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use shardpath::cli::Settings;
-use shardpath::{CompileOptions, Language, RunOptions};
+use shardpath::{CompileOptions, Error, Language, RunOptions};
 
 use crate::caller::Task;
 
@@ -16,30 +16,62 @@ pub(crate) struct Rules {
     pub(crate) options: RunOptions,
 }
 
+impl Rules {
+    /// `words` are options of the command.
+    pub(crate) fn compile(
+        py: Python,
+        words: Vec<OsString>,
+        compile: impl FnOnce(Option<Language>, CompileOptions) -> Result<shardpath::Rules, Error> + Send + 'static,
+    ) -> PyResult<Self> {
+        Task::new().run(py, move || {
+            let settings = Settings::parse(words)?;
+            Ok(Self { compiled: Arc::new(compile(settings.language, settings.compile)?), options: settings.run })
+        })
+    }
+
+    /// The options for a run that an exception cancels.
+    pub(crate) fn options_for(&self, task: &Task) -> RunOptions {
+        RunOptions { progress: Some(task.progress.clone()), ..self.options.clone() }
+    }
+}
+
 #[pymethods]
 impl Rules {
-    /// Compiles `text` or, without any, the file `name`. `words` are options of the command.
+    /// Compiles `contents` or, without any, the file `name`.
     #[new]
-    #[pyo3(signature = (name, text, words, *, collect = false, unmatched = false))]
+    #[pyo3(signature = (name, contents, words, *, collect = false, unmatched = false, quarantine = false))]
     fn new(
         py: Python,
         name: PathBuf,
-        text: Option<String>,
+        contents: Option<Vec<u8>>,
         words: Vec<OsString>,
         collect: bool,
         unmatched: bool,
+        quarantine: bool,
     ) -> PyResult<Self> {
-        Task::new().run(py, move || {
-            let Settings { language, compile, run } = Settings::parse(words)?;
-            let compile = CompileOptions { collect, unmatched, ..compile };
-            let compiled = match text {
-                Some(text) => {
-                    let language = language.unwrap_or(Language::CsvPath);
-                    shardpath::Rules::compile(&name.to_string_lossy(), &text, language, &compile)?
-                }
-                None => shardpath::Rules::from_file(&name, language, &compile)?,
-            };
-            Ok(Self { compiled: Arc::new(compiled), options: run })
+        Self::compile(py, words, move |language, options| {
+            let options = CompileOptions { collect, unmatched, quarantine, ..options };
+            match contents {
+                Some(bytes) => shardpath::Rules::from_bytes(&name, &bytes, language, &options),
+                None => shardpath::Rules::from_file(&name, language, &options),
+            }
+        })
+    }
+
+    /// Compiles a csvpath as `CsvPath` runs it: with the lines, matched or not, that the Python library keeps.
+    #[staticmethod]
+    #[pyo3(signature = (text, words, *, collect, skip_blank_lines))]
+    fn of_csvpath(
+        py: Python,
+        text: String,
+        words: Vec<OsString>,
+        collect: bool,
+        skip_blank_lines: bool,
+    ) -> PyResult<Self> {
+        Self::compile(py, words, move |_, options| {
+            let mut options = CompileOptions { collect, scans_blank_lines: !skip_blank_lines, ..options };
+            options.group.archived = true;
+            Ok(shardpath::Rules::compile("csvpath", &text, Language::CsvPath, &options)?)
         })
     }
 
@@ -47,5 +79,22 @@ impl Rules {
     #[getter]
     fn ids(&self) -> Vec<&str> {
         self.compiled.units().iter().map(|unit| unit.id.as_str()).collect()
+    }
+
+    /// The fields of the first program's comments.
+    #[getter]
+    fn metadata(&self) -> Vec<(String, String)> {
+        self.compiled.units().first().map(|unit| unit.metadata.clone()).unwrap_or_default()
+    }
+
+    /// The file that the first program names.
+    #[getter]
+    fn root(&self) -> Option<&str> {
+        self.compiled.units().first()?.root.as_deref()
+    }
+
+    /// Shows a message at the first program's rule of this name.
+    fn snippet(&self, source: &str, message: &str) -> Option<String> {
+        self.compiled.snippet(0, source, message)
     }
 }

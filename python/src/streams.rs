@@ -1,7 +1,7 @@
 //! Python's binary file objects as readers and writers, and a spool that Python can read.
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
@@ -11,9 +11,10 @@ use pyo3::types::PyBytes;
 use tempfile::SpooledTempFile;
 
 use crate::caller::Caller;
+use crate::lock;
 
 /// What one call of `read` asks for. Each costs a switch of threads.
-const CHUNK: usize = 1 << 20;
+pub(crate) const CHUNK: usize = 1 << 20;
 /// What a spool holds in memory before it moves to an unnamed temporary file.
 const IN_MEMORY: usize = 4 << 20;
 
@@ -63,12 +64,6 @@ impl Write for FileObject {
 #[derive(Clone)]
 pub(crate) struct Spool(Arc<Mutex<SpooledTempFile>>);
 
-impl Spool {
-    fn file(&self) -> MutexGuard<'_, SpooledTempFile> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 #[pymethods]
 impl Spool {
     #[new]
@@ -78,17 +73,21 @@ impl Spool {
 
     /// Adds bytes at the end.
     fn append(&self, bytes: &[u8]) -> io::Result<()> {
-        let mut file = self.file();
+        let mut file = lock(&self.0);
         file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(bytes))
     }
 
     fn __len__(&self) -> io::Result<usize> {
-        Ok(self.file().seek(SeekFrom::End(0))? as usize)
+        Ok(lock(&self.0).seek(SeekFrom::End(0))? as usize)
+    }
+
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>,))> {
+        Ok((this.py().import("shardpath._spool")?.getattr("spool_of")?, (this.get().read_at(0, u64::MAX)?,)))
     }
 
     /// At most `size` bytes from `offset` on.
     fn read_at(&self, offset: u64, size: u64) -> io::Result<Vec<u8>> {
-        let (mut file, mut bytes) = (self.file(), Vec::new());
+        let (mut file, mut bytes) = (lock(&self.0), Vec::new());
         file.seek(SeekFrom::Start(offset))?;
         (&mut *file).take(size).read_to_end(&mut bytes)?;
         Ok(bytes)

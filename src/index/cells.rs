@@ -1,5 +1,7 @@
 //! The content of cells.
 
+use std::borrow::Cow;
+
 use shardpath_scalar::window;
 
 use super::Index;
@@ -23,23 +25,26 @@ pub fn unquote(raw_cell: &str, quote: u8, out: &mut String) {
 pub fn records(text: &str, dialect: Dialect) -> impl Iterator<Item = Vec<String>> {
     let mut index = Index::default();
     index.build(text.as_bytes(), dialect);
-    (0..index.records()).map(move |record| {
-        let span = index.record_span(text.as_bytes(), record);
-        if span.is_empty() {
-            return Vec::new();
-        }
-        let ends = index.record_ends();
-        let separators = &index.separators()[ends[record] as usize..=ends[record + 1] as usize];
-        let raw_cell = |pair: &[u32]| &text[pair[0].wrapping_add(1) as usize..span.end.min(pair[1] as usize)];
-        separators.windows(2).map(|pair| content(raw_cell(pair), dialect.quote)).collect()
-    })
+    (0..index.records()).map(move |record| index.cells(text, record, dialect.quote).map(Cow::into_owned).collect())
 }
 
-fn content(raw_cell: &str, quote: u8) -> String {
-    if !raw_cell.starts_with(char::from(quote)) {
-        return raw_cell.to_owned();
+impl Index {
+    /// The contents of the cells of a record of the indexed `text`. A blank record has none.
+    pub fn cells<'t>(&self, text: &'t str, record: usize, quote: u8) -> impl ExactSizeIterator<Item = Cow<'t, str>> {
+        let (span, ends) = (self.record_span(text.as_bytes(), record), self.record_ends());
+        let last = ends[record + usize::from(!span.is_empty())];
+        self.separators()[ends[record] as usize..=last as usize]
+            .windows(2)
+            .map(move |pair| content(&text[pair[0].wrapping_add(1) as usize..span.end.min(pair[1] as usize)], quote))
+    }
+}
+
+#[inline]
+fn content(raw_cell: &str, quote: u8) -> Cow<'_, str> {
+    if raw_cell.as_bytes().first() != Some(&quote) {
+        return raw_cell.into();
     }
     let mut content = String::new();
     unquote(raw_cell, quote, &mut content);
-    content
+    content.into()
 }

@@ -67,6 +67,11 @@ impl Layout {
         if input.format == Format::Jsonl { Dialect::JSON_LINES } else { input.dialect }
     }
 
+    /// How lines are written.
+    pub(crate) fn written(&self) -> Encoding {
+        self.output.unwrap_or(self.encoding)
+    }
+
     /// Whether the first line that is not blank gives the headers of all.
     pub(crate) fn has_header_line(&self) -> bool {
         !matches!(self.format, Format::Jsonl | Format::Json)

@@ -21,6 +21,7 @@ mod shards;
 mod shared;
 mod survey;
 mod turn;
+mod walk;
 
 use std::io;
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -28,7 +29,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use shardpath_compiler::Unit;
-use shardpath_vm::{BATCH_ROWS, MOST_THREADS};
+use shardpath_vm::{BATCH_ROWS, MOST_THREADS, Value};
 
 pub use self::file_parts::{Content, FilePart};
 pub use self::many::{Totals, run_all};
@@ -37,6 +38,8 @@ pub use self::progress::Progress;
 pub use self::results::{Finding, Kind, Limit, Output, Piece, Step, Verdict};
 use self::shared::Shared;
 pub(crate) use self::survey::{Stretch, Survey};
+use self::walk::Pacer;
+pub use self::walk::{Event, Line, Notice, Standing, Walk};
 use crate::input::{self, Data, ReadOptions};
 use crate::split::DEFAULT_SHARD_SIZE;
 use crate::{Error, Rules};
@@ -62,6 +65,8 @@ pub struct RunOptions {
     pub fail_fast: bool,
     /// The number of errors with which the run [ends](Verdict::ended_early).
     pub max_errors: Option<NonZeroU64>,
+    /// The variables that each program starts with.
+    pub variables: Vec<(String, Value<'static>)>,
     /// What takes the workers' times.
     pub meter: Option<Arc<Meter>>,
     /// What counts the bytes that are done, and can cancel the run.
@@ -69,6 +74,9 @@ pub struct RunOptions {
     /// Only [`run_all`] sets this, for the files that it runs.
     #[doc(hidden)]
     pub shared: Option<Arc<Shared>>,
+    /// Only a [`Walk`] sets this, for its own run.
+    #[doc(hidden)]
+    pub pacer: Option<Arc<Pacer>>,
 }
 
 impl Default for RunOptions {
@@ -83,9 +91,11 @@ impl Default for RunOptions {
             header: false,
             fail_fast: false,
             max_errors: None,
+            variables: Vec::new(),
             meter: None,
             progress: None,
             shared: None,
+            pacer: None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What one program made of one shard.
 
-use shardpath_vm::{End, Instruction, Mark, Outcome};
+use shardpath_vm::{Encoding, End, Instruction, Mark, Outcome, Program};
 
 use super::cells::Cells;
 use super::findings::findings;
@@ -52,7 +52,8 @@ impl<'a> Part<'a> {
         }
         self.findings.truncate(self.findings.partition_point(|finding| self.line_of(finding) < lines));
         self.broken = self.broken.filter(|&line| line < lines);
-        let (dialect, mut index) = (self.written_dialect(), Index::default());
+        let dialect = written_dialect(&self.cells.rules.program, self.cells.lines.encoding());
+        let mut index = Index::default();
         self.outcome.cut(lines, |text, records| {
             index.build(text, dialect);
             if records < index.records() { index.record_span(text, records).start } else { text.len() }
@@ -63,13 +64,13 @@ impl<'a> Part<'a> {
     pub(super) fn keep_errors(&mut self, errors: u64) {
         self.is_trimmed = keep_errors(&mut self.findings, errors);
     }
+}
 
-    fn written_dialect(&self) -> Dialect {
-        let (encoding, code) = (self.cells.lines.encoding(), &self.cells.rules.program.steady.tail);
-        match code.iter().any(|instruction| matches!(instruction, Instruction::Compose(_))) {
-            true => Dialect::default(),
-            false => Dialect { delimiter: encoding.delimiter, quote: encoding.quote },
-        }
+/// The dialect of a program's lines, where lines are written in this encoding unless they are composed.
+pub(super) fn written_dialect(program: &Program, encoding: Encoding) -> Dialect {
+    match program.steady.tail.iter().any(|instruction| matches!(instruction, Instruction::Compose(_))) {
+        true => Dialect::default(),
+        false => Dialect { delimiter: encoding.delimiter, quote: encoding.quote },
     }
 }
 

@@ -1,5 +1,7 @@
 //! One pass over an input, for all the programs that share it.
 
+mod paced;
+
 use std::io;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -15,11 +17,12 @@ use super::file_parts::file_parts;
 use super::header_row::HeaderRow;
 use super::merge::Merge;
 use super::meter::{Meter, Stage, Stopwatch};
-use super::part::{Part, Tally, count_errors, keep_errors};
+use super::part::{Part, Tally, count_errors, keep_errors, written_dialect};
 use super::progress::Gauge;
 use super::quarantine::Quarantine;
 use super::shards::{self, Shards, Totals};
 use super::turn::Turn;
+use super::walk::Pacer;
 use super::{Finding, Limit, Output, Piece, RunOptions, Step, Verdict, file_checks};
 use crate::Error;
 use crate::input::Input;
@@ -88,7 +91,11 @@ pub(super) fn resume(
     let members: Vec<(usize, &Unit)> =
         members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_deref().unwrap_or(&units[unit]))).collect();
     let budget = Budget::left(options, verdicts);
-    let start = |(_, unit): &(usize, &Unit)| State::new(&unit.program, headers.clone().unwrap_or_default());
+    let start = |(_, unit): &(usize, &Unit)| {
+        let mut state = State::new(&unit.program, headers.clone().unwrap_or_default());
+        options.variables.iter().for_each(|(name, value)| *state.variable_mut(name) = Some(value.clone()));
+        state
+    };
     let memory = memory.unwrap_or_else(|| Memory { states: members.iter().map(start).collect(), ..Memory::default() });
     let interner = memory.interner.clone();
     let wants_row = |unit: &Unit| options.header && unit.reading.fit.is_none();
@@ -101,6 +108,7 @@ pub(super) fn resume(
     for (place, (&(unit, rules), state)) in members.iter().zip(&states).enumerate() {
         let verdict = &mut verdicts[unit];
         Tally::settle(tallies.iter().map(|worker| worker[place]), reached, verdict);
+        verdict.dialect = written_dialect(&rules.program, layout.written());
         // After a limit, the state is that of some later line.
         let (names, columns) = match verdict.ended_early {
             Some(_) => (headers.as_deref().map_or(&[][..], Headers::names), &Value::None),
@@ -164,6 +172,7 @@ fn run_shards(
         file_digest,
         batch_rows: options.batch_rows,
         meter: options.meter.as_deref(),
+        pacer: options.pacer.as_deref(),
         interner,
         databases: Databases::default(),
         guesses: Mutex::new(states.iter().map(|state| state.guess().clone()).collect()),
@@ -201,6 +210,7 @@ struct Pass<'p> {
     file_digest: Option<[u8; 32]>,
     batch_rows: usize,
     meter: Option<&'p Meter>,
+    pacer: Option<&'p Pacer>,
     interner: Interner,
     databases: Databases,
     /// The latest that is known of each member's state.
@@ -257,17 +267,16 @@ impl<'p> Pass<'p> {
             file_digest: self.file_digest,
             is_final: shard.is_final(),
         };
+        let settings = &self.members[0].1.program.settings;
+        let context =
+            Context { lines: &*lines, document, file: self.file, position: &position, scratch, settings, first: 0 };
+        if let Some(pacer) = self.pacer {
+            let goes_on = self.run_paced(pacer, records, context, &mut tallies[0])?;
+            return fault.filter(|_| goes_on).map_or(Ok(goes_on), |fault| Err(Error::refusal(self.file, fault)));
+        }
         let guesses = self.guesses().clone();
         let runs = self.members.iter().zip(&guesses).map(|((_, unit), guess)| {
-            let context = Context {
-                lines: &*lines,
-                document,
-                file: self.file,
-                position: &position,
-                scratch,
-                settings: &unit.program.settings,
-                first: 0,
-            };
+            let context = Context { settings: &unit.program.settings, ..context };
             let trace = (self.budget.is_some() || self.quarantine.is_some()).then(|| Trace::new(lines.count()));
             let outcome =
                 Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), trace, ..Outcome::default() };

@@ -9,6 +9,7 @@ use shardpath_vm::{End, Value};
 use super::FilePart;
 use super::cells::Cells;
 use super::ranges::wire;
+use crate::source::Dialect;
 
 /// What one program made of one input.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -36,6 +37,8 @@ pub struct Verdict {
     pub error_count: u64,
     /// The delimiter, if it was inferred from the data.
     pub detected_delimiter: Option<char>,
+    /// The dialect of the collected and the unmatched lines.
+    pub dialect: Dialect,
     /// The headers at the end of the run.
     pub headers: Vec<String>,
     /// The fields of the program's comments.
@@ -62,12 +65,18 @@ impl Verdict {
             match_count: 0,
             error_count: 0,
             detected_delimiter: None,
+            dialect: Dialect::default(),
             headers: Vec::new(),
             metadata: unit.metadata.clone(),
             variables: Vec::new(),
             end: None,
             fails_group: false,
         }
+    }
+
+    /// Whether the rules stopped the run, or their scan was over, before the data ended.
+    pub fn stopped(&self) -> bool {
+        matches!(self.end, Some(End::Stop | End::StopAll))
     }
 
     /// Whether the data is valid and the run got to its end.

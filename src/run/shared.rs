@@ -10,7 +10,7 @@ use crate::Error;
 use crate::input::Input;
 
 /// That of a main thread on Linux, which is a worker too. Documents and values are walked by recursion.
-const STACK_SIZE: usize = 8 << 20;
+pub(super) const STACK_SIZE: usize = 8 << 20;
 /// How many different headers are kept.
 const MOST_HEADERS: usize = 64;
 

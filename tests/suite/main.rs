@@ -19,4 +19,5 @@ mod schemas;
 mod stateful;
 mod types;
 mod values;
+mod walks;
 mod workers;

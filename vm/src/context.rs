@@ -21,6 +21,8 @@ pub struct Settings {
     pub pattern_limits: pattern::Limits,
     /// How deep JSON and XML may nest.
     pub nesting_limit: usize,
+    /// Whether blank lines are scanned, but for a final one.
+    pub scans_blank_lines: bool,
 }
 
 /// Where a shard stands in its file.

@@ -45,7 +45,7 @@ pub use outcome::{End, Event, Outcome};
 pub use profile::Profile;
 pub use program::{Instruction, Mark, Phase, Plan, Program, Site, SiteKind, Slot, Target};
 pub use scan::Scan;
-pub use shard::{Guess, ShardRun};
+pub use shard::{Guess, ShardRun, Stepped, Stepper};
 pub use state::{State, VariableId};
 pub use trace::Trace;
 pub use value::{List, Table, Value};

@@ -20,14 +20,16 @@ impl Scan {
         self.0.iter().rfind(|range| *range.start() <= limit).map(|range| limit.min(*range.end()))
     }
 
-    /// The rows of a batch that are in the scan and not blank.
+    /// The rows of a batch that are in the scan and, unless the settings say otherwise, not blank.
     pub(crate) fn rows(&self, context: &Context) -> Mask {
         let first = context.line_number(0);
         let row_of = |line: u64| line.saturating_sub(first).min(BATCH_ROWS as u64) as usize;
         let ranges = &self.0[self.0.partition_point(|range| *range.end() < first)..];
         let runs = ranges.iter().map(|range| row_of(*range.start())..row_of(range.end().saturating_add(1)));
         let scanned = runs.take_while(|run| !run.is_empty()).fold(Mask::NONE, |all, run| all | Mask::of(run));
-        scanned & context.non_blank_rows()
+        let followed = (context.lines.count() - context.first).saturating_sub(context.position.is_final.into());
+        let blanks_too = Mask::below(if context.settings.scans_blank_lines { followed } else { 0 });
+        scanned & (context.non_blank_rows() | blanks_too)
     }
 }
 

@@ -1,9 +1,12 @@
 //! Runs a program over one shard, in three phases: lead, state and tail.
 
+mod stepper;
+
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use self::stepper::{Stepped, Stepper};
 use crate::interpreter::{Access, Frame, Machine};
 use crate::profile::run_phase;
 use crate::{BATCH_ROWS, Context, End, Headers, Outcome, Phase, Profile, Program, SiteKind, State, Value};
@@ -83,12 +86,7 @@ impl<'a> ShardRun<'a> {
         if guess.end.is_some() {
             return;
         }
-        if self.program.edge.is_some() {
-            let position = self.context.position;
-            let last = self.program.scan.highest(position.last_data_line);
-            let last = last.and_then(|line| line.checked_sub(position.line)?.try_into().ok());
-            self.edges = [(!guess.started).then(|| self.first_scanned_line()).flatten(), last];
-        }
+        self.find_edges(guess);
         let mut next = 0;
         while let Some((entry, lines)) = self.batch_from(next, self.batch_rows) {
             next = lines.end;
@@ -134,6 +132,15 @@ impl<'a> ShardRun<'a> {
     pub fn tail(mut self) -> Outcome<'a> {
         self.finish_settled();
         self.outcome
+    }
+
+    fn find_edges(&mut self, guess: &Guess) {
+        if self.program.edge.is_some() {
+            let position = self.context.position;
+            let last = self.program.scan.highest(position.last_data_line);
+            let last = last.and_then(|line| line.checked_sub(position.line)?.try_into().ok());
+            self.edges = [(!guess.started).then(|| self.first_scanned_line()).flatten(), last];
+        }
     }
 
     fn batch_from(&self, start: usize, rows: usize) -> Option<(Entry, Range<usize>)> {

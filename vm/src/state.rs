@@ -50,6 +50,28 @@ impl State {
         })
     }
 
+    /// The value of a named variable, if it is set.
+    pub fn variable(&self, name: &str) -> Option<&Value<'static>> {
+        self.variables[*self.names.get(Key::new(&name.into()))?].0.as_ref()
+    }
+
+    /// A named variable, to set or unset it. The program need not know the name.
+    pub fn variable_mut(&mut self, name: &str) -> &mut Option<Value<'static>> {
+        &mut self.named(name).0
+    }
+
+    /// Sets one key of the table that a named variable holds or starts.
+    pub fn set_tracked(&mut self, name: &str, key: &Value, value: &Value) -> Result<(), Fault> {
+        let value = value.to_item()?;
+        Table::open(self.named(name)).map(|table| table.insert(key, value))
+    }
+
+    /// A second state for the same run, before any line. Later on, kernels keep memory that cannot be copied.
+    pub fn fork(&self) -> Self {
+        let variables = self.variables.iter().map(|variable| Variable(variable.0.clone())).collect();
+        Self { variables, names: self.names.clone(), guess: self.guess.clone() }
+    }
+
     /// The fields that the run has added to the program's metadata.
     pub fn metadata(&self, program: &Program) -> Vec<(String, String)> {
         match program.metadata.map(|id| self.variables[usize::from(id.0)].value()) {

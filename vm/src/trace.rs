@@ -1,5 +1,7 @@
 //! What became of each line of a shard.
 
+use std::ops::Range;
+
 use crate::{Mark, Mask};
 
 /// The bit of the first output. Those of the marks lie below it.
@@ -23,6 +25,21 @@ impl Trace {
     /// How many lines went to one of the [`outputs`](crate::Outcome::outputs).
     pub fn written(&self, output: usize) -> usize {
         self.0.iter().filter(|&bits| bits >> (WRITTEN + output) & 1 == 1).count()
+    }
+
+    /// The rows of a batch that have the mark.
+    pub(crate) fn rows_marked(&self, mark: Mark, batch: Range<usize>) -> Mask {
+        self.rows(mark as usize, batch)
+    }
+
+    pub(crate) fn rows_written(&self, output: usize, batch: Range<usize>) -> Mask {
+        self.rows(WRITTEN + output, batch)
+    }
+
+    fn rows(&self, bit: usize, batch: Range<usize>) -> Mask {
+        let mut rows = Mask::NONE;
+        self.0[batch].iter().enumerate().for_each(|(row, bits)| rows.set(row, bits >> bit & 1 == 1));
+        rows
     }
 
     pub(crate) fn mark(&mut self, mark: Mark, first: usize, rows: &Mask) {

@@ -1,0 +1,248 @@
+//! A run that the caller takes through the data line by line, and may look into in between.
+
+mod batch;
+mod pacer;
+
+use std::borrow::Cow;
+use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+use shardpath_scalar::text::redact;
+use shardpath_vm::State;
+
+use self::batch::{Batch, Item};
+use self::pacer::{Message, Reply};
+pub(super) use self::pacer::{Paced, Pacer};
+use super::shared::STACK_SIZE;
+use super::{Finding, Kind, Progress, RunOptions, Verdict};
+use crate::index::Index;
+use crate::input::{Data, DataSet};
+use crate::report::LinePaths;
+use crate::{Error, Job, Rules};
+
+/// One csvpath on one input, as a sequence of [`Event`]s in bounded memory.
+///
+/// Between two events, all that it tells is as of the line of the last one, and a change to a variable counts from the
+/// next line on. The results equal those of [`run`](crate::run). The rules run by batch, on a thread of their own.
+/// Only once the caller has asked for the [`state`](Self::state) of rules that use variables do they run by line.
+///
+/// The files that the rules make appear when the walk ends, and not if it is dropped before.
+///
+/// ```
+/// use shardpath::input::Data;
+/// use shardpath::{CompileOptions, Event, Language, Rules, RunOptions, Walk};
+///
+/// let options = CompileOptions { collect: true, ..CompileOptions::default() };
+/// let rules = Rules::compile("stock.csvpath", "$[1*][ gt(#qty, @least) ]", Language::CsvPath, &options)?;
+/// let data = Data::Bytes { name: "stock.csv".into(), bytes: b"item,qty\nnut,4\ncam,3\npin,9\n".to_vec() };
+/// let options = RunOptions { variables: vec![("least".into(), 0i64.into())], ..RunOptions::default() };
+///
+/// let (mut walk, mut records) = (Walk::start(rules.into(), Some(data), options)?, Vec::new());
+/// while let Event::Line(line) = walk.advance()? {
+///     let cells: Vec<String> = line.cells().map(String::from).collect();
+///     walk.state(|state| *state.variable_mut("least") = Some(cells[1].clone().into()));
+///     records.push(cells.join(" "));
+/// }
+/// assert_eq!(records, ["nut 4", "pin 9"]);
+/// # Ok::<(), shardpath::Error>(())
+/// ```
+pub struct Walk {
+    pacer: Arc<Pacer>,
+    progress: Arc<Progress>,
+    messages: Receiver<Message>,
+    replies: Sender<Reply>,
+    /// The batch that the run waits at.
+    batch: Option<Box<Batch>>,
+    /// How many of its items have been given, and the place after the last of them.
+    given: usize,
+    place: usize,
+    /// What there is to tell once the run is over: the findings that no batch has taken, and the result.
+    last_notices: Vec<Notice>,
+    end: Option<Result<Verdict, Error>>,
+}
+
+/// What a [`Walk`] comes to next. The findings of a line come before the line.
+#[derive(Debug)]
+pub enum Event<'w> {
+    /// A line that the rules return, if they were compiled to [`collect`](crate::CompileOptions::collect).
+    Line(Line<'w>),
+    /// Another line, if they were compiled for [`unmatched`](crate::CompileOptions::unmatched) ones.
+    Unmatched(Line<'w>),
+    /// An error, a warning or a printout.
+    Notice(&'w Notice),
+    /// The end.
+    End(&'w Verdict),
+}
+
+/// A line, with the edits of the rules.
+#[derive(Debug, Clone, Copy)]
+pub struct Line<'w> {
+    text: &'w str,
+    index: &'w Index,
+    record: usize,
+    quote: u8,
+}
+
+impl<'w> Line<'w> {
+    /// Its cells.
+    pub fn cells(self) -> impl ExactSizeIterator<Item = Cow<'w, str>> {
+        self.index.cells(self.text, self.record, self.quote)
+    }
+}
+
+/// What is kept of a [`Finding`], whose fields of the same names these are.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[expect(missing_docs)]
+pub struct Notice {
+    pub kind: Kind,
+    pub line: u64,
+    pub text_line: u64,
+    pub code: &'static str,
+    pub source: String,
+    pub header: Option<String>,
+    pub text: String,
+    pub reported: bool,
+    pub shown: bool,
+}
+
+impl From<&Finding<'_>> for Notice {
+    fn from(finding: &Finding) -> Self {
+        let Finding { kind, line, text_line, code, reported, shown, .. } = *finding;
+        let text = if kind == Kind::Printout { finding.text.into() } else { redact(finding.text).into_owned() };
+        let (source, header) = (finding.source.to_owned(), finding.header.map(str::to_owned));
+        Self { kind, line, text_line, code, source, header, text, reported, shown }
+    }
+}
+
+/// How a [`Walk`] stands.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Standing {
+    /// Whether the data is valid so far.
+    pub valid: bool,
+    /// How many lines were scanned.
+    pub scan_count: u64,
+    /// How many lines matched.
+    pub match_count: u64,
+    /// Whether the rules have stopped the run, or their scan is over.
+    pub stopped: bool,
+}
+
+impl Walk {
+    /// Starts the one csvpath of the rules on the data or, without any, on the file that it names.
+    ///
+    /// It ends where the caller leaves off, so the options that end a run early do not apply.
+    pub fn start(rules: Arc<Rules>, data: Option<Data>, options: RunOptions) -> Result<Self, Error> {
+        let unit = match rules.units() {
+            [unit] if unit.reading.fit.is_none() => unit,
+            _ => return Err(Error::Usage(format!("{} must hold one csvpath to run line by line", rules.name()))),
+        };
+        let ((to_caller, messages), (replies, from_caller)) = (unbounded(), unbounded());
+        let (pacer, progress) = (Arc::new(Pacer::new(unit, to_caller, from_caller)), Arc::<Progress>::default());
+        let threads = Some(NonZeroUsize::MIN);
+        let options = RunOptions { pacer: Some(pacer.clone()), progress: Some(progress.clone()), threads, ..options };
+        let options = RunOptions { header: false, fail_fast: false, max_errors: None, ..options };
+        let own = pacer.clone();
+        let work = move || {
+            let result = panic::catch_unwind(AssertUnwindSafe(|| run_paced(&rules, data, &options, &own)));
+            own.end(result.unwrap_or_else(|cause| Err(Error::from_panic(&*cause))));
+        };
+        (thread::Builder::new().stack_size(STACK_SIZE).spawn(work))
+            .map_err(|error| Error::Usage(format!("cannot start a thread: {error}")))?;
+        let (batch, given, place, last_notices, end) = (None, 0, 0, Vec::new(), None);
+        Ok(Self { pacer, progress, messages, replies, batch, given, place, last_notices, end })
+    }
+
+    /// Whether [`advance`](Self::advance) would return at once.
+    pub fn is_ready(&self) -> bool {
+        self.end.is_some() || self.batch.as_ref().is_some_and(|batch| self.given < batch.items.len())
+    }
+
+    /// Lets the run go on towards the next event, and waits for that no longer than `patience`.
+    pub fn wait(&mut self, patience: Duration) {
+        if self.is_ready() {
+            return;
+        }
+        if self.batch.take().is_some() {
+            _ = self.replies.send(Reply::GoOn);
+        }
+        match self.messages.recv_timeout(patience) {
+            Ok(Message::Batch(mut batch)) => {
+                let notices = self.pacer.take_file_notices().into_iter();
+                batch.items.splice(..0, notices.map(|notice| (batch.first, Item::Notice(notice.into()))));
+                (self.given, self.place, self.batch) = (0, batch.first, Some(batch));
+            }
+            Ok(Message::End(end)) => {
+                (self.given, self.last_notices, self.end) = (0, self.pacer.take_file_notices(), Some(*end));
+            }
+            Ok(Message::CaughtUp) | Err(_) => {}
+        }
+    }
+
+    /// The next event.
+    ///
+    /// # Errors
+    /// Those of a run, after the events before the fault. Later calls give [`Error::Cancelled`].
+    pub fn advance(&mut self) -> Result<Event<'_>, Error> {
+        while !self.is_ready() {
+            self.wait(Duration::MAX);
+        }
+        let next = self.given;
+        self.given += 1;
+        if let Some(batch) = &self.batch {
+            self.place = batch.items[next].0;
+            return Ok(batch.event(next));
+        }
+        match (self.last_notices.get(next), self.end.as_mut().expect("it is ready")) {
+            (Some(notice), _) => Ok(Event::Notice(notice)),
+            (None, Ok(verdict)) => Ok(Event::End(verdict)),
+            (None, Err(error)) => Err(std::mem::replace(error, Error::Cancelled)),
+        }
+    }
+
+    /// The verdict and the counts so far. Like the headers and the state, they are there only between two events.
+    pub fn standing(&self) -> Option<Standing> {
+        self.batch.as_ref().map(|batch| batch.standing(self.place))
+    }
+
+    /// The current headers.
+    pub fn headers(&self) -> Option<&[String]> {
+        self.batch.as_ref().map(|batch| batch.headers(self.place))
+    }
+
+    /// Whether [`state`](Self::state) would have to wait for the run to catch up, which takes at most a batch.
+    pub fn is_ahead(&self) -> bool {
+        self.batch.as_ref().is_some_and(|batch| batch.is_scouted)
+    }
+
+    /// Lends the variables to `work`, which may change them.
+    pub fn state<T>(&mut self, work: impl FnOnce(&mut State) -> T) -> Option<T> {
+        let batch = self.batch.as_mut()?;
+        if std::mem::take(&mut batch.is_scouted) {
+            batch.items.retain(|&(place, _)| place <= self.place);
+            _ = self.replies.send(Reply::Look(self.place, batch.standing(self.place)));
+            if let Ok(Message::End(end)) = self.messages.recv() {
+                (self.batch, self.end) = (None, Some(*end));
+                return None;
+            }
+        }
+        Some(work(&mut self.pacer.lent()))
+    }
+}
+
+impl Drop for Walk {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+fn run_paced(rules: &Rules, data: Option<Data>, options: &RunOptions, pacer: &Pacer) -> Result<(), Error> {
+    let data = DataSet::from(Vec::from_iter(data));
+    let job = Job::new(rules, &data, LinePaths::default(), &[])?;
+    job.run(data, options, &[pacer])?;
+    options.check_cancelled()?;
+    job.commit(Vec::new())
+}
