@@ -3,12 +3,13 @@
 mod paced;
 
 use std::io;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
 use shardpath_vm::{
-    Context, Databases, End, Guess, Headers, Interner, Outcome, Position, Scratch, ShardRun, State, Trace, Value,
+    Context, Databases, End, Guess, Headers, Interner, Outcome, Position, Program, Scratch, ShardRun, State, Trace,
+    Value,
 };
 
 use super::budget::{Budget, errors_left};
@@ -91,12 +92,13 @@ pub(super) fn resume(
     let members: Vec<(usize, &Unit)> =
         members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_deref().unwrap_or(&units[unit]))).collect();
     let budget = Budget::left(options, verdicts);
-    let start = |(_, unit): &(usize, &Unit)| {
-        let mut state = State::new(&unit.program, headers.clone().unwrap_or_default());
+    let start = |program| {
+        let mut state = State::new(program, headers.clone().unwrap_or_default());
         options.variables.iter().for_each(|(name, value)| *state.variable_mut(name) = Some(value.clone()));
         state
     };
-    let memory = memory.unwrap_or_else(|| Memory { states: members.iter().map(start).collect(), ..Memory::default() });
+    let memory =
+        memory.unwrap_or_else(|| Memory { states: programs(&members).map(start).collect(), ..Memory::default() });
     let interner = memory.interner.clone();
     let wants_row = |unit: &Unit| options.header && unit.reading.fit.is_none();
     let rows: Vec<_> = members.iter().map(|(_, unit)| wants_row(unit).then(|| HeaderRow::of(&input))?).collect();
@@ -194,7 +196,13 @@ fn run_shards(
         return Err(Error::refusal(&file, fault));
     }
     let reached = pass.budget.and_then(|budget| budget.into_inner().reached);
-    Ok(Ran { states: pass.states.into_inner(), tallies, reached })
+    let states = pass.states.into_inner().into_iter().zip(programs(members));
+    Ok(Ran { states: states.flat_map(|(state, program)| state.into_members(program)).collect(), tallies, reached })
+}
+
+/// The programs of the members. Neighbours in a breadth-first run may share one.
+fn programs<'u>(members: &[(usize, &'u Unit)]) -> impl Iterator<Item = &'u Program> {
+    members.chunk_by(|(_, a), (_, b)| Arc::ptr_eq(&a.program, &b.program)).map(|sharing| &*sharing[0].1.program)
 }
 
 /// The collected and the unmatched lines of one shard, or the accepted and the rejected ones.
@@ -213,7 +221,7 @@ struct Pass<'p> {
     pacer: Option<&'p Pacer>,
     interner: Interner,
     databases: Databases,
-    /// The latest that is known of each member's state.
+    /// The latest that is known of each program's state.
     guesses: Mutex<Vec<Guess>>,
     states: Turn<Vec<State>>,
     budget: Option<Turn<Budget>>,
@@ -275,12 +283,17 @@ impl<'p> Pass<'p> {
             return fault.filter(|_| goes_on).map_or(Ok(goes_on), |fault| Err(Error::refusal(self.file, fault)));
         }
         let guesses = self.guesses().clone();
-        let runs = self.members.iter().zip(&guesses).map(|((_, unit), guess)| {
-            let context = Context { settings: &unit.program.settings, ..context };
-            let trace = (self.budget.is_some() || self.quarantine.is_some()).then(|| Trace::new(lines.count()));
-            let outcome =
-                Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), trace, ..Outcome::default() };
-            let mut run = ShardRun::new(&unit.program, context, self.batch_rows, outcome);
+        let runs = programs(self.members).zip(&guesses).map(|(program, guess)| {
+            let context = Context { settings: &program.settings, ..context };
+            let empty = || {
+                let trace = (self.budget.is_some() || self.quarantine.is_some()).then(|| Trace::new(lines.count()));
+                Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), trace, ..Outcome::default() }
+            };
+            let outcome = match program.members.len() {
+                0 => empty(),
+                count => Outcome { members: (0..count).map(|_| empty()).collect(), ..Outcome::default() },
+            };
+            let mut run = ShardRun::new(program, context, self.batch_rows, outcome);
             run.profile(self.meter.and_then(Meter::profile));
             run.lead(guess);
             run
@@ -298,7 +311,7 @@ impl<'p> Pass<'p> {
         watch.lap(Stage::Wait);
         let Some((place, goes_on)) = turn.flatten() else { return Ok(false) };
 
-        let mut outcomes: Vec<Outcome> = runs.into_iter().map(ShardRun::tail).collect();
+        let mut outcomes: Vec<Outcome> = runs.into_iter().flat_map(|run| run.tail().into_members()).collect();
         let headers: Vec<_> = outcomes.iter_mut().map(|outcome| std::mem::take(&mut outcome.headers)).collect();
         let flaws = records.flaws();
         let parts = outcomes.into_iter().zip(self.members).zip(&headers).map(|((outcome, &(_, rules)), headers)| {

@@ -41,7 +41,7 @@ impl Frame<'_> {
 pub(crate) enum Access<'p, 'a> {
     Nothing,
     State(&'p mut State),
-    Outcome(&'p mut Outcome<'a>, &'p [Site]),
+    Outcome(&'p mut [Outcome<'a>], &'p [Site]),
 }
 
 /// The buffers for running one plan over the batches of one shard.
@@ -53,6 +53,8 @@ pub(crate) struct Machine<'a> {
     stack: Vec<Slot>,
     /// The rows that the frame still has.
     window: Mask,
+    /// The member whose output is being written.
+    member: usize,
 }
 
 impl<'a> Machine<'a> {
@@ -61,7 +63,7 @@ impl<'a> Machine<'a> {
         for (column, constant) in columns.iter_mut().zip(&plan.constants) {
             column.fill(Rows::Many(&Mask::ALL), constant.as_text().map_or_else(|| constant.clone(), Value::from));
         }
-        Self { plan, context, columns, stack: Vec::new(), window: Mask::NONE }
+        Self { plan, context, columns, stack: Vec::new(), window: Mask::NONE, member: 0 }
     }
 
     pub(crate) fn plan(&self) -> &'a Plan {
@@ -127,8 +129,16 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Instruction::Log(_) | Instruction::Mark(_) | Instruction::Write { .. } | Instruction::Compose(_) => {
-                    let Access::Outcome(outcome, sites) = access else { unreachable!("only the tail has output") };
-                    self.emit(instruction, outcome, sites);
+                    let Access::Outcome(outcomes, sites) = access else { unreachable!("only the tail has output") };
+                    self.emit(instruction, &mut outcomes[self.member], sites);
+                }
+                Instruction::Member(member) => {
+                    let Access::Outcome(outcomes, _) = access else { unreachable!("only the tail has output") };
+                    let mask = self.pop();
+                    self.member = member.into();
+                    if let Some(last) = self.live::<false>(mask, row).last() {
+                        outcomes[self.member].lines_read = frame.lines.start + last + 1;
+                    }
                 }
                 Instruction::Cycle(length) => {
                     let body;

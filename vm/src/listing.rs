@@ -62,6 +62,7 @@ impl fmt::Display for Listed<'_> {
                 write!(out, "write   {}/{operands}", if output == 0 { "collected" } else { "unmatched" })
             }
             Instruction::Compose(cells) => write!(out, "compose collected/{cells}"),
+            Instruction::Member(member) => write!(out, "member  {member}"),
             Instruction::Cycle(length) => write!(out, "cycle   {length}"),
             Instruction::Release(slot) => write!(out, "release {slot}"),
         }

@@ -55,6 +55,8 @@ pub struct Outcome<'a> {
     pub first_collected: Option<(usize, Value<'static>)>,
     /// What became of each line, if the caller lends a trace for it.
     pub trace: Option<Trace>,
+    /// If the program has [members](crate::Program::members), the caller lends an outcome for each.
+    pub members: Vec<Self>,
 }
 
 impl Outcome<'_> {

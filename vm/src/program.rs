@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{End, Kernel, Merge, Obstacle, Scan, Settings, Value, VariableId};
+use crate::{End, Kernel, Member, Merge, Obstacle, Scan, Settings, Value, VariableId};
 
 /// A buffer for one column. The stack holds slots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,6 +79,8 @@ pub enum Instruction {
     },
     /// `mask cells… →`: collects lines made of so many columns, with commas and LF whatever the input has.
     Compose(u16),
+    /// `mask →`: the output that follows is that of this one of [`Program::members`], whose run reaches these rows.
+    Member(u16),
     /// Runs the next so many instructions for one row after another.
     Cycle(u32),
     /// In a cycle, drops this row of a column, so that a stack which it shares can change in place.
@@ -150,6 +152,8 @@ pub struct Program {
     pub closing: Option<Plan>,
     /// The lines that the rules look at.
     pub scan: Scan,
+    /// The sets of rules that pass each line on within it, if there are several.
+    pub members: Vec<Member>,
     /// Whether [`Position::total_lines`](crate::Position) and `last_data_line` must be known from the start.
     pub needs_totals: bool,
     /// Whether [`Position::file_digest`](crate::Position) must be known.

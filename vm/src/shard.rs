@@ -6,16 +6,18 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 pub use self::stepper::{Stepped, Stepper};
 use crate::interpreter::{Access, Frame, Machine};
 use crate::profile::run_phase;
-use crate::{BATCH_ROWS, Context, End, Headers, Outcome, Phase, Profile, Program, SiteKind, State, Value};
+use crate::{BATCH_ROWS, Context, End, Headers, Outcome, Phase, Profile, Program, Scan, SiteKind, State, Value};
 
 /// What a shard assumes of the state before its turn comes. The turn confirms it.
 #[derive(Debug, Clone)]
 pub struct Guess {
     pub(crate) headers: Value<'static>,
-    /// Whether a line has been scanned.
+    /// Whether each scan has had a line.
     started: bool,
     pub(crate) end: Option<End>,
 }
@@ -51,7 +53,7 @@ pub struct ShardRun<'a> {
     batch_rows: usize,
     machines: [Option<Machine<'a>>; 3],
     /// The lines that need the edge plan.
-    edges: [Option<usize>; 2],
+    edges: Vec<usize>,
     /// Batches whose lead has run on the guess.
     led: VecDeque<Frame<'a>>,
     /// Batches that await their tail.
@@ -68,7 +70,7 @@ impl<'a> ShardRun<'a> {
             context,
             batch_rows: batch_rows.clamp(1, BATCH_ROWS),
             machines: Default::default(),
-            edges: [None; 2],
+            edges: Vec::new(),
             led: VecDeque::new(),
             settled: Vec::new(),
             outcome,
@@ -104,7 +106,7 @@ impl<'a> ShardRun<'a> {
     /// Does what needs the state. Shards must take turns, in the order of the file.
     pub fn state(&mut self, state: &mut State) {
         self.outcome.headers.push((0, state.guess.headers.clone()));
-        let most_waiting = self.led.len() + self.edges.len();
+        let most_waiting = self.led.len() + self.edges.len().max(2);
         let (mut next, mut rows) = (0, self.batch_rows);
         while let Some((entry, lines)) = self.batch_from(next, rows).filter(|_| state.guess.end.is_none()) {
             let holds = |frame: &mut Frame| frame.lines.start == next && frame.headers == state.guess.headers;
@@ -121,7 +123,7 @@ impl<'a> ShardRun<'a> {
             }
         }
         self.outcome.lines_read = next;
-        state.guess.started = state.guess.started || self.first_scanned_line().is_some();
+        state.guess.started = state.guess.started || self.starts_all_scans();
         if let Some(line) = self.closing_line().filter(|_| state.guess.end.is_none()) {
             let frame = self.start(Entry::Closing, line..line + 1, &state.guess);
             self.settle(Entry::Closing, frame, state);
@@ -135,16 +137,17 @@ impl<'a> ShardRun<'a> {
     }
 
     fn find_edges(&mut self, guess: &Guess) {
-        if self.program.edge.is_some() {
+        for scan in self.program.scans().filter(|_| self.program.edge.is_some()) {
             let position = self.context.position;
-            let last = self.program.scan.highest(position.last_data_line);
-            let last = last.and_then(|line| line.checked_sub(position.line)?.try_into().ok());
-            self.edges = [(!guess.started).then(|| self.first_scanned_line()).flatten(), last];
+            let last = scan.highest(position.last_data_line);
+            let last: Option<usize> = last.and_then(|line| line.checked_sub(position.line)?.try_into().ok());
+            let first = (!guess.started).then(|| self.first_scanned_line(scan)).flatten();
+            self.edges.extend(first.into_iter().chain(last));
         }
     }
 
     fn batch_from(&self, start: usize, rows: usize) -> Option<(Entry, Range<usize>)> {
-        let next_edge = self.edges.into_iter().flatten().filter(|&edge| edge >= start).min().unwrap_or(usize::MAX);
+        let next_edge = self.edges.iter().copied().filter(|&edge| edge >= start).min().unwrap_or(usize::MAX);
         let end = self.context.lines.count();
         (start < end).then(|| match next_edge == start {
             true => (Entry::Edge, start..start + 1),
@@ -152,14 +155,18 @@ impl<'a> ShardRun<'a> {
         })
     }
 
-    fn first_scanned_line(&self) -> Option<usize> {
+    fn starts_all_scans(&self) -> bool {
+        self.program.scans().all(|scan| self.first_scanned_line(scan).is_some())
+    }
+
+    fn first_scanned_line(&self, scan: &Scan) -> Option<usize> {
         let mut batches = (0..self.context.lines.count()).step_by(BATCH_ROWS);
-        batches.find_map(|first| Some(first + self.program.scan.rows(&Context { first, ..self.context }).first()?))
+        batches.find_map(|first| Some(first + scan.rows(&Context { first, ..self.context }).first()?))
     }
 
     fn closing_line(&self) -> Option<usize> {
         let first = self.context.lines.count().checked_sub(1)?;
-        let is_scanned = || self.program.scan.rows(&Context { first, ..self.context }).has(0);
+        let is_scanned = || self.program.scans().all(|scan| scan.rows(&Context { first, ..self.context }).has(0));
         (self.context.position.is_final && self.program.closing.is_some() && !is_scanned()).then_some(first)
     }
 
@@ -188,10 +195,13 @@ impl<'a> ShardRun<'a> {
     fn finish_settled(&mut self) {
         for (entry, mut frame) in self.settled.drain(..) {
             let machine = machine(&mut self.machines, entry, self.program, self.context);
-            let earlier = self.outcome.events.len();
-            let access = Access::Outcome(&mut self.outcome, &self.program.sites);
-            run_phase(machine, Phase::Tail, &mut frame, access, self.profile);
-            order_events(&mut self.outcome, earlier, self.program);
+            let outcomes = self.outcome.parts();
+            let earlier: SmallVec<[usize; 8]> = outcomes.iter().map(|outcome| outcome.events.len()).collect();
+            run_phase(machine, Phase::Tail, &mut frame, Access::Outcome(outcomes, &self.program.sites), self.profile);
+            outcomes
+                .iter_mut()
+                .zip(earlier)
+                .for_each(|(outcome, earlier)| order_events(outcome, earlier, self.program));
         }
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::keys::{Key, KeyMap};
 use crate::lift::Open;
-use crate::{Fault, Guess, Headers, List, Program, Rows, Table, Value};
+use crate::members::own_headers;
+use crate::{Fault, Guess, Headers, List, Member, Program, Rows, Table, Value};
 
 /// A variable that the program names in its text, or one of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,21 +22,28 @@ pub struct State {
     pub(crate) variables: Vec<Variable>,
     /// The index in `variables` of each name. Those that the program keeps for itself have none.
     names: KeyMap<usize>,
+    /// If the program has members: the one that `names` belong to, and the names of the others.
+    member: usize,
+    others: Vec<KeyMap<usize>>,
     pub(crate) guess: Guess,
 }
 
 impl State {
     /// The state before the first line of a file that has these headers.
     pub fn new(program: &Program, headers: impl Into<Arc<Headers>>) -> Self {
-        let mut names = KeyMap::default();
-        for (index, name) in program.variables.iter().enumerate() {
-            if let Some(name) = name {
-                let (place, _) = names.place(Key::new(&name.as_str().into()));
+        let names_of = |indexes: &mut dyn Iterator<Item = usize>| {
+            let mut names = KeyMap::default();
+            for (index, name) in indexes.filter_map(|index| Some((index, program.variables[index].as_deref()?))) {
+                let (place, _) = names.place(Key::new(&name.into()));
                 names.values_mut()[place] = index;
             }
-        }
+            names
+        };
+        let each = program.members.iter().map(|member| names_of(&mut member.variables.iter().map(|id| id.0.into())));
+        let mut others: Vec<KeyMap<usize>> = each.collect();
+        let names = others.first_mut().map_or_else(|| names_of(&mut (0..program.variables.len())), std::mem::take);
         let variables = program.variables.iter().map(|_| Variable::default()).collect();
-        Self { variables, names, guess: Guess::new(headers.into()) }
+        Self { variables, names, member: 0, others, guess: Guess::new(headers.into()) }
     }
 
     /// What the next shard may assume.
@@ -69,12 +77,19 @@ impl State {
     /// A second state for the same run, before any line. Later on, kernels keep memory that cannot be copied.
     pub fn fork(&self) -> Self {
         let variables = self.variables.iter().map(|variable| Variable(variable.0.clone())).collect();
-        Self { variables, names: self.names.clone(), guess: self.guess.clone() }
+        Self {
+            variables,
+            names: self.names.clone(),
+            member: self.member,
+            others: self.others.clone(),
+            guess: self.guess.clone(),
+        }
     }
 
     /// The fields that the run has added to the program's metadata.
     pub fn metadata(&self, program: &Program) -> Vec<(String, String)> {
-        match program.metadata.map(|id| self.variables[usize::from(id.0)].value()) {
+        let fields = program.members.get(self.member).map_or(program.metadata, |member| member.metadata);
+        match fields.map(|id| self.variables[usize::from(id.0)].value()) {
             Some(Value::Table(fields)) => {
                 fields.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()
             }
@@ -85,6 +100,34 @@ impl State {
     /// The indexes of the cells that the rules have chosen to write, or None for all.
     pub fn kept_columns(&self, program: &Program) -> &Value<'static> {
         program.kept_columns.map_or(&Value::None, |id| self.variables[usize::from(id.0)].value())
+    }
+
+    /// The state of each member of the program, or this one if it has none.
+    pub fn into_members(mut self, program: &Program) -> Vec<Self> {
+        if program.members.is_empty() {
+            return vec![self];
+        }
+        let own = |(member, Member { metadata, ends, .. }): (usize, &Member)| {
+            self.enter(member);
+            let names = std::mem::take(&mut self.names);
+            let mut variables: Vec<Variable> = self.variables.iter().map(|_| Variable::default()).collect();
+            for index in names.values().iter().copied().chain(metadata.map(|id| id.0.into())) {
+                variables[index] = std::mem::take(&mut self.variables[index]);
+            }
+            let reached = ends.iter().filter(|(_, id)| self.variables[usize::from(id.0)].0.is_some());
+            let mut guess = self.guess.clone();
+            guess.headers = own_headers(&self.guess.headers, member).clone();
+            guess.end = guess.end.max(reached.map(|&(end, _)| end).max());
+            Self { variables, names, member, others: Vec::new(), guess }
+        };
+        program.members.iter().enumerate().map(own).collect()
+    }
+
+    /// Makes names those of this member.
+    pub(crate) fn enter(&mut self, member: usize) {
+        std::mem::swap(&mut self.names, &mut self.others[self.member]);
+        self.member = member;
+        std::mem::swap(&mut self.names, &mut self.others[member]);
     }
 
     /// The variable of a computed name.

@@ -19,6 +19,9 @@ pub struct GroupOptions {
     pub members: Option<Vec<Chosen>>,
     /// What an error does where `validation-mode` does not say.
     pub on_error: OnError,
+    /// Whether each line passes through all csvpaths in order, with its edits and the `_all` signals. If not, the
+    /// results are those of running one csvpath after the other.
+    pub breadth_first: bool,
     /// Whether lines are written as an archive keeps them: with commas, CRLF and no needless quotes. When collecting,
     /// csvpaths with `unmatched-mode: keep` then also give their unmatched lines, blank ones included.
     pub archived: bool,

@@ -1,5 +1,6 @@
 //! The CsvPath front end.
 
+mod breadth;
 mod check;
 mod forms;
 pub mod group;
@@ -13,12 +14,16 @@ mod runs;
 pub mod syntax;
 mod walk;
 
+use std::sync::Arc;
+
+use shardpath_vm::Program;
+
 use self::group::{Chosen, Outline};
 use self::imports::Texts;
 use self::runs::Runs;
 use self::syntax::CsvPath;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::{Mistakes, Options, Unit, plan};
+use crate::{Mistakes, Options, Ordered, Unit, plan};
 
 /// A csvpath that is chosen, with all that it imports.
 struct Member {
@@ -39,15 +44,25 @@ struct Group<'o> {
 pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Mistakes> {
     let mut group = Group::read(source, options.group.members.as_deref(), options)?;
     group.check();
+    let joined = breadth::joined(&group.members, options);
+    group.mistakes.extend(breadth::read_alike(&mut group.members, &joined));
+    if options.group.breadth_first {
+        group.mistakes.extend(breadth::preceding(&group.members));
+    }
+    let alone = (0..group.members.len()).filter(|place| joined.binary_search(place).is_err()).map(|place| vec![place]);
     let mut runs = options.group.surroundings.clone().map(Runs::new);
     let mut units = Vec::new();
-    for member in &group.members {
-        match unit(member, &group.texts, runs.as_mut(), options) {
-            Ok(unit) => units.push(unit),
+    for places in alone.chain((!joined.is_empty()).then(|| joined.clone())) {
+        let paths: Vec<&CsvPath> = places.iter().map(|&place| &group.members[place].path).collect();
+        match program(&paths, &group.texts, runs.as_mut(), options) {
+            Ok((program, ordered)) => units.extend(places.iter().enumerate().map(|(earlier, &place)| {
+                (place, group.members[place].unit(&paths[..earlier], program.clone(), ordered.clone(), options))
+            })),
             Err(found) => group.mistakes.extend(found),
         }
     }
-    group.unless_mistaken(units)
+    units.sort_by_key(|&(place, _)| place);
+    group.unless_mistaken(units.into_iter().map(|(_, unit)| unit).collect())
 }
 
 /// What is known of each csvpath of a rules file without compiling it. No results of other runs are asked for.
@@ -104,26 +119,37 @@ impl Member {
     fn id(&self) -> String {
         self.path.id(self.chosen.position)
     }
+
+    /// `earlier` are the csvpaths that hand it its lines.
+    fn unit(&self, earlier: &[&CsvPath], program: Arc<Program>, ordered: Vec<Ordered>, options: &Options) -> Unit {
+        let path = &self.path;
+        Unit {
+            id: self.id(),
+            place: self.chosen.place,
+            metadata: path.metadata.clone(),
+            root: Some(path.root.clone()).filter(|root| !root.is_empty()),
+            runs: !path.modes.no_run,
+            keeps_unmatched: path.modes.keep_unmatched,
+            quarantines: options.quarantine,
+            rules: self.rules.clone(),
+            reading: reading::reading(path, earlier, options),
+            program,
+            ordered,
+        }
+    }
 }
 
-fn unit(member: &Member, texts: &Texts, runs: Option<&mut Runs>, options: &Options) -> Result<Unit, Vec<Diagnostic>> {
-    let path = &member.path;
-    let mut lowered = lower::lower(path, &texts.all, runs, options)?;
+/// The program of one csvpath, or of several that pass each line on.
+fn program(
+    paths: &[&CsvPath],
+    texts: &Texts,
+    runs: Option<&mut Runs>,
+    options: &Options,
+) -> Result<(Arc<Program>, Vec<Ordered>), Vec<Diagnostic>> {
+    let mut lowered = lower::lower(paths, &texts.all, runs, options)?;
     for node in lowered.line.nodes_mut().chain(lowered.closing.iter_mut().flat_map(|graph| graph.nodes_mut())) {
         node.span = texts.own_place(&node.span);
     }
     let (program, ordered) = plan::plan(lowered, options).map_err(|error| vec![error])?;
-    Ok(Unit {
-        id: member.id(),
-        place: member.chosen.place,
-        metadata: path.metadata.clone(),
-        root: Some(path.root.clone()).filter(|root| !root.is_empty()),
-        runs: !path.modes.no_run,
-        keeps_unmatched: path.modes.keep_unmatched,
-        quarantines: options.quarantine,
-        rules: member.rules.clone(),
-        reading: reading::reading(path, options),
-        program: program.into(),
-        ordered,
-    })
+    Ok((program.into(), ordered))
 }

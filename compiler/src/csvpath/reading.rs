@@ -8,7 +8,8 @@ use crate::{FileErrors, Options, Reading};
 const EXISTENCE_TESTS: &[&str] = &["not", "exists", "empty", "none", "missing", "all", "any", "and", "or"];
 const HEADER_EDITS: &[&str] = &["reset_headers", "rename", "append", "insert"];
 
-pub(super) fn reading(path: &CsvPath, options: &Options) -> Reading {
+/// `earlier` are the csvpaths that hand it its lines, with the columns that they add.
+pub(super) fn reading(path: &CsvPath, earlier: &[&CsvPath], options: &Options) -> Reading {
     let on_error = path.modes.on_error;
     let mut seen = HashSet::new();
     let named: Vec<&str> = path.expressions().filter_map(header_name).filter(|name| seen.insert(*name)).collect();
@@ -16,7 +17,8 @@ pub(super) fn reading(path: &CsvPath, options: &Options) -> Reading {
     let tests = path.expressions().filter_map(|expr| expr.call_of(EXISTENCE_TESTS)).flat_map(|(_, args)| args);
     let tested: HashSet<&str> = votes.chain(tests).filter_map(header_name).collect();
     let headers_are_fixed = !path.calls(HEADER_EDITS);
-    let required = named.iter().filter(|name| headers_are_fixed && !tested.contains(*name));
+    let added: HashSet<&str> = earlier.iter().flat_map(|path| path.expressions()).filter_map(added_header).collect();
+    let required = named.iter().filter(|name| headers_are_fixed && !tested.contains(*name) && !added.contains(*name));
     Reading {
         delimiter: path.modes.delimiter,
         quote: path.modes.quote,
@@ -32,6 +34,11 @@ pub(super) fn reading(path: &CsvPath, options: &Options) -> Reading {
         },
         archived: options.group.archived,
     }
+}
+
+fn added_header(expr: &Expr) -> Option<&str> {
+    let (function, args) = expr.call_of(&["append", "insert"])?;
+    args.get(usize::from(function.text == "insert"))?.literal_text()
 }
 
 fn header_name(expr: &Expr) -> Option<&str> {

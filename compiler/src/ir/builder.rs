@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use shardpath_vm::kernels::select::SELECT;
 use shardpath_vm::kernels::values::as_bool;
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
-use shardpath_vm::{Effect, Fault, Kernel, Prepare, Role, Settings, Site, Target, Value, VariableId};
+use shardpath_vm::{Effect, Fault, Kernel, Member, Prepare, Role, Settings, Site, Target, Value, VariableId};
 use smallvec::SmallVec;
 
 use super::{Graph, Id, Node, Op};
@@ -23,7 +23,9 @@ pub(crate) struct Tables {
     pub(crate) files: Vec<String>,
     pub(crate) metadata: Option<VariableId>,
     pub(crate) kept_columns: Option<VariableId>,
-    names: HashMap<String, VariableId>,
+    /// The sets of rules that share the program, if several do.
+    pub(crate) members: Vec<Member>,
+    pub(crate) names: HashMap<String, VariableId>,
 }
 
 impl Tables {

@@ -52,6 +52,7 @@ pub(crate) enum Op {
     Mark(Mark),
     Write(u8),
     Compose,
+    Member(u16),
 }
 
 #[derive(Debug, Clone)]
@@ -78,7 +79,7 @@ impl Node {
     }
 
     pub(crate) fn is_output(&self) -> bool {
-        matches!(self.op, Op::Log(_) | Op::Mark(_) | Op::Write(_) | Op::Compose)
+        matches!(self.op, Op::Log(_) | Op::Mark(_) | Op::Write(_) | Op::Compose | Op::Member(_))
     }
 
     /// Whether its mask is only a hint.

@@ -158,6 +158,7 @@ impl Generator<'_> {
             Op::Exit(end) => Instruction::Exit(end),
             Op::Log(site) => Instruction::Log(site),
             Op::Compose => Instruction::Compose(operands),
+            Op::Member(member) => Instruction::Member(member),
             Op::Mark(mark) => Instruction::Mark(mark),
             Op::Write(output) => Instruction::Write { output, operands },
             Op::Const(_) | Op::Edge => unreachable!("constants have slots, and edges are resolved before scheduling"),

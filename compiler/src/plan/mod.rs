@@ -53,9 +53,10 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     let planner = Planner { tables: &tables, is_read: read_variables(graphs(), &tables), options };
     let compile = |graph, steady| planner.compile(graph, steady).ok_or_else(too_large);
     let has_edges = options.planned && live_nodes(&line).any(|node| matches!(node.op, Op::Edge));
+    let has_gaps = tables.members.iter().map(|member| &member.scan).chain([&scan]).any(|scan| scan.0.len() > 1);
     let needs_totals = graphs().flat_map(live_nodes).any(|node| {
         // In a scan with gaps, a line is the last if the file ends before the next stretch.
-        node.calls(&TOTAL_LINES) || node.calls(&LAST_LINE) || node.calls(&IS_LAST) && scan.0.len() > 1
+        node.calls(&TOTAL_LINES) || node.calls(&LAST_LINE) || node.calls(&IS_LAST) && has_gaps
     });
     let needs_digest = graphs().flat_map(live_nodes).any(|node| node.calls(&FILE_DIGEST));
     let needs_document = graphs().flat_map(live_nodes).any(|node| node.calls(&take_document::KERNEL));
@@ -63,13 +64,14 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     let merges = merges::merges(&planned, graphs(), &tables.sites);
     let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, ..)| plan);
     let closing = closing.as_ref().map(|graph| compile(graph, false)).transpose()?.map(|(plan, ..)| plan);
-    let Tables { variables, sites, files, metadata, kept_columns, .. } = tables;
+    let Tables { variables, members, sites, files, metadata, kept_columns, .. } = tables;
     Ok((
         Program {
             steady,
             edge,
             closing,
             scan,
+            members,
             needs_totals,
             needs_document,
             needs_digest,

@@ -1,6 +1,8 @@
 //! Groups of csvpaths, among the other groups and the results of a project.
 
 mod archived;
+mod breadth_first;
+mod generated;
 mod imports;
 mod references;
 

@@ -20,6 +20,11 @@ kernel! {
         variable.or_start(|| value.to_static());
     }
 
+    /// The first value that it was given other than None.
+    pub fn first_seen(value: &Value<'a>, context: &Context<'a>, variable: &mut Variable) -> Verbatim<Value<'a>> {
+        Verbatim(context.borrow(variable.or_start(|| value.to_static())))
+    }
+
     /// The value of a key. An unset variable becomes a table of that key, with None.
     pub fn load_key(key: &Value<'a>, context: &Context<'a>, variable: &mut Variable) -> Verbatim<Value<'a>> {
         let start = || {

@@ -34,7 +34,7 @@ impl<'a> Stepper<'a> {
         let outcome = Outcome { trace: Some(Trace::new(context.lines.count())), ..Outcome::default() };
         let mut run = ShardRun::new(program, context, batch_rows, outcome);
         run.find_edges(&state.guess);
-        state.guess.started = state.guess.started || run.first_scanned_line().is_some();
+        state.guess.started = state.guess.started || run.starts_all_scans();
         Self { done: 0, rows: run.batch_rows, run }
     }
 

@@ -55,6 +55,7 @@ forms! {
         let gets_name = cx.ir.and(added, values.get(2).copied().unwrap_or(Id::NO));
         let value = cx.ir.select(call.rows, gets_name, values[0], values[1]);
         cx.set_headers(call.rows, new);
+        cx.add_later_header(&with_header::KERNEL, call.rows, &values[..1]);
         cx.insert_cell(call.rows, width, value);
         cx.abstain(Id::NONE)
     }
@@ -81,6 +82,7 @@ forms! {
         let value = cx.ir.select(rows, gets_name, name, value);
         let place = cx.ir.call(&place_in_line::KERNEL, call.rows, &[index, width]);
         cx.set_headers(rows, new);
+        cx.add_later_header(&with_inserted::KERNEL, rows, &[site, index, name]);
         cx.insert_cell(rows, place, value);
         cx.note_insertion(call);
         cx.abstain(Id::NONE)

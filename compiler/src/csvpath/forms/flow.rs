@@ -1,19 +1,18 @@
 //! Deciding which lines are evaluated, and noticing the first and the last.
 
-use shardpath_vm::End;
 use shardpath_vm::functions::{Example, Kinds};
 use shardpath_vm::kernels::convert::whole_number;
 
 use crate::csvpath::lower::{Answer, Call, Lowering};
 use crate::csvpath::registry::Takes;
-use crate::ir::{Id, Op};
+use crate::ir::Id;
 
 const WHEN: &[Takes] = &[Takes::optional("when", Kinds::CONDITION)];
 const THEN: &[Takes] = &[Takes::follow_up(Kinds::FUNCTION)];
 
 forms! {
     /// Ends the run, always or `when` something holds. The line does not match if any component follows.
-    /// `stop_all` also keeps the later csvpaths of a group from running.
+    /// `stop_all` also keeps the later csvpaths of a group from running or, breadth-first, stops them all.
     #[form(
         names = &["stop", "stop_all"],
         takes = WHEN,
@@ -23,7 +22,7 @@ forms! {
     fn stop(cx, call) {
         let rows = when(cx, call);
         if call.is("stop_all") {
-            cx.ir.add(Op::Exit(End::StopAll), rows, &[]);
+            cx.stop_later(rows);
         }
         cx.stop(rows);
         cx.abstain(Id::NONE)
@@ -39,6 +38,7 @@ forms! {
     }
 
     /// Ends the line unmatched, always or `when` something holds. Later components do not run.
+    /// In a breadth-first run, `skip_all` also keeps the line from the later csvpaths.
     #[form(
         names = &["skip", "skip_all"],
         takes = WHEN,
@@ -56,6 +56,7 @@ forms! {
     }
 
     /// Finishes this line, and then passes over the next `count` scanned lines.
+    /// In a breadth-first run, `advance_all` also has the later csvpaths pass over as many, starting with this one.
     #[form(
         names = &["advance", "advance_all"],
         takes = &[Takes::one("count", Kinds::VALUE.but(Kinds::HEADER))],
@@ -67,6 +68,9 @@ forms! {
         let (count, pending) = (cx.run(&whole_number::KERNEL, call.rows, &[count]), cx.hidden("advance"));
         let rows = cx.running(call.rows);
         cx.ir.store(pending, rows, count);
+        if call.is("advance_all") {
+            cx.advance_later(rows, count);
+        }
         cx.abstain(Id::NONE)
     }
 
@@ -132,6 +136,9 @@ fn end_line<'s>(cx: &mut Lowering<'s>, call: Call<'s>, taken: bool) -> Answer {
     let rows = when(cx, call);
     let rows = cx.if_once(call, rows);
     cx.skip(rows, taken);
+    if call.is("skip_all") {
+        cx.skip_later(rows);
+    }
     cx.abstain(Id::NONE)
 }
 

@@ -45,6 +45,7 @@ forms! {
     fn fail(cx, call) {
         if call.is("fail_all") {
             cx.ir.add(Op::Mark(Mark::FailedAll), call.rows, &[]);
+            cx.fail_others(call.rows);
         }
         cx.reject(call.rows);
         cx.abstain(Id::NONE)

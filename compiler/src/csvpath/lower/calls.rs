@@ -211,6 +211,7 @@ impl<'s> Lowering<'s> {
         let rows = self.running(rows);
         let reads_line = (kernel.params)().iter().any(|param| param.role == Role::Line);
         let line = if reads_line { self.line_operands() } else { Vec::new() };
+        self.own_names(kernel, target, rows);
         let result = self.ir.apply(kernel, target, rows, args, &line);
         self.report_faults(result, rows);
         result

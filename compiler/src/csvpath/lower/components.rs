@@ -72,14 +72,15 @@ impl Default for Flow {
 impl<'s> Lowering<'s> {
     pub(super) fn scanned_line(&mut self) {
         let scan = self.scan();
-        let scanned = self.ir.call(&IN_SCAN, Id::YES, &[scan]);
+        let in_scan = self.ir.call(&IN_SCAN, Id::YES, &[scan]);
+        let scanned = self.ir.and(in_scan, self.line.handed.present);
         self.ir.add(Op::Mark(Mark::Scanned), scanned, &[]);
         let scans = self.hidden("scans");
         self.ir.tick(scans, scanned);
         if self.path.scan.last().is_some_and(|range| *range.end() < u64::MAX) {
             let ends = self.ir.call(&ENDS_SCAN, Id::YES, &[scan]);
-            let ends = self.ir.and(scanned, ends);
-            self.ir.add(Op::Exit(End::Stop), ends, &[]);
+            let ends = self.ir.and(in_scan, ends);
+            self.end(End::Stop, ends);
         }
         self.watch_blanks();
         let passed = self.passed_over(scanned);
@@ -101,7 +102,13 @@ impl<'s> Lowering<'s> {
     pub(super) fn closing_line(&mut self) {
         let fired = self.hidden("last fired");
         let fired = self.ir.load(fired, Id::YES, Id::NO);
-        let rows = self.ir.not(fired);
+        let mut rows = self.ir.and_not(self.line.handed.present, fired);
+        if self.is_joint() {
+            // The line may be here for the sake of another member.
+            let scan = self.scan();
+            let in_scan = self.ir.call(&IN_SCAN, Id::YES, &[scan]);
+            rows = self.ir.and_not(rows, in_scan);
+        }
         self.begin(rows);
         self.line.flow.closing = true;
         for (index, component) in self.path.components.iter().enumerate() {
@@ -119,7 +126,7 @@ impl<'s> Lowering<'s> {
     }
 
     fn passed_over(&mut self, scanned: Id) -> Id {
-        if !self.path.calls(&["advance", "advance_all"]) {
+        if !self.line.handed.advances && !self.path.calls(&["advance", "advance_all"]) {
             return Id::NO;
         }
         let pending = Target::Fixed(self.hidden("advance"));
@@ -256,9 +263,11 @@ impl<'s> Lowering<'s> {
         let archived = self.options.group.archived;
         if self.options.unmatched || archived && self.options.collect && self.path.modes.keep_unmatched {
             let read = if archived { Id::YES } else { self.ir.call(&NOT_BLANK, Id::YES, &[]) };
+            let read = self.ir.and(read, self.line.handed.present);
             let unmatched = [returned, passed, raised].into_iter().fold(read, |rows, not| self.ir.and_not(rows, not));
             self.write_lines(1, unmatched);
         }
+        self.leave_columns(returned);
     }
 
     /// Those of the rows on which evaluation goes on from here.
@@ -283,7 +292,7 @@ impl<'s> Lowering<'s> {
 
     /// Ends the run once the component is done.
     pub(crate) fn stop(&mut self, rows: Id) {
-        self.ir.add(Op::Exit(End::Stop), rows, &[]);
+        self.end(End::Stop, rows);
         let is_last = self.line.flow.component + 1 == self.path.components.len();
         let before_the_end = if is_last { self.waiting_rows() } else { Id::YES };
         let cut = self.ir.and(rows, before_the_end);

@@ -155,7 +155,7 @@ impl Lowering<'_> {
             self.fail(rows);
         }
         if raises {
-            self.ir.add(Op::Exit(End::Raise), rows, &[]);
+            self.end(End::Raise, rows);
             self.line.flow.raised = self.ir.or(self.line.flow.raised, rows);
         } else if on_error.stop {
             self.stop(rows);

@@ -159,7 +159,7 @@ impl Lowering<'_> {
         let evaluated = self.line.flow.evaluated;
         let scans = self.count("scans", evaluated);
         let is_first = self.equals(scans, 1, evaluated);
-        let is_first = self.on_edge(is_first);
+        let is_first = if self.line.handed.skips { is_first } else { self.on_edge(is_first) };
         self.ir.and(evaluated, is_first)
     }
 

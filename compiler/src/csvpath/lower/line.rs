@@ -28,7 +28,7 @@ pub(super) fn insert_sites(path: &CsvPath, source: &str) -> HashMap<usize, usize
 
 impl Lowering<'_> {
     pub(crate) fn headers(&mut self) -> Id {
-        self.line.headers.unwrap_or_else(|| self.ir.add(Op::Headers, Id::YES, &[]))
+        self.line.headers.unwrap_or_else(|| self.starting_headers(self.member))
     }
 
     /// The headers that fit the line's cells: without those of the `insert` calls that have yet to run on it.
@@ -77,8 +77,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn settle_headers(&mut self) {
-        if let Some(headers) = self.line.headers {
-            self.ir.add(Op::Settle, self.line.flow.evaluated, &[headers]);
+        match self.line.headers {
+            Some(headers) if self.is_joint() => self.leave_headers(self.member, self.line.flow.evaluated, headers),
+            Some(headers) => _ = self.ir.add(Op::Settle, self.line.flow.evaluated, &[headers]),
+            None => {}
         }
     }
 
@@ -122,6 +124,7 @@ impl Lowering<'_> {
     /// Inserts a cell at an index that is at most the rows' width.
     pub(crate) fn insert_cell(&mut self, rows: Id, index: Id, value: Id) {
         self.line.edits.extend((rows != Id::NO).then_some([rows, Id::YES, index, value]));
+        self.leave_new_column(rows, index);
     }
 
     /// The operands of a kernel's `Line` parameter.
@@ -135,11 +138,9 @@ impl Lowering<'_> {
 
     /// The indexes of the cells that are written, as a stack, or None for all.
     pub(crate) fn kept_columns(&mut self, rows: Id) -> Id {
-        if !self.path.calls(&["collect", "remove"]) {
-            return Id::NONE;
-        }
-        let columns = self.hidden("kept columns");
-        self.ir.load(columns, rows, Id::NONE)
+        let own = self.path.calls(&["collect", "remove"]).then(|| self.hidden("kept columns"));
+        let own = own.map_or(Id::NONE, |columns| self.ir.load(columns, rows, Id::NONE));
+        self.among_columns_left(own, rows)
     }
 
     /// Chooses the cells that are written, from now on.

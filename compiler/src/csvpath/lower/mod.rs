@@ -11,6 +11,7 @@ mod expression;
 mod facts;
 mod files;
 mod line;
+mod members;
 mod references;
 mod template;
 
@@ -24,6 +25,7 @@ use self::errors::Error;
 use self::expression::Memo;
 pub(crate) use self::facts::RUNTIME_KEYS;
 use self::line::Edit;
+use self::members::{Handed, Names};
 use super::runs::Runs;
 use super::syntax::{CsvPath, Expr};
 use crate::Options;
@@ -31,8 +33,9 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Builder, Id, Op, Tables};
 use crate::plan::Lowered;
 
+/// Several `paths` pass each line from one to the next.
 pub(super) fn lower(
-    path: &CsvPath,
+    paths: &[&CsvPath],
     source: &str,
     runs: Option<&mut Runs>,
     options: &Options,
@@ -40,37 +43,50 @@ pub(super) fn lower(
     let mut lowering = Lowering {
         ir: Builder::new(options.settings),
         tables: Tables::default(),
-        path,
+        paths,
+        member: 0,
+        path: paths[0],
         source,
         options,
         runs,
+        names: paths.iter().map(|_| Names::default()).collect(),
         hidden: HashMap::new(),
-        insert_sites: line::insert_sites(path, source),
-        shows_votes: path.calls(&["vote_stack"]),
+        may_end: HashMap::new(),
+        insert_sites: HashMap::new(),
+        shows_votes: false,
         mistakes: Vec::new(),
         line: Line::default(),
     };
-    let line = lowering.graph(Lowering::scanned_line);
-    let closing = path.calls(&["last"]).then(|| lowering.graph(Lowering::closing_line));
+    let mut line = lowering.graph(Lowering::scanned_line);
+    let mut closing = paths.iter().any(|path| path.calls(&["last"])).then(|| lowering.graph(Lowering::closing_line));
+    lowering.list_members(std::iter::once(&mut line).chain(&mut closing));
     let Lowering { tables, mut mistakes, .. } = lowering;
     mistakes.sort_by_key(|mistake| mistake.span.start);
     mistakes.dedup();
-    let lowered = Lowered { line, closing, tables, scan: Scan(path.scan.clone()), span: path.scan_span.clone() };
+    let scan = if let [only] = paths { Scan(only.scan.clone()) } else { Scan::from_line(0) };
+    let lowered = Lowered { line, closing, tables, scan, span: paths[0].scan_span.clone() };
     if mistakes.is_empty() { Ok(lowered) } else { Err(mistakes) }
 }
 
-/// One csvpath on its way to the IR.
+/// One csvpath, or the [`members`] of a breadth-first run, on the way to the IR.
 pub(crate) struct Lowering<'s> {
     pub(crate) ir: Builder,
     pub(crate) tables: Tables,
+    paths: &'s [&'s CsvPath],
+    /// The place among them of the one that is being lowered.
+    member: usize,
     pub(crate) path: &'s CsvPath,
     /// The text of the rules file, and of all that it imports.
     pub(crate) source: &'s str,
     pub(crate) options: &'s Options,
     /// The results of other runs, if there is a project.
     runs: Option<&'s mut Runs>,
-    /// Variables that rules cannot name, by their owner, if they have one, and their purpose.
-    hidden: HashMap<(Option<*const Expr>, String), VariableId>,
+    /// By member. The current one has lent its own to the tables.
+    names: Vec<Names>,
+    /// Variables that rules cannot name, by their member, their owner if they have one, and their purpose.
+    hidden: HashMap<(usize, Option<*const Expr>, String), VariableId>,
+    /// For each variable that holds the end of a member, whether anything sets it.
+    may_end: HashMap<VariableId, bool>,
     insert_sites: HashMap<usize, usize>,
     shows_votes: bool,
     mistakes: Vec<Diagnostic>,
@@ -95,13 +111,13 @@ pub(crate) struct Line<'s> {
     /// For each call, the rows on which it or one of its arguments has failed.
     failures: HashMap<*const Expr, Id>,
     scan: Option<Id>,
+    handed: Handed,
 }
 
 impl Lowering<'_> {
     fn graph(&mut self, build: fn(&mut Self)) -> crate::ir::Graph {
         self.line = Line::default();
-        self.ir.span = self.path.scan_span.clone();
-        build(self);
+        self.pass_through(build);
         self.ir.finish()
     }
 
@@ -112,12 +128,16 @@ impl Lowering<'_> {
 
     /// A variable that rules cannot name, shared by all who ask with this purpose.
     pub(crate) fn hidden(&mut self, purpose: &str) -> VariableId {
-        *self.hidden.entry((None, purpose.to_owned())).or_insert_with(|| self.tables.private())
+        self.hidden_of(self.member, purpose)
+    }
+
+    fn hidden_of(&mut self, member: usize, purpose: &str) -> VariableId {
+        *self.hidden.entry((member, None, purpose.to_owned())).or_insert_with(|| self.tables.private())
     }
 
     /// A variable that belongs to one expression alone.
     pub(crate) fn private(&mut self, owner: &Expr, purpose: &str) -> VariableId {
-        *self.hidden.entry((Some(owner), purpose.to_owned())).or_insert_with(|| self.tables.private())
+        *self.hidden.entry((self.member, Some(owner), purpose.to_owned())).or_insert_with(|| self.tables.private())
     }
 
     /// The vote that decides nothing.

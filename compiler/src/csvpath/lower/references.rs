@@ -1,12 +1,12 @@
 //! References to the results of other runs, such as `$codes.variables.known`.
 
-use shardpath_vm::kernels::values::{is_some, part_of};
-use shardpath_vm::kernels::variables::value_under;
-use shardpath_vm::{Table, Value};
+use shardpath_vm::kernels::values::is_some;
+use shardpath_vm::kernels::variables::{first_seen, value_under};
+use shardpath_vm::{Table, Target, Value};
 
 use super::{Answer, Lowering};
 use crate::csvpath::runs::Question;
-use crate::csvpath::syntax::{Expr, Scope};
+use crate::csvpath::syntax::{Expr, ExprKind, Scope};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Id;
 
@@ -17,13 +17,13 @@ impl Lowering<'_> {
     /// A reference as an operand or a component. What the project does not have is an error on each line.
     pub(super) fn reference(&mut self, expr: &Expr, words: &[String], rows: Id) -> Answer {
         let value = match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            [group, "variables", name, key @ ..] if key.len() < 2 && !name.is_empty() => {
-                let whole = self.variable_of(group, name, rows);
-                key.first().map_or(whole, |key| {
-                    let key = self.ir.text(key);
-                    self.ir.call(&value_under::KERNEL, rows, &[whole, key])
-                })
-            }
+            [group, "variables", name, key @ ..] if key.len() < 2 && !name.is_empty() => match self.is_running(group) {
+                true => self.running_variable(expr, name, key.first().copied(), rows),
+                false => {
+                    let whole = self.variable_of(group, name, rows);
+                    self.under(whole, key.first().copied(), rows)
+                }
+            },
             [group, "headers", name, id @ ..] if id.len() < 2 && !name.is_empty() => {
                 self.column_of(group, name, id.first().copied(), rows).unwrap_or(Id::NONE)
             }
@@ -39,6 +39,9 @@ impl Lowering<'_> {
     /// A reference in the text of `print()`, or None if the text cannot be made. An unknown name prints as itself.
     pub(super) fn printed(&mut self, group: &str, scope: Scope, name: &str, key: Option<&str>, rows: Id) -> Option<Id> {
         let question = match scope {
+            Scope::Variables | Scope::Metadata if self.is_running(group) => {
+                return Some(self.printed_of_running(scope, name, key, rows));
+            }
             Scope::Variables => Question::Variables,
             Scope::Metadata => Question::Metadata,
             Scope::Headers => return self.column_of(group, name, key, rows),
@@ -52,10 +55,7 @@ impl Lowering<'_> {
         };
         let Some(whole) = field(&self.results(group, question, rows)?, name) else { return Some(self.ir.text(name)) };
         let whole = self.ir.constant(whole);
-        Some(key.map_or(whole, |key| {
-            let key = self.ir.text(key);
-            self.ir.call(&part_of::KERNEL, rows, &[whole, key])
-        }))
+        Some(self.printed_part(whole, key, rows))
     }
 
     /// For a template: a table with the variables and the metadata of each group, or None if one has no results.
@@ -73,6 +73,45 @@ impl Lowering<'_> {
             all.insert(&group.into(), results.into());
         }
         Some(self.ir.constant(all))
+    }
+
+    /// Whether the group is the one whose csvpaths are passing the line on.
+    fn is_running(&self, group: &str) -> bool {
+        self.options.group.breadth_first && self.options.group.name.as_deref() == Some(group)
+    }
+
+    /// An earlier member's variable. Stacks and tables are seen as they grow, but a plain value stays the first seen.
+    fn running_variable(&mut self, expr: &Expr, name: &str, key: Option<&str>, rows: Id) -> Id {
+        let reason = format!("no earlier csvpath of this run has set the variable `{name}`");
+        let Some((member, variable)) = self.earlier_variable(name) else {
+            self.unknown(&reason, rows);
+            return Id::NONE;
+        };
+        let (_, is_unset) = self.load_if_set(variable, rows);
+        let unset = self.ir.and(rows, is_unset);
+        self.unknown(&reason, unset);
+        let whole = self.ir.load(variable, rows, Id::NONE);
+        let value = self.under(whole, key, rows);
+        if key.is_none() && !self.paths[member].expressions().any(|setter| sets_plain_value(setter, name)) {
+            return value;
+        }
+        let first = Target::Fixed(self.private(expr, "first seen"));
+        self.run_on(&first_seen::KERNEL, first, rows, &[value])
+    }
+
+    fn printed_of_running(&mut self, scope: Scope, name: &str, key: Option<&str>, rows: Id) -> Id {
+        let unknown = self.ir.text(name);
+        match (scope, self.earlier_variable(name), self.paths.iter().find_map(|path| path.field(name))) {
+            (Scope::Variables, Some((_, variable)), _) => self.printed_variable(variable, unknown, key, rows),
+            (Scope::Metadata, _, Some(field)) => self.ir.text(field),
+            _ => unknown,
+        }
+    }
+
+    fn under(&mut self, whole: Id, key: Option<&str>, rows: Id) -> Id {
+        let Some(key) = key else { return whole };
+        let key = self.ir.text(key);
+        self.ir.call(&value_under::KERNEL, rows, &[whole, key])
     }
 
     fn variable_of(&mut self, group: &str, name: &str, rows: Id) -> Id {
@@ -93,8 +132,14 @@ impl Lowering<'_> {
 
     /// The project's answer. Where it has none, its reason is an error on the rows.
     fn results(&mut self, group: &str, question: Question, rows: Id) -> Option<Value<'static>> {
+        let span = self.ir.span.clone();
+        if self.is_running(group) {
+            let message =
+                format!("`{group}` has no results while it runs breadth-first; only its variables can be read");
+            self.refuse("reference", message, &span);
+            return None;
+        }
         let Some(runs) = &mut self.runs else {
-            let span = self.ir.span.clone();
             self.refuse("reference", format!("`{group}` refers to another run, which needs a project"), &span);
             return None;
         };
@@ -104,6 +149,13 @@ impl Lowering<'_> {
     fn unknown(&mut self, reason: &str, rows: Id) {
         let reason = self.ir.text(reason);
         self.complain(rows, "reference", reason);
+    }
+}
+
+fn sets_plain_value(expr: &Expr, variable: &str) -> bool {
+    match &expr.kind {
+        ExprKind::Assignment(name, _) => name.text == variable && name.label().is_none(),
+        _ => expr.call_of(&["counter", "sum"]).is_some_and(|(name, _)| name.label().unwrap_or(&name.text) == variable),
     }
 }
 

@@ -1,8 +1,8 @@
 //! The text of `print()` and `error()`, with its references filled in.
 
-use shardpath_vm::Value;
 use shardpath_vm::kernels::cells::{RAW_CELL, has_cell};
 use shardpath_vm::kernels::values::{join, part_of, same_value};
+use shardpath_vm::{Value, VariableId};
 
 use super::Lowering;
 use crate::csvpath::syntax::{Piece, Scope, parse_template};
@@ -47,11 +47,9 @@ impl Lowering<'_> {
                 let cell = self.cell_at(&RAW_CELL, index, rows);
                 return self.ir.select(rows, is_there, cell, unknown);
             }
-            Scope::Variables if key.is_none() => return self.ir.load(self.tables.named(name), rows, unknown),
             Scope::Variables => {
-                let unset = self.ir.constant(Value::object(Unset));
-                let whole = self.ir.load(self.tables.named(name), rows, unset);
-                (whole, self.ir.call(&same_value::KERNEL, rows, &[whole, unset]))
+                let variable = self.tables.named(name);
+                return self.printed_variable(variable, unknown, key, rows);
             }
             Scope::Metadata => {
                 let value = self.path.field(name).map(str::to_owned);
@@ -60,9 +58,29 @@ impl Lowering<'_> {
             }
             Scope::Runtime => self.runtime(name, rows).map_or((unknown, Id::YES), |value| (value, Id::NO)),
         };
+        let part = self.printed_part(whole, key, rows);
+        if key.is_some() { self.ir.select(rows, is_unknown, unknown, part) } else { part }
+    }
+
+    pub(super) fn printed_variable(&mut self, variable: VariableId, unknown: Id, key: Option<&str>, rows: Id) -> Id {
+        if key.is_none() {
+            return self.ir.load(variable, rows, unknown);
+        }
+        let (whole, is_unset) = self.load_if_set(variable, rows);
+        let part = self.printed_part(whole, key, rows);
+        self.ir.select(rows, is_unset, unknown, part)
+    }
+
+    pub(super) fn printed_part(&mut self, whole: Id, key: Option<&str>, rows: Id) -> Id {
         let Some(key) = key else { return whole };
         let key = self.ir.text(key);
-        let part = self.ir.call(&part_of::KERNEL, rows, &[whole, key]);
-        self.ir.select(rows, is_unknown, unknown, part)
+        self.ir.call(&part_of::KERNEL, rows, &[whole, key])
+    }
+
+    /// A variable's value, which means nothing on the rows where it is unset, and those rows.
+    pub(super) fn load_if_set(&mut self, variable: VariableId, rows: Id) -> (Id, Id) {
+        let unset = self.ir.constant(Value::object(Unset));
+        let value = self.ir.load(variable, rows, unset);
+        (value, self.ir.call(&same_value::KERNEL, rows, &[value, unset]))
     }
 }
