@@ -34,6 +34,7 @@ mod lines;
 pub mod output;
 mod places;
 pub mod platform;
+pub mod project;
 pub mod report;
 mod rules;
 mod run;

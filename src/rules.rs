@@ -19,6 +19,9 @@ use crate::Error;
 use crate::input::InputError;
 use crate::output::printable;
 
+/// Deeper rules could overflow the compiler's stack.
+pub(crate) const MOST_NESTING: usize = 500;
+
 /// How rules are compiled.
 #[derive(Debug, Clone)]
 pub struct CompileOptions {
@@ -134,12 +137,7 @@ impl Rules {
         options: &CompileOptions,
     ) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let (source, encoding, is_garbled) = encoding_rs::UTF_8.decode(bytes);
-        if is_garbled {
-            let line = source.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
-            let reason = format!("line {line} is not valid {}; save the rules as UTF-8", encoding.name());
-            return Err(Error::refusal(&name, reason));
-        }
+        let source = decode(bytes, &name)?;
         let by_extension = || Language::of_extension(&path.extension().unwrap_or_default().to_string_lossy());
         Ok(Self::compile(&name, &source, language.unwrap_or_else(by_extension), options)?)
     }
@@ -168,6 +166,16 @@ impl Rules {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         shardpath_compiler::lint(&self.source, self.language, self.nesting_limit, &self.units)
     }
+}
+
+/// The text of a file that a person wrote: UTF-8, or UTF-16 with a byte order mark.
+pub(crate) fn decode(bytes: &[u8], name: &str) -> Result<String, Error> {
+    let (text, encoding, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+    if is_garbled {
+        let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
+        return Err(Error::refusal(name, format!("line {line} is not valid {}; save it as UTF-8", encoding.name())));
+    }
+    Ok(text.into_owned())
 }
 
 fn clock() -> DateTime {

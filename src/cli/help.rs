@@ -44,6 +44,63 @@ const EXAMPLES: &[(&str, &[Example])] = &[
         ("Find mistakes, and headers that the file lacks", "shardpath check orders.csvpath orders.csv"),
         ("Fail a CI job on any warning", "shardpath check orders.csvpath --deny-warnings --format json"),
     ]),
+    ("shardpath init", &[
+        ("Start a project here", "shardpath init"),
+    ]),
+    ("shardpath files", &[
+        ("Register tonight's file", "shardpath files add acme drop/invoices.csv"),
+    ]),
+    ("shardpath files add", &[
+        ("Register a file, kept by year and month", "shardpath files add acme drop/invoices.csv --template :year/:month/:filename"),
+        ("Register every data file in a folder as a version of one name", "shardpath files add acme drop/"),
+    ]),
+    ("shardpath files list", &[
+        ("See what has arrived", "shardpath files list"),
+    ]),
+    ("shardpath files show", &[
+        ("See every version", "shardpath files show acme"),
+        ("Ask what arrived today", "shardpath files show '$acme.files.:today' --format json"),
+    ]),
+    ("shardpath files remove", &[
+        ("Delete a name", "shardpath files remove acme"),
+    ]),
+    ("shardpath paths", &[
+        ("Load a group of csvpaths", "shardpath paths add checks checks.csvpaths"),
+    ]),
+    ("shardpath paths add", &[
+        ("Load a folder of rules as one group", "shardpath paths add checks rules/"),
+        ("Add to a group", "shardpath paths add checks totals.csvpath --append"),
+        ("Load the groups that a JSON file lists", "shardpath paths add groups.json"),
+    ]),
+    ("shardpath paths list", &[
+        ("See the groups", "shardpath paths list"),
+    ]),
+    ("shardpath paths show", &[
+        ("Print one csvpath of a group", "shardpath paths show 'checks#totals'"),
+    ]),
+    ("shardpath paths remove", &[
+        ("Delete a group", "shardpath paths remove checks"),
+    ]),
+    ("shardpath run", &[
+        ("Register a file and check it", "shardpath run checks acme --add drop/invoices.csv"),
+        ("Check each of today's files, keeping no lines", "shardpath run checks '$acme.files.:today' --fast-forward"),
+        ("Run on what another run collected", "shardpath run totals '$checks.results.:last.clean'"),
+    ]),
+    ("shardpath runs", &[
+        ("See the latest run of a group", "shardpath runs show checks"),
+    ]),
+    ("shardpath runs list", &[
+        ("Ask what passed today", "shardpath runs list '$checks.results.:today' --format json"),
+    ]),
+    ("shardpath runs show", &[
+        ("See a group's first run of March", "shardpath runs show '$checks.results.2025-03:first'"),
+    ]),
+    ("shardpath runs prune", &[
+        ("Delete runs after 90 days, but keep each group's last three", "shardpath runs prune --older-than 90d --keep 3 --yes"),
+    ]),
+    ("shardpath resolve", &[
+        ("Find the lines that the latest run collected", "shardpath resolve '$checks.results.:last.clean:data'"),
+    ]),
     ("shardpath csv-validator", &[
         ("Check a listing and the files that it names", "shardpath csv-validator --path file:///T:=/mnt/scans letters.csv letters.csvs"),
     ]),

@@ -7,6 +7,7 @@ mod help;
 mod inspect;
 mod options;
 mod panics;
+mod project;
 mod reports;
 mod run;
 mod settings;
@@ -42,6 +43,8 @@ enum Command {
     Infer(starters::Infer),
     /// Find the mistakes in rules, and warn of their traps
     Check(inspect::Check),
+    #[command(flatten)]
+    Project(project::Command),
     /// Check data against a CSV Schema, with the options and exit statuses of the National Archives' CSV Validator
     CsvValidator(csv_validator::CsvValidator),
     /// Clean data with a ruleset, with the options, files and exit statuses of csv-sanity
@@ -84,6 +87,7 @@ fn run(words: Vec<OsString>) -> u8 {
         Command::Sample(command) => command.run(),
         Command::Infer(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Project(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Functions(command) => command.run(),

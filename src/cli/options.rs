@@ -8,8 +8,7 @@ use shardpath::input::{Format, ReadOptions};
 use shardpath::{CompileOptions, Error, Language, Rules, RunOptions};
 use shardpath_scalar::date::{self, Date, DateTime};
 
-/// Deeper rules could overflow the compiler's stack.
-const MOST_NESTING: i64 = 500;
+use crate::rules::MOST_NESTING;
 
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]
@@ -25,7 +24,7 @@ pub(super) struct RuleOptions {
     seed: Option<u64>,
     /// How deep rules, JSON and XML may nest
     #[arg(long, value_name = "N", default_value_t = CompileOptions::default().nesting_limit as u16)]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=MOST_NESTING))]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MOST_NESTING as i64))]
     max_nesting: u16,
     /// The most memory for one compiled regular expression
     #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = CompileOptions::default().pattern_limits.size)]

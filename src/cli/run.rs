@@ -70,7 +70,7 @@ struct Common {
 pub(super) struct ShowOptions {
     /// Show no progress, errors or summary; the exit status gives the verdict
     #[arg(short, long)]
-    quiet: bool,
+    pub(super) quiet: bool,
     /// Show this many errors of each rule, and after that its first in each file
     #[arg(long, value_name = "N", default_value_t = 10)]
     show_errors: u64,

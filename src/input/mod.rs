@@ -25,7 +25,7 @@ pub(crate) use content::format_by_name;
 pub(crate) use data_set::DataFile;
 pub use data_set::DataSet;
 pub use file::FileWatch;
-pub(crate) use file::{file_id, is_standard, map};
+pub(crate) use file::{file_id, is_standard, map, split_sheet};
 use head::Head;
 pub(crate) use lines::CTRL_Z;
 use text::Text;

@@ -57,6 +57,11 @@ impl Draft {
         };
         platform::replace(&name.path, &self.target)
     }
+
+    /// As [`Self::commit`], but under another name on the same file system.
+    pub fn commit_as(self, file: &File, target: &Path) -> io::Result<()> {
+        Self { target: target.to_owned(), ..self }.commit(file)
+    }
 }
 
 fn create_named(folder: &Path, private: bool) -> io::Result<(File, TemporaryName)> {

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use claims::Claims;
 use compress::Encoder;
-use draft::Draft;
+pub(crate) use draft::Draft;
 pub use folders::NewFolders;
 pub use printable::printable;
 

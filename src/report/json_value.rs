@@ -25,7 +25,7 @@ pub(super) fn write_each<T, W: Write>(
     out.write_all(&[*close])
 }
 
-pub(super) fn write_member<W: Write>(key: &str, value: &Value, out: &mut W) -> io::Result<()> {
+pub(crate) fn write_member<W: Write>(key: &str, value: &Value, out: &mut W) -> io::Result<()> {
     write_text(key, out)?;
     out.write_all(b": ")?;
     write_value(value, out)

@@ -26,6 +26,7 @@ pub use error_list::{ErrorList, ListFormat};
 pub use files::Files;
 pub use html::HtmlReport;
 pub use json::JsonReport;
+pub(crate) use json_value::write_member;
 pub use junit::JunitReport;
 pub(crate) use line_files::LineFiles;
 pub use line_files::LinePaths;
@@ -37,10 +38,10 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
 }
 
 /// Steps run one at a time, so an output's lock is never waited for. A panic ends the run anyway.
-fn lock<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn unlock<T>(state: Mutex<T>) -> T {
+pub(crate) fn unlock<T>(state: Mutex<T>) -> T {
     state.into_inner().unwrap_or_else(PoisonError::into_inner)
 }

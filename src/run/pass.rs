@@ -3,6 +3,7 @@
 mod paced;
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
@@ -191,7 +192,14 @@ fn run_shards(
         pass.budget.iter().for_each(Turn::abandon);
         pass.merge.abandon();
     };
-    let tallies = shards.share(|| pass.work(&shards, options, gauge.as_ref()), abandon)?;
+    let is_first = AtomicBool::new(true);
+    let work = || {
+        if is_first.swap(false, Relaxed) {
+            outputs.iter().for_each(|output| output.accompany());
+        }
+        pass.work(&shards, options, gauge.as_ref())
+    };
+    let tallies = shards.share(work, abandon)?;
     if let Some(fault) = pass.fault.into_inner() {
         return Err(Error::refusal(&file, fault));
     }

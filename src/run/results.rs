@@ -47,8 +47,8 @@ pub struct Verdict {
     #[serde(with = "wire::variables")]
     pub variables: Vec<(String, Value<'static>)>,
     #[serde(with = "wire::end")]
-    pub(super) end: Option<End>,
-    pub(super) fails_group: bool,
+    pub(crate) end: Option<End>,
+    pub(crate) fails_group: bool,
 }
 
 impl Verdict {
@@ -203,6 +203,10 @@ pub trait Output: Sync {
     fn prepare(&self, _piece: &Piece) -> Option<Step<'_>> {
         None
     }
+
+    /// Does work that cannot be sharded, such as hashing the data. In each pass one worker calls it before its first
+    /// shard, while the others go ahead.
+    fn accompany(&self) {}
 
     /// Takes the next collected and unmatched lines of a program, as CSV. It is called as steps are.
     fn write_lines(&self, _unit: usize, _collected: &[u8], _unmatched: &[u8]) -> io::Result<()> {

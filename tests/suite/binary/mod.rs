@@ -13,6 +13,7 @@ mod inputs;
 mod inspect;
 mod limits;
 mod many;
+mod projects;
 mod quarantine;
 mod refusals;
 mod runs;

@@ -1,0 +1,69 @@
+//! What a command prints: columns for people, or JSON for programs.
+
+use std::io::{self, BufWriter, Write};
+
+use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
+use shardpath::Error;
+use shardpath::output::printable;
+
+/// The version of the JSON's layout.
+const FORMAT: u32 = 1;
+
+#[derive(Args)]
+pub(in crate::cli) struct Answer {
+    /// How the answer is printed
+    #[arg(long, value_name = "NAME", default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Answer {
+    pub(super) fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
+
+    /// Prints objects: as the list `kind`, or as a line each with these fields.
+    pub(super) fn list(&self, kind: &str, items: &[Value], fields: &[&str]) -> Result<(), Error> {
+        self.either(kind, json!(items), || columns(items, fields))
+    }
+
+    /// Prints a value as the member `kind`, or else the text.
+    pub(super) fn either(&self, kind: &str, value: Value, text: impl FnOnce() -> String) -> Result<(), Error> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        match self.format {
+            Format::Json => writeln!(out, "{:#}", json!({"format": FORMAT, kind: value}))?,
+            Format::Text => out.write_all(printable(&text()).as_bytes())?,
+        }
+        Ok(out.flush()?)
+    }
+}
+
+/// A line for each object, with these fields. A single field is bare, for a shell to take; several have a heading.
+pub(super) fn columns(items: &[Value], fields: &[&str]) -> String {
+    let heading =
+        (fields.len() > 1 && !items.is_empty()).then(|| fields.iter().map(|field| field.to_uppercase()).collect());
+    let cells = items.iter().map(|item| fields.iter().map(|field| cell(field, &item[field])).collect());
+    let rows: Vec<Vec<String>> = heading.into_iter().chain(cells).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
+    let widths: Vec<usize> = (0..fields.len()).map(width).collect();
+    let line =
+        |row: &Vec<String>| row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>();
+    rows.iter().map(|row| format!("{}\n", line(row).trim_end())).collect()
+}
+
+fn cell(field: &str, value: &Value) -> String {
+    match value {
+        Value::Null => "-".into(),
+        Value::Bool(truth) => if *truth { "yes" } else { "no" }.into(),
+        Value::String(time) if field == "time" => time.split('.').next().unwrap_or_default().replace('T', " "),
+        Value::String(text) => text.replace('\n', "\\n"),
+        Value::Array(items) => items.iter().map(|item| cell(field, item)).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
+}

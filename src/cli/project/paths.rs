@@ -1,0 +1,83 @@
+//! `paths`.
+
+use clap::Subcommand;
+use serde_json::{Value, json};
+use shardpath::Error;
+use shardpath::project::{Group, LoadOptions, Member, Project};
+use shardpath_compiler::csvpath::syntax::SEPARATOR;
+
+use super::answer::Answer;
+use super::{open, open_to_add, unless_unknown};
+
+#[derive(Subcommand)]
+pub(in crate::cli) enum Paths {
+    /// Load csvpaths as a group, in place of any that it has, and print its reference
+    #[command(allow_missing_positional = true)]
+    Add {
+        /// The group's name [default: each file's own, less the extension, or the names in the JSON]
+        name: Option<String>,
+        /// A file of csvpaths, a folder of such files, or a .json file that lists them by group
+        path: String,
+        /// Keep the group's csvpaths, and add these after them
+        #[arg(long)]
+        append: bool,
+        /// The folders to keep the group's runs in, such as :year/:month/:run_dir
+        #[arg(long, value_name = "T")]
+        template: Option<String>,
+        #[command(flatten)]
+        answer: Answer,
+    },
+    /// List the groups, each with its csvpaths
+    List(Answer),
+    /// Print the csvpaths of a group
+    Show {
+        /// A group's name, GROUP#ID, or a reference to csvpaths
+        name: String,
+        #[command(flatten)]
+        answer: Answer,
+    },
+    /// Delete a group; its runs stay
+    Remove {
+        /// The group's name
+        name: String,
+    },
+}
+
+impl Paths {
+    pub(super) fn run(self) -> Result<(), Error> {
+        match self {
+            Self::Add { name, path, append, template, answer } => {
+                let (project, options) = (open_to_add()?, LoadOptions { append, template: template.as_deref() });
+                let groups = project.paths().add(name.as_deref(), &path, &options)?;
+                let groups = groups.iter().map(|group| described(&project, group));
+                answer.list("groups", &groups.collect::<Result<Vec<_>, _>>()?, &["reference"])
+            }
+            Self::List(answer) => {
+                let project = open()?;
+                let names = project.paths().names()?;
+                let groups = names.iter().map(|name| described(&project, &project.paths().get(name)?));
+                answer.list("groups", &groups.collect::<Result<Vec<_>, _>>()?, &["name", "ids", "template"])
+            }
+            Self::Show { name, answer } => {
+                let project = open()?;
+                let group = project.paths().get(&name)?;
+                answer.either("group", described(&project, &group)?, || as_text(&group.members))
+            }
+            Self::Remove { name } => unless_unknown(open()?.paths().remove(&name)?, "group", &name),
+        }
+    }
+}
+
+fn described(project: &Project, group: &Group) -> Result<Value, Error> {
+    let mut described = json!(group);
+    described["ids"] = group.members.iter().map(Member::id).collect();
+    described["reference"] = group.reference().into();
+    described["template"] = project.paths().template(&group.name)?.into();
+    Ok(described)
+}
+
+/// The csvpaths as a rules file.
+pub(super) fn as_text(members: &[Member]) -> String {
+    let texts = members.iter().map(|member| format!("{}\n", member.text.replace("\r\n", "\n")));
+    texts.collect::<Vec<_>>().join(&format!("\n{SEPARATOR}\n\n"))
+}

@@ -1,0 +1,126 @@
+//! `run`.
+
+use std::path::Path;
+
+use clap::Args;
+use serde_json::{Value, json};
+use shardpath::output::OutputFile;
+use shardpath::project::{Job, Project, RunOutcome, RunRequest};
+use shardpath::report::{JsonReport, Reports};
+use shardpath::{CompileOptions, Error, Output};
+
+use super::answer::Answer;
+use super::{Status, notify, open_to_add, runs, tell};
+use crate::cli::options::{DataOptions, RuleOptions};
+use crate::cli::reports::ReportOptions;
+use crate::cli::run::ShowOptions;
+
+/// Options for rules that a group cannot hold.
+const OF_OTHER_LANGUAGES: [&str; 4] = ["language", "any_order", "paths", "file_threads"];
+
+#[derive(Args)]
+#[command(
+    after_help = "Exit status: 0 if the data is valid, 1 if it is not, 2 if there is no verdict or a transfer failed."
+)]
+#[command(mut_args = |option| if OF_OTHER_LANGUAGES.contains(&option.get_id().as_str()) { option.hide(true) } else { option })]
+pub(in crate::cli) struct Run {
+    /// A group's name, GROUP#ID, or a reference to csvpaths
+    group: String,
+    /// A named file, or a reference to files or results; each file that it picks gets a run
+    file: String,
+    /// Keep verdicts, errors, printouts and variables, but no lines
+    #[arg(long)]
+    fast_forward: bool,
+    /// Pass each line through all csvpaths, with their edits, before the next
+    #[arg(long)]
+    breadth_first: bool,
+    /// The folders to keep the run in, such as :year/:month/:run_dir [default: the group's]
+    #[arg(long, value_name = "T")]
+    template: Option<String>,
+    /// First register this as a version of FILE, and run on it
+    #[arg(long, value_name = "PATH")]
+    add: Option<String>,
+    /// The folders to keep that version in, such as invoices/:filename
+    #[arg(long, value_name = "T", requires = "add")]
+    file_template: Option<String>,
+    #[command(flatten)]
+    answer: Answer,
+    #[command(flatten)]
+    showing: ShowOptions,
+    #[command(flatten)]
+    reports: ReportOptions,
+    #[command(flatten)]
+    rules: RuleOptions,
+    #[command(flatten)]
+    reading: DataOptions,
+}
+
+impl Run {
+    pub(super) fn run(self) -> Result<Status, Error> {
+        let mut job = self.prepare(&open_to_add()?)?;
+        notify(job.notices());
+        let further = self.reports.paths();
+        let answer = self.answer.is_json().then_some(Path::new("-"));
+        let paths: Vec<&Path> =
+            self.showing.report.as_deref().into_iter().chain(further.iter()).chain(answer).collect();
+        let terminal = self.showing.terminal(job.rules().units().len(), &paths, || job.size())?;
+        job.watch(terminal.progress());
+        job.check_outputs(&paths)?;
+        let report = self.showing.report.as_deref().map(|path| OutputFile::create(path, &[])).transpose()?;
+        let report = report.map(|file| JsonReport::new(job.rules(), file)).transpose()?;
+        let reports = Reports::create(&further, job.rules(), &[])?;
+        let outputs: Vec<&dyn Output> =
+            report.iter().map(|report| report as _).chain([&reports as _, &terminal as _]).collect();
+
+        let (mut status, mut outcomes) = (Status::Valid, Vec::new());
+        for input in job.inputs() {
+            match job.run(input, &outputs) {
+                Ok(outcome) => outcomes.push(outcome),
+                Err(Error::Input(refusal)) if job.inputs().len() > 1 => {
+                    outputs.iter().try_for_each(|output| output.refuse(&refusal.name, &refusal.cause.to_string()))?;
+                    status = Status::NoVerdict;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let files = report.map(JsonReport::finish).transpose()?.into_iter().chain(reports.finish()?);
+        let finished = files.map(OutputFile::finish).collect::<Result<Vec<_>, _>>()?;
+        finished.into_iter().try_for_each(|file| file.commit())?;
+        terminal.finish(Some("each result's errors.json"))?;
+        if self.answer.is_json() {
+            self.answer.list("runs", &outcomes.iter().map(described).collect::<Result<Vec<_>, _>>()?, &[])?;
+        }
+        Ok(outcomes.into_iter().map(|outcome| self.conclude(outcome)).fold(status, Status::max))
+    }
+
+    fn prepare(&self, project: &Project) -> Result<Job, Error> {
+        let add = |path| project.files().add(&self.file, path, self.file_template.as_deref());
+        let version = self.add.as_deref().map(add).transpose()?;
+        notify(project.files().notices(version.as_slice())?);
+        project.prepare(RunRequest {
+            version,
+            collect: !self.fast_forward,
+            breadth_first: self.breadth_first,
+            template: self.template.clone(),
+            compile: self.rules.resolve(CompileOptions::default()),
+            run: self.reading.resolve(),
+            ..RunRequest::new(&self.group, &self.file)
+        })
+    }
+
+    fn conclude(&self, outcome: RunOutcome) -> Status {
+        let status = if outcome.passed() { Status::Valid } else { Status::Invalid };
+        if !self.showing.quiet {
+            tell(&format!("{} is in {}", outcome.run.reference(), outcome.run.home));
+        }
+        notify(outcome.notices);
+        outcome.failed_transfers.iter().for_each(|failure| tell(&format!("error: {failure}")));
+        if outcome.failed_transfers.is_empty() { status } else { Status::NoVerdict }
+    }
+}
+
+fn described(outcome: &RunOutcome) -> Result<Value, Error> {
+    let mut described = runs::with_results(&outcome.run)?;
+    described["failed_transfers"] = json!(outcome.failed_transfers);
+    Ok(described)
+}

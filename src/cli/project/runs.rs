@@ -1,0 +1,149 @@
+//! `runs`.
+
+use std::time::Duration;
+
+use clap::{ArgGroup, Subcommand};
+use serde_json::{Value, json};
+use shardpath::Error;
+use shardpath::project::{Retention, Run, RunResult, Unfinished};
+
+use super::answer::{Answer, columns};
+use super::{open, tell};
+
+const OF_RUNS: [&str; 5] = ["reference", "time", "file", "valid", "errors"];
+const OF_RESULTS: [&str; 6] = ["id", "valid", "errors", "scanned", "matched", "folder"];
+
+#[derive(Subcommand)]
+pub(in crate::cli) enum Runs {
+    /// List the complete runs, oldest first
+    List {
+        /// A group's name, or a reference to some of its runs [default: all groups]
+        group: Option<String>,
+        /// List instead the runs that are in progress, or were killed
+        #[arg(long, conflicts_with = "group")]
+        unfinished: bool,
+        #[command(flatten)]
+        answer: Answer,
+    },
+    /// Show a run with the result of each csvpath
+    Show {
+        /// A reference to a run, or a group's name for its latest
+        run: String,
+        #[command(flatten)]
+        answer: Answer,
+    },
+    /// Show which runs are past their time and, with --yes, delete them and what killed runs have left
+    #[command(group = ArgGroup::new("limit").required(true).multiple(true))]
+    Prune {
+        /// A group's name [default: all groups]
+        group: Option<String>,
+        /// Only runs that started longer ago than this, such as 36h, 90d or 8w
+        #[arg(long, value_name = "AGE", value_parser = age, group = "limit")]
+        older_than: Option<Duration>,
+        /// Spare so many of each group's latest runs
+        #[arg(long, value_name = "N", group = "limit")]
+        keep: Option<usize>,
+        /// Delete them
+        #[arg(long)]
+        yes: bool,
+        #[command(flatten)]
+        answer: Answer,
+    },
+}
+
+impl Runs {
+    pub(super) fn run(self) -> Result<(), Error> {
+        let archive = open()?.archive();
+        match self {
+            Self::List { unfinished: true, answer, .. } => {
+                let runs: Vec<Value> = archive.unfinished()?.iter().map(of_unfinished).collect();
+                answer.list("runs", &runs, &["status", "time", "group", "file", "folder"])
+            }
+            Self::List { group, answer, .. } => {
+                let runs = match group {
+                    Some(reference) if reference.starts_with('$') => archive.find(&reference)?,
+                    group => archive.runs(group.as_deref())?,
+                };
+                answer.list("runs", &summaries(&runs)?, &OF_RUNS)
+            }
+            Self::Show { run, answer } => {
+                let run = [with_results(&archive.run(&run)?)?];
+                let results = run[0]["results"].as_array().map_or(&[][..], Vec::as_slice);
+                answer.either("run", run[0].clone(), || columns(&run, &OF_RUNS) + "\n" + &columns(results, &OF_RESULTS))
+            }
+            Self::Prune { group, older_than, keep, yes, answer } => {
+                let runs = archive.expired(group.as_deref(), Retention { age: older_than, count: keep })?;
+                let killed = archive.unfinished()?.iter().filter(|run| !run.is_running).count();
+                answer.list("runs", &summaries(&runs)?, &OF_RUNS)?;
+                let counts = format!("{} complete and {killed} killed", runs.len());
+                if yes {
+                    archive.delete(&runs)?;
+                    tell(&format!("runs deleted: {counts}"));
+                } else {
+                    tell(&format!("runs that --yes would delete: {counts}"));
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+pub(super) fn summaries(runs: &[Run]) -> Result<Vec<Value>, Error> {
+    runs.iter().map(summary).collect()
+}
+
+fn summary(run: &Run) -> Result<Value, Error> {
+    let manifest = run.manifest()?;
+    Ok(json!({
+        "reference": run.reference(),
+        "group": run.group,
+        "time": manifest["time"],
+        "time_completed": manifest["time_completed"],
+        "valid": manifest["all_valid"],
+        "errors": manifest["error_count"],
+        "file": manifest["named_file_name"],
+        "file_path": manifest["named_file_path"],
+        "fingerprint": manifest["named_file_fingerprint"],
+        "uuid": manifest["run_uuid"],
+        "folder": run.home,
+    }))
+}
+
+pub(super) fn with_results(run: &Run) -> Result<Value, Error> {
+    let mut described = summary(run)?;
+    described["results"] = run.results()?.iter().map(of_result).collect::<Result<_, _>>()?;
+    Ok(described)
+}
+
+pub(super) fn of_result(result: &RunResult) -> Result<Value, Error> {
+    let runtime = &result.meta()?["runtime_data"];
+    Ok(json!({
+        "reference": result.reference(),
+        "id": result.id,
+        "valid": result.is_valid(),
+        "errors": result.error_count(),
+        "scanned": runtime["count_scans"],
+        "matched": runtime["count_matches"],
+        "folder": result.home,
+        "data": Some(result.data_file()).filter(|data| data.exists()),
+        "files": result.manifest["file_fingerprints"],
+    }))
+}
+
+fn of_unfinished(Unfinished { folder, manifest, is_running }: &Unfinished) -> Value {
+    json!({
+        "status": if *is_running { "running" } else { "killed" },
+        "time": manifest["time"],
+        "group": manifest["named_results_name"],
+        "file": manifest["named_file_name"],
+        "folder": folder,
+    })
+}
+
+fn age(text: &str) -> Result<Duration, &'static str> {
+    let units = [('s', 1), ('h', 3600), ('d', 24 * 3600), ('w', 7 * 24 * 3600)];
+    let seconds = units
+        .into_iter()
+        .find_map(|(unit, seconds)| text.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(seconds));
+    seconds.map(Duration::from_secs).ok_or("give a whole number with s, h, d or w, such as 90d")
+}

@@ -1,0 +1,146 @@
+//! A run is written out of sight, and enters the archive whole.
+//!
+//! It waits in `.running/KEY/run`. KEY is made from the folder that it is to have, so making `KEY` reserves that. Its
+//! process holds the lock on `KEY/lock`, by which others tell a run in progress from one that was killed.
+
+use std::fs::{self, File};
+use std::io;
+
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use super::{Archive, Run};
+use crate::Error;
+use crate::project::location::{Lock, MANIFEST, sync_folder};
+use crate::project::moment::Moment;
+use crate::project::{Location, fingerprint, list, refuse};
+
+const RUNNING: &str = ".running";
+const RUN: &str = "run";
+const LOCK: &str = "lock";
+/// What the run adds to the archive's list, kept in case it is killed between its last two steps.
+const ENTRIES: &str = "entries.json";
+
+/// A run that is being written. Unless it is published it leaves nothing.
+pub struct Staging {
+    /// The run as it will be.
+    pub run: Run,
+    /// Where its files are meanwhile.
+    pub folder: Location,
+    archive: Location,
+    awaits_listing: bool,
+    _alive: Lock,
+}
+
+/// A run that has started, and is not in the archive.
+#[derive(Debug, Clone)]
+pub struct Unfinished {
+    /// Where its files are.
+    pub folder: Location,
+    /// Its manifest.json, or null if it has none yet.
+    pub manifest: Value,
+    /// Whether its process is still at work.
+    pub is_running: bool,
+}
+
+impl Archive {
+    /// The runs that are in progress or were killed, oldest first.
+    pub fn unfinished(&self) -> Result<Vec<Unfinished>, Error> {
+        let mut runs = Vec::new();
+        for folder in self.folder.join(RUNNING).entries()?.iter().map(|key| key.join(RUN)).filter(Location::exists) {
+            let manifest = folder.join(MANIFEST).read_json().ok().flatten().unwrap_or_default();
+            runs.push(Unfinished { is_running: is_alive(&folder.parent()), folder, manifest });
+        }
+        runs.sort_by(|a, b| a.manifest["time"].as_str().cmp(&b.manifest["time"].as_str()));
+        Ok(runs)
+    }
+
+    /// Reserves a folder for a run that starts now. `folders` is what its template gives.
+    pub(in crate::project) fn begin(&self, group: &str, folders: &str, now: Moment) -> Result<Staging, Error> {
+        self.folder.within(&format!("{group}/{folders}"))?;
+        let _lock = self.folder.lock()?;
+        let (running, first) = (self.folder.join(RUNNING), format!("{folders}{}", now.stamp()));
+        let places = std::iter::once(first.clone()).chain((0u64..).map(|number| format!("{first}_{number}")));
+        let key_of =
+            |run: &Run| running.join(&fingerprint::of_bytes(format!("{group}/{}", run.place()).as_bytes())[..16]);
+        let mut runs = places.map(|place| Run::new(&self.folder, group, &place));
+        let run = runs.find(|run| !run.home.exists() && !key_of(run).exists()).expect("there are numbers enough");
+        let (key, folder) = (key_of(&run), key_of(&run).join(RUN));
+        fs::create_dir_all(key.path()).map_err(|cause| key.unwritable(cause))?;
+        let _alive = key.join(LOCK).lock_file()?;
+        fs::create_dir(folder.path()).map_err(|cause| folder.unwritable(cause))?;
+        Ok(Staging { run, folder, archive: self.folder.clone(), awaits_listing: false, _alive })
+    }
+}
+
+impl Staging {
+    /// Syncs the run, moves it to its folder, and adds these entries to the archive's list.
+    pub fn publish(mut self, entries: &[Value]) -> Result<Run, Error> {
+        let (key, home, list) = (self.folder.parent(), &self.run.home, self.archive.join(MANIFEST));
+        key.join(ENTRIES).put_json(&entries)?;
+        sync_tree(&key).map_err(|cause| home.unwritable(cause))?;
+
+        let _lock = self.archive.lock()?;
+        list_stranded(&self.archive)?;
+        let (file, draft) = list::extended(&list, entries)?;
+        file.sync_all().map_err(|cause| list.unwritable(cause))?;
+        if home.exists() {
+            return refuse(format!("another program has made {home} during this run, which is not kept; run it again"));
+        }
+        home.parent().make_folder()?;
+        fs::rename(self.folder.path(), home.path()).map_err(|cause| home.unwritable(cause))?;
+        self.awaits_listing = true;
+        home.parent().sync_folder()?;
+        list.commit(&file, draft)?;
+        self.awaits_listing = false;
+        Ok(self.run.clone())
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        if !self.awaits_listing {
+            _ = self.folder.parent().remove();
+        }
+    }
+}
+
+fn is_alive(key: &Location) -> bool {
+    File::open(key.join(LOCK).path()).is_ok_and(|lock| lock.try_lock_shared().is_err())
+}
+
+/// The keys of runs that were killed. The caller holds the archive's lock.
+fn abandoned(archive: &Location) -> Result<impl Iterator<Item = Location>, Error> {
+    Ok(archive.join(RUNNING).entries()?.into_iter().filter(|key| !is_alive(key)))
+}
+
+/// Lists the runs that were killed when they had reached their folders. The caller holds the archive's lock.
+fn list_stranded(archive: &Location) -> Result<(), Error> {
+    for key in abandoned(archive)?.filter(|key| !key.join(RUN).exists()) {
+        let (entries, list) =
+            (key.join(ENTRIES).read_json::<Vec<Value>>()?.unwrap_or_default(), archive.join(MANIFEST));
+        if let Some(uuid) = entries.first().and_then(|entry| entry["run_uuid"].as_str())
+            && memchr::memmem::find(&list.read()?.unwrap_or_default(), uuid.as_bytes()).is_none()
+        {
+            list::append(&list, &entries)?;
+        }
+        key.remove()?;
+    }
+    Ok(())
+}
+
+/// Deletes what killed runs have left. The caller holds the archive's lock.
+pub(super) fn sweep(archive: &Location) -> Result<(), Error> {
+    list_stranded(archive)?;
+    abandoned(archive)?.try_for_each(|key| archive.bin(&key).map(drop))
+}
+
+/// Syncs side by side, so that the file system can commit all at once.
+fn sync_tree(folder: &Location) -> io::Result<()> {
+    let entries: Vec<_> = WalkDir::new(folder.path()).into_iter().collect::<Result<_, _>>()?;
+    entries.par_iter().try_for_each(|entry| match entry.file_type().is_dir() {
+        true => sync_folder(entry.path()),
+        false => File::options().write(true).open(entry.path())?.sync_all(),
+    })
+}

@@ -1,0 +1,180 @@
+//! One run, from reserving its folder to its transfers.
+
+use std::fs;
+
+use serde_json::Value;
+use shardpath_vm::End;
+
+use super::errors::Wording;
+use super::input::Verifier;
+use super::passes::Pass;
+use super::records::{self, Records};
+use super::relay::Relay;
+use super::surroundings::Finished;
+use super::writer::{Folder, PassWriter, Rendered, ResultWriter};
+use super::{Job, RunInput, RunOutcome, transfers};
+use crate::input::Data;
+use crate::project::archive::{DATA, META, Staging, VARIABLES};
+use crate::project::location::{MANIFEST, pretty};
+use crate::project::moment::Moment;
+use crate::project::{Location, fingerprint, template};
+use crate::{Error, Language, Output, Rules, Verdict};
+
+pub(super) struct Running<'r> {
+    job: &'r Job,
+    input: &'r RunInput,
+    staging: Staging,
+    records: Records<'r>,
+    /// By chosen csvpath.
+    verdicts: Vec<Verdict>,
+    /// The results of those that have run, by chosen csvpath.
+    results: Vec<Option<Ended>>,
+}
+
+/// What a csvpath has left when its pass is over.
+pub(super) struct Ended {
+    pub(super) folder: Folder,
+    /// The csvpath whose lines it read.
+    pub(super) source: Option<usize>,
+    pub(super) started: Moment,
+    pub(super) ended: Moment,
+}
+
+impl<'r> Running<'r> {
+    pub(super) fn begin(job: &'r Job, input: &'r RunInput) -> Result<Self, Error> {
+        let (project, now) = (job.project(), Moment::now());
+        let folders = template::expand(job.template(), template::RUN, &input.source, now)?;
+        let group_uuid = project.paths().uuid_of(&job.group)?;
+        let staging = project.archive().begin(&job.group.name, &folders, now)?;
+        let records = Records::new(job, input, staging.run.clone(), now, group_uuid);
+        staging.folder.join(MANIFEST).put_json(&records.started())?;
+        let units = job.rules.units().iter();
+        let verdicts: Vec<Verdict> = units.map(|unit| Verdict::new(unit, Some(input.file.to_string()))).collect();
+        Ok(Self { job, input, staging, records, results: verdicts.iter().map(|_| None).collect(), verdicts })
+    }
+
+    pub(super) fn complete(mut self, outputs: &[&dyn Output]) -> Result<RunOutcome, Error> {
+        let (job, input) = (self.job, self.input);
+        let rendered = Rendered::new(job.project().root(), input.file.path());
+        let verifier = Verifier::new(input);
+        let outputs = [outputs, &[&rendered, &verifier]].concat();
+        let ran = job.passes.iter().try_for_each(|pass| self.run_pass(pass, &outputs));
+        // A changed file explains any other fault.
+        let (fingerprint, complaint) = verifier.finish()?;
+        if let Some(complaint) = complaint.as_ref().filter(|_| job.project().config.halts_on_changed_files()) {
+            return Err(input.file.fault(complaint));
+        }
+        ran?;
+        if self.verdicts.iter().any(|verdict| verdict.fails_group) {
+            self.verdicts.iter_mut().for_each(|verdict| verdict.valid &= !verdict.ran);
+        }
+        let entries = self.write_records(&fingerprint)?;
+        rendered.commit(&self.verdicts)?;
+        let run = self.staging.publish(&entries)?;
+        let notices = complaint.map(|complaint| format!("{}: {complaint}", input.file)).into_iter().collect();
+        let mut outcome = RunOutcome { run, verdicts: self.verdicts, notices, failed_transfers: Vec::new() };
+        transfers::make(job, &mut outcome)?;
+        Ok(outcome)
+    }
+
+    fn run_pass(&mut self, pass: &Pass, outputs: &[&dyn Output]) -> Result<(), Error> {
+        let job = self.job;
+        let stopper = self.verdicts.iter().position(|verdict| verdict.end == Some(End::StopAll));
+        let members = &pass.members[..pass.members.partition_point(|&member| stopper.is_none_or(|last| member < last))];
+        if members.is_empty() {
+            return Ok(());
+        }
+        let (started, file) = (Moment::now(), self.records.file_read(pass.source));
+        let has_data = |member| job.request.collect || job.passes.iter().any(|pass| pass.source == Some(member));
+        let results = members.iter().map(|&member| {
+            let wording = Wording::new(job.project().config.error_pattern(), &self.records.of_errors(member, &file));
+            ResultWriter::create(self.folder_of(member), &job.outlines[member].modes, wording, has_data(member))
+        });
+        let writer = PassWriter { results: results.collect::<Result<_, _>>()?, keeps_unmatched: job.request.collect };
+
+        let data = pass.source.map_or_else(|| self.input.file.clone(), |source| self.folder_of(source).join(DATA));
+        let verdicts = if pass.source.is_some() && fs::metadata(data.path()).is_ok_and(|data| data.len() == 0) {
+            // That a csvpath collected nothing is no fault of the file.
+            members.iter().map(|&member| Verdict { ran: true, ..self.verdicts[member].clone() }).collect()
+        } else {
+            let relays = outputs.iter().map(|&output| Relay { output, members, file: file.as_str() });
+            let relays: Vec<Relay> = relays.collect();
+            let outputs: Vec<&dyn Output> = relays.iter().map(|relay| relay as _).chain([&writer as _]).collect();
+            let own = self.compile(members, pass.source.is_some(), members.iter().copied().any(has_data))?;
+            let options = self.input.options(&job.request.run, pass.source.is_some());
+            crate::run(own.as_ref().unwrap_or(&job.rules), Some(Data::Path(data.path().into())), &options, &outputs)?
+        };
+
+        for ((&member, verdict), result) in members.iter().zip(verdicts).zip(writer.results) {
+            let folder = result.finish(&verdict)?;
+            if verdict.ran {
+                self.results[member] = Some(Ended { folder, source: pass.source, started, ended: Moment::now() });
+            } else {
+                folder.location.remove()?;
+            }
+            self.verdicts[member] = Verdict { file: file.to_string(), ..verdict };
+        }
+        Ok(())
+    }
+
+    /// The rules for a pass, unless they are those of the whole job.
+    fn compile(&self, members: &[usize], reads_result: bool, collect: bool) -> Result<Option<Rules>, Error> {
+        let job = self.job;
+        if members.len() == self.verdicts.len() {
+            return Ok(None);
+        }
+        // Only the first of a pass can refer to its own group.
+        let refers = job.outlines[members[0]].refers_to.contains(&job.group.name);
+        let earlier = (0..members[0]).filter(|&member| refers && self.verdicts[member].ran).map(|member| Finished {
+            verdict: self.verdicts[member].clone(),
+            match_part: job.outlines[member].match_part.clone(),
+            data: job.request.collect.then(|| self.folder_of(member).join(DATA)),
+        });
+        let mut options = job.request.compile.clone();
+        options.collect = collect;
+        options.group.reads_archive |= reads_result;
+        options.group.surroundings = Some(job.neighbours.during(&job.group.name, earlier.collect()));
+        options.group.members = options.group.members.map(|all| members.iter().map(|&member| all[member]).collect());
+        Ok(Some(Rules::compile(job.rules.name(), &job.group.text, Language::CsvPath, &options)?))
+    }
+
+    /// Writes what is known only at the end. Gives the entries for the archive's list.
+    fn write_records(&mut self, fingerprint: &str) -> Result<Vec<Value>, Error> {
+        let Self { job, input, records, staging, .. } = self;
+        let ran = self.results.iter_mut().enumerate().filter_map(|(member, ended)| Some((member, ended.as_mut()?)));
+        let (mut manifests, mut entries) = (Vec::new(), Vec::new());
+        for (index, (member, ended)) in ran.enumerate() {
+            let verdict = &self.verdicts[member];
+            let meta = pretty(&records.meta(member, index, verdict, ended));
+            let folder = &mut ended.folder;
+            if !job.request.collect && folder.closed.remove(DATA).is_some() {
+                let data = folder.location.join(DATA);
+                fs::remove_file(data.path()).map_err(|cause| data.unwritable(cause))?;
+            }
+            folder.append(META, &meta)?;
+            let written = records::write_variables(verdict, folder.file(VARIABLES)?);
+            written.map_err(|cause| folder.location.join(VARIABLES).unwritable(cause))?;
+            if job.request.collect && job.outlines[member].collects_original {
+                let name = format!("original.{}", input.file.name().split_once('.').unwrap_or_default().1);
+                let copied = fingerprint::pour(input.file.open()?, folder.file(&name)?);
+                copied.map_err(|cause| folder.location.join(&name).unwritable(cause))?;
+            }
+            folder.close()?;
+            let manifest = records.result(member, index, verdict, ended);
+            ended.folder.location.join(MANIFEST).put_json(&manifest)?;
+            entries.push(records.entry(&manifest));
+            manifests.push(manifest);
+        }
+        if let Some(extra_data) = &job.request.extra_data {
+            let folder = staging.folder.join("_extra_data");
+            folder.make_folder()?;
+            folder.join("extra.json").put_json(extra_data)?;
+        }
+        staging.folder.join(MANIFEST).put_json(&records.completed(&manifests, fingerprint))?;
+        Ok(entries)
+    }
+
+    fn folder_of(&self, member: usize) -> Location {
+        self.staging.folder.join(&self.verdicts[member].id)
+    }
+}
