@@ -229,8 +229,8 @@ def test_the_files_that_rules_make_appear_when_the_run_ends():
 
 def test_blank_lines_can_be_scanned():
     path = CsvPath(skip_blank_lines=False)
-    assert path.collect('$d.csv[*][ push("l", line_number()) not(#a) ]') == [[]]
-    assert (path.variables, path.scan_count) == ({"l": [0, 1, 2, 3, 4, 5, 6]}, 7)
+    assert path.collect('$d.csv[*][ push("l", #a) not(#a) ]') == [[]]
+    assert (path.variables, path.scan_count) == ({"l": ["a", "1", None, "2", "3", "4", "5"]}, 7)
 
 
 def test_next_streams_in_bounded_memory():

@@ -223,7 +223,7 @@ impl Lines for CsvLines<'_> {
         scratch: &'a Scratch,
         out: &mut Column<'a>,
     ) {
-        let left;
+        let mut left;
         let mut rows = rows;
         if let Rows::Many(all) = rows
             && let Some(lane) = out.text_lane()
@@ -232,6 +232,10 @@ impl Lines for CsvLines<'_> {
                 true => self.read_lane::<true>(first, all, place, scratch, lane),
                 false => self.read_lane::<false>(first, all, place, scratch, lane),
             };
+            // A blank line has no cell, not an empty one.
+            let blanks = self.blanks()[self.blanks().partition_point(|&line| (line as usize) < first)..].iter();
+            let blanks = blanks.map(|&line| line as usize - first).take_while(|&row| row < BATCH_ROWS);
+            blanks.for_each(|row| left.set(row, all.has(row)));
             rows = Rows::Many(&left);
         }
         rows.each(|row| {
