@@ -11,6 +11,7 @@ mod streams;
 mod values;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
@@ -22,7 +23,10 @@ static ALLOCATOR: shardpath::platform::HugePageAllocator = shardpath::platform::
 #[pyfunction]
 fn main(py: Python, words: Vec<OsString>) -> u8 {
     shardpath::platform::install_signal_handlers();
-    py.detach(|| shardpath::cli::main(words))
+    let status = py.detach(|| shardpath::cli::main(words));
+    // The runtime of a Rust program would do so when it ends.
+    _ = io::stdout().flush();
+    status
 }
 
 /// The text with its control characters spelt out, so that they do not act on a terminal.
