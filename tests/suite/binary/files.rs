@@ -24,8 +24,8 @@ fn a_table_and_a_page_appear_under_their_names() {
 fn a_run_without_a_verdict_leaves_nothing() {
     let rules = r#"$[1*][ parquet.stock(string(#item), integer(#qty)) jinja("t.j2", "out.txt") ]"#;
     let folder = Folder::with(&[("rules", rules), ("t.j2", "x")]);
-    folder.write("bad.csv", [b"item,qty\n", "nut,4\n".repeat(100_000).as_bytes(), b"\xff,1\n"].concat());
-    assert_eq!(folder.run("validate rules bad.csv --encoding utf-8").status, 2);
+    folder.write("bad.csv", [b"item,qty\n", "nut,4\n".repeat(1000).as_bytes(), b"\xff,1\n"].concat());
+    assert_eq!(folder.run("validate rules bad.csv --encoding utf-8 --shard-size 1K").status, 2);
     assert!(folder.run("validate rules bad.csv bad.csv").err.contains("one data file at a time"));
     assert_eq!(folder.list(""), ["bad.csv", "rules", "t.j2"]);
 }
