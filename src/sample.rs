@@ -1,6 +1,5 @@
 //! A few lines of a large input, to develop rules on.
 
-use std::collections::BinaryHeap;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
@@ -51,6 +50,31 @@ struct Ticket {
     record: String,
 }
 
+/// The tickets that are still in the draw.
+struct Drum {
+    tickets: Vec<Ticket>,
+    size: usize,
+    /// No higher lot can win any more.
+    highest: u64,
+}
+
+impl Drum {
+    /// Thinning half at a time takes constant time for each ticket, where a heap of millions would miss the cache.
+    fn add(&mut self, drawn: &mut Vec<Ticket>) {
+        self.tickets.append(drawn);
+        if self.tickets.len() / 2 > self.size {
+            self.thin();
+        }
+    }
+
+    fn thin(&mut self) {
+        if self.tickets.len() > self.size {
+            self.highest = self.tickets.select_nth_unstable(self.size).1.lot;
+            self.tickets.truncate(self.size);
+        }
+    }
+}
+
 /// Takes `count` lines of the data, or all if it has fewer. Blank lines are never taken.
 ///
 /// A line's lot depends on the seed and on its place alone, so shards draw in parallel, and the sample is the same for
@@ -80,27 +104,21 @@ pub fn sample(data: Data, count: u64, choice: Choice, options: &RunOptions) -> R
     let seed = seed.map(|seed| fastrand::Rng::with_seed(seed).u64(..));
     let lot_of = |place: u64| seed.filter(|_| place >= headers).map_or(place, |seed| draw(seed, place));
 
-    let drum = Mutex::new(BinaryHeap::<Ticket>::new());
+    let drum = Mutex::new(Drum { tickets: Vec::new(), size: size.try_into().unwrap_or(usize::MAX), highest: wanted });
     let lock = || drum.lock().unwrap_or_else(PoisonError::into_inner);
-    let bar =
-        |drum: &BinaryHeap<Ticket>| drum.peek().filter(|_| drum.len() as u64 == size).map_or(u64::MAX, |top| top.lot);
     survey.visit(wanted, Vec::new, |drawn, stretch| {
-        let most = bar(&lock());
-        stretch
-            .rows()
-            .for_each(|(place, line)| drawn.extend(Some((lot_of(place), place, line)).filter(|drawn| drawn.0 <= most)));
-        let mut drum = lock();
-        for (lot, place, line) in drawn.drain(..) {
-            if lot <= bar(&drum) {
-                drum.push(Ticket { lot, place, record: stretch.record(line).to_owned() });
-            }
-            if drum.len() as u64 > size {
-                drum.pop();
+        let highest = lock().highest;
+        for (place, line) in stretch.rows() {
+            let lot = lot_of(place);
+            if lot <= highest {
+                drawn.push(Ticket { lot, place, record: stretch.record(line).to_owned() });
             }
         }
+        lock().add(drawn);
     })?;
 
-    let mut chosen = std::mem::take(&mut *lock()).into_vec();
+    lock().thin();
+    let mut chosen = std::mem::take(&mut lock().tickets);
     chosen.sort_unstable_by_key(|ticket| ticket.place);
     Ok(Sample {
         records: chosen.into_iter().map(|ticket| ticket.record).collect(),

@@ -25,10 +25,12 @@ const EXAMPLES: &[(&str, &[Example])] = &[
     ]),
     ("shardpath validate", &[
         ("Check a file", "shardpath validate orders.csvpath orders.csv"),
-        ("Check a pipe against a CSV Schema, and keep every result", "curl -s $URL | shardpath validate letters.csvs - --report report.json"),
+        ("Check a night's files, and write a page to send back", "shardpath validate orders.csvpath incoming/ --html report.html --errors errors.csv"),
+        ("Part the good rows from the bad", "shardpath validate orders.csvpath orders.csv --accepted good.csv --rejects bad.csv"),
+        ("Check against a CSV Schema in a CI job", "shardpath validate letters.csvs 'data/*.csv' --quiet --max-errors 100 --junit junit.xml"),
     ]),
     ("shardpath collect", &[
-        ("Show the lines that match", "shardpath collect late.csvpath orders.csv"),
+        ("Show the header and the lines that match", "shardpath collect late.csvpath orders.csv --header"),
         ("Part a file in two, compressing one", "shardpath collect late.csvpath orders.csv -o late.csv --unmatched rest.csv.gz"),
         ("Clean a file with a csv-sanity ruleset", "shardpath collect ruleset.json members.csv -o clean.csv"),
     ]),

@@ -112,7 +112,7 @@ fn doubts(table: &Table, target: &impl Target) -> Vec<String> {
     let of_table = [
         is_headless.then(|| "the first line is taken for the header row, but it looks like data".to_owned()),
         table
-            .short
+            .cut_short
             .map(|line| format!("line {line} has fewer cells than the header, so the last columns are optional")),
         table.long.map(|line| format!("line {line} has more cells than the header, so further cells are let pass")),
         (table.empty_rows > 0)

@@ -1,4 +1,4 @@
-//! What the cells of each column have in common. Workers profile their own shards, and the order of merging does not matter.
+//! What the cells of each column have in common. Workers profile their own shards, which merge in any order.
 
 use shardpath_scalar::{text, window};
 use shardpath_vm::{BATCH_ROWS, Lines, Scratch};
@@ -26,6 +26,8 @@ pub(super) struct Table {
     /// The first line with fewer cells than the header, and the first with more.
     pub(super) short: Option<u64>,
     pub(super) long: Option<u64>,
+    /// The first of the short lines that is not empty.
+    pub(super) cut_short: Option<u64>,
 }
 
 #[derive(Clone)]
@@ -61,6 +63,7 @@ impl Table {
             empty_rows: 0,
             short: None,
             long: None,
+            cut_short: None,
         }
     }
 
@@ -100,10 +103,14 @@ impl Table {
                 first.get_or_insert_with(|| stretch.text_line(line));
             }
             self.rows += 1;
-            match (0..width).all(|index| is_blank(line, index)) {
-                true => self.empty_rows += 1,
-                false => rows.push((line, width)),
+            if (0..width).all(|index| is_blank(line, index)) {
+                self.empty_rows += 1;
+                continue;
             }
+            if width < self.columns.len() {
+                self.cut_short.get_or_insert_with(|| stretch.text_line(line));
+            }
+            rows.push((line, width));
         }
         rows
     }
@@ -115,6 +122,7 @@ impl Table {
             empty_rows: self.empty_rows + other.empty_rows,
             short: earliest(self.short, other.short),
             long: earliest(self.long, other.long),
+            cut_short: earliest(self.cut_short, other.cut_short),
         }
     }
 }

@@ -27,9 +27,15 @@ pub(super) struct Digest {
     pub(super) warnings: u64,
     pub(super) lines_with_errors: u64,
     pub(super) spread: Spread,
-    /// The streams and the texts of the first and the last printouts.
-    printouts: Vec<(String, String)>,
+    /// The first and the last.
+    printouts: Vec<Printout>,
     printout_count: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Printout {
+    pub(super) stream: String,
+    pub(super) text: String,
 }
 
 /// What the findings of one problem share.
@@ -99,7 +105,8 @@ impl Digest {
         }
         digest.printout_count = printouts.len();
         keep_ends(&mut printouts);
-        let printout = |finding: &Finding| (finding.source.to_owned(), brief(finding.text, LONGEST_PRINTOUT));
+        let printout =
+            |finding: &Finding| Printout { stream: finding.source.into(), text: brief(finding.text, LONGEST_PRINTOUT) };
         Self { printouts: printouts.into_iter().map(printout).collect(), ..digest }
     }
 
@@ -125,8 +132,8 @@ impl Digest {
         keep_ends(&mut self.printouts);
     }
 
-    /// The first printouts, how many are left out after them, and the last. Each has its stream and its text.
-    pub(super) fn printouts(&self) -> (&[(String, String)], u64, &[(String, String)]) {
+    /// The first printouts, how many are left out after them, and the last.
+    pub(super) fn printouts(&self) -> (&[Printout], u64, &[Printout]) {
         let (first, last) = self.printouts.split_at(self.printouts.len().min(FIRST_PRINTOUTS));
         (first, (self.printout_count - self.printouts.len()) as u64, last)
     }

@@ -64,10 +64,16 @@ impl<'p> Excerpts<'p> {
             text: self.cells.get(index).map(|cell| brief(cell, LONGEST_CELL)),
             fails: finding.column == Some(index),
         };
+        let mut cells: Vec<Cell> = [0].into_iter().chain(others).filter(|&index| index < width).map(cell).collect();
+        // Findings that were made on another machine come without their records.
+        if let (true, Some(header), Some(value)) = (self.with_cells && width == 0, finding.header, finding.value) {
+            let [header, text] = [header, value].map(|text| brief(text, LONGEST_CELL));
+            cells.push(Cell { index: 0, header, text: Some(text), fails: true });
+        }
         Example {
             text_line: (!finding.whole_file).then_some(finding.text_line),
             message: brief(finding.text, LONGEST_MESSAGE),
-            cells: [0].into_iter().chain(others).filter(|&index| index < width).map(cell).collect(),
+            cells,
             width,
         }
     }

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::sync::Mutex;
 
-use super::digest::{Digest, Digests, Problem};
+use super::digest::{Digest, Digests, Printout, Problem};
 use super::excerpt::brief;
 use super::spool::Spool;
 use super::standing::Standing;
@@ -71,7 +71,7 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
             Standing::Valid => (None, &mut 0),
             Standing::Refused => (Some("error"), &mut suite.errors),
             Standing::NotRun | Standing::NotReached(_) => (Some("skipped"), &mut suite.skipped),
-            Standing::Invalid | Standing::Raised | Standing::EndedEarly(_) => (Some("failure"), &mut suite.failures),
+            _ => (Some("failure"), &mut suite.failures),
         };
         *count += 1;
         suite.tests += 1;
@@ -133,7 +133,7 @@ fn problems(digest: &Digest) -> String {
 
 fn printouts(digest: &Digest) -> String {
     let lines =
-        |printouts: &[(String, String)]| printouts.iter().map(|(_, text)| format!("{text}\n")).collect::<String>();
+        |printouts: &[Printout]| printouts.iter().map(|Printout { text, .. }| format!("{text}\n")).collect::<String>();
     let (first, left_out, last) = digest.printouts();
     let gap = if left_out > 0 { format!("({} left out)\n", counted(left_out, "printout")) } else { String::new() };
     lines(first) + &gap + &lines(last)

@@ -7,6 +7,8 @@ use crate::{Limit, Verdict};
 pub(super) enum Standing {
     Valid,
     Invalid,
+    /// Invalid, and with no error to show for it, as after `fail()`.
+    Failed,
     /// An error ended the run.
     Raised,
     /// A limit ended the run within this file.
@@ -26,18 +28,19 @@ impl Standing {
             (true, Some(limit)) => Self::EndedEarly(limit),
             (true, None) if verdict.raised => Self::Raised,
             (true, None) if verdict.valid => Self::Valid,
+            (true, None) if verdict.error_count == 0 => Self::Failed,
             (true, None) => Self::Invalid,
         }
     }
 
     pub(super) fn is_failure(self) -> bool {
-        matches!(self, Self::Invalid | Self::Raised | Self::EndedEarly(_) | Self::Refused)
+        matches!(self, Self::Invalid | Self::Failed | Self::Raised | Self::EndedEarly(_) | Self::Refused)
     }
 
     pub(super) fn label(self) -> &'static str {
         match self {
             Self::Valid => "Valid",
-            Self::Invalid => "Invalid",
+            Self::Invalid | Self::Failed => "Invalid",
             Self::Raised => "Ended by an error",
             Self::EndedEarly(_) => "Ended early",
             Self::NotReached(_) => "Not checked",
@@ -46,14 +49,15 @@ impl Standing {
         }
     }
 
-    /// Why the results are not all that there could be.
+    /// What the errors alone do not tell.
     pub(super) fn caveat(self) -> Option<String> {
         match self {
+            Self::Failed => Some("a rule failed the file without reporting an error".into()),
             Self::Raised => Some("an error ended the run, so later lines were not checked".into()),
             Self::EndedEarly(limit) => {
-                Some(format!("--{} ended the run, so later lines were not checked", limit.name()))
+                Some(format!("the run was ended by --{}, so later lines were not checked", limit.name()))
             }
-            Self::NotReached(limit) => Some(format!("--{} ended the run before this file", limit.name())),
+            Self::NotReached(limit) => Some(format!("the run was ended by --{} before this file", limit.name())),
             Self::Valid | Self::Invalid | Self::NotRun | Self::Refused => None,
         }
     }

@@ -34,10 +34,10 @@ const TYPED: &[&[&str]] = &[
 /// Texts that mean something in a rules file, or that nearly have a type.
 #[rustfmt::skip]
 const AWKWARD: &[&str] = &[
-    "id", "ID", "id", "unit price", "price ($)", "0", "2", "-1", "1_000", "once", "a.b", "a-", "é", "名前", "a;", "a ;", " a",
-    "say \"hi\"", "\")", "a|b", "/", "\\", "~", "]", "$.headers.id", "// x", "/* x", "@optional", "x\ny", "\r", "\u{1b}[2J",
-    "\n---- CSVPATH ----\n", "None", "nan", "inf", "5.0", " 5 ", "1,2", "2024-02-30", "2024-02-29 noon", "\u{a0}", "\u{85}x", "٣",
-    "\u{202e}", "version", "", " ",
+    "id", "ID", "id", "unit price", "price ($)", "0", "2", "-1", "1_000", "once", "a.b", "a-", "é", "名前", "a;",
+    "a ;", " a", "say \"hi\"", "\")", "a|b", "/", "\\", "~", "]", "$.headers.id", "// x", "/* x", "@optional",
+    "x\ny", "\r", "\u{1b}[2J", "\n---- CSVPATH ----\n", "None", "nan", "inf", "5.0", " 5 ", "1,2", "2024-02-30",
+    "2024-02-29 noon", "\u{a0}", "\u{85}x", "٣", "\u{202e}", "version", "", " ",
 ];
 
 const GARBAGE: &[&str] = &["x", "n/a", "12x", "2024-13-45", "1.2.3.4"];

@@ -83,6 +83,13 @@ struct Outcome<'a> {
     digest: &'a Digest,
 }
 
+impl Outcome<'_> {
+    /// How many lines were checked. One that cannot be parsed has an error, and is not scanned.
+    fn lines(&self) -> u64 {
+        self.verdict.scan_count.max(self.digest.lines_with_errors)
+    }
+}
+
 fn render(page: Value) -> Result<String, minijinja::Error> {
     let mut engine = Environment::new();
     engine

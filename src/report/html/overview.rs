@@ -85,7 +85,7 @@ impl Overview {
         file.failed |= u64::from(standing.is_failure());
         file.refused |= u64::from(standing == Standing::Refused);
         file.unchecked |= u64::from(matches!(standing, Standing::NotReached(_)));
-        file.lines = file.lines.max(verdict.scan_count);
+        file.lines = file.lines.max(outcome.lines());
         if ends_file {
             let file = std::mem::take(file);
             self.totals.files += 1;
@@ -98,17 +98,18 @@ impl Overview {
 
     pub(super) fn into_value(self) -> Value {
         let Totals { files, failed, refused, unchecked, lines, errors, warnings } = self.totals;
-        let mut problems = Vec::from_iter(&self.problems);
+        let mut problems = Vec::from_iter(self.problems);
         problems.sort_by_key(|((_, origin), tally)| (origin.is_warning, Reverse(tally.count)));
-        let problem = |&((_, of), Tally { id, message, count, files }): &(&(usize, Origin<String>), &Tally)| {
-            context! { id => id.as_deref(), message => message.as_str(), count => *count, files => *files, ..origin(of) }
+        let problem = |((_, of), tally): ((usize, Origin<String>), Tally)| {
+            let Tally { id, message, count, files } = tally;
+            context! { id, message, count, files, ..origin(&of) }
         };
         let [failures, others] = [self.failures, self.others];
         context! {
             totals => context! { files, failed, refused, unchecked, lines, errors, warnings },
             limit => self.limit.map(Limit::name),
-            problems => Value::from_iter(problems.iter().take(MOST_PROBLEMS).map(problem)),
             more_problems => problems.len().saturating_sub(MOST_PROBLEMS),
+            problems => Value::from_iter(problems.into_iter().take(MOST_PROBLEMS).map(problem)),
             results => failures.count + others.count,
             unlisted => context! {
                 failures => failures.count - failures.rows.len(),

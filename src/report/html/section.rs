@@ -3,7 +3,7 @@
 use minijinja::{Value, context};
 
 use super::{LONGEST_NAME, Outcome};
-use crate::report::digest::{Origin, Problem};
+use crate::report::digest::{Origin, Printout, Problem};
 use crate::report::excerpt::{Cell, Example, brief};
 use crate::report::spread::Spread;
 use crate::report::standing::Standing;
@@ -16,9 +16,12 @@ const MOST_VARIABLES: usize = 40;
 const MOST_ITEMS: usize = 12;
 const LONGEST_VALUE: usize = 120;
 const LONGEST_CAVEAT: usize = 500;
+/// The top of a chart, so that a lone error does not fill it.
+const LOWEST_PEAK: u64 = 3;
 
 /// The verdict and the counts.
-pub(super) fn heading(Outcome { id, verdict, standing, caveat, digest, .. }: &Outcome) -> Value {
+pub(super) fn heading(outcome: &Outcome) -> Value {
+    let Outcome { id, verdict, standing, caveat, digest, .. } = outcome;
     context! {
         file => brief(if verdict.file == "-" { "standard input" } else { &verdict.file }, LONGEST_NAME),
         id => id.as_deref(),
@@ -30,10 +33,8 @@ pub(super) fn heading(Outcome { id, verdict, standing, caveat, digest, .. }: &Ou
         },
         caveat => caveat.as_deref().map(|caveat| brief(caveat, LONGEST_CAVEAT)),
         ran => verdict.ran,
-        lines => verdict.scan_count,
-        matched => verdict.match_count,
+        lines => outcome.lines(),
         errors => digest.errors,
-        warnings => digest.warnings,
         lines_with_errors => digest.lines_with_errors,
     }
 }
@@ -41,10 +42,14 @@ pub(super) fn heading(Outcome { id, verdict, standing, caveat, digest, .. }: &Ou
 pub(super) fn section(outcome: &Outcome, anchor: &str) -> Value {
     let Outcome { verdict, digest, .. } = *outcome;
     let problems = digest.problems.iter().take(MOST_PROBLEMS).enumerate();
-    let printouts = |printouts: &[(String, String)]| -> Value {
-        let stream = |stream: &str| (stream != "default").then(|| brief(stream, LONGEST_NAME));
-        printouts.iter().map(|(name, text)| context! { stream => stream(name), text => text.as_str() }).collect()
+    let printouts = |printouts: &[Printout]| -> Value {
+        let named = |stream: &str| (stream != "default").then(|| brief(stream, LONGEST_NAME));
+        printouts
+            .iter()
+            .map(|Printout { stream, text }| context! { stream => named(stream), text => text.as_str() })
+            .collect()
     };
+    let variables = verdict.variables.iter().take(MOST_VARIABLES).map(|(name, value)| variable(name, value));
     let (first, left_out, last) = digest.printouts();
     context! {
         anchor,
@@ -52,7 +57,7 @@ pub(super) fn section(outcome: &Outcome, anchor: &str) -> Value {
         chart => chart(&digest.spread),
         problems => Value::from_iter(problems.map(|(place, found)| problem(found, place < MOST_ILLUSTRATED))),
         more_problems => digest.problems.len().saturating_sub(MOST_PROBLEMS),
-        variables => Value::from_iter(verdict.variables.iter().take(MOST_VARIABLES).map(|(name, value)| variable(name, value))),
+        variables => Value::from_iter(variables),
         more_variables => verdict.variables.len().saturating_sub(MOST_VARIABLES),
         printouts => context! { first => printouts(first), left_out, last => printouts(last) },
         ..heading(outcome)
@@ -104,7 +109,7 @@ fn example(example: &Example, above: Option<&Example>) -> Value {
 
 /// Each bar has the number of its stretch, and its count.
 fn chart(spread: &Spread) -> Option<Value> {
-    let peak = spread.counts().iter().map(|&(_, count)| count).max()?;
+    let peak = spread.counts().iter().map(|&(_, count)| count).max()?.max(LOWEST_PEAK);
     let bars = spread.counts().iter().map(|&(stretch, count)| Value::from_iter([stretch, count]));
     Some(context! { peak, stretch => spread.length(), bars => Value::from_iter(bars) })
 }

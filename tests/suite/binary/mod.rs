@@ -13,9 +13,11 @@ mod inputs;
 mod inspect;
 mod limits;
 mod many;
+mod page;
 mod projects;
 mod quarantine;
 mod refusals;
+mod reports;
 mod runs;
 mod starters;
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 use insta::assert_snapshot;
 
+use super::inputs::workbook;
 use super::{Folder, ORDERS, STOCK};
 
 const BOOKINGS: &str = "\
@@ -40,6 +41,14 @@ fn sample_keeps_jsonl_as_it_is_and_refuses_a_document() {
 }
 
 #[test]
+fn both_read_a_sheet_of_a_workbook() {
+    let folder = Folder::with(&[]);
+    folder.write("book.xlsx", workbook(&[("Notes", "note"), ("Stock", "qty\n4\n12")]));
+    assert_eq!(folder.run("sample book.xlsx#Stock -n 1").exits(0).out, "qty\n4\n");
+    folder.run("infer book.xlsx --sheet Stock").exits(0).prints(&["integer.notnone(#qty)"]);
+}
+
+#[test]
 fn a_title_is_pointed_out() {
     let folder = Folder::with(&[("titled.csv", "Stock list\n\nitem;qty\nnut;4\ncam;12\n")]);
     for command in ["sample", "infer"] {
@@ -67,6 +76,15 @@ fn infer_writes_a_schema_that_the_file_passes() {
     assert_eq!(folder.run("infer bookings.csv --language csv-schema").out, folder.read("bookings.csvs"));
     assert_snapshot!(folder.read("bookings.csvs"));
     folder.run("validate bookings.csvs bookings.csv").exits(0);
+}
+
+#[test]
+fn infer_tells_of_ragged_and_empty_rows() {
+    let folder = Folder::with(&[("stock.csv", "item,qty\nnut,4\n  \n,\ncam\nrod,7,new\n")]);
+    let told = ["line 5 has fewer cells", "line 6 has more cells", "2 rows of empty cells"];
+    folder.run("infer stock.csv -o stock.csvpath").exits(0).tells(&told);
+    folder.run("validate stock.csvpath stock.csv").exits(0);
+    folder.pipe("infer -", "1,2025-03-09\n2,2025-03-10\n").exits(0).tells(&["it looks like data"]);
 }
 
 #[test]
