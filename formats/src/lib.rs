@@ -9,7 +9,7 @@ mod xlsx;
 
 use std::io::{self, ErrorKind, Read, Seek};
 
-pub use parquet::{ParquetWriter, parquet_as_csv};
+pub use parquet::{ParquetWriter, parquet_as_csv, value};
 pub use stream::CsvStream;
 pub use xlsx::{SheetOptions, xlsx_as_csv};
 

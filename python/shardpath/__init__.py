@@ -3,7 +3,7 @@
 from ._collection import Collection
 from ._csvpath import CsvPath
 from ._error import Error
-from ._native import __version__
+from ._native import ArrowTable, __version__
 from ._options import Options
 from ._printers import Printer, StdOutPrinter
 from ._report import Report
@@ -11,6 +11,7 @@ from ._run import collect, validate
 from .exceptions import InputError, InputNotFoundError, InternalError, MatchException, OutputError, RulesError, ShardpathError, UsageError
 
 __all__ = [
+    "ArrowTable",
     "Collection",
     "CsvPath",
     "Error",

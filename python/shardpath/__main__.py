@@ -1,7 +1,6 @@
 """The `shardpath` command, as pip installs it."""
 
 import sys
-from importlib import import_module
 
 from . import _native
 
@@ -10,7 +9,12 @@ def main() -> int:
     """Runs the command line, and gives its exit status."""
     arguments = sys.argv[1:]
     if arguments[:1] in (["validate"], ["fast-forward"]) and any(word.partition("=")[0] == "--scheduler" for word in arguments):
-        return int(import_module("shardpath.dask").main(arguments[1:]))
+        try:
+            from .dask import main as on_cluster
+        except ModuleNotFoundError as missing:
+            print(f"error: {missing}", file=sys.stderr)
+            return 2
+        return on_cluster(arguments[1:])
     return _native.main(["shardpath", *arguments])
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ._native import Spool, add_rows
+from ._native import ArrowTable, Spool, add_rows
 from ._report import Report
 from .exceptions import UsageError
 
@@ -20,6 +20,7 @@ class Stretch(NamedTuple):
     end: int
     delimiter: int
     quote: int
+    names: list[str] | None
 
     def rows(self) -> Iterator[list[str]]:
         """The cells of each line."""
@@ -46,6 +47,13 @@ class Collection(Report):
     def unmatched(self, id: str | None = None) -> Iterator[list[str]]:
         """The other lines, if `collect` had `unmatched=True`."""
         return (row for stretch in self._choose(True, id) for row in stretch.rows())
+
+    def table(self, id: str | None = None, *, unmatched: bool = False) -> ArrowTable:
+        """The lines as columns of text under their headers, for `polars.DataFrame()`, `pyarrow.table()` and the like."""
+        return ArrowTable.of_lines(self._choose(unmatched, id))
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.table().__arrow_c_stream__(requested_schema)
 
     def _choose(self, is_unmatched: bool, id: str | None) -> list[Stretch]:
         if is_unmatched not in self._stretches:

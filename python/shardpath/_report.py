@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ._native import Spool
-from ._spool import open_spool, spool_of
+from ._native import ArrowTable
+from ._spool import Document, open_spool, spool_of
 
 # The engine writes each error and each printout on a line of its own, and indents no other line so far.
 _ITEM = " " * 6
@@ -22,7 +22,7 @@ class Report:
     Errors and printouts wait in a temporary file once they are many. Only `to_dict()` loads them all.
     """
 
-    def __init__(self, document: bytes | Spool, page: bytes | None = None) -> None:
+    def __init__(self, document: bytes | Document, page: bytes | None = None) -> None:
         """Takes the JSON that a run wrote, such as the contents of the file of `--report`, and its HTML report."""
         self._page = page
         self._document = spool_of(document) if isinstance(document, bytes) else document
@@ -49,6 +49,11 @@ class Report:
                 yield result | _DECODER.raw_decode(line, len(_ITEM))[0]
             elif line.startswith(('    "id": ', '    "file": ')):
                 result |= json.loads("{" + line.rstrip(",\n") + "}")
+
+    def errors_table(self) -> ArrowTable:
+        """The same as `errors()`, as a table for `polars.DataFrame()`, `pyarrow.table()` and the like."""
+        with self.open() as document:
+            return ArrowTable.of_errors(document)
 
     def to_dict(self) -> dict[str, Any]:
         """The whole report, as `--report` writes it."""

@@ -29,7 +29,13 @@ class Writable(Protocol):
     def write(self, lines: bytes, /) -> int | None: ...
 
 
-Data = StrPath | Readable
+class Frame(Protocol):
+    """A table of pandas, Polars, PyArrow or any other library that exports Arrow."""
+
+    def __arrow_c_stream__(self, requested_schema: None = None) -> object: ...
+
+
+Data = StrPath | Readable | Frame
 Sink = StrPath | Writable
 
 
@@ -46,8 +52,8 @@ def validate(
     """Checks data against rules, as `shardpath validate` does, and prints nothing.
 
     `rules` is a path or a file object. Its extension gives the language: `.csvs` is CSV Schema, `.json` a csv-sanity
-    ruleset, and anything else CsvPath. `data` is a path, a binary file object, or a list of these. Without it, the
-    file that the rules name is read. The other arguments are the command's options of the same names.
+    ruleset, and anything else CsvPath. `data` is a path, a binary file object, a data frame, or a list of these. Without
+    it, the file that the rules name is read. The other arguments are the command's options of the same names.
 
     Invalid data gives a report that says so. A `ShardpathError` is raised only where there is no verdict.
     """
@@ -103,10 +109,16 @@ def _run(
 
 def compile_rules(rules: StrPath | RulesFile, options: Mapping[str, object], **outputs: bool) -> _native.Rules:
     """Compiles rules, together with the options to run them with. `outputs` says which lines runs give."""
+    name, contents = rules_text(rules)
+    return _native.Rules(name, contents, option_words(options), **outputs)
+
+
+def rules_text(rules: StrPath | RulesFile) -> tuple[StrPath, bytes | None]:
+    """The name of the rules and, unless that is their path, their contents."""
     if isinstance(rules, str | os.PathLike):
-        return _native.Rules(rules, None, option_words(options), **outputs)
+        return rules, None
     text = rules.read()
-    return _native.Rules(name_of(rules, "rules"), text.encode() if isinstance(text, str) else text, option_words(options), **outputs)
+    return name_of(rules, "rules"), text.encode() if isinstance(text, str) else text
 
 
 def named_data(data: object) -> list[tuple[object, str]]:
@@ -123,4 +135,4 @@ def named_data(data: object) -> list[tuple[object, str]]:
 def name_of(file: object, otherwise: str) -> str:
     """The path that a file object was opened with, if it knows it."""
     names = (getattr(file, attribute, None) for attribute in ("name", "path") if hasattr(file, "read"))
-    return next((os.fspath(name) for name in names if name and isinstance(name, str | os.PathLike)), otherwise)
+    return next((os.fspath(name) for name in names if isinstance(name, str | os.PathLike) and name), otherwise)

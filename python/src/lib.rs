@@ -1,9 +1,12 @@
 //! The extension module of the Python package. It converts arguments and results, and holds no engine logic.
 
 mod caller;
+mod cluster;
+mod cluster_client;
 mod csvpath;
 mod data;
 mod faults;
+mod frames;
 mod lines;
 mod rules;
 mod run;
@@ -51,7 +54,15 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(lines::add_rows, module)?)?;
     module.add_function(wrap_pyfunction!(csvpath::run_csvpath, module)?)?;
     module.add_function(wrap_pyfunction!(csvpath::headers, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster::run_whole, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster::publish, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_client::describe, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_client::find_files, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_client::programs_run, module)?)?;
+    module.add_class::<cluster::Ranges>()?;
+    module.add_class::<cluster_client::ClusterCommand>()?;
     module.add_class::<csvpath::Walk>()?;
+    module.add_class::<frames::ArrowTable>()?;
     module.add_class::<rules::Rules>()?;
     module.add_class::<streams::Spool>()?;
     Ok(())

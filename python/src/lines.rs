@@ -39,7 +39,7 @@ impl Output for Streams {
 }
 
 /// Where the collected or the unmatched lines of one result are: the fields of `_collection.Stretch`.
-pub(crate) type Stretch = (String, bool, Spool, u64, u64, u8, u8);
+pub(crate) type Stretch = (String, bool, Spool, u64, u64, u8, u8, Option<Vec<String>>);
 
 /// Keeps the collected or the unmatched lines, or both, in spools.
 pub(crate) struct Kept {
@@ -74,7 +74,8 @@ impl Output for Kept {
         let Dialect { delimiter, quote } = verdict.dialect;
         for (kept, is_unmatched) in lock(&self.spools)[unit].iter_mut().zip([false, true]) {
             if let Some((spool, open)) = kept {
-                let stretch = (verdict.id.clone(), is_unmatched, spool.clone(), open.start, open.end, delimiter, quote);
+                let (id, names) = (verdict.id.clone(), verdict.line_headers.clone());
+                let stretch = (id, is_unmatched, spool.clone(), open.start, open.end, delimiter, quote, names);
                 lock(&self.stretches).extend(verdict.ran.then_some(stretch));
                 open.start = open.end;
             }

@@ -60,7 +60,7 @@ impl Write for FileObject {
 }
 
 /// Bytes that a run writes and Python reads later, in bounded memory. Clones share them.
-#[pyclass(frozen, module = "shardpath._native")]
+#[pyclass(frozen, from_py_object, module = "shardpath._native")]
 #[derive(Clone)]
 pub(crate) struct Spool(Arc<Mutex<SpooledTempFile>>);
 
@@ -86,7 +86,7 @@ impl Spool {
     }
 
     /// At most `size` bytes from `offset` on.
-    fn read_at(&self, offset: u64, size: u64) -> io::Result<Vec<u8>> {
+    pub(crate) fn read_at(&self, offset: u64, size: u64) -> io::Result<Vec<u8>> {
         let (mut file, mut bytes) = (lock(&self.0), Vec::new());
         file.seek(SeekFrom::Start(offset))?;
         (&mut *file).take(size).read_to_end(&mut bytes)?;

@@ -1,6 +1,7 @@
 //! Parses the command line, calls the library, and maps the outcome to an exit status.
 
 mod bench;
+mod cluster;
 mod csv_sanity;
 mod csv_validator;
 mod help;
@@ -20,6 +21,7 @@ use clap::{FromArgMatches, Parser, Subcommand};
 use shardpath::Error;
 use shardpath::output::printable;
 
+pub use self::cluster::ClusterCommand;
 pub use self::settings::Settings;
 
 /// Validates and cleans tabular files of many gigabytes.

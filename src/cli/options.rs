@@ -163,7 +163,7 @@ fn character(text: &str) -> Result<u8, &'static str> {
 }
 
 /// A number of bytes, with an optional `K`, `M` or `G` for powers of 1024.
-fn size(text: &str) -> Result<usize, &'static str> {
+pub(super) fn size(text: &str) -> Result<usize, &'static str> {
     let digits = text.trim_end_matches(char::is_alphabetic);
     let shift = match text[digits.len()..].to_ascii_uppercase().trim_end_matches("IB").trim_end_matches('B') {
         "" => Some(0),

@@ -9,6 +9,7 @@ use shardpath::output::OutputFile;
 use shardpath::report::{JsonReport, LinePaths, Reports, Terminal, TerminalOptions};
 use shardpath::{CompileOptions, Error, Job, Output, RunOptions, Totals};
 
+use super::cluster::ClusterOptions;
 use super::options::{DataOptions, RuleOptions};
 use super::reports::ReportOptions;
 use super::{Status, uses_colour};
@@ -19,6 +20,8 @@ const STANDARD: &str = "-";
 pub(super) struct Validate {
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    cluster: ClusterOptions,
 }
 
 #[derive(Args)]
@@ -96,6 +99,7 @@ impl ShowOptions {
 
 impl Validate {
     pub(super) fn run(self) -> Result<Status, Error> {
+        self.cluster.check_absent()?;
         self.common.run(LinePaths::default(), false)
     }
 }

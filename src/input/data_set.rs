@@ -93,6 +93,11 @@ impl DataSet {
         self.was_searched || self.files.len() > 1
     }
 
+    /// The name of each of its files, with what is wrong if it could not be looked for.
+    pub fn names(&self) -> impl Iterator<Item = (String, Option<String>)> {
+        self.files.iter().map(|file| (file.name(), file.data.as_ref().err().map(|refusal| refusal.cause.to_string())))
+    }
+
     /// The paths of its files.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().filter_map(|file| if let Ok(Data::Path(path)) = &file.data { Some(&**path) } else { None })

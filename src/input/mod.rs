@@ -64,6 +64,8 @@ pub struct ReadOptions {
     pub threads: usize,
     /// Whether to find the SHA-256 of the data. A stream is spooled for it.
     pub digest: bool,
+    /// The folder that a relative path starts from. Unless it is given, that is the current one.
+    pub folder: PathBuf,
 }
 
 impl Default for ReadOptions {
@@ -82,6 +84,7 @@ impl Default for ReadOptions {
             max_columns: DEFAULT_COLUMN_LIMIT,
             threads: 1,
             digest: false,
+            folder: PathBuf::new(),
         }
     }
 }
@@ -193,7 +196,7 @@ pub struct Input {
 /// Opens data, and reads enough of it to know its format and dialect.
 pub fn open(data: Data, options: &ReadOptions) -> Result<Input, InputError> {
     let (name, opened) = match data {
-        Data::Path(path) => (path.display().to_string(), open_path(&path, options)),
+        Data::Path(path) => (path.display().to_string(), open_path(&options.folder.join(&path), options)),
         Data::Bytes { name, bytes } => {
             let opened = prepare(&name, Text::memory(bytes), FileWatch::default(), options);
             (name, opened)

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use shardpath_vm::{Encoding, Headers, Value};
+use shardpath_vm::{Encoding, Headers, Instruction, Program, Value};
 
 use super::part::Part;
 use super::{Output, Step};
@@ -58,12 +58,7 @@ impl HeaderRow {
 
     /// The row for these headers. `columns` lists the indexes of those to keep, or is None for all.
     pub(super) fn encode(&self, names: &[String], columns: &Value) -> Vec<u8> {
-        let index_of = |column: &Value| if let Value::Int(index) = *column { index.try_into().ok() } else { None };
-        let kept: Vec<Option<usize>> = match columns {
-            Value::List(columns) => columns.items().iter().map(index_of).collect(),
-            _ => (0..names.len()).map(Some).collect(),
-        };
-        let mut row = Vec::new();
+        let (kept, mut row) = (kept_indexes(names, columns), Vec::new());
         for (place, &index) in kept.iter().enumerate() {
             row.extend((place > 0).then_some(self.encoding.delimiter));
             let Some((index, name)) = index.and_then(|index| Some((index, names.get(index)?))) else { continue };
@@ -74,5 +69,20 @@ impl HeaderRow {
         }
         self.encoding.end_line(0, kept.len(), &mut row);
         row
+    }
+}
+
+/// The names of the kept columns, or None for a program that composes its lines, with a header row above them.
+pub(super) fn line_headers(program: &Program, names: &[String], columns: &Value) -> Option<Vec<String>> {
+    let composes = program.steady.tail.iter().any(|instruction| matches!(instruction, Instruction::Compose(_)));
+    let name = |index: Option<usize>| index.and_then(|index| names.get(index).cloned()).unwrap_or_default();
+    (!composes).then(|| kept_indexes(names, columns).into_iter().map(name).collect())
+}
+
+fn kept_indexes(names: &[String], columns: &Value) -> Vec<Option<usize>> {
+    let index_of = |column: &Value| if let Value::Int(index) = *column { index.try_into().ok() } else { None };
+    match columns {
+        Value::List(columns) => columns.items().iter().map(index_of).collect(),
+        _ => (0..names.len()).map(Some).collect(),
     }
 }

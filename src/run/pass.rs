@@ -16,7 +16,7 @@ use shardpath_vm::{
 use super::budget::{Budget, errors_left};
 use super::cells::Cells;
 use super::file_parts::file_parts;
-use super::header_row::HeaderRow;
+use super::header_row::{HeaderRow, line_headers};
 use super::merge::Merge;
 use super::meter::{Meter, Stage, Stopwatch};
 use super::part::{Part, Tally, count_errors, keep_errors, written_dialect};
@@ -119,6 +119,7 @@ pub(super) fn resume(
         };
         rows[place].iter().try_for_each(|row| row.write(&row.encode(names, columns), unit, outputs))?;
         verdict.headers = names.to_vec();
+        verdict.line_headers = line_headers(&rules.program, names, columns);
         if verdict.ended_early.is_some() {
             continue;
         }

@@ -41,6 +41,8 @@ pub struct Verdict {
     pub dialect: Dialect,
     /// The headers at the end of the run.
     pub headers: Vec<String>,
+    /// Those of them that collected lines have. None if the program writes a header row of its own.
+    pub line_headers: Option<Vec<String>>,
     /// The fields of the program's comments.
     pub metadata: Vec<(String, String)>,
     /// The variables at the end of the run.
@@ -67,6 +69,7 @@ impl Verdict {
             detected_delimiter: None,
             dialect: Dialect::default(),
             headers: Vec::new(),
+            line_headers: None,
             metadata: unit.metadata.clone(),
             variables: Vec::new(),
             end: None,

@@ -6,7 +6,7 @@ mod nested;
 mod shared;
 #[cfg(test)]
 mod tests;
-mod value;
+pub mod value;
 mod writer;
 
 use std::fmt::Display;

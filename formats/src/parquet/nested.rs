@@ -8,7 +8,7 @@ use parquet::schema::types::Type;
 
 use super::column::Column;
 use super::corrupt;
-use super::value::{Notation, push_json_string};
+use super::value::{Notation, make_json_key, push_json_string};
 use crate::csv;
 
 /// A field of the schema.
@@ -88,11 +88,7 @@ impl Shape {
                 let [key, value] = &**entry;
                 let start = out.len();
                 key.push_json(columns, out)?;
-                if out[start] != b'"' {
-                    let key = out.split_off(start);
-                    push_json_string(out, &String::from_utf8_lossy(&key));
-                }
-                out.push(b':');
+                make_json_key(out, start);
                 value.push_json(columns, out)
             })?,
         }

@@ -1,4 +1,4 @@
-//! The text of one Parquet value.
+//! The text of one Parquet value. Those of a data frame have the same.
 
 use std::io;
 
@@ -24,25 +24,37 @@ const MAX_DECIMAL_DIGITS: usize = 1000;
 pub enum Meaning {
     /// A number is itself; bytes are text if they are UTF-8.
     Plain,
+    /// Bytes that must be UTF-8.
     Text,
+    /// A number whose highest bit is no sign.
     Unsigned,
+    /// A whole number, or its big-endian bytes, that lacks its point.
     Decimal {
+        /// How many digits follow the point.
         scale: usize,
     },
+    /// Days since 1970.
     Date,
+    /// Ticks since midnight.
     Time {
+        /// How many ticks make a second.
         per_second: i64,
     },
+    /// Ticks since 1970.
     Timestamp {
+        /// How many ticks make a second.
         per_second: i64,
+        /// Whether it is an instant, and not a local time.
         utc: bool,
     },
+    /// Sixteen bytes.
     Uuid,
+    /// Two little-endian bytes.
     Float16,
 }
 
 impl Meaning {
-    pub fn of(column: &ColumnDescriptor) -> io::Result<Self> {
+    pub(super) fn of(column: &ColumnDescriptor) -> io::Result<Self> {
         let per_second = |unit: &TimeUnit| match unit {
             TimeUnit::MILLIS => MILLIS,
             TimeUnit::MICROS => MICROS,
@@ -74,7 +86,11 @@ impl Meaning {
 /// Whether a value is a whole cell or a part of one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Notation {
+    /// A cell of CSV, in quotes if it needs them.
     Csv,
+    /// A cell by itself.
+    Bare,
+    /// A part of a cell.
     Json,
 }
 
@@ -158,9 +174,9 @@ impl Value for f64 {
     }
 }
 
-impl Value for ByteArray {
+impl Value for [u8] {
     fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
-        let bytes = self.data();
+        let bytes = self;
         match meaning {
             Meaning::Decimal { scale } if bytes.len() <= size_of::<i128>() => {
                 let sign = -i128::from(bytes.first()? >> 7);
@@ -182,6 +198,7 @@ impl Value for ByteArray {
             _ if notation == Notation::Csv && bytes.is_ascii() => csv::push_text(out, bytes),
             _ => match (str::from_utf8(bytes), notation) {
                 (Ok(_), Notation::Csv) => csv::push_text(out, bytes),
+                (Ok(_), Notation::Bare) => out.extend_from_slice(bytes),
                 (Ok(text), Notation::Json) => push_json_string(out, text),
                 (Err(_), _) if matches!(meaning, Meaning::Text) => return None,
                 (Err(_), _) => notation.push_word(out, |out| {
@@ -195,12 +212,34 @@ impl Value for ByteArray {
     }
 }
 
+impl<const N: usize> Value for [u8; N] {
+    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+        self.as_slice().push(meaning, notation, out)
+    }
+}
+
+impl Value for ByteArray {
+    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+        self.data().push(meaning, notation, out)
+    }
+}
+
 impl Value for FixedLenByteArray {
     fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
         ByteArray::push(self, meaning, notation, out)
     }
 }
 
+/// Makes the JSON from `start` on the key of a member: a string, and a colon.
+pub fn make_json_key(out: &mut Vec<u8>, start: usize) {
+    if out[start] != b'"' {
+        let key = out.split_off(start);
+        push_json_string(out, &String::from_utf8_lossy(&key));
+    }
+    out.push(b':');
+}
+
+/// Appends text in quotes, with JSON's escapes.
 pub fn push_json_string(out: &mut Vec<u8>, text: &str) {
     serde_json::to_writer(out, text).expect("writing a string to memory cannot fail");
 }

@@ -1,12 +1,15 @@
 //! Errors and printouts, kept for outputs that are elsewhere or come later.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{BufRead, Read, Write};
 use std::sync::{Mutex, PoisonError};
 
-use super::wire::{decode, encode};
+use super::wire::{damaged, decode, encode};
 use crate::{Error, Finding, Output, Piece, Step};
 
-/// Writes the pieces of a run, for [`replay`] to read. Each has its length before it.
+/// The errors of a piece are much alike, so even this level shrinks them many times.
+const FASTEST: i32 = 1;
+
+/// Writes the pieces of a run, for [`replay`] to read. Each is compressed, and has its length before it.
 #[derive(Debug)]
 pub struct Journal<W>(Mutex<W>);
 
@@ -25,7 +28,9 @@ impl<W> Journal<W> {
 impl<W: Write + Send> Output for Journal<W> {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let entry = encode(&(piece.unit, piece.file, piece.findings));
+        let entry = zstd::bulk::compress(&entry, FASTEST);
         Some(Box::new(move || {
+            let entry = entry?;
             let mut out = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             out.write_all(&(entry.len() as u64).to_le_bytes())?;
             out.write_all(&entry)
@@ -38,9 +43,9 @@ pub fn replay(mut journal: impl BufRead, counts: &[bool], outputs: &[&dyn Output
     let mut entry = Vec::new();
     while !journal.fill_buf()?.is_empty() {
         let mut length = [0; size_of::<u64>()];
-        journal.read_exact(&mut length)?;
+        journal.read_exact(&mut length).map_err(damaged)?;
         entry.clear();
-        io::copy(&mut journal.by_ref().take(u64::from_le_bytes(length)), &mut entry)?;
+        zstd::stream::copy_decode(journal.by_ref().take(u64::from_le_bytes(length)), &mut entry).map_err(damaged)?;
         let (unit, file, findings): (usize, &str, Vec<Finding>) = decode(&entry)?;
         if counts.get(unit) == Some(&true) {
             let piece = Piece { unit, file, findings: &findings, cells: None };

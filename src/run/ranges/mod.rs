@@ -80,6 +80,9 @@ impl<'r> RangedFile<'r> {
         if options.fail_fast || options.max_errors.is_some() || options.header || units[0].quarantines {
             return Err(Unsplit::Rules("a limit, a quarantine or a header row needs the lines in order".into()));
         }
+        if units.iter().any(|unit| !unit.program.members.is_empty()) {
+            return Err(Unsplit::Rules("the csvpaths run breadth-first".into()));
+        }
         let check = |unit: &Unit| match &unit.program.merges {
             Ok(_) => Ok(()),
             Err(obstacle) => Err(Unsplit::Rules(explain::obstacle(obstacle, unit, &Places::new(rules.source())))),

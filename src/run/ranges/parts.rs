@@ -168,6 +168,7 @@ impl Merging<'_> {
 }
 
 fn add_counts(from: &Verdict, to: &mut Verdict) {
+    to.line_count += from.line_count;
     to.scan_count += from.scan_count;
     to.match_count += from.match_count;
     to.error_count += from.error_count;

@@ -1,6 +1,7 @@
 //! The bytes that pass between machines. They last for one run, so only the same version reads them.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::de::Error as _;
@@ -19,11 +20,14 @@ pub fn encode(item: &impl Serialize) -> Vec<u8> {
 
 /// What was [`encode`]d.
 pub fn decode<'b, T: Deserialize<'b>>(bytes: &'b [u8]) -> Result<T, Error> {
-    let damaged = |cause| Error::Usage(format!("the results of a task are damaged: {cause}"));
     match postcard::take_from_bytes::<&str>(bytes).map_err(damaged)? {
         (VERSION, item) => postcard::from_bytes(item).map_err(damaged),
         (other, _) => Err(Error::Usage(format!("one machine has shardpath {other:?} and another {VERSION:?}"))),
     }
+}
+
+pub(super) fn damaged(cause: impl Display) -> Error {
+    Error::Usage(format!("the results of a task are damaged: {cause}"))
 }
 
 /// A value that can be sent.

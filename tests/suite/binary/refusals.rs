@@ -57,3 +57,8 @@ fn outputs_that_cannot_be_written() {
 fn a_full_disk() {
     assert_refused("collect good stock.csv -o out.csv --report /dev/full", &["cannot write /dev/full: No space left"]);
 }
+
+#[test]
+fn a_cluster_needs_the_python_package() {
+    assert_refused("validate good stock.csv --scheduler tcp://127.0.0.1:8786", &["pip install 'shardpath[dask]'"]);
+}

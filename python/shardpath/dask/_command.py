@@ -1,0 +1,42 @@
+"""`shardpath validate --scheduler ADDRESS`."""
+
+import shutil
+import sys
+from functools import partial
+
+from distributed import Client, KilledWorker
+
+from .. import _native
+from ..exceptions import RulesError, ShardpathError
+from ._schedule import Request, run
+from ._storage import read_draft
+from ._tasks import Conclusion, Screen
+
+NO_VERDICT = 2
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+
+
+def main(words: list[str]) -> int:
+    """Takes the words after `validate`, and gives the exit status."""
+    try:
+        command = _native.ClusterCommand(words)
+        screen = Screen(command.show_errors, sys.stdout.isatty(), command.report)
+        request = Request(command.paths[0], command.paths[1:], command.settings, command.blocksize, command.report, {}, screen=screen)
+        with Client(command.scheduler, set_as_default=False) as client:  # type: ignore[no-untyped-call]
+            conclusion = run(request, client, partial(show, quiet=command.quiet)).conclusion
+    except BrokenPipeError:
+        return CLOSED_PIPE
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (ShardpathError, OSError, ValueError, ImportError, KilledWorker) as error:
+        print(_native.printable(str(error) if isinstance(error, RulesError) else f"error: {error}"), file=sys.stderr)
+        return NO_VERDICT
+    return NO_VERDICT if conclusion.refused else int(not conclusion.passed)
+
+
+def show(conclusion: Conclusion, quiet: bool) -> None:
+    for draft, stream in [(conclusion.printouts, sys.stdout), (b"" if quiet else conclusion.messages, sys.stderr)]:
+        with read_draft(draft) as text:
+            shutil.copyfileobj(text, stream.buffer)
+        stream.buffer.flush()

@@ -1,0 +1,187 @@
+"""Hands a run's tasks to the scheduler. Only positions and verdicts come back to the client."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from glob import has_magic
+from typing import Any
+
+from dask.utils import parse_bytes
+from distributed import Client, Future, as_completed, get_client
+
+from .. import _native
+from .._options import StrPath
+from .._report import Report
+from .._run import RulesFile, rules_text
+from ..exceptions import UsageError
+from . import _tasks
+from ._outputs import check_folder, check_report, drafts_in, folder_of_program
+from ._storage import Location, StoredReport, is_url
+from ._tasks import Conclusion, File, Job, Screen, Source
+
+DEFAULT_BLOCKSIZE = 256 << 20
+
+
+@dataclass(frozen=True)
+class Request:
+    rules: StrPath | RulesFile
+    data: StrPath | Sequence[StrPath]
+    # The options about the rules and the data, as the command takes them.
+    words: list[str]
+    blocksize: int | str | None
+    report: StrPath | None
+    storage_options: Mapping[str, Any]
+    # The folders of the matched and the unmatched lines.
+    lines: tuple[StrPath | None, StrPath | None] = (None, None)
+    screen: Screen | None = None
+
+    def locate(self, name: StrPath | None) -> Location | None:
+        return None if name is None else Location.of(name, self.storage_options)
+
+
+@dataclass(frozen=True)
+class Result:
+    conclusion: Conclusion
+    report_location: Location | None
+
+    def report(self) -> Report:
+        if isinstance(self.conclusion.report, bytes):
+            return Report(self.conclusion.report)
+        location = self.report_location or self.conclusion.report
+        return Report(StoredReport(location, location.version()[0]))
+
+
+def run(request: Request, client: Client | None, show: Callable[[Conclusion], None] = lambda _: None) -> Result:
+    """`show` may read the conclusion's drafts."""
+    source, blocksize = source_of(request), size_of(request.blocksize)
+    files, has_many_files = find_files(request, source.name)
+    rules = _tasks.compiled(source)
+    _, _, writes_tables, assets = _native.describe(rules)
+    if len(files) > 1 and writes_tables:
+        raise UsageError("the rules write a Parquet file, so they take one data file at a time")
+    report, lines = request.locate(request.report), [request.locate(folder) for folder in request.lines]
+    if report:
+        check_report(report, [Location.of(name, {}) for name in (source.name, *assets) if not is_url(name)] + [file.location for file in files])
+    if lines[0] and lines[0] == lines[1]:
+        raise UsageError("the matched and the unmatched lines need a folder each")
+    for folder in filter(None, lines):
+        check_folder(folder)
+    folders = [[folder_of_program(folder, identity, len(rules.ids)) for folder in lines] for identity in rules.ids]
+
+    with ExitStack() as cleanup:
+        tasks = Tasks(client or current_client())
+        report_drafts, matched, unmatched = (cleanup.enter_context(drafts_in(folder)) for folder in (report and report.parent, *lines))
+        cleanup.callback(tasks.cancel)
+        job = Job(source, os.getcwd(), has_many_files, report_drafts or matched, (matched, unmatched))
+        outcomes = tasks.run_files(files, job, blocksize)
+        conclusion: Conclusion = tasks.submit(_tasks.conclude, outcomes, job, report_drafts, request.screen).result()
+        if matched:
+            tasks.gather(tasks.map(_tasks.move_lines, outcomes, range(len(outcomes)), folders=folders))
+        if report and isinstance(conclusion.report, Location):
+            tasks.submit(conclusion.report.move_to, report).result()
+        show(conclusion)
+    return Result(conclusion, report)
+
+
+class Tasks:
+    """The tasks of one run."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._futures: list[Future[Any]] = []
+
+    def submit(self, task: Callable[..., object], *arguments: object) -> "Future[Any]":
+        self._futures.append(self._client.submit(task, *arguments, pure=False))
+        return self._futures[-1]
+
+    def map(self, task: Callable[..., object], *columns: Sequence[object], **shared: object) -> "list[Future[Any]]":
+        futures: list[Future[Any]] = self._client.map(task, *columns, pure=False, **shared)
+        self._futures += futures
+        return futures
+
+    def gather(self, futures: "list[Future[Any]]") -> list[Any]:
+        return list(self._client.gather(futures))
+
+    def cancel(self) -> None:
+        self._client.cancel(self._futures)
+
+    def run_files(self, files: list[File], job: Job, blocksize: int | None) -> "list[Future[Any]]":
+        """Gives the outcome of each file."""
+        plans = self.gather(self.map(_tasks.cut, files, job=job, blocksize=blocksize))
+        threads = self._threads_for_each(len(files))
+        whole = [number for number, plan in enumerate(plans) if not plan]
+        outcomes = dict(zip(whole, self.map(_tasks.run_file, [files[number] for number in whole], job=job, threads=threads), strict=True))
+        placing = {}
+        for number, plan in enumerate(plans):
+            if plan:
+                split, cuts = plan
+                placing[self.submit(_tasks.place, self.map(_tasks.survey, cuts, job=job, split=split), job, split)] = number, split
+        for placed in as_completed(placing, loop=self._client.loop):  # type: ignore[no-untyped-call]
+            number, split = placing[placed]
+            if blocks := placed.result():
+                outcomes[number] = self.submit(_tasks.merge, self.map(_tasks.run_range, blocks, job=job, split=split), job, split)
+            else:
+                outcomes[number] = self.submit(_tasks.run_file, files[number], job, threads)
+        return [outcomes[number] for number in range(len(files))]
+
+    def _threads_for_each(self, files: int) -> int:
+        """Dask runs a task on each thread of a worker. Fewer files than that share the threads out."""
+        threads = list(self._client.nthreads().values()) or [1]
+        return max(1, min(min(threads), sum(threads) // files))
+
+
+def current_client() -> Client:
+    try:
+        return get_client()
+    except ValueError:
+        raise UsageError("there is no cluster: make a distributed.Client first, or pass one as `client`") from None
+
+
+def source_of(request: Request) -> Source:
+    """Compiles the rules, so that their mistakes are told before any task runs."""
+    fixed = {"--seed=": str(secrets.randbits(64)), "--now=": datetime.now(UTC).isoformat()}
+    words = request.words + [option + value for option, value in fixed.items() if not any(word.startswith(option) for word in request.words)]
+    collect, unmatched = (folder is not None for folder in request.lines)
+    name, text, *_ = _native.describe(_native.Rules(*rules_text(request.rules), words))
+    return Source(name, text, tuple(words), collect, unmatched)
+
+
+def size_of(blocksize: int | str | None) -> int | None:
+    try:
+        size = None if blocksize is None else parse_bytes(blocksize)
+    except ValueError:
+        size = 0
+    if size is not None and size < 1:
+        raise UsageError(f"blocksize {blocksize!r} is not a number of bytes above 0, such as 1000000 or '256MiB'")
+    return size
+
+
+def find_files(request: Request, rules_name: str) -> tuple[list[File], bool]:
+    """The files, and whether there are several or could have been."""
+    given = request.data if isinstance(request.data, list | tuple) else [request.data]
+    names: list[str] = [os.fspath(each) for each in given if isinstance(each, str | os.PathLike)]
+    if not names or len(names) < len(given) or "-" in names:
+        raise UsageError("on a cluster, data is one or more paths or URLs that every worker can read")
+    files = [file for name in names for file in (files_at_url(name, request) if is_url(name) else files_at_path(name, rules_name))]
+    return files, len(files) > 1 or files[0].name != names[0] or files[0].refusal is not None
+
+
+def files_at_path(name: str, rules_name: str) -> Iterator[File]:
+    return (File(found, Location.of(found, {}), refusal) for found, refusal in _native.find_files(name, rules_name))
+
+
+def files_at_url(url: str, request: Request) -> list[File]:
+    """As for a path, hidden files are left out of a folder or a pattern."""
+    place = Location.of(url, request.storage_options)
+    system = place.system
+    if system.isfile(place.path) or not (has_magic(place.path) or system.isdir(place.path)):
+        return [File(url, place)]
+    is_pattern = has_magic(place.path)
+    found = system.glob(place.path, detail=True) if is_pattern else system.find(place.path, detail=True)
+    start = os.path.commonprefix([place.path, *found]).rfind("/") if is_pattern else len(place.path)
+    paths = sorted(path for path, entry in found.items() if entry["type"] == "file" and "/." not in path[start:])
+    none = "no file matches this pattern" if is_pattern else "this folder has no files"
+    return [File(system.unstrip_protocol(path), Location(system, path)) for path in paths] or [File(url, place, none)]
