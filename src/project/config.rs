@@ -57,6 +57,7 @@ fn parse(text: &str) -> Result<Values, ini::ParseError> {
         enabled_indented_mutiline_value: true,
         ..ParseOption::default()
     };
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // Python skips a comment wherever it is indented to, also among the lines of one value.
     let lines = text.lines().map(|line| if line.trim_start().starts_with(['#', ';']) { "" } else { line.trim_end() });
     let ini = Ini::load_from_str_opt(&lines.collect::<Vec<_>>().join("\n"), as_python)?;
@@ -165,6 +166,7 @@ impl Config {
         let folder = self.get(section, key).unwrap_or_default();
         let problem = match folder.split_once("://") {
             Some((scheme, _)) => format!("is in {scheme}:// storage, and shardpath works only with folders"),
+            None if folder.starts_with(['"', '\'']) => "is in quotes, which would be a part of its name".to_owned(),
             None if folder.contains('{') => format!("is {folder}, and that variable is not set"),
             None if folder.trim_end_matches('/').is_empty() => "names no folder".to_owned(),
             None => return Ok(folder.trim_end_matches('/').to_owned()),

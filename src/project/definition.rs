@@ -21,9 +21,11 @@ pub(super) struct Definition {
 
 #[derive(Debug, Deserialize)]
 struct Transfers {
-    /// By identity and outcome.
-    path_transfers: Option<HashMap<String, HashMap<String, Option<Vec<Transfer>>>>>,
+    /// By identity.
+    path_transfers: Option<HashMap<String, ByOutcome>>,
 }
+
+type ByOutcome = HashMap<String, Option<Vec<Transfer>>>;
 
 #[derive(Debug, Deserialize)]
 pub(super) struct Transfer {

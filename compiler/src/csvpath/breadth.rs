@@ -15,7 +15,7 @@ pub(super) fn joined(members: &[Member], options: &Options) -> Vec<usize> {
     let running = (0..members.len()).filter(|&place| options.group.breadth_first && !members[place].path.modes.no_run);
     let mut running: Vec<usize> = running.collect();
     let reads_own_group =
-        |path| options.group.name.as_ref().is_some_and(|own| runs::groups_read_by(path).contains(own));
+        |path| runs::results_read_by(path).into_iter().any(|(group, _)| Some(group) == options.group.name);
     if !running.iter().map(|&place| &members[place].path).any(|path| path.calls(BOTH_WAYS) || reads_own_group(path)) {
         running.drain(..running.iter().take_while(|&&place| !members[place].path.calls(FORWARD)).count());
     }

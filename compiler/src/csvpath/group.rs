@@ -80,8 +80,8 @@ pub struct Outline {
     pub match_part: String,
     /// The settings that its metadata makes.
     pub modes: Modes,
-    /// The groups whose results it reads.
-    pub refers_to: Vec<String>,
+    /// The groups whose results it reads, each with the variable if that is all that is read.
+    pub refers_to: Vec<(String, Option<String>)>,
     /// Whether it calls `collect_original()`.
     pub collects_original: bool,
     /// Whether it calls `stop_all()`.
@@ -97,7 +97,7 @@ impl Outline {
             scan_part: path.scan_part(source).to_owned(),
             match_part: source[path.match_span.clone()].to_owned(),
             modes: path.modes.clone(),
-            refers_to: runs::groups_read_by(path),
+            refers_to: runs::results_read_by(path),
             collects_original: path.calls(&["collect_original"]),
             stops_all: path.calls(&["stop_all"]),
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use shardpath_vm::{List, Table, Value};
 
 use super::group::Surroundings;
-use super::syntax::{CsvPath, Expr, ExprKind, Piece, parse_template};
+use super::syntax::{CsvPath, Expr, ExprKind, Piece, Scope, parse_template};
 
 /// What can be asked about a group's results.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -56,22 +56,28 @@ fn first_of_each(fields: Vec<(String, impl Into<Value<'static>>)>) -> Value<'sta
     table.into()
 }
 
-/// The groups whose results a csvpath reads, in the order of their names.
-pub(super) fn groups_read_by(path: &CsvPath) -> Vec<String> {
-    path.expressions().flat_map(groups_named_in).collect::<BTreeSet<_>>().into_iter().collect()
+/// The groups whose results a csvpath reads, sorted, each with the variable if that is all that is read.
+pub(super) fn results_read_by(path: &CsvPath) -> Vec<(String, Option<String>)> {
+    path.expressions().flat_map(results_named_in).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-fn groups_named_in(expr: &Expr) -> Vec<String> {
+fn results_named_in(expr: &Expr) -> Vec<(String, Option<String>)> {
     if let Some((_, [text, ..])) = expr.call_of(&["print", "error"]) {
-        let root = |piece| if let Piece::Reference { root, .. } = piece { Some(root) } else { None };
-        let roots = parse_template(text.literal_text().unwrap_or_default()).into_iter().filter_map(root);
-        return roots.filter(|root| !root.is_empty()).collect();
+        let named = |piece| match piece {
+            Piece::Reference { root, scope, name, .. } if !root.is_empty() => {
+                Some((root, matches!(scope, Scope::Variables).then_some(name)))
+            }
+            _ => None,
+        };
+        return parse_template(text.literal_text().unwrap_or_default()).into_iter().filter_map(named).collect();
     }
     if let Some((_, [_, _, groups @ ..])) = expr.call_of(&["jinja"]) {
-        return groups.iter().filter_map(Expr::literal_text).map(str::to_owned).collect();
+        return groups.iter().filter_map(Expr::literal_text).map(|group| (group.to_owned(), None)).collect();
     }
     match &expr.kind {
-        ExprKind::Reference(words) if words.get(1).is_some_and(|kind| kind != "csvpaths") => vec![words[0].clone()],
+        ExprKind::Reference(words) if words.get(1).is_some_and(|kind| kind != "csvpaths") => {
+            vec![(words[0].clone(), words.get(2).filter(|_| words[1] == "variables").cloned())]
+        }
         _ => Vec::new(),
     }
 }

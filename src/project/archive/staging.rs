@@ -6,9 +6,10 @@
 use std::fs::{self, File};
 use std::io;
 
+use rayon::ThreadPoolBuilder;
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use serde_json::Value;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Archive, Run};
 use crate::Error;
@@ -21,6 +22,7 @@ const RUN: &str = "run";
 const LOCK: &str = "lock";
 /// What the run adds to the archive's list, kept in case it is killed between its last two steps.
 const ENTRIES: &str = "entries.json";
+const SYNCS_AT_ONCE: usize = 8;
 
 /// A run that is being written. Unless it is published it leaves nothing.
 pub struct Staging {
@@ -136,11 +138,14 @@ pub(super) fn sweep(archive: &Location) -> Result<(), Error> {
     abandoned(archive)?.try_for_each(|key| archive.bin(&key).map(drop))
 }
 
-/// Syncs side by side, so that the file system can commit all at once.
+/// Syncs side by side, so that the file system can commit many files at once. The threads are this call's own,
+/// because a global pool would not survive the `fork` of a program that embeds this.
 fn sync_tree(folder: &Location) -> io::Result<()> {
     let entries: Vec<_> = WalkDir::new(folder.path()).into_iter().collect::<Result<_, _>>()?;
-    entries.par_iter().try_for_each(|entry| match entry.file_type().is_dir() {
+    let sync = |entry: &DirEntry| match entry.file_type().is_dir() {
         true => sync_folder(entry.path()),
         false => File::options().write(true).open(entry.path())?.sync_all(),
-    })
+    };
+    let pool = ThreadPoolBuilder::new().num_threads(SYNCS_AT_ONCE).build().map_err(io::Error::other)?;
+    pool.install(|| entries.par_iter().try_for_each(sync))
 }

@@ -16,7 +16,6 @@ use std::sync::Arc;
 use shardpath_vm::SiteKind;
 
 pub use self::input::RunInput;
-use self::passes::Pass;
 use self::running::Running;
 use self::surroundings::{Earlier, Neighbours};
 use super::definition::Definition;
@@ -76,7 +75,6 @@ pub struct Job {
     /// By unit of `rules`.
     outlines: Vec<Outline>,
     rules: Rules,
-    passes: Vec<Pass>,
     inputs: Vec<RunInput>,
 }
 
@@ -112,6 +110,10 @@ impl Project {
         request.template = request.template.or_else(|| definition.template.clone());
         template::check(request.template.as_deref().unwrap_or_default(), template::RUN)?;
         let inputs = input::find(self, &request.file, request.version.clone())?;
+        // The library's records name the result, and not the file of it.
+        if inputs[0].is_result {
+            request.file = request.file.trim_end_matches(":data").trim_end_matches(":unmatched").to_owned();
+        }
 
         let neighbours = Arc::new(Neighbours::new(self.clone()));
         let chosen =
@@ -130,8 +132,7 @@ impl Project {
         request.compile.now = Some(rules.units()[0].program.settings.now);
         let all = outline(group.file.as_str(), &group.text, &request.compile)?;
         let outlines: Vec<Outline> = group.members.iter().map(|member| all[member.place].clone()).collect();
-        let passes = passes::plan(&group.name, &outlines, request.breadth_first);
-        let job = Job { request, neighbours, group, definition, outlines, rules, passes, inputs };
+        let job = Job { request, neighbours, group, definition, outlines, rules, inputs };
         job.check(&all).map(|()| job)
     }
 }
@@ -147,10 +148,9 @@ impl Job {
         &self.inputs
     }
 
-    /// The bytes that all passes over those files will read, not counting those over collected lines.
+    /// The bytes of those files.
     pub fn size(&self) -> Option<u64> {
-        let sizes = self.inputs.iter().map(|input| Some(input.file.path().metadata().ok()?.len()));
-        Some(sizes.sum::<Option<u64>>()? * self.passes.iter().filter(|pass| pass.source.is_none()).count() as u64)
+        self.inputs.iter().map(|input| Some(input.file.path().metadata().ok()?.len())).sum()
     }
 
     /// Sets what counts the bytes that are done, and can cancel a run.

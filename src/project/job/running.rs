@@ -3,11 +3,10 @@
 use std::fs;
 
 use serde_json::Value;
-use shardpath_vm::End;
 
 use super::errors::Wording;
 use super::input::Verifier;
-use super::passes::Pass;
+use super::passes::{Pass, Passes, feeds_next};
 use super::records::{self, Records};
 use super::relay::Relay;
 use super::surroundings::Finished;
@@ -58,7 +57,7 @@ impl<'r> Running<'r> {
         let rendered = Rendered::new(job.project().root(), input.file.path());
         let verifier = Verifier::new(input);
         let outputs = [outputs, &[&rendered, &verifier]].concat();
-        let ran = job.passes.iter().try_for_each(|pass| self.run_pass(pass, &outputs));
+        let ran = self.run_passes(&outputs);
         // A changed file explains any other fault.
         let (fingerprint, complaint) = verifier.finish()?;
         if let Some(complaint) = complaint.as_ref().filter(|_| job.project().config.halts_on_changed_files()) {
@@ -77,15 +76,18 @@ impl<'r> Running<'r> {
         Ok(outcome)
     }
 
-    fn run_pass(&mut self, pass: &Pass, outputs: &[&dyn Output]) -> Result<(), Error> {
-        let job = self.job;
-        let stopper = self.verdicts.iter().position(|verdict| verdict.end == Some(End::StopAll));
-        let members = &pass.members[..pass.members.partition_point(|&member| stopper.is_none_or(|last| member < last))];
-        if members.is_empty() {
-            return Ok(());
+    fn run_passes(&mut self, outputs: &[&dyn Output]) -> Result<(), Error> {
+        let mut passes = Passes::new(&self.job.group.name, &self.job.outlines, self.job.request.breadth_first);
+        while let Some(pass) = passes.next(&self.verdicts) {
+            self.run_pass(&pass, outputs)?;
         }
+        Ok(())
+    }
+
+    fn run_pass(&mut self, pass: &Pass, outputs: &[&dyn Output]) -> Result<(), Error> {
+        let (job, members) = (self.job, &pass.members[..]);
         let (started, file) = (Moment::now(), self.records.file_read(pass.source));
-        let has_data = |member| job.request.collect || job.passes.iter().any(|pass| pass.source == Some(member));
+        let has_data = |member| job.request.collect || feeds_next(&job.outlines, member);
         let results = members.iter().map(|&member| {
             let wording = Wording::new(job.project().config.error_pattern(), &self.records.of_errors(member, &file));
             ResultWriter::create(self.folder_of(member), &job.outlines[member].modes, wording, has_data(member))
@@ -123,8 +125,8 @@ impl<'r> Running<'r> {
         if members.len() == self.verdicts.len() {
             return Ok(None);
         }
-        // Only the first of a pass can refer to its own group.
-        let refers = job.outlines[members[0]].refers_to.contains(&job.group.name);
+        let mut named = members.iter().flat_map(|&member| &job.outlines[member].refers_to);
+        let refers = named.any(|(group, _)| *group == job.group.name);
         let earlier = (0..members[0]).filter(|&member| refers && self.verdicts[member].ran).map(|member| Finished {
             verdict: self.verdicts[member].clone(),
             match_part: job.outlines[member].match_part.clone(),

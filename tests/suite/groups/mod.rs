@@ -167,7 +167,8 @@ fn an_outline_has_the_modes_and_looks_through_imports() {
     ];
     let outlines = shardpath::outline("g", &text(&csvpaths), &CompileOptions { group, ..Default::default() }).unwrap();
     let [a, b] = &outlines[..] else { panic!("{outlines:?}") };
-    assert_eq!([&a.refers_to, &b.refers_to], [&["far", "near"], &["far", "other"]]);
+    let groups = [a, b].map(|outline| outline.refers_to.iter().map(|(group, _)| group).collect::<Vec<_>>());
+    assert_eq!(groups, [["far", "near"], ["far", "other"]]);
     assert!(a.collects_original && a.stops_all && a.modes.preceding && a.modes.separate_printouts);
     assert_eq!(
         (&*a.text, &*b.scan_part, &a.modes.files[..]),

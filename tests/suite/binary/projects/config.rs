@@ -31,6 +31,12 @@ fn the_file_is_read_as_people_write_it() {
 }
 
 #[test]
+fn old_line_ends_are_read_and_a_quoted_folder_is_refused() {
+    assert_eq!(Folder::with(&[(CONFIG, "# ours\r[results]\rarchive = kept\r")]).project().config().archive, "kept");
+    Folder::with(&[(CONFIG, "[results]\narchive = \"kept\"\n")]).run("init").exits(2).tells(&["is in quotes"]);
+}
+
+#[test]
 fn values_come_from_the_environment() {
     let folder = Folder::with(&[("other.ini", "[inputs]\nfiles = STORE\ncsvpaths = {STORE}/rules\n")]);
     let init = |variables: &[(&str, &str)]| -> Ended {

@@ -67,6 +67,14 @@ fn stop_all_keeps_later_csvpaths_from_running() {
 }
 
 #[test]
+fn stop_all_holds_back_a_csvpath_that_was_waiting_for_a_later_pass() {
+    let reader = "$[1][ $g.variables.n ]";
+    let folder = project(&["$[1][ @n = 1 ]", reader, "$[1][ stop_all() ]", reader]);
+    folder.run("run g orders").exits(0);
+    assert_eq!(folder.list(&folder.latest("")), ["0", "1", "2", "manifest.json"]);
+}
+
+#[test]
 fn a_run_with_an_idle_csvpath_in_the_middle_can_be_read() {
     let folder = project(&[ALL, "~ run-mode: no-run ~ $[*][ fail() ]", "$[2][ yes() ]"]);
     for options in ["", " --breadth-first"] {

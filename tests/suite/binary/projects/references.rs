@@ -71,6 +71,7 @@ fn a_result_is_the_input_of_another_run() {
         let result = folder.project().archive().run("count").unwrap().result("n").unwrap();
         assert_eq!(result.variables().unwrap(), [("n".to_owned(), i64::into(lines))], "{reference}");
     }
+    assert_eq!(folder.listed("count", &["file"])[2], json!(["$g.results.:last.0"]));
     folder.run("run count $g.results.:last").exits(2).tells(&["add .ID for one of: 0, all"]);
     folder.run("resolve $g.results.:last.0:unmatched").exits(0).prints(&[&folder.latest("0/unmatched.csv")]);
     folder.run("resolve $g.results.:last.all:unmatched").exits(1);
@@ -105,6 +106,17 @@ fn a_csvpath_reads_the_final_results_of_those_before_it() {
     folder.run("run g orders").exits(0);
     assert_eq!(folder.result_json("b/vars.json"), json!({"rows": 4}));
     assert_eq!(folder.result("b/data.csv"), folder.result("a/data.csv"));
+}
+
+#[test]
+fn the_earliest_variable_of_a_name_counts_when_readers_share_a_pass() {
+    let second = "$[1][ @n = 2 @m = add($g.variables.n, 10) ]";
+    let folder = project(&["$[1][ @n = 1 ]", second, "$[1][ @got = $g.variables.n ]", "$[1][ @got = $g.variables.m ]"]);
+    folder.run("run g orders").exits(0);
+    assert_eq!(
+        ["2", "3"].map(|id| folder.result_json(&format!("{id}/vars.json"))["got"].as_f64()),
+        [Some(1.0), Some(11.0)]
+    );
 }
 
 #[test]
