@@ -2,10 +2,12 @@
 
 mod binary;
 mod deviation;
+mod estimate;
 mod mean;
 mod median;
 
 pub use deviation::Moments;
+pub use estimate::Estimate;
 pub use mean::ExactSum;
 pub use median::RunningMedian;
 

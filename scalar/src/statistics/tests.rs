@@ -89,3 +89,23 @@ proptest! {
         }
     }
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn an_estimate_brackets_the_exact_deviation(
+        offsets in prop::collection::vec(prop_oneof![-1e3..1e3, Just(0.0), prop::num::f64::NORMAL], 2..40),
+        mean in prop_oneof![Just(0.0), Just(0.1), -1e15..1e15],
+    ) {
+        let numbers: Vec<f64> = offsets.iter().map(|offset| mean + offset).collect();
+        let mut estimate = Estimate::default();
+        for (count, &number) in (1..).zip(&numbers) {
+            estimate.add(number);
+            for (population, exact) in [(true, pstdev(&numbers[..count])), (false, stdev(&numbers[..count]))] {
+                let holds = |[low, high]: [f64; 2]| exact.is_some_and(|exact| low <= exact && exact <= high);
+                prop_assert!(estimate.bounds(population).is_none_or(holds));
+            }
+        }
+    }
+}

@@ -1,12 +1,12 @@
 //! Statistics of tables and stacks that grow. Each keeps a digest in its collection, so a line's cost does not grow.
 
 use shardpath_scalar::number;
-use shardpath_scalar::statistics::{ExactSum, Moments, RunningMedian};
+use shardpath_scalar::statistics::{Estimate, ExactSum, Moments, RunningMedian};
 
 use super::{Example, Kinds, Naming, Vote};
 use crate::keys::Key;
 use crate::state::Variable;
-use crate::{Context, Fault, List, Value};
+use crate::{Fault, List, Value};
 
 functions! {
     /// Counts the cell's values in the table `percent_unique`, or in the one that the name qualifier names, and gives
@@ -56,22 +56,20 @@ kernel! {
     pub fn running_mean(
         amount: f64,
         value: &Value<'a>,
-        count: i64,
-        context: &Context<'a>,
+        count: Key<'_>,
         records: &mut Variable,
     ) -> Result<Option<f64>, Fault> {
-        record::<ExactSum>(amount, value, context.write(|key| number::write_int(count, key)), records)
+        record::<ExactSum>(amount, value, count, records)
     }
 
     /// As [`running_mean`](running_mean::KERNEL), for the median.
     pub fn running_median(
         amount: f64,
         value: &Value<'a>,
-        count: i64,
-        context: &Context<'a>,
+        count: Key<'_>,
         records: &mut Variable,
     ) -> Result<Option<f64>, Fault> {
-        record::<RunningMedian>(amount, value, context.write(|key| number::write_int(count, key)), records)
+        record::<RunningMedian>(amount, value, count, records)
     }
 
     /// The standard deviation of a stack's numbers, to two places: as the whole `population`, or as a sample.
@@ -89,17 +87,26 @@ kernel! {
 }
 
 fn deviate(stack: &List, population: bool) -> Result<Option<f64>, Fault> {
-    stack.digests.with(|Absorbed::<Moments> { items, so_far }| {
-        let fresh = &stack.items()[*items..];
-        let sound = fresh.iter().take_while(|item| item.is_none() || item.to_float().is_some()).count();
-        so_far.extend(&fresh[..sound].iter().filter_map(amount_of).collect::<Vec<_>>());
-        *items += sound;
-        if let Some(misfit) = fresh.get(sound) {
-            return Err(Fault::misfit(misfit, "a number"));
+    let bounds = stack.digests.with(|Absorbed::<Estimate> { items, so_far }| {
+        for item in &stack.items()[*items..] {
+            match amount_of(item) {
+                Some(amount) => so_far.add(amount),
+                None if item.is_none() || item.to_float().is_some() => {}
+                None => return Err(Fault::misfit(item, "a number")),
+            }
+            *items += 1;
         }
-        let deviation = if population { so_far.pstdev() } else { so_far.stdev() };
-        Ok(deviation.map(|deviation| number::round(deviation, 2)))
-    })
+        Ok(so_far.bounds(population))
+    })?;
+    let rounded = |deviation| number::round(deviation, 2);
+    if let Some([low, _]) = bounds.map(|bounds| bounds.map(rounded)).filter(|[low, high]| low == high) {
+        return Ok(Some(low));
+    }
+    Ok(stack.digests.with(|Absorbed::<Moments> { items, so_far }| {
+        so_far.extend(&stack.items()[*items..].iter().filter_map(amount_of).collect::<Vec<_>>());
+        *items = stack.items().len();
+        if population { so_far.pstdev() } else { so_far.stdev() }.map(rounded)
+    }))
 }
 
 /// A statistic of a collection's first items.
@@ -139,9 +146,9 @@ impl Average for RunningMedian {
 }
 
 /// The last record stays out of the digest, because a count of matches comes again and replaces it.
-fn record<A: Average>(amount: f64, value: &Value, key: &str, records: &mut Variable) -> Result<Option<f64>, Fault> {
+fn record<A: Average>(amount: f64, value: &Value, count: Key, records: &mut Variable) -> Result<Option<f64>, Fault> {
     let records = records.table()?;
-    let (place, _) = records.entries.place(Key::new(&key.into()));
+    let (place, _) = records.entries.place(count);
     records.entries.values_mut()[place] = value.to_static();
     let last = records.len() - 1;
     if place < last {

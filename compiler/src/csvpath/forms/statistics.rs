@@ -5,7 +5,7 @@ use shardpath_vm::functions::statistics::{deviation, fraction, named_deviation, 
 use shardpath_vm::functions::text::is_text;
 use shardpath_vm::functions::{Example, Kinds};
 use shardpath_vm::kernels::position::{LAST_LINE, TOTAL_LINES};
-use shardpath_vm::kernels::values::same_value;
+use shardpath_vm::kernels::values::{join, same_value};
 use shardpath_vm::{Kernel, Target};
 
 use crate::csvpath::lower::{Answer, Call, Lowering};
@@ -111,6 +111,7 @@ fn record<'s>(cx: &mut Lowering<'s>, call: Call<'s>, kernel: &'static Kernel) ->
             key = cx.ir.select(rows, is_chosen, count, key);
         }
     }
+    let key = cx.ir.call(&join::KERNEL, rows, &[key]);
     let records = Target::Fixed(cx.tables.named(call.label_or(&call.name.text)));
     Answer::new(cx.run_on(kernel, records, rows, &[values[0], values[0], key]), Id::YES)
 }
