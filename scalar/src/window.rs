@@ -154,6 +154,18 @@ pub fn has_any<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> bool {
     found.to_bitmask() != 0
 }
 
+/// Whether the text is all printable ASCII, and holds none of some bytes.
+#[inline(always)]
+pub fn is_plain_ascii<const N: usize>(bytes: &[u8], unwanted: [u8; N]) -> bool {
+    let mut found = u8x16::splat(0);
+    each_window(bytes, |window, at| {
+        let odd = !window.simd_eq(window.max(u8x16::splat(b' ')).min(u8x16::splat(b'~')));
+        found |=
+            unwanted.iter().fold(odd & first(bytes.len() - at), |odd, &byte| odd | window.simd_eq(u8x16::splat(byte)));
+    });
+    found.to_bitmask() == 0
+}
+
 /// How many bytes continue a character, as `10xxxxxx`, and start none.
 #[inline(always)]
 pub(crate) fn continuation_bytes(bytes: &[u8]) -> usize {
@@ -256,6 +268,7 @@ mod tests {
             prop_assert_eq!(starts_with(bytes, part.as_bytes()), text.starts_with(&part));
             prop_assert_eq!(contains(placed, &part), text.contains(&part));
             prop_assert_eq!(has_any(bytes, [b'"', b'b']), text.contains(['"', 'b']));
+            prop_assert_eq!(is_plain_ascii(bytes, [b'"']), !text.contains(['"', 'é', '\0']));
             prop_assert_eq!(text.len() - continuation_bytes(bytes), text.chars().count());
             let mut copy = part.clone();
             let rest = push_until(placed, b'"', &mut copy);

@@ -197,7 +197,7 @@ impl Lines for CsvLines<'_> {
 
     #[inline]
     fn cell<'a>(&'a self, line: usize, index: usize, scratch: &'a Scratch) -> Value<'a> {
-        self.content(self.raw(line, index..index + 1), scratch).into()
+        self.text(line, index, scratch).into()
     }
 
     fn text<'a>(&'a self, line: usize, index: usize, scratch: &'a Scratch) -> Option<&'a str> {

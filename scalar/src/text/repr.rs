@@ -3,9 +3,15 @@
 use unicode_general_category::{GeneralCategory, get_general_category};
 
 use super::write_arguments;
+use crate::window;
 
 /// Appends the text as Python's `repr()` quotes and escapes it.
 pub fn write_repr(text: &str, out: &mut String) {
+    if window::is_plain_ascii(text.as_bytes(), [b'\'', b'\\']) {
+        out.push('\'');
+        window::push_str(text, out);
+        return out.push('\'');
+    }
     let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     out.push(quote);
     let mut written = 0;

@@ -47,7 +47,7 @@ kernel! {
 
     /// One key for all cells of the line, untrimmed.
     pub fn key_of_line(line: Line<'_, 'a>, context: &Context<'a>) -> Verbatim<&'a str> {
-        compound_key(line.cells(), context)
+        compound_key(line.texts().map(Value::from), context)
     }
 }
 

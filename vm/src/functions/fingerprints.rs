@@ -35,7 +35,7 @@ kernel! {
 
     /// The digest of the line's cells, one after the other.
     pub fn digest_of_line(line: Line<'_, 'a>, context: &Context<'a>) -> &'a str {
-        digest_of_parts(line.cells(), context)
+        digest_of_parts(line.texts().map(Value::from), context)
     }
 
     /// The line, written as a stack is.

@@ -129,13 +129,28 @@ impl<'a> Line<'_, 'a> {
     /// All cells, untrimmed.
     #[inline]
     pub(crate) fn cells(self) -> impl ExactSizeIterator<Item = Value<'a>> + Clone {
+        self.cells_as(Value::from, |cell| cell)
+    }
+
+    /// The same, as the text that they print as, which spares making a value of each.
+    #[inline]
+    pub(crate) fn texts(self) -> impl Iterator<Item = &'a str> {
+        self.cells_as(|text| text, move |cell| self.edits.context.text_of(&cell))
+    }
+
+    #[inline(always)]
+    fn cells_as<T>(
+        self,
+        of_text: impl Fn(&'a str) -> T + Clone,
+        of_other: impl Fn(Value<'a>) -> T + Clone,
+    ) -> impl ExactSizeIterator<Item = T> + Clone {
         let Context { lines, first, scratch, .. } = *self.edits.context;
         let is_as_read = self.edits.iter().all(|edit| !edit.rows.has(self.row));
         (0..self.width()).map(
             #[inline(always)]
             move |index| match is_as_read.then(|| lines.text(first + self.row, index, scratch)) {
-                Some(Some(text)) => text.into(),
-                _ => self.cell(index),
+                Some(Some(text)) => of_text(text),
+                _ => of_other(self.cell(index)),
             },
         )
     }
