@@ -6,6 +6,7 @@ use std::process::ExitCode;
 static ALLOCATOR: shardpath::platform::HugePageAllocator = shardpath::platform::HugePageAllocator;
 
 fn main() -> ExitCode {
+    shardpath::platform::keep_freed_memory();
     shardpath::platform::install_signal_handlers();
     shardpath::cli::main(std::env::args_os().collect()).into()
 }

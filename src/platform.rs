@@ -16,7 +16,11 @@ mod unix;
 
 pub use allocator::HugePageAllocator;
 #[cfg(not(target_os = "linux"))]
+pub use generic::keep_freed_memory;
+#[cfg(not(target_os = "linux"))]
 pub(crate) use generic::*;
+#[cfg(target_os = "linux")]
+pub use linux::keep_freed_memory;
 #[cfg(target_os = "linux")]
 pub(crate) use linux::*;
 #[cfg(not(unix))]

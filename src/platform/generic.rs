@@ -32,3 +32,6 @@ pub fn peak_memory() -> Option<u64> {
 
 /// The system chooses the size of pages here.
 pub fn advise_huge_pages(_: *mut u8, _: usize) {}
+
+/// The allocator is left as it is here.
+pub fn keep_freed_memory() {}

@@ -74,3 +74,13 @@ pub fn advise_huge_pages(block: *mut u8, size: usize) {
     // SAFETY: this advice changes neither contents nor access, and where it is refused nothing happens.
     unsafe { libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE) };
 }
+
+/// Has the allocator keep what a shard frees for the next, which would otherwise fault on each page anew.
+pub fn keep_freed_memory() {
+    // SAFETY: these only set when the allocator asks the system for memory and gives it back.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
+    }
+}
