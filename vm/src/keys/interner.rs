@@ -131,15 +131,21 @@ impl Default for Directory {
 struct Ledger {
     directory: Directory,
     ids: usize,
-    /// The hashes of a sample of the keys that had no id.
+    /// The hashes of a sample of the keys that had no id, and how often each has come.
     sample: KeySet,
+    sightings: Vec<u8>,
 }
 
 impl Ledger {
-    /// Whether enough of these keys have come before for ids to pay. In a check for duplicates they have not.
+    /// Whether these keys come so often that ids will pay. An id costs as much as several lookups without one.
     fn repeat(&mut self, sampled: &[u32]) -> bool {
-        let mut is_old = |&hash: &u32| !self.sample.insert(hash.wrapping_mul(SAMPLING), &hash.to_le_bytes()).1;
-        sampled.iter().filter(|hash| is_old(hash)).count() * 8 >= sampled.len()
+        let mut is_frequent = |hash: u32| {
+            let (number, _) = self.sample.insert(hash.wrapping_mul(SAMPLING), &hash.to_le_bytes());
+            self.sightings.resize(self.sample.len(), 0);
+            self.sightings[number] = self.sightings[number].saturating_add(1);
+            self.sightings[number] > 3
+        };
+        sampled.iter().filter(|&&hash| is_frequent(hash)).count() * 2 >= sampled.len()
     }
 
     fn id(&mut self, key: [u64; 2], hash: u32) -> u32 {
@@ -258,12 +264,14 @@ fn find_all<const WAYS: usize>(
     tickets: &mut [i64; BLOCK],
     hash: impl Fn([u64; 2], i64) -> u32,
 ) -> u64 {
-    keys.iter().zip(tickets).rev().fold(0, |found, (&key, ticket)| {
+    let mut found = 0;
+    for (&key, ticket) in keys.iter().zip(tickets).rev() {
         let hash = hash(key, *ticket);
         let id = bucket_of(buckets, hash).find(key, WAYS);
         *ticket = Ticket::new(hash, id).0;
-        found * 2 + u64::from(id != 0)
-    })
+        found = found * 2 + u64::from(id != 0);
+    }
+    found
 }
 
 #[cfg(test)]
@@ -289,7 +297,7 @@ mod tests {
     #[test]
     fn keys_that_repeat_get_ids_and_no_two_keys_share_one() {
         let key = |n: usize| if n.is_multiple_of(1000) { "\0".repeat(n / 1000) } else { n.to_string() };
-        let keys: Vec<String> = (0..90 * BATCH_ROWS).map(|n| key(n * 7919 % 20_011)).collect();
+        let keys: Vec<String> = (0..120 * BATCH_ROWS).map(|n| key(n * 7919 % 20_011)).collect();
         let (ids, mut owners) = (ids(&keys), HashMap::new());
         for (id, key) in ids.iter().zip(&keys).filter(|(id, _)| **id > 0) {
             assert_eq!(*owners.entry(id).or_insert(key), key);
