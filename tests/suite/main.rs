@@ -17,6 +17,7 @@ mod rulesets;
 mod samples;
 mod schemas;
 mod stateful;
+mod sweep;
 mod types;
 mod values;
 mod walks;
