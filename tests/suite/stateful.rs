@@ -114,3 +114,10 @@ fn a_closing_pass_may_have_nothing_to_do() {
 fn import_says_that_it_needs_a_project() {
     assert!(Job::new(r#"$[*][ import("other") ]"#, b"a").run().is_err_and(|refusal| refusal.contains("project")));
 }
+
+#[test]
+fn a_text_that_grows_in_place_is_trimmed_and_fails_as_any_other() {
+    let rules = r#"$[1*][ firstscan.nocontrib() -> @all = "sixteen letters: " @all = concat(@all, " ", #a) no() ]"#;
+    gives(rules, "a,b\nx,1\n,2\né,3\ny,4", "@all = 'sixteen letters:  x é y'");
+    gives(&rules.replace("#a", "#b"), "a,b\nx,1\ny,2\nz", "! line 3\n@all = None");
+}

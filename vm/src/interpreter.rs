@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::lift::{Call, Operands};
 use crate::line::{Edits, NoLines, compose};
 use crate::{
@@ -79,80 +81,98 @@ impl<'a> Machine<'a> {
         frame.kept.resize_with(self.plan.kept, Box::default);
         let kept = self.plan.constants.len()..self.plan.constants.len() + self.plan.kept;
         self.columns[kept.clone()].swap_with_slice(&mut frame.kept);
-        self.execute::<false>(code, 0, frame, &mut access);
+        self.batch(code, frame, &mut access);
         self.columns[kept].swap_with_slice(&mut frame.kept);
     }
 
-    /// Runs `code` on the whole batch or, if `ONE_ROW`, on `row` alone.
+    fn batch(&mut self, mut code: &[Instruction], frame: &mut Frame<'a>, access: &mut Access<'_, 'a>) {
+        let mut stack = std::mem::take(&mut self.stack);
+        while let Some((&instruction, rest)) = code.split_first() {
+            code = rest;
+            if let Instruction::Cycle(length) = instruction {
+                let body;
+                (body, code) = code.split_at(length as usize);
+                self.cycle(body, &mut stack, frame, access);
+            } else {
+                with_taken(instruction, &mut stack, |taken| {
+                    self.execute::<false>(instruction, taken, 0, frame, access)
+                });
+            }
+        }
+        self.stack = stack;
+    }
+
+    /// The stack is the same on every row, so it is worked out once.
+    fn cycle(
+        &mut self,
+        body: &[Instruction],
+        stack: &mut Vec<Slot>,
+        frame: &mut Frame<'a>,
+        access: &mut Access<'_, 'a>,
+    ) {
+        let mut steps: Vec<(Instruction, SmallVec<[Slot; 8]>)> = Vec::with_capacity(body.len());
+        for &instruction in body {
+            with_taken(instruction, stack, |taken| {
+                if !matches!(instruction, Instruction::Push(_) | Instruction::Pop) {
+                    steps.push((instruction, taken.into()));
+                }
+            });
+        }
+        let results = steps.iter().filter_map(|(instruction, _)| instruction.stack_effect().1);
+        results.for_each(|into| self.columns[usize::from(into.0)].reset());
+        let mut row = 0;
+        while row < frame.lines.len() {
+            steps.iter().for_each(|(instruction, taken)| self.execute::<true>(*instruction, taken, row, frame, access));
+            row += 1;
+        }
+    }
+
+    /// Runs an instruction on the columns that it has `taken`: for the whole batch or, if `ONE_ROW`, for `row` alone.
+    #[inline(always)]
     fn execute<const ONE_ROW: bool>(
         &mut self,
-        mut code: &[Instruction],
+        instruction: Instruction,
+        taken: &[Slot],
         row: usize,
         frame: &mut Frame<'a>,
         access: &mut Access<'_, 'a>,
     ) {
-        while let Some((&instruction, rest)) = code.split_first() {
-            code = rest;
-            match instruction {
-                Instruction::Push(slot) => self.stack.push(slot),
-                Instruction::Pop => _ = self.pop(),
-                Instruction::Call { kernel, operands, target, into } => {
-                    let kernel = self.plan.kernels[usize::from(kernel)];
-                    self.call::<ONE_ROW>(kernel, operands.into(), target, into, row, access);
-                }
-                Instruction::And(into) => {
-                    let (a, b) = (self.pop(), self.pop());
-                    self.logic::<ONE_ROW>(into, row, |at, word| at[a].truths.0[word] & at[b].truths.0[word]);
-                }
-                Instruction::Not(into) => {
-                    let a = self.pop();
-                    self.logic::<ONE_ROW>(into, row, |at, word| !at[a].truths.0[word]);
-                }
-                Instruction::Faults(into) => {
-                    let a = self.pop();
-                    self.logic::<ONE_ROW>(into, row, |at, word| at[a].faulted.0[word]);
-                }
-                Instruction::Headers(into) => self.headers::<ONE_ROW>(into, row, frame),
-                Instruction::Settle => {
-                    let (headers, mask) = (self.pop(), self.pop());
-                    self.settle(&self.live::<ONE_ROW>(mask, row), headers, frame);
-                }
-                Instruction::Exit(end) => {
-                    let mask = self.pop();
-                    let exit = match ONE_ROW {
-                        true => self.columns[mask].truths.has(row).then_some(row),
-                        false => self.live::<false>(mask, row).first(),
-                    };
-                    if let Some(row) = exit {
-                        self.cut_after(row, frame);
-                        frame.end = frame.end.max(Some(end));
-                    }
-                }
-                Instruction::Log(_) | Instruction::Mark(_) | Instruction::Write { .. } | Instruction::Compose(_) => {
-                    let Access::Outcome(outcomes, sites) = access else { unreachable!("only the tail has output") };
-                    self.emit(instruction, &mut outcomes[self.member], sites);
-                }
-                Instruction::Member(member) => {
-                    let Access::Outcome(outcomes, _) = access else { unreachable!("only the tail has output") };
-                    let mask = self.pop();
-                    self.member = member.into();
-                    if let Some(last) = self.live::<false>(mask, row).last() {
-                        outcomes[self.member].lines_read = frame.lines.start + last + 1;
-                    }
-                }
-                Instruction::Cycle(length) => {
-                    let body;
-                    (body, code) = code.split_at(length as usize);
-                    self.cycle(body, frame, access);
-                }
-                Instruction::Release(slot) => self.columns[usize::from(slot.0)].release(row),
+        let slot = |place: usize| usize::from(taken[place].0);
+        match instruction {
+            Instruction::Push(_) | Instruction::Pop | Instruction::Cycle(_) => {}
+            Instruction::Call { kernel, target, into, .. } => {
+                self.call::<ONE_ROW>(self.plan.kernels[usize::from(kernel)], taken, target, into, row, access);
             }
+            Instruction::And(into) => {
+                self.logic::<ONE_ROW>(into, row, |at, word| at[slot(0)].truths.0[word] & at[slot(1)].truths.0[word]);
+            }
+            Instruction::Not(into) => self.logic::<ONE_ROW>(into, row, |at, word| !at[slot(0)].truths.0[word]),
+            Instruction::Faults(into) => self.logic::<ONE_ROW>(into, row, |at, word| at[slot(0)].faulted.0[word]),
+            Instruction::Headers(into) => self.headers::<ONE_ROW>(into, row, frame),
+            Instruction::Settle => self.settle(&self.live::<ONE_ROW>(slot(0), row), slot(1), frame),
+            Instruction::Exit(end) => {
+                let exit = match ONE_ROW {
+                    true => self.columns[slot(0)].truths.has(row).then_some(row),
+                    false => self.live::<false>(slot(0), row).first(),
+                };
+                if let Some(row) = exit {
+                    self.cut_after(row, frame);
+                    frame.end = frame.end.max(Some(end));
+                }
+            }
+            Instruction::Log(_) | Instruction::Mark(_) | Instruction::Write { .. } | Instruction::Compose(_) => {
+                let Access::Outcome(outcomes, sites) = access else { unreachable!("only the tail has output") };
+                self.emit(instruction, taken, &mut outcomes[self.member], sites);
+            }
+            Instruction::Member(member) => {
+                let Access::Outcome(outcomes, _) = access else { unreachable!("only the tail has output") };
+                self.member = member.into();
+                if let Some(last) = self.live::<false>(slot(0), row).last() {
+                    outcomes[self.member].lines_read = frame.lines.start + last + 1;
+                }
+            }
+            Instruction::Release(slot) => self.columns[usize::from(slot.0)].release(row),
         }
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) -> usize {
-        self.stack.pop().expect("compiled code keeps the stack balanced").0.into()
     }
 
     /// The rows of a mask that are being run.
@@ -170,14 +190,13 @@ impl<'a> Machine<'a> {
     fn call<const ONE_ROW: bool>(
         &mut self,
         kernel: &Kernel,
-        operands: usize,
+        taken: &[Slot],
         target: Target,
         into: Slot,
         row: usize,
         access: &mut Access,
     ) {
-        let base = self.stack.len() - operands - 1;
-        let mask = usize::from(self.stack[base].0);
+        let mask = usize::from(taken[0].0);
         let live;
         let rows = if ONE_ROW {
             self.columns[mask].truths.has(row).then_some(Rows::One(row))
@@ -187,7 +206,7 @@ impl<'a> Machine<'a> {
             (!live.is_empty()).then_some(Rows::Many(&live))
         };
         if let Some(rows) = rows {
-            let (operands, out) = Operands::around(&mut self.columns, into, &self.stack[base + 1..]);
+            let (operands, out) = Operands::around(&mut self.columns, into, &taken[1..]);
             let once = !ONE_ROW && kernel.effect == Effect::Pure && operands.iter().all(Column::is_uniform);
             let state = match access {
                 Access::State(state) => Some(&mut **state),
@@ -199,8 +218,6 @@ impl<'a> Machine<'a> {
                 out.spread();
             }
         }
-        self.stack.truncate(base);
-        self.stack.push(into);
     }
 
     #[inline(always)]
@@ -217,7 +234,6 @@ impl<'a> Machine<'a> {
             self.columns[index].reset();
             self.columns[index].set_truths(Rows::Many(&truths), &truths);
         }
-        self.stack.push(into);
     }
 
     fn headers<const ONE_ROW: bool>(&mut self, into: Slot, row: usize, frame: &Frame) {
@@ -231,7 +247,6 @@ impl<'a> Machine<'a> {
         } else {
             out.fill(rows, frame.headers.clone());
         }
-        self.stack.push(into);
     }
 
     fn settle(&mut self, rows: &Mask, headers: usize, frame: &mut Frame) {
@@ -246,29 +261,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn cycle(&mut self, body: &[Instruction], frame: &mut Frame<'a>, access: &mut Access<'_, 'a>) {
-        for instruction in body {
-            use Instruction::{And, Call, Faults, Headers, Not};
-            if let Call { into, .. } | And(into) | Not(into) | Faults(into) | Headers(into) = instruction {
-                self.columns[usize::from(into.0)].reset();
-            }
-        }
-        let mut row = 0;
-        while row < frame.lines.len() {
-            self.execute::<true>(body, row, frame, access);
-            row += 1;
-        }
-    }
-
-    fn emit(&mut self, instruction: Instruction, outcome: &mut Outcome<'a>, sites: &[Site]) {
-        let operands = match instruction {
-            Instruction::Write { operands, .. } | Instruction::Compose(operands) => usize::from(operands),
-            Instruction::Log(_) => 1,
-            _ => 0,
-        };
-        let base = self.stack.len() - operands - 1;
-        let rows = self.live::<false>(self.stack[base].0.into(), 0);
-        let mut operands = Operands::all(&self.columns, &self.stack[base + 1..]);
+    fn emit(&mut self, instruction: Instruction, taken: &[Slot], outcome: &mut Outcome<'a>, sites: &[Site]) {
+        let rows = self.live::<false>(taken[0].0.into(), 0);
+        let mut operands = Operands::all(&self.columns, &taken[1..]);
         match (instruction, &mut outcome.trace) {
             (Instruction::Mark(mark), Some(trace)) => trace.mark(mark, self.context.first, &rows),
             (Instruction::Write { output, .. }, Some(trace)) => trace.write(output.into(), self.context.first, &rows),
@@ -297,8 +292,17 @@ impl<'a> Machine<'a> {
             Instruction::Compose(_) => compose(operands, &rows, &self.context, &mut outcome.outputs[0]),
             _ => unreachable!("not an output instruction"),
         }
-        self.stack.truncate(base);
     }
+}
+
+/// Lends `work` what the instruction takes off the stack, and leaves the stack as the instruction does.
+#[inline(always)]
+fn with_taken(instruction: Instruction, stack: &mut Vec<Slot>, work: impl FnOnce(&[Slot])) {
+    let (taken, left) = instruction.stack_effect();
+    let base = stack.len() - taken;
+    work(&stack[base..]);
+    stack.truncate(base);
+    stack.extend(left);
 }
 
 fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &Context<'a>, log: &mut Vec<Event<'a>>) {

@@ -154,6 +154,15 @@ impl Rows<'_> {
         }
     }
 
+    /// The last row, or 0 if there is none.
+    #[inline]
+    pub fn last(self) -> usize {
+        match self {
+            Self::One(row) => row,
+            Self::Many(mask) => mask.last().unwrap_or(0),
+        }
+    }
+
     /// Calls `visit` with each row, in order.
     #[inline(always)]
     pub fn each(self, mut visit: impl FnMut(usize)) {

@@ -87,6 +87,23 @@ pub enum Instruction {
     Release(Slot),
 }
 
+impl Instruction {
+    /// How many columns it takes off the stack, and the one that it leaves there.
+    #[inline]
+    pub(crate) fn stack_effect(self) -> (usize, Option<Slot>) {
+        match self {
+            Self::Push(slot) | Self::Headers(slot) => (0, Some(slot)),
+            Self::Not(into) | Self::Faults(into) => (1, Some(into)),
+            Self::And(into) => (2, Some(into)),
+            Self::Call { operands, into, .. } => (1 + usize::from(operands), Some(into)),
+            Self::Cycle(_) | Self::Release(_) => (0, None),
+            Self::Pop | Self::Exit(_) | Self::Mark(_) | Self::Member(_) => (1, None),
+            Self::Settle | Self::Log(_) => (2, None),
+            Self::Write { operands, .. } | Self::Compose(operands) => (1 + usize::from(operands), None),
+        }
+    }
+}
+
 /// The code for one kind of line, in the three phases of a shard.
 #[derive(Debug, Default)]
 pub struct Plan {

@@ -153,6 +153,7 @@ impl Variable {
     pub(crate) fn set(&mut self, value: &Value) {
         match (&mut self.0, value) {
             (Some(Value::Text(old)), Value::Text(new)) => new.as_ref().clone_into(old.to_mut()),
+            (Some(Value::Float(old)), Value::Float(new)) => *old = *new,
             (old, _) => *old = Some(value.to_static()),
         }
     }
@@ -191,6 +192,12 @@ impl Open for Variable {
     #[inline]
     fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
         Ok(variable)
+    }
+
+    fn prefetch(&self, tickets: &[i64], rows: Rows) {
+        if let Value::Table(table) = self.value() {
+            table.prefetch(tickets, rows);
+        }
     }
 }
 

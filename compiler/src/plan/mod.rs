@@ -2,6 +2,7 @@
 //!
 //! There is one rule: a cycle of dependencies runs a row at a time, and everything else runs by column.
 
+mod append;
 mod codegen;
 mod merges;
 mod promote;
@@ -10,7 +11,7 @@ mod schedule;
 use shardpath_vm::functions::documents::take_document;
 use shardpath_vm::functions::fingerprints::FILE_DIGEST;
 use shardpath_vm::kernels::position::{IS_LAST, LAST_LINE, TOTAL_LINES};
-use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
+use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE, load_key};
 use shardpath_vm::{Plan, Program, Scan, Settings, Target, VariableId};
 
 use self::schedule::{Block, Schedule};
@@ -119,6 +120,7 @@ impl Planner<'_> {
         })
         .finish();
         let schedule = if self.options.planned {
+            append::append_in_place(&mut graph, self.tables);
             let carries;
             (graph, carries) = promote::promote(&graph, self.tables, settings);
             Schedule::plan(&mut graph, &carries, self.tables)
@@ -166,7 +168,7 @@ fn describe(block: &Block, graph: &Graph) -> Option<Ordered> {
     })
 }
 
-/// Whether the node gives a variable's whole value, which may be a stack or a table that it then shares.
+/// Whether the node gives a variable's value or that of a key, which may be a stack or a table that it then shares.
 fn shares_variable(node: &Node) -> bool {
-    node.calls(&LOAD)
+    node.calls(&LOAD) || node.calls(&load_key::KERNEL)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use shardpath_vm::kernels::variables::STORE;
 use shardpath_vm::{Effect, Target, VariableId};
 
 use super::promote::Carry;
@@ -47,9 +48,9 @@ impl Schedule {
         let conflicts = conflicts(graph, &ids, carries, tables);
         let mut in_conflict = vec![false; graph.len()];
         conflicts.iter().flatten().for_each(|id| in_conflict[id.index()] = true);
-        // Whatever looks into a changing stack does so in its cycle, or each row would need a copy of the stack.
+        // Whatever looks into a changing stack, or stores it, does so in its cycle, or each row would need a copy of the stack.
         let is_shared = |id: Id| in_conflict[id.index()] && shares_variable(&graph[id]);
-        let lookers: Vec<[Id; 2]> = (ids.iter().filter(|&&id| graph[id].is_pure_call()))
+        let lookers: Vec<[Id; 2]> = (ids.iter().filter(|&&id| graph[id].is_pure_call() || graph[id].calls(&STORE)))
             .flat_map(|&id| graph[id].args.iter().filter(|&&arg| is_shared(arg)).map(move |&arg| [arg, id]))
             .collect();
 

@@ -95,6 +95,7 @@ pub static READ_FLOATS: Kernel =
 pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Column<'a>) {
     let from = call.operands.get(0);
     match call.rows {
+        Rows::One(row) if from.lane == Lane::Float && !from.odd.has(row) => out.set(row, from.in_lane(row)),
         Rows::Many(rows) if out.copy_as_floats(from) => {
             (kernel.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
         }

@@ -5,13 +5,13 @@ use crate::{Column, Context, Effect, Kernel, Mask, Rows, Scan};
 
 /// The number of the line, from 0, blank lines included.
 pub static LINE_NUMBER: Kernel = Kernel::by_hand("line_number", Effect::Line, |call, out| {
-    drive(call.rows, Some(&Mask::NONE), out, |row, _| Ok(call.context.line_number(row) as i64));
+    drive(call.rows, &Mask::NONE, out, |row, _| Ok(call.context.line_number(row) as i64));
 });
 
 /// How many lines so far are not blank, this one included.
 pub static LINE_COUNT: Kernel = Kernel::by_hand("line_count", Effect::Line, |Call { rows, context, .. }, out| {
     let before = context.position.non_blank as usize + context.first;
-    drive(rows, Some(&Mask::NONE), out, |row, _| Ok(before + row + 1 - context.blanks_before(row + 1)));
+    drive(rows, &Mask::NONE, out, |row, _| Ok(before + row + 1 - context.blanks_before(row + 1)));
 });
 
 /// How many lines of the file are not blank.

@@ -1,6 +1,9 @@
 //! Reading and writing variables, and carrying values from one line to the next.
 
+use shardpath_scalar::text::strip;
+
 use super::values::key_spelt;
+use crate::column::Spot;
 use crate::keys::Key;
 use crate::lift::{Call, Rest, Verbatim};
 use crate::state::Variable;
@@ -13,6 +16,25 @@ kernel! {
 
     fn store_row(value: &Value<'a>, variable: &mut Variable) -> () {
         variable.set(value);
+    }
+
+    /// As [`LOAD`], but a long text gives only its last character.
+    pub fn load_ending(default: &Value<'a>, context: &Context<'a>, variable: &Variable) -> Verbatim<Value<'a>> {
+        match variable.value().as_text().and_then(ending) {
+            Some(ending) => Verbatim(context.scratch.keep(ending).into()),
+            None => load_row(default, context, variable),
+        }
+    }
+
+    /// As [`STORE`], but a text takes the place of what [`load_ending`](load_ending::KERNEL) gave.
+    pub fn store_ending(value: &Value<'a>, variable: &mut Variable) -> () {
+        match (&mut variable.0, value) {
+            (Some(Value::Text(old)), Value::Text(new)) if ending(old).is_some() => {
+                old.to_mut().pop();
+                old.to_mut().push_str(new);
+            }
+            _ => variable.set(value),
+        }
     }
 
     /// Sets the variable unless it has a value.
@@ -71,6 +93,12 @@ kernel! {
     }
 }
 
+/// The last character of a long text, unless trimming would change the text.
+fn ending(text: &str) -> Option<&str> {
+    const LONG: usize = 16;
+    (text.len() >= LONG && strip(text).len() == text.len()).then(|| &text[text.floor_char_boundary(text.len() - 1)..])
+}
+
 fn count_of(value: &Value) -> i64 {
     if let Value::Int(count) = value { *count } else { 0 }
 }
@@ -82,13 +110,18 @@ pub static LOAD: Kernel = Kernel::by_hand("load", Effect::Reads, |call, out| mat
         (load_row::KERNEL.run)(Call { rows: Rows::One(0), ..call }, out);
         out.spread();
     }
+    (Rows::One(row), Target::Fixed(id)) => {
+        let variable = &call.state.expect("it is the turn").variables[usize::from(id.0)];
+        out.set(row, load_row(call.operands.get(0).lend(row, &mut Spot::default()), call.context, variable).0);
+    }
     _ => (load_row::KERNEL.run)(call, out),
 });
 
 /// `value`: sets the variable.
 pub static STORE: Kernel = Kernel::by_hand("store", Effect::Writes, |call, out| match (call.rows, call.target) {
-    (Rows::Many(rows), Target::Fixed(_)) => {
-        (store_row::KERNEL.run)(Call { rows: Rows::One(rows.last().unwrap_or(0)), ..call }, out);
+    (rows, Target::Fixed(id)) => {
+        let variable = &mut call.state.expect("it is the turn").variables[usize::from(id.0)];
+        store_row(call.operands.get(0).lend(rows.last(), &mut Spot::default()), variable);
     }
     _ => (store_row::KERNEL.run)(call, out),
 })

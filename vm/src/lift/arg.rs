@@ -211,7 +211,7 @@ macro_rules! scalar_args {
             fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
                 let column = binding.call.operands.get(0);
                 if column.is_uniform() && column.lend(0, &mut Spot::default()).is_none() {
-                    let odd = binding.odd.take();
+                    let odd = *binding.odd;
                     let operand = Operand::bind(binding);
                     *binding.odd = odd;
                     return (operand, true);

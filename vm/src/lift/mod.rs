@@ -9,7 +9,7 @@ mod ret;
 mod stateful;
 
 use crate::column::Spot;
-use crate::mask::each_bit;
+use crate::mask::{WORDS, each_bit};
 use crate::{Column, Context, Fault, Mask, Merge, Rows, State, Target};
 
 pub(crate) use arg::{Arg, Object, Optional, Printed, Qualifier, Rest, Scalar, Supplied};
@@ -124,32 +124,29 @@ pub(crate) struct Binding<'c, 'a> {
     /// The tickets of the call's key, for its table to prefetch.
     tickets: &'c [i64],
     /// The rows on which some operand is not in the lane that its parameter wants.
-    pub(crate) odd: &'c mut Option<Mask>,
+    pub(crate) odd: &'c mut Mask,
     spots: std::slice::IterMut<'c, Spot<'a>>,
 }
 
 /// What a call lends to code that is not inlined. Kept apart from the parameters, it lets those stay in registers.
 #[derive(Default)]
 pub(crate) struct Room<'a> {
-    /// None for a single row, which takes the general path.
-    odd: Option<Mask>,
+    odd: Mask,
     spots: [Spot<'a>; 10],
 }
 
 impl<'c, 'a> Binding<'c, 'a> {
     #[inline(always)]
     pub(crate) fn new(mut call: Call<'c, 'a>, Room { odd, spots }: &'c mut Room<'a>) -> Self {
-        if let Rows::Many(_) = call.rows {
-            *odd = Some(Mask::NONE);
-        }
         let name = (call.target == Target::Computed).then(|| call.operands.next());
         Self { call, name, tickets: &[], odd, spots: spots.iter_mut() }
     }
 
     #[inline(always)]
     pub(crate) fn add_odd(&mut self, rows: &Mask) {
-        if let Some(odd) = self.odd {
-            *odd = *odd | *rows;
+        match self.call.rows {
+            Rows::One(row) => self.odd.0[row / 64 % WORDS] |= rows.0[row / 64 % WORDS],
+            Rows::Many(_) => *self.odd = *self.odd | *rows,
         }
     }
 }
@@ -159,7 +156,7 @@ impl<'c, 'a> Binding<'c, 'a> {
 #[inline(always)]
 pub(crate) fn drive<'a, R: Ret<'a>>(
     rows: Rows,
-    odd: Option<&Mask>,
+    odd: &Mask,
     out: &mut Column<'a>,
     mut body: impl FnMut(usize, bool) -> Result<R, Fault>,
 ) {
@@ -174,8 +171,8 @@ pub(crate) fn drive<'a, R: Ret<'a>>(
     // Only this kernel writes the column, so its lane is open or already this one.
     out.open(R::LANE, if let Rows::One(row) = rows { row + 1 } else { crate::BATCH_ROWS });
     for (word, &bits) in (start..).zip(words) {
-        let (word, mut truths) = (word % crate::mask::WORDS, 0);
-        if odd.is_some_and(|odd| odd.0[word] & bits == 0) {
+        let (word, mut truths) = (word % WORDS, 0);
+        if odd.0[word] & bits == 0 {
             each_bit(
                 word,
                 bits,
@@ -243,7 +240,7 @@ macro_rules! kernel {
                 let (rows, mut room) = (call.rows, $crate::lift::Room::default());
                 let mut binding = Binding::new(call, &mut room);
                 $(let mut $parameter = <$type as Arg>::bind(&mut binding);)*
-                $crate::lift::drive(rows, binding.odd.as_ref(), out, #[inline(always)] |row, quick| {
+                $crate::lift::drive(rows, binding.odd, out, #[inline(always)] |row, quick| {
                     Ok(super::$name($(<$type as Arg>::read(&mut $parameter, row, quick)?),*))
                 });
             }

@@ -1,7 +1,7 @@
 //! Stacks of values.
 
 use std::cmp::Ordering;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::digest::Digests;
 use super::nesting::Extent;
@@ -43,6 +43,28 @@ impl List {
     /// The values, from the first pushed.
     pub fn items(&self) -> &[Value<'static>] {
         &self.items
+    }
+
+    /// The stack for one owner to change.
+    #[inline]
+    pub(crate) fn unshare(list: &mut Arc<Self>) -> &mut Self {
+        if Arc::strong_count(list) > 1 {
+            *list = Arc::new(Self::copy_of(list));
+        }
+        Arc::make_mut(list)
+    }
+
+    /// Where a variable takes a growing stack on every line, the version that it has let go becomes the next copy.
+    #[cold]
+    fn copy_of(list: &Arc<Self>) -> Self {
+        #[derive(Default)]
+        struct Earlier(Option<Arc<List>>);
+
+        let mut copy =
+            list.digests.with(|Earlier(earlier)| earlier.take()).and_then(Arc::into_inner).unwrap_or_default();
+        list.items[copy.items.len()..].iter().for_each(|item| copy.push(item.clone()));
+        copy.digests.with(|Earlier(earlier)| *earlier = Some(list.clone()));
+        copy
     }
 
     /// Adds a value at the end.
@@ -102,6 +124,23 @@ impl<T: Into<Value<'static>>> FromIterator<T> for List {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn copies_of_a_growing_stack_take_turns_and_stay_as_they_were() {
+        let (mut list, mut buffers) = (Arc::new(List::default()), Vec::new());
+        for step in 0..1000_usize {
+            let held = list.clone();
+            let own = List::unshare(&mut list);
+            if step == 700 {
+                own.pop();
+                own.push((step - 1).into());
+            }
+            own.push(step.into());
+            buffers.push(own.items.as_ptr());
+            assert_eq!(held.items, List::from_iter(0..step).items);
+        }
+        assert!(buffers[990..].iter().zip(&buffers[992..]).all(|(earlier, later)| earlier == later));
+    }
 
     #[test]
     fn the_index_agrees_with_a_search_through_pushes_and_pops() {

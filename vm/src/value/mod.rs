@@ -85,7 +85,7 @@ impl<'a> Value<'a> {
             *self = List::default().into();
         }
         match self {
-            Self::List(list) => Ok(Arc::make_mut(list)),
+            Self::List(list) => Ok(List::unshare(list)),
             other => Err(crate::Fault::misfit(other, "a stack")),
         }
     }
