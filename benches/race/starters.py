@@ -59,7 +59,7 @@ def main() -> int:
                 (["infer"], f"FROM sniff_csv('{file}', sample_size=-1)"),
             ]
             for words, query in jobs:
-                command = [args.binary, *words, file, "-o", out, "--threads", str(args.threads)]
+                command = [args.binary.resolve(), *words, file, "-o", out, "--threads", str(args.threads)]
                 ours = best_time(args.runs, partial(subprocess.run, command, check=True, capture_output=True))
                 theirs = best_time(args.runs, partial(run_duckdb, query, args.threads))
                 ratios.append(theirs / ours)

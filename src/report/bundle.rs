@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{ErrorList, HtmlReport, JunitReport, ListFormat};
+use super::{Aliases, ErrorList, HtmlReport, JunitReport, ListFormat};
 use crate::input::{Format, format_by_name};
 use crate::output::OutputFile;
 use crate::{Error, Output, Piece, Rules, Step, Verdict};
@@ -43,6 +43,12 @@ impl<'r> Reports<'r> {
             junit: create(&paths.junit)?.map(|file| JunitReport::new(rules, file)),
             html: create(&paths.html)?.map(|file| HtmlReport::new(rules, file)),
         })
+    }
+
+    /// Has the page and the JUnit report show these names in place of paths. The list of errors keeps the paths.
+    pub fn with_aliases(self, aliases: Aliases) -> Self {
+        let junit = self.junit.map(|report| report.with_aliases(aliases.clone()));
+        Self { junit, html: self.html.map(|report| report.with_aliases(aliases)), ..self }
     }
 
     /// Ends the reports, and gives their files, to be committed with the run's others.

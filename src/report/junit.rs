@@ -8,7 +8,7 @@ use super::digest::{Digest, Digests, Printout, Problem};
 use super::excerpt::brief;
 use super::spool::Spool;
 use super::standing::Standing;
-use super::{counted, lock, unlock};
+use super::{Aliases, counted, lock, unlock};
 use crate::output::printable;
 use crate::{Output, Piece, Rules, Step, Verdict};
 
@@ -23,6 +23,7 @@ const LONGEST_NAME: usize = 1000;
 #[derive(Debug)]
 pub struct JunitReport<'r, W> {
     rules: &'r Rules,
+    aliases: Aliases,
     digests: Digests,
     suite: Mutex<Suite<W>>,
 }
@@ -45,14 +46,21 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
     pub fn new(rules: &'r Rules, out: W) -> Self {
         let suite =
             Suite { out, cases: Spool::default(), tests: 0, failures: 0, errors: 0, skipped: 0, details: [0; 2] };
-        Self { rules, digests: Digests::new(false), suite: Mutex::new(suite) }
+        Self { rules, aliases: Aliases::default(), digests: Digests::new(false), suite: Mutex::new(suite) }
+    }
+
+    /// Shows these names in place of paths.
+    pub fn with_aliases(self, aliases: Aliases) -> Self {
+        Self { aliases, ..self }
     }
 
     /// Writes the report.
     pub fn finish(self) -> io::Result<W> {
         let Suite { mut out, mut cases, tests, failures, errors, skipped, .. } = unlock(self.suite);
-        let (name, counts) =
-            (xml(self.rules.name()), format!(r#"tests="{tests}" failures="{failures}" errors="{errors}""#));
+        let (name, counts) = (
+            xml(self.aliases.of(self.rules.name())),
+            format!(r#"tests="{tests}" failures="{failures}" errors="{errors}""#),
+        );
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(out, r#"<testsuites name="shardpath" {counts}>"#)?;
         writeln!(out, r#"  <testsuite name="{name}" {counts} skipped="{skipped}">"#)?;
@@ -76,7 +84,8 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
         *count += 1;
         suite.tests += 1;
 
-        let (rules, id, file) = (xml(self.rules.name()), xml(&self.rules.units()[unit].id), xml(file));
+        let (rules, id, file) =
+            (xml(self.aliases.of(self.rules.name())), xml(&self.rules.units()[unit].id), xml(self.aliases.of(file)));
         let class = if self.rules.units().len() > 1 { format!("{rules}#{id}") } else { rules };
         let mut case = format!("    <testcase classname=\"{class}\" name=\"{file}\">\n");
         let output = match element {

@@ -1,5 +1,6 @@
 //! The outputs that a run can stream to: collected lines, the files that rules make, the reports and the terminal.
 
+mod aliases;
 mod bar;
 mod bundle;
 mod collected;
@@ -20,6 +21,7 @@ mod terminal;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use aliases::Aliases;
 pub use bundle::{ReportPaths, Reports};
 pub use collected::Collected;
 pub use error_list::{ErrorList, ListFormat};

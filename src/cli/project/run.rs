@@ -68,7 +68,10 @@ impl Run {
         job.check_outputs(&paths)?;
         let report = self.showing.report.as_deref().map(|path| OutputFile::create(path, &[])).transpose()?;
         let report = report.map(|file| JsonReport::new(job.rules(), file)).transpose()?;
-        let reports = Reports::create(&further, job.rules(), &[])?;
+        let files = job.inputs().iter();
+        let titles = files.map(|input| (input.file.path().display().to_string(), input.title(job.inputs().len() > 1)));
+        let aliases = titles.chain([(job.rules().name().to_owned(), self.group.clone())]).collect();
+        let reports = Reports::create(&further, job.rules(), &[])?.with_aliases(aliases);
         let outputs: Vec<&dyn Output> =
             report.iter().map(|report| report as _).chain([&reports as _, &terminal as _]).collect();
 

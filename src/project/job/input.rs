@@ -67,6 +67,14 @@ impl RunInput {
         })
     }
 
+    /// The path that it came from. Among several versions, the start of its fingerprint tells it from the others.
+    pub fn title(&self, is_among_others: bool) -> String {
+        match self.fingerprint.as_ref().and_then(|fingerprint| fingerprint.get(..8)).filter(|_| is_among_others) {
+            Some(start) => format!("{} ({start})", self.source),
+            None => self.source.clone(),
+        }
+    }
+
     /// The options for reading this file, or the lines that an `earlier` csvpath collected from it.
     pub(super) fn options(&self, asked: &RunOptions, earlier: bool) -> RunOptions {
         let ReadOptions { max_record_size, max_columns, .. } = asked.read;

@@ -15,7 +15,7 @@ use self::overview::Overview;
 use super::digest::{Digest, Digests};
 use super::excerpt::brief;
 use super::standing::Standing;
-use super::{lock, unlock};
+use super::{Aliases, lock, unlock};
 use crate::{Output, Piece, Rules, Step, Verdict};
 
 const LONGEST_NAME: usize = 200;
@@ -26,6 +26,7 @@ const LONGEST_NAME: usize = 200;
 #[derive(Debug)]
 pub struct HtmlReport<'r, W> {
     rules: &'r Rules,
+    aliases: Aliases,
     digests: Digests,
     page: Mutex<(Overview, W)>,
 }
@@ -33,13 +34,24 @@ pub struct HtmlReport<'r, W> {
 impl<'r, W: Write + Send> HtmlReport<'r, W> {
     /// Begins a report on runs of these rules.
     pub fn new(rules: &'r Rules, out: W) -> Self {
-        Self { rules, digests: Digests::new(true), page: Mutex::new((Overview::default(), out)) }
+        Self {
+            rules,
+            aliases: Aliases::default(),
+            digests: Digests::new(true),
+            page: Mutex::new((Overview::default(), out)),
+        }
+    }
+
+    /// Shows these names in place of paths.
+    pub fn with_aliases(self, aliases: Aliases) -> Self {
+        Self { aliases, ..self }
     }
 
     /// Writes the page.
     pub fn finish(self) -> io::Result<W> {
         let (overview, mut out) = unlock(self.page);
-        let about = context! { rules => brief(self.rules.name(), LONGEST_NAME), version => env!("CARGO_PKG_VERSION") };
+        let rules = brief(self.aliases.of(self.rules.name()), LONGEST_NAME);
+        let about = context! { rules, version => env!("CARGO_PKG_VERSION") };
         out.write_all(render(context! { about, ..overview.into_value() }).map_err(io::Error::other)?.as_bytes())?;
         Ok(out)
     }
@@ -58,7 +70,15 @@ impl<W: Write + Send> Output for HtmlReport<'_, W> {
 
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
         let (standing, digest) = (Standing::of(verdict), &self.digests.take(unit, verdict));
-        let outcome = Outcome { unit, id: self.id(unit), verdict, standing, caveat: standing.caveat(), digest };
+        let outcome = Outcome {
+            unit,
+            file: self.aliases.of(&verdict.file),
+            id: self.id(unit),
+            verdict,
+            standing,
+            caveat: standing.caveat(),
+            digest,
+        };
         lock(&self.page).0.add(&outcome, unit + 1 == self.rules.units().len());
         Ok(())
     }
@@ -66,8 +86,15 @@ impl<W: Write + Send> Output for HtmlReport<'_, W> {
     fn refuse(&self, file: &str, reason: &str) -> io::Result<()> {
         self.digests.clear();
         let (verdict, digest) = (&Verdict::new(&self.rules.units()[0], Some(file.into())), &Digest::default());
-        let outcome =
-            Outcome { unit: 0, id: None, verdict, standing: Standing::Refused, caveat: Some(reason.into()), digest };
+        let outcome = Outcome {
+            unit: 0,
+            file: self.aliases.of(file),
+            id: None,
+            verdict,
+            standing: Standing::Refused,
+            caveat: Some(reason.into()),
+            digest,
+        };
         lock(&self.page).0.add(&outcome, true);
         Ok(())
     }
@@ -76,6 +103,7 @@ impl<W: Write + Send> Output for HtmlReport<'_, W> {
 /// All that is known of one file under one program.
 struct Outcome<'a> {
     unit: usize,
+    file: &'a str,
     id: Option<String>,
     verdict: &'a Verdict,
     standing: Standing,

@@ -23,7 +23,7 @@ const LOWEST_PEAK: u64 = 3;
 pub(super) fn heading(outcome: &Outcome) -> Value {
     let Outcome { id, verdict, standing, caveat, digest, .. } = outcome;
     context! {
-        file => brief(if verdict.file == "-" { "standard input" } else { &verdict.file }, LONGEST_NAME),
+        file => brief(if outcome.file == "-" { "standard input" } else { outcome.file }, LONGEST_NAME),
         id => id.as_deref(),
         verdict => standing.label(),
         tone => match standing {

@@ -75,6 +75,21 @@ fn reports_on_a_group_and_several_files() {
 }
 
 #[test]
+fn a_run_in_a_project_names_the_group_and_the_source() {
+    let folder = Folder::with(&[TYPES, STOCK]);
+    for step in ["init", "paths add checks types.csvpath", "files add acme stock.csv"] {
+        folder.run(step).exits(0);
+    }
+    folder.run(&format!("run checks acme {REPORTS}")).exits(1);
+    assert!(folder.read("junit.xml").contains(r#"<testcase classname="checks" name="stock.csv">"#));
+    assert!(folder.read("page.html").contains("<h1>stock.csv is not valid</h1>"));
+
+    folder.write("stock.csv", "item,qty\nnut,1\n");
+    folder.run("files add acme stock.csv").exits(0);
+    folder.run("run checks $acme.files.:all --junit -").exits(1).prints(&[r#"tests="2""#, r#"name="stock.csv ("#]);
+}
+
+#[test]
 fn the_list_has_the_errors_of_the_json_report() {
     let folder = Folder::with(&ORDERS);
     folder.run("validate orders.csvpath orders.csv --errors errors.JSONL --report report.json").exits(1);
