@@ -4,6 +4,7 @@
 
 mod csv;
 mod parquet;
+mod shared;
 mod stream;
 mod xlsx;
 

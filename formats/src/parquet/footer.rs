@@ -7,8 +7,8 @@ use std::io::{self, BufRead, Read};
 
 use parquet::file::reader::{ChunkReader, Length};
 
-use super::shared::SharedData;
 use crate::refusal;
+use crate::shared::SharedData;
 
 const MAX_DEPTH: usize = 100;
 

@@ -3,7 +3,6 @@
 mod column;
 mod footer;
 mod nested;
-mod shared;
 #[cfg(test)]
 mod tests;
 pub mod value;
@@ -17,11 +16,11 @@ use std::sync::Arc;
 use ::parquet::file::reader::{FileReader, RowGroupReader};
 use ::parquet::file::serialized_reader::SerializedFileReader;
 
+use crate::shared::SharedData;
 use crate::stream::{CHUNK_SIZE, Sink};
 use crate::{CsvStream, Seekable, csv, refusal};
 use column::Column;
 use nested::Shape;
-use shared::SharedData;
 pub use writer::ParquetWriter;
 
 /// How many rows of each column are decoded at once.

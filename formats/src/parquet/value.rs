@@ -195,7 +195,7 @@ impl Value for [u8] {
                 }
                 Some(())
             })?,
-            _ if notation == Notation::Csv && bytes.is_ascii() => csv::push_text(out, bytes),
+            _ if notation == Notation::Csv && csv::is_bare_ascii(bytes) => out.extend_from_slice(bytes),
             _ => match (str::from_utf8(bytes), notation) {
                 (Ok(_), Notation::Csv) => csv::push_text(out, bytes),
                 (Ok(_), Notation::Bare) => out.extend_from_slice(bytes),

@@ -6,12 +6,13 @@ mod rows;
 mod tests;
 
 use std::fmt::Display;
-use std::io::{self, BufReader, Seek};
+use std::io::{self, BufReader};
+use std::{panic, thread};
 
 use calamine::{DataRef, Reader, SheetType, Xlsx};
 use zip::ZipArchive;
 
-use crate::stream::Sink;
+use crate::shared::SharedData;
 use crate::{CsvStream, Seekable, past_unpack_limit, refusal};
 use cell::CellWriter;
 use rows::Rows;
@@ -19,7 +20,7 @@ use rows::Rows;
 /// How many chunks of text may wait to be read.
 const LEAD: usize = 4;
 
-type Data = BufReader<Box<dyn Seekable>>;
+type Data = BufReader<SharedData>;
 
 /// What to read of a workbook.
 pub struct SheetOptions {
@@ -33,15 +34,23 @@ pub struct SheetOptions {
 
 /// A sheet from cell A1 to the last row and the last column that hold a value.
 pub fn xlsx_as_csv(data: Box<dyn Seekable>, options: SheetOptions) -> io::Result<CsvStream> {
-    let mut data = BufReader::new(data);
-    check_archive(&mut data, options.unpack_limit)?;
+    let data = SharedData::new(data)?;
+    let archive = open_archive(BufReader::new(data.clone()), options.unpack_limit)?;
     let mut stream = CsvStream::new("xlsx");
-    stream.add_lane(LEAD, move |sink| convert(data, &options, sink))?;
+    stream.add_lane(LEAD, move |sink| {
+        // No row leaves before the checksums are known to be right.
+        let rows = thread::scope(|scope| {
+            let checker = thread::Builder::new().spawn_scoped(scope, || check_sums(archive))?;
+            let rows = read_rows(BufReader::new(data), &options);
+            checker.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).and(rows)
+        });
+        rows?.write_padded(sink)
+    })?;
     Ok(stream)
 }
 
-fn check_archive(data: &mut Data, limit: u64) -> io::Result<()> {
-    let mut archive = ZipArchive::new(&mut *data).map_err(corrupt)?;
+fn open_archive(data: Data, limit: u64) -> io::Result<ZipArchive<Data>> {
+    let mut archive = ZipArchive::new(data).map_err(corrupt)?;
     if archive.index_for_name("[Content_Types].xml").is_none() {
         return Err(refusal("this is a binary zip archive, but no xlsx workbook; unpack it first".into()));
     }
@@ -53,14 +62,18 @@ fn check_archive(data: &mut Data, limit: u64) -> io::Result<()> {
     if unpacked > limit {
         return Err(past_unpack_limit(limit));
     }
-    // A part's checksum is compared at its last byte, which the XML reader stops short of.
+    Ok(archive)
+}
+
+/// A part's checksum is compared at its last byte, which the XML reader stops short of.
+fn check_sums(mut archive: ZipArchive<Data>) -> io::Result<()> {
     for index in 0..archive.len() {
         io::copy(&mut archive.by_index(index).map_err(corrupt)?, &mut io::sink()).map_err(corrupt)?;
     }
-    data.rewind()
+    Ok(())
 }
 
-fn convert(data: Data, options: &SheetOptions, sink: &mut Sink) -> io::Result<()> {
+fn read_rows(data: Data, options: &SheetOptions) -> io::Result<Rows> {
     let mut workbook = Xlsx::new(data).map_err(corrupt)?;
     let sheet = choose_sheet(&workbook, options.sheet.as_deref())?;
     let from_1904 = workbook.has_1904_epoch();
@@ -75,7 +88,7 @@ fn convert(data: Data, options: &SheetOptions, sink: &mut Sink) -> io::Result<()
             writer.push(rows.start_cell(row, column.into())?, cell.get_value(), style);
         }
     }
-    rows.write_padded(sink)
+    Ok(rows)
 }
 
 fn choose_sheet(workbook: &Xlsx<Data>, wanted: Option<&str>) -> io::Result<String> {

@@ -1,6 +1,6 @@
-//! One source of data that many columns, on several threads, read at their own positions.
+//! One source of data that many readers, on several threads, read at their own positions.
 
-use std::io::{self, BufReader, Read, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
@@ -37,6 +37,18 @@ impl Read for SharedData {
         let length = data.read(buffer)?;
         self.position += length as u64;
         Ok(length)
+    }
+}
+
+impl Seek for SharedData {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
     }
 }
 
