@@ -3,6 +3,7 @@
 //! The validators are heavy dependencies, which a crate of their own keeps out of the engine's rebuilds. Nothing here
 //! reaches a network or reads an external entity, and a schema can draw only on files in its own folder.
 
+mod instance;
 pub mod json;
 mod jsonpath;
 mod reader;

@@ -10,6 +10,7 @@ use shardpath_scalar::number::Integer;
 use shardpath_scalar::text;
 use uppsala::{Document, XsdValidator};
 
+use crate::instance::{InPlace, Instance};
 use crate::json::{self, Json};
 use crate::{Error, Limits, xml};
 
@@ -29,15 +30,15 @@ pub fn validate_json(document: &str, schema: &Path, limits: Limits) -> Result<()
         let patterns = PatternOptions::fancy_regex()
             .size_limit(limits.patterns.size)
             .backtrack_limit(limits.patterns.backtrack_steps);
-        let validator = jsonschema::options()
+        let validator = jsonschema::options_for::<InPlace>()
             .with_base_uri(FOLDER_URI)
             .with_retriever(Folder { path: path.with_file_name(""), nesting_limit: limits.nesting })
             .with_pattern_options(patterns)
             .should_validate_formats(false)
             .build(&read_json(&path, limits.nesting).map_err(|error| unusable(schema, error))?)
             .map_err(|error| unusable(schema, error))?;
-        let document = to_serde(&json::parse(document, limits.nesting)?)?;
-        validator.validate(&document).map_err(|error| match error.instance_path().as_str() {
+        let document = Instance::of_document(document, limits.nesting)?;
+        validator.validate(document).map_err(|error| match error.instance_path().as_str() {
             "" => violation(schema, error),
             place => violation(schema, format_args!("at {place}, {error}")),
         })

@@ -12,7 +12,7 @@ use std::ops::Range;
 use shardpath_scalar::number::{self, Integer};
 
 pub use self::lenient::parse_lenient;
-use self::scanner::{Scanned, Scanner};
+pub(crate) use self::scanner::{Problem, Scanned, Scanner};
 use crate::Error;
 
 /// A JSON value. It borrows the strings that have no escapes.
@@ -140,8 +140,14 @@ fn unescape(mut rest: &str) -> String {
 
 /// Leaves one member of each key: the last one's value, in the first one's place.
 pub fn merge_repeats<T>(members: Vec<(Cow<'_, str>, T)>) -> Vec<(Cow<'_, str>, T)> {
-    const CHEAPER_THAN_HASHING: usize = 16;
-    let is_new = |(place, (key, _)): (usize, &(Cow<str>, T))| members[..place].iter().all(|(other, _)| other != key);
+    const CHEAPER_THAN_HASHING: usize = 64;
+    // A key is compared with the earlier ones only if one of them has its length and its ends.
+    let mut marked = [false; 256];
+    let is_new = |(place, (key, _)): (usize, &(Cow<str>, T))| {
+        let [first, last] = [key.bytes().next(), key.bytes().next_back()].map(|end| usize::from(end.unwrap_or(0)));
+        !std::mem::replace(&mut marked[(key.len() * 37 + first * 11 + last) % 256], true)
+            || members[..place].iter().all(|(other, _)| other != key)
+    };
     if members.len() <= CHEAPER_THAN_HASHING && members.iter().enumerate().all(is_new) {
         return members;
     }
@@ -155,7 +161,7 @@ pub fn merge_repeats<T>(members: Vec<(Cow<'_, str>, T)>) -> Vec<(Cow<'_, str>, T
     merged
 }
 
-fn build<'t>(scanner: &mut Scanner<'t>, room: usize) -> Scanned<Json<'t>> {
+pub(crate) fn build<'t>(scanner: &mut Scanner<'t>, room: usize) -> Scanned<Json<'t>> {
     let start = scanner.at;
     if !scanner.is_at_container() {
         scanner.skip_value(room)?;

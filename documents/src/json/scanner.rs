@@ -4,14 +4,14 @@ use crate::Error;
 
 /// Why the scanner stopped where it stands.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Problem {
+pub(crate) enum Problem {
     Expected(&'static str),
     TooDeep,
 }
 
-pub(super) type Scanned<T = ()> = Result<T, Problem>;
+pub(crate) type Scanned<T = ()> = Result<T, Problem>;
 
-pub(super) struct Scanner<'t> {
+pub(crate) struct Scanner<'t> {
     pub text: &'t str,
     pub at: usize,
 }
@@ -43,7 +43,7 @@ impl<'t> Scanner<'t> {
     }
 
     #[inline(always)]
-    fn peek(&self) -> Option<u8> {
+    pub fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
 

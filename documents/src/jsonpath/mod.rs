@@ -2,6 +2,7 @@
 
 mod filter;
 mod parser;
+mod skim;
 #[cfg(test)]
 mod tests;
 

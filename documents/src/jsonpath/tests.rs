@@ -11,6 +11,10 @@ fn select(path: &str) -> Result<String, Error> {
     let path = JsonPath::new(path, Limits { nesting: 100, patterns: pattern::Limits::default() })?;
     let mut hits = Vec::new();
     path.select(&parse_lenient(DOCUMENT, 100)?, &mut |hit| hits.push(to_serde(hit).unwrap().to_string()))?;
+    let plain = to_serde(&parse_lenient(DOCUMENT, 100)?)?.to_string();
+    let mut skimmed = Vec::new();
+    assert!(path.skim(&plain, 100, &mut |hit| skimmed.push(to_serde(hit).unwrap().to_string())));
+    assert_eq!(skimmed, hits);
     Ok(hits.join(" ").replace('"', ""))
 }
 
@@ -43,6 +47,19 @@ fn paths_select() {
         ("$.o[?(@ == 1)]", "1"),
     ] {
         assert_eq!(select(path).as_deref(), Ok(hits), "{path}");
+    }
+}
+
+#[test]
+fn skimming_takes_the_last_of_a_key_and_gives_up_on_what_it_cannot_do() {
+    let skim = |path, text| {
+        let path = JsonPath::new(path, Limits { nesting: 100, patterns: pattern::Limits::default() }).unwrap();
+        let mut hits = String::new();
+        path.skim(text, 3, &mut |hit| hits += &to_serde(hit).unwrap().to_string()).then_some(hits)
+    };
+    assert_eq!(skim("$[*].ab", r#"[{"ab": 1, "\u0061b": 2}, 7, {"": 0, "a\u0062": [3]}]"#).unwrap(), "2[3]");
+    for (path, text) in [("$[*]", "[1, 2,]"), ("$.a", r#"{"a": 1} x"#), ("$.a", r#"{"b": [[[]]]}"#), ("a.$", "{}")] {
+        assert_eq!(skim(path, text), None, "{text}");
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use super::functions::{Call, to_number};
 use super::parser::{Expr, Operator, Step};
-use super::tree::{ROOT, Tree};
+use super::tree::{Name, ROOT, Tree};
 use crate::Error;
 
 /// How many nodes an evaluation may visit, and how many more for each node of the document. This bounds predicates that
@@ -81,24 +81,31 @@ impl<'e> Evaluator<'e> {
     }
 
     fn step(&self, from: &[usize], step: &'e Step) -> Result<Vec<usize>, Error> {
+        let is_named = |name: Name| {
+            // Most prefixes are empty, and `==` is slow on empty texts, whose addresses are not mapped.
+            let has_prefix = |prefix: &str| match prefix.is_empty() {
+                true => name.prefix.is_empty() && name.namespace.is_empty(),
+                false => prefix == name.prefix && !name.namespace.is_empty(),
+            };
+            step.local.as_ref().is_none_or(|local| local == name.local) && step.prefix.is_none_or(has_prefix)
+        };
         let fits = |&number: &usize| {
-            let node = &self.tree.nodes[number];
             self.visits.update(|visits| visits + 1);
-            step.kind.is_none_or(|kind| kind == node.kind)
-                && step.local.as_ref().is_none_or(|local| local == node.name.local)
-                && step.prefix.is_none_or(|prefix| {
-                    prefix == node.name.prefix && prefix.is_empty() == node.name.namespace.is_empty()
-                })
+            step.kind.is_none_or(|kind| kind == self.tree.nodes[number].kind) && is_named(self.tree.name(number))
         };
         // Nothing past the nth can pass `[n]`, which keeps `following-sibling::a[1]` linear.
         let wanted = if let Some(Expr::Number(nth)) = step.predicates.first() { *nth as usize } else { usize::MAX };
         let mut all = Vec::new();
         for &node in from {
-            let nodes = self.tree.along(step.axis, node).filter(fits).take(wanted).collect();
+            let first = all.len();
+            all.extend(self.tree.along(step.axis, node).filter(fits).take(wanted));
             if self.visits.get() > VISITS + VISITS_PER_NODE * self.tree.nodes.len() {
                 return Err(Error::new("limit", "the path visits the same nodes too many times"));
             }
-            all.extend(self.filter(nodes, &step.predicates)?);
+            if !step.predicates.is_empty() {
+                let kept = self.filter(all.split_off(first), &step.predicates)?;
+                all.extend(kept);
+            }
             if all.len() > 2 * self.tree.nodes.len() {
                 all = in_order(all);
             }
@@ -161,7 +168,7 @@ impl<'e> Evaluator<'e> {
     }
 
     fn text_of(&self, node: usize) -> Cow<'e, str> {
-        self.visits.update(|visits| visits + self.tree.nodes[node].end - node);
+        self.visits.update(|visits| visits + self.tree.nodes[node].end() - node);
         self.tree.text(node)
     }
 

@@ -37,7 +37,7 @@ impl<'e> Call<'_, 'e> {
     }
 
     fn name(&self) -> Name<'e> {
-        self.nodes().first().map(|&node| self.evaluator.tree.nodes[node].name).unwrap_or_default()
+        self.nodes().first().map(|&node| self.evaluator.tree.name(node)).unwrap_or_default()
     }
 
     /// What stands before and after the second argument in the first. Both are empty if it is not there.
@@ -114,7 +114,7 @@ fn lang<'e>(call: &Call<'_, 'e>) -> Item<'e> {
     let tree = call.evaluator.tree;
     let nearest = (tree.along(Axis::AncestorOrSelf, call.focus.node))
         .flat_map(|node| tree.along(Axis::Attribute, node))
-        .find(|&node| matches!(tree.nodes[node].name, Name { prefix: "xml", local: "lang", .. }));
+        .find(|&node| matches!(tree.name(node), Name { prefix: "xml", local: "lang", .. }));
     let as_prefix = |language: Cow<str>| language.to_lowercase() + "-";
     Item::Bool(nearest.is_some_and(|node| as_prefix(tree.text(node)).starts_with(&as_prefix(call.text(0)))))
 }

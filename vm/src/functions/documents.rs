@@ -42,12 +42,16 @@ kernel! {
     /// A stack of all that the path selects from JSON5 text or from any other value. A blank gives None.
     pub fn select_json(source: &Value<'a>, path: &JsonPath, context: &Context<'a>) -> Result<Option<List>, Fault> {
         let limit = context.settings.nesting_limit;
+        let mut hits = List::default();
         let document = match source {
             blank if blank.is_blank() => return Ok(None),
+            Value::Text(text) if path.skim(text, limit, &mut |hit| hits.push(Value::from_json(hit))) => {
+                return Ok(Some(hits));
+            }
             Value::Text(text) => json::parse_lenient(text, limit),
             other => other.to_json(limit).ok_or_else(|| Error::too_deep("value", limit)),
         };
-        let mut hits = List::default();
+        hits = List::default();
         path.select(&document.map_err(of_source)?, &mut |hit| hits.push(Value::from_json(hit)))?;
         Ok(Some(hits))
     }
@@ -57,7 +61,10 @@ kernel! {
         let strip = shardpath_scalar::text::strip;
         let Some(source) = source.map(strip).filter(|source| !source.is_empty()) else { return Ok(Value::None) };
         Ok(match path.select(source).map_err(of_source)? {
-            Selection::Nodes(texts) => texts.iter().map(|text| strip(text).to_owned()).collect::<List>().into(),
+            Selection::Nodes(texts) => {
+                let stripped = |text: String| if strip(&text).len() < text.len() { strip(&text).into() } else { text };
+                texts.into_iter().map(stripped).collect::<List>().into()
+            }
             Selection::Bool(truth) => truth.into(),
             Selection::Number(number) => number.into(),
             Selection::Text(text) => text.into(),
