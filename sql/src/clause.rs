@@ -14,7 +14,7 @@ pub enum Parameter {
 }
 
 /// SQL that selects rows.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Hash)]
 pub struct Clause {
     /// Each variable, with the SQL before it.
     variables: Vec<(String, String)>,

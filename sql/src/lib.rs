@@ -57,7 +57,7 @@ impl Datum {
 pub struct Error(String);
 
 /// A column of a table or a view.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Column<'n> {
     /// The table's name, exactly.
     pub table: &'n str,

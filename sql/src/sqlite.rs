@@ -1,8 +1,9 @@
 //! SQLite, which is built in.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use rusqlite::types::{Value, ValueRef};
+use rusqlite::types::{Assign, ToSql, ValueRef};
 use rusqlite::{OpenFlags, params_from_iter};
 use shardpath_scalar::number::Integer;
 
@@ -43,10 +44,9 @@ impl Connection for rusqlite::Connection {
         // Padding with nulls lets a few statements serve all batches. A call has no collation or affinity of its
         // own, so those of the column apply. Without an index, `IN` reads the table once and not once a key.
         let size = keys.len().next_power_of_two();
-        let rows: Vec<String> = (0..size).map(|place| format!("({place}, ?)")).collect();
-        let (rows, values) = (rows.join(", "), column.select(str::to_owned));
+        let (rows, values) = (numbered_rows(size), column.select(str::to_owned));
         let sql = format!("SELECT column1 FROM (VALUES {rows}) WHERE ifnull(column2, NULL) IN ({values})");
-        let padded = keys.iter().copied().chain(std::iter::repeat(&Datum::Null)).take(size).map(bound);
+        let padded = keys.iter().copied().chain(std::iter::repeat(&Datum::Null)).take(size);
         let mut statement = self.prepare_cached(&sql)?;
         let hits = statement.query_map(params_from_iter(padded), |row| row.get(0).map(|place: u32| place as usize))?;
         Ok(hits.collect::<Result<_, _>>()?)
@@ -55,7 +55,7 @@ impl Connection for rusqlite::Connection {
     fn select(&mut self, column: Column, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
         let (sql, values) = clause.apply(column.select(str::to_owned), parameters, &DIALECT);
         let mut statement = self.prepare_cached(&sql)?;
-        let rows = statement.query_map(params_from_iter(values.into_iter().map(bound)), |row| {
+        let rows = statement.query_map(params_from_iter(values), |row| {
             Ok(match row.get_ref(0)? {
                 ValueRef::Null => Datum::Null,
                 ValueRef::Integer(number) => Datum::Int(Integer::Small(number)),
@@ -67,11 +67,21 @@ impl Connection for rusqlite::Connection {
     }
 }
 
-fn bound(value: &Datum) -> Value {
-    match value {
-        Datum::Bool(truth) => (*truth).into(),
-        Datum::Int(Integer::Small(number)) => (*number).into(),
-        Datum::Float(number) => (*number).into(),
-        other => other.text().into(),
+/// `(0, ?), (1, ?)` and so on, for a `size` that is a power of two.
+fn numbered_rows(size: usize) -> &'static str {
+    static BY_POWER: [OnceLock<String>; usize::BITS as usize] = [const { OnceLock::new() }; _];
+    BY_POWER[size.ilog2() as usize]
+        .get_or_init(|| (0..size).map(|place| format!("({place}, ?)")).collect::<Vec<_>>().join(", "))
+}
+
+impl ToSql for Datum {
+    fn to_sql(&self, place: Assign) -> rusqlite::Result<()> {
+        match self {
+            Self::Text(text) => text.to_sql(place),
+            Self::Bool(truth) => truth.to_sql(place),
+            Self::Int(Integer::Small(number)) => number.to_sql(place),
+            Self::Float(number) => number.to_sql(place),
+            other => other.text().to_sql(place),
+        }
     }
 }

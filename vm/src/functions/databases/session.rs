@@ -1,10 +1,12 @@
 //! The connections of one run, and the results that it remembers.
 
-use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 
+use foldhash::HashMap;
 use shardpath_sql::{Clause, Column, Database, Datum, Error, Parameter};
+use smallvec::SmallVec;
 
 use crate::lift::Object;
 use crate::{Fault, List, Table, Value};
@@ -15,6 +17,8 @@ const MAX_SESSIONS: usize = 64;
 /// A session forgets its selections once they hold more values than this, unless they are few.
 const MAX_REMEMBERED: usize = 1 << 20;
 const FEW_QUERIES: usize = 16;
+/// How many values an empty selection counts for.
+const ENTRY_WEIGHT: usize = 4;
 
 /// The databases that a run has opened, by URL. Its workers share them.
 #[derive(Debug, Clone, Default)]
@@ -33,8 +37,8 @@ impl Databases {
         }
         let session = Session {
             database: Database::new(url)?,
-            columns: Mutex::default(),
-            selections: Mutex::default(),
+            columns: Results::default(),
+            selections: Results::default(),
             selected: 0.into(),
         };
         Ok(open.entry(url.to_owned()).or_insert(Value::object(session)).clone())
@@ -53,7 +57,64 @@ pub(crate) struct Session {
 impl Object for Session {}
 
 /// By query. Whoever asks first runs it, and the others wait.
-type Results = Mutex<HashMap<String, Arc<OnceLock<Result<Value<'static>, Fault>>>>>;
+#[derive(Default)]
+struct Results(RwLock<HashMap<Box<[u8]>, Arc<OnceLock<Outcome>>>>);
+
+type Outcome = Result<Value<'static>, Fault>;
+
+impl Results {
+    fn remember(&self, query: &Query, ask: impl FnOnce() -> Outcome) -> Outcome {
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(outcome) = known.get(&query.0[..]).and_then(|result| result.get()) {
+            return outcome.clone();
+        }
+        drop(known);
+        let result =
+            self.0.write().unwrap_or_else(PoisonError::into_inner).entry(query.0[..].into()).or_default().clone();
+        result.get_or_init(ask).clone()
+    }
+
+    /// Says whether there were enough to forget.
+    fn forget_unless_few(&self) -> bool {
+        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        (known.len() > FEW_QUERIES).then(|| known.clear()).is_some()
+    }
+}
+
+/// Bytes that tell a query from any other: all that `Hash` gives for its parts, which no other parts give.
+struct Query(SmallVec<[u8; 128]>);
+
+impl Query {
+    fn of(parts: impl Hash) -> Self {
+        let mut query = Self(SmallVec::new());
+        parts.hash(&mut query);
+        query
+    }
+
+    fn bind(&mut self, value: &Value) {
+        match value {
+            Value::Text(text) => (b't', text).hash(self),
+            Value::Int(number) => (b'i', number).hash(self),
+            Value::Float(number) => (b'f', number.to_bits()).hash(self),
+            Value::List(list) => {
+                (b'l', list.items().len()).hash(self);
+                list.items().iter().for_each(|item| self.bind(item));
+            }
+            other => (b'?', format!("{:?}", datum(other))).hash(self),
+        }
+    }
+}
+
+impl Hasher for Query {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.len() as u64
+    }
+}
 
 impl Session {
     pub(super) fn contains<'v>(
@@ -70,7 +131,7 @@ impl Session {
         column: Column,
         keys: impl Iterator<Item = Value<'v>>,
     ) -> Result<Vec<bool>, Fault> {
-        let known = remember(&self.columns, format!("{column:?}"), || {
+        let known = self.columns.remember(&Query::of(column), || {
             let mut known = Table::default();
             for found in self.database.select(column, &Clause::default(), &[])? {
                 known.insert(&value(found), Value::None);
@@ -80,20 +141,14 @@ impl Session {
         Ok(keys.map(|key| matches!(&known, Value::Table(known) if known.get(&key).is_some())).collect())
     }
 
-    pub(super) fn select(&self, column: Column, clause: &Clause, values: &[Value]) -> Result<Value<'static>, Fault> {
-        let parameters = clause.variables().zip(values).map(|(name, value)| match value {
-            Value::None => Err(Fault::new("database", format_args!("@{name} has no value for the `where` clause"))),
-            Value::List(list) => Ok(Parameter::List(list.items().iter().map(datum).collect())),
-            other => Ok(Parameter::One(datum(other))),
-        });
-        let parameters: Vec<Parameter> = parameters.collect::<Result<_, _>>()?;
-        let query = format!("{column:?} {clause:?} {parameters:?}");
-        let weight = query.len() / size_of::<Value>();
-        remember(&self.selections, query, || {
-            let found = self.database.select(column, clause, &parameters);
-            let size = weight + found.as_ref().map_or(0, Vec::len);
-            if self.selected.fetch_add(size, Relaxed) > MAX_REMEMBERED && lock(&self.selections).len() > FEW_QUERIES {
-                lock(&self.selections).clear();
+    pub(super) fn select(&self, column: Column, clause: &Clause, values: &[Value]) -> Outcome {
+        let mut query = Query::of((column, clause));
+        values.iter().for_each(|value| query.bind(value));
+        self.selections.remember(&query, || {
+            let found =
+                parameters(clause, values).and_then(|bound| Ok(self.database.select(column, clause, &bound)?));
+            let size = ENTRY_WEIGHT + query.0.len() / size_of::<Value>() + found.as_ref().map_or(0, Vec::len);
+            if self.selected.fetch_add(size, Relaxed) > MAX_REMEMBERED && self.selections.forget_unless_few() {
                 self.selected.store(0, Relaxed);
             }
             Ok(found?.into_iter().map(value).collect::<List>().into())
@@ -101,13 +156,13 @@ impl Session {
     }
 }
 
-fn remember(
-    results: &Results,
-    query: String,
-    ask: impl FnOnce() -> Result<Value<'static>, Fault>,
-) -> Result<Value<'static>, Fault> {
-    let result = lock(results).entry(query).or_default().clone();
-    result.get_or_init(ask).clone()
+fn parameters(clause: &Clause, values: &[Value]) -> Result<Vec<Parameter>, Fault> {
+    let parameters = clause.variables().zip(values).map(|(name, value)| match value {
+        Value::None => Err(Fault::new("database", format_args!("@{name} has no value for the `where` clause"))),
+        Value::List(list) => Ok(Parameter::List(list.items().iter().map(datum).collect())),
+        other => Ok(Parameter::One(datum(other))),
+    });
+    parameters.collect()
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -141,5 +196,31 @@ fn value(datum: Datum) -> Value<'static> {
         Datum::Text(text) => text.into(),
         Datum::Date(day) => day.into(),
         Datum::DateTime(moment) => moment.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_that_bind_differently_make_different_queries() {
+        let list = |items: &[&'static str]| Value::from(items.iter().copied().collect::<List>());
+        let pairs: [[Value; 2]; _] = [
+            ["1".into(), "".into()],
+            ["".into(), "1".into()],
+            [Value::Int(1), "".into()],
+            [Value::Float(1.0), "".into()],
+            [true.into(), "".into()],
+            [Value::None, "".into()],
+            [list(&["1"]), list(&[])],
+            [list(&[]), list(&["1"])],
+        ];
+        let bytes = |pair: &[Value; 2]| {
+            let mut query = Query::of(());
+            pair.iter().for_each(|value| query.bind(value));
+            query.0
+        };
+        assert_eq!(pairs.iter().map(bytes).collect::<foldhash::HashSet<_>>().len(), pairs.len());
     }
 }
