@@ -26,6 +26,14 @@ fn no_other_file_can_be_reached() {
 }
 
 #[test]
+fn bytes_count_as_steps() {
+    let source = "{% set n = namespace(s='ab') %}{% for i in range(22) %}{% set n.s = n.s ~ n.s %}{% endfor %}";
+    let mut doubling = Template::new("t.txt", source).unwrap();
+    doubling.engine.set_fuel(Some(10_000));
+    assert!(doubling.render(Datum::None, false).unwrap_err().ends_with("steps"));
+}
+
+#[test]
 fn work_is_limited() {
     let mut endless =
         Template::new("t.txt", "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}").unwrap();
