@@ -1,6 +1,7 @@
 //! A shard's records as the VM reads them. Only this module knows how the formats of text differ.
 
 mod csv;
+mod document;
 mod frame;
 mod jsonl;
 mod shapes;
@@ -11,6 +12,7 @@ use shardpath_documents::json;
 use shardpath_vm::{Encoding, Lines};
 
 use self::csv::CsvLines;
+use self::document::{DocumentLine, STAND_IN};
 use self::jsonl::JsonIndex;
 use crate::input::{Format, Input};
 use crate::source::{Dialect, Source};
@@ -43,7 +45,7 @@ pub(crate) struct Flaw {
 }
 
 impl Layout {
-    /// A JSON document is checked here, and the input's source becomes one line with the document as its cell.
+    /// A JSON document is checked here, and the input's source becomes one line that stands in for it.
     pub(crate) fn of(
         input: &mut Input,
         needs_document: bool,
@@ -55,9 +57,7 @@ impl Layout {
         let document = (needs_document || format == Format::Json).then(|| input.read_whole(size_limit)).transpose()?;
         if let (Format::Json, Some(text)) = (format, &document) {
             json::outline(text, nesting_limit, |_, _| ()).map_err(|error| Error::refusal(&input.name, error))?;
-            let mut line = Vec::new();
-            encoding.write_text(text.trim_ascii(), &mut line);
-            input.source = Source::Memory(line);
+            input.source = Source::Memory(STAND_IN.into());
         }
         Ok(Self { format, encoding, nesting_limit, dialect: Self::dialect_of(input), document, output: None })
     }
@@ -103,8 +103,21 @@ impl<'s> Records<'s> {
         match (&self.json, self.shard.rows()) {
             (_, Some(rows)) => Box::new(rows),
             (Some(json), _) => Box::new(json.lines(self.shard.text(), output.unwrap_or(encoding))),
+            _ if let Some(text) = self.document() => {
+                Box::new(DocumentLine { text: text.trim_ascii(), encoding: output.unwrap_or(encoding) })
+            }
             _ => Box::new(CsvLines::new(self.shard.text(), self.shard.index(), encoding, output)),
         }
+    }
+
+    /// The JSON document that the shard stands in for.
+    fn document(&self) -> Option<&str> {
+        self.layout.document.as_deref().filter(|_| self.layout.format == Format::Json && self.shard.records() > 0)
+    }
+
+    /// How many bytes of text the lines have.
+    pub(crate) fn size(&self) -> usize {
+        self.document().unwrap_or(self.shard.text()).len()
     }
 
     /// How many lines are blank although they have characters.

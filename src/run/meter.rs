@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use hdrhistogram::Histogram;
 use shardpath_vm::Profile;
 
-use crate::split::Shard;
+use crate::lines::Records;
 
 const SIGNIFICANT_DIGITS: u8 = 3;
 
@@ -106,13 +106,13 @@ impl<'m> Stopwatch<'m> {
     }
 
     /// Counts a shard that ended with the last lap.
-    pub(super) fn end_shard(&mut self, shard: &Shard) {
+    pub(super) fn end_shard(&mut self, records: &Records) {
         if let Some(watch) = &mut self.0 {
             let latency = watch.lap_started - std::mem::replace(&mut watch.shard_started, watch.lap_started);
             let mut readings = watch.meter.readings();
             readings.latencies.record(latency.as_nanos() as u64).expect("the histogram grows as it must");
-            readings.bytes += shard.text().len() as u64;
-            readings.lines += shard.index().records() as u64;
+            readings.bytes += records.size() as u64;
+            readings.lines += records.shard.index().records() as u64;
         }
     }
 }

@@ -260,8 +260,8 @@ impl<'p> Pass<'p> {
             if !self.run_shard(&records, read.err(), &scratch, &mut tallies, &mut watch)? {
                 shards.close();
             }
-            watch.end_shard(&records.shard);
-            gauge.inspect(|gauge| gauge.add_text(records.shard.text().len()));
+            watch.end_shard(&records);
+            gauge.inspect(|gauge| gauge.add_text(records.size()));
         }
         Ok(tallies)
     }
