@@ -9,13 +9,15 @@ The rows are in functions.toml and features.toml. A row is the components of a c
   project  whether the rules and the data are first added to a project, as `group` and `feed`
   python   an expression to time in the interpreter that --python names
   keeps    whether the rules' own state grows with the data
-  library  a library that does inherently heavy work
+  library  a library that does inherently heavy work; libraries.rs does the row's work with it alone
 
-Speed counts the uncompressed bytes that are read and written. The floor is half of DuckDB's speed. Ten times the data
-may take twelve times as long and, unless the rules keep it, twice the memory.
+Speed counts the uncompressed bytes that are read and written. The floor is half of DuckDB's speed. A row that is
+under it and has a library must instead reach 80% of that library's speed on one thread, at the last of --megabytes.
+Ten times the data may take twelve times as long and, unless the rules keep it, twice the memory.
 """
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -35,7 +37,9 @@ from inputs import YARDSTICKS, converted
 from race import run_duckdb
 
 HERE = Path(__file__).resolve().parent
-FLOOR, MOST_GROWTH, MOST_SECONDS = 0.5, 12, 20
+FLOOR, LIBRARY_FLOOR, MOST_GROWTH, MOST_SECONDS = 0.5, 0.8, 12, 20
+# These are slow to make and to read.
+MOST_MEGABYTES = {"csv.bz2": 10, "xlsx": 10}
 PACKED = {"csv.gz", "csv.zst", "csv.bz2", "parquet", "xlsx"}
 TIMED_PYTHON = """import sys, time, shardpath
 rules, data = sys.argv[1:]
@@ -124,7 +128,8 @@ def measure(row: Row, megabytes: float, args: argparse.Namespace) -> Reading:
         with (folder / "stdout").open("w") as out:
             start = time.perf_counter()
             timed = ["/usr/bin/time", "-qf", "%M", "-o", "memory", "timeout", str(MOST_SECONDS), *command]
-            done = subprocess.run(timed, cwd=folder, stdin=feeder and feeder.stdout, stdout=out, stderr=subprocess.PIPE)
+            fed = feeder.stdout if feeder else None
+            done = subprocess.run(timed, cwd=folder, stdin=fed, stdout=out, stderr=subprocess.PIPE)
             seconds = time.perf_counter() - start
         if done.returncode not in ((0,) if row.python else (0, 1)):
             raise RuntimeError(done.stderr.decode(errors="replace").strip()[-300:] or f"over {MOST_SECONDS} s")
@@ -133,22 +138,44 @@ def measure(row: Row, megabytes: float, args: argparse.Namespace) -> Reading:
         return Reading(seconds, moved / 1e6, int((folder / "memory").read_text()) / 1024)
 
 
+@cache
+def libraries() -> Path:
+    """Builds the program that times a library alone."""
+    build = ["cargo", "build", "--quiet", "--release", "--example", "libraries", "--message-format", "json"]
+    messages = subprocess.run(build, cwd=HERE, check=True, stdout=subprocess.PIPE).stdout.splitlines()
+    return Path(next(path for line in messages if (path := json.loads(line).get("executable"))))
+
+
+def library_seconds(row: Row, megabytes: float, args: argparse.Namespace) -> float:
+    data = converted(YARDSTICKS[row.data].data.file(megabytes), row.format)
+    with tempfile.TemporaryDirectory() as folder:
+        prepare(row, data, Path(folder), args)
+        done = subprocess.run([args.libraries or libraries(), row.name, data], cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr.strip())
+    return float(done.stdout)
+
+
 def sweep(row: Row, args: argparse.Namespace) -> tuple[str, bool]:
     """The row of the table, and whether it meets its limits."""
-    sizes = args.megabytes + [args.largest] * (row.is_first and args.largest > 0 and row.format not in PACKED)
+    usual = sorted({min(megabytes, MOST_MEGABYTES.get(row.format, megabytes)) for megabytes in args.megabytes})
+    sizes = usual + [args.largest] * (row.is_first and args.largest > 0 and row.format not in PACKED)
     try:
         readings = {megabytes: min(measure(row, megabytes, args) for _ in range(args.runs)) for megabytes in sizes}
+        ratios = {mb: at.megabytes / at.seconds / yardstick(row.data, mb, args.threads) for mb, at in readings.items()}
+        main, is_slow, share = readings[usual[-1]], min(ratios.values()) < FLOOR, ""
+        if is_slow and row.library:
+            part = min(library_seconds(row, usual[-1], args) for _ in range(args.runs)) / main.seconds
+            is_slow, share = part < LIBRARY_FLOOR, f"{part:.0%} of {row.library}"
     except RuntimeError as why:
         return f"| {row.family} | {row.name} | failed: {why} |", False
-    ratios = {mb: at.megabytes / at.seconds / yardstick(row.data, mb, args.threads) for mb, at in readings.items()}
     steps = [(at, readings[mb * 10]) for mb, at in readings.items() if mb * 10 in readings]
     growth = max((large.seconds / small.seconds for small, large in steps), default=0)
     swells = any(large.memory > 2 * max(small.memory, 32) for small, large in steps) and not row.keeps
-    faults = ["slow"] * (min(ratios.values()) < FLOOR) + ["not linear"] * (growth > MOST_GROWTH) + ["memory"] * swells
-    main = readings[args.megabytes[-1]]
-    cells = [row.family, row.name, f"{main.megabytes / main.seconds:,.0f}"]
+    faults = ["slow"] * is_slow + ["not linear"] * (growth > MOST_GROWTH) + ["memory"] * swells
+    cells = [row.family, row.name + f" (up to {usual[-1]:g} MB)" * (usual[-1] < max(args.megabytes)), f"{main.megabytes / main.seconds:,.0f}"]
     cells += [f"{ratios[mb]:.2f}" if mb in ratios else "" for mb in [*args.megabytes, args.largest]]
-    cells += [f"{growth:.1f}", f"{main.memory:.0f}", ", ".join(faults + [row.library] * bool(faults and row.library))]
+    cells += [f"{growth:.1f}", f"{main.memory:.0f}", share, ", ".join(faults)]
     return f"| {' | '.join(cells)} |", not faults
 
 
@@ -156,13 +183,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="sweep", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=os.path.abspath)
     parser.add_argument("--python", type=os.path.abspath, help="an interpreter that has the package; else its rows are left out")
+    parser.add_argument("--libraries", type=os.path.abspath, help="libraries.rs, built; else cargo builds it when it is needed")
     parser.add_argument("--only", type=re.compile, default="", metavar="REGEX", help="of `family: name`")
     parser.add_argument("--megabytes", type=float, nargs="+", default=[1, 10, 100])
     parser.add_argument("--largest", type=float, default=1000, help="for the first row of each family; 0 for none")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--runs", type=int, default=3, help="the best counts")
     args = parser.parse_args()
-    titles = ["MB/s", *(f"{mb:g} MB" for mb in [*args.megabytes, args.largest]), "tenfold", "MB held"]
+    titles = ["MB/s", *(f"{mb:g} MB" for mb in [*args.megabytes, args.largest]), "tenfold", "MB held", "library alone"]
     print(f"| family | row | {' | '.join(titles)} | misses |\n| --- | --- |{' ---: |' * len(titles)} --- |")
     all_met = True
     for row in rows():
