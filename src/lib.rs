@@ -57,7 +57,7 @@ pub use run::{Finding, Kind, Meter, Output, Piece, Readings, RunOptions, Stage, 
 pub use sample::{Choice, Sample, sample};
 pub use shardpath_compiler::csv_sanity::RECORD_NUMBER;
 pub use shardpath_compiler::csv_schema::{DiskOptions, SchemaOptions};
-pub use shardpath_compiler::csvpath::group::{Chosen, GroupOptions, GroupText, Outline, Surroundings};
+pub use shardpath_compiler::csvpath::group::{Agreement, Chosen, GroupOptions, GroupText, Outline, Surroundings};
 pub use shardpath_compiler::csvpath::reference;
 pub use shardpath_compiler::csvpath::syntax::{Modes, OnError, Transfer};
 pub use shardpath_compiler::{Language, Unit};

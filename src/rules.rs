@@ -142,6 +142,15 @@ impl Rules {
         Ok(Self::compile(&name, &source, language.unwrap_or_else(by_extension), options)?)
     }
 
+    /// Has a csvpath that names this data file read another.
+    pub fn redirect(&mut self, named: &str, path: &str) {
+        self.units
+            .iter_mut()
+            .flat_map(|unit| &mut unit.root)
+            .filter(|root| *root == named)
+            .for_each(|root| *root = path.to_owned());
+    }
+
     /// The name of the rules file.
     pub fn name(&self) -> &str {
         &self.name

@@ -371,7 +371,10 @@ impl<'p> Pass<'p> {
             steps.push(Box::new(move || outputs.iter().try_for_each(|output| output.write_file(unit, &part))));
         }
         steps.extend(self.header_rows[member].as_ref().and_then(|row| row.before(&part, unit, outputs)));
-        let lines = part.outcome.outputs;
+        let (lines, passed_on) = (part.outcome.outputs, part.outcome.passed_on);
+        if !passed_on.is_empty() {
+            steps.push(Box::new(move || outputs.iter().try_for_each(|output| output.pass_on(&passed_on))));
+        }
         if lines.iter().any(|lines| lines.capacity() > 0) {
             steps.push(
                 self.write(lines, move |output, [collected, unmatched]| output.write_lines(unit, collected, unmatched)),

@@ -222,6 +222,11 @@ pub trait Output: Sync {
         Ok(())
     }
 
+    /// Takes the next lines that a group [passes on](crate::GroupOptions::passes_on), as CSV. It is called as steps are.
+    fn pass_on(&self, _lines: &[u8]) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Takes the next part of a file that a program makes. It is called as steps are.
     fn write_file(&self, _unit: usize, _part: &FilePart) -> io::Result<()> {
         Ok(())

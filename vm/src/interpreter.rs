@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use crate::lift::{Call, Operands};
 use crate::line::{Edits, NoLines, compose};
 use crate::{
-    BATCH_ROWS, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Outcome, Plan, Position,
-    Rows, Scratch, Settings, Site, SiteKind, Slot, State, Target, Value,
+    BATCH_ROWS, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Outcome, PASSED_ON, Plan,
+    Position, Rows, Scratch, Settings, Site, SiteKind, Slot, State, Target, Value,
 };
 
 /// A batch, and what is kept of it from one phase to the next.
@@ -266,7 +266,9 @@ impl<'a> Machine<'a> {
         let mut operands = Operands::all(&self.columns, &taken[1..]);
         match (instruction, &mut outcome.trace) {
             (Instruction::Mark(mark), Some(trace)) => trace.mark(mark, self.context.first, &rows),
-            (Instruction::Write { output, .. }, Some(trace)) => trace.write(output.into(), self.context.first, &rows),
+            (Instruction::Write { output: output @ ..PASSED_ON, .. }, Some(trace)) => {
+                trace.write(output.into(), self.context.first, &rows)
+            }
             (Instruction::Compose(_), Some(trace)) => trace.write(0, self.context.first, &rows),
             _ => {}
         }
@@ -286,7 +288,7 @@ impl<'a> Machine<'a> {
                 if let Some(row) = rows.first().filter(|_| output == 0 && outcome.first_collected.is_none()) {
                     outcome.first_collected = Some((self.context.first + row, columns.get(row).to_static()));
                 }
-                let out = &mut outcome.outputs[usize::from(output)];
+                let out = outcome.outputs.get_mut(usize::from(output)).unwrap_or(&mut outcome.passed_on);
                 Edits::take(&mut operands, &self.context).write(&rows, columns, out);
             }
             Instruction::Compose(_) => compose(operands, &rows, &self.context, &mut outcome.outputs[0]),

@@ -43,7 +43,7 @@ pub use listing::Listed;
 pub use mask::{BATCH_ROWS, Mask, Rows};
 pub use members::Member;
 pub use merge::{Cause, Merge, Obstacle};
-pub use outcome::{End, Event, Outcome};
+pub use outcome::{End, Event, Outcome, PASSED_ON};
 pub use profile::Profile;
 pub use program::{Instruction, Mark, Phase, Plan, Program, Site, SiteKind, Slot, Target};
 pub use scan::Scan;

@@ -59,7 +59,7 @@ impl fmt::Display for Listed<'_> {
             }
             Instruction::Mark(mark) => write!(out, "mark    {mark:?}"),
             Instruction::Write { output, operands } => {
-                write!(out, "write   {}/{operands}", if output == 0 { "collected" } else { "unmatched" })
+                write!(out, "write   {}/{operands}", ["collected", "unmatched", "passed on"][usize::from(output)])
             }
             Instruction::Compose(cells) => write!(out, "compose collected/{cells}"),
             Instruction::Member(member) => write!(out, "member  {member}"),

@@ -2,6 +2,9 @@
 
 use crate::{Mark, Trace, Value};
 
+/// The output of a [`Write`](crate::Instruction::Write) that is [`Outcome::passed_on`].
+pub const PASSED_ON: u8 = 2;
+
 /// How a run ended before its file did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum End {
@@ -37,6 +40,8 @@ pub struct Outcome<'a> {
     pub events: Vec<Event<'a>>,
     /// The collected lines and the unmatched lines, encoded.
     pub outputs: [Vec<u8>; 2],
+    /// The lines that a group passes on, encoded.
+    pub passed_on: Vec<u8>,
     /// The [`Headers`](crate::Headers) that lines start with, each with the first such line.
     pub headers: Vec<(usize, Value<'static>)>,
     /// How many lines were scanned.

@@ -72,7 +72,7 @@ pub enum Instruction {
     Mark(Mark),
     /// `mask columns line… →`: writes lines to an output. `columns` lists the cells to keep, or is None.
     Write {
-        /// The index in [`Outcome::outputs`](crate::Outcome::outputs).
+        /// The index in [`Outcome::outputs`](crate::Outcome::outputs), or [`PASSED_ON`](crate::PASSED_ON).
         output: u8,
         /// How many operands lie above the mask.
         operands: u16,

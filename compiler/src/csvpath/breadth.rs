@@ -16,7 +16,8 @@ pub(super) fn joined(members: &[Member], options: &Options) -> Vec<usize> {
     let mut running: Vec<usize> = running.collect();
     let reads_own_group =
         |path| runs::results_read_by(path).into_iter().any(|(group, _)| Some(group) == options.group.name);
-    if !running.iter().map(|&place| &members[place].path).any(|path| path.calls(BOTH_WAYS) || reads_own_group(path)) {
+    let binds_all = |&place: &usize| members[place].path.calls(BOTH_WAYS) || reads_own_group(&members[place].path);
+    if options.group.passes_on.is_none() && !running.iter().any(binds_all) {
         running.drain(..running.iter().take_while(|&&place| !members[place].path.calls(FORWARD)).count());
     }
     running

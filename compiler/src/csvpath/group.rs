@@ -22,11 +22,24 @@ pub struct GroupOptions {
     /// Whether each line passes through all csvpaths in order, with its edits and the `_all` signals. If not, the
     /// results are those of running one csvpath after the other.
     pub breadth_first: bool,
+    /// In a breadth-first run, the lines to give besides those of each csvpath: as the last one leaves them.
+    pub passes_on: Option<Agreement>,
+    /// Whether every csvpath acts as under `return-mode: no-matches`.
+    pub no_matches: bool,
     /// Whether lines are written as an archive keeps them: with commas, CRLF and no needless quotes. When collecting,
     /// csvpaths with `unmatched-mode: keep` then also give their unmatched lines, blank ones included.
     pub archived: bool,
     /// Whether the data is lines of an archive, so that `use-delimiter` and `use-quotechar` do not apply.
     pub reads_archive: bool,
+}
+
+/// Which of the csvpaths that a line reaches must return it, for the group to pass it on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Agreement {
+    /// At least one.
+    Any,
+    /// All of them.
+    All,
 }
 
 /// One csvpath of a group that is chosen for a run.

@@ -85,6 +85,7 @@ impl<'o> Group<'o> {
             let mut path = paths.get(chosen.place).ok_or_else(|| vec![absent()])?.clone();
             let rules = path.components.iter().map(|component| component.span.clone()).collect();
             path.modes.on_error = options.group.on_error.with(path.field("validation-mode").unwrap_or_default());
+            path.modes.no_matches |= options.group.no_matches;
             if options.group.reads_archive {
                 (path.modes.delimiter, path.modes.quote) = (Some(b','), Some(b'"'));
             }

@@ -1,10 +1,12 @@
 //! Runs in which each line passes through all csvpaths in order.
 
-use std::sync::Arc;
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
 
-use shardpath::{CompileOptions, GroupOptions, Language, Rules};
+use shardpath::input::Data;
+use shardpath::{Agreement, CompileOptions, GroupOptions, Language, Output, Rules, RunOptions};
 
-use super::{in_project, refused, run, run_on, text};
+use super::{ORDERS, in_project, refused, run, run_on, text};
 use crate::harness::Seen;
 
 /// A csvpath that notes the lines that it evaluates.
@@ -144,6 +146,31 @@ fn a_reference_to_the_running_group_keeps_a_plain_value_and_follows_a_stack() {
     assert_eq!(seen.result(1)["printouts"]["default"], serde_json::json!(["2 Ada", "3 Ada"]));
     assert_eq!((seen.verdicts[2].error_count, &*each(&seen, "n")[2]), (1, "1"));
     refused(&[WATCH, "$[*][ in(#id, $g.headers.id) ]"], by_line(), &["no results while it runs breadth-first"]);
+}
+
+#[test]
+fn the_group_passes_on_what_any_or_all_return_as_the_last_leaves_it() {
+    #[derive(Default)]
+    struct Passed(Mutex<Vec<u8>>);
+    impl Output for Passed {
+        fn pass_on(&self, lines: &[u8]) -> io::Result<()> {
+            self.0.lock().unwrap().write_all(lines)
+        }
+    }
+    let passed = |csvpaths: &[&str], agreement, no_matches| {
+        let options = CompileOptions {
+            group: GroupOptions { passes_on: Some(agreement), no_matches, ..by_line() },
+            ..Default::default()
+        };
+        let rules = Rules::compile("g", &text(csvpaths), Language::CsvPath, &options).unwrap();
+        let (data, passed) = (Data::Bytes { name: "d.csv".into(), bytes: ORDERS.into() }, Passed::default());
+        shardpath::run(&rules, Some(data), &RunOptions { shard_size: 8, ..Default::default() }, &[&passed]).unwrap();
+        String::from_utf8(passed.0.into_inner().unwrap()).unwrap()
+    };
+    let csvpaths = ["$[1-2][ yes() ]", "$[2-4][ replace(#name, 0) not(#id == 4) ]"];
+    assert_eq!(passed(&csvpaths, Agreement::Any, false), "1,ann,5\n2,0,0\n3,0,7\n");
+    assert_eq!(passed(&csvpaths, Agreement::All, false), "2,0,0\n3,0,7\n");
+    assert_eq!(passed(&csvpaths[1..], Agreement::All, true), "4,0,x\n");
 }
 
 #[test]

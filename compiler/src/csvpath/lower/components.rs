@@ -267,7 +267,7 @@ impl<'s> Lowering<'s> {
             let unmatched = [returned, passed, raised].into_iter().fold(read, |rows, not| self.ir.and_not(rows, not));
             self.write_lines(1, unmatched);
         }
-        self.leave_columns(returned);
+        self.hand_on(returned);
     }
 
     /// Those of the rows on which evaluation goes on from here.

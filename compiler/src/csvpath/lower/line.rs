@@ -160,7 +160,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn write_lines(&mut self, output: u8, rows: Id) {
-        let operands = [vec![self.kept_columns(rows)], self.line_operands()].concat();
+        let columns = self.kept_columns(rows);
+        self.write_columns(output, rows, columns);
+    }
+
+    pub(super) fn write_columns(&mut self, output: u8, rows: Id, columns: Id) {
+        let operands = [vec![columns], self.line_operands()].concat();
         self.ir.add(Op::Write(output), rows, &operands);
     }
 }

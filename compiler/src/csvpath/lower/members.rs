@@ -6,11 +6,13 @@
 use std::collections::HashMap;
 use std::mem;
 
+use shardpath_vm::kernels::values::is_some;
 use shardpath_vm::kernels::variables::LOAD;
 use shardpath_vm::members::{ENTER, all_headers, columns_left, columns_with, headers_of};
-use shardpath_vm::{End, Kernel, Member, Target, VariableId};
+use shardpath_vm::{Effect, End, Kernel, Member, PASSED_ON, Scan, Target, VariableId};
 
 use super::{Line, Lowering, line};
+use crate::csvpath::group::Agreement;
 use crate::ir::{Graph, Id, Op};
 
 /// The variables that one member can name.
@@ -32,6 +34,9 @@ pub(super) struct Handed {
     pub(super) advances: bool,
     /// The indexes of the cells that `collect()` and `remove()` have left, or None for all.
     columns: Id,
+    /// The rows that some member has returned, and those that one has reached and not returned.
+    returned: Id,
+    withheld: Id,
     /// By member, its headers if they may have changed on this line.
     headers: HashMap<usize, Id>,
 }
@@ -39,7 +44,16 @@ pub(super) struct Handed {
 impl Default for Handed {
     fn default() -> Self {
         let headers = HashMap::new();
-        Self { present: Id::YES, missed: Id::NO, skips: false, advances: false, columns: Id::NONE, headers }
+        Self {
+            present: Id::YES,
+            missed: Id::NO,
+            skips: false,
+            advances: false,
+            columns: Id::NONE,
+            returned: Id::NO,
+            withheld: Id::NO,
+            headers,
+        }
     }
 }
 
@@ -102,7 +116,7 @@ impl Lowering<'_> {
             let mut variables: Vec<VariableId> = variables.into_values().collect();
             variables.sort();
             let ends = [End::Stop, End::Raise].map(|end| (end, self.end_variable(member, end)));
-            let scan = shardpath_vm::Scan(self.paths[member].scan.clone());
+            let scan = Scan(self.paths[member].scan.clone());
             self.tables.members.push(Member { scan, variables, metadata, ends });
         }
         for node in graphs.flat_map(Graph::nodes_mut).filter(|node| node.calls(&LOAD)) {
@@ -171,7 +185,7 @@ impl Lowering<'_> {
 
     /// Readies the state for a call that finds variables by name.
     pub(super) fn own_names(&mut self, kernel: &Kernel, target: Target, rows: Id) {
-        if self.is_joint() && kernel.effect >= shardpath_vm::Effect::Reads && !matches!(target, Target::Fixed(_)) {
+        if self.is_joint() && kernel.effect >= Effect::Reads && !matches!(target, Target::Fixed(_)) {
             let member = self.ir.constant(self.member);
             self.ir.call(&ENTER, rows, &[member]);
         }
@@ -219,18 +233,26 @@ impl Lowering<'_> {
         match (own, self.line.handed.columns) {
             (columns, Id::NONE) | (Id::NONE, columns) => columns,
             (_, left) if self.path.calls(&["collect"]) => {
-                let has_chosen = self.ir.call(&shardpath_vm::kernels::values::is_some::KERNEL, rows, &[own]);
+                let has_chosen = self.ir.call(&is_some::KERNEL, rows, &[own]);
                 self.ir.select(rows, has_chosen, own, left)
             }
             (_, left) => self.ir.call(&columns_left::KERNEL, rows, &[own, left]),
         }
     }
 
-    /// The later members write no more of the returned lines than this one does.
-    pub(super) fn leave_columns(&mut self, returned: Id) {
-        if self.member + 1 < self.paths.len() {
-            let kept = self.kept_columns(returned);
-            self.line.handed.columns = self.ir.select(Id::YES, returned, kept, self.line.handed.columns);
+    /// Ends a member's work on the line. The later ones write no more of its returned lines than it does.
+    pub(super) fn hand_on(&mut self, returned: Id) {
+        let Handed { present, columns, returned: earlier, withheld, .. } = self.line.handed;
+        let (kept, own) = (self.kept_columns(returned), self.ir.and_not(present, returned));
+        let columns = self.ir.select(Id::YES, returned, kept, columns);
+        let (returned, withheld) = (self.ir.or(earlier, returned), self.ir.or(withheld, own));
+        let handed = &mut self.line.handed;
+        (handed.columns, handed.returned, handed.withheld) = (columns, returned, withheld);
+
+        let is_last = self.options.group.breadth_first && self.member + 1 == self.paths.len();
+        if let Some(agreement) = self.options.group.passes_on.filter(|_| is_last) {
+            let rows = if agreement == Agreement::All { self.ir.and_not(returned, withheld) } else { returned };
+            self.write_columns(PASSED_ON, rows, if self.options.collect { columns } else { Id::NONE });
         }
     }
 
