@@ -34,6 +34,11 @@ fn a_wide_schema() {
 }
 
 #[test]
+fn many_replaced_columns() {
+    assert_linear(["", ""], "replace(#cN, upper(#cN)) ", 1000);
+}
+
+#[test]
 fn many_look_aheads() {
     assert_linear(["", ""], r#"#cN push.onmatch("sN", #cN) "#, 50);
 }

@@ -33,7 +33,7 @@ forms! {
         let (index, width) = (cx.run(&need_header::KERNEL, call.rows, &[headers, header]), cx.width(call.rows));
         let (is_there, value) = (cx.ir.call(&has_cell::KERNEL, call.rows, &[index, width]), cx.value(&call.args[1], call.rows));
         let rows = cx.ir.and(call.rows, is_there);
-        cx.replace_cell(rows, index, value);
+        cx.replace_cell(rows, header, index, value);
         cx.abstain(Id::NONE)
     }
 

@@ -2,18 +2,26 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use shardpath_vm::Kernel;
 use shardpath_vm::functions::editing::{check_columns, without_inserted};
 use shardpath_vm::functions::tracking::has_only_blanks;
 use shardpath_vm::kernels::cells::{CELL, WIDTH, find_header};
+use shardpath_vm::{Kernel, Value};
 
 use super::{Call, Lowering};
 use crate::csvpath::syntax::{Component, CsvPath};
 use crate::csvpath::walk::header_index;
 use crate::ir::{Id, Op};
 
-/// The operands of one edit: its rows, whether it inserts, its index and its value.
-pub(super) type Edit = [Id; 4];
+#[derive(Clone)]
+pub(super) struct Edit {
+    /// Its rows, whether it inserts, its index and its value.
+    operands: [Id; 4],
+    /// The column that it replaces, if that is given by name.
+    column: Option<Named>,
+}
+
+/// A header's name in lower case, and the headers that it is looked up in. Among the same, two names are two columns.
+type Named = (Id, String);
 
 /// For the place of each call of `insert`, that of the first with the same index and name. They fill one column.
 pub(super) fn insert_sites(path: &CsvPath, source: &str) -> HashMap<usize, usize> {
@@ -96,9 +104,20 @@ impl Lowering<'_> {
     /// The trimmed cell under a header.
     pub(crate) fn cell(&mut self, header: &str, rows: Id) -> Id {
         let index = self.column(header);
-        let cell = self.cell_at(&CELL, index, rows);
+        // Otherwise each read would look through the edits of all other columns.
+        let read = self.named(header);
+        let is_elsewhere =
+            |edit: &Edit| read.as_ref().zip(edit.column.as_ref()).is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1);
+        let mut operands = self.operands_of(|edit| !is_elsewhere(edit));
+        operands.push(index);
+        let cell = self.ir.call(&CELL, rows, &operands);
         self.ir.name_column(cell, header.to_owned());
         cell
+    }
+
+    fn named(&mut self, header: &str) -> Option<Named> {
+        let is_surely_a_name = header.starts_with(char::is_alphabetic) && !header.ends_with(char::is_whitespace);
+        is_surely_a_name.then(|| (self.line_headers(), header.to_lowercase()))
     }
 
     /// Calls `CELL` or `RAW_CELL`.
@@ -110,30 +129,34 @@ impl Lowering<'_> {
 
     /// How many cells the line has.
     pub(crate) fn width(&mut self, rows: Id) -> Id {
-        let inserts: Vec<Edit> =
-            self.line.edits.iter().copied().filter(|[_, inserts, ..]| *inserts == Id::YES).collect();
-        let operands = self.operands_of(&inserts);
+        let operands = self.operands_of(|edit| edit.operands[1] == Id::YES);
         self.ir.call(&WIDTH, rows, &operands)
     }
 
-    /// Replaces the cell at an index that the rows have.
-    pub(crate) fn replace_cell(&mut self, rows: Id, index: Id, value: Id) {
-        self.line.edits.extend((rows != Id::NO).then_some([rows, Id::NO, index, value]));
+    /// Replaces the cell at an index that the rows have, which is that of `header`.
+    pub(crate) fn replace_cell(&mut self, rows: Id, header: Id, index: Id, value: Id) {
+        let name = self.ir.known(header).and_then(Value::as_text).map(str::to_owned);
+        let column = name.and_then(|name| self.named(&name));
+        self.line.edits.extend((rows != Id::NO).then_some(Edit { operands: [rows, Id::NO, index, value], column }));
     }
 
     /// Inserts a cell at an index that is at most the rows' width.
     pub(crate) fn insert_cell(&mut self, rows: Id, index: Id, value: Id) {
-        self.line.edits.extend((rows != Id::NO).then_some([rows, Id::YES, index, value]));
+        self.line
+            .edits
+            .extend((rows != Id::NO).then_some(Edit { operands: [rows, Id::YES, index, value], column: None }));
         self.leave_new_column(rows, index);
     }
 
     /// The operands of a kernel's `Line` parameter.
     pub(super) fn line_operands(&mut self) -> Vec<Id> {
-        self.operands_of(&self.line.edits.clone())
+        self.operands_of(|_| true)
     }
 
-    fn operands_of(&mut self, edits: &[Edit]) -> Vec<Id> {
-        std::iter::once(self.ir.constant(edits.len())).chain(edits.iter().flatten().copied()).collect()
+    fn operands_of(&mut self, matters: impl Fn(&Edit) -> bool) -> Vec<Id> {
+        let edits: Vec<[Id; 4]> =
+            self.line.edits.iter().filter(|edit| matters(edit)).map(|edit| edit.operands).collect();
+        std::iter::once(self.ir.constant(edits.len())).chain(edits.into_iter().flatten()).collect()
     }
 
     /// The indexes of the cells that are written, as a stack, or None for all.
