@@ -143,7 +143,7 @@ impl Rules {
     }
 
     /// Has a csvpath that names this data file read another.
-    pub fn redirect(&mut self, named: &str, path: &str) {
+    pub(crate) fn redirect(&mut self, named: &str, path: &str) {
         self.units
             .iter_mut()
             .flat_map(|unit| &mut unit.root)

@@ -2,27 +2,37 @@
 
 from ._collection import Collection
 from ._csvpath import CsvPath
+from ._csvpaths import Config, CsvPaths
 from ._error import Error
+from ._managers import FileManager, PathsManager, ResultsManager
 from ._native import ArrowTable, __version__
 from ._options import Options
 from ._printers import Printer, StdOutPrinter
 from ._report import Report
+from ._result import Lines, Result
 from ._run import collect, validate
 from .exceptions import InputError, InputNotFoundError, InternalError, MatchException, OutputError, RulesError, ShardpathError, UsageError
 
 __all__ = [
     "ArrowTable",
     "Collection",
+    "Config",
     "CsvPath",
+    "CsvPaths",
     "Error",
+    "FileManager",
     "InputError",
     "InputNotFoundError",
     "InternalError",
+    "Lines",
     "MatchException",
     "Options",
     "OutputError",
+    "PathsManager",
     "Printer",
     "Report",
+    "Result",
+    "ResultsManager",
     "RulesError",
     "ShardpathError",
     "StdOutPrinter",

@@ -29,6 +29,7 @@ mod group;
 mod job;
 mod list;
 mod location;
+mod loose;
 mod moment;
 mod names;
 mod paths;

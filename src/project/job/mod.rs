@@ -22,7 +22,7 @@ use super::definition::Definition;
 use super::names::{check_identities, is_plain};
 use super::{Group, Project, Run, Version, refuse, template};
 use crate::output::Claims;
-use crate::{Chosen, CompileOptions, Error, GroupOptions, Language, OnError, Outline, Output};
+use crate::{Chosen, CompileOptions, Error, GroupOptions, Language, Outline, Output};
 use crate::{Progress, Rules, RunOptions, Verdict, outline};
 
 /// What is to be run, and how.
@@ -42,7 +42,8 @@ pub struct RunRequest {
     pub template: Option<String>,
     /// What to keep with the run, as `_extra_data/extra.json`.
     pub extra_data: Option<serde_json::Value>,
-    /// The clock, the seed and the limits of the rules. The project decides what is collected, and all about the group.
+    /// The clock, the seed and the limits of the rules. With `collect`, outputs get the lines of a fast-forward too.
+    /// Of the group, only `passes_on` and `no_matches` count.
     pub compile: CompileOptions,
     /// How the data is read.
     pub run: RunOptions,
@@ -118,15 +119,16 @@ impl Project {
         let neighbours = Arc::new(Neighbours::new(self.clone()));
         let chosen =
             group.members.iter().enumerate().map(|(position, member)| Chosen { place: member.place, position });
-        request.compile.collect = request.collect;
+        request.compile.collect |= request.collect;
         request.compile.group = GroupOptions {
             name: Some(group.name.clone()),
             surroundings: Some(neighbours.during(&group.name, Earlier::default())),
             members: Some(chosen.collect()),
-            on_error: OnError::of_policy(&self.config.list("errors", "csvpath").join(",")),
+            on_error: self.error_policy(),
             breadth_first: request.breadth_first,
             archived: true,
             reads_archive: inputs[0].is_result,
+            ..request.compile.group
         };
         let rules = Rules::compile(group.file.as_str(), &group.text, Language::CsvPath, &request.compile)?;
         request.compile.now = Some(rules.units()[0].program.settings.now);

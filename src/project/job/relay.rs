@@ -26,6 +26,10 @@ impl Output for Relay<'_> {
         self.output.write_lines(self.members[unit], collected, unmatched)
     }
 
+    fn pass_on(&self, lines: &[u8]) -> io::Result<()> {
+        self.output.pass_on(lines)
+    }
+
     fn write_file(&self, unit: usize, part: &FilePart) -> io::Result<()> {
         self.output.write_file(self.members[unit], part)
     }

@@ -133,7 +133,7 @@ impl<'r> Running<'r> {
             data: job.request.collect.then(|| self.folder_of(member).join(DATA)),
         });
         let mut options = job.request.compile.clone();
-        options.collect = collect;
+        options.collect |= collect;
         options.group.reads_archive |= reads_result;
         options.group.surroundings = Some(job.neighbours.during(&job.group.name, earlier.collect()));
         options.group.members = options.group.members.map(|all| members.iter().map(|&member| all[member]).collect());

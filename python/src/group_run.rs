@@ -1,0 +1,97 @@
+//! The runs of `CsvPaths`.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use shardpath::project::RunRequest;
+use shardpath::{Agreement, Error, Kind, Notice, Output, Piece, Step, Verdict};
+
+use crate::caller::{Caller, Task};
+use crate::lines::{Kept, Stretch};
+use crate::project::Project;
+use crate::streams::Spool;
+
+/// The fields of `_csvpaths._Request`.
+#[derive(FromPyObject)]
+pub(crate) struct Request {
+    group: String,
+    file: String,
+    collect: bool,
+    by_line: bool,
+    template: Option<String>,
+    /// As JSON.
+    extra_data: Option<String>,
+    if_all_agree: bool,
+    no_matches: bool,
+    /// Whether the caller is to get lines that the archive does not have.
+    gives_lines: bool,
+}
+
+/// The reference and the folder of a run, its notices, and the transfers that failed.
+type Ran = (String, String, Vec<String>, Vec<String>);
+
+/// Tells a `_console.Console` what the rules want shown, and keeps the lines that the group passes on.
+struct Listener {
+    caller: Caller,
+    console: Option<Arc<Py<PyAny>>>,
+    ids: Vec<String>,
+    passed_on: Spool,
+}
+
+impl Output for Listener {
+    fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
+        let (console, unit, id) = (self.console.clone()?, piece.unit, self.ids[piece.unit].clone());
+        let shown = piece.findings.iter().filter(|finding| finding.shown).map(Notice::from);
+        let shown: Vec<_> = shown.map(|it| (it.kind == Kind::Printout, it.line, it.source, it.text)).collect();
+        Some(Box::new(move || self.caller.ask(move |py| console.call_method1(py, "show", (unit, id, shown)).map(drop))))
+    }
+
+    fn pass_on(&self, lines: &[u8]) -> io::Result<()> {
+        self.passed_on.clone().write_all(lines)
+    }
+
+    fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
+        let (Some(console), ran) = (self.console.clone(), verdict.ran) else { return Ok(()) };
+        self.caller.ask(move |py| console.call_method1(py, "conclude", (unit, ran)).map(drop))
+    }
+}
+
+/// Runs a group on each file that the request names, and calls `note` after each run.
+/// Gives the lines of each csvpath, and those that the group passed on.
+#[pyfunction]
+pub(crate) fn run_group(
+    py: Python,
+    project: &Project,
+    asked: Request,
+    console: Option<Py<PyAny>>,
+    note: Py<PyAny>,
+) -> PyResult<(Vec<Stretch>, Spool)> {
+    let task = Task::new();
+    let (caller, progress, note) = (task.caller.clone(), task.progress.clone(), Arc::new(note));
+    let mut request = RunRequest::new(asked.group, asked.file);
+    (request.compile, request.run) = (project.compile.clone(), project.run.clone());
+    (request.collect, request.breadth_first, request.template) = (asked.collect, asked.by_line, asked.template);
+    let (agreement, keeps_each) =
+        (if asked.if_all_agree { Agreement::All } else { Agreement::Any }, asked.gives_lines && !asked.by_line);
+    request.compile.collect = keeps_each;
+    request.compile.group.passes_on = asked.gives_lines.then_some(agreement);
+    request.compile.group.no_matches = asked.no_matches;
+    let project = project.project.clone();
+    task.run(py, move || {
+        let extra_data = asked.extra_data.map(|text| text.parse()).transpose();
+        request.extra_data = extra_data.map_err(|error| Error::Usage(format!("extra_data is not JSON: {error}")))?;
+        let mut job = project.prepare(request)?;
+        job.watch(Some(progress));
+        let ids: Vec<String> = job.rules().units().iter().map(|unit| unit.id.clone()).collect();
+        let kept = Kept::new(ids.len(), [keeps_each, false]);
+        let listener = Listener { caller, console: console.map(Arc::new), ids, passed_on: Spool::new() };
+        for input in job.inputs() {
+            let (outcome, note) = (job.run(input, &[&listener, &kept])?, note.clone());
+            let notices = [project.config().notices(), job.notices(), outcome.notices].concat();
+            let ran: Ran = (outcome.run.reference(), outcome.run.home.to_string(), notices, outcome.failed_transfers);
+            listener.caller.ask(move |py| note.call1(py, ran).map(drop))?;
+        }
+        Ok((kept.take_stretches(), listener.passed_on))
+    })
+}
