@@ -2,7 +2,7 @@
 
 use shardpath::GroupOptions;
 
-use super::{run_on, text};
+use super::{in_project, run_on, text};
 use crate::harness::Job;
 
 fn archived() -> GroupOptions {
@@ -24,6 +24,16 @@ fn only_needed_quotes_stay() {
 fn other_delimiters_and_quotes_give_way() {
     let csvpath = r#"~ use-delimiter: pipe use-quotechar: single ~ $[1*][ append("c", runtime("delimiter")) ]"#;
     assert_eq!(lines(csvpath, "a|b\n1,5|'x|y'\n\"|\n")[0], "\"1,5\",x|y,|\r\n\"\"\"\",,|\r\n");
+}
+
+#[test]
+fn count_bytes_is_the_size_of_the_lines_so_far() {
+    let data = "a,b\n\"x\",\"y,z\"\n5\"6,é\n,\nno,1\nend,\n";
+    for edit in ["", "collect(#a)", r#"append("c", 1.5)"#] {
+        let csvpath = format!(r#"$[*][ @size = count_bytes() {edit} not(in(#a, "no|end")) ]"#);
+        let seen = run_on(&[&csvpath], data, GroupOptions { archived: true, ..in_project(&[]) }).unwrap();
+        assert_eq!(seen.verdicts[0].variables, [("size".to_owned(), seen.lines[0][0].len().into())], "{edit}");
+    }
 }
 
 #[test]

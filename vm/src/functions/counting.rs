@@ -46,12 +46,6 @@ functions! {
     fn percent_matching(matches_before: Supplied<i64>, line_count: Supplied<i64>) -> f64 {
         percentage(matches_before.0, line_count.0)
     }
-
-    /// How many bytes a project's run has written for the collected lines. Without a project it is 0.
-    #[function(vote = Vote::Always(false), example = Example("$[1][ @n = count_bytes() ]", "a\nx", "x\n@n = 0"))]
-    fn count_bytes() -> i64 {
-        0
-    }
 }
 
 kernel! {

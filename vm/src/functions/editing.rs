@@ -76,6 +76,24 @@ kernel! {
         chosen.iter().map(|header| need_header(headers, &header).map_or_else(|_| unknown(&header), Value::from)).collect()
     }
 
+    /// The bytes of these columns of the line, or of all, with commas, CRLF and no needless quotes.
+    pub fn archived_size(line: Line<'_, 'a>, columns: &Value<'a>, context: &Context<'a>) -> usize {
+        let size = |index: usize| match (index < line.width()).then(|| line.cell(index)).unwrap_or_default() {
+            Value::None => 0,
+            cell => match context.text_of(&cell) {
+                text if text.contains([',', '"', '\r', '\n']) => text.len() + text.matches('"').count() + 2,
+                text => text.len(),
+            },
+        };
+        let of_column = |column: &Value| if let Value::Int(index @ 0..) = *column { size(index as usize) } else { 0 };
+        let (count, cells): (usize, usize) = match columns {
+            Value::List(columns) => (columns.items().len(), columns.items().iter().map(of_column).sum()),
+            _ => (line.width(), (0..line.width()).map(size).sum()),
+        };
+        let quotes_of_one_empty_cell = if (count, cells) == (1, 0) { 2 } else { 0 };
+        cells + count.saturating_sub(1) + quotes_of_one_empty_cell + 2
+    }
+
     /// Fails if one of the chosen columns is unknown.
     pub fn check_columns(columns: &Value<'a>) -> Result<bool, Fault> {
         let Value::List(columns) = columns else { return Ok(true) };

@@ -13,6 +13,12 @@ use crate::csvpath::syntax::{ExprKind, Qualifier};
 use crate::ir::Id;
 
 forms! {
+    /// In a project's group, the bytes that the lines returned before this one take in `data.csv`. Elsewhere it is 0.
+    #[form(example = Example("$[1][ @n = count_bytes() ]", "a\nx", "x\n@n = 0"))]
+    fn count_bytes(cx, call) {
+        Answer::new(cx.count("bytes", call.rows), Id::NO)
+    }
+
     /// Without an argument, the number of matches before this line, plus one.
     /// With one, it counts that value in the table that the name qualifier names, and gives its count.
     /// `onmatch` then counts it only where it votes yes.

@@ -254,6 +254,7 @@ impl<'s> Lowering<'s> {
         self.settle_tables(matched);
         let collected = self.hidden("collected");
         self.ir.tick(collected, returned);
+        self.count_bytes(returned);
         if self.options.quarantine {
             self.ir.add(Op::Mark(Mark::Checked), evaluated, &[]);
         }

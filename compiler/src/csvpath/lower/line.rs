@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use shardpath_vm::functions::editing::{check_columns, without_inserted};
+use shardpath_vm::functions::counting::count_up;
+use shardpath_vm::functions::editing::{archived_size, check_columns, without_inserted};
 use shardpath_vm::functions::tracking::has_only_blanks;
 use shardpath_vm::kernels::cells::{CELL, WIDTH, find_header};
-use shardpath_vm::{Kernel, Value};
+use shardpath_vm::{Kernel, Target, Value};
 
 use super::{Call, Lowering};
 use crate::csvpath::syntax::{Component, CsvPath};
@@ -180,6 +181,16 @@ impl Lowering<'_> {
         self.line.flow.component = self.path.components.iter().position(within).unwrap_or(0);
         let columns = self.kept_columns(returned);
         self.inside(collect, |this| this.run(&check_columns::KERNEL, returned, &[columns]));
+    }
+
+    /// Adds up what the returned lines take in the archive, if the rules ask.
+    pub(super) fn count_bytes(&mut self, returned: Id) {
+        let group = &self.options.group;
+        if group.archived && group.surroundings.is_some() && group.name.is_some() && self.path.calls(&["count_bytes"]) {
+            let (columns, bytes) = (self.kept_columns(returned), Target::Fixed(self.hidden("bytes")));
+            let size = self.run(&archived_size::KERNEL, returned, &[columns]);
+            self.ir.apply(&count_up::KERNEL, bytes, returned, &[size], &[]);
+        }
     }
 
     pub(super) fn write_lines(&mut self, output: u8, rows: Id) {
