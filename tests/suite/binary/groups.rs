@@ -88,3 +88,13 @@ fn one_that_is_set_not_to_run_has_no_results() {
     let ended = folder.run("collect r stock.csv -o out").exits(0).tells(&["(off): not run", "(on): valid"]);
     assert_eq!((&*ended.out, folder.list("out")), ("nut\n", vec!["on.csv".to_owned()]));
 }
+
+#[test]
+fn one_imports_another_of_its_file() {
+    let big = "~ id: big run-mode: no-run ~ $[*][ gt(#qty, 9) ]";
+    let folder = group(&[big, r#"~ id: loud ~ $[1*][ import("big") replace(#item, upper(#item)) ]"#]);
+    folder.run("collect r stock.csv -o out").exits(0);
+    assert_eq!(folder.read("out/loud.csv"), "CAM,12\n");
+    let folder = group(&[big, r#"$[1*][ import("bigg") ]"#]);
+    folder.run("validate r stock.csv").exits(2).tells(&["r:3:15", "did you mean `big`?"]);
+}
