@@ -166,8 +166,8 @@ class CsvPaths:
             kept, passed_on = _native.run_group(self._project, request, console if self._prints else None, note)
         if failures:
             raise OutputError("the run is in the archive, but: " + "; ".join(failures))
-        parts = [(spool, start, end) for _, _, spool, start, end, _, _ in kept] + [(passed_on, 0, len(passed_on))]
-        return list(references), [Stretch("", False, *part, _COMMA, _QUOTE) for part in parts]
+        stretches = [Stretch(*fields)._replace(delimiter=_COMMA, quote=_QUOTE) for fields in kept]
+        return list(references), [*stretches, Stretch("", False, passed_on, 0, len(passed_on), _COMMA, _QUOTE, None)]
 
 
 class _InProject(CsvPath):
