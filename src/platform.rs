@@ -1,12 +1,14 @@
 //! Everything that differs between operating systems.
 //!
-//! `unix` and `portable` offer the same functions. What only Linux has is in `linux`, and `generic` stands in for it.
+//! `portable` stands in for `unix`, `signals` and `mappings`, and `generic` for `linux`.
 
 mod allocator;
 #[cfg(not(target_os = "linux"))]
 mod generic;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(unix)]
+mod mappings;
 #[cfg(not(unix))]
 mod portable;
 #[cfg(unix)]
@@ -23,6 +25,8 @@ pub(crate) use generic::*;
 pub use linux::keep_freed_memory;
 #[cfg(target_os = "linux")]
 pub(crate) use linux::*;
+#[cfg(unix)]
+pub(crate) use mappings::{MappingGuard, release_pages};
 #[cfg(not(unix))]
 pub use portable::*;
 #[cfg(unix)]
@@ -31,3 +35,6 @@ pub(crate) use signals::SignalDuty;
 pub use signals::install_signal_handlers;
 #[cfg(unix)]
 pub(crate) use unix::*;
+
+/// Whether names that differ only in letter case usually name one file.
+pub(crate) const NAMES_IGNORE_CASE: bool = cfg!(any(windows, target_os = "macos"));

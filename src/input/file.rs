@@ -8,58 +8,13 @@ use std::sync::Arc;
 use memmap2::Mmap;
 
 use super::text::{Stream, Text};
-use super::{InputError, refusal};
-use crate::output::printable;
-use crate::platform::{self, FileId, SignalDuty};
+use super::watch::FileWatch;
+use crate::platform::{self, FileId};
 
 /// Below this, one read is cheaper than mapping, faulting and unmapping.
 const MIN_MAPPED_SIZE: u64 = 256 << 10;
 
 const SPOOL_BUFFER_SIZE: usize = 1 << 20;
-
-const SHRANK: &str = "the file shrank while it was being read";
-
-/// Notices a file being truncated while it is read.
-#[derive(Default)]
-pub struct FileWatch {
-    size: Option<u64>,
-    opened: Option<Opened>,
-    on_fault: Option<SignalDuty>,
-}
-
-struct Opened {
-    name: String,
-    file: Arc<File>,
-    length: u64,
-}
-
-impl FileWatch {
-    /// Fails if the file shrank since it was opened. Ask before trusting a result: a stream just ends early, and the
-    /// last page of a mapping reads as zeroes past the new end.
-    pub fn check_unchanged(&self) -> Result<(), InputError> {
-        let Some(Opened { name, file, length }) = &self.opened else { return Ok(()) };
-        let cause = match file.metadata() {
-            Ok(now) if now.len() >= *length => return Ok(()),
-            Ok(_) => refusal(SHRANK),
-            Err(error) => error,
-        };
-        Err(InputError { name: name.clone(), cause })
-    }
-
-    /// The size that the file had when it was opened, unless the data is not a regular file.
-    pub(crate) fn size(&self) -> Option<u64> {
-        self.size
-    }
-
-    /// The file, unless it was read whole at once.
-    pub(crate) fn file(&self) -> Option<Arc<File>> {
-        self.opened.as_ref().map(|opened| opened.file.clone())
-    }
-
-    pub(super) fn keep(&mut self, on_fault: SignalDuty) {
-        self.on_fault = Some(on_fault);
-    }
-}
 
 /// Whether `path` is `-`, which stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
@@ -107,27 +62,22 @@ pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
         let read = file.read(&mut bytes)?;
         bytes.truncate(read);
         file.take(length - read as u64).read_to_end(&mut bytes)?;
-        return Ok((Text::memory(bytes), FileWatch { size: Some(length), ..FileWatch::default() }));
+        return Ok((Text::memory(bytes), FileWatch::read_whole(length)));
     }
     let file = Arc::new(file);
-    let text = match map(&file) {
-        Ok(map) if !map.is_empty() => {
-            let on_fault = SignalDuty::explain_fault(&map, &format!("{}: {SHRANK}", printable(name)));
-            Text::mapped(map, file.clone(), on_fault)
-        }
-        _ => Text::stream(Box::new(file.clone())),
+    let watch = FileWatch::new(name, file.clone(), length);
+    let text = match watch.map() {
+        Ok((map, guard)) if !map.is_empty() => Text::mapped(map, file, guard),
+        _ => Text::stream(Box::new(file)),
     };
-    Ok((
-        text,
-        FileWatch { size: Some(length), opened: Some(Opened { name: name.into(), file, length }), on_fault: None },
-    ))
+    Ok((text, watch))
 }
 
 /// Maps a whole file for reading.
 pub fn map(file: &File) -> io::Result<Mmap> {
-    // SAFETY: this is sound for as long as nobody changes the file, which no system lets us enforce. If it is
-    // truncated, reading the lost pages raises SIGBUS: after `platform::install_signal_handlers` that ends the process
-    // with a message, and otherwise it kills it. A caller who cannot rule out writers passes a `Data::Reader`.
+    // SAFETY: this is sound for as long as nobody changes the file, which no system lets us enforce; a caller who cannot
+    // rule out writers passes a `Data::Reader`. What a watched file loses at its end reads as zeroes. Offsets into it
+    // stay in bounds, and zeroes are UTF-8, so only a character that the loss cuts in two is no longer what was checked.
     unsafe { Mmap::map(file) }
 }
 

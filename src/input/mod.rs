@@ -15,6 +15,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod watch;
 
 use std::io::{self, ErrorKind, Read};
 use std::mem;
@@ -24,11 +25,11 @@ use content::Content;
 pub(crate) use content::format_by_name;
 pub(crate) use data_set::DataFile;
 pub use data_set::DataSet;
-pub use file::FileWatch;
-pub(crate) use file::{file_id, is_standard, map, split_sheet};
+pub(crate) use file::{file_id, is_standard, split_sheet};
 use head::Head;
 pub(crate) use lines::CTRL_Z;
 use text::Text;
+pub use watch::FileWatch;
 
 use crate::frame::Frame;
 use crate::source::{Dialect, Source};
@@ -230,8 +231,8 @@ pub(crate) fn open_plain(
 
 impl Input {
     /// The same input, of which only `source` is read.
-    pub(crate) fn with_source(&self, source: Source, stretch: Option<Stretch>) -> Self {
-        Self { name: self.name.clone(), head: self.head.clone(), watch: FileWatch::default(), source, stretch, ..*self }
+    pub(crate) fn with_source(&self, source: Source, watch: FileWatch, stretch: Option<Stretch>) -> Self {
+        Self { name: self.name.clone(), head: self.head.clone(), watch, source, stretch, ..*self }
     }
 
     /// Makes a stream readable twice, by spooling it to an unnamed temporary file and mapping that.
@@ -248,7 +249,9 @@ impl Input {
 
     /// The whole text, which may have at most `limit` bytes. The source can still be read afterwards.
     pub(crate) fn read_whole(&mut self, limit: usize) -> Result<String, InputError> {
-        whole_text(&mut self.source, limit).map_err(|cause| InputError { name: self.name.clone(), cause })
+        let text = whole_text(&mut self.source, limit);
+        self.check_unchanged()?;
+        text.map_err(|cause| InputError { name: self.name.clone(), cause })
     }
 
     /// Fails if the file shrank since it was opened.
@@ -277,8 +280,9 @@ fn whole_text(source: &mut Source, limit: usize) -> io::Result<String> {
     if bytes.len() > limit {
         return Err(refusal(format!("the document is longer than {limit} bytes; --max-record-size raises this limit")));
     }
-    str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
-        let text_line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() as u64 + 1;
+    // The copy is what is checked, since a mapping may change.
+    String::from_utf8(bytes.to_vec()).map_err(|error| {
+        let text_line = memchr::memchr_iter(b'\n', &bytes[..error.utf8_error().valid_up_to()]).count() as u64 + 1;
         refusal(ReadError::InvalidUtf8 { text_line }.to_string())
     })
 }
@@ -287,9 +291,11 @@ fn open_path(path: &Path, options: &ReadOptions) -> io::Result<Input> {
     let (path, sheet) = file::split_sheet(path);
     let name = path.display().to_string();
     let (text, watch) = file::open(path, &name)?;
-    let Some(sheet) = sheet else { return prepare(&name, text, watch, options) };
-    let input = prepare(&name, text, watch, &ReadOptions { sheet: Some(sheet.into()), ..options.clone() })?;
-    if input.format != Format::Xlsx {
+    let options = &ReadOptions { sheet: sheet.map(String::from).or_else(|| options.sheet.clone()), ..options.clone() };
+    let prepared = prepare(&name, text, watch.clone(), options);
+    watch.check_mapping().map_err(|shrank| shrank.cause)?;
+    let input = prepared?;
+    if let Some(sheet) = sheet.filter(|_| input.format != Format::Xlsx) {
         return Err(refusal(format!("{name} is not a workbook, so it has no sheet {sheet:?}")));
     }
     Ok(input)

@@ -110,6 +110,11 @@ fn large_plain_files_stay_mapped_and_are_watched() {
     input.check_unchanged().unwrap();
     File::create(&file).unwrap();
     assert!(input.check_unchanged().unwrap_err().to_string().contains("shrank"));
+
+    let Source::Mapped(map, range) = &input.source else { unreachable!() };
+    assert_eq!(std::hint::black_box(map)[range.end - 1], 0);
+    file.as_file().set_len(2 * map.len() as u64).unwrap();
+    assert!(input.check_unchanged().is_err(), "growing again does not undo the loss");
 }
 
 #[test]

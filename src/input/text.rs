@@ -10,7 +10,7 @@ use shardpath_formats::Seekable;
 use shardpath_vm::functions::fingerprints::digest_of_reader;
 
 use super::{FileWatch, file};
-use crate::platform::SignalDuty;
+use crate::platform::MappingGuard;
 use crate::source::Source;
 
 /// The least that is read from a stream to look ahead.
@@ -30,7 +30,7 @@ pub struct Text {
 
 enum Store {
     Memory(Vec<u8>),
-    Mapped { map: Mmap, end: usize, file: Arc<File>, on_fault: SignalDuty },
+    Mapped { map: Mmap, end: usize, file: Arc<File>, guard: MappingGuard },
     Streaming { read: Vec<u8>, unread: Stream },
 }
 
@@ -39,8 +39,8 @@ impl Text {
         Self { store: Store::Memory(bytes), start: 0, offset: Some(0) }
     }
 
-    pub fn mapped(map: Mmap, file: Arc<File>, on_fault: SignalDuty) -> Self {
-        Self { store: Store::Mapped { end: map.len(), map, file, on_fault }, start: 0, offset: Some(0) }
+    pub fn mapped(map: Mmap, file: Arc<File>, guard: MappingGuard) -> Self {
+        Self { store: Store::Mapped { end: map.len(), map, file, guard }, start: 0, offset: Some(0) }
     }
 
     pub fn stream(unread: Stream) -> Self {
@@ -125,15 +125,15 @@ impl Text {
         })
     }
 
-    /// The data for the splitter. `watch` takes over explaining the faults of a mapping.
+    /// The data for the splitter. `watch` takes over guarding a mapping.
     pub fn into_source(self, watch: &mut FileWatch) -> Source {
         match self.store {
             Store::Memory(mut bytes) => {
                 bytes.drain(..self.start);
                 Source::Memory(bytes)
             }
-            Store::Mapped { map, end, on_fault, .. } => {
-                watch.keep(on_fault);
+            Store::Mapped { map, end, guard, .. } => {
+                *watch = watch.keeping(guard);
                 Source::Mapped(map, self.start..end)
             }
             Store::Streaming { read, unread } => Source::Stream(resume(read, self.start, unread)),

@@ -71,6 +71,5 @@ fn place_of(path: &Path) -> Option<PathBuf> {
         return None;
     }
     let place = Path::new(".").join(target.parent()?).canonicalize().ok()?.join(target.file_name()?);
-    let ignores_case = cfg!(any(windows, target_os = "macos"));
-    Some(if ignores_case { place.to_string_lossy().to_lowercase().into() } else { place })
+    Some(if platform::NAMES_IGNORE_CASE { place.to_string_lossy().to_lowercase().into() } else { place })
 }

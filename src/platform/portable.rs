@@ -1,10 +1,15 @@
-//! What `unix` and `signals` offer, with the standard library alone.
+//! What `unix`, `signals` and `mappings` offer, for systems that are not Unix.
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-/// Does nothing: there are no signals here, and a mapped file cannot be truncated.
+use memmap2::Mmap;
+
+/// Does nothing: there are no signals here.
 pub fn install_signal_handlers() {}
 
 /// Nothing is owed where there are no signals.
@@ -14,10 +19,23 @@ impl SignalDuty {
     pub(crate) fn remove_file(_: &Path) -> io::Result<Self> {
         Ok(Self)
     }
+}
 
-    pub(crate) fn explain_fault(_mapping: &[u8], _message: &str) -> Self {
+/// A mapped file cannot be truncated here.
+pub(crate) struct MappingGuard;
+
+impl MappingGuard {
+    pub(crate) fn new(_: &Mmap, _lost: Arc<AtomicBool>) -> Self {
         Self
     }
+}
+
+/// The system chooses which pages stay resident here.
+pub(crate) fn release_pages(_: &Mmap, _: Range<usize>) {}
+
+/// A folder cannot be opened here.
+pub(crate) fn sync_folder(_: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 /// Standard input or output as a file of its own, without the standard library's buffer.

@@ -1,10 +1,9 @@
 //! Ending tidily on a signal, without a thread to wait for one.
 //!
-//! A handler may neither lock nor allocate, so what it has to do is kept ready in a list that only grows. Its slots are
-//! reused.
+//! A handler may neither lock nor allocate, so the files to remove are kept ready in a list that only grows. Its slots
+//! are reused.
 
-use std::ffi::{CString, c_int, c_void};
-use std::ops::Range;
+use std::ffi::{CString, c_int};
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
@@ -13,16 +12,8 @@ use std::{io, iter, mem, ptr};
 
 use super::unix::c_path;
 
-/// The exit status of a run that could not be done.
-const REFUSED: c_int = 2;
-
-enum Duty {
-    RemoveFile(CString),
-    ExplainFault { addresses: Range<usize>, message: String },
-}
-
 struct Slot {
-    duty: AtomicPtr<Duty>,
+    duty: AtomicPtr<CString>,
     next: OnceLock<Box<Slot>>,
 }
 
@@ -43,17 +34,7 @@ pub struct SignalDuty(&'static Slot);
 impl SignalDuty {
     /// Has `path` removed if a signal ends the process.
     pub fn remove_file(path: &Path) -> io::Result<Self> {
-        Ok(Self::new(Duty::RemoveFile(c_path(path)?)))
-    }
-
-    /// Has the process end with `message` if a part of `mapping` turns out to be gone from its file.
-    pub fn explain_fault(mapping: &[u8], message: &str) -> Self {
-        let Range { start, end } = mapping.as_ptr_range();
-        Self::new(Duty::ExplainFault { addresses: start.addr()..end.addr(), message: format!("error: {message}\n") })
-    }
-
-    fn new(duty: Duty) -> Self {
-        let duty = Box::into_raw(Box::new(duty));
+        let duty = Box::into_raw(Box::new(c_path(path)?));
         let mut slot = &FIRST_SLOT;
         while slot.duty.compare_exchange(ptr::null_mut(), duty, SeqCst, SeqCst).is_err() {
             slot = slot.next.get_or_init(|| Box::new(Slot::new()));
@@ -62,7 +43,7 @@ impl SignalDuty {
         if ENDING.load(SeqCst) {
             wait_for_the_end();
         }
-        Self(slot)
+        Ok(Self(slot))
     }
 }
 
@@ -70,29 +51,28 @@ impl Drop for SignalDuty {
     fn drop(&mut self) {
         let duty = self.0.duty.swap(ptr::null_mut(), SeqCst);
         if !ENDING.load(SeqCst) {
-            // SAFETY: `new` boxed it. No handler has begun, and one that begins now cannot find it.
+            // SAFETY: `remove_file` boxed it. No handler has begun, and one that begins now cannot find it.
             drop(unsafe { Box::from_raw(duty) });
         }
     }
 }
 
-/// Makes signals end the process tidily. This is for a program's `main`: a library leaves signals to its host.
+/// Makes signals end the process tidily. This is for a program's `main`: a library leaves these to its host.
 ///
 /// SIGINT, SIGTERM and SIGHUP remove unfinished outputs and then act as usual; one that is being ignored stays ignored.
-/// The SIGBUS that comes of truncating a mapped input removes them too, names the input, and exits with status 2.
 /// Passing the limit on file size becomes a failed write.
 pub fn install_signal_handlers() {
-    let handler: extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void) = end_process;
+    let handler: extern "C" fn(c_int) = end_process;
     // SAFETY: zeroes are a valid `sigaction`, the pointers are to locals, and the handler is async-signal-safe.
     unsafe {
         let mut action: libc::sigaction = mem::zeroed();
         action.sa_sigaction = handler as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+        action.sa_flags = libc::SA_ONSTACK;
         libc::sigfillset(&mut action.sa_mask);
-        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGBUS] {
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
             let mut before: libc::sigaction = mem::zeroed();
             libc::sigaction(signal, &action, &mut before);
-            if before.sa_sigaction == libc::SIG_IGN && signal != libc::SIGBUS {
+            if before.sa_sigaction == libc::SIG_IGN {
                 libc::signal(signal, libc::SIG_IGN);
             }
         }
@@ -100,38 +80,19 @@ pub fn install_signal_handlers() {
     }
 }
 
-extern "C" fn end_process(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
-    // Every worker may fault at once; one of them speaks.
+extern "C" fn end_process(signal: c_int) {
+    // Several signals may come at once; the first decides.
     if ENDING.swap(true, SeqCst) {
         wait_for_the_end();
     }
-    // SAFETY: under SA_SIGINFO the kernel passes a valid record.
-    let fault = (signal == libc::SIGBUS).then(|| unsafe { (*info).si_addr() }.addr());
-    let mut explanation = None;
     for slot in iter::successors(Some(&FIRST_SLOT), |slot| slot.next.get().map(Box::as_ref)) {
-        // SAFETY: a duty that is still in its slot after ENDING was set is never freed.
-        match unsafe { slot.duty.load(SeqCst).as_ref() } {
-            Some(Duty::RemoveFile(path)) => {
-                // SAFETY: the path ends in NUL.
-                unsafe { libc::unlink(path.as_ptr()) };
-            }
-            Some(Duty::ExplainFault { addresses, message }) if fault.is_some_and(|at| addresses.contains(&at)) => {
-                explanation = Some(message);
-            }
-            _ => {}
-        }
+        // SAFETY: a duty that is still in its slot after ENDING was set is never freed, and its path ends in NUL.
+        unsafe { slot.duty.load(SeqCst).as_ref().map(|path| libc::unlink(path.as_ptr())) };
     }
-    match explanation {
-        // SAFETY: the pointer and the length are those of one string.
-        Some(message) => unsafe {
-            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
-            libc::_exit(REFUSED)
-        },
-        None => die_of(signal),
-    }
+    die_of(signal)
 }
 
-fn die_of(signal: c_int) -> ! {
+pub(super) fn die_of(signal: c_int) -> ! {
     // SAFETY: these calls are async-signal-safe, and the set is a local that `sigemptyset` initialises.
     unsafe {
         let mut set = mem::zeroed();
@@ -154,19 +115,16 @@ fn wait_for_the_end() -> ! {
 
 #[cfg(test)]
 mod tests {
-    use std::fs::{self, File};
     use std::os::unix::process::ExitStatusExt;
     use std::process::{Command, Output};
-    use std::{env, hint};
+    use std::{env, fs};
 
     use super::*;
-    use crate::input::{self, Data, ReadOptions};
-    use crate::source::Source;
 
     const FOLDER: &str = "SHARDPATH_SIGNAL_TEST_FOLDER";
 
     /// Runs the calling test again in a child process, where `end` is called while a temporary file exists.
-    fn ended_by(end: impl Fn(&Path)) -> Output {
+    fn ended_by(end: impl Fn()) -> Output {
         if let Some(folder) = env::var_os(FOLDER) {
             // SAFETY: sets a default action, which a test runner in the background may not have left in place.
             unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
@@ -178,7 +136,7 @@ mod tests {
             };
             let (finished, _unfinished) = (duty("finished"), duty("unfinished"));
             drop(finished);
-            end(folder);
+            end();
             panic!("the process outlived the signal");
         }
         let folder = tempfile::tempdir().unwrap();
@@ -193,7 +151,7 @@ mod tests {
     }
 
     fn assert_dies_of(signal: c_int) {
-        let output = ended_by(|_| {
+        let output = ended_by(|| {
             // SAFETY: `raise` has no preconditions.
             unsafe { libc::raise(signal) };
         });
@@ -208,19 +166,5 @@ mod tests {
     #[test]
     fn termination_removes_temporary_files() {
         assert_dies_of(libc::SIGTERM);
-    }
-
-    #[test]
-    fn a_truncated_input_is_named() {
-        let output = ended_by(|folder| {
-            let path = folder.join("orders.csv");
-            fs::write(&path, "a,b\n".repeat(100_000)).unwrap();
-            let input = input::open(Data::Path(path.clone()), &ReadOptions::default()).unwrap();
-            let Source::Mapped(map, _) = &input.source else { panic!("not mapped") };
-            File::create(path).unwrap();
-            hint::black_box(hint::black_box(map)[300_000]);
-        });
-        assert_eq!(output.status.code(), Some(REFUSED));
-        assert!(String::from_utf8_lossy(&output.stderr).contains("orders.csv: the file shrank"));
     }
 }

@@ -69,6 +69,11 @@ pub fn check_written(file: &File) -> io::Result<()> {
     check(unsafe { libc::close(copy) })
 }
 
+/// Puts the names in a folder on disk.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    File::open(folder)?.sync_all()
+}
+
 pub(super) fn c_path(path: &Path) -> io::Result<CString> {
     Ok(CString::new(path.as_os_str().as_bytes())?)
 }

@@ -13,7 +13,7 @@ use super::refuse;
 use crate::Error;
 use crate::input::InputError;
 use crate::output::{Draft, OutputError};
-use crate::platform::FileId;
+use crate::platform::{FileId, sync_folder};
 use crate::rules::decode;
 
 pub(super) const MANIFEST: &str = "manifest.json";
@@ -254,11 +254,6 @@ impl Serialize for Location {
 
 pub(super) fn pretty(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec_pretty(value).expect("keys are text")
-}
-
-pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
-    // Elsewhere a folder cannot be opened.
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
 pub(super) fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {

@@ -27,7 +27,7 @@ use super::turn::Turn;
 use super::walk::Pacer;
 use super::{Finding, Limit, Output, Piece, RunOptions, Step, Verdict, file_checks};
 use crate::Error;
-use crate::input::Input;
+use crate::input::{FileWatch, Input};
 use crate::lines::{ARCHIVED, Layout, Records};
 use crate::split::ReadError;
 
@@ -161,7 +161,7 @@ fn run_shards(
     let needs_totals = members.iter().any(|(_, unit)| unit.program.needs_totals);
     let totals = needs_totals.then(|| shards::count(input, layout, options)).transpose()?;
     let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
-    let file_digest = input.digest;
+    let (file_digest, file_watch) = (input.digest, input.watch.clone());
     let (rules, width) = (members[0].1, states[0].guess().headers().len());
     let quarantine = rules.quarantines.then(|| Quarantine::new(rules, input, width)).transpose()?;
     let gauge = options.progress.as_deref().map(|progress| Gauge::new(progress, input));
@@ -170,6 +170,7 @@ fn run_shards(
         members,
         outputs,
         file: &file,
+        file_watch,
         first_text_line,
         layout,
         totals,
@@ -221,6 +222,7 @@ struct Pass<'p> {
     members: &'p [(usize, &'p Unit)],
     outputs: &'p [&'p dyn Output],
     file: &'p str,
+    file_watch: FileWatch,
     first_text_line: u64,
     layout: &'p Layout,
     totals: Option<Totals>,
@@ -342,6 +344,7 @@ impl<'p> Pass<'p> {
             self.finish(part, member, &mut steps);
         }
         watch.lap(Stage::Tail);
+        self.file_watch.check_mapping()?;
         self.merge.deliver(place, steps)?;
         watch.lap(Stage::Merge);
         let goes_on = goes_on && !is_over || self.quarantine.is_some();

@@ -9,6 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use memmap2::Mmap;
 
+use crate::platform;
+
 /// What one page table maps, and so the most that one fault brings in.
 const PAGE_TABLE: usize = 2 << 20;
 /// Every release interrupts the other cores, so it covers many shards.
@@ -49,12 +51,8 @@ impl<'s> Pages<'s> {
     }
 
     fn release(&self, range: Range<usize>) {
-        #[cfg(unix)]
         if !range.is_empty() {
-            let advice = memmap2::UncheckedAdvice::DontNeed;
-            // SAFETY: the map is a read-only view of a file, so a released page comes back with the same bytes.
-            // If the advice is refused, the pages merely stay.
-            let _ = unsafe { self.map.unchecked_advise_range(advice, range.start, range.len()) };
+            platform::release_pages(self.map, range);
         }
     }
 }

@@ -13,7 +13,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Archive, Run};
 use crate::Error;
-use crate::project::location::{Lock, MANIFEST, sync_folder};
+use crate::platform::sync_folder;
+use crate::project::location::{Lock, MANIFEST};
 use crate::project::moment::Moment;
 use crate::project::{Location, fingerprint, list, refuse};
 

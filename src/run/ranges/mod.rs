@@ -31,7 +31,6 @@ pub use self::wire::{decode, encode};
 use super::{RunOptions, file_checks};
 use crate::input::{self, Format, Input};
 use crate::places::Places;
-use crate::source::Source;
 use crate::split::Stretch;
 use crate::{Error, Rules, explain};
 
@@ -101,7 +100,8 @@ impl<'r> RangedFile<'r> {
         }
         let (size, last) = (store.size(), store.size().saturating_sub(1).max(start));
         let ends_in_ctrl_z = store.window(last..size)?.bytes() == [input::CTRL_Z];
-        let opened = opened.with_source(Source::Memory(Vec::new()), None);
+        store.check_unchanged().map_err(Error::from)?;
+        let opened = store.window(0..0)?.into_input(&opened, None);
         Ok(Self { units, members, options, store, opened, text: start..size - u64::from(ends_in_ctrl_z) })
     }
 
@@ -112,6 +112,6 @@ impl<'r> RangedFile<'r> {
 
     fn input(&self, stretch: Stretch) -> Result<Input, Error> {
         let window = self.store.window(stretch.start.byte..stretch.end.byte)?;
-        Ok(self.opened.with_source(window.into_source(), Some(stretch)))
+        Ok(window.into_input(&self.opened, Some(stretch)))
     }
 }

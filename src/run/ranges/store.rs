@@ -9,8 +9,9 @@ use std::sync::Arc;
 use memmap2::Mmap;
 
 use crate::Error;
-use crate::input::{self, InputError};
+use crate::input::{FileWatch, Input, InputError};
 use crate::source::Source;
+use crate::split::Stretch;
 
 /// The least that is fetched while the start of a file is looked at. Each fetch may be a request over a network.
 const READ_AHEAD: usize = 128 << 10;
@@ -37,13 +38,13 @@ pub struct Store {
 
 #[derive(Clone)]
 enum Place {
-    Local(Arc<File>),
+    Local(FileWatch),
     Remote(Arc<dyn RandomAccess>),
 }
 
 /// Some bytes of a [`Store`].
 pub(super) enum Window {
-    Mapped(Mmap, Range<usize>),
+    Mapped(Mmap, Range<usize>, FileWatch),
     Fetched(Vec<u8>),
 }
 
@@ -52,7 +53,7 @@ impl Store {
     pub fn local(name: &str, path: &Path) -> Result<Self, Error> {
         let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
         let (size, file) = opened.map_err(|cause| InputError { name: name.into(), cause })?;
-        Ok(Self { name: name.into(), size, place: Place::Local(Arc::new(file)) })
+        Ok(Self { name: name.into(), size, place: Place::Local(FileWatch::new(name, Arc::new(file), size)) })
     }
 
     /// A file of `size` bytes. Each range is held in memory while it runs.
@@ -72,6 +73,11 @@ impl Store {
         Ok(self.fetch(range).map_err(|cause| InputError { name: self.name.clone(), cause })?)
     }
 
+    /// Fails if a local file shrank, which voids what its windows have shown.
+    pub(super) fn check_unchanged(&self) -> Result<(), InputError> {
+        if let Place::Local(watch) = &self.place { watch.check_unchanged() } else { Ok(()) }
+    }
+
     /// Reads the file from its start.
     pub(super) fn reader(&self) -> Box<dyn Read + Send> {
         Box::new(io::BufReader::with_capacity(READ_AHEAD, Reader { store: self.clone(), next: 0 }))
@@ -82,8 +88,9 @@ impl Store {
         let window = match &self.place {
             _ if range.is_empty() => Some(Window::Fetched(Vec::new())),
             _ if range.end > self.size => None,
-            Place::Local(file) => {
-                Some(input::map(file)?).filter(|map| map.len() >= end).map(|map| Window::Mapped(map, start..end))
+            Place::Local(watch) => {
+                let (map, guard) = watch.map()?;
+                (map.len() >= end).then(|| Window::Mapped(map, start..end, watch.keeping(guard)))
             }
             Place::Remote(bytes) => {
                 Some(bytes.read(range)?).filter(|read| read.len() == end - start).map(Window::Fetched)
@@ -96,7 +103,7 @@ impl Store {
 impl Window {
     pub fn bytes(&self) -> &[u8] {
         match self {
-            Self::Mapped(map, range) => &map[range.clone()],
+            Self::Mapped(map, range, _) => &map[range.clone()],
             Self::Fetched(bytes) => bytes,
         }
     }
@@ -104,7 +111,9 @@ impl Window {
     /// Keeps only this part of its bytes.
     pub fn narrow(self, part: Range<usize>) -> Self {
         match self {
-            Self::Mapped(map, range) => Self::Mapped(map, range.start + part.start..range.start + part.end),
+            Self::Mapped(map, range, watch) => {
+                Self::Mapped(map, range.start + part.start..range.start + part.end, watch)
+            }
             Self::Fetched(mut bytes) => {
                 bytes.truncate(part.end);
                 bytes.drain(..part.start);
@@ -113,10 +122,11 @@ impl Window {
         }
     }
 
-    pub fn into_source(self) -> Source {
+    /// Its bytes as a part of the `opened` file.
+    pub fn into_input(self, opened: &Input, stretch: Option<Stretch>) -> Input {
         match self {
-            Self::Mapped(map, range) => Source::Mapped(map, range),
-            Self::Fetched(bytes) => Source::Memory(bytes),
+            Self::Mapped(map, range, watch) => opened.with_source(Source::Mapped(map, range), watch, stretch),
+            Self::Fetched(bytes) => opened.with_source(Source::Memory(bytes), FileWatch::default(), stretch),
         }
     }
 }

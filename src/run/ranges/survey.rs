@@ -90,6 +90,7 @@ impl RangedFile<'_> {
             count.end.non_blank -= records.further_blanks() as u64;
             count.last_data_line = records.last_data_line().or(count.last_data_line);
         })?;
+        self.store.check_unchanged()?;
         Ok(Survey { cut, records, count: is_sound.then_some(count) })
     }
 
@@ -154,7 +155,7 @@ impl RangedFile<'_> {
 
     /// Shows each shard of some whole records to `visit`, in order. Gives whether all could be read.
     fn read(&self, window: Window, mut visit: impl FnMut(&Records)) -> Result<bool, Error> {
-        let mut input = self.opened.with_source(window.into_source(), None);
+        let mut input = window.into_input(&self.opened, None);
         let nesting_limit = self.units[self.members[0].0].program.settings.nesting_limit;
         let layout = Layout::of(&mut input, false, nesting_limit, self.options.read.max_record_size)?;
         let shards = Shards::new(&mut input, &layout, &self.options)?;
