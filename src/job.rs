@@ -10,6 +10,27 @@ use crate::{Error, Output, Rules, RunOptions, Totals, run_all};
 /// Writes the lines of a run, and the files that its rules make. No output lands on an input or on another output.
 ///
 /// Nothing appears before [`commit`](Self::commit), but for the lines of each of many inputs.
+///
+/// ```
+/// use shardpath::input::{Data, DataSet};
+/// use shardpath::report::{LinePaths, ReportPaths, Reports};
+/// use shardpath::{CompileOptions, Job, Language, Rules, RunOptions};
+///
+/// let rules = Rules::compile("stock.csvpath", "$[1*][ int(#qty) ]", Language::CsvPath, &CompileOptions::default())?;
+/// let data = DataSet::from(vec![Data::Bytes { name: "stock.csv".into(), bytes: b"item,qty\ncam,many\n".to_vec() }]);
+/// let folder = tempfile::tempdir()?;
+/// let errors = folder.path().join("errors.csv");
+/// let paths = ReportPaths { errors: Some(errors.clone()), html: Some(folder.path().join("stock.html")), junit: None };
+///
+/// let job = Job::new(&rules, &data, LinePaths::default(), &Vec::from_iter(paths.iter()))?;
+/// let reports = Reports::create(&paths, &rules, &[])?;
+/// job.run(data, &RunOptions::default(), &[&reports])?;
+/// assert!(!errors.exists());
+///
+/// job.commit(reports.finish()?)?;
+/// assert!(std::fs::read_to_string(errors)?.contains("is not a whole number"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Job<'r> {
     rules: &'r Rules,
     lines: LineFiles,

@@ -16,6 +16,14 @@
 //! assert_eq!(verdicts[0].variables, [("sum".to_owned(), 16.0.into())]);
 //! # Ok::<(), shardpath::Error>(())
 //! ```
+//!
+//! | to | start at |
+//! | --- | --- |
+//! | check folders and many files | [`run_all`] |
+//! | write lines and [reports](report) to files | [`Job`] |
+//! | take lines one at a time | [`Walk`] |
+//! | keep named files, groups of rules and an archive of runs | [`project`] |
+//! | draft rules for a file | [`sample()`] and [`infer()`] |
 
 // The command uses the library by its public name, as any other program would.
 extern crate self as shardpath;

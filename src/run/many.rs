@@ -45,6 +45,21 @@ impl Totals {
 /// The outputs get one file after another, as from [`run`]. Where the set [is many](DataSet::is_many), one that cannot
 /// be read is [refused](Output::refuse) and the run goes on. The limits of the options hold for all files together.
 ///
+/// ```
+/// use shardpath::input::DataSet;
+/// use shardpath::{CompileOptions, Language, Rules, RunOptions};
+///
+/// let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("monday.csv"), "item,qty\nnut,4\n")?;
+/// std::fs::write(folder.path().join("tuesday.csv"), "item,qty\ncam,many\n")?;
+///
+/// let rules = Rules::compile("stock.csvpath", "$[1*][ int(#qty) ]", Language::CsvPath, &CompileOptions::default())?;
+/// let data = DataSet::find(&[folder.path().join("*.csv")], None);
+/// let totals = shardpath::run_all(&rules, data, &RunOptions::default(), &[])?;
+/// assert_eq!((totals.valid, totals.invalid), (1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
 /// Outputs that cannot be written, and a single input that cannot be read.
 pub fn run_all(rules: &Rules, data: DataSet, options: &RunOptions, outputs: &[&dyn Output]) -> Result<Totals, Error> {
