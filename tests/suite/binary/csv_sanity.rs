@@ -11,15 +11,6 @@ const NUMBERS: (&str, &str) =
 const ERRORS: &str = "Record Number,Field Name,Field Value,Reason\n";
 
 #[test]
-fn the_example_writes_what_the_manual_shows() {
-    let folder = Folder::with(&MEMBERS);
-    folder.run("csv-sanity members.csv").exits(0);
-    for text in ["output.csv", "errors.csv"].map(|name| folder.read(name)) {
-        assert!(include_str!("../../../docs/csv-sanity.md").contains(&format!("```\n{text}```")), "{text}");
-    }
-}
-
-#[test]
 fn every_malformed_record_is_logged_under_its_number() {
     let folder = Folder::with(&[NUMBERS]);
     folder.write("in.tsv", b"a\tb\r\n\r\n1\tx\tp,q\t\r\n2\r\n\xff\t3\r\n4\t5\r\n");

@@ -16,14 +16,10 @@ fn folder(rules: &str, data: &str) -> Folder {
 }
 
 #[test]
-fn the_example_prints_what_the_manual_shows() {
+fn a_path_may_be_given_in_each_form() {
     for option in ["-p:file:///T:=.", "--path:file:///T:=.", "--file-threads 1 --path file:///T:=."] {
         let ended = Folder::with(&ARCHIVE).run(&format!("csv-validator {option} letters.csv letters.csvs")).exits(3);
-        assert!(
-            include_str!("../../../docs/csv-schema.md").contains(&format!("```\n{}```", ended.out)),
-            "{}",
-            ended.out
-        );
+        ended.prints(&[r#"("./content/005.txt" is not found)"#]);
     }
 }
 

@@ -12,6 +12,8 @@ mod help;
 mod inputs;
 mod inspect;
 mod limits;
+#[cfg(unix)]
+mod manual;
 mod many;
 mod page;
 mod projects;
