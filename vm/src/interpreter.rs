@@ -149,7 +149,7 @@ impl<'a> Machine<'a> {
             Instruction::Not(into) => self.logic::<ONE_ROW>(into, row, |at, word| !at[slot(0)].truths.0[word]),
             Instruction::Faults(into) => self.logic::<ONE_ROW>(into, row, |at, word| at[slot(0)].faulted.0[word]),
             Instruction::Headers(into) => self.headers::<ONE_ROW>(into, row, frame),
-            Instruction::Settle => self.settle(&self.live::<ONE_ROW>(slot(0), row), slot(1), frame),
+            Instruction::Settle => self.settle::<ONE_ROW>(slot(0), slot(1), row, frame),
             Instruction::Exit(end) => {
                 let exit = match ONE_ROW {
                     true => self.columns[slot(0)].truths.has(row).then_some(row),
@@ -249,7 +249,10 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn settle(&mut self, rows: &Mask, headers: usize, frame: &mut Frame) {
+    // Inlined, its mask would be worked out for every row of every cycle.
+    #[inline(never)]
+    fn settle<const ONE_ROW: bool>(&mut self, mask: usize, headers: usize, row: usize, frame: &mut Frame) {
+        let rows = &self.live::<ONE_ROW>(mask, row);
         let headers = &self.columns[headers];
         if self.context.lines.has_own_headers() || headers.is_always(&frame.headers, rows) {
             return;
