@@ -22,7 +22,7 @@ pub(super) struct FileFault {
     kind: Kind,
     code: &'static str,
     header: Option<String>,
-    message: String,
+    pub(super) message: String,
     pub(super) fails: bool,
 }
 

@@ -22,6 +22,7 @@ mod shared;
 mod survey;
 mod turn;
 mod walk;
+mod workers;
 
 use std::io;
 use std::num::{NonZeroU64, NonZeroUsize};

@@ -25,6 +25,8 @@ pub(super) struct Quarantine {
     /// How many cells a rejected line is padded to, so that the added ones stand under their headers.
     width: usize,
     first_text_line: u64,
+    /// What is wrong with the whole file. Rules that lack their columns pass lines without checking them.
+    file_fault: Option<String>,
 }
 
 /// What the programs have made of a line, from best to worst.
@@ -38,7 +40,7 @@ enum Standing {
 
 impl Quarantine {
     /// For the `rules` of one pass over an input, whose header has `width` cells.
-    pub(super) fn new(rules: &Unit, input: &Input, width: usize) -> Result<Self, Error> {
+    pub(super) fn new(rules: &Unit, input: &Input, width: usize, file_fault: Option<String>) -> Result<Self, Error> {
         if matches!(input.format, Format::Json | Format::Xml) {
             return Err(Error::refusal(&input.name, "it is one document, and has no lines to accept or reject"));
         }
@@ -50,6 +52,7 @@ impl Quarantine {
             has_header_row: has_header_row && !is_jsonl,
             width,
             first_text_line: input.skipped_lines + 1,
+            file_fault,
         })
     }
 
@@ -67,7 +70,8 @@ impl Quarantine {
             }
             let is_header = std::mem::take(&mut wants_header);
             let text = || &shard.text()[shard.index().record_span(shard.text().as_bytes(), line)];
-            if is_header || standing == Standing::Sound {
+            let is_sound = standing == Standing::Sound && self.file_fault.is_none();
+            if is_header || is_sound {
                 match self.is_jsonl {
                     true => accepted.extend(text().as_bytes().iter().chain(b"\n")),
                     false => lines.write_lines(line..line + 1, scratch, accepted),
@@ -76,8 +80,12 @@ impl Quarantine {
             let is_unclosed = line + 1 == lines.count() && shard.index().has_unclosed_quote();
             if is_header {
                 self.reject(lines, line, is_unclosed, ADDED_COLUMNS, scratch, rejected);
-            } else if standing != Standing::Sound {
-                explain(parts, line, standing, &mut reasons);
+            } else if !is_sound {
+                reasons.clear();
+                match &self.file_fault {
+                    Some(fault) if standing != Standing::Faulty => _ = write!(reasons, "[file] {}", redact(fault)),
+                    _ => explain(parts, line, standing, &mut reasons),
+                }
                 let text_line = self.first_text_line + text_lines.before(line);
                 if self.is_jsonl {
                     let [place, why] = ADDED_COLUMNS;
@@ -136,7 +144,6 @@ fn scanned(part: &Part, count: usize) -> impl Iterator<Item = Range<usize>> {
 
 /// Words why a line is rejected. That never starts with a cell's text, so a spreadsheet finds no formula in it.
 fn explain(parts: &[Part], line: usize, standing: Standing, reasons: &mut String) {
-    reasons.clear();
     if standing != Standing::Faulty {
         let is_past = |part: &Part| part.outcome.lines_read <= line;
         let is_owed = |part: &Part| scanned(part, line + 1).any(|lines| lines.contains(&line));

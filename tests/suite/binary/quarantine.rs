@@ -120,3 +120,13 @@ fn the_header_row_fits_the_collected_lines() {
     let folder = Folder::with(&[("r.csvs", "version 1.2\nitem:\nqty:"), STOCK]);
     assert_eq!(folder.run("collect r.csvs stock.csv --header").exits(0).out, STOCK.1);
 }
+
+#[test]
+fn no_line_is_accepted_from_a_file_that_lacks_a_column() {
+    let [accepted, rejected] = sorted(("r", r#"$[1*][ #state == "bad" -> fail() ]"#), ("d.csv", "id\n1\n"), "");
+    assert_eq!(accepted, "id\n");
+    assert!(
+        rejected.lines().nth(1).is_some_and(|line| line.contains("[file]") && line.contains("state")),
+        "{rejected}"
+    );
+}

@@ -1,0 +1,307 @@
+//! What the workers of a pass do with each shard.
+
+mod paced;
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crossbeam_channel::{Receiver, Sender};
+use shardpath_compiler::Unit;
+use shardpath_vm::{Context, Databases, Guess, Interner, Outcome, Position, Program, Scratch, ShardRun, State, Trace};
+
+use super::budget::Budget;
+use super::cells::Cells;
+use super::file_parts::file_parts;
+use super::header_row::HeaderRow;
+use super::merge::Merge;
+use super::meter::{Meter, Stage, Stopwatch};
+use super::part::{Part, Tally};
+use super::pass::Memory;
+use super::progress::Gauge;
+use super::quarantine::Quarantine;
+use super::shards::{self, Shards, Totals};
+use super::turn::Turn;
+use super::walk::Pacer;
+use super::{Limit, Output, Piece, RunOptions, Step};
+use crate::Error;
+use crate::input::{FileWatch, Input};
+use crate::lines::{Layout, Records};
+use crate::split::ReadError;
+
+/// What the options ask of a pass beyond running its programs.
+pub(super) struct Extras<'p> {
+    pub(super) budget: Option<Budget>,
+    /// What makes the whole file invalid, if anything does.
+    pub(super) file_fault: Option<String>,
+    /// By member.
+    pub(super) header_rows: &'p [Option<HeaderRow>],
+}
+
+pub(super) struct Ran {
+    /// By member.
+    pub(super) states: Vec<State>,
+    /// By worker and member.
+    pub(super) tallies: Vec<Vec<Tally>>,
+    pub(super) reached: Option<Limit>,
+}
+
+pub(super) fn run_shards(
+    members: &[(usize, &Unit)],
+    input: &mut Input,
+    layout: &Layout,
+    Memory { states, interner }: Memory,
+    Extras { budget, file_fault, header_rows }: Extras,
+    options: &RunOptions,
+    outputs: &[&dyn Output],
+) -> Result<Ran, Error> {
+    let needs_totals = members.iter().any(|(_, unit)| unit.program.needs_totals);
+    let totals = needs_totals.then(|| shards::count(input, layout, options)).transpose()?;
+    let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
+    let (file_digest, file_watch) = (input.digest, input.watch.clone());
+    let (rules, width) = (members[0].1, states[0].guess().headers().len());
+    let quarantine = rules.quarantines.then(|| Quarantine::new(rules, input, width, file_fault)).transpose()?;
+    let gauge = options.progress.as_deref().map(|progress| Gauge::new(progress, input));
+    let shards = Shards::new(input, layout, options)?;
+    let pass = Pass {
+        members,
+        outputs,
+        file: &file,
+        file_watch,
+        first_text_line,
+        layout,
+        totals,
+        file_digest,
+        batch_rows: options.batch_rows,
+        meter: options.meter.as_deref(),
+        pacer: options.pacer.as_deref(),
+        interner,
+        databases: Databases::default(),
+        guesses: Mutex::new(states.iter().map(|state| state.guess().clone()).collect()),
+        states: Turn::new(states),
+        budget: budget.map(Turn::new),
+        quarantine,
+        header_rows,
+        fault: OnceLock::new(),
+        merge: Merge::new(shards.workers),
+        buffers: crossbeam_channel::unbounded(),
+    };
+    let abandon = || {
+        pass.states.abandon();
+        pass.budget.iter().for_each(Turn::abandon);
+        pass.merge.abandon();
+    };
+    let is_first = AtomicBool::new(true);
+    let work = || {
+        if is_first.swap(false, Relaxed) {
+            outputs.iter().for_each(|output| output.accompany());
+        }
+        pass.work(&shards, options, gauge.as_ref())
+    };
+    let tallies = shards.share(work, abandon)?;
+    if let Some(fault) = pass.fault.into_inner() {
+        return Err(Error::refusal(&file, fault));
+    }
+    let reached = pass.budget.and_then(|budget| budget.into_inner().reached);
+    let states = pass.states.into_inner().into_iter().zip(programs(members));
+    Ok(Ran { states: states.flat_map(|(state, program)| state.into_members(program)).collect(), tallies, reached })
+}
+
+/// The programs of the members. Neighbours in a breadth-first run may share one.
+pub(super) fn programs<'u>(members: &[(usize, &'u Unit)]) -> impl Iterator<Item = &'u Program> {
+    members.chunk_by(|(_, a), (_, b)| Arc::ptr_eq(&a.program, &b.program)).map(|sharing| &*sharing[0].1.program)
+}
+
+/// The collected and the unmatched lines of one shard, or the accepted and the rejected ones.
+type Buffers = [Vec<u8>; 2];
+
+struct Pass<'p> {
+    members: &'p [(usize, &'p Unit)],
+    outputs: &'p [&'p dyn Output],
+    file: &'p str,
+    file_watch: FileWatch,
+    first_text_line: u64,
+    layout: &'p Layout,
+    totals: Option<Totals>,
+    file_digest: Option<[u8; 32]>,
+    batch_rows: usize,
+    meter: Option<&'p Meter>,
+    pacer: Option<&'p Pacer>,
+    interner: Interner,
+    databases: Databases,
+    /// The latest that is known of each program's state.
+    guesses: Mutex<Vec<Guess>>,
+    states: Turn<Vec<State>>,
+    budget: Option<Turn<Budget>>,
+    quarantine: Option<Quarantine>,
+    header_rows: &'p [Option<HeaderRow>],
+    /// What kept the input from being read to its end.
+    fault: OnceLock<ReadError>,
+    merge: Merge<'p>,
+    /// Buffers that have been written out. Fresh ones would cost a page fault every 4 KiB.
+    buffers: (Sender<Buffers>, Receiver<Buffers>),
+}
+
+impl<'p> Pass<'p> {
+    fn work<'s>(
+        &'s self,
+        shards: &Shards<'s>,
+        options: &RunOptions,
+        gauge: Option<&Gauge>,
+    ) -> Result<Vec<Tally>, Error> {
+        let (mut records, mut scratch) =
+            (Records::new(self.layout), Scratch::new(self.interner.clone(), self.databases.clone()));
+        let mut tallies = vec![Tally::default(); self.members.len()];
+        let mut watch = Stopwatch::start(self.meter);
+        while let Some(read) = shards.next(&mut records, &mut watch) {
+            options.check_cancelled()?;
+            scratch.reset();
+            if !self.run_shard(&records, read.err(), &scratch, &mut tallies, &mut watch)? {
+                shards.close();
+            }
+            watch.end_shard(&records);
+            gauge.inspect(|gauge| gauge.add_text(records.size()));
+        }
+        Ok(tallies)
+    }
+
+    /// Gives whether any member wants more lines.
+    fn run_shard(
+        &self,
+        records: &Records,
+        fault: Option<ReadError>,
+        scratch: &Scratch,
+        tallies: &mut [Tally],
+        watch: &mut Stopwatch,
+    ) -> Result<bool, Error> {
+        let (shard, lines, document) = (&records.shard, records.lines(), self.layout.document.as_deref());
+        let position = Position {
+            line: shard.position().line,
+            non_blank: shard.position().non_blank,
+            last_data_line: self.totals.map_or_else(|| records.last_data_line(), |totals| totals.last_data_line),
+            total_lines: self.totals.map(|totals| totals.non_blank),
+            file_digest: self.file_digest,
+            is_final: shard.is_final(),
+        };
+        let settings = &self.members[0].1.program.settings;
+        let context =
+            Context { lines: &*lines, document, file: self.file, position: &position, scratch, settings, first: 0 };
+        if let Some(pacer) = self.pacer {
+            let goes_on = self.run_paced(pacer, records, context, &mut tallies[0])?;
+            return fault.filter(|_| goes_on).map_or(Ok(goes_on), |fault| Err(Error::refusal(self.file, fault)));
+        }
+        let guesses = self.guesses().clone();
+        let runs = programs(self.members).zip(&guesses).map(|(program, guess)| {
+            let context = Context { settings: &program.settings, ..context };
+            let empty = || {
+                let trace = (self.budget.is_some() || self.quarantine.is_some()).then(|| Trace::new(lines.count()));
+                Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), trace, ..Outcome::default() }
+            };
+            let outcome = match program.members.len() {
+                0 => empty(),
+                count => Outcome { members: (0..count).map(|_| empty()).collect(), ..Outcome::default() },
+            };
+            let mut run = ShardRun::new(program, context, self.batch_rows, outcome);
+            run.profile(self.meter.and_then(Meter::profile));
+            run.lead(guess);
+            run
+        });
+        let mut runs: Vec<ShardRun> = runs.collect();
+        watch.lap(Stage::Lead);
+
+        let turn = self.states.take(shard.number(), |states| {
+            watch.lap(Stage::Wait);
+            runs.iter_mut().zip(&mut *states).for_each(|(run, state)| run.state(state));
+            self.guesses().iter_mut().zip(&*states).for_each(|(guess, state)| guess.clone_from(state.guess()));
+            watch.lap(Stage::State);
+            Some((self.merge.reserve()?, states.iter().any(|state| state.guess().end().is_none())))
+        });
+        watch.lap(Stage::Wait);
+        let Some((place, goes_on)) = turn.flatten() else { return Ok(false) };
+
+        let mut outcomes: Vec<Outcome> = runs.into_iter().flat_map(|run| run.tail().into_members()).collect();
+        let headers: Vec<_> = outcomes.iter_mut().map(|outcome| std::mem::take(&mut outcome.headers)).collect();
+        let flaws = records.flaws();
+        let parts = outcomes.into_iter().zip(self.members).zip(&headers).map(|((outcome, &(_, rules)), headers)| {
+            let cells = Cells { lines: &*lines, scratch, rules, first_line: position.line, headers };
+            Part::new(outcome, cells, records, &flaws, self.first_text_line)
+        });
+        let mut parts: Vec<Part> = parts.collect();
+        let spent = self.budget.as_ref().map_or(Some((None, false)), |budget| {
+            watch.lap(Stage::Tail);
+            let spent = budget.take(shard.number(), |budget| (budget.spend(&mut parts), budget.reached.is_some()));
+            watch.lap(Stage::Wait);
+            spent
+        });
+        let Some((kept_errors, is_over)) = spent else { return Ok(false) };
+        let mut steps = Vec::from_iter(self.quarantine(&mut parts, records));
+        parts.iter_mut().zip(kept_errors.into_iter().flatten()).for_each(|(part, errors)| part.keep_errors(errors));
+        for (member, (part, tally)) in parts.into_iter().zip(tallies).enumerate() {
+            tally.add(&part);
+            self.finish(part, member, &mut steps);
+        }
+        watch.lap(Stage::Tail);
+        self.file_watch.check_mapping()?;
+        self.merge.deliver(place, steps)?;
+        watch.lap(Stage::Merge);
+        let goes_on = goes_on && !is_over || self.quarantine.is_some();
+        if let Some(fault) = fault.filter(|_| goes_on) {
+            // The lines before it are still written, so that what the outputs get does not depend on the shards.
+            _ = self.fault.set(fault);
+        }
+        Ok(goes_on)
+    }
+
+    /// Sorts the lines, and drops the findings that were logged for nothing else.
+    fn quarantine(&self, parts: &mut [Part], records: &Records) -> Option<Step<'p>> {
+        let quarantine = self.quarantine.as_ref()?;
+        let mut lines = self.buffers.1.try_recv().unwrap_or_default();
+        quarantine.sort(parts, records, &mut lines);
+        parts.iter_mut().for_each(|part| part.findings.retain(|finding| finding.reported || finding.shown));
+        Some(self.write(lines, |output, [accepted, rejected]| output.write_quarantine(accepted, rejected)))
+    }
+
+    fn finish(&self, part: Part, member: usize, steps: &mut Vec<Step<'p>>) {
+        let ((unit, rules), outputs) = (self.members[member], self.outputs);
+        steps.extend(prepare(
+            outputs,
+            &Piece { unit, file: self.file, findings: &part.findings, cells: Some(part.cells) },
+        ));
+        for part in file_parts(&part.outcome.events, rules) {
+            steps.push(Box::new(move || outputs.iter().try_for_each(|output| output.write_file(unit, &part))));
+        }
+        steps.extend(self.header_rows[member].as_ref().and_then(|row| row.before(&part, unit, outputs)));
+        let (lines, passed_on) = (part.outcome.outputs, part.outcome.passed_on);
+        if !passed_on.is_empty() {
+            steps.push(Box::new(move || outputs.iter().try_for_each(|output| output.pass_on(&passed_on))));
+        }
+        if lines.iter().any(|lines| lines.capacity() > 0) {
+            steps.push(
+                self.write(lines, move |output, [collected, unmatched]| output.write_lines(unit, collected, unmatched)),
+            );
+        }
+    }
+
+    /// The step that hands lines to each output, and then their buffers to the next shard.
+    fn write(
+        &self,
+        mut lines: Buffers,
+        hand: impl Fn(&dyn Output, &Buffers) -> io::Result<()> + Send + 'p,
+    ) -> Step<'p> {
+        let (outputs, written) = (self.outputs, self.buffers.0.clone());
+        Box::new(move || {
+            outputs.iter().try_for_each(|&output| hand(output, &lines))?;
+            lines.iter_mut().for_each(Vec::clear);
+            _ = written.send(lines);
+            Ok(())
+        })
+    }
+
+    fn guesses(&self) -> MutexGuard<'_, Vec<Guess>> {
+        self.guesses.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(super) fn prepare<'o>(outputs: &[&'o dyn Output], piece: &Piece) -> impl Iterator<Item = Step<'o>> {
+    outputs.iter().filter(|_| !piece.findings.is_empty()).filter_map(|output| output.prepare(piece))
+}
