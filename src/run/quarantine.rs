@@ -83,7 +83,9 @@ impl Quarantine {
             } else if !is_sound {
                 reasons.clear();
                 match &self.file_fault {
-                    Some(fault) if standing != Standing::Faulty => _ = write!(reasons, "[file] {}", redact(fault)),
+                    Some(fault) if standing != Standing::Faulty => {
+                        _ = write!(reasons, "not checked: {}", redact(fault))
+                    }
                     _ => explain(parts, line, standing, &mut reasons),
                 }
                 let text_line = self.first_text_line + text_lines.before(line);

@@ -126,7 +126,7 @@ fn no_line_is_accepted_from_a_file_that_lacks_a_column() {
     let [accepted, rejected] = sorted(("r", r#"$[1*][ #state == "bad" -> fail() ]"#), ("d.csv", "id\n1\n"), "");
     assert_eq!(accepted, "id\n");
     assert!(
-        rejected.lines().nth(1).is_some_and(|line| line.contains("[file]") && line.contains("state")),
+        rejected.lines().nth(1).is_some_and(|line| line.contains("not checked") && line.contains("state")),
         "{rejected}"
     );
 }
