@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
+use std::ptr;
 use std::sync::Mutex;
 
 use super::json_value::{write_each, write_member, write_text};
@@ -125,7 +126,15 @@ struct ErrorItems<'f> {
 impl<'f> ErrorItems<'f> {
     fn push(&mut self, finding: &'f Finding, expected: usize) -> io::Result<()> {
         const USUAL_SIZE: usize = 192;
-        let origin = |of: &'f Finding| (of.kind, of.whole_file, of.builtin, of.code, of.source, of.header);
+        // The texts are a rule's own, so their places tell them apart sooner than their bytes.
+        let origin = |of: &Finding| {
+            (
+                of.kind,
+                of.whole_file,
+                of.builtin,
+                [Some(of.code), Some(of.source), of.header].map(|text| text.map(ptr::from_ref)),
+            )
+        };
         let out = &mut self.items;
         if out.is_empty() {
             out.reserve(expected * USUAL_SIZE);

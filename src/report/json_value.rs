@@ -4,9 +4,13 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use shardpath_scalar::text::redact;
+use shardpath_scalar::window::is_plain_ascii;
 use shardpath_vm::{Table, Value};
 
 pub(super) fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
+    if is_plain_ascii(text.as_bytes(), *b"\"\\/") {
+        return [b"\"", text.as_bytes(), b"\""].into_iter().try_for_each(|part| out.write_all(part));
+    }
     Ok(serde_json::to_writer(out, &redact(text))?)
 }
 

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex};
 
+use shardpath_scalar::window::same;
+
 use super::bar::Bar;
 use super::spool::Spool;
 use super::summary::{Count, Palette, Rule, Summary, rules_of_file};
-use super::{lock, unlock};
+use super::{Aliases, lock, unlock};
 use crate::output::{OutputError, printable};
 use crate::{Kind, Output, Piece, Progress, Step, Verdict};
 
@@ -36,6 +38,7 @@ pub struct Terminal {
     /// Whether printouts go to a terminal, where control characters would act.
     guards_printouts: bool,
     bar: Option<Bar>,
+    aliases: Aliases,
     screen: Mutex<Screen>,
 }
 
@@ -59,7 +62,15 @@ impl Terminal {
     pub fn new(units: usize, printouts: Writer, guards_printouts: bool, messages: Writer, most_shown: u64) -> Self {
         let (summary, units) = (Summary::new(units), (0..units).map(|_| Shown::default()).collect());
         let screen = Mutex::new(Screen { printouts, messages, units, summary });
-        Self { most_shown, is_quiet: false, palette: Palette(false), guards_printouts, bar: None, screen }
+        Self {
+            most_shown,
+            is_quiet: false,
+            palette: Palette(false),
+            guards_printouts,
+            bar: None,
+            aliases: Aliases::default(),
+            screen,
+        }
     }
 
     /// The same on the standard streams. If standard error is a terminal it has a progress bar, for which `size` is
@@ -78,6 +89,12 @@ impl Terminal {
         let (printouts, messages) = (writer(printouts, is_seen), writer(Box::new(io::stderr()), err_is_seen));
         let plain = Self::new(units, printouts, is_seen, messages, most_shown);
         Ok(Self { is_quiet: quiet, palette: Palette(colour), bar, ..plain })
+    }
+
+    /// The same, with these names for the paths of data.
+    #[must_use]
+    pub fn with_aliases(self, aliases: Aliases) -> Self {
+        Self { aliases, ..self }
     }
 
     /// What its progress bar shows, for the [options](crate::RunOptions::progress) of the run.
@@ -136,23 +153,28 @@ struct Message {
 impl Output for Terminal {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let (mut printouts, mut messages) = (String::new(), Vec::new());
-        let (mut places, mut rules) = (BTreeMap::new(), Vec::<(Rule, Count)>::new());
+        let (mut places, mut rules, mut place) = (BTreeMap::new(), Vec::<(Rule, Count)>::new(), 0);
         for finding in piece.findings {
             if finding.kind == Kind::Printout && finding.shown {
                 printouts.push_str(&if self.guards_printouts { printable(finding.text) } else { finding.text.into() });
                 printouts.push('\n');
             } else if finding.kind != Kind::Printout && !self.is_quiet && (finding.shown || finding.reported) {
                 let warns = finding.kind == Kind::Warning;
-                let place = *places.entry((finding.source, warns)).or_insert_with(|| {
-                    let first_line = (!finding.whole_file).then_some(finding.text_line);
-                    rules.push(((finding.source.to_owned(), warns), Count { first_line, ..Count::default() }));
-                    rules.len() - 1
-                });
+                let is_as_last = |((source, warned), _): &(Rule, Count)| {
+                    *warned == warns && same(source.as_bytes(), finding.source.as_bytes())
+                };
+                if !rules.get(place).is_some_and(is_as_last) {
+                    place = *places.entry((finding.source, warns)).or_insert_with(|| {
+                        let first_line = (!finding.whole_file).then_some(finding.text_line);
+                        rules.push(((finding.source.to_owned(), warns), Count { first_line, ..Count::default() }));
+                        rules.len() - 1
+                    });
+                }
                 let count = &mut rules[place].1;
                 count.found += 1;
                 if finding.shown && count.shown < self.most_shown {
                     count.shown += 1;
-                    let words = self.palette.finding(finding, piece.file);
+                    let words = self.palette.finding(finding, self.aliases.of(piece.file));
                     messages.push(Message { rule: place, after: printouts.len(), words });
                 }
             }
@@ -172,6 +194,7 @@ impl Output for Terminal {
         if self.is_quiet {
             return Ok(());
         }
+        let verdict = &Verdict { file: self.aliases.of(&verdict.file).to_owned(), ..verdict.clone() };
         if verdict.ran || verdict.ended_early.is_none() {
             let words = self.palette.verdict(verdict, screen.units.len() > 1) + &rules_of_file(&shown.counts);
             screen.messages.write_all(words.as_bytes())?;
@@ -182,7 +205,7 @@ impl Output for Terminal {
 
     fn refuse(&self, file: &str, reason: &str) -> io::Result<()> {
         self.reset();
-        let screen = &mut *lock(&self.screen);
+        let (screen, file) = (&mut *lock(&self.screen), self.aliases.of(file));
         screen.summary.add_refusal(file, reason);
         screen.messages.write_all(self.palette.refusal(file, reason).as_bytes())
     }

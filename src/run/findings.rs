@@ -2,6 +2,7 @@
 
 use memchr::memchr2_iter;
 use shardpath_compiler::Unit;
+use shardpath_scalar::window::same;
 use shardpath_vm::{Event, Outcome, Site, SiteKind};
 
 use super::cells::Cells;
@@ -28,6 +29,7 @@ pub(super) fn findings<'a>(
         .collect();
     let has_flaws = !findings.is_empty();
     let mut columns = Columns { cells, found: Vec::new() };
+    findings.reserve(outcome.events.len());
     findings.extend(outcome.events.iter().filter_map(|event| Some(columns.add_cell(event, of_event(event, unit)?))));
     if has_flaws {
         findings.sort_by_key(|finding| finding.line);
@@ -89,7 +91,7 @@ impl<'a> Columns<'a> {
         let Some(name) = finding.header else { return finding };
         self.found.resize(self.found.len().max(event.site + 1), None);
         let column = match self.found[event.site] {
-            Some((last, column)) if last == name && self.cells.has_fixed_headers() => column,
+            Some((last, column)) if same(last.as_bytes(), name.as_bytes()) && self.cells.has_fixed_headers() => column,
             _ => self.found[event.site].insert((name, self.cells.find(event.line, name))).1,
         };
         Finding { column, value: finding.value.or_else(|| self.cells.get(event.line, column?)), ..finding }

@@ -311,6 +311,7 @@ fn with_taken(instruction: Instruction, stack: &mut Vec<Slot>, work: impl FnOnce
 }
 
 fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &Context<'a>, log: &mut Vec<Event<'a>>) {
+    log.reserve(rows.count());
     rows.each(|row| {
         let line = cx.first + row;
         match kind {

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use shardpath::output::OutputFile;
 use shardpath::project::{Job, Project, RunOutcome, RunRequest};
-use shardpath::report::{JsonReport, Reports};
+use shardpath::report::{Aliases, JsonReport, Reports};
 use shardpath::{CompileOptions, Error, Output};
 
 use super::answer::Answer;
@@ -63,14 +63,15 @@ impl Run {
         let answer = self.answer.is_json().then_some(Path::new("-"));
         let paths: Vec<&Path> =
             self.showing.report.as_deref().into_iter().chain(further.iter()).chain(answer).collect();
-        let terminal = self.showing.terminal(job.rules().units().len(), &paths, || job.size())?;
+        let files = job.inputs().iter();
+        let titles = files.map(|input| (input.file.path().display().to_string(), input.title(job.inputs().len() > 1)));
+        let aliases: Aliases = titles.chain([(job.rules().name().to_owned(), self.group.clone())]).collect();
+        let terminal =
+            self.showing.terminal(job.rules().units().len(), &paths, || job.size())?.with_aliases(aliases.clone());
         job.watch(terminal.progress());
         job.check_outputs(&paths)?;
         let report = self.showing.report.as_deref().map(|path| OutputFile::create(path, &[])).transpose()?;
         let report = report.map(|file| JsonReport::new(job.rules(), file)).transpose()?;
-        let files = job.inputs().iter();
-        let titles = files.map(|input| (input.file.path().display().to_string(), input.title(job.inputs().len() > 1)));
-        let aliases = titles.chain([(job.rules().name().to_owned(), self.group.clone())]).collect();
         let reports = Reports::create(&further, job.rules(), &[])?.with_aliases(aliases);
         let outputs: Vec<&dyn Output> =
             report.iter().map(|report| report as _).chain([&reports as _, &terminal as _]).collect();

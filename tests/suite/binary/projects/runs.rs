@@ -157,3 +157,9 @@ fn a_csvpath_is_completed_unless_it_was_stopped() {
     let expected = json!([[true, true], [true, true], [true, true], [false, true], [false, false]]);
     assert_eq!(members(&manifests, &["completed", "valid"]), expected);
 }
+
+#[test]
+fn the_terminal_names_a_stored_file_by_its_source() {
+    let ended = project(&["$[1*][ integer(#qty) ]"]).run("run g orders").exits(1);
+    assert!(ended.err.starts_with("orders.csv:") && !ended.err.contains("named_files"), "{}", ended.err);
+}
