@@ -78,7 +78,7 @@ kernel! {
 
     /// The bytes of these columns of the line, or of all, with commas, CRLF and no needless quotes.
     pub fn archived_size(line: Line<'_, 'a>, columns: &Value<'a>, context: &Context<'a>) -> usize {
-        let size = |index: usize| match (index < line.width()).then(|| line.cell(index)).unwrap_or_default() {
+        let size = |index: usize| match if index < line.width() { line.cell(index) } else { Value::None } {
             Value::None => 0,
             cell => match context.text_of(&cell) {
                 text if text.contains([',', '"', '\r', '\n']) => text.len() + text.matches('"').count() + 2,
