@@ -41,10 +41,13 @@ impl Output for Streams {
 /// Where the collected or the unmatched lines of one result are: the fields of `_collection.Stretch`.
 pub(crate) type Stretch = (String, bool, Spool, u64, u64, u8, u8, Option<Vec<String>>);
 
+/// A spool, and the bytes of it that have no verdict yet.
+type Open = (Spool, Range<u64>);
+
 /// Keeps the collected or the unmatched lines, or both, in spools.
 pub(crate) struct Kept {
-    /// By program and output: the spool, and the bytes of it that have no verdict yet.
-    spools: Mutex<Vec<[Option<(Spool, Range<u64>)>; 2]>>,
+    /// By program and output.
+    spools: Mutex<Vec<[Option<Open>; 2]>>,
     stretches: Mutex<Vec<Stretch>>,
 }
 
