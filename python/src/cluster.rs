@@ -19,6 +19,9 @@ use crate::faults::exception;
 use crate::rules::Rules;
 use crate::streams::{CHUNK, FileObject};
 
+/// For each program, whether what a task wrote for it counts.
+type Counts = Vec<bool>;
+
 /// A path, or a size and a function that gives the bytes from one offset to another.
 #[derive(FromPyObject)]
 enum Bytes {
@@ -140,7 +143,7 @@ impl Ranges {
         py: Python,
         parts: Vec<(PyBackedBytes, PyBackedBytes)>,
         open_sinks: Py<PyAny>,
-    ) -> PyResult<(Vec<u8>, Vec<Option<Vec<bool>>>)> {
+    ) -> PyResult<(Vec<u8>, Vec<Option<Counts>>)> {
         let task = Task::new();
         let (caller, open_sinks) = (task.caller.clone(), Arc::new(open_sinks));
         self.further_step(py, task, move |file| {
@@ -197,7 +200,7 @@ pub(crate) struct Outcome {
     name: String,
     verdicts: Verdicts,
     /// Functions that each open a journal, with the programs for which it counts.
-    journals: Vec<(Py<PyAny>, Vec<bool>)>,
+    journals: Vec<(Py<PyAny>, Counts)>,
 }
 
 #[derive(FromPyObject)]
