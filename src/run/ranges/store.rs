@@ -49,7 +49,7 @@ pub(super) enum Window {
 }
 
 impl Store {
-    /// A regular file of this machine. Its ranges are mapped. `name` serves as for [`Data`](input::Data).
+    /// A regular file of this machine. Its ranges are mapped. `name` serves as for [`Data`](crate::input::Data).
     pub fn local(name: &str, path: &Path) -> Result<Self, Error> {
         let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
         let (size, file) = opened.map_err(|cause| InputError { name: name.into(), cause })?;
