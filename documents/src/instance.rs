@@ -74,8 +74,8 @@ impl<'t> Instance<'t> {
     fn parts<T>(&self, part: impl Fn(Option<&'t str>, &'t str) -> T) -> Vec<T> {
         const USUAL_MOST: usize = 20;
         let mut parts = Vec::with_capacity(USUAL_MOST.min(self.text.len() / 2));
-        json::outline(self.text, usize::MAX, |key, value| parts.push(part(key, &self.text[value])))
-            .expect("the document is sound");
+        // Checked text fails only if it is mapped from a file that shrinks, which the caller will notice.
+        _ = json::outline(self.text, usize::MAX, |key, value| parts.push(part(key, &self.text[value])));
         parts
     }
 }
@@ -128,7 +128,7 @@ impl<'t> Node<'t, InPlace> for Instance<'t> {
 
     fn to_value(&self) -> Cow<'t, Value> {
         let value = json::parse(self.text, usize::MAX).and_then(|value| to_serde(&value));
-        Cow::Owned(value.expect("the document is sound"))
+        Cow::Owned(value.unwrap_or_default())
     }
 
     fn identity(&self) -> Option<NodeIdentity> {

@@ -16,6 +16,7 @@ mod table;
 mod tests;
 mod text;
 mod watch;
+mod whole;
 
 use std::io::{self, ErrorKind, Read};
 use std::mem;
@@ -30,10 +31,11 @@ use head::Head;
 pub(crate) use lines::CTRL_Z;
 use text::Text;
 pub use watch::FileWatch;
+pub(crate) use whole::WholeText;
 
 use crate::frame::Frame;
 use crate::source::{Dialect, Source};
-use crate::split::{DEFAULT_COLUMN_LIMIT, DEFAULT_RECORD_LIMIT, ReadError, Stretch};
+use crate::split::{DEFAULT_COLUMN_LIMIT, DEFAULT_RECORD_LIMIT, Stretch};
 
 /// How to read data. What is not given is found out, or has its usual value.
 #[derive(Debug, Clone)]
@@ -247,9 +249,9 @@ impl Input {
         Ok(())
     }
 
-    /// The whole text, which may have at most `limit` bytes. The source can still be read afterwards.
-    pub(crate) fn read_whole(&mut self, limit: usize) -> Result<String, InputError> {
-        let text = whole_text(&mut self.source, limit);
+    /// The whole text, which may have at most `limit` bytes. Afterwards the source gives it again, or else `stand_in`.
+    pub(crate) fn read_whole(&mut self, limit: usize, stand_in: Option<&[u8]>) -> Result<WholeText, InputError> {
+        let text = WholeText::read(&mut self.source, limit, stand_in);
         self.check_unchanged()?;
         text.map_err(|cause| InputError { name: self.name.clone(), cause })
     }
@@ -263,28 +265,6 @@ impl Input {
 /// Whether opening the path again gives its data again. One that leads nowhere is left for [`open`] to refuse.
 pub(crate) fn can_reread(path: &Path) -> bool {
     !is_standard(path) && path.metadata().map_or(true, |file| file.is_file())
-}
-
-fn whole_text(source: &mut Source, limit: usize) -> io::Result<String> {
-    let bytes = match source {
-        Source::Mapped(map, range) => &map[range.clone()],
-        Source::Memory(bytes) => bytes.as_slice(),
-        Source::Stream(stream) => {
-            let mut bytes = Vec::new();
-            stream.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
-            *source = Source::Memory(bytes);
-            return whole_text(source, limit);
-        }
-        Source::Frame(_) => return Err(refusal("the rules read a whole document, and a data frame is none")),
-    };
-    if bytes.len() > limit {
-        return Err(refusal(format!("the document is longer than {limit} bytes; --max-record-size raises this limit")));
-    }
-    // The copy is what is checked, since a mapping may change.
-    String::from_utf8(bytes.to_vec()).map_err(|error| {
-        let text_line = memchr::memchr_iter(b'\n', &bytes[..error.utf8_error().valid_up_to()]).count() as u64 + 1;
-        refusal(ReadError::InvalidUtf8 { text_line }.to_string())
-    })
 }
 
 fn open_path(path: &Path, options: &ReadOptions) -> io::Result<Input> {

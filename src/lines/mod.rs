@@ -14,8 +14,8 @@ use shardpath_vm::{Encoding, Lines};
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
 use self::jsonl::JsonIndex;
-use crate::input::{Format, Input};
-use crate::source::{Dialect, Source};
+use crate::input::{Format, Input, WholeText};
+use crate::source::Dialect;
 use crate::split::Shard;
 use crate::{Error, Kind};
 
@@ -30,7 +30,7 @@ pub(crate) struct Layout {
     /// How the text is split into records.
     pub(crate) dialect: Dialect,
     /// The whole text, if the rules or the format need it.
-    pub(crate) document: Option<String>,
+    pub(crate) document: Option<WholeText>,
     /// How lines are written, if not as the input has them.
     pub(crate) output: Option<Encoding>,
 }
@@ -54,10 +54,13 @@ impl Layout {
     ) -> Result<Self, Error> {
         let Input { format, dialect, line_end, .. } = *input;
         let encoding = Encoding { delimiter: dialect.delimiter, quote: dialect.quote, line_end };
-        let document = (needs_document || format == Format::Json).then(|| input.read_whole(size_limit)).transpose()?;
+        let stand_in = (format == Format::Json).then_some(STAND_IN);
+        let document =
+            (needs_document || stand_in.is_some()).then(|| input.read_whole(size_limit, stand_in)).transpose()?;
         if let (Format::Json, Some(text)) = (format, &document) {
-            json::outline(text, nesting_limit, |_, _| ()).map_err(|error| Error::refusal(&input.name, error))?;
-            input.source = Source::Memory(STAND_IN.into());
+            let outcome = json::outline(text, nesting_limit, |_, _| ());
+            input.check_unchanged()?;
+            outcome.map_err(|error| Error::refusal(&input.name, error))?;
         }
         Ok(Self { format, encoding, nesting_limit, dialect: Self::dialect_of(input), document, output: None })
     }

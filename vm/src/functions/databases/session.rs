@@ -58,8 +58,9 @@ impl Object for Session {}
 
 /// By query. Whoever asks first runs it, and the others wait.
 #[derive(Default)]
-struct Results(RwLock<HashMap<Box<[u8]>, Arc<OnceLock<Outcome>>>>);
+struct Results(RwLock<HashMap<Box<[u8]>, Promised>>);
 
+type Promised = Arc<OnceLock<Outcome>>;
 type Outcome = Result<Value<'static>, Fault>;
 
 impl Results {
