@@ -35,13 +35,12 @@ pub trait Cells: Send + Sync {
         scratch: &'a Scratch,
         lane: &mut [&'a str; BATCH_ROWS],
     ) {
-        rows.each(
-            #[inline(always)]
-            |row| {
-                let cell = self.text(first + row, scratch);
-                lane[row % BATCH_ROWS] = if trim { text::strip(cell) } else { cell };
-            },
-        );
+        rows.each_run(|run| {
+            for (place, row) in lane[run.clone()].iter_mut().zip(first + run.start..) {
+                let cell = self.text(row, scratch);
+                *place = if trim { text::strip(cell) } else { cell };
+            }
+        });
     }
 }
 
