@@ -67,28 +67,31 @@ def joined(folder):
     return b"".join(part.read_bytes() for part in sorted(Path(folder).glob("part-*.csv")))
 
 
-def tasks_named(client, prefix):
-    return client.run_on_scheduler(
-        lambda dask_scheduler: sum(key.startswith(prefix) and end == "memory" for key, _, end, *_ in dask_scheduler.transition_log)
-    )
+def ranges_run(client):
+    def count(dask_scheduler):
+        tasks = dask_scheduler.task_prefixes.get("run_range")
+        return tasks.state_counts["memory"] if tasks else 0
+
+    return client.run_on_scheduler(count)
 
 
 @pytest.mark.parametrize("rules", RULES)
 def test_the_report_is_that_of_one_machine(client, rules):
-    before = tasks_named(client, "run_range")
+    before = ranges_run(client)
     report = shardpath.dask.validate(rules, "tickets.csv", client=client, blocksize=BLOCKSIZE, **FIXED)
     assert document(report) == on_one_machine(rules, "tickets.csv")
-    assert (tasks_named(client, "run_range") - before > 5) == (rules != "sums.csvpath")
+    assert (ranges_run(client) - before > 5) == (rules != "sums.csvpath")
 
 
 def test_files_are_tasks_and_one_that_cannot_be_read_is_a_result(client, folder):
     (folder / "more").mkdir()
     (folder / "more/packed.csv.gz").write_bytes(gzip.compress((folder / "tickets.csv").read_bytes(), 0))
     (folder / "more/small.csv").write_text("id,status\n1,lost\n")
-    data = ["tickets.csv", "missing.csv", "more", "none-*.csv"]
+    (folder / "titled.csv").write_text("Tickets\nid,status\n" + "1,lost\n" * 9000)
+    data = ["tickets.csv", "missing.csv", "more", "none-*.csv", "titled.csv"]
     report = shardpath.dask.validate("tickets.csvpath", data, client=client, blocksize="20 kB", **FIXED)
     assert document(report) == on_one_machine("tickets.csvpath", data)
-    assert ["refused" in result for result in report.results] == [False, True, False, False, True]
+    assert ["refused" in result for result in report.results] == [False, True, False, False, True, True]
 
 
 def test_all_tasks_have_one_seed_and_one_clock(client):
@@ -173,7 +176,7 @@ def test_urls_are_read_in_ranges_and_written(folder):
         report = shardpath.dask.collect(
             "tickets.csvpath", f"{root}/in/*.csv", f"{root}/kept", report=f"{root}/report.json", blocksize=BLOCKSIZE, **FIXED
         )
-        assert tasks_named(client, "run_range") > 5
+        assert ranges_run(client) > 5
         missing = shardpath.dask.validate("tickets.csvpath", [f"{root}/in", f"{root}/none.csv"])
     assert [result.get("refused") for result in missing.results] == [None, None, "there is no such file"]
     expected = shardpath.collect("tickets.csvpath", "tickets.csv", "kept.csv", **FIXED).to_dict()["results"][0]

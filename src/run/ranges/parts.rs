@@ -76,7 +76,7 @@ impl RangedFile<'_> {
     }
 
     /// Each of the verdicts counts this stretch alone.
-    fn run_stretch(
+    pub(super) fn run_stretch(
         &self,
         stretch: Stretch,
         memory: Option<Memory>,

@@ -48,6 +48,9 @@ pub struct Block {
 impl RangedFile<'_> {
     /// Divides the text. The first cut holds just the lines that all others need, and the rest have `size` bytes.
     pub fn cuts(&self, size: NonZeroU64) -> Result<Vec<Range<u64>>, Unsplit> {
+        // A file that is refused for its header is so before any range runs.
+        let start = Position { byte: self.text.start, ..Position::default() };
+        self.run_stretch(Stretch { start, end: start, is_final: false, totals: Totals::default() }, None, &[])?;
         let (head, end) = (self.text.start..self.head_end()?, self.text.end);
         let starts = (head.end..end).step_by(usize::try_from(size.get()).unwrap_or(usize::MAX));
         Ok(std::iter::once(head).chain(starts.map(|start| start..end.min(start.saturating_add(size.get())))).collect())
