@@ -10,7 +10,7 @@ from pathlib import Path
 
 import fsspec
 import pytest
-from distributed import Client, LocalCluster, WorkerPlugin
+from distributed import Client, LocalCluster, WorkerPlugin, get_task_stream
 
 import shardpath
 import shardpath.dask
@@ -67,20 +67,16 @@ def joined(folder):
     return b"".join(part.read_bytes() for part in sorted(Path(folder).glob("part-*.csv")))
 
 
-def ranges_run(client):
-    def count(dask_scheduler):
-        tasks = dask_scheduler.task_prefixes.get("run_range")
-        return tasks.state_counts["memory"] if tasks else 0
-
-    return client.run_on_scheduler(count)
+def ranges_run(stream):
+    return sum(task["key"].startswith("run_range") for task in stream.data)
 
 
 @pytest.mark.parametrize("rules", RULES)
 def test_the_report_is_that_of_one_machine(client, rules):
-    before = ranges_run(client)
-    report = shardpath.dask.validate(rules, "tickets.csv", client=client, blocksize=BLOCKSIZE, **FIXED)
+    with get_task_stream(client) as stream:
+        report = shardpath.dask.validate(rules, "tickets.csv", client=client, blocksize=BLOCKSIZE, **FIXED)
     assert document(report) == on_one_machine(rules, "tickets.csv")
-    assert (ranges_run(client) - before > 5) == (rules != "sums.csvpath")
+    assert (ranges_run(stream) > 5) == (rules != "sums.csvpath")
 
 
 def test_files_are_tasks_and_one_that_cannot_be_read_is_a_result(client, folder):
@@ -172,12 +168,12 @@ def test_urls_are_read_in_ranges_and_written(folder):
     """The memory file system belongs to one process, so these workers are its threads."""
     memory, root = fsspec.filesystem("memory"), f"memory:///{folder.name}"
     memory.pipe({f"{root}/in/a.csv": (folder / "tickets.csv").read_bytes(), f"{root}/in/b.csv": b"id,status\n1,lost\n", f"{root}/in/.c.csv": b""})
-    with local_cluster(processes=False) as cluster, Client(cluster) as client:
+    with local_cluster(processes=False) as cluster, Client(cluster), get_task_stream() as stream:
         report = shardpath.dask.collect(
             "tickets.csvpath", f"{root}/in/*.csv", f"{root}/kept", report=f"{root}/report.json", blocksize=BLOCKSIZE, **FIXED
         )
-        assert ranges_run(client) > 5
         missing = shardpath.dask.validate("tickets.csvpath", [f"{root}/in", f"{root}/none.csv"])
+    assert ranges_run(stream) > 5
     assert [result.get("refused") for result in missing.results] == [None, None, "there is no such file"]
     expected = shardpath.collect("tickets.csvpath", "tickets.csv", "kept.csv", **FIXED).to_dict()["results"][0]
     assert report.to_dict()["results"][0] == expected | {"file": f"{root}/in/a.csv"}
