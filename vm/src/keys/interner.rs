@@ -105,19 +105,21 @@ impl Directory {
         bucket_of(&self.0, hash)
     }
 
-    /// A larger one with the same keys, if `keys` are too many for this.
-    fn grown_for(&self, keys: usize) -> Option<Self> {
-        let buckets = self.0.len();
-        let room = if buckets < SPARSE_BUCKETS { buckets / 16 } else { buckets + buckets / 4 };
-        (keys > room && buckets < MOST_BUCKETS).then(|| {
-            let grown = Self::new(buckets * if buckets < MOST_BUCKETS / 4 { 4 } else { 2 });
-            for (key, id) in self.0.iter().flat_map(|bucket| bucket.keys.iter().zip(&bucket.ids)) {
+    /// Grows, if `keys` are too many for it.
+    fn make_room(&mut self, keys: usize) {
+        let room = |buckets: usize| if buckets < SPARSE_BUCKETS { buckets / 16 } else { buckets + buckets / 4 };
+        let mut buckets = self.0.len();
+        while keys > room(buckets) && buckets < MOST_BUCKETS {
+            buckets *= if buckets < SPARSE_BUCKETS { 4 } else { 2 };
+        }
+        if buckets > self.0.len() {
+            let old = std::mem::replace(self, Self::new(buckets));
+            for (key, id) in old.0.iter().flat_map(|bucket| bucket.keys.iter().zip(&bucket.ids)) {
                 if let (key, id @ 1..) = (key.each_ref().map(|word| word.load(Relaxed)), id.load(Relaxed)) {
-                    grown.bucket(hash_packed(&hasher(), key)).add(key, id);
+                    self.bucket(hash_packed(&hasher(), key)).add(key, id);
                 }
             }
-            grown
-        })
+        }
     }
 }
 
@@ -134,6 +136,8 @@ struct Ledger {
     /// The hashes of a sample of the keys that had no id, and how often each has come.
     sample: KeySet,
     sightings: Vec<u8>,
+    /// How many of those have come again.
+    repeated: usize,
 }
 
 impl Ledger {
@@ -143,6 +147,7 @@ impl Ledger {
             let (number, _) = self.sample.insert(hash.wrapping_mul(SAMPLING), &hash.to_le_bytes());
             self.sightings.resize(self.sample.len(), 0);
             self.sightings[number] = self.sightings[number].saturating_add(1);
+            self.repeated += usize::from(self.sightings[number] == 2);
             self.sightings[number] > 3
         };
         sampled.iter().filter(|&&hash| is_frequent(hash)).count() * 2 >= sampled.len()
@@ -154,9 +159,7 @@ impl Ledger {
             0 if bucket.add(key, self.ids as u32 + 1) => self.ids += 1,
             id => return id,
         }
-        if let Some(grown) = self.directory.grown_for(self.ids) {
-            self.directory = grown;
-        }
+        self.directory.make_room(self.ids);
         self.ids as u32
     }
 }
@@ -227,6 +230,12 @@ impl TicketBook {
         if let Some(shared) = self.shared.as_ref().filter(|_| !new.is_empty()) {
             let mut ledger = shared.lock();
             if ledger.ids < FIRST_IDS || ledger.repeat(&sampled) {
+                // The sample tells how many keys are to come, which spares growing step by step.
+                let expected = ledger.repeated * SAMPLING as usize;
+                ledger.directory.make_room(expected);
+                if ledger.directory.0.len() > SPARSE_BUCKETS {
+                    new.each(|row| window::prefetch(ledger.directory.bucket(Ticket(tickets[row]).hash())));
+                }
                 new.each(|row| {
                     let (key, hash) = (pack(keys[row].as_bytes()).expect("it is short"), Ticket(tickets[row]).hash());
                     tickets[row] = Ticket::new(hash, ledger.id(key, hash)).0;
