@@ -38,7 +38,7 @@ impl DateTime {
     pub const EPOCH: DateTime = DateTime { civil: jiff::civil::datetime(1970, 1, 1, 0, 0, 0, 0), offset: None };
 
     /// Microseconds since 1970. A time without an offset counts as UTC.
-    #[inline]
+    #[inline(always)]
     pub fn instant(self) -> i64 {
         let civil = self.civil;
         let clock = i32::from(civil.hour()) * 3600 + i32::from(civil.minute()) * 60 + i32::from(civil.second());

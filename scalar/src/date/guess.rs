@@ -20,19 +20,23 @@ pub fn guess(text: &str, today: Date) -> Option<DateTime> {
     let first = bytes.first()?;
     if first.is_ascii_alphabetic() {
         leading_word(bytes).0?;
-    } else if let Some(time) = common_form(bytes) {
+    } else if let Some(time) = common_form(bytes, |time| time) {
         return Some(time);
     }
     any_form(text, today)
 }
 
 /// The date and time of a text in the form of ISO 8601 or with slashes, none of which is a number too.
+///
+/// `finish` is compiled for each form, so what a form leaves out costs it nothing.
 #[inline(always)]
-pub fn common_form(text: &[u8]) -> Option<DateTime> {
+pub fn common_form<T>(text: &[u8], finish: impl Fn(DateTime) -> T) -> Option<T> {
     match text {
-        [_, _, _, _, b'-', _, _, _, _, _] => ISO_DATE.parse(text),
-        [_, b'/', ..] | [_, _, b'/', ..] => MONTH_FIRST.parse(text).or_else(|| DAY_FIRST.parse(text)),
-        _ => iso_timestamp(text),
+        [_, _, _, _, b'-', _, _, _, _, _] => ISO_DATE.parse(text).map(finish),
+        [_, b'/', ..] | [_, _, b'/', ..] => {
+            MONTH_FIRST.parse(text).map(&finish).or_else(|| DAY_FIRST.parse(text).map(&finish))
+        }
+        _ => iso_timestamp(text).map(finish),
     }
 }
 

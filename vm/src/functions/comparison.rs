@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use shardpath_scalar::date::{DateTime, common_form};
 use shardpath_scalar::number;
 
 use super::{Example, Vote};
@@ -130,10 +131,8 @@ kernel! {
             let moment = value.to_datetime(context.today())?;
             as_number(&value).is_none().then(|| moment.instant())
         }
-        match value.as_text().and_then(|text| shardpath_scalar::date::common_form(text.as_bytes())) {
-            Some(moment) => Some(moment.instant()),
-            None => in_any_form(value.clone(), context),
-        }
+        let common = value.as_text().and_then(|text| common_form(text.as_bytes(), DateTime::instant));
+        common.or_else(|| in_any_form(value.clone(), context))
     }
 }
 
