@@ -30,6 +30,8 @@ pub(super) struct Digest {
     /// The first and the last.
     printouts: Vec<Printout>,
     printout_count: usize,
+    /// The [pass](Piece::pass) that its latest findings came from.
+    pass: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -76,23 +78,25 @@ impl<'f> Origin<&'f str> {
 }
 
 impl Digest {
-    fn of(piece: &Piece, with_cells: bool) -> Self {
-        let (mut digest, mut excerpts) = (Self::default(), Excerpts::new(piece, with_cells));
+    fn of(piece: &Piece, with_cells: bool, room_for: impl Fn(&Origin<String>) -> usize) -> Self {
+        let (mut digest, mut excerpts) =
+            (Self { pass: piece.pass(), ..Self::default() }, Excerpts::new(piece, with_cells));
         let (mut places, mut printouts, mut last_line) = (BTreeMap::new(), Vec::new(), None);
         for finding in piece.findings.iter().filter(|finding| finding.reported) {
             if finding.kind == Kind::Printout {
                 printouts.push(finding);
                 continue;
             }
-            let place = *places.entry(Origin::of(finding)).or_insert_with_key(|origin| {
+            let (place, room) = *places.entry(Origin::of(finding)).or_insert_with_key(|origin| {
                 let origin = origin.owned();
+                let room = room_for(&origin);
                 digest.problems.push(Problem { origin, count: 0, spread: Spread::default(), examples: Vec::new() });
-                digest.problems.len() - 1
+                (digest.problems.len() - 1, room)
             });
             let (problem, is_error) = (&mut digest.problems[place], finding.kind == Kind::Error);
             *(if is_error { &mut digest.errors } else { &mut digest.warnings }) += 1;
             problem.count += 1;
-            if problem.examples.len() < EXAMPLES {
+            if problem.examples.len() < room {
                 problem.examples.push(excerpts.of(finding));
             }
             if !finding.whole_file {
@@ -117,12 +121,12 @@ impl Digest {
                 self.problems.push(Problem { origin, count: 0, spread: Spread::default(), examples: Vec::new() });
                 self.problems.len() - 1
             });
-            let problem = &mut self.problems[place];
+            let (room, problem) = (self.room_at(place), &mut self.problems[place]);
             problem.count += count;
             problem.spread.append(&spread);
-            let room = if place < MOST_ILLUSTRATED { EXAMPLES } else { 1 } - problem.examples.len();
             problem.examples.extend(examples.into_iter().take(room));
         }
+        self.pass = later.pass;
         self.errors += later.errors;
         self.warnings += later.warnings;
         self.lines_with_errors += later.lines_with_errors;
@@ -130,6 +134,11 @@ impl Digest {
         self.printout_count += later.printout_count;
         self.printouts.extend(later.printouts);
         keep_ends(&mut self.printouts);
+    }
+
+    /// How many more examples a problem takes.
+    fn room_at(&self, place: usize) -> usize {
+        (if place < MOST_ILLUSTRATED { EXAMPLES } else { 1 }) - self.problems[place].examples.len()
     }
 
     /// The first printouts, how many are left out after them, and the last.
@@ -159,7 +168,14 @@ impl Digests {
     }
 
     pub(super) fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
-        let (unit, digest) = (piece.unit, Digest::of(piece, self.with_cells));
+        // Examples are dear, so none are made that earlier lines have left no room for.
+        let room_for = |origin: &Origin<String>| {
+            let open = lock(&self.open);
+            let earlier =
+                open.get(&piece.unit).filter(|earlier| earlier.pass.is_some() && earlier.pass == piece.pass());
+            earlier.and_then(|earlier| Some(earlier.room_at(*earlier.places.get(origin)?))).unwrap_or(EXAMPLES)
+        };
+        let (unit, digest) = (piece.unit, Digest::of(piece, self.with_cells, room_for));
         Some(Box::new(move || {
             lock(&self.open).entry(unit).or_default().append(digest);
             Ok(())

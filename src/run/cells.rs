@@ -12,6 +12,8 @@ pub(crate) struct Cells<'a> {
     pub(super) lines: &'a dyn Lines,
     pub(super) scratch: &'a Scratch,
     pub(super) rules: &'a Unit,
+    /// The number of the pass, which no other in this process has.
+    pub(super) pass: u64,
     /// The number in the file of the shard's first line.
     pub(super) first_line: u64,
     /// As [`Outcome::headers`](shardpath_vm::Outcome::headers).

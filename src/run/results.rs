@@ -180,6 +180,11 @@ pub struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
+    /// A number for the pass over one input that it comes from, if it has cells.
+    pub(crate) fn pass(&self) -> Option<u64> {
+        self.cells.map(|cells| cells.pass)
+    }
+
     /// The cells of the record of one of its findings, as the input has them. One about the whole file has none.
     pub fn cells(&self, finding: &Finding) -> Vec<&'a str> {
         self.cells.map(|cells| cells.of_line((finding.line - cells.first_line) as usize)).unwrap_or_default()

@@ -3,7 +3,7 @@
 mod paced;
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
@@ -63,7 +63,9 @@ pub(super) fn run_shards(
     let quarantine = rules.quarantines.then(|| Quarantine::new(rules, input, width, file_fault)).transpose()?;
     let gauge = options.progress.as_deref().map(|progress| Gauge::new(progress, input));
     let shards = Shards::new(input, layout, options)?;
+    static PASSES: AtomicU64 = AtomicU64::new(0);
     let pass = Pass {
+        number: PASSES.fetch_add(1, Relaxed),
         members,
         outputs,
         file: &file,
@@ -116,6 +118,7 @@ pub(super) fn programs<'u>(members: &[(usize, &'u Unit)]) -> impl Iterator<Item 
 type Buffers = [Vec<u8>; 2];
 
 struct Pass<'p> {
+    number: u64,
     members: &'p [(usize, &'p Unit)],
     outputs: &'p [&'p dyn Output],
     file: &'p str,
@@ -223,7 +226,7 @@ impl<'p> Pass<'p> {
         let headers: Vec<_> = outcomes.iter_mut().map(|outcome| std::mem::take(&mut outcome.headers)).collect();
         let flaws = records.flaws();
         let parts = outcomes.into_iter().zip(self.members).zip(&headers).map(|((outcome, &(_, rules)), headers)| {
-            let cells = Cells { lines: &*lines, scratch, rules, first_line: position.line, headers };
+            let cells = Cells { lines: &*lines, scratch, rules, pass: self.number, first_line: position.line, headers };
             Part::new(outcome, cells, records, &flaws, self.first_text_line)
         });
         let mut parts: Vec<Part> = parts.collect();

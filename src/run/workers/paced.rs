@@ -23,7 +23,7 @@ impl Pass<'_> {
         let (batch_rows, file_watch) = (self.batch_rows, &self.file_watch);
         let flaws_from = |first| &flaws[flaws.partition_point(|flaw| flaw.line < first)..];
         let (lines, scratch, first_line) = (context.lines, context.scratch, context.position.line);
-        let cells = Cells { lines, scratch, rules: unit, first_line, headers: &[] };
+        let cells = Cells { lines, scratch, rules: unit, pass: self.number, first_line, headers: &[] };
         let notices = |Stepped { first, outcome, .. }: &Stepped| {
             let cells = Cells { headers: &outcome.headers, ..cells };
             findings(outcome, cells, records, flaws_from(*first), self.first_text_line)
