@@ -8,11 +8,13 @@ use bzip2::write::BzEncoder;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use super::pages::Pages;
 use super::screen::Screen;
 
 /// A file, and what is done to bytes on the way to it.
 pub enum Encoder {
     Plain(File),
+    Pages(Pages),
     Screen(Screen<File>),
     Gzip(Box<GzEncoder<File>>),
     Zstd(zstd::Encoder<'static, File>),
@@ -20,8 +22,8 @@ pub enum Encoder {
 }
 
 impl Encoder {
-    /// Chooses by the extension of `path`.
-    pub fn for_name(path: &Path, file: File) -> io::Result<Self> {
+    /// Chooses by the extension of `path`. A file that `is_new` is a regular one, which nothing else writes to.
+    pub fn for_name(path: &Path, file: File, is_new: bool) -> io::Result<Self> {
         let extension = path.extension().unwrap_or_default();
         Ok(if file.is_terminal() {
             Self::Screen(Screen::new(file))
@@ -33,6 +35,8 @@ impl Encoder {
             Self::Zstd(encoder)
         } else if extension.eq_ignore_ascii_case("bz2") {
             Self::Bzip2(BzEncoder::new(file, bzip2::Compression::default()))
+        } else if is_new {
+            Self::Pages(Pages::new(file))
         } else {
             Self::Plain(file)
         })
@@ -42,6 +46,7 @@ impl Encoder {
     pub fn finish(self) -> io::Result<File> {
         match self {
             Self::Plain(file) => Ok(file),
+            Self::Pages(pages) => pages.finish(),
             Self::Screen(screen) => screen.finish(),
             Self::Gzip(encoder) => encoder.finish(),
             Self::Zstd(encoder) => encoder.finish(),
@@ -52,6 +57,7 @@ impl Encoder {
     fn writer(&mut self) -> &mut dyn Write {
         match self {
             Self::Plain(file) => file,
+            Self::Pages(pages) => pages,
             Self::Screen(screen) => screen,
             Self::Gzip(encoder) => encoder,
             Self::Zstd(encoder) => encoder,

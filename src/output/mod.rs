@@ -4,6 +4,7 @@ mod claims;
 mod compress;
 mod draft;
 mod folders;
+mod pages;
 mod printable;
 mod screen;
 #[cfg(test)]
@@ -74,7 +75,7 @@ impl OutputFile {
             claims.add_inputs(inputs.iter().copied());
             claims.check(path)?;
         }
-        let opened = open(path).and_then(|(file, draft)| Ok((Encoder::for_name(path, file)?, draft)));
+        let opened = open(path).and_then(|(file, draft)| Ok((Encoder::for_name(path, file, draft.is_some())?, draft)));
         let (encoder, draft) = opened.map_err(|cause| OutputError::of(path, cause))?;
         Ok(Self { name: name_of(path), writer: BufWriter::with_capacity(BUFFER_SIZE, encoder), draft })
     }

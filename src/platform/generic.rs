@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 
 /// Pipes have a fixed capacity here.
@@ -11,6 +12,9 @@ pub fn enlarge_pipe(_: &File) {}
 pub fn create_unnamed(_folder: &Path, _private: bool) -> Option<File> {
     None
 }
+
+/// Blocks are found as they are written here.
+pub fn reserve_blocks(_: &File, _part: Range<u64>) {}
 
 /// Fails, since [`create_unnamed`] makes no files.
 pub fn give_name(_: &File, _: &Path) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use std::ffi::CString;
 use std::fs::{self, File};
 use std::io;
+use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
@@ -23,6 +24,22 @@ pub fn create_unnamed(folder: &Path, private: bool) -> Option<File> {
     let file = creation_options(private).custom_flags(libc::O_TMPFILE).open(folder).ok()?;
     // Without /proc it could never be named.
     fs::symlink_metadata(descriptor_path(&file)).is_ok().then_some(file)
+}
+
+/// Reserves the disk for a part of a file, whose size stays as it is. Where that fails, the writes will tell.
+///
+/// Only ext4 is known to gain. On others it can cost, as on Btrfs, which does not compress what was reserved.
+pub fn reserve_blocks(file: &File, part: Range<u64>) {
+    let (Ok(start), Ok(length)) = (part.start.try_into(), (part.end - part.start).try_into()) else { return };
+    // SAFETY: the descriptor is open, and zeros are a valid `statfs` for the call to fill.
+    unsafe {
+        let mut system: libc::statfs = std::mem::zeroed();
+        if libc::fstatfs(file.as_raw_fd(), &raw mut system) == 0
+            && system.f_type as u32 == libc::EXT4_SUPER_MAGIC as u32
+        {
+            libc::fallocate(file.as_raw_fd(), libc::FALLOC_FL_KEEP_SIZE, start, length);
+        }
+    }
 }
 
 /// Names a file from [`create_unnamed`]. Fails if the name is taken.
@@ -80,7 +97,7 @@ pub fn keep_freed_memory() {
     // SAFETY: these only set when the allocator asks the system for memory and gives it back.
     #[cfg(target_env = "gnu")]
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
     }
 }
