@@ -6,7 +6,7 @@
 use std::num::NonZero;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u8x64;
+use fearless_simd::{i8x64, u8x64};
 
 use super::Summary;
 use crate::source::Dialect;
@@ -84,6 +84,8 @@ pub(super) struct Masks {
     inside: Mask,
     /// The first half of a doubled quote counts as closing.
     closing: Mask,
+    /// What may be white space, and ends no cell.
+    spaces: Mask,
     pub non_ascii: Mask,
     pub separators: Mask,
     pub record_ends: Mask,
@@ -102,7 +104,7 @@ impl Masks {
     pub fn restart(&mut self) {
         self.blocks = 0;
         (*self.cell_ends.last(0), *self.record_ends.last(0)) = (u64::MAX, u64::MAX);
-        (*self.quotes.last(0), *self.inside.last(0), *self.closing.last(0)) = (0, 0, 0);
+        (*self.quotes.last(0), *self.inside.last(0), *self.closing.last(0), *self.spaces.last(0)) = (0, 0, 0, 0);
     }
 
     #[inline(always)]
@@ -142,13 +144,14 @@ impl Masks {
             *mask.last(0) = *mask.last(self.blocks);
         }
         self.classify(simd, rest, dialect);
-        let (mut quotes, mut non_ascii) = (0, 0);
+        let (mut quotes, mut non_ascii, mut any_return) = (0, 0, 0);
         for block in self.blocks() {
             let (line_feeds, returns) = (self.line_feeds[block], self.returns[block]);
             self.record_ends[block] = line_feeds | returns & !self.line_feeds.before(block);
             self.cell_ends[block] = self.separators[block] | line_feeds | returns;
             self.separators[block] |= self.record_ends[block];
             quotes |= self.quotes[block];
+            any_return |= returns;
             non_ascii |= self.non_ascii[block];
         }
         if rest.len() < STRETCH * BLOCK {
@@ -163,6 +166,10 @@ impl Masks {
             // What the next stretch carries over.
             (*self.inside.last(self.blocks), *self.closing.last(self.blocks)) = (0, 0);
         }
+        summary.returns |= any_return != 0;
+        if !summary.cells_need_work {
+            summary.cells_need_work = summary.quotes || self.has_padding(simd, rest, dialect);
+        }
         let mut blank_starts = 0;
         for block in self.blocks() {
             blank_starts |= self.blank_starts(block);
@@ -174,20 +181,14 @@ impl Masks {
     /// Marks the characters that matter. `separators` start as the delimiters.
     #[inline(always)]
     fn classify<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect) {
-        if let Some(stretch) = rest.first_chunk::<{ STRETCH * BLOCK }>() {
-            self.blocks = STRETCH;
-            for (block, bytes) in stretch.as_chunks().0.iter().enumerate() {
-                self.classify_block(block, u8x64::load_array_ref(simd, bytes), dialect);
-            }
-        } else {
-            self.blocks = rest.len().div_ceil(BLOCK);
-            for (block, bytes) in rest.chunks(BLOCK).enumerate() {
-                // A delimiter is harmless even after a closing quote. These are unmarked as separators later.
-                let mut padded = [dialect.delimiter; BLOCK];
-                padded[..bytes.len()].copy_from_slice(bytes);
-                self.classify_block(block, u8x64::load_array(simd, padded), dialect);
-            }
-        }
+        self.blocks = rest.len().div_ceil(BLOCK).min(STRETCH);
+        each_block(
+            simd,
+            rest,
+            dialect,
+            #[inline(always)]
+            |block, bytes| self.classify_block(block, bytes, dialect),
+        );
         self.line_feeds[self.blocks] = u64::from(rest.get(STRETCH * BLOCK) == Some(&b'\n'));
     }
 
@@ -198,6 +199,28 @@ impl Masks {
         self.line_feeds[block] = bytes.simd_eq(b'\n').to_bitmask();
         self.returns[block] = bytes.simd_eq(b'\r').to_bitmask();
         self.non_ascii[block] = bytes.simd_ge(0x80).to_bitmask();
+    }
+
+    /// Whether a cell starts or ends with what may be white space. It must be asked of every stretch until one has.
+    #[inline(always)]
+    fn has_padding<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect) -> bool {
+        each_block(
+            simd,
+            rest,
+            dialect,
+            #[inline(always)]
+            |block, bytes| {
+                let bytes: i8x64<S> = bytes.bitcast();
+                self.spaces[block] = bytes.simd_le(b' '.cast_signed()).to_bitmask() & !self.cell_ends[block];
+            },
+        );
+        let mut found = 0;
+        for block in self.blocks() {
+            found |=
+                self.spaces.after(block) & self.cell_ends[block] | self.cell_ends.after(block) & self.spaces[block];
+        }
+        *self.spaces.last(0) = *self.spaces.last(self.blocks);
+        found != 0 || rest.len() == self.blocks * BLOCK && self.spaces.carried() != 0
     }
 
     /// Unmarks the separators that are inside quotes. Returns whether text follows a closing quote.
@@ -258,6 +281,23 @@ impl Masks {
             self.inside[block] = inside;
             self.closing[block] = self.quotes[block] & !inside;
             starts_inside = top_bit(inside);
+        }
+    }
+}
+
+/// Calls `visit` with each block of the stretch that `rest` starts with.
+#[inline(always)]
+fn each_block<S: Simd>(simd: S, rest: &[u8], dialect: Dialect, mut visit: impl FnMut(usize, u8x64<S>)) {
+    if let Some(stretch) = rest.first_chunk::<{ STRETCH * BLOCK }>() {
+        for (block, bytes) in stretch.as_chunks().0.iter().enumerate() {
+            visit(block, u8x64::load_array_ref(simd, bytes));
+        }
+    } else {
+        for (block, bytes) in rest.chunks(BLOCK).enumerate() {
+            // A delimiter is harmless even after a closing quote. These are unmarked as separators later.
+            let mut padded = [dialect.delimiter; BLOCK];
+            padded[..bytes.len()].copy_from_slice(bytes);
+            visit(block, u8x64::load_array(simd, padded));
         }
     }
 }

@@ -44,6 +44,9 @@ struct Summary {
     non_ascii: bool,
     invalid_utf8: bool,
     quotes: bool,
+    returns: bool,
+    /// There is a quote, or a cell starts or ends with a control, a space or what is not ASCII.
+    cells_need_work: bool,
     irregular_quoting: bool,
     unclosed_quote: bool,
     missing_line_end: bool,
@@ -150,6 +153,13 @@ impl Index {
     #[inline]
     pub fn has_quotes(&self) -> bool {
         self.summary.quotes
+    }
+
+    /// Whether every cell, even trimmed, is just the text between its separators. The last of a record may differ in
+    /// that, so the answer is for those if they are `last`, and else for the others.
+    #[inline]
+    pub fn has_bare_cells(&self, last: bool) -> bool {
+        !(self.summary.cells_need_work || last && self.summary.returns)
     }
 
     /// Whether a cell that starts with a quote is simply its inside: no quote is doubled, unclosed or followed by text.

@@ -87,6 +87,10 @@ pub fn read(text: &[u8], Dialect { delimiter, quote }: Dialect) -> Reading {
     reading.layout.separators.push(u32::MAX);
     reading.layout.record_ends.push(0);
     let mut summary = Summary { non_ascii: !text.is_ascii(), quotes: text.contains(&quote), ..Summary::default() };
+    summary.returns = text.contains(&b'\r');
+    let is_padded = |cell: &[u8]| cell.first().into_iter().chain(cell.last()).any(|byte| !(0x21..0x80).contains(byte));
+    summary.cells_need_work =
+        summary.quotes || text.split(|&byte| [delimiter, b'\r', b'\n'].contains(&byte)).any(is_padded);
     let mut state = State::CellStart;
     for (at, &byte) in text.iter().enumerate() {
         let starts_crlf = text[at..].starts_with(b"\r\n");

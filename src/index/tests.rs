@@ -69,6 +69,22 @@ fn carries_its_state_from_stretch_to_stretch() {
 }
 
 #[test]
+fn finds_padding_wherever_it_is() {
+    let mut index = Index::default();
+    for (piece, boundary) in
+        ["a b", " ", " ,", ", ", "\u{a0}\r\n"].iter().flat_map(|piece| [(piece, BLOCK), (piece, STRETCH * BLOCK)])
+    {
+        for before_boundary in 0..=piece.len() {
+            for end in ["", "x"] {
+                let text = "x".repeat(boundary - before_boundary) + piece + end;
+                check(&mut index, text.as_bytes(), Dialect::default());
+            }
+        }
+    }
+    assert!(index_of("a b,c\r\n").has_bare_cells(false) && !index_of("a b,c\r\n").has_bare_cells(true));
+}
+
+#[test]
 fn halves_of_a_character_do_not_join_across_ascii() {
     let mut index = Index::default();
     for (at, gap) in [(BLOCK, BLOCK), (STRETCH * BLOCK, BLOCK), (STRETCH * BLOCK, STRETCH * BLOCK)] {

@@ -77,8 +77,14 @@ impl<'s> CsvLines<'s> {
         let cells = self.cells(scratch);
         if let Some((width, index)) = self.only_width().filter(|_| is_dense).and_then(|w| Some((w, place.index(w)?))) {
             let own = &separators[ends[span.start] as usize + index..=ends[span.end] as usize];
-            for (cell, pair) in lane[span].iter_mut().zip(own.windows(2).step_by(width)) {
-                *cell = cells.read::<TRIM>(pair[0], pair[1]);
+            let pairs = lane[span].iter_mut().zip(own.windows(2).step_by(width));
+            if self.index.has_bare_cells(index + 1 == width) {
+                pairs.for_each(|(cell, pair)| *cell = cells.as_it_stands(pair[0], pair[1]));
+            } else {
+                pairs.for_each(
+                    #[inline(always)]
+                    |(cell, pair)| *cell = cells.read::<TRIM>(pair[0], pair[1]),
+                );
             }
             return Mask::NONE;
         }
@@ -146,6 +152,13 @@ struct Cells<'l, 's> {
 }
 
 impl<'s> Cells<'_, 's> {
+    /// The text between two neighbouring separators.
+    #[inline(always)]
+    fn as_it_stands(self, after: u32, before: u32) -> &'s str {
+        // SAFETY: the separators of an index ascend, and are ASCII characters of its text, which is UTF-8, or its end.
+        unsafe { str::from_utf8_unchecked(self.bytes.get_unchecked(after.wrapping_add(1) as usize..before as usize)) }
+    }
+
     /// The cell between two neighbouring separators.
     #[inline(always)]
     fn read<const TRIM: bool>(self, after: u32, before: u32) -> &'s str {
@@ -155,8 +168,7 @@ impl<'s> Cells<'_, 's> {
             let is_edge = |byte: u8| if TRIM { byte.cast_signed() > 0x20 } else { byte != b'\r' };
             cell.first().zip(cell.last()).is_none_or(|(&a, &z)| is_edge(a) && is_edge(z) && a != quote)
         };
-        // SAFETY: the separators of an index ascend, and lie within its text or at the end.
-        let mut cell = unsafe { bytes.get_unchecked(after.wrapping_add(1) as usize..before as usize) };
+        let mut cell = self.as_it_stands(after, before).as_bytes();
         if !is_bare(cell) {
             cell = cell.strip_suffix(b"\r").filter(|_| (before as usize) < bytes.len()).unwrap_or(cell);
             if let [a, inside @ .., _] = cell
