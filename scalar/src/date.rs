@@ -12,7 +12,7 @@ mod strptime;
 mod tests;
 mod tokens;
 
-pub use guess::{common_form, guess};
+pub use guess::{common_form, common_instants, guess};
 pub use jiff::civil::Date;
 use jiff::civil::{self, Time};
 use jiff::{SignedDuration, Span};
@@ -166,13 +166,19 @@ fn write_digits<const WIDTH: u32>(number: u32, out: &mut String) {
 /// Every comparison of dates needs this, and it takes a fraction of the time of a subtraction in `jiff`.
 #[inline]
 fn days_since_1970(date: Date) -> i64 {
+    days_of(date.year().into(), date.month() as u32, date.day() as u32).into()
+}
+
+/// Numbers that are no date give some count too.
+#[inline(always)]
+fn days_of(year: i32, month: u32, day: u32) -> i32 {
     // Counting from 1 March of the year -10000 keeps all numbers positive, and puts each leap day last in its year.
-    const DAYS_BEFORE_1970: i64 = 4_371_893;
-    let before_march = u32::from(date.month() < 3);
-    let years = (i32::from(date.year()) + 10_000) as u32 - before_march;
-    let months = date.month() as u32 + 12 * before_march - 3;
-    let days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + date.day() as u32 - 1;
-    i64::from(days) - DAYS_BEFORE_1970
+    const DAYS_BEFORE_1970: i32 = 4_371_893;
+    let before_march = u32::from(month < 3);
+    let years = (year + 10_000) as u32 - before_march;
+    let months = month + 12 * before_march - 3;
+    let days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 1;
+    days.cast_signed() - DAYS_BEFORE_1970
 }
 
 #[inline]

@@ -3,7 +3,7 @@
 //! Cells are short and their lengths vary at random, so a loop or a call to `memcpy` costs a mispredicted branch,
 //! which is more than the work. Here a cell of up to sixteen bytes takes one path whatever its length.
 
-use wide::u8x16;
+use wide::{u8x16, u32x8};
 
 /// How many bytes a window shows.
 pub const WIDTH: usize = 16;
@@ -114,6 +114,19 @@ pub(crate) fn tail(bytes: &[u8]) -> u8x16 {
 #[inline(always)]
 pub(crate) fn places(window: u8x16, byte: u8) -> u32 {
     window.simd_eq(u8x16::splat(byte)).to_bitmask()
+}
+
+/// One bit for each of the numbers that is `wanted`.
+#[inline(always)]
+pub fn places_among(numbers: &[u32; 8], wanted: u32) -> u32 {
+    u32x8::from_array(*numbers).simd_eq(u32x8::splat(wanted)).to_bitmask()
+}
+
+/// A block of truths as bits.
+#[inline(always)]
+pub fn bits(truths: &[bool; BLOCK]) -> u64 {
+    let windows = bytemuck::cast_slice::<_, u8>(truths).as_chunks().0.iter();
+    windows.rev().fold(0, |bits, &window| bits << WIDTH | u64::from(places(u8x16::from_array(window), 1)))
 }
 
 /// The first sixteen bytes as two words, with zeros after a shorter text.

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 
+use shardpath_scalar::window::BLOCK;
+
 use crate::{BATCH_ROWS, Fault, Mask, Rows, Value};
 
 /// The type that a column stores without a tag.
@@ -24,7 +26,7 @@ pub(crate) enum Lane {
 #[derive(Debug, Default)]
 pub struct Column<'a> {
     pub(crate) lane: Lane,
-    /// Row 0 stands for every row.
+    /// Row 0 stands for every row. The lane repeats it for a block, so that loops read it like any other.
     uniform: bool,
     /// The rows whose value is `True`, whatever the lane. So any column can serve as a mask.
     pub(crate) truths: Mask,
@@ -95,15 +97,33 @@ impl<'a> Column<'a> {
         rows.first().is_none_or(has_it) && (self.uniform || rows.iter().all(has_it))
     }
 
-    /// What a row is masked with to give its index in the lane.
+    /// What a row is masked with to give its index.
     #[inline(always)]
-    pub(crate) fn stride(&self) -> usize {
+    fn stride(&self) -> usize {
         if self.uniform { 0 } else { BATCH_ROWS - 1 }
+    }
+
+    /// One of its lanes, if that has all rows.
+    #[inline(always)]
+    pub(crate) fn blocks<'c, T>(&self, lane: &'c [T]) -> Option<Blocks<'c, T>> {
+        let stride = self.stride() / BLOCK;
+        (lane.len() / BLOCK > stride).then(|| Blocks { blocks: lane.as_chunks().0, stride })
     }
 
     /// Gives every row what row 0 has.
     pub(crate) fn spread(&mut self) {
+        fn repeat_first<T: Copy>(lane: &mut [T]) {
+            if let Some([first, rest @ ..]) = lane.first_chunk_mut::<BLOCK>() {
+                rest.fill(*first);
+            }
+        }
         self.uniform = true;
+        match self.lane {
+            Lane::Int => repeat_first(&mut self.ints),
+            Lane::Float => repeat_first(&mut self.floats),
+            Lane::Text => repeat_first(&mut self.texts),
+            Lane::Bool | Lane::Open => {}
+        }
         for mask in [&mut self.truths, &mut self.odd, &mut self.faulted] {
             *mask = if mask.has(0) { Mask::ALL } else { Mask::NONE };
         }
@@ -143,9 +163,14 @@ impl<'a> Column<'a> {
         }
     }
 
+    /// As [`set`](Self::set), without touching the lane.
+    pub(crate) fn set_odd(&mut self, row: usize, value: Value<'a>) {
+        if value.is_none() { self.odd.set(row, true) } else { self.set_boxed(row, value) }
+    }
+
     fn set_boxed(&mut self, row: usize, value: Value<'a>) {
         if self.values.len() <= row {
-            self.values.resize(room(row + 1), Value::None);
+            self.values.resize(if row == 0 { 1 } else { BATCH_ROWS }, Value::None);
         }
         self.truths.set(row, matches!(value, Value::Bool(true)));
         self.odd.set(row, true);
@@ -277,9 +302,37 @@ impl<'a> Column<'a> {
     }
 }
 
-/// A lane has one row, for a uniform column, or all.
+/// A lane has one block, which is enough for a uniform column, or all.
 fn room(rows: usize) -> usize {
-    if rows <= 1 { 1 } else { BATCH_ROWS }
+    if rows <= 1 { BLOCK } else { BATCH_ROWS }
+}
+
+/// A lane for loops to read. Within a block, a row needs no more than an offset.
+#[derive(Clone, Copy)]
+pub(crate) struct Blocks<'c, T> {
+    /// More than `stride`.
+    blocks: &'c [[T; BLOCK]],
+    stride: usize,
+}
+
+impl<'c, T: Copy> Blocks<'c, T> {
+    /// Stands in for a lane that a column lacks.
+    #[inline(always)]
+    pub(crate) fn repeating(block: &'c [T; BLOCK]) -> Self {
+        Self { blocks: std::slice::from_ref(block), stride: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self, row: usize) -> T {
+        // SAFETY: masking gives no more than `stride`.
+        unsafe { self.blocks.get_unchecked((row / BLOCK) & self.stride)[row % BLOCK] }
+    }
+
+    /// All rows, unless the column is uniform.
+    #[inline(always)]
+    pub(crate) fn whole(self) -> Option<&'c [T; BATCH_ROWS]> {
+        self.blocks.as_flattened().first_chunk().filter(|_| self.stride > 0)
+    }
 }
 
 fn copy_lane<T: Copy>(to: &mut [T], from: &[T], uniform: bool, start: usize) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::keys::{Key, KeyMap};
 use crate::lift::Open;
 use crate::members::own_headers;
-use crate::{Fault, Guess, Headers, List, Member, Program, Rows, Table, Value};
+use crate::{BATCH_ROWS, Fault, Guess, Headers, List, Mask, Member, Program, Table, Value};
 
 /// A variable that the program names in its text, or one of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -175,14 +175,37 @@ impl Variable {
             other => Err(Fault::misfit(other, "a table, so it has no keys")),
         }
     }
+}
 
-    /// A kernel's own memory, in a variable that rules cannot name.
-    pub(crate) fn private<T: Any + Send + Sync + Default>(&mut self) -> Result<&mut T, Fault> {
-        match self.or_start(|| Value::object(T::default())) {
+/// A kernel's own memory, in a variable that rules cannot name.
+pub(crate) trait Private: Any + Send + Sync + Default {
+    /// As [`Open::prefetch`].
+    fn prefetch(&self, _tickets: &[i64; BATCH_ROWS], _rows: &Mask) {}
+}
+
+impl<T: Private> Open for T {
+    const FALLIBLE: bool = false;
+
+    fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
+        match variable.or_start(|| Value::object(T::default())) {
             Value::Object(object) => Arc::get_mut(object).and_then(|object| object.downcast_mut()),
             _ => None,
         }
         .ok_or_else(|| Fault::new("state", "two functions of different kinds share one name"))
+    }
+
+    fn is_ready(variable: &Variable) -> bool {
+        matches!(variable.value(), Value::Object(object) if object.is::<T>() && Arc::strong_count(object) == 1)
+    }
+
+    fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
+        Private::prefetch(self, tickets, rows);
+    }
+}
+
+impl<V: Default + Send + Sync + 'static> Private for KeyMap<V> {
+    fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
+        KeyMap::prefetch(self, tickets, rows);
     }
 }
 
@@ -194,7 +217,12 @@ impl Open for Variable {
         Ok(variable)
     }
 
-    fn prefetch(&self, tickets: &[i64], rows: Rows) {
+    #[inline]
+    fn is_ready(_: &Variable) -> bool {
+        true
+    }
+
+    fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
         if let Value::Table(table) = self.value() {
             table.prefetch(tickets, rows);
         }
@@ -208,7 +236,12 @@ impl Open for Table {
         Ok(table)
     }
 
-    fn prefetch(&self, tickets: &[i64], rows: Rows) {
+    #[inline]
+    fn is_ready(variable: &Variable) -> bool {
+        matches!(variable.value(), Value::Table(_))
+    }
+
+    fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
         self.entries.prefetch(tickets, rows);
     }
 }
@@ -217,16 +250,9 @@ impl Open for List {
     fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
         variable.0.get_or_insert_default().open_stack()
     }
-}
 
-impl<V: Default + Send + Sync + 'static> Open for KeyMap<V> {
-    const FALLIBLE: bool = false;
-
-    fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
-        variable.private()
-    }
-
-    fn prefetch(&self, tickets: &[i64], rows: Rows) {
-        KeyMap::prefetch(self, tickets, rows);
+    #[inline]
+    fn is_ready(variable: &Variable) -> bool {
+        matches!(variable.value(), Value::List(_))
     }
 }

@@ -1,11 +1,13 @@
 //! Reading a date without a format, with the verdicts of Python's `dateutil`.
 
+use fearless_simd::Level;
 use jiff::SignedDuration;
 
-use super::layout::Layout;
+use super::layout::{Layout, instants};
 use super::parts::{Parts, nearest_year};
 use super::tokens::{self, Number, Token, Tokens, Word, leading_word, looks_like_zone};
 use super::{Date, DateTime, leading_digits, microseconds_of, time_of, unicode_digit, value_of};
+use crate::window::BLOCK;
 
 const ISO_DATE: Layout = Layout::new("%Y-%m-%d").unwrap();
 const ISO_WITH_T: Layout = Layout::new("%Y-%m-%dT%H:%M:%S").unwrap();
@@ -37,6 +39,18 @@ pub fn common_form<T>(text: &[u8], finish: impl Fn(DateTime) -> T) -> Option<T> 
             MONTH_FIRST.parse(text).map(&finish).or_else(|| DAY_FIRST.parse(text).map(&finish))
         }
         _ => iso_timestamp(text).map(finish),
+    }
+}
+
+/// The [instants](DateTime::instant) of most of the cells that have the same [common form](common_form) as `sample`,
+/// and one bit for each of those.
+pub fn common_instants(sample: &str, cells: &[&str; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
+    match (sample.as_bytes(), sample.len()) {
+        ([_, _, _, _, b'-', ..], 10) => instants(Level::new(), || ISO_DATE, cells, out),
+        ([_, _, b'/', ..], 10) => instants(Level::new(), || MONTH_FIRST, cells, out),
+        (text, 19) if text[10] == b'T' => instants(Level::new(), || ISO_WITH_T, cells, out),
+        (_, 19) => instants(Level::new(), || ISO_WITH_SPACE, cells, out),
+        _ => 0,
     }
 }
 

@@ -1,6 +1,9 @@
 //! Formats such as `%Y-%m-%d %H:%M`, where a padded text has every digit in a known place.
 
-use super::{DateTime, date_of, time_of, year_of_two_digits};
+use fearless_simd::Level;
+
+use super::{DateTime, SECONDS_PER_DAY, date_of, days_of, time_of, year_of_two_digits};
+use crate::window::BLOCK;
 
 const MAX_WORDS: usize = 4;
 const HIGH_BITS: u64 = u64::from_ne_bytes([0x80; 8]);
@@ -72,21 +75,15 @@ impl Layout {
         if text.len() != self.len || text.len() < 8 {
             return None;
         }
-        let excess = |index: usize| {
-            let values = word(text, index) ^ self.template[index];
-            values | values.wrapping_add(self.headroom[index])
-        };
-        let later = if text.len() > 16 { excess(2) | excess(3) } else { 0 };
-        if (excess(0) | excess(1) | later) & HIGH_BITS != 0 {
+        if !self.fits(|index| word(text, index)) {
             return None;
         }
         let pair = |at: u8| {
             let digits = &text[usize::from(at)..usize::from(at) + 2];
             u32::from(digits[0] & 0xf) * 10 + u32::from(digits[1] & 0xf)
         };
-        let [year, month, day] = self.date;
-        let year = if self.long_year { pair(year) * 100 + pair(year + 2) } else { year_of_two_digits(pair(year)) };
-        let date = date_of(year, pair(month), pair(day))?;
+        let [year, month, day] = self.date_parts(pair);
+        let date = date_of(year, month, day)?;
         let [hour, minute, second] = self.time;
         if hour.is_none() && minute.is_none() && second.is_none() {
             return Some(date.into());
@@ -94,6 +91,64 @@ impl Layout {
         let time = time_of(hour.map_or(0, pair), minute.map_or(0, pair), second.map_or(0, pair), 0)?;
         Some(DateTime { civil: date.to_datetime(time), offset: None })
     }
+
+    /// Whether the words of a text of the right length have digits and literals where they belong.
+    #[inline(always)]
+    fn fits(&self, word: impl Fn(usize) -> u64) -> bool {
+        let excess = |index: usize| {
+            let values = word(index) ^ self.template[index];
+            values | values.wrapping_add(self.headroom[index])
+        };
+        let later = if self.len > 16 { excess(2) | excess(3) } else { 0 };
+        (excess(0) | excess(1) | later) & HIGH_BITS == 0
+    }
+
+    /// The year, the month and the day, given the value of the two digits at a place.
+    #[inline(always)]
+    fn date_parts(&self, pair: impl Fn(u8) -> u32) -> [u32; 3] {
+        let [year, month, day] = self.date;
+        let year = if self.long_year { pair(year) * 100 + pair(year + 2) } else { year_of_two_digits(pair(year)) };
+        [year, pair(month), pair(day)]
+    }
+}
+
+/// Reads a block of cells as their [instants](DateTime::instant), which floats hold exactly, and gives one bit for each
+/// that it has read. It leaves out 29 February.
+///
+/// The same steps run on all cells, so the compiler makes vectors of them. For that it must know the layout.
+#[inline(always)]
+pub(super) fn instants(
+    level: Level,
+    layout: impl Fn() -> Layout,
+    cells: &[&str; BLOCK],
+    instants: &mut [f64; BLOCK],
+) -> u64 {
+    let mut words = [[0; BLOCK]; MAX_WORDS];
+    for (at, cell) in cells.iter().enumerate().filter(|(_, cell)| cell.len() == layout().len) {
+        (0..cell.len().div_ceil(8)).for_each(|index| words[index][at] = word(cell.as_bytes(), index));
+    }
+    fearless_simd::dispatch!(level, _ => {
+        let (layout, mut done) = (layout(), 0);
+        let last = layout.len.div_ceil(8) - 1;
+        for (at, instant) in instants.iter_mut().enumerate() {
+            let digit = |place: usize| {
+                let index = place / 8;
+                (words[index][at] >> (8 * (place - (8 * index).min(layout.len - 8)))) as u32 & 0xf
+            };
+            let pair = |place: u8| digit(place.into()) * 10 + digit(usize::from(place) + 1);
+            let [year, month, day] = layout.date_parts(pair);
+            let clock = |part: usize| layout.time[part].map_or(0, pair);
+            let (hour, minute, second) = (clock(0), clock(1), clock(2));
+            let days_in_month = if month == 2 { 28 } else { 30 + (month + month / 8) % 2 };
+            let is_date = (year >= 1) & (month.wrapping_sub(1) < 12) & (day.wrapping_sub(1) < days_in_month);
+            let is_time = (hour < 24) & (minute < 60) & (second < 60);
+            let days = f64::from(days_of(year.cast_signed(), month, day));
+            let seconds = f64::from((hour * 3600 + minute * 60 + second).cast_signed());
+            *instant = (days * f64::from(SECONDS_PER_DAY) + seconds) * 1e6;
+            done |= u64::from(layout.fits(|index| words[index.min(last)][at]) & is_date & is_time) << at;
+        }
+        done
+    })
 }
 
 /// `3/9/2024` as `03/09/2024`.

@@ -141,3 +141,30 @@ fn padding_does_not_make_a_date_too_long() {
         assert_eq!(show(guess(&padded, TODAY)), "2024-03-09");
     }
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_block_has_the_instants_of_its_cells(
+        form in 0..4usize,
+        parts in [("0000|0001|9999|[0-9]{4}|202[a:]", "0[0-9]|1[0-3]", "[0-3][0-9]|3[01]", "[0-2][0-9]:[0-6][0-9]:[0-6][0-9]"); 16],
+    ) {
+        let texts = parts.map(|(year, month, day, time)| match form {
+            0 => format!("{year}-{month}-{day}"),
+            1 => format!("{month}/{day}/{year}"),
+            _ => format!("{year}-{month}-{day}{}{time}", ["T", " "][form - 2]),
+        });
+        let cells = std::array::from_fn(|at| &texts[at % 16][at / 48..]);
+        let mut instants = [0.0; crate::window::BLOCK];
+        let done = common_instants(cells[0], &cells, &mut instants);
+        for (at, cell) in cells.iter().enumerate() {
+            let expected = common_form(cell.as_bytes(), |time| time.instant() as f64);
+            if done >> at & 1 == 1 {
+                prop_assert_eq!(Some(instants[at]), expected, "{}", cell);
+            } else {
+                prop_assert!(expected.is_none() || form == 1 || cell.contains("-02-29"), "{}", cell);
+            }
+        }
+    }
+}

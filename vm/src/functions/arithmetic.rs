@@ -3,7 +3,7 @@
 use shardpath_scalar::number::{self, Integer};
 
 use super::{Example, Kinds, Vote};
-use crate::kernels::convert::{Mostly, quick_int};
+use crate::kernels::convert::{Mostly, MostlyInt, quick_int};
 use crate::lift::{Arg, Binding, Optional};
 use crate::{Fault, Prepare, Value};
 
@@ -88,7 +88,7 @@ functions! {
 
     /// The value as a whole number, cut towards zero. Empty text is 0, and a missing value stays missing.
     #[function(example = Example("$[1*][ @n = int(#price) ]", "price\n$3.99", "$3.99\n@n = 3"))]
-    fn int(value: &Value<'a>) -> Result<Mostly<'a, i64>, Fault> {
+    fn int(value: &Value<'a>) -> Result<MostlyInt<'a>, Fault> {
         quick_int(value).map_or_else(|| int_slowly(value.clone()), |whole| Ok(Mostly::Usual(whole)))
     }
 
@@ -108,8 +108,8 @@ kernel! {
 
 #[cold]
 #[inline(never)]
-fn int_slowly(value: Value<'_>) -> Result<Mostly<'_, i64>, Fault> {
-    Ok(Mostly::Other(whole_part(&value)?.into()))
+fn int_slowly(value: Value<'_>) -> Result<MostlyInt<'_>, Fault> {
+    Ok(Value::from(whole_part(&value)?).into())
 }
 
 #[cold]

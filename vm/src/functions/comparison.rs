@@ -2,14 +2,15 @@
 
 use std::cmp::Ordering;
 
-use shardpath_scalar::date::{DateTime, common_form};
+use bytemuck::{cast_slice, cast_slice_mut};
+use shardpath_scalar::date::{DateTime, common_form, common_instants};
 use shardpath_scalar::number;
 
 use super::{Example, Vote};
-use crate::column::Lane;
-use crate::kernels::convert::{as_floats, quick_float};
-use crate::lift::{Arg, Binding};
-use crate::{Column, Context, Effect, Fault, Kernel, Mask, Prepare, Value};
+use crate::column::{Blocks, Lane};
+use crate::kernels::convert::{as_floats, by_blocks, quick_float};
+use crate::lift::{Arg, Binding, Call};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, Mask, Prepare, Rows, Value};
 
 functions! {
     /// Whether `a` is above `b`: as numbers if both are, else as dates if both are, else as text.
@@ -61,9 +62,9 @@ functions! {
         example = Example("$[1*][ eq(#qty, 7) ]", "qty\n7.0\n70", "7.0"),
     )]
     fn eq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>) -> bool {
-        match (a.rank, b.rank) {
-            (Rank::Number(a), Rank::Number(b)) => a == b,
-            _ => are_equal(&a.value(), &b.value(), a.context),
+        match a.ranks(b) {
+            Some((a, b)) => a == b,
+            None => are_equal(&a.value(), &b.value(), a.context),
         }
     }
 
@@ -110,14 +111,15 @@ functions! {
     }
 }
 
-/// What is known ahead about where a value stands among others.
-#[derive(Clone, Copy)]
-enum Rank {
-    /// It is exactly this number.
-    Number(f64),
-    /// It is no number, and is this instant.
-    Moment(i64),
-    Unknown,
+/// What is known ahead about where a value stands among others: a float that it is exactly, and the lane of that.
+///
+/// Numbers are ranked in the lane of floats. Dates are ranked by their instants, whose bits fill that of integers.
+type Rank = Option<(Lane, f64)>;
+
+/// The rank of an instant, unless it is far off and within a second.
+#[inline(always)]
+fn rank_of(instant: i64) -> Option<i64> {
+    (instant as f64 as i64 == instant).then_some((instant as f64).to_bits().cast_signed())
 }
 
 kernel! {
@@ -132,15 +134,27 @@ kernel! {
             as_number(&value).is_none().then(|| moment.instant())
         }
         let common = value.as_text().and_then(|text| common_form(text.as_bytes(), DateTime::instant));
-        common.or_else(|| in_any_form(value.clone(), context))
+        rank_of(common.or_else(|| in_any_form(value.clone(), context))?)
     }
 }
 
 /// Ranks a column as numbers or as dates, whichever its first row is. The other rows are compared the long way.
 static RANK: Kernel = Kernel::by_hand("rank", Effect::Pure, |call, out| {
-    let sample = call.operands.get(0).get(call.rows.first());
-    let is_date = quick_float(&sample).is_none() && rank_moments(&sample, call.context).is_some();
-    ((if is_date { &rank_moments::KERNEL } else { &RANK_AS_NUMBERS }).run)(call, out);
+    let from = call.operands.get(0);
+    let starts_with_date = || {
+        let sample = from.get(call.rows.first());
+        quick_float(&sample).is_none() && rank_moments(&sample, call.context).is_some()
+    };
+    // In a cycle, an earlier row may have chosen.
+    match (if out.lane == Lane::Open { starts_with_date() } else { out.lane == Lane::Int }, call.rows) {
+        (false, _) => (RANK_AS_NUMBERS.run)(call, out),
+        (true, Rows::One(_)) => (rank_moments::KERNEL.run)(call, out),
+        (true, Rows::Many(rows)) => {
+            out.open(Lane::Int, BATCH_ROWS);
+            let left = by_blocks(from, rows, cast_slice_mut(&mut out.ints), common_instants);
+            (rank_moments::KERNEL.run)(Call { rows: Rows::Many(&left), ..call }, out);
+        }
+    }
 });
 
 static RANK_AS_NUMBERS: Kernel =
@@ -163,12 +177,18 @@ impl<'a, const DATED: bool> Comparand<'_, 'a, DATED> {
         self.column.get(self.row)
     }
 
+    /// Its rank and the other's, if they are of one kind.
+    #[inline(always)]
+    fn ranks(self, other: Self) -> Option<(f64, f64)> {
+        let ((own_lane, own), (other_lane, other)) = (self.rank?, other.rank?);
+        (own_lane == other_lane).then_some((own, other))
+    }
+
     /// How it compares with each of two bounds, if the three have an order.
     #[inline(always)]
     fn against(self, a: Self, b: Self) -> Result<Option<(Ordering, Ordering)>, Fault> {
-        match (self.rank, a.rank, b.rank) {
-            (Rank::Number(own), Rank::Number(a), Rank::Number(b)) => Ok(own.partial_cmp(&a).zip(own.partial_cmp(&b))),
-            (Rank::Moment(own), Rank::Moment(a), Rank::Moment(b)) => Ok(Some((own.cmp(&a), own.cmp(&b)))),
+        match (self.ranks(a), self.ranks(b)) {
+            (Some((own, a)), Some((_, b))) => Ok(own.partial_cmp(&a).zip(own.partial_cmp(&b))),
             _ => order_three(&[self.value(), a.value(), b.value()], self.context),
         }
     }
@@ -176,10 +196,9 @@ impl<'a, const DATED: bool> Comparand<'_, 'a, DATED> {
     /// Whether a relation holds, which is given both on floats and on an order.
     #[inline(always)]
     fn holds(self, other: Self, on_floats: impl Fn(f64, f64) -> bool, on_order: impl Fn(Ordering) -> bool) -> bool {
-        match (self.rank, other.rank) {
-            (Rank::Number(a), Rank::Number(b)) => on_floats(a, b),
-            (Rank::Moment(a), Rank::Moment(b)) => on_order(a.cmp(&b)),
-            _ => order(self.column, other.column, self.row, self.context).is_some_and(on_order),
+        match self.ranks(other) {
+            Some((a, b)) => on_floats(a, b),
+            None => order(self.column, other.column, self.row, self.context).is_some_and(on_order),
         }
     }
 }
@@ -252,13 +271,11 @@ fn as_number<'a>(value: &Value<'a>) -> Option<Value<'a>> {
     }
 }
 
-/// The values, their ranks, and the ranks' lanes, of which at most one is not empty.
+/// The values and their ranks.
 pub(crate) struct Ranked<'c, 'a> {
     column: &'c Column<'a>,
     ranks: &'c Column<'a>,
-    numbers: &'c [f64],
-    moments: &'c [i64],
-    stride: usize,
+    lane: Option<Blocks<'c, f64>>,
     context: &'c Context<'a>,
 }
 
@@ -273,20 +290,22 @@ impl<'r, 'c: 'r, 'a: 'c, const DATED: bool> Arg<'r, 'c, 'a> for Comparand<'r, 'a
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
         let (column, ranks) = (binding.call.operands.next(), binding.call.operands.next());
-        binding.add_odd(if ranks.lane == Lane::Float { &ranks.odd } else { &Mask::ALL });
-        let numbers = if ranks.lane == Lane::Float { &ranks.floats[..] } else { &[] };
-        let moments = if ranks.lane == Lane::Int { &ranks.ints[..] } else { &[] };
-        Ranked { column, ranks, numbers, moments, stride: ranks.stride(), context: binding.call.context }
+        let lane = match ranks.lane {
+            Lane::Float => ranks.blocks(&ranks.floats),
+            Lane::Int => ranks.blocks(cast_slice(&ranks.ints)),
+            _ => None,
+        };
+        let is_like_the_first = *binding.ranks.get_or_insert(ranks.lane) == ranks.lane;
+        binding.add_odd(if lane.is_some() && is_like_the_first { &ranks.odd } else { &Mask::ALL });
+        Ranked { column, ranks, lane, context: binding.call.context }
     }
 
     #[inline(always)]
     fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
-        let rank = match (view.numbers.get(row & view.stride), view.moments.get(row & view.stride)) {
-            _ if quick => Rank::Number(view.numbers[row & view.stride]),
-            _ if view.ranks.odd.has(row) => Rank::Unknown,
-            (Some(&number), _) => Rank::Number(number),
-            (_, Some(&instant)) => Rank::Moment(instant),
-            _ => Rank::Unknown,
+        let rank = match quick {
+            // All are then of one kind, whichever that is.
+            true => Some((Lane::Float, view.lane.expect("no row is quick without a lane").get(row))),
+            false => view.lane.filter(|_| !view.ranks.odd.has(row)).map(|lane| (view.ranks.lane, lane.get(row))),
         };
         Ok(Self { rank, column: view.column, row, context: view.context })
     }

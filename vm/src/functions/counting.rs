@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use shardpath_scalar::number::Integer;
 
 use super::{Example, Vote};
-use crate::kernels::convert::Mostly;
+use crate::kernels::convert::{Mostly, MostlyInt};
 use crate::keys::Key;
 use crate::lift::Supplied;
 use crate::state::Variable;
@@ -51,19 +51,19 @@ functions! {
 kernel! {
     /// Adds a step to the variable, and gives the count.
     #[merge(Merge::Sum)]
-    pub fn count_up(step: i64, count: &mut Variable) -> Result<Mostly<'a, i64>, Fault> {
+    pub fn count_up(step: i64, count: &mut Variable) -> Result<MostlyInt<'a>, Fault> {
         step_up(count.0.get_or_insert_default(), step)
     }
 
     /// Adds one to the count of a key, and gives that count.
     #[merge(Merge::ByKey(&Merge::Sum))]
-    pub fn count_key(key: Key<'_>, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
+    pub fn count_key(key: Key<'_>, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
         step_up(counts.entry(key), 1)
     }
 
     /// Adds one to the count of a key if `counted`, and gives that count.
     #[merge(Merge::ByKey(&Merge::Sum))]
-    pub fn count_key_if(key: Key<'_>, counted: bool, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
+    pub fn count_key_if(key: Key<'_>, counted: bool, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
         step_up(counts.entry(key), counted.into())
     }
 
@@ -98,9 +98,9 @@ kernel! {
 
     /// Adds one to the count of a key's printed form.
     #[merge(Merge::ByKey(&Merge::Sum))]
-    pub fn count_printed(key: Key<'_>, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
+    pub fn count_printed(key: Key<'_>, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
         #[inline(never)]
-        fn count_other<'a>(key: &Value, counts: &mut Table) -> Result<Mostly<'a, i64>, Fault> {
+        fn count_other<'a>(key: &Value, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
             count_key(Key::new(&key.to_string().into()), counts)
         }
         if key.ticket.is_some() { count_key(key, counts) } else { count_other(key.value, counts) }
@@ -113,28 +113,26 @@ kernel! {
 }
 
 #[inline(always)]
-fn step_up<'a>(count: &mut Value<'static>, step: i64) -> Result<Mostly<'a, i64>, Fault> {
+fn step_up<'a>(count: &mut Value<'static>, step: i64) -> Result<MostlyInt<'a>, Fault> {
     if let Value::Int(count) = count
         && let Some(next) = count.checked_add(step)
     {
         *count = next;
         return Ok(Mostly::Usual(next));
     }
-    if count.is_none() {
-        *count = step.into();
-        return Ok(Mostly::Usual(step));
-    }
     step_up_slowly(count, step)
 }
 
 #[cold]
-fn step_up_slowly<'a>(count: &mut Value<'static>, step: i64) -> Result<Mostly<'a, i64>, Fault> {
+#[inline(never)]
+fn step_up_slowly<'a>(count: &mut Value<'static>, step: i64) -> Result<MostlyInt<'a>, Fault> {
     *count = match &*count {
+        Value::None => step.into(),
         Value::Float(count) => (count + step as f64).into(),
         Value::Bool(count) => i64::from(*count).saturating_add(step).into(),
         Value::Int(count) => Integer::from(BigInt::from(*count) + step).into(),
         Value::Big(count) => Integer::from(count.as_ref() + step).into(),
         other => return Err(Fault::misfit(other, "a number to count on from")),
     };
-    Ok(Mostly::Other(count.clone()))
+    Ok(count.clone().into())
 }

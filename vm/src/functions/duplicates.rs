@@ -3,7 +3,7 @@
 use shardpath_scalar::number;
 use smallvec::SmallVec;
 
-use crate::keys::{Key, KeyMap};
+use crate::keys::{KeyMap, NewKey};
 use crate::lift::{Rest, Verbatim};
 use crate::line::Line;
 use crate::{Context, List, Value};
@@ -17,12 +17,12 @@ pub(crate) struct Sightings {
 
 kernel! {
     /// Whether the key came before.
-    pub fn is_repeat(key: Key<'_>, seen: &mut KeyMap<()>) -> bool {
+    pub fn is_repeat(key: NewKey<'_>, seen: &mut KeyMap<()>) -> bool {
         !seen.place(key).1
     }
 
     /// How many earlier lines had the key.
-    pub fn count_earlier(key: Key<'_>, line_number: i64, seen: &mut KeyMap<Sightings>) -> i64 {
+    pub fn count_earlier(key: NewKey<'_>, line_number: i64, seen: &mut KeyMap<Sightings>) -> i64 {
         let (place, is_new) = seen.place(key);
         let sightings = &mut seen.values_mut()[place];
         sightings.earlier += i64::from(!is_new && sightings.latest_line != line_number);
@@ -31,7 +31,7 @@ kernel! {
     }
 
     /// Notes that this line has the key. If they are `wanted` it gives all such lines, or none if this is the first.
-    pub fn lines_of_key(key: Key<'_>, line_number: i64, wanted: bool, seen: &mut KeyMap<SmallVec<[i64; 2]>>) -> Option<List> {
+    pub fn lines_of_key(key: NewKey<'_>, line_number: i64, wanted: bool, seen: &mut KeyMap<SmallVec<[i64; 2]>>) -> Option<List> {
         let (place, _) = seen.place(key);
         let lines = &mut seen.values_mut()[place];
         if lines.last() != Some(&line_number) {

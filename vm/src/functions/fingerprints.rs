@@ -5,22 +5,16 @@ use std::io::{self, BufRead};
 use sha2::{Digest, Sha256};
 
 use crate::keys::Key;
-use crate::lift::{Open, Rest, Verbatim};
+use crate::lift::{Rest, Verbatim};
 use crate::line::Line;
-use crate::state::Variable;
-use crate::{Context, Effect, Fault, Kernel, Table, Value};
+use crate::state::Private;
+use crate::{Context, Effect, Kernel, Table, Value};
 
 /// The digest of the lines so far, once there is one.
 #[derive(Default)]
 pub(crate) struct RunningDigest(Option<Sha256>);
 
-impl Open for RunningDigest {
-    const FALLIBLE: bool = false;
-
-    fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
-        variable.private()
-    }
-}
+impl Private for RunningDigest {}
 
 /// The digest of the file, which a program that calls this must be given.
 pub static FILE_DIGEST: Kernel = Kernel::by_hand("file_digest", Effect::Line, |call, out| {

@@ -122,6 +122,7 @@ fn order_slowly(amount: &Value, extreme: &Value) -> Result<Option<Ordering>, Fau
 #[inline(always)]
 fn add_to(total: &mut Value<'static>, amount: f64) -> Result<f64, Fault> {
     #[cold]
+    #[inline(never)]
     fn start(total: &mut Value<'static>, amount: f64) -> Result<f64, Fault> {
         let sum = total_in(total)? + amount;
         *total = sum.into();

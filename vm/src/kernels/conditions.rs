@@ -5,7 +5,7 @@ use shardpath_scalar::number::{self, DecimalRange};
 use shardpath_scalar::pattern::Pattern;
 use shardpath_scalar::{address, text, window};
 
-use crate::keys::{Key, KeyMap, KeySet, hash, same};
+use crate::keys::{KeyMap, KeySet, NewKey, hash, same};
 use crate::lift::Object;
 use crate::state::Variable;
 use crate::{Effect, Fault, Kernel, Value};
@@ -190,7 +190,7 @@ kernel! {
     }
 
     /// The `count` that came with the key when it was first seen.
-    pub fn first_sighting(key: Key<'_>, count: i64, seen: &mut KeyMap<i64>) -> i64 {
+    pub fn first_sighting(key: NewKey<'_>, count: i64, seen: &mut KeyMap<i64>) -> i64 {
         let (place, is_new) = seen.place(key);
         let first = &mut seen.values_mut()[place];
         if is_new {

@@ -9,34 +9,56 @@ use crate::lift::{Call, Ret, Scalar};
 use crate::{BATCH_ROWS, Column, Context, Effect, Kernel, Mask, Rows, Value};
 
 /// A result of the usual type, or another value. A conversion leaves a misfit as it is, for the call to report.
-pub(crate) enum Mostly<'a, T> {
+///
+/// Where other values are rare they are boxed, so that the usual ones come back in registers.
+pub(crate) enum Mostly<T, Other> {
     Usual(T),
-    Other(Value<'a>),
+    Other(Other),
 }
 
-impl<'a, T: Ret<'a>> Ret<'a> for Mostly<'a, T> {
-    const LANE: Lane = T::LANE;
+/// A whole number, or rarely something else.
+pub(crate) type MostlyInt<'a> = Mostly<i64, Box<Value<'a>>>;
+
+impl<'a> From<Value<'a>> for MostlyInt<'a> {
+    fn from(value: Value<'a>) -> Self {
+        if let Value::Int(whole) = value { Self::Usual(whole) } else { Self::Other(value.into()) }
+    }
+}
+
+impl<'a> From<Box<Self>> for Value<'a> {
+    fn from(boxed: Box<Self>) -> Self {
+        *boxed
+    }
+}
+
+impl<'a, T: Ret<'a>, Other: Into<Value<'a>>> Ret<'a> for Mostly<T, Other> {
+    type Item = T::Item;
 
     #[inline(always)]
     fn store(self, out: &mut Column<'a>, row: usize) {
         match self {
             Self::Usual(value) => value.store(out, row),
-            Self::Other(value) => out.set(row, value),
+            Self::Other(value) => out.set(row, value.into()),
         }
     }
 
     #[inline(always)]
-    fn store_in_lane(self, out: &mut Column<'a>, row: usize, truths: &mut u64) {
+    fn store_in_lane(self, out: &mut Column<'a>, row: usize, item: &mut T::Item) {
+        #[cold]
+        #[inline(never)]
+        fn store_other<'a>(value: impl Into<Value<'a>>, out: &mut Column<'a>, row: usize) {
+            out.set_odd(row, value.into());
+        }
         match self {
-            Self::Usual(value) => value.store_in_lane(out, row, truths),
-            other => other.store(out, row),
+            Self::Usual(value) => value.store_in_lane(out, row, item),
+            Self::Other(value) => store_other(value, out, row),
         }
     }
 }
 
 #[cold]
 #[inline(never)]
-fn convert_slowly<'a, T: Scalar<'a>>(value: Value<'a>, context: &Context<'a>) -> Mostly<'a, T> {
+fn convert_slowly<'a, T: Scalar<'a>>(value: Value<'a>, context: &Context<'a>) -> Mostly<T, Value<'a>> {
     // In the lane, NaN is none-like, which the text `NaN` is not.
     let spells_nan = value.as_text().and_then(number::plain_float).is_some_and(f64::is_nan);
     T::convert(&value, context).filter(|_| !spells_nan).map_or(Mostly::Other(value), Mostly::Usual)
@@ -64,11 +86,11 @@ pub(crate) fn quick_int(value: &Value) -> Option<i64> {
 }
 
 kernel! {
-    fn parse_floats(value: &Value<'a>, context: &Context<'a>) -> Mostly<'a, f64> {
+    fn parse_floats(value: &Value<'a>, context: &Context<'a>) -> Mostly<f64, Value<'a>> {
         quick_float(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
     }
 
-    fn parse_ints(value: &Value<'a>, context: &Context<'a>) -> Mostly<'a, i64> {
+    fn parse_ints(value: &Value<'a>, context: &Context<'a>) -> Mostly<i64, Value<'a>> {
         quick_int(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
     }
 
@@ -81,7 +103,7 @@ kernel! {
 /// Prepares an argument that must be a whole number.
 pub static READ_INTS: Kernel = Kernel::by_hand("read_ints", Effect::Pure, |call, out| match call.rows {
     Rows::Many(rows) if out.open(Lane::Int, BATCH_ROWS) => {
-        let left = by_blocks(call.operands.get(0), rows, &mut out.ints, number::short_ints);
+        let left = by_blocks(call.operands.get(0), rows, &mut out.ints, if_short(number::short_ints));
         (parse_ints::KERNEL.run)(Call { rows: Rows::Many(&left), ..call }, out);
     }
     _ => (parse_ints::KERNEL.run)(call, out),
@@ -100,36 +122,43 @@ pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Colum
             (kernel.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
         }
         Rows::Many(rows) if out.open(Lane::Float, BATCH_ROWS) => {
-            let left = by_blocks(from, rows, &mut out.floats, number::short_floats);
+            let left = by_blocks(from, rows, &mut out.floats, if_short(number::short_floats));
             (kernel.run)(Call { rows: Rows::Many(&left), ..call }, out);
         }
         _ => (kernel.run)(call, out),
     }
 }
 
-/// Converts the blocks of a lane of text in which many rows are wanted, unless the first is over eight bytes long.
-/// `convert` gives a bit for each cell that it has done, and this gives the rows that are left.
+/// Converts the blocks of a lane of text in which many rows are wanted. `convert` is also given the first of those.
+/// It gives a bit for each cell that it has done, and this gives the rows that are left.
 #[inline(always)]
-fn by_blocks<'a, T>(
+pub(crate) fn by_blocks<'a, T>(
     from: &Column<'a>,
     rows: &Mask,
     lane: &mut [T],
-    mut convert: impl FnMut(&[&'a str; BLOCK], &mut [T; BLOCK]) -> u64,
+    mut convert: impl FnMut(&'a str, &[&'a str; BLOCK], &mut [T; BLOCK]) -> u64,
 ) -> Mask {
     let mut left = *rows;
     if from.lane == Lane::Text && !from.is_uniform() {
         let blocks = from.texts.as_chunks().0.iter().zip(lane.as_chunks_mut().0);
         for (((cells, results), left), odd) in blocks.zip(&mut left.0).zip(from.odd.0) {
             let wanted = *left & !odd;
-            if wanted.count_ones() as usize > BLOCK / 3 && cells[wanted.trailing_zeros() as usize].len() <= 8 {
-                *left &= !(wanted & convert(cells, results));
+            if wanted.count_ones() as usize > BLOCK / 3 {
+                *left &= !(wanted & convert(cells[wanted.trailing_zeros() as usize], cells, results));
             }
         }
     }
     left
 }
 
-/// Prepares an argument that is used as a key.
+#[inline(always)]
+fn if_short<T>(
+    convert: impl Fn(&[&str; BLOCK], &mut [T; BLOCK]) -> u64,
+) -> impl Fn(&str, &[&str; BLOCK], &mut [T; BLOCK]) -> u64 {
+    move |sample, cells, numbers| if sample.len() <= 8 { convert(cells, numbers) } else { 0 }
+}
+
+/// Prepares an argument that is used as a key, and comes again and again.
 pub static TICKETS: Kernel = Kernel::by_hand("tickets", Effect::Pure, tickets);
 
 fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
@@ -147,7 +176,8 @@ fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
 }
 
 kernel! {
-    fn hash_keys(key: &Value<'a>) -> Option<i64> {
+    /// Prepares an argument that is used as a key, and is mostly new.
+    pub fn hash_keys(key: &Value<'a>) -> Option<i64> {
         Some(Ticket::without_id(key.as_text()?.as_bytes()).0)
     }
 }

@@ -11,17 +11,21 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use shardpath_scalar::window::{self, BLOCK};
 
 use super::set::pack;
-use super::{KeySet, hash, hash_packed, hasher};
+use super::{hash, hash_packed, hasher, scaled};
+use crate::mask::{WORDS, each_bit};
 use crate::{BATCH_ROWS, Mask};
 
-/// So many keys get an id at first sight. Later ones must be among keys that repeat.
-pub(super) const FIRST_IDS: usize = 1 << 12;
-/// One in so many keys without an id is remembered, to tell whether they repeat.
-const SAMPLING: u32 = 32;
+/// So many keys get an id at first sight. Later ones do while keys come again.
+const FIRST_IDS: usize = 1 << 15;
+/// That is, while there are at most so many ids for each time that one was found. Keys that are drawn at random from
+/// as many as the directory can hold stay within it.
+const IDS_PER_HIT: usize = 256;
 /// Up to this size, the directory is so sparse that nearly every key is the first in its bucket.
 const SPARSE_BUCKETS: usize = 1 << 13;
 /// That makes 128 MiB.
 const MOST_BUCKETS: usize = 1 << 21;
+/// How many rows ahead of its lookup a key's bucket is fetched.
+const AHEAD: usize = 48;
 const WAYS: usize = 3;
 /// No key is packed like this, since its length would be 255.
 const TOO_LONG: [u64; 2] = [0, u64::MAX];
@@ -73,25 +77,13 @@ impl Bucket {
         })
     }
 
-    fn free_way(&self) -> Option<usize> {
-        self.ids.iter().position(|id| id.load(Relaxed) == 0)
-    }
-
-    /// Only the holder of the lock adds. A key that finds its bucket full goes without an id.
-    fn add(&self, key: [u64; 2], id: u32) -> bool {
-        let Some(way) = self.free_way() else { return false };
-        self.keys[way].iter().zip(key).for_each(|(word, part)| word.store(part, Relaxed));
-        self.ids[way].store(id, Release);
-        true
+    #[inline(always)]
+    fn taken(&self) -> usize {
+        self.ids.iter().map(|id| usize::from(id.load(Relaxed) != 0)).sum()
     }
 }
 
-#[inline(always)]
-fn bucket_of(buckets: &[Bucket], hash: u32) -> &Bucket {
-    &buckets[hash as usize & (buckets.len() - 1)]
-}
-
-/// Its size is a power of two.
+/// Its size is a power of two. A key whose bucket is full is in the next that has room.
 #[derive(Debug, Clone)]
 struct Directory(Arc<[Bucket]>);
 
@@ -100,26 +92,51 @@ impl Directory {
         Self((0..buckets).map(|_| Bucket::default()).collect())
     }
 
-    #[inline(always)]
-    fn bucket(&self, hash: u32) -> &Bucket {
-        bucket_of(&self.0, hash)
+    /// How many keys it takes.
+    fn capacity(&self) -> usize {
+        if self.0.len() < SPARSE_BUCKETS { self.0.len() / 16 } else { self.0.len() * (WAYS - 1) }
     }
 
-    /// Grows, if `keys` are too many for it.
-    fn make_room(&mut self, keys: usize) {
-        let room = |buckets: usize| if buckets < SPARSE_BUCKETS { buckets / 16 } else { buckets + buckets / 4 };
-        let mut buckets = self.0.len();
-        while keys > room(buckets) && buckets < MOST_BUCKETS {
-            buckets *= if buckets < SPARSE_BUCKETS { 4 } else { 2 };
-        }
-        if buckets > self.0.len() {
-            let old = std::mem::replace(self, Self::new(buckets));
-            for (key, id) in old.0.iter().flat_map(|bucket| bucket.keys.iter().zip(&bucket.ids)) {
-                if let (key, id @ 1..) = (key.each_ref().map(|word| word.load(Relaxed)), id.load(Relaxed)) {
-                    self.bucket(hash_packed(&hasher(), key)).add(key, id);
-                }
+    #[inline(always)]
+    fn prefetch(&self, hash: u32, further: usize) {
+        window::prefetch(self.0.as_ptr().wrapping_add(scaled(hash, self.0.len()) + further));
+    }
+
+    /// The key's id, or the bucket where it belongs.
+    #[inline(always)]
+    fn find(&self, key: [u64; 2], hash: u32) -> Result<u32, &Bucket> {
+        let mut at = scaled(hash, self.0.len());
+        loop {
+            match self.0[at].find(key, WAYS) {
+                0 if self.0[at].ids[WAYS - 1].load(Relaxed) == 0 => return Err(&self.0[at]),
+                0 => at = (at + 1) & (self.0.len() - 1),
+                id => return Ok(id),
             }
         }
+    }
+
+    /// The id that the key has, or else gets. Only the holder of the lock adds.
+    #[inline(always)]
+    fn add(&self, key: [u64; 2], hash: u32, id: u32) -> u32 {
+        self.find(key, hash).unwrap_or_else(|bucket| {
+            let way = bucket.taken();
+            bucket.keys[way].iter().zip(key).for_each(|(word, part)| word.store(part, Relaxed));
+            bucket.ids[way].store(id, Release);
+            id
+        })
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let step = if self.0.len() < MOST_BUCKETS / 16 { 4 } else { 2 };
+        let (larger, hasher) = (Self::new(self.0.len() * step), hasher());
+        for bucket in &*self.0 {
+            for (key, id) in bucket.keys.iter().zip(&bucket.ids).take(bucket.taken()) {
+                let key = key.each_ref().map(|word| word.load(Relaxed));
+                larger.add(key, hash_packed(&hasher, key), id.load(Relaxed));
+            }
+        }
+        *self = larger;
     }
 }
 
@@ -133,34 +150,24 @@ impl Default for Directory {
 struct Ledger {
     directory: Directory,
     ids: usize,
-    /// The hashes of a sample of the keys that had no id, and how often each has come.
-    sample: KeySet,
-    sightings: Vec<u8>,
-    /// How many of those have come again.
-    repeated: usize,
+    /// How often a key was found to have one.
+    hits: usize,
 }
 
 impl Ledger {
-    /// Whether these keys come so often that ids will pay. An id costs as much as several lookups without one.
-    fn repeat(&mut self, sampled: &[u32]) -> bool {
-        let mut is_frequent = |hash: u32| {
-            let (number, _) = self.sample.insert(hash.wrapping_mul(SAMPLING), &hash.to_le_bytes());
-            self.sightings.resize(self.sample.len(), 0);
-            self.sightings[number] = self.sightings[number].saturating_add(1);
-            self.repeated += usize::from(self.sightings[number] == 2);
-            self.sightings[number] > 3
-        };
-        sampled.iter().filter(|&&hash| is_frequent(hash)).count() * 2 >= sampled.len()
+    fn gives_ids(&self) -> bool {
+        let has_room = self.ids + BATCH_ROWS < MOST_BUCKETS * (WAYS - 1);
+        has_room && self.ids < FIRST_IDS.max(self.hits.saturating_mul(IDS_PER_HIT))
     }
 
+    #[inline(always)]
     fn id(&mut self, key: [u64; 2], hash: u32) -> u32 {
-        let bucket = self.directory.bucket(hash);
-        match bucket.find(key, WAYS) {
-            0 if bucket.add(key, self.ids as u32 + 1) => self.ids += 1,
-            id => return id,
+        if self.ids >= self.directory.capacity() {
+            self.directory.grow();
         }
-        self.directory.make_room(self.ids);
-        self.ids as u32
+        let id = self.directory.add(key, hash, self.ids as u32 + 1);
+        self.ids = self.ids.max(id as usize);
+        id
     }
 }
 
@@ -187,6 +194,10 @@ pub(crate) struct TicketBook {
     /// None while constants are folded: no run has begun, so there are no ids to give.
     shared: Option<Interner>,
     directory: Directory,
+    /// Those that the ledger has not been told of.
+    hits: usize,
+    /// The keys of the batch.
+    packed: Vec<[u64; 2]>,
 }
 
 impl TicketBook {
@@ -201,86 +212,96 @@ impl TicketBook {
         {
             self.directory = shared.lock().directory.clone();
         }
-        let (mut unknown, mut any_known) = (*rows, true);
-        let blocks = keys.as_chunks().0.iter().zip(tickets.as_chunks_mut().0).zip(&mut unknown.0);
-        for ((keys, tickets), unknown) in blocks.filter(|(_, wanted)| **wanted != 0) {
-            // Where one block has no known key, the next ones are not worth looking up.
-            if any_known && unknown.count_ones() as usize > BLOCK / 4 {
-                let known = *unknown & self.look_up(keys, tickets);
-                (*unknown, any_known) = (*unknown & !known, known != 0);
-            }
-        }
+        self.packed.resize(BATCH_ROWS, TOO_LONG);
+        let packed = self.packed.first_chunk_mut().expect("it has a batch of keys");
+        let unknown = *rows & !look_up(&self.directory, keys, rows, packed, tickets);
+
         let (mut new, hasher) = (Mask::NONE, hasher());
-        let mut sampled = smallvec::SmallVec::<[u32; BLOCK]>::new();
         unknown.each(|row| {
-            let Some(key) = pack(keys[row].as_bytes()) else {
-                return tickets[row] = Ticket::without_id(keys[row].as_bytes()).0;
+            let hash = match packed[row] {
+                TOO_LONG => hash(keys[row].as_bytes()),
+                key => hash_packed(&hasher, key),
             };
-            let hash = hash_packed(&hasher, key);
-            let bucket = any_known.then(|| self.directory.bucket(hash));
-            let id = bucket.map_or(0, |bucket| bucket.find(key, WAYS));
-            tickets[row] = Ticket::new(hash, id).0;
-            if id == 0 && bucket.is_none_or(|bucket| bucket.free_way().is_some()) {
-                new.set(row, true);
-                if hash < u32::MAX / SAMPLING {
-                    sampled.push(hash);
-                }
+            tickets[row] = Ticket::new(hash, 0).0;
+            self.directory.prefetch(hash, 1);
+        });
+        unknown.each(|row| {
+            let hash = Ticket(tickets[row]).hash();
+            match (packed[row] != TOO_LONG).then(|| self.directory.find(packed[row], hash)) {
+                Some(Ok(id)) => tickets[row] = Ticket::new(hash, id).0,
+                Some(Err(_)) => new.set(row, true),
+                None => {}
             }
         });
-        if let Some(shared) = self.shared.as_ref().filter(|_| !new.is_empty()) {
-            let mut ledger = shared.lock();
-            if ledger.ids < FIRST_IDS || ledger.repeat(&sampled) {
-                // The sample tells how many keys are to come, which spares growing step by step.
-                let expected = ledger.repeated * SAMPLING as usize;
-                ledger.directory.make_room(expected);
-                if ledger.directory.0.len() > SPARSE_BUCKETS {
-                    new.each(|row| window::prefetch(ledger.directory.bucket(Ticket(tickets[row]).hash())));
-                }
-                new.each(|row| {
-                    let (key, hash) = (pack(keys[row].as_bytes()).expect("it is short"), Ticket(tickets[row]).hash());
-                    tickets[row] = Ticket::new(hash, ledger.id(key, hash)).0;
-                });
-                shared.0.buckets.store(ledger.directory.0.len(), Relaxed);
-                self.directory.clone_from(&ledger.directory);
-            }
+        self.hits += (*rows & !unknown).count();
+        let Some(shared) = self.shared.as_ref().filter(|_| !new.is_empty()) else { return };
+        let mut ledger = shared.lock();
+        ledger.hits += std::mem::take(&mut self.hits);
+        if ledger.gives_ids() {
+            new.each(|row| {
+                let hash = Ticket(tickets[row]).hash();
+                tickets[row] = Ticket::new(hash, ledger.id(packed[row], hash)).0;
+            });
+            shared.0.buckets.store(ledger.directory.0.len(), Relaxed);
+            self.directory.clone_from(&ledger.directory);
         }
-    }
-
-    /// Gives the tickets of the keys that have an id, and a bit for each. It may miss a few. Short loops overlap
-    /// more of their loads than a long one.
-    #[inline(never)]
-    fn look_up(&self, keys: &[&str; BLOCK], tickets: &mut [i64; BLOCK]) -> u64 {
-        let mut packed = [[0; 2]; BLOCK];
-        for (packed, key) in packed.iter_mut().zip(keys) {
-            *packed = pack(key.as_bytes()).unwrap_or(TOO_LONG);
-        }
-        let (buckets, hasher) = (&*self.directory.0, hasher());
-        if buckets.len() <= SPARSE_BUCKETS {
-            return find_all::<1>(buckets, &packed, tickets, |key, _| hash_packed(&hasher, key));
-        }
-        for (&key, ticket) in packed.iter().zip(&mut *tickets) {
-            *ticket = hash_packed(&hasher, key).into();
-            window::prefetch(bucket_of(buckets, *ticket as u32));
-        }
-        find_all::<WAYS>(buckets, &packed, tickets, |_, hash| hash as u32)
     }
 }
 
-#[inline(always)]
-fn find_all<const WAYS: usize>(
-    buckets: &[Bucket],
-    keys: &[[u64; 2]; BLOCK],
-    tickets: &mut [i64; BLOCK],
-    hash: impl Fn([u64; 2], i64) -> u32,
-) -> u64 {
-    let mut found = 0;
-    for (&key, ticket) in keys.iter().zip(tickets).rev() {
-        let hash = hash(key, *ticket);
-        let id = bucket_of(buckets, hash).find(key, WAYS);
-        *ticket = Ticket::new(hash, id).0;
-        found = found * 2 + u64::from(id != 0);
+/// Packs the keys of the rows, gives tickets to most of those that have an id, and gives those rows.
+///
+/// Short loops overlap more of their loads than a long one.
+#[inline(never)]
+fn look_up(
+    directory: &Directory,
+    keys: &[&str; BATCH_ROWS],
+    rows: &Mask,
+    packed: &mut [[u64; 2]; BATCH_ROWS],
+    tickets: &mut [i64; BATCH_ROWS],
+) -> Mask {
+    let pack = |row: usize| pack(keys[row % BATCH_ROWS].as_bytes()).unwrap_or(TOO_LONG);
+    let (buckets, hasher, mut known) = (&*directory.0, hasher(), Mask::NONE);
+    let is_sparse = buckets.len() <= SPARSE_BUCKETS;
+    let is_dense = |&word: &usize| rows.0[word].count_ones() as usize > BLOCK / 4;
+    for word in 0..WORDS {
+        if !is_dense(&word) {
+            each_bit(word, rows.0[word], |row| packed[row] = pack(row));
+            continue;
+        }
+        let block = word * BLOCK..(word + 1) * BLOCK;
+        block.clone().for_each(|row| packed[row] = pack(row));
+        if is_sparse {
+            known.0[word] = find_block::<1>(buckets, word, packed, tickets, |key, _| hash_packed(&hasher, key));
+        } else {
+            block.for_each(|row| tickets[row] = hash_packed(&hasher, packed[row]).into());
+        }
     }
-    found
+    for word in (0..WORDS).filter(|word| !is_sparse && is_dense(word)) {
+        known.0[word] = find_block::<WAYS>(buckets, word, packed, tickets, |_, [own, later]| {
+            directory.prefetch(later as u32, 0);
+            own as u32
+        });
+    }
+    known
+}
+
+/// Looks among the first `WAYS` keys of each key's own bucket. `hash` is given the key, its ticket and a later one.
+#[inline(always)]
+fn find_block<const WAYS: usize>(
+    buckets: &[Bucket],
+    word: usize,
+    keys: &[[u64; 2]; BATCH_ROWS],
+    tickets: &mut [i64; BATCH_ROWS],
+    hash: impl Fn([u64; 2], [i64; 2]) -> u32,
+) -> u64 {
+    let mut found = [false; BLOCK];
+    for (at, found) in found.iter_mut().enumerate() {
+        let row = word % WORDS * BLOCK + at;
+        let hash = hash(keys[row], [tickets[row], tickets[(row + AHEAD) % BATCH_ROWS]]);
+        let id = buckets[scaled(hash, buckets.len())].find(keys[row], WAYS);
+        (tickets[row], *found) = (Ticket::new(hash, id).0, id != 0);
+    }
+    window::bits(&found)
 }
 
 #[cfg(test)]
@@ -316,7 +337,7 @@ mod tests {
 
     #[test]
     fn keys_that_never_repeat_stop_getting_ids() {
-        let ids = ids(&(0..30 * BATCH_ROWS).map(|n| n.to_string()).collect::<Vec<_>>());
+        let ids = ids(&(0..FIRST_IDS + 30 * BATCH_ROWS).map(|n| n.to_string()).collect::<Vec<_>>());
         assert!(ids.iter().max() < Some(&(FIRST_IDS + BATCH_ROWS)));
     }
 }

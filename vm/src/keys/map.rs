@@ -2,17 +2,22 @@
 
 use shardpath_scalar::{number, window};
 
-use super::interner::FIRST_IDS;
 use super::{KeySet, Ticket, hash};
-use crate::{BATCH_ROWS, Mask, Rows, Value};
+use crate::{BATCH_ROWS, Mask, Value};
 
-/// A value used as a key. As a kernel's parameter, it comes hashed.
+/// Any table has room for the places of so many ids.
+const FEW_IDS: usize = 1 << 12;
+
+/// A value used as a key. As a kernel's parameter, it comes hashed and, if such keys tend to come again, with an id.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Key<'k> {
+pub(crate) struct Key<'k, const RECURS: bool = true> {
     pub(crate) value: &'k Value<'k>,
     /// The text again, which only a key that is text has. With it, a lookup need not touch `value`.
     pub(crate) ticket: Option<(Ticket, &'k str)>,
 }
+
+/// A key of a check for duplicates. Most come once, so ids would not pay.
+pub(crate) type NewKey<'k> = Key<'k, false>;
 
 impl<'k> Key<'k> {
     #[inline(always)]
@@ -79,18 +84,15 @@ impl<V: Default> KeyMap<V> {
 
     /// The key's place among the values, and whether it has just been added.
     #[inline(always)]
-    pub(crate) fn place(&mut self, key: Key) -> (usize, bool) {
-        let Some((ticket, text)) = key.ticket else { return self.place_unprepared(key.value) };
-        let id = ticket.id();
-        if let Some(&place @ 1..) = self.places.get(id) {
-            return (place as usize - 1, false);
+    pub(crate) fn place<const RECURS: bool>(&mut self, key: Key<RECURS>) -> (usize, bool) {
+        match key.ticket {
+            None => self.place_unprepared(key.value),
+            Some((ticket, text)) if !RECURS => self.insert(ticket.hash(), text.as_bytes()),
+            Some((ticket, text)) => match self.places.get(ticket.id()) {
+                Some(&place @ 1..) => (place as usize - 1, false),
+                _ => self.place_and_remember(ticket, text),
+            },
         }
-        let (place, is_new) = self.insert(ticket.hash(), text.as_bytes());
-        // A small table among many must not have room for every id of the run.
-        if id > 0 && id <= FIRST_IDS + 8 * self.keys.len() {
-            self.remember(id, place);
-        }
-        (place, is_new)
     }
 
     #[inline(never)]
@@ -98,7 +100,21 @@ impl<V: Default> KeyMap<V> {
         Key::new(key).with_bytes(|hash, bytes| self.insert(hash, bytes))
     }
 
+    #[cold]
     #[inline(never)]
+    fn place_and_remember(&mut self, ticket: Ticket, text: &str) -> (usize, bool) {
+        let (id, (place, is_new)) = (ticket.id(), self.insert(ticket.hash(), text.as_bytes()));
+        // A small table among many must not have room for every id of the run.
+        if id > 0 && id <= FEW_IDS + 8 * self.keys.len() {
+            if id >= self.places.len() {
+                self.places.resize((id + 1).next_multiple_of(16), 0);
+            }
+            self.places[id] = place as u32 + 1;
+        }
+        (place, is_new)
+    }
+
+    #[inline(always)]
     fn insert(&mut self, hash: u32, key: &[u8]) -> (usize, bool) {
         let (place, is_new) = self.keys.insert(hash, key);
         if is_new {
@@ -109,15 +125,8 @@ impl<V: Default> KeyMap<V> {
         (place, is_new)
     }
 
-    #[cold]
-    fn remember(&mut self, id: usize, place: usize) {
-        self.places.resize(self.places.len().max(id + 1), 0);
-        self.places[id] = place as u32 + 1;
-    }
-
     /// Brings what a batch's lookups will touch into the cache.
-    pub(crate) fn prefetch(&self, tickets: &[i64], rows: Rows) {
-        let (Rows::Many(rows), Some(tickets)) = (rows, tickets.first_chunk::<BATCH_ROWS>()) else { return };
+    pub(crate) fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
         if self.keys.is_cached() {
             // The last shard's worker has them. Taking them all at once overlaps the transfers between the cores.
             if self.values.len() < rows.count() {
@@ -127,7 +136,7 @@ impl<V: Default> KeyMap<V> {
         }
         let ticket = |row: usize| Ticket(tickets[row % BATCH_ROWS]);
         let mut by_hash = *rows;
-        if self.places.len() > FIRST_IDS * 2 {
+        if self.places.len() > FEW_IDS * 2 {
             rows.each(|row| window::prefetch(self.places.as_ptr().wrapping_add(ticket(row).id())));
             by_hash = Mask::NONE;
             rows.each(|row| match self.places.get(ticket(row).id()) {
@@ -135,7 +144,7 @@ impl<V: Default> KeyMap<V> {
                 _ => by_hash.set(row, true),
             });
         }
-        by_hash.each(|row| self.keys.prefetch_slot(ticket(row).hash()));
+        by_hash.each(|row| self.keys.prefetch_bucket(ticket(row).hash()));
         // Where keys are nearly all new, as in a check for duplicates, a second pass would find nothing.
         if self.repeats > self.keys.len() / 8 {
             by_hash.each(|row| {

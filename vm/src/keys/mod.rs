@@ -11,7 +11,7 @@ use foldhash::fast::{FoldHasher, RandomState};
 
 pub use interner::Interner;
 pub(crate) use interner::{Ticket, TicketBook};
-pub(crate) use map::{Key, KeyMap};
+pub(crate) use map::{Key, KeyMap, NewKey};
 pub(crate) use set::KeySet;
 pub(crate) use shardpath_scalar::window::same;
 
@@ -25,6 +25,12 @@ fn hasher() -> FoldHasher<'static> {
 #[inline(always)]
 pub(crate) fn hash(key: &[u8]) -> u32 {
     set::pack(key).map_or_else(|| hash_with(hasher(), key), |packed| hash_packed(&hasher(), packed))
+}
+
+/// A hash as an index below `size`, a power of two. Its lowest bit never counts.
+#[inline(always)]
+fn scaled(hash: u32, size: usize) -> usize {
+    ((u64::from(hash) * size as u64) >> 32) as usize
 }
 
 #[inline(always)]

@@ -2,6 +2,8 @@
 
 use shardpath_scalar::window;
 
+use super::scaled;
+
 /// A key of up to 15 bytes, padded with zeros and followed by its length; or where a longer one is.
 type Packed = [[u8; 8]; 2];
 const LONG: u8 = 0xFF;
@@ -15,17 +17,29 @@ pub(super) fn pack(key: &[u8]) -> Option<[u64; 2]> {
     })
 }
 
-/// Keys stand in the order of insertion, behind a flat table of 8-byte slots.
+const WAYS: usize = 8;
+
+/// One cache line of slots, which fills from its start. All its hashes are compared at once, so finding a key or its
+/// place takes no branch that depends on the hash.
+#[derive(Debug, Clone, Default)]
+#[repr(C, align(64))]
+struct Bucket {
+    /// They are made odd, and zero marks a free slot.
+    hashes: [u32; WAYS],
+    numbers: [u32; WAYS],
+}
+
+/// Keys stand in the order of insertion, behind a flat table of their hashes and numbers.
 ///
-/// A slot holds a key's hash above its number plus one. Its home is the hash scaled to the table, so growing
-/// walks both tables in order and never touches a key.
+/// A key's home is its hash scaled to the table, so growing walks both tables in order and never touches a key.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct KeySet {
-    slots: Vec<u64>,
+    /// Their number is a power of two.
+    buckets: Vec<Bucket>,
     keys: Vec<Packed>,
     /// The long keys, end to end.
     bytes: Vec<u8>,
-    /// How many keys the slots take before they grow.
+    /// How many keys the buckets take before they grow.
     capacity: usize,
 }
 
@@ -46,21 +60,34 @@ impl KeySet {
 
     #[inline(always)]
     fn home(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+        scaled(hash, self.buckets.len())
     }
 
     /// The number of the key that `is_it` picks among those of this hash, or the free slot where it belongs.
     #[inline(always)]
     fn probe(&self, hash: u32, is_it: impl Fn(usize) -> bool) -> Result<usize, usize> {
         let mut at = self.home(hash);
-        while let Some(&slot @ 1..) = self.slots.get(at) {
-            let number = slot as u32 as usize - 1;
-            if (slot >> 32) as u32 == hash && is_it(number) {
-                return Ok(number);
+        while let Some(Bucket { hashes, numbers }) = self.buckets.get(at) {
+            let mut candidates = window::places_among(hashes, hash | 1);
+            while candidates != 0 {
+                let number = numbers[candidates.trailing_zeros() as usize % WAYS] as usize;
+                if is_it(number) {
+                    return Ok(number);
+                }
+                candidates &= candidates - 1;
             }
-            at = (at + 1) & (self.slots.len() - 1);
+            if let free @ 1.. = window::places_among(hashes, 0) {
+                return Err(at * WAYS + free.trailing_zeros() as usize % WAYS);
+            }
+            at = (at + 1) & (self.buckets.len() - 1);
         }
-        Err(at)
+        Err(0)
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, slot: usize, hash: u32, number: u32) {
+        let bucket = &mut self.buckets[slot / WAYS];
+        (bucket.hashes[slot % WAYS], bucket.numbers[slot % WAYS]) = (hash | 1, number);
     }
 
     #[inline(always)]
@@ -93,8 +120,8 @@ impl KeySet {
             Err(free) => free,
         };
         let packed = packed.unwrap_or_else(|| self.keep_long(key));
+        self.fill(free, hash, self.len() as u32);
         self.keys.push(packed.map(u64::to_le_bytes));
-        self.slots[free] = u64::from(hash) << 32 | self.len() as u64;
         (self.len() - 1, true)
     }
 
@@ -106,37 +133,35 @@ impl KeySet {
 
     #[inline(always)]
     pub(crate) fn is_cached(&self) -> bool {
-        self.slots.len() <= 1 << 16
+        self.buckets.len() <= 1 << 12
     }
 
     #[cold]
     fn grow(&mut self) {
-        // Growing is a pass over every slot, so it is done in big steps while the table is small beside any memory.
-        let size = (self.slots.len() * if self.slots.len() <= 1 << 21 { 4 } else { 2 }).max(128);
-        let mut old = std::mem::replace(&mut self.slots, vec![0; size]);
-        // Whether a slot is taken cannot be predicted, so the taken ones are first gathered without a branch.
-        let mut taken = 0;
-        for at in 0..old.len() {
-            let slot = old[at];
-            old[taken] = slot;
-            taken += usize::from(slot != 0);
-        }
-        for &slot in &old[..taken] {
-            let mut at = self.home((slot >> 32) as u32);
-            while self.slots[at] != 0 {
-                at = (at + 1) & (size - 1);
-            }
-            self.slots[at] = slot;
-        }
-        // A small table stays sparse, because a second probe is a mispredicted branch. A large one saves memory.
-        self.capacity = if self.is_cached() { size / 16 } else { size / 8 * 5 };
         assert!(self.len() < u32::MAX as usize / 2, "a table has at most two billion keys");
+        // Growing is a pass over every slot, so it is done in big steps while the table is small beside any memory.
+        let size = (self.buckets.len() * if self.buckets.len() < 1 << 17 { 4 } else { 2 }).max(2);
+        let old = std::mem::replace(&mut self.buckets, vec![Bucket::default(); size]);
+        // Looking into a bucket that has just been written to would have to wait for that.
+        let mut taken = vec![0u8; size];
+        for Bucket { hashes, numbers } in &old {
+            for (&hash, &number) in hashes.iter().zip(numbers).take_while(|(hash, _)| **hash != 0) {
+                let mut at = self.home(hash);
+                while usize::from(taken[at]) == WAYS {
+                    at = (at + 1) & (size - 1);
+                }
+                self.fill(at * WAYS + usize::from(taken[at]), hash, number);
+                taken[at] += 1;
+            }
+        }
+        // A small table stays sparse, because a full bucket is a mispredicted branch. A large one saves memory.
+        self.capacity = if self.is_cached() { size * WAYS / 2 } else { size * WAYS / 16 * 13 };
     }
 
-    /// Brings a key's home slot into the cache. Doing so for a batch ahead of the lookups overlaps the cache misses.
+    /// Brings a key's home into the cache. Doing so for a batch ahead of the lookups overlaps the cache misses.
     #[inline(always)]
-    pub(crate) fn prefetch_slot(&self, hash: u32) {
-        window::prefetch(self.slots.as_ptr().wrapping_add(self.home(hash)));
+    pub(crate) fn prefetch_bucket(&self, hash: u32) {
+        window::prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)));
     }
 
     /// Brings the first key of this hash into the cache, and gives its number.

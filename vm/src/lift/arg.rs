@@ -4,10 +4,11 @@ use std::any::Any;
 
 use shardpath_scalar::date::DateTime;
 use shardpath_scalar::number::Integer;
+use shardpath_scalar::window::BLOCK;
 
 use super::{Binding, Operands};
-use crate::column::{Lane, Spot};
-use crate::kernels::convert::{READ_FLOATS, READ_INTS, TICKETS};
+use crate::column::{Blocks, Lane, Spot};
+use crate::kernels::convert::{READ_FLOATS, READ_INTS, TICKETS, hash_keys};
 use crate::keys::{Key, Ticket};
 use crate::{Column, Context, Effect, Fault, Mask, Prepare, Role, Value};
 
@@ -34,9 +35,7 @@ pub(crate) struct Operand<'c, 'a, T> {
     column: &'c Column<'a>,
     place: usize,
     context: &'c Context<'a>,
-    /// Longer than `stride`.
-    lane: &'c [T],
-    stride: usize,
+    lane: Blocks<'c, T>,
     quick_spot: Spot<'a>,
     spot: &'c mut Spot<'a>,
 }
@@ -47,17 +46,16 @@ impl<'c, 'a, T: Scalar<'a>> Operand<'c, 'a, T> {
     fn bind(binding: &mut Binding<'c, 'a>) -> Self {
         let place = binding.call.operands.place();
         let column = binding.call.operands.next();
-        let lane = T::lane(column).filter(|lane| lane.len() > column.stride());
+        let lane = T::lane(column).and_then(|lane| column.blocks(lane));
         binding.add_odd(if lane.is_some() { &column.odd } else { &Mask::ALL });
-        let (lane, stride) = lane.map_or((&T::no_lane()[..], 0), |lane| (lane, column.stride()));
+        let lane = lane.unwrap_or(Blocks::repeating(T::no_lane()));
         let spot = binding.spots.next().expect("a kernel has at most ten parameters");
-        Self { column, place, context: binding.call.context, lane, stride, quick_spot: Spot::default(), spot }
+        Self { column, place, context: binding.call.context, lane, quick_spot: Spot::default(), spot }
     }
 
     #[inline(always)]
     fn in_lane(&self, row: usize) -> T {
-        // SAFETY: the lane is longer than `stride`, and masking gives no more than that.
-        unsafe { *self.lane.get_unchecked(row & self.stride) }
+        self.lane.get(row)
     }
 
     #[inline(always)]
@@ -82,8 +80,8 @@ pub(crate) trait Scalar<'a>: Copy + Into<Value<'a>> {
 
     fn lane<'c>(column: &'c Column<'a>) -> Option<&'c [Self]>;
 
-    /// One item, which stands in for a lane that a column lacks.
-    fn no_lane<'c>() -> &'c [Self; 1];
+    /// A block that stands in for a lane that a column lacks.
+    fn no_lane<'c>() -> &'c [Self; BLOCK];
 
     fn convert(value: &Value<'a>, context: &Context<'a>) -> Option<Self>;
 }
@@ -91,8 +89,8 @@ pub(crate) trait Scalar<'a>: Copy + Into<Value<'a>> {
 impl<'a> Scalar<'a> for &'a str {
     const WANTED: &'static str = "text";
 
-    fn no_lane<'c>() -> &'c [Self; 1] {
-        &[""]
+    fn no_lane<'c>() -> &'c [Self; BLOCK] {
+        &[""; BLOCK]
     }
 
     #[inline(always)]
@@ -109,8 +107,8 @@ impl<'a> Scalar<'a> for &'a str {
 impl<'a> Scalar<'a> for f64 {
     const WANTED: &'static str = "a number";
 
-    fn no_lane<'c>() -> &'c [Self; 1] {
-        &[0.0]
+    fn no_lane<'c>() -> &'c [Self; BLOCK] {
+        &[0.0; BLOCK]
     }
 
     fn prepare() -> Prepare {
@@ -131,8 +129,8 @@ impl<'a> Scalar<'a> for f64 {
 impl<'a> Scalar<'a> for i64 {
     const WANTED: &'static str = "a whole number of at most 18 digits";
 
-    fn no_lane<'c>() -> &'c [Self; 1] {
-        &[0]
+    fn no_lane<'c>() -> &'c [Self; BLOCK] {
+        &[0; BLOCK]
     }
 
     fn prepare() -> Prepare {
@@ -159,8 +157,8 @@ impl<'a> Scalar<'a> for i64 {
 impl<'a> Scalar<'a> for DateTime {
     const WANTED: &'static str = "a date";
 
-    fn no_lane<'c>() -> &'c [Self; 1] {
-        &[DateTime::EPOCH]
+    fn no_lane<'c>() -> &'c [Self; BLOCK] {
+        &[DateTime::EPOCH; BLOCK]
     }
 
     fn lane<'c>(_: &'c Column<'a>) -> Option<&'c [Self]> {
@@ -286,18 +284,18 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for &'r Value<'a> {
     }
 }
 
-impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
+impl<'r, 'c, 'a: 'c + 'r, const RECURS: bool> Arg<'r, 'c, 'a> for Key<'r, RECURS> {
     type View = (Operand<'c, 'a, &'a str>, Operand<'c, 'a, i64>);
     const FALLIBLE: bool = false;
 
     fn prepare() -> Prepare {
-        Prepare::Beside(&TICKETS)
+        Prepare::Beside(if RECURS { &TICKETS } else { &hash_keys::KERNEL })
     }
 
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
         let view: Self::View = (Operand::bind(binding), Operand::bind(binding));
-        binding.tickets = view.1.lane;
+        binding.tickets = view.1.lane.whole();
         view
     }
 

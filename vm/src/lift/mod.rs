@@ -8,13 +8,15 @@ mod operands;
 mod ret;
 mod stateful;
 
-use crate::column::Spot;
+use shardpath_scalar::window::BLOCK;
+
+use crate::column::{Lane, Spot};
 use crate::mask::{WORDS, each_bit};
-use crate::{Column, Context, Fault, Mask, Merge, Rows, State, Target};
+use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Merge, Rows, State, Target};
 
 pub(crate) use arg::{Arg, Object, Optional, Printed, Qualifier, Rest, Scalar, Supplied};
 pub(crate) use operands::Operands;
-pub(crate) use ret::{Flagged, Ret, Verbatim};
+pub(crate) use ret::{Flagged, Item, Ret, Verbatim};
 pub(crate) use stateful::{Open, Total, total_in};
 
 /// What a kernel touches besides its operands. The planner reads nothing else about it.
@@ -122,9 +124,11 @@ pub(crate) struct Binding<'c, 'a> {
     /// The operand that names the variable.
     name: Option<&'c Column<'a>>,
     /// The tickets of the call's key, for its table to prefetch.
-    tickets: &'c [i64],
+    tickets: Option<&'c [i64; BATCH_ROWS]>,
     /// The rows on which some operand is not in the lane that its parameter wants.
     pub(crate) odd: &'c mut Mask,
+    /// The lane of the first comparand's ranks, which tells numbers from dates.
+    pub(crate) ranks: Option<Lane>,
     spots: std::slice::IterMut<'c, Spot<'a>>,
 }
 
@@ -139,7 +143,7 @@ impl<'c, 'a> Binding<'c, 'a> {
     #[inline(always)]
     pub(crate) fn new(mut call: Call<'c, 'a>, Room { odd, spots }: &'c mut Room<'a>) -> Self {
         let name = (call.target == Target::Computed).then(|| call.operands.next());
-        Self { call, name, tickets: &[], odd, spots: spots.iter_mut() }
+        Self { call, name, tickets: None, odd, ranks: None, spots: spots.iter_mut() }
     }
 
     #[inline(always)]
@@ -151,8 +155,8 @@ impl<'c, 'a> Binding<'c, 'a> {
     }
 }
 
-/// The loop of every lifted kernel. `body(row, quick)` is inlined twice: once for 64 rows at a time that are all
-/// in their lanes, and once for the general case.
+/// The loop of every lifted kernel. `body(row, quick)` is inlined for each of three kinds of block: a full one whose
+/// rows are all in their lanes, which the compiler can unroll and vectorise; such a block with gaps; and any other.
 #[inline(always)]
 pub(crate) fn drive<'a, R: Ret<'a>>(
     rows: Rows,
@@ -169,27 +173,46 @@ pub(crate) fn drive<'a, R: Ret<'a>>(
         Rows::Many(mask) => (0, &mask.0[..]),
     };
     // Only this kernel writes the column, so its lane is open or already this one.
-    out.open(R::LANE, if let Rows::One(row) = rows { row + 1 } else { crate::BATCH_ROWS });
-    for (word, &bits) in (start..).zip(words) {
+    out.open(R::Item::LANE, if let Rows::One(row) = rows { row + 1 } else { BATCH_ROWS });
+    // Out of the column, the lane's address stays in a register.
+    let mut lane = R::Item::lane(out).map(std::mem::take);
+    for (word, &bits) in (start..).zip(words).filter(|(_, bits)| **bits != 0) {
         let (word, mut truths) = (word % WORDS, 0);
-        if odd.0[word] & bits == 0 {
-            each_bit(
-                word,
-                bits,
-                #[inline(always)]
-                |row| body(row, true).store_in_lane(out, row, &mut truths),
-            );
-        } else {
+        let mut block = lane.as_mut().map(|lane| &mut lane.as_chunks_mut::<BLOCK>().0[word]);
+        macro_rules! each_row {
+            ($quick:literal) => {
+                each_bit(
+                    word,
+                    bits,
+                    #[inline(always)]
+                    |row| {
+                        let mut own = R::Item::default();
+                        let item = block.as_mut().map_or(&mut own, |block| &mut block[row % BLOCK]);
+                        body(row, $quick).store_in_lane(out, row, item);
+                        truths |= u64::from(own.is_true()) << (row % BLOCK);
+                    },
+                )
+            };
+        }
+        if odd.0[word] & bits != 0 {
             // Where registers run short, it is this loop that must do without.
             std::hint::cold_path();
-            each_bit(
-                word,
-                bits,
-                #[inline(always)]
-                |row| body(row, false).store_in_lane(out, row, &mut truths),
-            );
+            each_row!(false);
+        } else if bits == u64::MAX && matches!(R::Item::LANE, Lane::Bool | Lane::Int | Lane::Float) {
+            // Other results cost so much more than their loop that they need no third.
+            let mut own = [R::Item::default(); BLOCK];
+            for (at, item) in block.unwrap_or(&mut own).iter_mut().enumerate() {
+                let row = word * BLOCK + at % BLOCK;
+                body(row, true).store_in_lane(out, row, item);
+            }
+            truths = R::Item::truths(&own);
+        } else {
+            each_row!(true);
         }
         out.truths.0[word] |= truths;
+    }
+    if let Some((place, lane)) = R::Item::lane(out).zip(lane) {
+        *place = lane;
     }
 }
 
@@ -223,7 +246,7 @@ macro_rules! kernel {
                     effect = <$type as Arg>::EFFECT;
                 })*
                 let fallible = <$result as Ret>::FALLIBLE $(|| <$type as Arg>::FALLIBLE)*;
-                let gives_truths = matches!(<$result as Ret>::LANE, $crate::column::Lane::Bool);
+                let gives_truths = matches!(<<$result as Ret>::Item as $crate::lift::Item>::LANE, $crate::column::Lane::Bool);
                 $crate::Kernel { name: stringify!($name), effect, fallible, gives_truths, merge: None, params, run }
                     $(.merging($merge))?
             }

@@ -5,22 +5,82 @@ use std::borrow::Cow;
 use shardpath_scalar::date::{Date, DateTime};
 use shardpath_scalar::number::Integer;
 use shardpath_scalar::text;
+use shardpath_scalar::window::{self, BLOCK};
 
 use crate::column::Lane;
 use crate::{Column, Fault, List, Table, Value};
 
 /// A result for one row.
 pub(crate) trait Ret<'a>: Sized {
-    const LANE: Lane = Lane::Open;
+    /// What its lane holds.
+    type Item: Item<'a>;
     const FALLIBLE: bool = false;
 
     fn store(self, out: &mut Column<'a>, row: usize);
 
-    /// Stores into a column whose lane is known to be `LANE`. Truths gather in a register, 64 at a time.
+    /// Stores into a column whose lane has been taken out of it. `item` is the row's place in that.
     #[inline(always)]
-    fn store_in_lane(self, out: &mut Column<'a>, row: usize, _truths: &mut u64) {
+    fn store_in_lane(self, out: &mut Column<'a>, row: usize, _item: &mut Self::Item) {
         self.store(out, row);
     }
+}
+
+/// What a lane holds for a row. That is `()` for a result whose type does not tell its lane.
+pub(crate) trait Item<'a>: Copy + Default {
+    const LANE: Lane;
+
+    /// Truths have none, since they are kept as bits.
+    #[inline(always)]
+    fn lane<'c>(_: &'c mut Column<'a>) -> Option<&'c mut Vec<Self>> {
+        None
+    }
+
+    #[inline(always)]
+    fn is_true(self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn truths(_: &[Self; BLOCK]) -> u64 {
+        0
+    }
+}
+
+impl Item<'_> for () {
+    const LANE: Lane = Lane::Open;
+}
+
+impl Item<'_> for bool {
+    const LANE: Lane = Lane::Bool;
+
+    #[inline(always)]
+    fn is_true(self) -> bool {
+        self
+    }
+
+    #[inline(always)]
+    fn truths(block: &[Self; BLOCK]) -> u64 {
+        window::bits(block)
+    }
+}
+
+macro_rules! lane_items {
+    ($($type:ty: $lane:ident, $field:ident;)*) => {$(
+        impl<'a> Item<'a> for $type {
+            const LANE: Lane = Lane::$lane;
+
+            #[inline(always)]
+            fn lane<'c>(column: &'c mut Column<'a>) -> Option<&'c mut Vec<Self>> {
+                Some(&mut column.$field)
+            }
+        }
+    )*};
+}
+
+lane_items! {
+    i64: Int, ints;
+    f64: Float, floats;
+    &'a str: Text, texts;
 }
 
 /// Text that is not to be trimmed, as that of every other result is.
@@ -30,9 +90,9 @@ pub(crate) struct Verbatim<T>(pub(crate) T);
 pub(crate) struct Flagged<T>(pub(crate) T, pub(crate) Option<Fault>);
 
 macro_rules! lane_rets {
-    ($($type:ty: $lane:ident, |$value:pat_param| $plain:expr, |$item:ident, $out:ident, $row:ident, $truths:ident| $store:expr;)*) => {$(
+    ($($type:ty => $item:ty, |$value:pat_param| $plain:expr;)*) => {$(
         impl<'a> Ret<'a> for $type {
-            const LANE: Lane = Lane::$lane;
+            type Item = $item;
 
             #[inline(always)]
             fn store(self, out: &mut Column<'a>, row: usize) {
@@ -41,28 +101,28 @@ macro_rules! lane_rets {
             }
 
             #[inline(always)]
-            fn store_in_lane(self, $out: &mut Column<'a>, $row: usize, $truths: &mut u64) {
+            fn store_in_lane(self, _: &mut Column<'a>, _: usize, item: &mut $item) {
                 let $value = self;
-                #[allow(clippy::redundant_locals, reason = "most types are stored as they are")]
-                let $item = $plain;
-                $store;
+                *item = $plain;
             }
         }
     )*};
 }
 
 lane_rets! {
-    bool: Bool, |truth| truth, |truth, _out, row, truths| *truths |= u64::from(truth) << (row % 64);
-    i64: Int, |number| number, |number, out, row, _truths| out.ints[row] = number;
-    usize: Int, |count| count as i64, |count, out, row, _truths| out.ints[row] = count;
-    f64: Float, |number| number, |number, out, row, _truths| out.floats[row] = number;
-    &'a str: Text, |cell| text::strip(cell), |cell, out, row, _truths| out.texts[row] = cell;
-    Verbatim<&'a str>: Text, |Verbatim(cell)| cell, |cell, out, row, _truths| out.texts[row] = cell;
+    bool => bool, |truth| truth;
+    i64 => i64, |number| number;
+    usize => i64, |count| count as i64;
+    f64 => f64, |number| number;
+    &'a str => &'a str, |cell| text::strip(cell);
+    Verbatim<&'a str> => &'a str, |Verbatim(cell)| cell;
 }
 
 macro_rules! boxed_rets {
     ($($type:ty),*) => {$(
         impl<'a> Ret<'a> for $type {
+            type Item = ();
+
             #[inline(always)]
             fn store(self, out: &mut Column<'a>, row: usize) {
                 out.set(row, self.into());
@@ -74,6 +134,8 @@ macro_rules! boxed_rets {
 boxed_rets!(Date, DateTime, Integer, List, Table);
 
 impl<'a> Ret<'a> for () {
+    type Item = ();
+
     #[inline(always)]
     fn store(self, out: &mut Column<'a>, row: usize) {
         out.odd.set(row, true);
@@ -81,6 +143,8 @@ impl<'a> Ret<'a> for () {
 }
 
 impl<'a> Ret<'a> for Value<'a> {
+    type Item = ();
+
     #[inline(always)]
     fn store(self, out: &mut Column<'a>, row: usize) {
         match self {
@@ -94,6 +158,8 @@ impl<'a> Ret<'a> for Value<'a> {
 }
 
 impl<'a> Ret<'a> for Verbatim<Value<'a>> {
+    type Item = ();
+
     #[inline(always)]
     fn store(self, out: &mut Column<'a>, row: usize) {
         out.set(row, self.0);
@@ -101,7 +167,7 @@ impl<'a> Ret<'a> for Verbatim<Value<'a>> {
 }
 
 impl<'a, T: Ret<'a>> Ret<'a> for Option<T> {
-    const LANE: Lane = T::LANE;
+    type Item = T::Item;
     const FALLIBLE: bool = T::FALLIBLE;
 
     #[inline(always)]
@@ -113,9 +179,9 @@ impl<'a, T: Ret<'a>> Ret<'a> for Option<T> {
     }
 
     #[inline(always)]
-    fn store_in_lane(self, out: &mut Column<'a>, row: usize, truths: &mut u64) {
+    fn store_in_lane(self, out: &mut Column<'a>, row: usize, item: &mut T::Item) {
         match self {
-            Some(value) => value.store_in_lane(out, row, truths),
+            Some(value) => value.store_in_lane(out, row, item),
             None => ().store(out, row),
         }
     }
@@ -123,7 +189,7 @@ impl<'a, T: Ret<'a>> Ret<'a> for Option<T> {
 
 /// A fault leaves the value None.
 impl<'a, T: Ret<'a>> Ret<'a> for Result<T, Fault> {
-    const LANE: Lane = T::LANE;
+    type Item = T::Item;
     const FALLIBLE: bool = true;
 
     #[inline(always)]
@@ -135,16 +201,16 @@ impl<'a, T: Ret<'a>> Ret<'a> for Result<T, Fault> {
     }
 
     #[inline(always)]
-    fn store_in_lane(self, out: &mut Column<'a>, row: usize, truths: &mut u64) {
+    fn store_in_lane(self, out: &mut Column<'a>, row: usize, item: &mut T::Item) {
         match self {
-            Ok(value) => value.store_in_lane(out, row, truths),
+            Ok(value) => value.store_in_lane(out, row, item),
             Err(fault) => Flagged((), Some(fault)).store(out, row),
         }
     }
 }
 
 impl<'a, T: Ret<'a>> Ret<'a> for Flagged<T> {
-    const LANE: Lane = T::LANE;
+    type Item = T::Item;
     const FALLIBLE: bool = true;
 
     #[inline(always)]
@@ -156,8 +222,8 @@ impl<'a, T: Ret<'a>> Ret<'a> for Flagged<T> {
     }
 
     #[inline(always)]
-    fn store_in_lane(self, out: &mut Column<'a>, row: usize, truths: &mut u64) {
-        self.0.store_in_lane(out, row, truths);
+    fn store_in_lane(self, out: &mut Column<'a>, row: usize, item: &mut T::Item) {
+        self.0.store_in_lane(out, row, item);
         if let Some(fault) = self.1 {
             out.add_fault(row, fault);
         }

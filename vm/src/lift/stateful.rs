@@ -2,18 +2,21 @@
 
 use super::{Arg, Binding};
 use crate::state::Variable;
-use crate::{Column, Context, Effect, Fault, Role, Rows, State, Target, Value};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Mask, Role, Rows, State, Target, Value};
 
 /// A form in which a kernel can take its variable, as `&mut Self`.
 pub(crate) trait Open {
     /// Whether rules can put something else into the variable.
     const FALLIBLE: bool = true;
 
-    /// Looks into the variable, and starts it if it is unset. For a fixed variable this happens once a batch.
+    /// Looks into the variable, and starts it if it is unset.
     fn open(variable: &mut Variable) -> Result<&mut Self, Fault>;
 
+    /// Whether opening would neither fail nor start it.
+    fn is_ready(variable: &Variable) -> bool;
+
     /// Brings what the rows' keys will need into the cache.
-    fn prefetch(&self, _tickets: &[i64], _rows: Rows) {}
+    fn prefetch(&self, _tickets: &[i64; BATCH_ROWS], _rows: &Mask) {}
 }
 
 /// The call's variable, or the way to each row's.
@@ -51,21 +54,15 @@ fn lend_state<'c>(binding: &mut Binding<'c, '_>) -> &'c mut State {
     binding.call.state.take().expect("a kernel takes the state once, in the ordered turn")
 }
 
-/// A variable that is opened by the first row that gets as far as needing it.
+/// A variable that was opened for the whole call, or is left to each row that gets as far as needing it.
 pub(crate) struct Opening<'c, 'a, T> {
     opened: Option<&'c mut T>,
     lent: Option<Lent<'c, 'a>>,
-    tickets: &'c [i64],
-    rows: Rows<'c>,
 }
 
 #[inline(never)]
-fn open<'v, T: Open>(variable: &'v mut Variable, tickets: &[i64], rows: Rows) -> Result<&'v mut T, Fault> {
-    let opened = T::open(variable)?;
-    if let Rows::Many(_) = rows {
-        opened.prefetch(tickets, rows);
-    }
-    Ok(opened)
+fn open<T: Open>(variable: &mut Variable) -> Result<&mut T, Fault> {
+    T::open(variable)
 }
 
 impl<'r, 'c: 'r, 'a: 'c, T: Open + 'c> Arg<'r, 'c, 'a> for &'r mut T {
@@ -76,24 +73,27 @@ impl<'r, 'c: 'r, 'a: 'c, T: Open + 'c> Arg<'r, 'c, 'a> for &'r mut T {
 
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-        Opening { opened: None, lent: Some(Lent::bind(binding)), tickets: binding.tickets, rows: binding.call.rows }
+        match Lent::bind(binding) {
+            Lent::Fixed(variable) if T::is_ready(variable) => {
+                let opened = T::open(variable).expect("it is ready");
+                if let (Some(tickets), Rows::Many(rows)) = (binding.tickets, binding.call.rows) {
+                    opened.prefetch(tickets, rows);
+                }
+                Opening { opened: Some(opened), lent: None }
+            }
+            lent => {
+                binding.add_odd(&Mask::ALL);
+                Opening { opened: None, lent: Some(lent) }
+            }
+        }
     }
 
     #[inline(always)]
-    fn read(view: &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
-        if view.opened.is_none() {
-            std::hint::cold_path();
-            // A single row opens it for itself. For many it is tried first, as a misfit must stay lent.
-            if let (Some(Lent::Fixed(variable)), Rows::Many(_)) = (&mut view.lent, view.rows) {
-                T::open(variable)?;
-                if let Some(Lent::Fixed(variable)) = view.lent.take() {
-                    view.opened = Some(open(variable, view.tickets, view.rows)?);
-                }
-            }
-        }
+    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         match (&mut view.opened, &mut view.lent) {
             (Some(opened), _) => Ok(opened),
-            (_, lent) => open(lent.as_mut().expect("it is lent until it is opened").variable(row), &[], Rows::One(row)),
+            (_, Some(lent)) if !quick => open(lent.variable(row)),
+            _ => unreachable!("no row is quick unless the variable is open"),
         }
     }
 }

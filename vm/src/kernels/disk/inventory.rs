@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Disk, in_parallel};
-use crate::lift::{Call, Open, Verbatim};
-use crate::state::Variable;
-use crate::{Column, Context, Effect, Fault, Kernel};
+use crate::lift::{Call, Verbatim};
+use crate::state::Private;
+use crate::{Column, Context, Effect, Kernel};
 
 const RECYCLE_BINS: [&str; 2] = ["RECYCLER", "$RECYCLE.BIN"];
 
@@ -52,11 +52,7 @@ pub(crate) struct Inventory {
     shared_root: Option<PathBuf>,
 }
 
-impl Open for Inventory {
-    fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
-        variable.private()
-    }
-}
+impl Private for Inventory {}
 
 impl Inventory {
     fn add(&mut self, path: &str, root: &str, shares_root: bool) {
