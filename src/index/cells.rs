@@ -32,10 +32,11 @@ impl Index {
     /// The contents of the cells of a record of the indexed `text`. A blank record has none.
     pub fn cells<'t>(&self, text: &'t str, record: usize, quote: u8) -> impl ExactSizeIterator<Item = Cow<'t, str>> {
         let (span, ends) = (self.record_span(text.as_bytes(), record), self.record_ends());
-        let last = ends[record + usize::from(!span.is_empty())];
-        self.separators()[ends[record] as usize..=last as usize]
-            .windows(2)
-            .map(move |pair| content(&text[pair[0].wrapping_add(1) as usize..span.end.min(pair[1] as usize)], quote))
+        let width = if span.is_empty() { 0 } else { (ends[record + 1] - ends[record]) as usize };
+        (0..width).map(move |cell| {
+            let [after, before] = self.around(record, cell..cell + 1);
+            content(&text[after.wrapping_add(1) as usize..span.end.min(before as usize)], quote)
+        })
     }
 }
 

@@ -6,7 +6,7 @@
 use std::num::NonZero;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i8x64, u8x64};
+use shardpath_scalar::window::prefetch;
 
 use super::Summary;
 use crate::source::Dialect;
@@ -46,6 +46,20 @@ impl std::ops::IndexMut<usize> for Mask {
 }
 
 impl Mask {
+    /// Marks the bytes of a block that pass the test. Each vector's bits are stored as they come, which spares joining them.
+    #[inline(always)]
+    fn mark<S: Simd>(&mut self, simd: S, block: usize, bytes: &[u8; BLOCK], test: impl Fn(S::u8s) -> S::mask8s) {
+        let parts = bytemuck::bytes_of_mut(&mut self[block]).chunks_exact_mut(S::u8s::LEN / 8);
+        for (part, bytes) in parts.zip(bytes.chunks_exact(S::u8s::LEN)) {
+            part.copy_from_slice(&test(S::u8s::from_slice(simd, bytes)).to_bitmask().to_le_bytes()[..S::u8s::LEN / 8]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn of_blocks(&self, blocks: usize) -> &[u64] {
+        &self.0[FIRST..][..blocks]
+    }
+
     /// The bytes of a block that directly follow a marked one.
     #[inline(always)]
     fn after(&self, block: usize) -> u64 {
@@ -86,6 +100,8 @@ pub(super) struct Masks {
     closing: Mask,
     /// What may be white space, and ends no cell.
     spaces: Mask,
+    /// A byte of each cell that starts with a quote, or starts or ends with what may be white space; or its separator.
+    pub rough_edges: Mask,
     pub non_ascii: Mask,
     pub separators: Mask,
     pub record_ends: Mask,
@@ -117,6 +133,23 @@ impl Masks {
     #[inline(always)]
     pub fn blocks_with(&self, mask: &Mask, bytes: u64) -> u64 {
         self.blocks().fold(0, |blocks, block| blocks | u64::from(mask[block] & bytes != 0) << block)
+    }
+
+    /// How many records end in the stretch.
+    #[inline(always)]
+    pub fn record_count(&self) -> usize {
+        self.blocks().map(|block| self.record_ends[block].count_ones() as usize).sum()
+    }
+
+    /// For each block and for the end of the stretch, the number of its separators before that, plus `first`.
+    #[inline(always)]
+    pub fn separators_before(&self, first: u32) -> [u32; STRETCH + 1] {
+        let (mut before, mut count) = ([first; STRETCH + 1], first);
+        for block in self.blocks() {
+            count += self.separators[block].count_ones();
+            before[block + 1] = count;
+        }
+        before
     }
 
     /// Whether the last stretch ends inside quotes.
@@ -167,9 +200,6 @@ impl Masks {
             (*self.inside.last(self.blocks), *self.closing.last(self.blocks)) = (0, 0);
         }
         summary.returns |= any_return != 0;
-        if !summary.cells_need_work {
-            summary.cells_need_work = summary.quotes || self.has_padding(simd, rest, dialect);
-        }
         let mut blank_starts = 0;
         for block in self.blocks() {
             blank_starts |= self.blank_starts(block);
@@ -183,44 +213,49 @@ impl Masks {
     fn classify<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect) {
         self.blocks = rest.len().div_ceil(BLOCK).min(STRETCH);
         each_block(
-            simd,
             rest,
             dialect,
             #[inline(always)]
-            |block, bytes| self.classify_block(block, bytes, dialect),
+            |block, bytes| {
+                // The CPU's own prefetcher stops at every page boundary.
+                prefetch(rest.as_ptr().wrapping_add((STRETCH + block) * BLOCK));
+                self.classify_block(simd, block, &{ *bytes }, dialect);
+            },
         );
         self.line_feeds[self.blocks] = u64::from(rest.get(STRETCH * BLOCK) == Some(&b'\n'));
     }
 
     #[inline(always)]
-    fn classify_block<S: Simd>(&mut self, block: usize, bytes: u8x64<S>, dialect: Dialect) {
-        self.separators[block] = bytes.simd_eq(dialect.delimiter).to_bitmask();
-        self.quotes[block] = bytes.simd_eq(dialect.quote).to_bitmask();
-        self.line_feeds[block] = bytes.simd_eq(b'\n').to_bitmask();
-        self.returns[block] = bytes.simd_eq(b'\r').to_bitmask();
-        self.non_ascii[block] = bytes.simd_ge(0x80).to_bitmask();
+    fn classify_block<S: Simd>(&mut self, simd: S, block: usize, bytes: &[u8; BLOCK], dialect: Dialect) {
+        self.separators.mark(simd, block, bytes, |bytes| bytes.simd_eq(dialect.delimiter));
+        self.quotes.mark(simd, block, bytes, |bytes| bytes.simd_eq(dialect.quote));
+        self.line_feeds.mark(simd, block, bytes, |bytes| bytes.simd_eq(b'\n'));
+        self.returns.mark(simd, block, bytes, |bytes| bytes.simd_eq(b'\r'));
+        self.non_ascii.mark(simd, block, bytes, |bytes| bytes.simd_ge(0x80));
     }
 
-    /// Whether a cell starts or ends with what may be white space. It must be asked of every stretch until one has.
+    /// Gives whether there are any. If it is called for a stretch, it must have been for the one before.
     #[inline(always)]
-    fn has_padding<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect) -> bool {
+    pub fn mark_rough_edges<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect) -> bool {
         each_block(
-            simd,
             rest,
             dialect,
             #[inline(always)]
             |block, bytes| {
-                let bytes: i8x64<S> = bytes.bitcast();
-                self.spaces[block] = bytes.simd_le(b' '.cast_signed()).to_bitmask() & !self.cell_ends[block];
+                self.spaces.mark(simd, block, bytes, |bytes| bytes.bitcast::<S::i8s>().simd_le(b' '.cast_signed()));
             },
         );
         let mut found = 0;
         for block in self.blocks() {
-            found |=
-                self.spaces.after(block) & self.cell_ends[block] | self.cell_ends.after(block) & self.spaces[block];
+            self.spaces[block] &= !self.cell_ends[block];
+        }
+        for block in self.blocks() {
+            let starts = self.cell_ends.after(block) & (self.spaces[block] | self.quotes[block]);
+            self.rough_edges[block] = starts | self.spaces.after(block) & self.cell_ends[block];
+            found |= self.rough_edges[block];
         }
         *self.spaces.last(0) = *self.spaces.last(self.blocks);
-        found != 0 || rest.len() == self.blocks * BLOCK && self.spaces.carried() != 0
+        found != 0
     }
 
     /// Unmarks the separators that are inside quotes. Returns whether text follows a closing quote.
@@ -287,17 +322,17 @@ impl Masks {
 
 /// Calls `visit` with each block of the stretch that `rest` starts with.
 #[inline(always)]
-fn each_block<S: Simd>(simd: S, rest: &[u8], dialect: Dialect, mut visit: impl FnMut(usize, u8x64<S>)) {
+fn each_block(rest: &[u8], dialect: Dialect, mut visit: impl FnMut(usize, &[u8; BLOCK])) {
     if let Some(stretch) = rest.first_chunk::<{ STRETCH * BLOCK }>() {
         for (block, bytes) in stretch.as_chunks().0.iter().enumerate() {
-            visit(block, u8x64::load_array_ref(simd, bytes));
+            visit(block, bytes);
         }
     } else {
         for (block, bytes) in rest.chunks(BLOCK).enumerate() {
             // A delimiter is harmless even after a closing quote. These are unmarked as separators later.
             let mut padded = [dialect.delimiter; BLOCK];
             padded[..bytes.len()].copy_from_slice(bytes);
-            visit(block, u8x64::load_array(simd, padded));
+            visit(block, &padded);
         }
     }
 }

@@ -1,23 +1,28 @@
 //! Finds the cells and records of delimited text in one vectorised pass, with the quoting of Python's `csv`.
 
+mod bitmap;
 mod cells;
 mod masks;
 mod mend;
 mod offsets;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod reference;
+mod rough;
 mod scan;
 #[cfg(test)]
 mod tests;
 mod utf8;
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fearless_simd::Level;
 
+use self::bitmap::Bitmap;
 pub use self::cells::{records, unquote};
 use self::masks::Masks;
 use self::offsets::Offsets;
+use self::rough::RoughColumns;
 use self::utf8::Utf8Check;
 use crate::source::Dialect;
 
@@ -29,6 +34,13 @@ use crate::source::Dialect;
 #[derive(Debug)]
 pub struct Index {
     separators: Offsets,
+    /// If there is one, it has the separators in place of the list.
+    bitmap: Option<Bitmap>,
+    /// How many cells have been read.
+    reads: AtomicUsize,
+    rough: RoughColumns,
+    /// Whether enough cells are read for it to pay to find those.
+    seeks_rough: bool,
     record_ends: Offsets,
     blank_records: Vec<u32>,
     stray_quotes: Vec<u32>,
@@ -45,8 +57,6 @@ struct Summary {
     invalid_utf8: bool,
     quotes: bool,
     returns: bool,
-    /// There is a quote, or a cell starts or ends with a control, a space or what is not ASCII.
-    cells_need_work: bool,
     irregular_quoting: bool,
     unclosed_quote: bool,
     missing_line_end: bool,
@@ -57,6 +67,10 @@ impl Default for Index {
     fn default() -> Self {
         Self {
             separators: Offsets::starting_with(u32::MAX),
+            bitmap: None,
+            reads: 0.into(),
+            rough: RoughColumns::default(),
+            seeks_rough: true,
             record_ends: Offsets::starting_with(0),
             blank_records: Vec::new(),
             stray_quotes: Vec::new(),
@@ -89,11 +103,63 @@ impl Index {
     /// Makes this the index of an empty text.
     pub fn clear(&mut self) {
         self.separators.restart();
+        self.bitmap.iter_mut().for_each(Bitmap::restart);
+        (self.reads, self.rough) = Default::default();
         self.record_ends.restart();
         self.blank_records.clear();
         self.stray_quotes.clear();
         self.mended_records.clear();
         self.summary = Summary::default();
+    }
+
+    /// Clears the index, and chooses the form that would have cost least for what was read of its text.
+    ///
+    /// A list of all separators is wasted on long lines of which few cells are read. Those are picked from a bitmap.
+    pub(crate) fn adapt(&mut self) {
+        /// Listing the separators of so many bytes takes as long as picking a cell, and as placing a record.
+        const BYTES_PER_PICK: usize = 48;
+        const BYTES_PER_RECORD: usize = 16;
+        /// Searching so many bytes for rough edges takes as long as looking at those of a cell.
+        const BYTES_PER_LOOK: usize = 44;
+        if let records @ 1.. = self.records() {
+            let (reads, bytes) = (*self.reads.get_mut(), self.end_before(records) as usize);
+            let picks = reads * BYTES_PER_PICK + records * BYTES_PER_RECORD < bytes;
+            self.bitmap = self.bitmap.take().or_else(|| Bitmap::new(Level::new())).filter(|_| picks);
+            self.seeks_rough = reads * BYTES_PER_LOOK > bytes;
+        }
+        self.clear();
+    }
+
+    /// Tells [`adapt`](Self::adapt) of cells that are read.
+    #[inline(always)]
+    pub(crate) fn note_reads(&self, cells: usize) {
+        // One worker reads an index, so the sum needs no lock.
+        self.reads.store(self.reads.load(Relaxed) + cells, Relaxed);
+    }
+
+    /// What stands in for [`separators`](Self::separators), if [`adapt`](Self::adapt) has chosen so.
+    #[inline(always)]
+    pub(crate) fn bitmap(&self) -> Option<&Bitmap> {
+        self.bitmap.as_ref()
+    }
+
+    /// The separators before and after some neighbouring cells of a record, of which there is at least one.
+    #[inline(always)]
+    pub(crate) fn around(&self, record: usize, cells: Range<usize>) -> [u32; 2] {
+        let first = self.record_ends()[record] as usize;
+        match &self.bitmap {
+            None => [self.separators()[first + cells.start], self.separators()[first + cells.end]],
+            Some(bitmap) => bitmap.around(self.record_ends(), record, cells),
+        }
+    }
+
+    /// The separator before a record.
+    #[inline(always)]
+    fn end_before(&self, record: usize) -> u32 {
+        match &self.bitmap {
+            None => self.separators()[self.record_ends()[record] as usize],
+            Some(bitmap) => bitmap.line_ends()[record],
+        }
     }
 
     /// `u32::MAX`, then the offset of every unquoted delimiter and record end.
@@ -119,8 +185,7 @@ impl Index {
     /// Where a record is in the indexed `text`, without its line end.
     #[inline]
     pub fn record_span(&self, text: &[u8], record: usize) -> Range<usize> {
-        let end_of = |record: usize| self.separators()[self.record_ends()[record] as usize];
-        let (start, end) = (end_of(record).wrapping_add(1) as usize, end_of(record + 1) as usize);
+        let (start, end) = (self.end_before(record).wrapping_add(1) as usize, self.end_before(record + 1) as usize);
         let ends_in_crlf = end < text.len() && text[start..end].ends_with(b"\r");
         start..end - usize::from(ends_in_crlf)
     }
@@ -155,11 +220,11 @@ impl Index {
         self.summary.quotes
     }
 
-    /// Whether every cell, even trimmed, is just the text between its separators. The last of a record may differ in
-    /// that, so the answer is for those if they are `last`, and else for the others.
+    /// Whether each cell of a column, even trimmed, is known to be just the text between its separators. `may_be_last`
+    /// says that a record may end with it.
     #[inline]
-    pub fn has_bare_cells(&self, last: bool) -> bool {
-        !(self.summary.cells_need_work || last && self.summary.returns)
+    pub(crate) fn is_bare(&self, column: usize, may_be_last: bool) -> bool {
+        !(self.rough.has(column) || may_be_last && self.summary.returns)
     }
 
     /// Whether a cell that starts with a quote is simply its inside: no quote is doubled, unclosed or followed by text.

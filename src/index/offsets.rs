@@ -3,16 +3,15 @@
 //! How many bits a block has is unpredictable, so nothing here branches on the usual counts. Each writer stores a fixed
 //! number of entries, and the next block overwrites those that were too many.
 
+use std::mem::MaybeUninit;
+
 use fearless_simd::prelude::*;
-use fearless_simd::u32x8;
-use shardpath_scalar::window::prefetch;
+use fearless_simd::u16x8;
 
 use super::masks::{BLOCK, Masks, STRETCH, positions, rank};
 
 /// The most entries that a stretch has.
 const MOST: usize = STRETCH * BLOCK;
-/// How far ahead the text is fetched from memory while the offsets are written.
-const PREFETCH_DISTANCE: usize = 2 * STRETCH * BLOCK;
 
 /// A list whose storage keeps its old entries, so that it can be written past its end without being zeroed first.
 #[derive(Debug)]
@@ -37,8 +36,15 @@ impl Offsets {
     }
 
     pub fn push(&mut self, entry: u32) {
-        self.room().storage[0] = entry;
-        self.len += 1;
+        self.extend(1)[0] = entry;
+    }
+
+    /// Adds so many entries, which are no more than a stretch has, for the caller to fill.
+    #[inline(always)]
+    pub fn extend(&mut self, count: usize) -> &mut [u32] {
+        self.room();
+        self.len += count;
+        &mut self.storage[self.len - count..self.len]
     }
 
     #[inline(always)]
@@ -57,10 +63,12 @@ impl Offsets {
 struct Room<'a> {
     storage: &'a mut [u32; MOST + BLOCK],
     /// How long the list was.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     before: u32,
     written: usize,
 }
 
+#[cfg(target_arch = "x86_64")]
 struct Rooms<'a> {
     separators: Room<'a>,
     record_ends: Room<'a>,
@@ -68,6 +76,7 @@ struct Rooms<'a> {
 
 impl Room<'_> {
     /// The length of the list so far.
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn len(&self) -> u32 {
         self.before + self.written as u32
@@ -84,41 +93,64 @@ impl Room<'_> {
 #[inline(always)]
 pub(super) fn append<S: Simd>(simd: S, text: &[u8], start: usize, masks: &Masks, lists: [&mut Offsets; 2]) {
     let [separators, record_ends] = lists;
-    let mut rooms = Rooms { separators: separators.room(), record_ends: record_ends.room() };
-    let upcoming = text.as_ptr().wrapping_add(start + PREFETCH_DISTANCE);
-    match simd.level() {
-        #[cfg(target_arch = "x86_64")]
-        fearless_simd::Level::Avx512(avx512) => compressed::write(avx512, masks, start as u32, upcoming, &mut rooms),
-        _ => write(simd, masks, start as u32, upcoming, &mut rooms),
+    #[cfg(target_arch = "x86_64")]
+    if let fearless_simd::Level::Avx512(avx512) = simd.level() {
+        let mut rooms = Rooms { separators: separators.room(), record_ends: record_ends.room() };
+        compressed::write(avx512, masks, start as u32, &mut rooms);
+        let written = (rooms.separators.written, rooms.record_ends.written);
+        separators.len += written.0;
+        record_ends.len += written.1;
+        return;
     }
-    let written = (rooms.separators.written, rooms.record_ends.written);
-    separators.len += written.0;
-    record_ends.len += written.1;
+    let first = separators.len as u32;
+    separators.len += write_separators(simd, masks, start as u32, separators.room());
+    let count = masks.record_count();
+    if !repeat_width(text, separators.as_slice(), count, record_ends) {
+        write_record_ends(masks, first, record_ends.room());
+    }
+    record_ends.len += count;
 }
 
+/// Gives their number. They are put together at half their width, as narrow stores straddle fewer cache lines.
 #[inline(always)]
-fn write<S: Simd>(simd: S, masks: &Masks, start: u32, upcoming: *const u8, lists: &mut Rooms) {
-    let Rooms { separators, record_ends: ends } = lists;
-    let mut separators_before = [0; STRETCH];
-    let mut base = u32x8::splat(simd, start);
+fn write_separators<S: Simd>(simd: S, masks: &Masks, start: u32, room: Room) -> usize {
+    let (mut near, mut count, mut base) = ([MaybeUninit::<u16>::uninit(); MOST + BLOCK], 0, u16x8::splat(simd, 0));
     for block in masks.blocks() {
-        // The CPU's own prefetcher stops at every page boundary.
-        prefetch(upcoming.wrapping_add(block * BLOCK));
-        separators_before[block] = separators.len();
-        let (free, mut written) = (separators.free(), 0);
-        for byte in masks.separators[block].to_le_bytes() {
-            let positions = u32x8::load_array_ref(simd, &BIT_POSITIONS.0[usize::from(byte)]);
-            (positions + base).store_slice(&mut free[written..][..8]);
-            written += byte.count_ones() as usize;
+        for &byte in bytemuck::bytes_of(&masks.separators[block]) {
+            let positions = u16x8::load_array_ref(simd, &BIT_POSITIONS.0[usize::from(byte)]) + base;
+            // SAFETY: a stretch has no more than `MOST` bits, so `count` is at most that.
+            unsafe { near.get_unchecked_mut(count..count + 8) }.write_copy_of_slice(positions.as_slice());
+            count += byte.count_ones() as usize;
             base += 8;
         }
-        separators.written += written;
     }
+    // SAFETY: each write began within or directly after those before it, and the last reached `count`.
+    let near = unsafe { near[..count].assume_init_ref() };
+    room.storage.iter_mut().zip(near).for_each(|(entry, &near)| *entry = start + u32::from(near));
+    count
+}
+
+/// Writes `count` record ends as if each record were as wide as the last, and gives whether that is so.
+#[inline(always)]
+fn repeat_width(text: &[u8], separators: &[u32], count: usize, ends: &mut Offsets) -> bool {
+    let &[.., before, mut end] = ends.as_slice() else { return false };
+    let width = end - before;
+    ends.room().storage[..count].iter_mut().all(|entry| {
+        end = end.saturating_add(width);
+        *entry = end;
+        separators.get(end as usize).is_some_and(|&at| text.get(at as usize) == Some(&b'\n'))
+    })
+}
+
+/// `first` is the place in its list of the stretch's first separator.
+#[inline(always)]
+fn write_record_ends(masks: &Masks, first: u32, mut ends: Room) {
+    let before = masks.separators_before(first);
     for block in positions(masks.blocks_with(&masks.record_ends, u64::MAX)) {
         let mut bits = masks.record_ends[block];
         for group in ends.free().chunks_mut(3) {
             for entry in group {
-                *entry = separators_before[block] + rank(masks.separators[block], bits);
+                *entry = before[block] + rank(masks.separators[block], bits);
                 bits &= bits.wrapping_sub(1);
             }
             if bits == 0 {
@@ -129,8 +161,8 @@ fn write<S: Simd>(simd: S, masks: &Masks, start: u32, upcoming: *const u8, lists
     }
 }
 
-#[repr(align(32))]
-struct BitPositions([[u32; 8]; 256]);
+#[repr(align(16))]
+struct BitPositions([[u16; 8]; 256]);
 
 /// For each byte, the positions of its set bits.
 static BIT_POSITIONS: BitPositions = {
@@ -139,7 +171,7 @@ static BIT_POSITIONS: BitPositions = {
     while byte < 256 {
         let (mut bits, mut entry) = (byte, 0);
         while bits != 0 {
-            table[byte][entry] = usize::trailing_zeros(bits);
+            table[byte][entry] = usize::trailing_zeros(bits) as u16;
             bits &= bits - 1;
             entry += 1;
         }
@@ -157,18 +189,17 @@ mod compressed {
     use fearless_simd::x86::Avx512;
     use fearless_simd::{kernel, u8x64, u32x16};
 
-    use super::{BLOCK, Masks, Room, Rooms, STRETCH, prefetch};
+    use super::{BLOCK, Masks, Room, Rooms, STRETCH};
 
     /// With cells of four bytes or more, the separators of this many blocks fit in one mask.
     const GROUP: usize = 4;
 
     #[inline(always)]
-    pub fn write(avx512: Avx512, masks: &Masks, start: u32, upcoming: *const u8, lists: &mut Rooms) {
+    pub fn write(avx512: Avx512, masks: &Masks, start: u32, lists: &mut Rooms) {
         let mut base = u32x16::splat(avx512, start);
         let blocks = masks.blocks().end;
         for first in (0..STRETCH).step_by(GROUP).take_while(|&first| first < blocks) {
             let group = first..first + GROUP;
-            group.clone().for_each(|block| prefetch(upcoming.wrapping_add(block * BLOCK)));
             let separators: u32 = group.clone().map(|block| masks.separators[block].count_ones()).sum();
             if separators <= u64::BITS && group.end <= blocks {
                 write_group::<GROUP>(avx512, masks, first, &mut base, lists);

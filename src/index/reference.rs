@@ -3,8 +3,9 @@
 use fearless_simd::{Level, Simd};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use shardpath_vm::{BATCH_ROWS, Mask, Place};
 
-use super::{Index, Summary};
+use super::{Bitmap, Index, Summary};
 use crate::source::Dialect;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,13 +29,31 @@ pub struct Layout {
 impl From<&Index> for Layout {
     fn from(index: &Index) -> Self {
         Self {
-            separators: index.separators().to_vec(),
+            separators: index.bitmap().map_or_else(|| index.separators().to_vec(), |bitmap| picked(index, bitmap)),
             record_ends: index.record_ends().to_vec(),
             blank_records: index.blank_records().to_vec(),
             stray_quotes: index.stray_quotes().to_vec(),
             summary: index.summary,
         }
     }
+}
+
+/// The list of separators, if every way of picking them gives the same.
+fn picked(index: &Index, bitmap: &Bitmap) -> Vec<u32> {
+    let ends = index.record_ends();
+    let all: Vec<u32> = (0..=ends[index.records()]).map(|place| bitmap.separator(place)).collect();
+    let mut batch = [[0; 2]; BATCH_ROWS];
+    for (record, ends) in ends.windows(2).enumerate() {
+        let own = &all[ends[0] as usize..=ends[1] as usize];
+        let last = own.len() - 1;
+        for (start, end) in (0..last).flat_map(|cell| [(cell, cell + 1), (cell / 2, cell + 1), (cell, last)]) {
+            assert_eq!(index.around(record, start..end), [own[start], own[end]]);
+        }
+        bitmap.pick(index.record_ends(), record, &Mask::below(1), Place::FromEnd(last / 2), &mut batch);
+        assert_eq!(batch[0], own[last - last / 2 - 1..][..2]);
+        assert_eq!(index.end_before(record + 1), own[last]);
+    }
+    all
 }
 
 #[derive(Debug, Default)]
@@ -88,9 +107,6 @@ pub fn read(text: &[u8], Dialect { delimiter, quote }: Dialect) -> Reading {
     reading.layout.record_ends.push(0);
     let mut summary = Summary { non_ascii: !text.is_ascii(), quotes: text.contains(&quote), ..Summary::default() };
     summary.returns = text.contains(&b'\r');
-    let is_padded = |cell: &[u8]| cell.first().into_iter().chain(cell.last()).any(|byte| !(0x21..0x80).contains(byte));
-    summary.cells_need_work =
-        summary.quotes || text.split(|&byte| [delimiter, b'\r', b'\n'].contains(&byte)).any(is_padded);
     let mut state = State::CellStart;
     for (at, &byte) in text.iter().enumerate() {
         let starts_crlf = text[at..].starts_with(b"\r\n");
@@ -154,9 +170,24 @@ fn levels() -> Vec<Level> {
 /// Panics unless the index agrees with the definition, with every instruction set of this machine.
 pub fn check(index: &mut Index, text: &[u8], dialect: Dialect) {
     let expected = read(text, dialect).layout;
-    for level in levels() {
+    let bitmaps = levels().into_iter().filter_map(|level| Some((level, Some(Bitmap::new(level)?))));
+    for (level, bitmap) in bitmaps.chain(levels().into_iter().map(|level| (level, None))) {
+        index.bitmap = bitmap;
         index.build_at(level, text, dialect);
         assert_eq!(Layout::from(&*index), expected, "{level:?} on {}", text.escape_ascii());
+        check_bare_cells(index, &expected, text, dialect.quote);
+    }
+}
+
+fn check_bare_cells(index: &Index, layout: &Layout, text: &[u8], quote: u8) {
+    for ends in layout.record_ends.windows(2) {
+        let own = &layout.separators[ends[0] as usize..=ends[1] as usize];
+        for (column, pair) in own.windows(2).enumerate() {
+            let cell = &text[pair[0].wrapping_add(1) as usize..pair[1] as usize];
+            let has_plain_ends = cell.first().into_iter().chain(cell.last()).all(|byte| (0x21..0x80).contains(byte));
+            let is_bare = has_plain_ends && cell.first() != Some(&quote);
+            assert!(is_bare || !index.is_bare(column, column + 2 == own.len()), "{}", text.escape_ascii());
+        }
     }
 }
 

@@ -1,8 +1,9 @@
+use fearless_simd::Level;
 use proptest::prelude::*;
 
 use super::masks::{BLOCK, STRETCH};
 use super::reference::{awkward_text, check, read, seeded};
-use super::{Index, records};
+use super::{Bitmap, Index, records};
 use crate::source::Dialect;
 
 fn cells(text: &str) -> Vec<Vec<String>> {
@@ -81,7 +82,25 @@ fn finds_padding_wherever_it_is() {
             }
         }
     }
-    assert!(index_of("a b,c\r\n").has_bare_cells(false) && !index_of("a b,c\r\n").has_bare_cells(true));
+}
+
+#[test]
+fn only_the_columns_with_a_rough_cell_are_not_bare() {
+    let index = index_of(&("a b,c,d,e,f\r\n".repeat(999) + "a,\"c, d\",d,e ,f\r\n"));
+    assert_eq!([0, 1, 2, 3, 4].map(|column| index.is_bare(column, column == 4)), [true, false, true, false, false]);
+}
+
+#[test]
+fn the_form_follows_how_many_cells_are_read() {
+    let text = ("0123456789,".repeat(30) + "\n").repeat(50);
+    let mut index = index_of(&text);
+    for (reads, picks) in [(50, true), (1500, false), (0, true)] {
+        index.note_reads(reads);
+        index.adapt();
+        index.build(text.as_bytes(), Dialect::default());
+        assert_eq!(index.bitmap().is_some(), picks && Bitmap::new(Level::new()).is_some());
+        assert_eq!(index.cells(&text, 49, b'"').nth(29).unwrap(), "0123456789");
+    }
 }
 
 #[test]

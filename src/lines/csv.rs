@@ -34,8 +34,9 @@ impl<'s> CsvLines<'s> {
     /// Some neighbouring cells of a line, as they stand.
     #[inline(always)]
     fn raw(&self, line: usize, cells: Range<usize>) -> &'s str {
-        let (separators, first) = (self.index.separators(), self.index.record_ends()[line] as usize);
-        self.between(separators[first + cells.start], separators[first + cells.end])
+        self.index.note_reads(1);
+        let [after, before] = self.index.around(line, cells);
+        self.between(after, before)
     }
 
     #[inline(always)]
@@ -61,45 +62,62 @@ impl<'s> CsvLines<'s> {
         (ends[line + 1] - ends[line]) as usize
     }
 
-    /// Reads cells into `lane`, and gives the rows that lack theirs.
-    #[inline(always)]
-    fn read_lane<const TRIM: bool>(
+    /// Reads cells into `lane`, and gives the rows that lack theirs. `cell` gives that between two separators.
+    #[inline(never)]
+    fn read_lane(
         &self,
         first: usize,
         rows: &Mask,
         place: Place,
-        scratch: &'s Scratch,
         lane: &mut [&'s str; BATCH_ROWS],
+        cell: impl Fn([u32; 2]) -> &'s str,
     ) -> Mask {
         let (separators, ends) = (self.index.separators(), &self.index.record_ends()[first..]);
-        let span = rows.first().unwrap_or(0)..rows.last().map_or(0, |last| last + 1);
-        let is_dense = rows.count() * 4 > span.len() * 3;
-        let cells = self.cells(scratch);
+        let (span, count) = (rows.first().unwrap_or(0)..rows.last().map_or(0, |last| last + 1), rows.count());
+        self.index.note_reads(count);
+        if let Some(bitmap) = self.index.bitmap() {
+            let mut around = [[0; 2]; BATCH_ROWS];
+            bitmap.pick(self.index.record_ends(), first, rows, place, &mut around);
+            return read_each(
+                rows,
+                ends,
+                place,
+                lane,
+                #[inline(always)]
+                |row, _| cell(around[row % BATCH_ROWS]),
+            );
+        }
+        let is_dense = count * 4 > span.len() * 3;
         if let Some((width, index)) = self.only_width().filter(|_| is_dense).and_then(|w| Some((w, place.index(w)?))) {
-            let own = &separators[ends[span.start] as usize + index..=ends[span.end] as usize];
-            let pairs = lane[span].iter_mut().zip(own.windows(2).step_by(width));
-            if self.index.has_bare_cells(index + 1 == width) {
-                pairs.for_each(|(cell, pair)| *cell = cells.as_it_stands(pair[0], pair[1]));
-            } else {
-                pairs.for_each(
-                    #[inline(always)]
-                    |(cell, pair)| *cell = cells.read::<TRIM>(pair[0], pair[1]),
-                );
+            // As 32 bits, the place needs no check for overflow.
+            let mut at = ends[span.start] + index as u32;
+            for item in &mut lane[span] {
+                let before = separators[at as usize + 1];
+                *item = cell([separators[at as usize], before]);
+                at = at.wrapping_add(width as u32);
             }
             return Mask::NONE;
         }
-        let mut lacking = Mask::NONE;
-        rows.each(
+        read_each(
+            rows,
+            ends,
+            place,
+            lane,
             #[inline(always)]
-            |row| match place.index((ends[row + 1] - ends[row]) as usize) {
-                Some(index) => {
-                    let at = ends[row] as usize + index;
-                    lane[row % BATCH_ROWS] = cells.read::<TRIM>(separators[at], separators[at + 1]);
-                }
-                None => lacking.set(row, true),
+            |row, index| {
+                let at = ends[row] as usize + index;
+                cell([separators[at], separators[at + 1]])
             },
-        );
-        lacking
+        )
+    }
+
+    /// Whether the cells at a place need neither unquoting nor trimming.
+    fn is_bare(&self, place: Place) -> bool {
+        match (place, self.only_width().and_then(|width| Some((place.index(width)?, width)))) {
+            (_, Some((index, width))) => self.index.is_bare(index, index + 1 == width),
+            (Place::FromStart(index), None) => self.index.is_bare(index, true),
+            (Place::FromEnd(_), None) => false,
+        }
     }
 
     #[inline(always)]
@@ -142,6 +160,26 @@ impl<'s> CsvLines<'s> {
     }
 }
 
+/// Reads cells by their row and index, and gives the rows that lack theirs. `ends` are the record ends from row 0.
+#[inline(always)]
+fn read_each<'s>(
+    rows: &Mask,
+    ends: &[u32],
+    place: Place,
+    lane: &mut [&'s str; BATCH_ROWS],
+    cell: impl Fn(usize, usize) -> &'s str,
+) -> Mask {
+    let mut lacking = Mask::NONE;
+    rows.each(
+        #[inline(always)]
+        |row| match place.index((ends[row + 1] - ends[row]) as usize) {
+            Some(index) => lane[row % BATCH_ROWS] = cell(row, index),
+            None => lacking.set(row, true),
+        },
+    );
+    lacking
+}
+
 /// What reading a cell needs, copied so that it can stay in registers.
 #[derive(Clone, Copy)]
 struct Cells<'l, 's> {
@@ -154,21 +192,21 @@ struct Cells<'l, 's> {
 impl<'s> Cells<'_, 's> {
     /// The text between two neighbouring separators.
     #[inline(always)]
-    fn as_it_stands(self, after: u32, before: u32) -> &'s str {
+    fn as_it_stands(self, [after, before]: [u32; 2]) -> &'s str {
         // SAFETY: the separators of an index ascend, and are ASCII characters of its text, which is UTF-8, or its end.
         unsafe { str::from_utf8_unchecked(self.bytes.get_unchecked(after.wrapping_add(1) as usize..before as usize)) }
     }
 
     /// The cell between two neighbouring separators.
     #[inline(always)]
-    fn read<const TRIM: bool>(self, after: u32, before: u32) -> &'s str {
+    fn read<const TRIM: bool>(self, [after, before]: [u32; 2]) -> &'s str {
         let Self { lines, bytes, quote, scratch } = self;
         // Whether a cell needs no more work.
         let is_bare = |cell: &[u8]| {
             let is_edge = |byte: u8| if TRIM { byte.cast_signed() > 0x20 } else { byte != b'\r' };
             cell.first().zip(cell.last()).is_none_or(|(&a, &z)| is_edge(a) && is_edge(z) && a != quote)
         };
-        let mut cell = self.as_it_stands(after, before).as_bytes();
+        let mut cell = self.as_it_stands([after, before]).as_bytes();
         if !is_bare(cell) {
             cell = cell.strip_suffix(b"\r").filter(|_| (before as usize) < bytes.len()).unwrap_or(cell);
             if let [a, inside @ .., _] = cell
@@ -213,9 +251,8 @@ impl Lines for CsvLines<'_> {
     }
 
     fn text<'a>(&'a self, line: usize, index: usize, scratch: &'a Scratch) -> Option<&'a str> {
-        let at = self.index.record_ends()[line] as usize + index;
-        let separators = self.index.separators();
-        Some(self.cells(scratch).read::<false>(separators[at], separators[at + 1]))
+        self.index.note_reads(1);
+        Some(self.cells(scratch).read::<false>(self.index.around(line, index..index + 1)))
     }
 
     fn encoding(&self) -> Encoding {
@@ -240,9 +277,32 @@ impl Lines for CsvLines<'_> {
         if let Rows::Many(all) = rows
             && let Some(lane) = out.text_lane()
         {
+            let cells = self.cells(scratch);
             left = match trim {
-                true => self.read_lane::<true>(first, all, place, scratch, lane),
-                false => self.read_lane::<false>(first, all, place, scratch, lane),
+                _ if self.is_bare(place) => self.read_lane(
+                    first,
+                    all,
+                    place,
+                    lane,
+                    #[inline(always)]
+                    move |at| cells.as_it_stands(at),
+                ),
+                true => self.read_lane(
+                    first,
+                    all,
+                    place,
+                    lane,
+                    #[inline(always)]
+                    move |at| cells.read::<true>(at),
+                ),
+                false => self.read_lane(
+                    first,
+                    all,
+                    place,
+                    lane,
+                    #[inline(always)]
+                    move |at| cells.read::<false>(at),
+                ),
             };
             // A blank line has no cell, not an empty one.
             let blanks = self.blanks()[self.blanks().partition_point(|&line| (line as usize) < first)..].iter();

@@ -29,11 +29,12 @@ impl fmt::Debug for Cells<'_> {
 impl<'a> Cells<'a> {
     /// A cell as the input has it, if the line has that many.
     pub(super) fn get(&self, line: usize, index: usize) -> Option<&'a str> {
-        (index < self.lines.width(line)).then(|| match self.lines.cell(line, index, self.scratch) {
+        let printed = || match self.lines.cell(line, index, self.scratch) {
             Value::Text(Cow::Borrowed(text)) => text,
             Value::None => "",
             other => self.scratch.write(|out| other.write(out)),
-        })
+        };
+        (index < self.lines.width(line)).then(|| self.lines.text(line, index, self.scratch).unwrap_or_else(printed))
     }
 
     pub(super) fn of_line(&self, line: usize) -> Vec<&'a str> {

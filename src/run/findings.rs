@@ -34,17 +34,18 @@ pub(super) fn findings<'a>(
     if has_flaws {
         findings.sort_by_key(|finding| finding.line);
     }
-    let (shard, lines) = (&records.shard, cells.lines);
+    let (shard, blanks) = (&records.shard, cells.lines.blanks());
     let mut text_lines = TextLines::new(shard);
     for finding in &mut findings {
         finding.text_line = first_text_line + text_lines.before(finding.line as usize);
-        let blanks = lines.blanks().partition_point(|&blank| u64::from(blank) <= finding.line);
+        let blanks = blanks.partition_point(|&blank| u64::from(blank) <= finding.line);
         finding.record = shard.position().non_blank + finding.line + 1 - blanks as u64;
         finding.line += shard.position().line;
     }
     findings
 }
 
+#[inline(always)]
 fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Option<Finding<'a>> {
     let site = &unit.program.sites[event.site];
     Some(Finding {
@@ -87,9 +88,12 @@ struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
+    #[inline(always)]
     fn add_cell(&mut self, event: &Event, finding: Finding<'a>) -> Finding<'a> {
         let Some(name) = finding.header else { return finding };
-        self.found.resize(self.found.len().max(event.site + 1), None);
+        if self.found.len() <= event.site {
+            self.found.resize(event.site + 1, None);
+        }
         let column = match self.found[event.site] {
             Some((last, column)) if same(last.as_bytes(), name.as_bytes()) && self.cells.has_fixed_headers() => column,
             _ => self.found[event.site].insert((name, self.cells.find(event.line, name))).1,
@@ -111,6 +115,7 @@ impl<'s> TextLines<'s> {
     }
 
     /// The line breaks in the source before one of the shard's records.
+    #[inline]
     pub(super) fn before(&mut self, record: usize) -> u64 {
         self.shard.position().text_line + self.breaks_before(record)
     }

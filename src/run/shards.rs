@@ -37,6 +37,7 @@ impl<'s> Shards<'s> {
 
     /// Refills `records` with the next shard, indexed and confirmed. With an error it holds the lines before the fault.
     pub(super) fn next(&self, records: &mut Records<'s>, watch: &mut Stopwatch) -> Option<Result<(), ReadError>> {
+        records.shard.adapt_index();
         self.splitter.claim(&mut records.shard).then(|| records.decode())?;
         watch.lap(Stage::Index);
         let guessed = records.shard.text().as_bytes().as_ptr_range();

@@ -128,6 +128,12 @@ impl<'s> Shard<'s> {
             }
     }
 
+    /// Drops its records, and has the next ones indexed as would have suited what was read of these.
+    pub(crate) fn adapt_index(&mut self) {
+        self.checked = 0;
+        self.index.adapt();
+    }
+
     /// Leaves the shard without records, and returns the bytes that it had.
     pub(super) fn empty(&mut self) -> Cow<'s, [u8]> {
         (self.checked, self.covered) = (0, 0);

@@ -47,7 +47,7 @@ pub(super) fn first_too_wide(text: &[u8], dialect: Dialect, limit: usize) -> Opt
 /// Whether an indexed text has a record of more than `limit` cells.
 pub(super) fn has_too_wide(index: &Index, limit: usize) -> bool {
     let ends = index.record_ends();
-    index.separators().len() > limit.saturating_add(index.records())
+    ends[index.records()] as usize >= limit.saturating_add(index.records())
         && ends.windows(2).any(|record| (record[1] - record[0]) as usize > limit)
 }
 
