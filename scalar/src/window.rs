@@ -43,7 +43,8 @@ fn around(inside: &u8, offset: usize) -> Option<u8x16> {
         // assembly because Rust's own may not leave an object.
         unsafe {
             std::arch::asm!(
-                "movdqu {bytes}, [{start}]",
+                // In a build for AVX, the older encoding stalls.
+                cfg_select! { target_feature = "avx" => { "vmovdqu {bytes}, [{start}]" } _ => { "movdqu {bytes}, [{start}]" } },
                 bytes = out(xmm_reg) bytes,
                 start = in(reg) start,
                 options(pure, readonly, nostack, preserves_flags),
@@ -100,6 +101,12 @@ pub(crate) fn head(bytes: &[u8]) -> u8x16 {
 pub(crate) fn first_word(bytes: &[u8]) -> u64 {
     let window = around(bytes.first().unwrap_or(&0), 0);
     u64::from_le(bytemuck::cast::<_, [u64; 2]>(window.unwrap_or_else(|| head(bytes)))[0])
+}
+
+/// The first sixteen bytes, with 0xFF, which no UTF-8 has, after a shorter text.
+#[inline(always)]
+pub(crate) fn head_and_filler(bytes: &[u8]) -> [u8; WIDTH] {
+    (head(bytes) | !first(bytes.len())).to_array()
 }
 
 /// The last sixteen bytes, with zeros before a shorter text.

@@ -17,7 +17,7 @@ use num_traits::FromPrimitive;
 pub(crate) use plain::is_digit;
 pub use plain::{plain_float, plain_int};
 pub use quick::{quick_float, quick_int};
-pub use short::{short_floats, short_ints};
+pub use short::{long_ints, short_floats, short_ints};
 pub(crate) use write::write_exponent;
 pub use write::{write_float, write_int};
 

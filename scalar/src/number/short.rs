@@ -1,87 +1,159 @@
-//! Numbers of up to eight bytes, a block of cells at a time.
+//! Numbers of a few bytes, a block of cells at a time.
 //!
-//! Each cell becomes one word, and the same steps run on all the words, so the compiler makes vectors of them.
+//! Each cell becomes a word or two, and the same steps run on vectors of those. Each function here gives one bit for
+//! each cell that it has read.
 
-use fearless_simd::Level;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8, i16x32, i64x8, mask64x8, u8x64, u16x32, u64x8};
 
 use crate::window::{self, BLOCK};
 
 const ONES: u64 = u64::MAX / 0xFF;
+const LANES: usize = 8;
 
-/// Reads the cells that are digits with perhaps a minus and a point, and gives one bit for each of those.
+/// Reads cells of up to eight bytes that are digits with perhaps a minus and a point.
 pub fn short_floats(cells: &[&str; BLOCK], floats: &mut [f64; BLOCK]) -> u64 {
-    read(Level::new(), cells, floats, Short::float)
+    floats_at(Level::new(), cells, floats)
 }
 
-/// Reads the cells that are digits with perhaps a minus, and gives one bit for each of those.
+/// Reads cells of up to eight bytes that are digits with perhaps a minus.
 pub fn short_ints(cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
-    read(Level::new(), cells, ints, Short::int)
+    ints_at(Level::new(), cells, ints)
 }
 
-fn read<T>(level: Level, cells: &[&str; BLOCK], numbers: &mut [T; BLOCK], convert: impl Fn(Short) -> (T, bool)) -> u64 {
-    let (mut words, mut lengths) = ([0; BLOCK], [0; BLOCK]);
-    for (at, cell) in cells.iter().enumerate() {
-        (words[at], lengths[at]) = (window::first_word(cell.as_bytes()), cell.len() as u64);
+/// The same for cells of nine to sixteen bytes, with at least nine digits.
+pub fn long_ints(cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
+    long_ints_at(Level::new(), cells, ints)
+}
+
+/// For each cell a word, and how many of its bytes count.
+struct Words([u64; BLOCK], [i64; BLOCK]);
+
+impl Words {
+    #[inline(always)]
+    fn first_of(cells: &[&str; BLOCK]) -> Self {
+        let mut words = Self([0; BLOCK], [0; BLOCK]);
+        for (at, cell) in cells.iter().enumerate() {
+            (words.0[at], words.1[at]) = (window::first_word(cell.as_bytes()), cell.len() as i64);
+        }
+        words
     }
-    fearless_simd::dispatch!(level, _ => {
+
+    /// `convert` is given the place of a vector's first cell.
+    #[inline(always)]
+    fn read<S: Simd, T>(
+        &self,
+        simd: S,
+        numbers: &mut [T; BLOCK],
+        convert: impl Fn(usize, Short<S>) -> ([T; LANES], mask64x8<S>),
+    ) -> u64 {
         let mut done = 0;
-        for (at, number) in numbers.iter_mut().enumerate() {
-            let is_number;
-            (*number, is_number) = convert(Short::new(words[at], lengths[at]));
-            done |= u64::from(is_number) << at;
+        for (at, numbers) in (0..).step_by(LANES).zip(numbers.as_chunks_mut().0) {
+            let are_numbers;
+            let (words, lengths) = (&self.0[at..][..LANES], &self.1[at..][..LANES]);
+            (*numbers, are_numbers) =
+                convert(at, Short::new(u64x8::from_slice(simd, words), i64x8::from_slice(simd, lengths)));
+            done |= are_numbers.to_bitmask() << at;
         }
         done
-    })
+    }
 }
 
-/// A cell in one word.
+fn floats_at(level: Level, cells: &[&str; BLOCK], floats: &mut [f64; BLOCK]) -> u64 {
+    let words = Words::first_of(cells);
+    dispatch!(level, simd => words.read(simd, floats, #[inline(always)] |_, short| short.floats()))
+}
+
+fn ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
+    let words = Words::first_of(cells);
+    dispatch!(level, simd => words.read(simd, ints, #[inline(always)] |_, short| short.ints(value(short.bytes))))
+}
+
+fn long_ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
+    let (mut words, mut tails) = (Words([0; BLOCK], [0; BLOCK]), [0; BLOCK]);
+    for (at, cell) in cells.iter().enumerate() {
+        if let Some((&head, &tail)) = cell.as_bytes().first_chunk().zip(cell.as_bytes().last_chunk()) {
+            (words.0[at], tails[at]) = (u64::from_le_bytes(head), u64::from_le_bytes(tail));
+            words.1[at] = cell.len() as i64 - 8;
+        }
+    }
+    dispatch!(level, simd => words.read(simd, ints, #[inline(always)] |at, short| {
+        let tail = u64x8::from_slice(simd, &tails[at..][..LANES]) ^ (ONES * 0x30);
+        let (ints, fits) = short.ints((value(short.bytes) & u64::from(u32::MAX)) * 100_000_000 + value(tail));
+        (ints, fits & marks(tail).simd_eq(0))
+    }))
+}
+
+/// Cells of one word each.
 #[derive(Clone, Copy)]
-struct Short {
-    /// One if it starts with a minus.
-    minus: u64,
+struct Short<S: Simd> {
+    minus: mask64x8<S>,
     /// The digits' values, with the last digit in the last byte and zeros before the first.
-    bytes: u64,
-    /// A one in each byte that is no digit.
-    marks: u64,
-    /// Whether it fits, and has more than a minus and a mark.
-    is_whole_cell: bool,
+    bytes: u64x8<S>,
+    marks: u64x8<S>,
+    /// How many bytes follow the sign, or less than one if the cell does not fit.
+    length: i64x8<S>,
 }
 
-impl Short {
+impl<S: Simd> Short<S> {
     #[inline(always)]
-    fn new(word: u64, length: u64) -> Self {
-        let minus = u64::from(word & 0xFF == u64::from(b'-'));
-        let bytes = ((word ^ (ONES * 0x30)) & !(minus * 0xFF)) << (length.wrapping_mul(8).wrapping_neg() % 64);
-        let marks = ((bytes & (ONES * 0x7F)).wrapping_add(ONES * 0x76) | bytes) >> 7 & ONES;
-        Self { minus, bytes, marks, is_whole_cell: (length <= 8) & (length > minus + u64::from(marks != 0)) }
+    fn new(words: u64x8<S>, lengths: i64x8<S>) -> Self {
+        let minus = (words & 0xFF).simd_eq(u64::from(b'-'));
+        let (digits, unused) = (words ^ (ONES * 0x30), (-lengths << 3).bitcast::<u64x8<S>>() & 63);
+        let bytes = minus.select(digits & !0xFF, digits) << unused;
+        let length = lengths.simd_gt(8).select(lengths & 0, minus.select(lengths - 1, lengths));
+        Self { minus, bytes, marks: marks(bytes), length }
     }
 
     #[inline(always)]
-    fn int(self) -> (i64, bool) {
-        let magnitude = i64::from(value(self.bytes));
-        (if self.minus == 1 { -magnitude } else { magnitude }, self.is_whole_cell & (self.marks == 0))
+    fn ints(self, magnitude: u64x8<S>) -> ([i64; LANES], mask64x8<S>) {
+        let magnitude: i64x8<S> = magnitude.bitcast();
+        (self.minus.select(-magnitude, magnitude).into(), self.length.simd_gt(0) & self.marks.simd_eq(0))
     }
 
     #[inline(always)]
-    fn float(self) -> (f64, bool) {
-        let Self { minus, bytes, marks, is_whole_cell } = self;
-        let (before, point) = (marks.wrapping_sub(1), (marks << 8).wrapping_sub(marks));
-        let is_one_point = (marks & before) | ((bytes ^ (ONES * u64::from(b'.' ^ b'0'))) & point) == 0;
-        let (digits, scale) =
-            if marks == 0 { (bytes, 1 << 56) } else { ((bytes & before) << 8 | bytes & !(before | point), marks) };
-        // Both operands are exact, so the quotient is the nearest float.
-        let magnitude = f64::from(value(digits)) / f64::from(value(scale));
-        (f64::from_bits(magnitude.to_bits() | minus << 63), is_whole_cell & is_one_point)
+    fn floats(self) -> ([f64; LANES], mask64x8<S>) {
+        let Self { minus, bytes, marks, length } = self;
+        let is_whole = marks.simd_eq(0);
+        // Most columns have a point in all their cells or in none, so this branch is predicted.
+        let (magnitude, fits) = if is_whole.all_true() {
+            (exactly(value(bytes)), length.simd_gt(0))
+        } else {
+            let (before, point) = (marks - 1, (marks << 8) - marks);
+            let is_one_point = ((marks & before) | ((bytes ^ (ONES * u64::from(b'.' ^ b'0'))) & point)).simd_eq(0);
+            let digits = is_whole.select(bytes, (bytes & before) << 8 | bytes & !(before | point));
+            let scale = is_whole.select(marks | 1 << 56, marks);
+            // Both operands are exact, so the quotient is the nearest float.
+            let quotient = exactly(value(digits)) / exactly(value(scale));
+            (quotient, is_one_point & is_whole.select(length, length - 1).simd_gt(0))
+        };
+        (minus.select(-magnitude, magnitude).into(), fits)
     }
 }
 
+/// A one in each byte that is no digit's value.
 #[inline(always)]
-fn value(digits: u64) -> i32 {
-    let four = |digits: u32| {
-        let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF;
-        pairs.wrapping_mul(100 << 16 | 1) >> 16
+fn marks<S: Simd>(bytes: u64x8<S>) -> u64x8<S> {
+    bytes.bitcast::<u8x64<S>>().saturating_add(0x80 - 10).bitcast::<u64x8<S>>() >> 7 & ONES
+}
+
+/// Joins digits into pairs, pairs into fours, and the two fours.
+#[inline(always)]
+fn value<S: Simd>(digits: u64x8<S>) -> u64x8<S> {
+    let dot = |words: u64x8<S>, weights: u64| -> u64x8<S> {
+        let weights: i16x32<S> = u64x8::splat(words.simd, weights).bitcast();
+        words.bitcast::<i16x32<S>>().pairwise_dot_product(weights).bitcast()
     };
-    (four(digits as u32) * 10_000 + four((digits >> 32) as u32)).cast_signed()
+    let pairs = (digits.bitcast::<u16x32<S>>() * (10 << 8 | 1)) >> 8;
+    let fours = dot(pairs.bitcast(), (1 << 16 | 100) * (1 << 32 | 1));
+    dot(fours | fours >> 16, 1 << 16 | 10_000)
+}
+
+/// Small whole numbers as floats. Below 2^52, adding them to its bits adds them to it.
+#[inline(always)]
+fn exactly<S: Simd>(whole: u64x8<S>) -> f64x8<S> {
+    const LARGE: f64 = (1u64 << 52) as f64;
+    (whole | LARGE.to_bits()).bitcast::<f64x8<S>>() - LARGE
 }
 
 #[cfg(test)]
@@ -99,13 +171,27 @@ mod tests {
             let cells: [&str; BLOCK] = std::array::from_fn(|at| cells[at % 16].as_str());
             for level in [Level::new(), Level::baseline()] {
                 let (mut floats, mut ints) = ([0.0; BLOCK], [0; BLOCK]);
-                let are_floats = read(level, &cells, &mut floats, Short::float);
-                let are_ints = read(level, &cells, &mut ints, Short::int);
+                let are_floats = floats_at(level, &cells, &mut floats);
+                let are_ints = ints_at(level, &cells, &mut ints);
                 for (at, cell) in cells.iter().enumerate() {
                     let short = if cell.len() <= 8 && !cell.starts_with('+') { cell } else { "" };
                     let float = (are_floats >> at & 1 == 1).then_some(floats[at].to_bits());
                     prop_assert_eq!(float, short.parse().ok().map(f64::to_bits), "{}", cell);
                     prop_assert_eq!((are_ints >> at & 1 == 1).then_some(ints[at]), short.parse().ok(), "{}", cell);
+                }
+            }
+        }
+
+        #[test]
+        fn long_ones_agree_too(cells in [r"-?[0-9]{6,18}|[0-9]{0,9}[-+./:é ][0-9]{0,9}"; 16]) {
+            let cells: [&str; BLOCK] = std::array::from_fn(|at| cells[at % 16].as_str());
+            for level in [Level::new(), Level::baseline()] {
+                let mut ints = [0; BLOCK];
+                let are_ints = long_ints_at(level, &cells, &mut ints);
+                for (at, cell) in cells.iter().enumerate() {
+                    let fits = cell.len() <= 16 && cell.trim_start_matches('-').len() > 8 && !cell.starts_with('+');
+                    let int = (are_ints >> at & 1 == 1).then_some(ints[at]);
+                    prop_assert_eq!(int, cell.parse().ok().filter(|_| fits), "{}", cell);
                 }
             }
         }

@@ -13,6 +13,7 @@ use regex_syntax::hir::{Hir, Look};
 
 use super::rewrite::for_ascii;
 use super::tree::Quirks;
+use crate::window;
 
 // The first three states are never left.
 const MISMATCH: u8 = 0;
@@ -21,7 +22,7 @@ const UNKNOWN: u8 = 2;
 const START: u8 = 3;
 
 /// Up to this length, walking to the end is cheaper than looking for a shortcut.
-const SHORT_TEXT: usize = 16;
+const SHORT_TEXT: usize = window::WIDTH;
 /// Past this length, the general engine's search for inner literals is worth its overhead.
 const LONG_TEXT: usize = 96;
 /// Bounds the time that is lost on a pattern which turns out not to fit in 256 states.
@@ -56,7 +57,9 @@ impl Table {
 
         let mut next: Vec<u8> = (0..128).flat_map(|byte| rows.iter().map(move |row| row[byte])).collect();
         let beyond_ascii: Vec<u8> = (0..rows.len()).map(|state| state.min(UNKNOWN.into()) as u8).collect();
-        next.extend(beyond_ascii.repeat(128));
+        next.extend(beyond_ascii.repeat(127));
+        // The filler after a short text changes nothing.
+        next.extend((0..rows.len()).map(|state| state as u8));
         let mut at_end = vec![Some(false), Some(true), None];
         at_end.extend(live.iter().map(|&state| Some(dfa.is_match_state(dfa.next_eoi_state(state)))));
         if quirks.has(Quirks::EMPTY) {
@@ -80,7 +83,10 @@ impl Table {
         if text.len() > SHORT_TEXT {
             return self.decide_long(text);
         }
-        self.at_end[usize::from(self.walk(START, text))]
+        // In rounds of four, texts of nearly one length take one path.
+        let window = window::head_and_filler(text);
+        let rounds = window.as_chunks::<4>().0.iter().take(text.len().div_ceil(4));
+        self.at_end[usize::from(rounds.fold(START, |state, bytes| self.walk(state, bytes)))]
     }
 
     #[inline]

@@ -3,7 +3,8 @@
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
-use super::word::{self, HIGH_BITS, repeated};
+use wide::u8x16;
+
 use crate::window;
 
 /// Appends the text in upper case, as Python's `upper()` gives it.
@@ -25,30 +26,65 @@ fn write_cased<const UPPER: bool>(text: &str, out: &mut String) {
     if bytes.len() > window::WIDTH || window.to_bitmask() != 0 {
         return write_any::<UPPER>(text, out);
     }
-    let mapped = bytemuck::cast::<_, [u64; 2]>(window).map(map_ascii::<UPPER>);
-    append(out, window::WIDTH, |room| room.push(bytemuck::bytes_of(&mapped), bytes.len()));
+    append(out, window::WIDTH, |room| room.push(map_ascii::<UPPER>(window).as_array(), bytes.len()));
 }
 
-/// Maps the ASCII letters of a word, and clears the high bits.
+/// Maps the ASCII letters of a window.
 #[inline(always)]
-fn map_ascii<const UPPER: bool>(word: u64) -> u64 {
-    let word = word & !HIGH_BITS;
-    let first = if UPPER { b'a' } else { b'A' };
-    let letters = (word + repeated(0x80 - first)) & !(word + repeated(0x80 - first - 26)) & HIGH_BITS;
-    word ^ (letters >> 2)
+fn map_ascii<const UPPER: bool>(window: u8x16) -> u8x16 {
+    let places = window - u8x16::splat(if UPPER { b'a' } else { b'A' });
+    window ^ places.simd_eq(places.min(u8x16::splat(25))) & u8x16::splat(0x20)
 }
 
 fn write_any<const UPPER: bool>(text: &str, out: &mut String) {
     let start = out.len();
-    if text.is_ascii() {
-        out.push_str(text);
-        return if UPPER { out[start..].make_ascii_uppercase() } else { out[start..].make_ascii_lowercase() };
-    }
-    // No character grows more than threefold, and the widest store is a word.
-    if append(out, 3 * text.len() + 8, |room| map_characters::<UPPER>(text, room)).is_none() {
+    // No character grows more than threefold, and the widest store is a window.
+    let map = |room: &mut Room| map_in_place::<UPPER>(text, room).or_else(|| map_characters::<UPPER>(text, room));
+    if append(out, 3 * text.len() + window::WIDTH, map).is_none() {
         out.truncate(start);
         out.push_str(&text.to_lowercase());
     }
+}
+
+/// Copies the text, and maps each letter where it stands, so that no branch tells ASCII from the rest. It gives up,
+/// and keeps nothing, unless all other characters have no case or take two bytes in either.
+#[inline(always)]
+fn map_in_place<const UPPER: bool>(text: &str, room: &mut Room) -> Option<()> {
+    let (bytes, mut carried) = (text.as_bytes(), 0);
+    for (start, block) in (0..).step_by(window::BLOCK).zip(bytes.chunks(window::BLOCK)) {
+        let mut firsts = 0;
+        for at in (0..block.len()).step_by(window::WIDTH) {
+            let window = window::head(&block[at..]);
+            room.spare[start + at..][..window::WIDTH].write_copy_of_slice(map_ascii::<UPPER>(window).as_array());
+            firsts |= u64::from((window & (window + window)).to_bitmask()) << at;
+        }
+        // A character is mapped once its second byte has been copied.
+        let mut seconds = firsts << 1 | std::mem::replace(&mut carried, firsts >> 63);
+        if seconds == 0 {
+            continue;
+        }
+        let table: &Table = if UPPER { &UPPER_TABLE } else { &LOWER_TABLE };
+        let copy = &mut room.spare[..bytes.len()];
+        while seconds != 0 {
+            let at = start + seconds.trailing_zeros() as usize - 1;
+            let (second, first) = (bytes[at + 1], bytes[at]);
+            let entry = u32::from_le_bytes(table[usize::from(first & 0x1F) << 6 | usize::from(second & 0x3F)]);
+            if (first < 0xE0) & (entry >> 24 == 2) {
+                copy[at..at + 2].write_copy_of_slice(&(entry as u16).to_le_bytes());
+            } else if !starts_caseless(text, at) {
+                return None;
+            }
+            seconds &= seconds - 1;
+        }
+    }
+    room.filled = bytes.len();
+    Some(())
+}
+
+#[cold]
+#[inline(never)]
+fn starts_caseless(text: &str, at: usize) -> bool {
+    text[at..].starts_with(is_caseless)
 }
 
 /// Gives up on a capital sigma whose lower case cannot be told from its two neighbours.
@@ -60,10 +96,9 @@ fn map_characters<const UPPER: bool>(text: &str, room: &mut Room) -> Option<()> 
         let here = rest.as_str();
         let Some(character) = rest.next() else { return Some(()) };
         if character.is_ascii() {
-            let bytes = here.as_bytes();
-            let word = bytes.first_chunk().map_or_else(|| word::load(bytes), |&chunk| u64::from_le_bytes(chunk));
-            let run = ((word & HIGH_BITS).trailing_zeros() as usize / 8).min(bytes.len());
-            room.push(&map_ascii::<UPPER>(word).to_le_bytes(), run);
+            let window = window::head(here.as_bytes());
+            let run = (window.to_bitmask().trailing_zeros() as usize).min(here.len()).min(window::WIDTH);
+            room.push(map_ascii::<UPPER>(window).as_array(), run);
             rest = here[run..].chars();
         } else if let Some(entry @ &[.., length @ 1..=3]) = table.get(character as usize) {
             room.push(entry, length.into());
@@ -149,7 +184,7 @@ fn append<T>(out: &mut String, capacity: usize, fill: impl FnOnce(&mut Room) -> 
     let result = fill(&mut room);
     let end = start + room.filled;
     // SAFETY: each `push` in this file keeps whole characters that it has just stored within the capacity,
-    // and none leaves a gap after the one before.
+    // and none leaves a gap after the one before. `map_in_place` has swapped whole characters in a copy of a text.
     unsafe { bytes.set_len(end) };
     result
 }

@@ -6,7 +6,6 @@ mod classes;
 mod redact;
 mod repr;
 mod sound;
-pub(crate) mod word;
 
 use std::fmt::{self, Write};
 
@@ -16,6 +15,18 @@ pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
 pub use redact::redact;
 pub use repr::{write_ascii, write_repr};
 pub use sound::metaphone;
+
+macro_rules! byte_table {
+    (|$byte:ident| $entry:expr) => {{
+        let (mut table, mut at) = ([0; 256], 0);
+        while at < table.len() {
+            let $byte = at as u8;
+            table[at] = $entry;
+            at += 1;
+        }
+        table
+    }};
+}
 
 /// Whether Python's `strip()` removes the character: Unicode white space, and U+001C to U+001F.
 pub(crate) fn is_space(character: char) -> bool {
@@ -43,7 +54,16 @@ fn has_plain_ends(text: &str) -> bool {
 
 #[inline(never)]
 fn strip_characters(text: &str) -> &str {
-    text.trim_matches(is_space)
+    // White space beyond ASCII has one of these before its last byte.
+    let is_kept = |before: u8, last: u8| last > b' ' && (last < 0x80 || !matches!(before, 0xC2 | 0x80 | 0x81 | 0x9A));
+    match *text.as_bytes() {
+        [first, .., before, last] if !may_start_space(first) && is_kept(before, last) => text,
+        _ => text.trim_matches(is_space),
+    }
+}
+
+const fn may_start_space(byte: u8) -> bool {
+    matches!(byte, 0..=b' ' | 0xC2 | 0xE1..=0xE3)
 }
 
 /// Whether the stripped text is empty, `none` in any letter case, or `nan` in lower case.
@@ -57,9 +77,12 @@ pub fn is_none_like(text: &str) -> bool {
     let bytes = text.as_bytes();
     let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) else { return true };
     // One branch settles it, because first letters and lengths vary too much from cell to cell to be predicted.
-    let is_padded = first.cast_signed().min(last.cast_signed()) <= 0x20;
-    (is_padded | (first | 0x20 == b'n') & (bytes.len().wrapping_sub(3) < 2)) && is_spelt_so(text)
+    AS_FIRST[usize::from(first)] & AS_LAST[usize::from(last)] != 0 && is_spelt_so(text)
 }
+
+/// The first and the last byte of a none-like text have a bit in common here: 2 after white space, and else 1.
+static AS_FIRST: [u8; 256] = byte_table!(|byte| if may_start_space(byte) { 2 } else { (byte | 0x20 == b'n') as u8 });
+static AS_LAST: [u8; 256] = byte_table!(|byte| 2 | matches!(byte, b'n' | b'e' | b'E' | 0..=b' ' | 0x80..) as u8);
 
 /// The number of code points.
 #[inline]

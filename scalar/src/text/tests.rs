@@ -36,6 +36,19 @@ fn maps_each_character_as_the_standard_library_does() {
 }
 
 #[test]
+fn treats_each_character_alike_at_either_end_and_across_blocks() {
+    for character in '\0'..='\u{3100}' {
+        for text in [format!("{character}none"), format!("NONE{character}"), format!("{character}яя{character}")] {
+            assert_eq!(strip(&text), text.trim_matches(is_space));
+            assert_eq!(is_none_like(&text), is_space(character) && text.len() - character.len_utf8() == 4);
+        }
+        let text = format!("{}{character}Яя", "a".repeat(62 + character as usize % 3));
+        assert_eq!(appended(write_upper, &text), text.to_uppercase());
+        assert_eq!(appended(write_lower, &text), text.to_lowercase());
+    }
+}
+
+#[test]
 fn tells_a_final_sigma_beside_any_greek_or_ascii_character() {
     for neighbour in ('\0'..='\x7f').chain('\u{370}'..='\u{3ff}') {
         for text in [format!("{neighbour}Σ"), format!("Α{neighbour}Σ"), format!("ΑΣ{neighbour}Α")] {
