@@ -121,3 +121,14 @@ fn a_text_that_grows_in_place_is_trimmed_and_fails_as_any_other() {
     gives(rules, "a,b\nx,1\n,2\né,3\ny,4", "@all = 'sixteen letters:  x é y'");
     gives(&rules.replace("#a", "#b"), "a,b\nx,1\ny,2\nz", "! line 3\n@all = None");
 }
+
+#[test]
+fn a_cycle_compares_numbers_and_dates_in_turn() {
+    let rules = "$[1*][ or(not(@top), gt(#a, @top)) -> @top = #a ]";
+    // These numbers cannot be read as dates, so the two kinds compare as text.
+    let rising = "2024-01-02\n2024-01-03\n3000000000\n10000000000";
+    for start in ["", "1000000000\n"] {
+        let data = format!("a\n{start}{rising}\n9000000000");
+        gives(rules, &data, &format!("{start}{rising}\n@top = '10000000000'"));
+    }
+}

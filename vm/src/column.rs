@@ -58,6 +58,15 @@ impl<'a> Column<'a> {
         self.faults.clear();
     }
 
+    /// Forgets all rows and all that it has borrowed, and keeps the buffers.
+    pub(crate) fn recycle(mut self: Box<Self>) -> Box<Column<'static>> {
+        self.reset();
+        self.texts.clear();
+        self.values.clear();
+        // SAFETY: only the items of these two lists had the lifetime.
+        unsafe { std::mem::transmute::<Box<Self>, Box<Column<'static>>>(self) }
+    }
+
     /// Makes `lane` the column's lane, with room for `rows` rows, unless it has another.
     #[inline]
     pub(crate) fn open(&mut self, lane: Lane, rows: usize) -> bool {
@@ -68,10 +77,17 @@ impl<'a> Column<'a> {
             _ if lane != self.lane => return false,
             Lane::Int if self.ints.len() < rows => self.ints.resize(room(rows), 0),
             Lane::Float if self.floats.len() < rows => self.floats.resize(room(rows), 0.0),
-            Lane::Text if self.texts.len() < rows => self.texts.resize(room(rows), ""),
+            Lane::Text if self.texts.len() < rows => self.lengthen_texts(room(rows)),
             _ => {}
         }
         true
+    }
+
+    /// Copying whole blocks is several times as fast as `resize`, which writes a word at a time.
+    #[inline(never)]
+    fn lengthen_texts(&mut self, rows: usize) {
+        self.texts.reserve(rows - self.texts.len());
+        (self.texts.len() / BLOCK..rows / BLOCK).for_each(|_| self.texts.extend_from_slice(&[""; BLOCK]));
     }
 
     /// The lane of text, for a reader to fill. Rows that get no text must be [`set`](Self::set).
@@ -295,8 +311,26 @@ impl<'a> Column<'a> {
 
     /// Copies these rows of another column.
     pub(crate) fn copy_rows(&mut self, from: &Self, rows: Rows) {
+        const FEW_RUNS: usize = 16;
+        let length = match from.lane {
+            Lane::Int => from.ints.len(),
+            Lane::Float => from.floats.len(),
+            Lane::Text => from.texts.len(),
+            Lane::Bool | Lane::Open => 0,
+        };
+        let has_items = length > from.stride();
         match rows {
             Rows::One(row) => self.set(row, from.get(row)),
+            Rows::Many(mask) if mask.runs() > FEW_RUNS && has_items && self.open(from.lane, BATCH_ROWS) => {
+                let (plain, stride) = (*mask & !from.odd, from.stride());
+                match from.lane {
+                    Lane::Int => plain.each(|row| self.ints[row] = from.ints[row & stride]),
+                    Lane::Float => plain.each(|row| self.floats[row] = from.floats[row & stride]),
+                    Lane::Text => plain.each(|row| self.texts[row] = from.texts[row & stride]),
+                    Lane::Bool | Lane::Open => {}
+                }
+                (*mask & from.odd).each(|row| self.set(row, from.get(row)));
+            }
             Rows::Many(mask) => mask.each_run(|run| self.copy_run(run.start, from, run)),
         }
     }
@@ -323,9 +357,9 @@ impl<'c, T: Copy> Blocks<'c, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn get(self, row: usize) -> T {
+    pub(crate) fn get(self, row: usize) -> &'c T {
         // SAFETY: masking gives no more than `stride`.
-        unsafe { self.blocks.get_unchecked((row / BLOCK) & self.stride)[row % BLOCK] }
+        unsafe { &self.blocks.get_unchecked((row / BLOCK) & self.stride)[row % BLOCK] }
     }
 
     /// All rows, unless the column is uniform.

@@ -8,6 +8,7 @@ use shardpath_scalar::pattern;
 use crate::arena::Arena;
 use crate::keys::TicketBook;
 use crate::prepared::Prepared;
+use crate::spares::Spares;
 use crate::{Databases, Interner, Lines, Value};
 
 /// What is fixed for a whole run.
@@ -49,6 +50,9 @@ pub struct Scratch {
     text: RefCell<String>,
     pub(crate) tickets: RefCell<TicketBook>,
     pub(crate) prepared: Prepared,
+    /// Those of constants have short lanes, so they are kept apart.
+    pub(crate) constants: Spares,
+    pub(crate) columns: Spares,
     pub(crate) databases: Databases,
 }
 

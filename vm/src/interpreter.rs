@@ -30,6 +30,11 @@ impl Frame<'_> {
         Self { lines, headers, end: None, new_headers: None, kept: Vec::new() }
     }
 
+    /// Leaves its columns to the next batch.
+    pub(crate) fn retire(self, scratch: &Scratch) {
+        scratch.columns.put_back(self.kept.into_iter());
+    }
+
     /// Makes `row` the last row. What a later row decided is void.
     fn cut_after(&mut self, row: usize) {
         let end = self.lines.start + row + 1;
@@ -61,11 +66,19 @@ pub(crate) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub(crate) fn new(plan: &'a Plan, context: Context<'a>) -> Self {
-        let mut columns: Vec<Box<Column>> = (0..plan.slots).map(|_| Box::default()).collect();
+        let Scratch { constants, columns, .. } = context.scratch;
+        let take = |slot| if slot < plan.constants.len() { constants.take() } else { columns.take() };
+        let mut columns: Vec<Box<Column>> = (0..plan.slots).map(take).collect();
         for (column, constant) in columns.iter_mut().zip(&plan.constants) {
             column.fill(Rows::Many(&Mask::ALL), constant.as_text().map_or_else(|| constant.clone(), Value::from));
         }
         Self { plan, context, columns, stack: Vec::new(), window: Mask::NONE, member: 0 }
+    }
+
+    /// Leaves its columns to the next shard.
+    pub(crate) fn retire(mut self) {
+        self.context.scratch.columns.put_back(self.columns.drain(self.plan.constants.len()..));
+        self.context.scratch.constants.put_back(self.columns.into_iter());
     }
 
     pub(crate) fn plan(&self) -> &'a Plan {
@@ -78,7 +91,7 @@ impl<'a> Machine<'a> {
         }
         self.context.first = frame.lines.start;
         self.window = Mask::below(frame.lines.len());
-        frame.kept.resize_with(self.plan.kept, Box::default);
+        frame.kept.resize_with(self.plan.kept, || self.context.scratch.columns.take());
         let kept = self.plan.constants.len()..self.plan.constants.len() + self.plan.kept;
         self.columns[kept.clone()].swap_with_slice(&mut frame.kept);
         self.batch(code, frame, &mut access);

@@ -26,6 +26,7 @@ mod profile;
 mod program;
 mod scan;
 mod shard;
+mod spares;
 mod state;
 mod trace;
 mod value;

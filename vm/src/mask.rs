@@ -54,6 +54,11 @@ impl Mask {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// About how many stretches of neighbouring rows there are: one that crosses words counts in each.
+    pub(crate) fn runs(&self) -> usize {
+        Self(self.0.map(|word| word & !(word << 1))).count()
+    }
+
     /// The lowest row.
     #[inline]
     pub fn first(&self) -> Option<usize> {
@@ -77,9 +82,15 @@ impl Mask {
 
     /// Calls `visit` with each row, in order.
     #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "a call through a reference is not always inlined")]
     pub fn each(&self, mut visit: impl FnMut(usize)) {
         for (word, &bits) in self.0.iter().enumerate() {
-            each_bit(word, bits, &mut visit);
+            each_bit(
+                word,
+                bits,
+                #[inline(always)]
+                |row| visit(row),
+            );
         }
     }
 
@@ -165,6 +176,7 @@ impl Rows<'_> {
 
     /// Calls `visit` with each row, in order.
     #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "a call through a reference is not always inlined")]
     pub fn each(self, mut visit: impl FnMut(usize)) {
         // One loop serves both kinds, so that `visit` is inlined once.
         let single;
@@ -176,7 +188,12 @@ impl Rows<'_> {
             Self::Many(mask) => (0, &mask.0[..]),
         };
         for (word, &bits) in words.iter().enumerate() {
-            each_bit(start + word, bits, &mut visit);
+            each_bit(
+                start + word,
+                bits,
+                #[inline(always)]
+                |row| visit(row),
+            );
         }
     }
 }

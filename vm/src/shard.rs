@@ -133,6 +133,7 @@ impl<'a> ShardRun<'a> {
     /// Does the rest. Shards may do so in parallel.
     pub fn tail(mut self) -> Outcome<'a> {
         self.finish_settled();
+        self.machines.into_iter().flatten().for_each(Machine::retire);
         self.outcome
     }
 
@@ -202,6 +203,7 @@ impl<'a> ShardRun<'a> {
                 .iter_mut()
                 .zip(earlier)
                 .for_each(|(outcome, earlier)| order_events(outcome, earlier, self.program));
+            frame.retire(self.context.scratch);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::keys::{Key, KeyMap};
 use crate::lift::Open;
 use crate::members::own_headers;
-use crate::{BATCH_ROWS, Fault, Guess, Headers, List, Mask, Member, Program, Table, Value};
+use crate::{Fault, Guess, Headers, List, Member, Program, Table, Value};
 
 /// A variable that the program names in its text, or one of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -53,9 +53,11 @@ impl State {
 
     /// The named variables that are set: first those in the program's text, then those with computed names.
     pub fn variables(&self) -> impl Iterator<Item = (&str, &Value<'static>)> {
-        self.names.values().iter().enumerate().filter_map(|(place, &index)| {
-            Some((str::from_utf8(self.names.key(place)).ok()?, self.variables[index].0.as_ref()?))
-        })
+        self.names
+            .values()
+            .iter()
+            .enumerate()
+            .filter_map(|(place, &index)| Some((self.names.text(place)?, self.variables[index].0.as_ref()?)))
     }
 
     /// The value of a named variable, if it is set.
@@ -179,8 +181,10 @@ impl Variable {
 
 /// A kernel's own memory, in a variable that rules cannot name.
 pub(crate) trait Private: Any + Send + Sync + Default {
-    /// As [`Open::prefetch`].
-    fn prefetch(&self, _tickets: &[i64; BATCH_ROWS], _rows: &Mask) {}
+    /// As [`Open::keys`].
+    fn keys(&self) -> Option<&KeyMap<impl Default>> {
+        None::<&KeyMap<()>>
+    }
 }
 
 impl<T: Private> Open for T {
@@ -198,14 +202,16 @@ impl<T: Private> Open for T {
         matches!(variable.value(), Value::Object(object) if object.is::<T>() && Arc::strong_count(object) == 1)
     }
 
-    fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
-        Private::prefetch(self, tickets, rows);
+    #[inline(always)]
+    fn keys(&self) -> Option<&KeyMap<impl Default>> {
+        Private::keys(self)
     }
 }
 
 impl<V: Default + Send + Sync + 'static> Private for KeyMap<V> {
-    fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
-        KeyMap::prefetch(self, tickets, rows);
+    #[inline(always)]
+    fn keys(&self) -> Option<&KeyMap<impl Default>> {
+        Some(self)
     }
 }
 
@@ -222,10 +228,9 @@ impl Open for Variable {
         true
     }
 
-    fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
-        if let Value::Table(table) = self.value() {
-            table.prefetch(tickets, rows);
-        }
+    #[inline(always)]
+    fn keys(&self) -> Option<&KeyMap<impl Default>> {
+        if let Value::Table(table) = self.value() { Some(&table.entries) } else { None }
     }
 }
 
@@ -241,8 +246,9 @@ impl Open for Table {
         matches!(variable.value(), Value::Table(_))
     }
 
-    fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
-        self.entries.prefetch(tickets, rows);
+    #[inline(always)]
+    fn keys(&self) -> Option<&KeyMap<impl Default>> {
+        Some(&self.entries)
     }
 }
 

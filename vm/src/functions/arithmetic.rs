@@ -3,7 +3,7 @@
 use shardpath_scalar::number::{self, Integer};
 
 use super::{Example, Kinds, Vote};
-use crate::kernels::convert::{Mostly, MostlyInt, quick_int};
+use crate::kernels::convert::{Mostly, MostlyInt};
 use crate::lift::{Arg, Binding, Optional};
 use crate::{Fault, Prepare, Value};
 
@@ -72,8 +72,8 @@ functions! {
         vote = Vote::Value,
         example = Example("$[1*][ odd(#n) ]", "n\n2\n3", "3"),
     )]
-    fn odd(value: &Value<'a>) -> Result<bool, Fault> {
-        quick_int(value).map_or_else(|| odd_slowly(value), |whole| Ok(whole & 1 == 1))
+    fn odd(value: Whole<'_, 'a>) -> Result<bool, Fault> {
+        if let Value::Int(whole) = value.0 { Ok(whole & 1 == 1) } else { odd_slowly(value.0) }
     }
 
     /// Whether the value's whole part is even. An empty or missing value is.
@@ -82,14 +82,14 @@ functions! {
         vote = Vote::Value,
         example = Example("$[1*][ even(#n) ]", "n\n2\n3", "2"),
     )]
-    fn even(value: &Value<'a>) -> Result<bool, Fault> {
+    fn even(value: Whole<'_, 'a>) -> Result<bool, Fault> {
         odd(value).map(|odd| !odd)
     }
 
     /// The value as a whole number, cut towards zero. Empty text is 0, and a missing value stays missing.
     #[function(example = Example("$[1*][ @n = int(#price) ]", "price\n$3.99", "$3.99\n@n = 3"))]
-    fn int(value: &Value<'a>) -> Result<MostlyInt<'a>, Fault> {
-        quick_int(value).map_or_else(|| int_slowly(value.clone()), |whole| Ok(Mostly::Usual(whole)))
+    fn int(value: Whole<'_, 'a>) -> Result<MostlyInt<'a>, Fault> {
+        if let Value::Int(whole) = *value.0 { Ok(Mostly::Usual(whole)) } else { int_slowly(value.0.clone()) }
     }
 
     /// The value as a float. Empty text is 0, and a missing value stays missing.
@@ -125,6 +125,28 @@ fn whole_part(value: &Value) -> Result<Option<Integer>, Fault> {
     match value.to_integer() {
         None if !value.is_none() => Err(Fault::misfit(value, "a whole number").of_operand(0)),
         whole => Ok(whole),
+    }
+}
+
+/// A value that has been made a whole number, if it fits one of 64 bits.
+pub(crate) struct Whole<'r, 'a>(&'r Value<'a>);
+
+impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Whole<'r, 'a> {
+    type View = <i64 as Arg<'r, 'c, 'a>>::View;
+    const FALLIBLE: bool = false;
+
+    fn prepare() -> Prepare {
+        <i64 as Arg>::prepare()
+    }
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        i64::bind(binding)
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+        Ok(Self(view.value(row, quick)))
     }
 }
 

@@ -304,8 +304,8 @@ impl<'r, 'c: 'r, 'a: 'c, const DATED: bool> Arg<'r, 'c, 'a> for Comparand<'r, 'a
     fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         let rank = match quick {
             // All are then of one kind, whichever that is.
-            true => Some((Lane::Float, view.lane.expect("no row is quick without a lane").get(row))),
-            false => view.lane.filter(|_| !view.ranks.odd.has(row)).map(|lane| (view.ranks.lane, lane.get(row))),
+            true => Some((Lane::Float, *view.lane.expect("no row is quick without a lane").get(row))),
+            false => view.lane.filter(|_| !view.ranks.odd.has(row)).map(|lane| (view.ranks.lane, *lane.get(row))),
         };
         Ok(Self { rank, column: view.column, row, context: view.context })
     }

@@ -5,29 +5,11 @@ use shardpath_scalar::number::{self, DecimalRange};
 use shardpath_scalar::pattern::Pattern;
 use shardpath_scalar::{address, text, window};
 
-use crate::keys::{KeyMap, KeySet, NewKey, hash, same};
+pub use crate::keys::Choices;
+use crate::keys::{KeyMap, NewKey, same};
 use crate::lift::Object;
 use crate::state::Variable;
 use crate::{Effect, Fault, Kernel, Value};
-
-/// Some texts, prepared for [`is_one_of`].
-#[derive(Debug, Default)]
-pub struct Choices(KeySet);
-
-impl Choices {
-    #[inline(always)]
-    pub(crate) fn has(&self, text: &str) -> bool {
-        self.0.find(hash(text.as_bytes()), text.as_bytes()).is_some()
-    }
-}
-
-impl<'t> FromIterator<&'t str> for Choices {
-    fn from_iter<I: IntoIterator<Item = &'t str>>(texts: I) -> Self {
-        let mut set = KeySet::default();
-        texts.into_iter().map(str::as_bytes).for_each(|text| _ = set.insert(hash(text), text));
-        Self(set)
-    }
-}
 
 /// The least and the most that a length or an instant may be.
 #[derive(Debug, Clone, Copy)]

@@ -77,7 +77,7 @@ pub(crate) fn quick_float(value: &Value) -> Option<f64> {
 
 /// The whole number that a value is, if that is quick to tell.
 #[inline(always)]
-pub(crate) fn quick_int(value: &Value) -> Option<i64> {
+fn quick_int(value: &Value) -> Option<i64> {
     match value {
         Value::Text(text) => number::quick_int(text),
         Value::Int(whole) => Some(*whole),
@@ -103,7 +103,9 @@ kernel! {
 /// Prepares an argument that must be a whole number.
 pub static READ_INTS: Kernel = Kernel::by_hand("read_ints", Effect::Pure, |call, out| match call.rows {
     Rows::Many(rows) if out.open(Lane::Int, BATCH_ROWS) => {
-        let left = by_blocks(call.operands.get(0), rows, &mut out.ints, if_short(number::short_ints));
+        let left = by_blocks(call.operands.get(0), rows, &mut out.ints, |sample, cells, ints| {
+            if sample.len() <= 8 { number::short_ints(cells, ints) } else { number::long_ints(cells, ints) }
+        });
         (parse_ints::KERNEL.run)(Call { rows: Rows::Many(&left), ..call }, out);
     }
     _ => (parse_ints::KERNEL.run)(call, out),
@@ -122,7 +124,9 @@ pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Colum
             (kernel.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
         }
         Rows::Many(rows) if out.open(Lane::Float, BATCH_ROWS) => {
-            let left = by_blocks(from, rows, &mut out.floats, if_short(number::short_floats));
+            let left = by_blocks(from, rows, &mut out.floats, |sample, cells, floats| {
+                if sample.len() <= 8 { number::short_floats(cells, floats) } else { 0 }
+            });
             (kernel.run)(Call { rows: Rows::Many(&left), ..call }, out);
         }
         _ => (kernel.run)(call, out),
@@ -149,13 +153,6 @@ pub(crate) fn by_blocks<'a, T>(
         }
     }
     left
-}
-
-#[inline(always)]
-fn if_short<T>(
-    convert: impl Fn(&[&str; BLOCK], &mut [T; BLOCK]) -> u64,
-) -> impl Fn(&str, &[&str; BLOCK], &mut [T; BLOCK]) -> u64 {
-    move |sample, cells, numbers| if sample.len() <= 8 { convert(cells, numbers) } else { 0 }
 }
 
 /// Prepares an argument that is used as a key, and comes again and again.

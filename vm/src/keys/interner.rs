@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use shardpath_scalar::window::{self, BLOCK};
 
-use super::set::pack;
+use super::set::{NO_KEY, pack};
 use super::{hash, hash_packed, hasher, scaled};
 use crate::mask::{WORDS, each_bit};
 use crate::{BATCH_ROWS, Mask};
@@ -27,8 +27,6 @@ const MOST_BUCKETS: usize = 1 << 21;
 /// How many rows ahead of its lookup a key's bucket is fetched.
 const AHEAD: usize = 48;
 const WAYS: usize = 3;
-/// No key is packed like this, since its length would be 255.
-const TOO_LONG: [u64; 2] = [0, u64::MAX];
 
 /// What is known of a key ahead of its lookup: its hash and, if it is short and has come before, an id.
 ///
@@ -94,7 +92,7 @@ impl Directory {
 
     /// How many keys it takes.
     fn capacity(&self) -> usize {
-        if self.0.len() < SPARSE_BUCKETS { self.0.len() / 16 } else { self.0.len() * (WAYS - 1) }
+        if self.0.len() < SPARSE_BUCKETS { self.0.len() / 16 } else { self.0.len() * WAYS / 2 }
     }
 
     #[inline(always)]
@@ -156,7 +154,7 @@ struct Ledger {
 
 impl Ledger {
     fn gives_ids(&self) -> bool {
-        let has_room = self.ids + BATCH_ROWS < MOST_BUCKETS * (WAYS - 1);
+        let has_room = self.ids + BATCH_ROWS < MOST_BUCKETS * WAYS / 2;
         has_room && self.ids < FIRST_IDS.max(self.hits.saturating_mul(IDS_PER_HIT))
     }
 
@@ -212,14 +210,14 @@ impl TicketBook {
         {
             self.directory = shared.lock().directory.clone();
         }
-        self.packed.resize(BATCH_ROWS, TOO_LONG);
+        self.packed.resize(BATCH_ROWS, NO_KEY);
         let packed = self.packed.first_chunk_mut().expect("it has a batch of keys");
         let unknown = *rows & !look_up(&self.directory, keys, rows, packed, tickets);
 
         let (mut new, hasher) = (Mask::NONE, hasher());
         unknown.each(|row| {
             let hash = match packed[row] {
-                TOO_LONG => hash(keys[row].as_bytes()),
+                NO_KEY => hash(keys[row].as_bytes()),
                 key => hash_packed(&hasher, key),
             };
             tickets[row] = Ticket::new(hash, 0).0;
@@ -227,7 +225,7 @@ impl TicketBook {
         });
         unknown.each(|row| {
             let hash = Ticket(tickets[row]).hash();
-            match (packed[row] != TOO_LONG).then(|| self.directory.find(packed[row], hash)) {
+            match (packed[row] != NO_KEY).then(|| self.directory.find(packed[row], hash)) {
                 Some(Ok(id)) => tickets[row] = Ticket::new(hash, id).0,
                 Some(Err(_)) => new.set(row, true),
                 None => {}
@@ -259,7 +257,7 @@ fn look_up(
     packed: &mut [[u64; 2]; BATCH_ROWS],
     tickets: &mut [i64; BATCH_ROWS],
 ) -> Mask {
-    let pack = |row: usize| pack(keys[row % BATCH_ROWS].as_bytes()).unwrap_or(TOO_LONG);
+    let pack = |row: usize| pack(keys[row % BATCH_ROWS].as_bytes()).unwrap_or(NO_KEY);
     let (buckets, hasher, mut known) = (&*directory.0, hasher(), Mask::NONE);
     let is_sparse = buckets.len() <= SPARSE_BUCKETS;
     let is_dense = |&word: &usize| rows.0[word].count_ones() as usize > BLOCK / 4;

@@ -2,18 +2,23 @@
 
 use shardpath_scalar::{number, window};
 
-use super::{KeySet, Ticket, hash};
-use crate::{BATCH_ROWS, Mask, Value};
+use super::set::KeySet;
+use super::{Ahead, Ticket, hash};
+use crate::Value;
 
 /// Any table has room for the places of so many ids.
 const FEW_IDS: usize = 1 << 12;
+/// No UTF-8 has this byte.
+const NOT_TEXT: u8 = 0xFF;
 
 /// A value used as a key. As a kernel's parameter, it comes hashed and, if such keys tend to come again, with an id.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Key<'k, const RECURS: bool = true> {
     pub(crate) value: &'k Value<'k>,
-    /// The text again, which only a key that is text has. With it, a lookup need not touch `value`.
-    pub(crate) ticket: Option<(Ticket, &'k str)>,
+    /// Only a key that is text has one.
+    pub(crate) ticket: Option<Ticket>,
+    /// The text again, if it is in a lane. Until a lookup needs it, neither it nor `value` is touched.
+    pub(crate) in_lane: Option<&'k &'k str>,
 }
 
 /// A key of a check for duplicates. Most come once, so ids would not pay.
@@ -22,7 +27,7 @@ pub(crate) type NewKey<'k> = Key<'k, false>;
 impl<'k> Key<'k> {
     #[inline(always)]
     pub(crate) fn new(value: &'k Value<'k>) -> Self {
-        Self { value, ticket: None }
+        Self { value, ticket: None, in_lane: None }
     }
 
     #[inline(always)]
@@ -35,7 +40,7 @@ impl<'k> Key<'k> {
                 &spelt
             }
         };
-        visit(self.ticket.map_or_else(|| hash(bytes), |(ticket, _)| ticket.hash()), bytes)
+        visit(self.ticket.map_or_else(|| hash(bytes), Ticket::hash), bytes)
     }
 }
 
@@ -50,7 +55,7 @@ fn spell(value: &Value) -> smallvec::SmallVec<[u8; 16]> {
         Value::None => (4, &[]),
         _ => (5, &value.to_string().into_bytes()),
     };
-    [0xFF, kind].into_iter().chain(bytes.iter().copied()).collect()
+    [NOT_TEXT, kind].into_iter().chain(bytes.iter().copied()).collect()
 }
 
 #[derive(Debug, Clone, Default)]
@@ -73,8 +78,12 @@ impl<V: Default> KeyMap<V> {
         &mut self.values
     }
 
-    pub(crate) fn key(&self, place: usize) -> &[u8] {
-        self.keys.key(place)
+    /// The key at a place, if it is text.
+    #[inline]
+    pub(crate) fn text(&self, place: usize) -> Option<&str> {
+        let key = self.keys.key(place);
+        // SAFETY: a key is the bytes of a text, or else is spelt with this mark first.
+        (key.first() != Some(&NOT_TEXT)).then(|| unsafe { str::from_utf8_unchecked(key) })
     }
 
     #[inline]
@@ -85,12 +94,13 @@ impl<V: Default> KeyMap<V> {
     /// The key's place among the values, and whether it has just been added.
     #[inline(always)]
     pub(crate) fn place<const RECURS: bool>(&mut self, key: Key<RECURS>) -> (usize, bool) {
+        let text = || key.in_lane.copied().or_else(|| key.value.as_text()).unwrap_or_default();
         match key.ticket {
             None => self.place_unprepared(key.value),
-            Some((ticket, text)) if !RECURS => self.insert(ticket.hash(), text.as_bytes()),
-            Some((ticket, text)) => match self.places.get(ticket.id()) {
+            Some(ticket) if !RECURS => self.insert(ticket.hash(), text().as_bytes()),
+            Some(ticket) => match self.places.get(ticket.id()) {
                 Some(&place @ 1..) => (place as usize - 1, false),
-                _ => self.place_and_remember(ticket, text),
+                _ => self.place_and_remember(ticket, text()),
             },
         }
     }
@@ -125,33 +135,38 @@ impl<V: Default> KeyMap<V> {
         (place, is_new)
     }
 
-    /// Brings what a batch's lookups will touch into the cache.
-    pub(crate) fn prefetch(&self, tickets: &[i64; BATCH_ROWS], rows: &Mask) {
-        if self.keys.is_cached() {
+    /// Gets ready for so many lookups, and gives whether they are to [look ahead](Self::look_ahead).
+    pub(crate) fn expect(&self, lookups: usize) -> bool {
+        if self.keys.is_cached() && self.values.len() < lookups {
             // The last shard's worker has them. Taking them all at once overlaps the transfers between the cores.
-            if self.values.len() < rows.count() {
-                self.values.chunks(64_usize.div_ceil(size_of::<V>().max(1))).for_each(window::prefetch_to_write);
-            }
-            return;
+            self.values.chunks(64_usize.div_ceil(size_of::<V>().max(1))).for_each(window::prefetch_to_write);
         }
-        let ticket = |row: usize| Ticket(tickets[row % BATCH_ROWS]);
-        let mut by_hash = *rows;
+        !self.keys.is_cached()
+    }
+
+    /// Each step of a lookup needs the memory of the one before, so each is fetched for a nearer key.
+    #[inline(always)]
+    pub(crate) fn look_ahead(&self, ahead: &Ahead) {
+        let [near, middle, far] = [1, 2, 4].map(|quarters| ahead[ahead.len() * quarters / 4 - 1]);
+        let place = |ticket: Ticket| self.places.get(ticket.id()).and_then(|place| place.checked_sub(1));
         if self.places.len() > FEW_IDS * 2 {
-            rows.each(|row| window::prefetch(self.places.as_ptr().wrapping_add(ticket(row).id())));
-            by_hash = Mask::NONE;
-            rows.each(|row| match self.places.get(ticket(row).id()) {
-                Some(&place @ 1..) => window::prefetch(self.values.as_ptr().wrapping_add(place as usize - 1)),
-                _ => by_hash.set(row, true),
-            });
+            window::prefetch(self.places.as_ptr().wrapping_add(far.id()));
+            match place(middle) {
+                Some(place) => window::prefetch(self.values.as_ptr().wrapping_add(place as usize)),
+                None => self.keys.prefetch_bucket(middle.hash()),
+            }
+            if near.id() != 0 {
+                return;
+            }
+        } else {
+            self.keys.prefetch_bucket(far.hash());
+            self.keys.prefetch_overflow(middle.hash());
         }
-        by_hash.each(|row| self.keys.prefetch_bucket(ticket(row).hash()));
-        // Where keys are nearly all new, as in a check for duplicates, a second pass would find nothing.
-        if self.repeats > self.keys.len() / 8 {
-            by_hash.each(|row| {
-                if let Some(place) = self.keys.prefetch_key(ticket(row).hash()) {
-                    window::prefetch(&raw const self.values[place]);
-                }
-            });
+        // Where keys are nearly all new, as in a check for duplicates, this would find nothing.
+        if self.repeats > self.keys.len() / 8
+            && let Some(place) = self.keys.prefetch_key(near.hash())
+        {
+            window::prefetch(&raw const self.values[place]);
         }
     }
 }

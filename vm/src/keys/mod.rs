@@ -1,19 +1,22 @@
 //! Exact sets and maps of keys: the one hash table behind tallies, duplicate checks and lists of choices.
 
+mod choices;
 mod interner;
 mod map;
 mod set;
+mod upcoming;
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use foldhash::fast::{FoldHasher, RandomState};
 
+pub use choices::Choices;
 pub use interner::Interner;
 pub(crate) use interner::{Ticket, TicketBook};
 pub(crate) use map::{Key, KeyMap, NewKey};
-pub(crate) use set::KeySet;
 pub(crate) use shardpath_scalar::window::same;
+pub(crate) use upcoming::{Ahead, Upcoming};
 
 /// Seeded for each process, so that no file can be made to collide. Hashes never reach any output.
 #[inline(always)]
@@ -23,7 +26,7 @@ fn hasher() -> FoldHasher<'static> {
 }
 
 #[inline(always)]
-pub(crate) fn hash(key: &[u8]) -> u32 {
+fn hash(key: &[u8]) -> u32 {
     set::pack(key).map_or_else(|| hash_with(hasher(), key), |packed| hash_packed(&hasher(), packed))
 }
 

@@ -4,9 +4,12 @@ use shardpath_scalar::window;
 
 use super::scaled;
 
-/// A key of up to 15 bytes, padded with zeros and followed by its length; or where a longer one is.
-type Packed = [[u8; 8]; 2];
+/// A key of up to 15 bytes, padded with zeros and followed by its length; or where a longer one is. Its words are
+/// little-endian.
+type Packed = [u64; 2];
 const LONG: u8 = 0xFF;
+/// No key is packed like this, since its length would be 255.
+pub(super) const NO_KEY: [u64; 2] = [0, u64::MAX];
 
 /// A key that fits in two words, as those words.
 #[inline(always)]
@@ -50,7 +53,7 @@ impl KeySet {
 
     #[inline]
     pub(crate) fn key(&self, number: usize) -> &[u8] {
-        match &self.keys[number] {
+        match bytemuck::cast_ref::<_, [[u8; 8]; 2]>(&self.keys[number]) {
             &[start, length @ [.., LONG]] => {
                 &self.bytes[u64::from_le_bytes(start) as usize..][..(u64::from_le_bytes(length) << 8 >> 8) as usize]
             }
@@ -92,7 +95,7 @@ impl KeySet {
 
     #[inline(always)]
     fn probe_short(&self, hash: u32, packed: [u64; 2]) -> Result<usize, usize> {
-        self.probe(hash, |number| self.keys[number].map(u64::from_le_bytes) == packed)
+        self.probe(hash, |number| self.keys[number].map(u64::from_le) == packed)
     }
 
     #[inline(never)]
@@ -114,21 +117,30 @@ impl KeySet {
         if self.len() >= self.capacity {
             self.grow();
         }
-        let packed = pack(key);
-        let free = match packed.map_or_else(|| self.probe_long(hash, key), |packed| self.probe_short(hash, packed)) {
-            Ok(number) => return (number, false),
-            Err(free) => free,
-        };
-        let packed = packed.unwrap_or_else(|| self.keep_long(key));
-        self.fill(free, hash, self.len() as u32);
-        self.keys.push(packed.map(u64::to_le_bytes));
-        (self.len() - 1, true)
+        let Some(packed) = pack(key) else { return self.insert_long(hash, key) };
+        match self.probe_short(hash, packed) {
+            Ok(number) => (number, false),
+            Err(free) => (self.add(free, hash, packed), true),
+        }
     }
 
     #[inline(never)]
-    fn keep_long(&mut self, key: &[u8]) -> [u64; 2] {
+    fn insert_long(&mut self, hash: u32, key: &[u8]) -> (usize, bool) {
+        let free = match self.probe_long(hash, key) {
+            Ok(number) => return (number, false),
+            Err(free) => free,
+        };
+        let place = [self.bytes.len() as u64, key.len() as u64 | u64::from(LONG) << 56];
         self.bytes.extend_from_slice(key);
-        [(self.bytes.len() - key.len()) as u64, key.len() as u64 | u64::from(LONG) << 56]
+        (self.add(free, hash, place), true)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, slot: usize, hash: u32, packed: [u64; 2]) -> usize {
+        let number = self.len();
+        self.fill(slot, hash, number as u32);
+        self.keys.push(packed.map(u64::to_le));
+        number
     }
 
     #[inline(always)]
@@ -140,7 +152,7 @@ impl KeySet {
     fn grow(&mut self) {
         assert!(self.len() < u32::MAX as usize / 2, "a table has at most two billion keys");
         // Growing is a pass over every slot, so it is done in big steps while the table is small beside any memory.
-        let size = (self.buckets.len() * if self.buckets.len() < 1 << 17 { 4 } else { 2 }).max(2);
+        let size = (self.buckets.len() * if self.buckets.len() < 1 << 19 { 4 } else { 2 }).max(2);
         let old = std::mem::replace(&mut self.buckets, vec![Bucket::default(); size]);
         // Looking into a bucket that has just been written to would have to wait for that.
         let mut taken = vec![0u8; size];
@@ -158,10 +170,20 @@ impl KeySet {
         self.capacity = if self.is_cached() { size * WAYS / 2 } else { size * WAYS / 16 * 13 };
     }
 
-    /// Brings a key's home into the cache. Doing so for a batch ahead of the lookups overlaps the cache misses.
+    /// Brings a key's home into the cache.
     #[inline(always)]
     pub(crate) fn prefetch_bucket(&self, hash: u32) {
         window::prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)));
+    }
+
+    /// Brings the next buckets into the cache, if a key's home is full.
+    #[inline(always)]
+    pub(crate) fn prefetch_overflow(&self, hash: u32) {
+        let home = self.home(hash);
+        let step = usize::from(self.buckets[home].hashes[WAYS - 1] != 0);
+        for further in [step, 2 * step] {
+            window::prefetch(self.buckets.as_ptr().wrapping_add(home + further));
+        }
     }
 
     /// Brings the first key of this hash into the cache, and gives its number.

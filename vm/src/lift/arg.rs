@@ -55,7 +55,7 @@ impl<'c, 'a, T: Scalar<'a>> Operand<'c, 'a, T> {
 
     #[inline(always)]
     fn in_lane(&self, row: usize) -> T {
-        self.lane.get(row)
+        *self.lane.get(row)
     }
 
     #[inline(always)]
@@ -302,12 +302,12 @@ impl<'r, 'c, 'a: 'c + 'r, const RECURS: bool> Arg<'r, 'c, 'a> for Key<'r, RECURS
     #[inline(always)]
     fn read((key, ticket): &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         if quick {
-            let ticket = Some((Ticket(ticket.in_lane(row)), key.in_lane(row)));
-            return Ok(Key { value: key.value(row, true), ticket });
+            let (ticket, in_lane) = (Some(Ticket(ticket.in_lane(row))), Some(key.lane.get(row)));
+            return Ok(Key { value: key.value(row, true), ticket, in_lane });
         }
         let value = key.value(row, false);
         let ticket = if let Value::Int(ticket) = ticket.value(row, false) { Some(Ticket(*ticket)) } else { None };
-        Ok(Key { value, ticket: ticket.zip(value.as_text()) })
+        Ok(Key { value, ticket: ticket.filter(|_| value.as_text().is_some()), in_lane: None })
     }
 }
 

@@ -123,7 +123,7 @@ pub(crate) struct Binding<'c, 'a> {
     pub(crate) call: Call<'c, 'a>,
     /// The operand that names the variable.
     name: Option<&'c Column<'a>>,
-    /// The tickets of the call's key, for its table to prefetch.
+    /// The tickets of the call's key, for its table to look ahead.
     tickets: Option<&'c [i64; BATCH_ROWS]>,
     /// The rows on which some operand is not in the lane that its parameter wants.
     pub(crate) odd: &'c mut Mask,
@@ -201,9 +201,10 @@ pub(crate) fn drive<'a, R: Ret<'a>>(
         } else if bits == u64::MAX && matches!(R::Item::LANE, Lane::Bool | Lane::Int | Lane::Float) {
             // Other results cost so much more than their loop that they need no third.
             let mut own = [R::Item::default(); BLOCK];
-            for (at, item) in block.unwrap_or(&mut own).iter_mut().enumerate() {
-                let row = word * BLOCK + at % BLOCK;
-                body(row, true).store_in_lane(out, row, item);
+            let items = block.unwrap_or(&mut own);
+            #[expect(clippy::needless_range_loop, reason = "one counter then serves all lanes")]
+            for at in 0..BLOCK {
+                body(word * BLOCK + at, true).store_in_lane(out, word * BLOCK + at, &mut items[at]);
             }
             truths = R::Item::truths(&own);
         } else {

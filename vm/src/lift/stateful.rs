@@ -1,8 +1,9 @@
 //! Parameters that lend a kernel its variable.
 
 use super::{Arg, Binding};
+use crate::keys::{KeyMap, Upcoming};
 use crate::state::Variable;
-use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Mask, Role, Rows, State, Target, Value};
+use crate::{Column, Context, Effect, Fault, Mask, Role, Rows, State, Target, Value};
 
 /// A form in which a kernel can take its variable, as `&mut Self`.
 pub(crate) trait Open {
@@ -15,8 +16,11 @@ pub(crate) trait Open {
     /// Whether opening would neither fail nor start it.
     fn is_ready(variable: &Variable) -> bool;
 
-    /// Brings what the rows' keys will need into the cache.
-    fn prefetch(&self, _tickets: &[i64; BATCH_ROWS], _rows: &Mask) {}
+    /// The table that the call's key is looked up in.
+    #[inline(always)]
+    fn keys(&self) -> Option<&KeyMap<impl Default>> {
+        None::<&KeyMap<()>>
+    }
 }
 
 /// The call's variable, or the way to each row's.
@@ -58,6 +62,17 @@ fn lend_state<'c>(binding: &mut Binding<'c, '_>) -> &'c mut State {
 pub(crate) struct Opening<'c, 'a, T> {
     opened: Option<&'c mut T>,
     lent: Option<Lent<'c, 'a>>,
+    /// Only for a large table.
+    upcoming: Option<Box<Upcoming>>,
+}
+
+// Where tables are small, the loop is short and needs its registers.
+#[cold]
+#[inline(never)]
+fn look_ahead(opened: &impl Open, upcoming: &mut Upcoming) {
+    if let Some((keys, ahead)) = opened.keys().zip(upcoming.step()) {
+        keys.look_ahead(ahead);
+    }
 }
 
 #[inline(never)]
@@ -76,14 +91,17 @@ impl<'r, 'c: 'r, 'a: 'c, T: Open + 'c> Arg<'r, 'c, 'a> for &'r mut T {
         match Lent::bind(binding) {
             Lent::Fixed(variable) if T::is_ready(variable) => {
                 let opened = T::open(variable).expect("it is ready");
-                if let (Some(tickets), Rows::Many(rows)) = (binding.tickets, binding.call.rows) {
-                    opened.prefetch(tickets, rows);
-                }
-                Opening { opened: Some(opened), lent: None }
+                let upcoming = match (opened.keys(), binding.tickets, binding.call.rows) {
+                    (Some(keys), Some(tickets), Rows::Many(rows)) if keys.expect(rows.count()) => {
+                        Some(Upcoming::new(tickets, rows, |ahead| keys.look_ahead(ahead)).into())
+                    }
+                    _ => None,
+                };
+                Opening { opened: Some(opened), lent: None, upcoming }
             }
             lent => {
                 binding.add_odd(&Mask::ALL);
-                Opening { opened: None, lent: Some(lent) }
+                Opening { opened: None, lent: Some(lent), upcoming: None }
             }
         }
     }
@@ -91,7 +109,12 @@ impl<'r, 'c: 'r, 'a: 'c, T: Open + 'c> Arg<'r, 'c, 'a> for &'r mut T {
     #[inline(always)]
     fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         match (&mut view.opened, &mut view.lent) {
-            (Some(opened), _) => Ok(opened),
+            (Some(opened), _) => {
+                if let Some(upcoming) = &mut view.upcoming {
+                    look_ahead(*opened, upcoming);
+                }
+                Ok(opened)
+            }
             (_, Some(lent)) if !quick => open(lent.variable(row)),
             _ => unreachable!("no row is quick unless the variable is open"),
         }
@@ -148,12 +171,15 @@ impl<'r, 'c: 'r, 'a> Arg<'r, 'c, 'a> for Total<'r> {
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
         let Lent::Fixed(variable) = Lent::bind(binding) else { unreachable!("a total's name is never computed") };
         let total = total_in(variable.value()).ok();
+        if total.is_none() {
+            binding.add_odd(&Mask::ALL);
+        }
         Totalling { variable, total: total.unwrap_or(0.0), is_number: total.is_some(), is_used: false }
     }
 
     #[inline(always)]
-    fn read(view: &'r mut Self::View, _: usize, _: bool) -> Result<Self, Fault> {
-        if !view.is_number {
+    fn read(view: &'r mut Self::View, _: usize, quick: bool) -> Result<Self, Fault> {
+        if !quick && !view.is_number {
             total_in(view.variable.value())?;
         }
         view.is_used = true;

@@ -62,13 +62,10 @@ impl Table {
     }
 
     /// The keys and values, in the order of insertion.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (Value<'_>, &Value<'static>)> {
         self.entries.values().iter().enumerate().map(|(place, value)| {
-            let key = match str::from_utf8(self.entries.key(place)) {
-                Ok(text) => Value::from(text),
-                Err(_) => self.other_keys[&place].clone(),
-            };
-            (key, value)
+            (self.entries.text(place).map_or_else(|| self.other_keys[&place].clone(), Value::from), value)
         })
     }
 }

@@ -1,0 +1,25 @@
+//! Columns that a worker keeps from shard to shard, which spares allocating and clearing them for each.
+
+use std::cell::RefCell;
+
+use crate::Column;
+
+/// Any column may come to have every lane, so this bounds what they hold.
+const MOST: usize = 256;
+
+#[derive(Debug, Default)]
+pub(crate) struct Spares(
+    #[expect(clippy::vec_box, reason = "they move by pointer")] RefCell<Vec<Box<Column<'static>>>>,
+);
+
+impl Spares {
+    pub(crate) fn take<'a>(&self) -> Box<Column<'a>> {
+        self.0.borrow_mut().pop().unwrap_or_default()
+    }
+
+    /// They are taken again in the same order, and so mostly for the same use.
+    pub(crate) fn put_back<'a>(&self, columns: impl DoubleEndedIterator<Item = Box<Column<'a>>>) {
+        let spares = &mut *self.0.borrow_mut();
+        spares.extend(columns.rev().take(MOST - spares.len()).map(Column::recycle));
+    }
+}
