@@ -8,6 +8,7 @@ mod class;
 mod java;
 mod java_class;
 mod linear;
+mod pairs;
 mod parser;
 mod python;
 mod rewrite;

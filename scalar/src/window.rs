@@ -205,20 +205,24 @@ pub fn contains(text: &str, part: &str) -> bool {
     let (Some(&first @ 1..), Some(&last @ 1..), ..=WIDTH) = (wanted.first(), wanted.last(), wanted.len()) else {
         return text.contains(part);
     };
-    let mut found = false;
+    // The letters of one script mostly share their first byte, so the second tells more.
+    let skipped = usize::from(first >= 0xC0);
+    let (early, gap) = (wanted[skipped], wanted.len() - 1 - skipped);
+    let (mut found, mut earlies) = (false, 0);
     each_window(
         bytes,
         #[inline(always)]
         |window, at| {
-            let ends = head(bytes.get(at + wanted.len() - 1..).unwrap_or_default());
-            let mut candidates = places(window, first) & places(ends, last);
-            if wanted.len() <= 2 {
-                found |= candidates != 0;
+            earlies = earlies >> WIDTH | places(window, early) << WIDTH;
+            let mut ends = places(window, last) & earlies >> (WIDTH - gap);
+            if wanted.len() <= 2 - skipped {
+                found |= ends != 0;
                 return;
             }
-            while candidates != 0 {
-                found |= starts_with(&bytes[at + candidates.trailing_zeros() as usize..], wanted);
-                candidates &= candidates - 1;
+            while ends != 0 {
+                let end = at + ends.trailing_zeros() as usize + 1;
+                found |= same(&bytes[end.saturating_sub(wanted.len())..end], wanted);
+                ends &= ends - 1;
             }
         },
     );
@@ -246,24 +250,6 @@ pub fn push_str(text: &str, out: &mut String) {
     push(text.as_bytes(), unsafe { out.as_mut_vec() });
 }
 
-/// Appends the text up to the first `stop`, an ASCII character other than NUL, and gives the rest from there on.
-#[inline(always)]
-pub fn push_until<'t>(text: &'t str, stop: u8, out: &mut String) -> &'t str {
-    assert!(stop.is_ascii());
-    // SAFETY: what is appended in all is the start of a `str`, up to an ASCII character or its end.
-    let (bytes, out) = (text.as_bytes(), unsafe { out.as_mut_vec() });
-    let mut at = 0;
-    loop {
-        let window = bytes[at..].first_chunk().map_or_else(|| head(&bytes[at..]), |&window| u8x16::from_array(window));
-        let count = (places(window, stop).trailing_zeros() as usize).min(bytes.len() - at);
-        push_window(window, count, out);
-        if count < WIDTH {
-            return &text[at + count..];
-        }
-        at += WIDTH;
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -275,7 +261,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
 
         #[test]
-        fn agrees_with_plain_code_on_both_sides_of_a_page(text in "[ab\"é\0]{0,40}", part in "[ab\0]{0,4}", shift in 0..60usize) {
+        fn agrees_with_plain_code_on_both_sides_of_a_page(text in "[ab\"é©\0]{0,28}|b?a{10,40}", part in "[abé©\0]{0,4}|a{14,17}", shift in 0..60usize) {
             let mut pages = "b".repeat(3 * 4096);
             let start = 8192 - pages.as_ptr().addr() % 4096 - shift;
             pages.replace_range(start..start + text.len(), &text);
@@ -288,12 +274,10 @@ mod tests {
             prop_assert_eq!(starts_with(bytes, part.as_bytes()), text.starts_with(&part));
             prop_assert_eq!(contains(placed, &part), text.contains(&part));
             prop_assert_eq!(has_any(bytes, [b'"', b'b']), text.contains(['"', 'b']));
-            prop_assert_eq!(is_plain_ascii(bytes, [b'"']), !text.contains(['"', 'é', '\0']));
+            prop_assert_eq!(is_plain_ascii(bytes, [b'"']), !text.contains(['"', 'é', '©', '\0']));
             prop_assert_eq!(text.len() - continuation_bytes(bytes), text.chars().count());
             let mut copy = part.clone();
-            let rest = push_until(placed, b'"', &mut copy);
-            prop_assert_eq!(rest, &text[text.find('"').unwrap_or(text.len())..]);
-            push_str(rest, &mut copy);
+            push_str(placed, &mut copy);
             prop_assert_eq!(copy, part + &text);
         }
     }

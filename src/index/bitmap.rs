@@ -5,7 +5,6 @@
 use std::ops::Range;
 
 use fearless_simd::Level;
-use shardpath_vm::{BATCH_ROWS, Mask, Place};
 
 use super::masks::{BLOCK, Masks, positions, rank};
 use super::offsets::Offsets;
@@ -106,29 +105,27 @@ impl Bitmap {
         )
     }
 
-    /// Writes the separators around a cell of each of the rows that has it. Row 0 is the record `first`.
-    pub(crate) fn pick(
-        &self,
-        record_ends: &[u32],
-        first: usize,
-        rows: &Mask,
-        place: Place,
-        around: &mut [[u32; 2]; BATCH_ROWS],
-    ) {
+    /// Writes the separators around one cell of each record from `first` on. They must all have it.
+    pub(crate) fn pick(&self, record_ends: &[u32], first: usize, cell: u32, around: &mut [[u32; 2]]) {
         let (line_ends, record_ends, picker) = (&self.line_ends()[first..], &record_ends[first..], self.picker());
+        // Each step waits for the one before. In loops of their own, those of many records overlap.
         self.with_features(
             #[inline(always)]
             move || {
-                rows.each(
-                    #[inline(always)]
-                    |row| {
-                        let (end, first) = (record_ends[row + 1], record_ends[row]);
-                        if let Some(cell) = place.index((end - first) as usize) {
-                            let after = picker.before(line_ends[row], first, cell);
-                            around[row % BATCH_ROWS] = [after, picker.next(after, first + cell as u32)];
-                        }
-                    },
-                );
+                if cell == 0 {
+                    around.iter_mut().zip(line_ends).for_each(|([after, _], &line_end)| *after = line_end);
+                } else {
+                    for ((pair, &line_end), &first) in around.iter_mut().zip(line_ends).zip(record_ends) {
+                        let number = first + cell - 1;
+                        *pair = [picker.block_of(line_end, number) as u32, number];
+                    }
+                    for [place, number] in around.iter_mut() {
+                        *place = picker.select_in(*place as usize, *number);
+                    }
+                }
+                for ([after, before], &first) in around.iter_mut().zip(record_ends) {
+                    *before = picker.next(*after, first + cell);
+                }
             },
         );
     }
@@ -178,10 +175,15 @@ impl Picker<'_> {
     /// The separator of this number, which is somewhere after the offset `after`.
     #[inline(always)]
     fn select(self, after: u32, number: u32) -> u32 {
+        self.select_in(self.block_of(after, number), number)
+    }
+
+    #[inline(always)]
+    fn block_of(self, after: u32, number: u32) -> usize {
         let block = after.wrapping_add(1) as usize / BLOCK;
         let near = &self.counts[block + 1..block + 1 + NEAR];
         let passed = near.iter().map(|&count| u32::from(count <= number)).sum::<u32>() as usize;
-        self.select_in(if passed < NEAR { block + passed } else { far(self.counts, block + NEAR, number) }, number)
+        if passed < NEAR { block + passed } else { far(self.counts, block + NEAR, number) }
     }
 
     #[inline(always)]

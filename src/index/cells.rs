@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use shardpath_scalar::window;
+use shardpath_scalar::text;
 
 use super::Index;
 use crate::source::Dialect;
@@ -11,14 +11,17 @@ use crate::source::Dialect;
 /// quote joins the cell as it is.
 pub fn unquote(raw_cell: &str, quote: u8, out: &mut String) {
     let mut rest = raw_cell.get(1..).unwrap_or_default();
-    loop {
-        rest = window::push_until(rest, quote, out).get(1..).unwrap_or_default();
-        if rest.as_bytes().first() != Some(&quote) {
-            return window::push_str(rest, out);
-        }
-        out.push(char::from(quote));
-        rest = &rest[1..];
+    let mark = char::from(quote);
+    if rest.strip_suffix(mark).is_some_and(|inside| text::write_undoubled(inside, quote, out)) {
+        return;
     }
+    while let Some((part, after)) = rest.split_once(mark) {
+        out.push_str(part);
+        let Some(after_pair) = after.strip_prefix(mark) else { return out.push_str(after) };
+        out.push(mark);
+        rest = after_pair;
+    }
+    out.push_str(rest);
 }
 
 /// The cells of each record of a short text. A blank record has none.

@@ -3,7 +3,6 @@
 use fearless_simd::{Level, Simd};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shardpath_vm::{BATCH_ROWS, Mask, Place};
 
 use super::{Bitmap, Index, Summary};
 use crate::source::Dialect;
@@ -42,15 +41,15 @@ impl From<&Index> for Layout {
 fn picked(index: &Index, bitmap: &Bitmap) -> Vec<u32> {
     let ends = index.record_ends();
     let all: Vec<u32> = (0..=ends[index.records()]).map(|place| bitmap.separator(place)).collect();
-    let mut batch = [[0; 2]; BATCH_ROWS];
+    let mut batch = [[0; 2]];
     for (record, ends) in ends.windows(2).enumerate() {
         let own = &all[ends[0] as usize..=ends[1] as usize];
         let last = own.len() - 1;
         for (start, end) in (0..last).flat_map(|cell| [(cell, cell + 1), (cell / 2, cell + 1), (cell, last)]) {
             assert_eq!(index.around(record, start..end), [own[start], own[end]]);
         }
-        bitmap.pick(index.record_ends(), record, &Mask::below(1), Place::FromEnd(last / 2), &mut batch);
-        assert_eq!(batch[0], own[last - last / 2 - 1..][..2]);
+        bitmap.pick(index.record_ends(), record, last as u32 / 2, &mut batch);
+        assert_eq!(batch[0], own[last / 2..][..2]);
         assert_eq!(index.end_before(record + 1), own[last]);
     }
     all

@@ -72,25 +72,21 @@ impl<'s> CsvLines<'s> {
         lane: &mut [&'s str; BATCH_ROWS],
         cell: impl Fn([u32; 2]) -> &'s str,
     ) -> Mask {
-        let (separators, ends) = (self.index.separators(), &self.index.record_ends()[first..]);
+        let ends = &self.index.record_ends()[first..];
         let (span, count) = (rows.first().unwrap_or(0)..rows.last().map_or(0, |last| last + 1), rows.count());
         self.index.note_reads(count);
-        if let Some(bitmap) = self.index.bitmap() {
-            let mut around = [[0; 2]; BATCH_ROWS];
-            bitmap.pick(self.index.record_ends(), first, rows, place, &mut around);
-            return read_each(
-                rows,
-                ends,
-                place,
-                lane,
-                #[inline(always)]
-                |row, _| cell(around[row % BATCH_ROWS]),
-            );
-        }
         let is_dense = count * 4 > span.len() * 3;
         if let Some((width, index)) = self.only_width().filter(|_| is_dense).and_then(|w| Some((w, place.index(w)?))) {
+            if let Some(bitmap) = self.index.bitmap() {
+                let around = &mut [[0; 2]; BATCH_ROWS][..span.len()];
+                bitmap.pick(self.index.record_ends(), first + span.start, index as u32, around);
+                for (item, &around) in lane[span].iter_mut().zip(&*around) {
+                    *item = cell(around);
+                }
+                return Mask::NONE;
+            }
             // As 32 bits, the place needs no check for overflow.
-            let mut at = ends[span.start] + index as u32;
+            let (separators, mut at) = (self.index.separators(), ends[span.start] + index as u32);
             for item in &mut lane[span] {
                 let before = separators[at as usize + 1];
                 *item = cell([separators[at as usize], before]);
@@ -98,17 +94,15 @@ impl<'s> CsvLines<'s> {
             }
             return Mask::NONE;
         }
-        read_each(
-            rows,
-            ends,
-            place,
-            lane,
+        let mut lacking = Mask::NONE;
+        rows.each(
             #[inline(always)]
-            |row, index| {
-                let at = ends[row] as usize + index;
-                cell([separators[at], separators[at + 1]])
+            |row| match place.index((ends[row + 1] - ends[row]) as usize) {
+                Some(index) => lane[row % BATCH_ROWS] = cell(self.index.around(first + row, index..index + 1)),
+                None => lacking.set(row, true),
             },
-        )
+        );
+        lacking
     }
 
     /// Whether the cells at a place need neither unquoting nor trimming.
@@ -158,26 +152,6 @@ impl<'s> CsvLines<'s> {
         let content = self.content(self.between(after, before), scratch);
         if TRIM { text::strip(content) } else { content }
     }
-}
-
-/// Reads cells by their row and index, and gives the rows that lack theirs. `ends` are the record ends from row 0.
-#[inline(always)]
-fn read_each<'s>(
-    rows: &Mask,
-    ends: &[u32],
-    place: Place,
-    lane: &mut [&'s str; BATCH_ROWS],
-    cell: impl Fn(usize, usize) -> &'s str,
-) -> Mask {
-    let mut lacking = Mask::NONE;
-    rows.each(
-        #[inline(always)]
-        |row| match place.index((ends[row + 1] - ends[row]) as usize) {
-            Some(index) => lane[row % BATCH_ROWS] = cell(row, index),
-            None => lacking.set(row, true),
-        },
-    );
-    lacking
 }
 
 /// What reading a cell needs, copied so that it can stay in registers.

@@ -3,6 +3,8 @@
 //! Each cell becomes a word or two, and the same steps run on vectors of those. Each function here gives one bit for
 //! each cell that it has read.
 
+use std::mem::MaybeUninit;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8, i16x32, i64x8, mask64x8, u8x64, u16x32, u64x8};
 
@@ -27,18 +29,34 @@ pub fn long_ints(cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
 }
 
 /// For each cell a word, and how many of its bytes count.
-struct Words([u64; BLOCK], [i64; BLOCK]);
+struct Words<'w>(&'w [u64], &'w [i64]);
 
-impl Words {
-    #[inline(always)]
-    fn first_of(cells: &[&str; BLOCK]) -> Self {
-        let mut words = Self([0; BLOCK], [0; BLOCK]);
-        for (at, cell) in cells.iter().enumerate() {
-            (words.0[at], words.1[at]) = (window::first_word(cell.as_bytes()), cell.len() as i64);
-        }
-        words
+/// Lends `work` the words that `split` makes of the cells, and a further one of each.
+#[inline(always)]
+fn with_words<R>(
+    cells: &[&str; BLOCK],
+    split: impl Fn(&[u8]) -> (u64, i64, u64),
+    work: impl FnOnce(Words, &[u64]) -> R,
+) -> R {
+    // Clearing them first would take a tenth of the time.
+    let (mut words, mut lengths, mut tails) =
+        ([MaybeUninit::uninit(); BLOCK], [MaybeUninit::uninit(); BLOCK], [MaybeUninit::uninit(); BLOCK]);
+    for (at, cell) in cells.iter().enumerate() {
+        let (word, length, tail) = split(cell.as_bytes());
+        _ = (words[at].write(word), lengths[at].write(length), tails[at].write(tail));
     }
+    // SAFETY: the loop has written them all.
+    let (words, lengths, tails) =
+        unsafe { (words.assume_init_ref(), lengths.assume_init_ref(), tails.assume_init_ref()) };
+    work(Words(words, lengths), tails)
+}
 
+#[inline(always)]
+fn one_word(cell: &[u8]) -> (u64, i64, u64) {
+    (window::first_word(cell), cell.len() as i64, 0)
+}
+
+impl Words<'_> {
     /// `convert` is given the place of a vector's first cell.
     #[inline(always)]
     fn read<S: Simd, T>(
@@ -50,7 +68,7 @@ impl Words {
         let mut done = 0;
         for (at, numbers) in (0..).step_by(LANES).zip(numbers.as_chunks_mut().0) {
             let are_numbers;
-            let (words, lengths) = (&self.0[at..][..LANES], &self.1[at..][..LANES]);
+            let (words, lengths) = (&self.0[..BLOCK][at..][..LANES], &self.1[..BLOCK][at..][..LANES]);
             (*numbers, are_numbers) =
                 convert(at, Short::new(u64x8::from_slice(simd, words), i64x8::from_slice(simd, lengths)));
             done |= are_numbers.to_bitmask() << at;
@@ -60,28 +78,33 @@ impl Words {
 }
 
 fn floats_at(level: Level, cells: &[&str; BLOCK], floats: &mut [f64; BLOCK]) -> u64 {
-    let words = Words::first_of(cells);
-    dispatch!(level, simd => words.read(simd, floats, #[inline(always)] |_, short| short.floats()))
+    with_words(
+        cells,
+        one_word,
+        |words, _| dispatch!(level, simd => words.read(simd, floats, #[inline(always)] |_, short| short.floats())),
+    )
 }
 
 fn ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
-    let words = Words::first_of(cells);
-    dispatch!(level, simd => words.read(simd, ints, #[inline(always)] |_, short| short.ints(value(short.bytes))))
+    with_words(
+        cells,
+        one_word,
+        |words, _| dispatch!(level, simd => words.read(simd, ints, #[inline(always)] |_, short| short.ints(value(short.bytes)))),
+    )
 }
 
 fn long_ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
-    let (mut words, mut tails) = (Words([0; BLOCK], [0; BLOCK]), [0; BLOCK]);
-    for (at, cell) in cells.iter().enumerate() {
-        if let Some((&head, &tail)) = cell.as_bytes().first_chunk().zip(cell.as_bytes().last_chunk()) {
-            (words.0[at], tails[at]) = (u64::from_le_bytes(head), u64::from_le_bytes(tail));
-            words.1[at] = cell.len() as i64 - 8;
-        }
-    }
-    dispatch!(level, simd => words.read(simd, ints, #[inline(always)] |at, short| {
-        let tail = u64x8::from_slice(simd, &tails[at..][..LANES]) ^ (ONES * 0x30);
-        let (ints, fits) = short.ints((value(short.bytes) & u64::from(u32::MAX)) * 100_000_000 + value(tail));
-        (ints, fits & marks(tail).simd_eq(0))
-    }))
+    let two_words = |cell: &[u8]| match cell.first_chunk().zip(cell.last_chunk()) {
+        Some((&head, &tail)) => (u64::from_le_bytes(head), cell.len() as i64 - 8, u64::from_le_bytes(tail)),
+        None => (0, 0, 0),
+    };
+    with_words(cells, two_words, |words, tails| {
+        dispatch!(level, simd => words.read(simd, ints, #[inline(always)] |at, short| {
+            let tail = u64x8::from_slice(simd, &tails[at..][..LANES]) ^ (ONES * 0x30);
+            let (ints, fits) = short.ints((value(short.bytes) & u64::from(u32::MAX)) * 100_000_000 + value(tail));
+            (ints, fits & marks(tail).simd_eq(0))
+        }))
+    })
 }
 
 /// Cells of one word each.
@@ -101,7 +124,7 @@ impl<S: Simd> Short<S> {
         let minus = (words & 0xFF).simd_eq(u64::from(b'-'));
         let (digits, unused) = (words ^ (ONES * 0x30), (-lengths << 3).bitcast::<u64x8<S>>() & 63);
         let bytes = minus.select(digits & !0xFF, digits) << unused;
-        let length = lengths.simd_gt(8).select(lengths & 0, minus.select(lengths - 1, lengths));
+        let length = lengths.simd_gt(8).select(i64x8::splat(lengths.simd, 0), minus.select(lengths - 1, lengths));
         Self { minus, bytes, marks: marks(bytes), length }
     }
 

@@ -11,6 +11,7 @@ use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind, Span};
 use regex_syntax::hir::{Hir, Look};
 
+use super::pairs::Pairs;
 use super::rewrite::for_ascii;
 use super::tree::Quirks;
 use crate::window;
@@ -34,6 +35,7 @@ pub(super) struct Table {
     next: Box<[u8]>,
     /// The verdict if the text ends in each state.
     at_end: Box<[Option<bool>]>,
+    pairs: Option<Box<Pairs>>,
     anchored: bool,
     /// Finds the places where a match can begin.
     prefilter: Option<Prefilter>,
@@ -70,6 +72,7 @@ impl Table {
         let can_jump = hir.properties().look_set().remove(Look::End).remove(Look::EndLF).is_empty();
         let prefilter = can_jump.then(|| Prefilter::from_hir_prefix(MatchKind::LeftmostFirst, hir)).flatten();
         Some(Table {
+            pairs: Pairs::new(&next),
             next: next.into(),
             at_end: at_end.into(),
             anchored,
@@ -80,13 +83,15 @@ impl Table {
     /// Whether the pattern matches, if the table can tell.
     #[inline]
     pub fn decide(&self, text: &[u8]) -> Option<bool> {
-        if text.len() > SHORT_TEXT {
-            return self.decide_long(text);
-        }
+        let Some(pairs) = self.pairs.as_deref().filter(|_| text.len() <= SHORT_TEXT) else {
+            return self.decide_by_byte(text);
+        };
         // In rounds of four, texts of nearly one length take one path.
         let window = window::head_and_filler(text);
-        let rounds = window.as_chunks::<4>().0.iter().take(text.len().div_ceil(4));
-        self.at_end[usize::from(rounds.fold(START, |state, bytes| self.walk(state, bytes)))]
+        let rounds = window.as_chunks().0.iter().take(text.len().div_ceil(4));
+        // SAFETY: each state is `START`, or comes from a step.
+        let state = rounds.fold(START, |state, &[a, b, c, d]| unsafe { pairs.step(pairs.step(state, [a, b]), [c, d]) });
+        self.at_end[usize::from(state)]
     }
 
     #[inline]
@@ -102,7 +107,7 @@ impl Table {
         text.iter().fold(state, |state, &byte| self.step(state, byte))
     }
 
-    fn decide_long(&self, text: &[u8]) -> Option<bool> {
+    fn decide_by_byte(&self, text: &[u8]) -> Option<bool> {
         let mut state = START;
         if let Some(prefilter) = &self.prefilter {
             let mut at = 0;

@@ -6,6 +6,7 @@ mod classes;
 mod redact;
 mod repr;
 mod sound;
+mod undouble;
 
 use std::fmt::{self, Write};
 
@@ -15,6 +16,7 @@ pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
 pub use redact::redact;
 pub use repr::{write_ascii, write_repr};
 pub use sound::metaphone;
+pub use undouble::write_undoubled;
 
 macro_rules! byte_table {
     (|$byte:ident| $entry:expr) => {{

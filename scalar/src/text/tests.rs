@@ -91,6 +91,13 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
+    fn undoubles_quotes_unless_one_stands_alone(text in "(a|é|''|abcde){0,30}'?(a|''){0,9}") {
+        let (mut out, is_paired) = (String::from("x"), !text.replace("''", "").contains('\''));
+        prop_assert_eq!(write_undoubled(&text, b'\'', &mut out), is_paired);
+        prop_assert_eq!(&out[1..], if is_paired { text.replace("''", "'") } else { String::new() });
+    }
+
+    #[test]
     fn fast_paths_agree_with_plain_loops(text in "[ -~]{0,20}|[a-cX-Z .ßΐİıΣΑяЯ語ệ𐐀\u{1c}\u{a0}]{0,20}", chars in 0..22usize) {
         prop_assert_eq!(appended(write_upper, &text), text.to_uppercase());
         prop_assert_eq!(appended(write_lower, &text), text.to_lowercase());
