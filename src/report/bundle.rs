@@ -66,6 +66,10 @@ impl<'r> Reports<'r> {
 }
 
 impl Output for Reports<'_> {
+    fn reads_values(&self) -> bool {
+        self.each().any(Output::reads_values)
+    }
+
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let steps: Vec<Step> = self.each().filter_map(|report| report.prepare(piece)).collect();
         (!steps.is_empty()).then(|| -> Step { Box::new(|| steps.into_iter().try_for_each(|step| step())) })

@@ -26,6 +26,10 @@ impl<W> Collected<W> {
 }
 
 impl<W: Write + Send> Output for Collected<W> {
+    fn reads_values(&self) -> bool {
+        false
+    }
+
     fn write_lines(&self, unit: usize, collected: &[u8], unmatched: &[u8]) -> io::Result<()> {
         let mut writers = lock(&self.writers);
         let pairs = writers[unit].iter_mut().zip([collected, unmatched]);

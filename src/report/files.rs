@@ -110,6 +110,10 @@ impl Files {
 }
 
 impl Output for Files {
+    fn reads_values(&self) -> bool {
+        false
+    }
+
     fn write_file(&self, unit: usize, FilePart { path, content }: &FilePart) -> io::Result<()> {
         let Held { tables, texts, pending, maker, .. } = &mut *lock(&self.0);
         match content {

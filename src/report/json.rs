@@ -68,6 +68,10 @@ impl<'r, W: Write + Send> JsonReport<'r, W> {
 }
 
 impl<W: Write + Send> Output for JsonReport<'_, W> {
+    fn reads_values(&self) -> bool {
+        false
+    }
+
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let (mut errors, mut printouts) = (ErrorItems::default(), BTreeMap::<&str, Vec<u8>>::new());
         for finding in piece.findings.iter().filter(|finding| finding.reported) {

@@ -108,6 +108,10 @@ fn files_of(pairs: Vec<Pair>) -> io::Result<Vec<OutputFile>> {
 }
 
 impl Output for LineFiles {
+    fn reads_values(&self) -> bool {
+        false
+    }
+
     fn write_lines(&self, unit: usize, collected: &[u8], unmatched: &[u8]) -> io::Result<()> {
         self.write(unit, [collected, unmatched])
     }

@@ -11,7 +11,7 @@ use super::spool::Spool;
 use super::summary::{Count, Palette, Rule, Summary, rules_of_file};
 use super::{Aliases, lock, unlock};
 use crate::output::{OutputError, printable};
-use crate::{Kind, Output, Piece, Progress, Step, Verdict};
+use crate::{Finding, Kind, Output, Piece, Progress, Step, Verdict};
 
 type Writer = Box<dyn Write + Send>;
 
@@ -52,6 +52,7 @@ struct Screen {
 /// What one program has had to say of the current file.
 #[derive(Default)]
 struct Shown {
+    pass: Option<u64>,
     printouts: Spool,
     messages: Spool,
     counts: BTreeMap<Rule, Count>,
@@ -114,10 +115,25 @@ impl Terminal {
         if self.is_quiet { Ok(()) } else { messages.write_all(summary.closing(self.palette, report).as_bytes()) }
     }
 
+    /// At least so many errors of a rule have been shown before this piece of their file. The rest need no words.
+    fn already_shown(&self, piece: &Piece, rule: &Rule) -> u64 {
+        let Ok(screen) = self.screen.try_lock() else { return 0 };
+        let shown = Some(&screen.units[piece.unit]).filter(|shown| shown.pass.is_some() && shown.pass == piece.pass());
+        shown.and_then(|shown| shown.counts.get(rule)).map_or(0, |count| count.shown)
+    }
+
     /// Takes the next of a program's printouts, and what its rules have found on the same lines.
-    fn show(&self, unit: usize, printouts: &str, rules: Vec<(Rule, Count)>, messages: Vec<Message>) -> io::Result<()> {
+    fn show(
+        &self,
+        unit: usize,
+        pass: Option<u64>,
+        printouts: &str,
+        rules: Vec<(Rule, Count)>,
+        messages: Vec<Message>,
+    ) -> io::Result<()> {
         let screen = &mut *lock(&self.screen);
         let shown = &mut screen.units[unit];
+        shown.pass = pass;
         for (rule, Count { found, first_line, .. }) in &rules {
             let first = Count { first_line: *first_line, ..Count::default() };
             shown.counts.entry(rule.clone()).or_insert(first).found += found;
@@ -151,6 +167,10 @@ struct Message {
 }
 
 impl Output for Terminal {
+    fn reads_values(&self) -> bool {
+        false
+    }
+
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let (mut printouts, mut messages) = (String::new(), Vec::new());
         let (mut places, mut rules, mut place) = (BTreeMap::new(), Vec::<(Rule, Count)>::new(), 0);
@@ -166,7 +186,9 @@ impl Output for Terminal {
                 if !rules.get(place).is_some_and(is_as_last) {
                     place = *places.entry((finding.source, warns)).or_insert_with(|| {
                         let first_line = (!finding.whole_file).then_some(finding.text_line);
-                        rules.push(((finding.source.to_owned(), warns), Count { first_line, ..Count::default() }));
+                        let rule = (finding.source.to_owned(), warns);
+                        let shown = self.already_shown(piece, &rule);
+                        rules.push((rule, Count { first_line, shown, ..Count::default() }));
                         rules.len() - 1
                     });
                 }
@@ -174,14 +196,15 @@ impl Output for Terminal {
                 count.found += 1;
                 if finding.shown && count.shown < self.most_shown {
                     count.shown += 1;
-                    let words = self.palette.finding(finding, self.aliases.of(piece.file));
+                    let finding = Finding { value: piece.value(finding), ..*finding };
+                    let words = self.palette.finding(&finding, self.aliases.of(piece.file));
                     messages.push(Message { rule: place, after: printouts.len(), words });
                 }
             }
         }
-        let unit = piece.unit;
+        let (unit, pass) = (piece.unit, piece.pass());
         (!printouts.is_empty() || !rules.is_empty())
-            .then(|| -> Step { Box::new(move || self.show(unit, &printouts, rules, messages)) })
+            .then(|| -> Step { Box::new(move || self.show(unit, pass, &printouts, rules, messages)) })
     }
 
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {

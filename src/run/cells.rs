@@ -6,6 +6,8 @@ use std::fmt;
 use shardpath_compiler::Unit;
 use shardpath_vm::{Column, Headers, Lines, Rows, Scratch, Value};
 
+use super::Finding;
+
 /// The lines of a shard, with the headers that one program had for them.
 #[derive(Clone, Copy)]
 pub(crate) struct Cells<'a> {
@@ -35,6 +37,11 @@ impl<'a> Cells<'a> {
             other => self.scratch.write(|out| other.write(out)),
         };
         (index < self.lines.width(line)).then(|| self.lines.text(line, index, self.scratch).unwrap_or_else(printed))
+    }
+
+    /// The value that a finding on one of these lines is about.
+    pub(super) fn value_of(&self, finding: &Finding<'a>) -> Option<&'a str> {
+        finding.value.or_else(|| self.get((finding.line - self.first_line) as usize, finding.column?))
     }
 
     pub(super) fn of_line(&self, line: usize) -> Vec<&'a str> {

@@ -1,5 +1,7 @@
 //! Places a shard's events in the file, and adds what is wrong with the text itself.
 
+use std::ptr;
+
 use memchr::memchr2_iter;
 use shardpath_compiler::Unit;
 use shardpath_scalar::window::same;
@@ -10,7 +12,7 @@ use super::{Finding, Kind};
 use crate::lines::{Flaw, Records};
 use crate::split::Shard;
 
-/// Gives the findings in line order.
+/// Gives the findings in line order. Those about a cell do not have its value yet.
 pub(super) fn findings<'a>(
     outcome: &Outcome<'a>,
     cells: Cells<'a>,
@@ -30,7 +32,11 @@ pub(super) fn findings<'a>(
     let has_flaws = !findings.is_empty();
     let mut columns = Columns { cells, found: Vec::new() };
     findings.reserve(outcome.events.len());
-    findings.extend(outcome.events.iter().filter_map(|event| Some(columns.add_cell(event, of_event(event, unit)?))));
+    for event in &outcome.events {
+        if let Some(finding) = of_event(event, unit) {
+            findings.push(Finding { column: finding.header.and_then(|name| columns.find(event, name)), ..finding });
+        }
+    }
     if has_flaws {
         findings.sort_by_key(|finding| finding.line);
     }
@@ -80,7 +86,7 @@ fn header_of(site: &Site, operand: Option<usize>) -> Option<&str> {
     }
 }
 
-/// Finds the cells that findings are about.
+/// Finds the columns that findings are about.
 struct Columns<'a> {
     cells: Cells<'a>,
     /// By site: the name that it last had, and the index of that column.
@@ -89,16 +95,18 @@ struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     #[inline(always)]
-    fn add_cell(&mut self, event: &Event, finding: Finding<'a>) -> Finding<'a> {
-        let Some(name) = finding.header else { return finding };
+    fn find(&mut self, event: &Event, name: &'a str) -> Option<usize> {
         if self.found.len() <= event.site {
             self.found.resize(event.site + 1, None);
         }
-        let column = match self.found[event.site] {
-            Some((last, column)) if same(last.as_bytes(), name.as_bytes()) && self.cells.has_fixed_headers() => column,
-            _ => self.found[event.site].insert((name, self.cells.find(event.line, name))).1,
-        };
-        Finding { column, value: finding.value.or_else(|| self.cells.get(event.line, column?)), ..finding }
+        match self.found[event.site] {
+            Some((last, column)) if ptr::eq(last, name) || same(last.as_bytes(), name.as_bytes()) => column,
+            _ => {
+                let column = self.cells.find(event.line, name);
+                self.found[event.site] = self.cells.has_fixed_headers().then_some((name, column));
+                column
+            }
+        }
     }
 }
 
@@ -117,14 +125,12 @@ impl<'s> TextLines<'s> {
     /// The line breaks in the source before one of the shard's records.
     #[inline]
     pub(super) fn before(&mut self, record: usize) -> u64 {
-        self.shard.position().text_line + self.breaks_before(record)
+        let has_others = self.shard.index().quoted_line_breaks() > 0;
+        self.shard.position().text_line + if has_others { self.breaks_before(record) } else { record as u64 }
     }
 
     fn breaks_before(&mut self, record: usize) -> u64 {
         let (text, index) = (self.shard.text().as_bytes(), self.shard.index());
-        if index.quoted_line_breaks() == 0 {
-            return record as u64;
-        }
         let start = index.record_span(text, record).start;
         let stretch = &text[std::mem::replace(&mut self.counted, start)..start];
         self.breaks +=

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use shardpath_vm::{Encoding, Headers, Instruction, Program, Value};
+use shardpath_vm::{Encoding, Headers, Program, Value};
 
 use super::part::Part;
 use super::{Output, Step};
@@ -74,9 +74,8 @@ impl HeaderRow {
 
 /// The names of the kept columns, or None for a program that composes its lines, with a header row above them.
 pub(super) fn line_headers(program: &Program, names: &[String], columns: &Value) -> Option<Vec<String>> {
-    let composes = program.steady.tail.iter().any(|instruction| matches!(instruction, Instruction::Compose(_)));
     let name = |index: Option<usize>| index.and_then(|index| names.get(index).cloned()).unwrap_or_default();
-    (!composes).then(|| kept_indexes(names, columns).into_iter().map(name).collect())
+    (!program.composes_lines()).then(|| kept_indexes(names, columns).into_iter().map(name).collect())
 }
 
 fn kept_indexes(names: &[String], columns: &Value) -> Vec<Option<usize>> {

@@ -1,6 +1,6 @@
 //! What one program made of one shard.
 
-use shardpath_vm::{Encoding, End, Instruction, Mark, Outcome, Program};
+use shardpath_vm::{Encoding, End, Mark, Outcome, Program};
 
 use super::cells::Cells;
 use super::findings::findings;
@@ -68,7 +68,7 @@ impl<'a> Part<'a> {
 
 /// The dialect of a program's lines, where lines are written in this encoding unless they are composed.
 pub(super) fn written_dialect(program: &Program, encoding: Encoding) -> Dialect {
-    match program.steady.tail.iter().any(|instruction| matches!(instruction, Instruction::Compose(_))) {
+    match program.composes_lines() {
         true => Dialect::default(),
         false => Dialect { delimiter: encoding.delimiter, quote: encoding.quote },
     }

@@ -49,6 +49,10 @@ impl<'o> Recorder<'o> {
 }
 
 impl<'o> Output for Recorder<'o> {
+    fn reads_values(&self) -> bool {
+        self.outputs.iter().any(|output| output.reads_values())
+    }
+
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let steps: Vec<Step<'o>> = self.outputs.iter().filter_map(|output| output.prepare(piece)).collect();
         let size_of = |finding: &Finding| FINDING_SIZE + finding.text.len() + finding.value.map_or(0, str::len);

@@ -185,6 +185,11 @@ impl<'a> Piece<'a> {
         self.cells.map(|cells| cells.pass)
     }
 
+    /// The value of one of its findings, whether or not that was looked up.
+    pub(crate) fn value(&self, finding: &Finding<'a>) -> Option<&'a str> {
+        self.cells.map_or(finding.value, |cells| cells.value_of(finding))
+    }
+
     /// The cells of the record of one of its findings, as the input has them. One about the whole file has none.
     pub fn cells(&self, finding: &Finding) -> Vec<&'a str> {
         self.cells.map(|cells| cells.of_line((finding.line - cells.first_line) as usize)).unwrap_or_default()
@@ -210,6 +215,12 @@ pub trait Output: Sync {
     /// Does the costly part of writing a piece, such as formatting it.
     fn prepare(&self, _piece: &Piece) -> Option<Step<'_>> {
         None
+    }
+
+    /// Whether [`prepare`](Self::prepare) reads the [`value`](Finding::value) of findings. If no output does, the run
+    /// may spare looking them up.
+    fn reads_values(&self) -> bool {
+        true
     }
 
     /// Does work that cannot be sharded, such as hashing the data. In each pass one worker calls it before its first

@@ -264,8 +264,11 @@ impl<'p> Pass<'p> {
         Some(self.write(lines, |output, [accepted, rejected]| output.write_quarantine(accepted, rejected)))
     }
 
-    fn finish(&self, part: Part, member: usize, steps: &mut Vec<Step<'p>>) {
+    fn finish(&self, mut part: Part, member: usize, steps: &mut Vec<Step<'p>>) {
         let ((unit, rules), outputs) = (self.members[member], self.outputs);
+        if outputs.iter().any(|output| output.reads_values()) {
+            part.findings.iter_mut().for_each(|finding| finding.value = part.cells.value_of(finding));
+        }
         steps.extend(prepare(
             outputs,
             &Piece { unit, file: self.file, findings: &part.findings, cells: Some(part.cells) },

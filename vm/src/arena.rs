@@ -51,6 +51,25 @@ impl Arena {
         unsafe { str::from_utf8_unchecked(&words.as_flattened()[..text.len()]) }
     }
 
+    /// Keeps the parts as one text, unless that would be long.
+    #[inline(always)]
+    pub(crate) fn join<'p>(&self, parts: impl Iterator<Item = &'p str> + Clone) -> Option<&str> {
+        let length = Some(parts.clone().map(str::len).sum::<usize>()).filter(|&length| length < Self::LONG)?;
+        let (start, mut filled) = (self.block(length + window::WIDTH).start, 0);
+        for part in parts.map(str::as_bytes) {
+            // SAFETY: the block has room for all parts, and for a window more.
+            unsafe {
+                match part.len() {
+                    ..=window::WIDTH => start.add(filled).cast().write_unaligned(window::words(part).map(u64::to_le)),
+                    _ => start.add(filled).copy_from_nonoverlapping(NonNull::from(part).cast(), part.len()),
+                }
+            }
+            filled += part.len();
+        }
+        // SAFETY: these are the bytes of the parts, which stay as they are while `self` is borrowed.
+        Some(unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(start.as_ptr(), filled)) })
+    }
+
     #[cold]
     fn keep_long(&self, text: &str) -> &str {
         let (bytes, blocks) = (text.as_bytes(), &mut *self.blocks.borrow_mut());
@@ -74,6 +93,7 @@ impl Arena {
         unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(block.start.as_ptr(), bytes.len())) }
     }
 
+    #[inline]
     fn block(&self, size: usize) -> Block {
         let layout = Layout::array::<u8>(size).expect("a text takes less than half of all memory");
         Block { start: self.bump.alloc_layout(layout), filled: 0, size }

@@ -292,16 +292,19 @@ impl<'a> Column<'a> {
     pub(crate) fn copy_as_floats(&mut self, from: &Self) -> bool {
         // Adding an integer to these bits adds it to the float, which needs no conversion that SSE2 lacks.
         const MAGIC: f64 = (3u64 << 51) as f64;
-        let high_bits = |whole: &i64| whole.wrapping_add(1 << 51).cast_unsigned() >> 52;
         match from.lane {
             Lane::Float if from.floats.len() == BATCH_ROWS && !from.uniform => self.floats.clone_from(&from.floats),
             Lane::Int if from.ints.len() == BATCH_ROWS && !from.uniform => {
-                if from.ints.iter().map(high_bits).fold(0, |any, high| any | high) != 0 {
+                self.floats.resize(BATCH_ROWS, 0.0);
+                let mut beyond = 0;
+                for (float, &whole) in self.floats.iter_mut().zip(&from.ints) {
+                    let bits = MAGIC.to_bits().wrapping_add_signed(whole);
+                    (*float, beyond) = (f64::from_bits(bits) - MAGIC, beyond | bits ^ MAGIC.to_bits());
+                }
+                // A number that is too large has changed the exponent.
+                if beyond >> 52 != 0 {
                     return false;
                 }
-                self.floats.clear();
-                let as_float = |&whole: &i64| f64::from_bits(MAGIC.to_bits().wrapping_add_signed(whole)) - MAGIC;
-                self.floats.extend(from.ints.iter().map(as_float));
             }
             _ => return false,
         }

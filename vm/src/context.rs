@@ -46,7 +46,7 @@ pub struct Position {
 /// One worker's memory, which it reuses from shard to shard.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    arena: Arena,
+    pub(crate) arena: Arena,
     text: RefCell<String>,
     pub(crate) tickets: RefCell<TicketBook>,
     pub(crate) prepared: Prepared,

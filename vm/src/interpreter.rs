@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::lift::{Call, Operands};
+use crate::lift::{Call, Operands, Scalar};
 use crate::line::{Edits, NoLines, compose};
 use crate::{
     BATCH_ROWS, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Outcome, PASSED_ON, Plan,
@@ -325,6 +325,7 @@ fn with_taken(instruction: Instruction, stack: &mut Vec<Slot>, work: impl FnOnce
 
 fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &Context<'a>, log: &mut Vec<Event<'a>>) {
     log.reserve(rows.count());
+    let texts = <&str>::lane(column).and_then(|lane| column.blocks(lane));
     rows.each(|row| {
         let line = cx.first + row;
         match kind {
@@ -335,7 +336,9 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
                     code: "rule",
                     operand: None,
                     cell: None,
-                    text: cx.text_of(&column.get(row)),
+                    text: texts
+                        .filter(|_| !column.odd.has(row))
+                        .map_or_else(|| cx.text_of(&column.get(row)), |texts| texts.get(row)),
                 });
             }
             SiteKind::Fault | SiteKind::Warning => log.extend(column.faults_of(row).map(|fault| Event {

@@ -222,6 +222,11 @@ impl Plan {
 }
 
 impl Program {
+    /// Whether it makes its lines of columns alone, in the default [`Encoding`](crate::Encoding) and under its own headers.
+    pub fn composes_lines(&self) -> bool {
+        self.steady.tail.iter().any(|instruction| matches!(instruction, Instruction::Compose(_)))
+    }
+
     /// The steady plan, and any others.
     pub fn plans(&self) -> impl Iterator<Item = &Plan> {
         std::iter::once(&self.steady).chain(&self.edge).chain(&self.closing)

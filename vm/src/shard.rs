@@ -226,6 +226,9 @@ fn machine<'m, 'a>(
 /// unless each names its cell.
 fn order_events(outcome: &mut Outcome, start: usize, program: &Program) {
     let events = &mut outcome.events;
+    if events[start..].is_sorted_by(|a, b| a.line < b.line) {
+        return;
+    }
     events[start..].sort_by_key(|event| (event.line, event.site));
     let mut kept = start;
     for index in start..events.len() {

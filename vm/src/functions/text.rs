@@ -5,6 +5,7 @@ use shardpath_scalar::{text, window};
 use super::{Example, Kinds, Vote};
 use crate::arena::Arena;
 use crate::kernels::values::as_bool;
+use crate::kernels::values::join_lanes;
 use crate::keys::same;
 use crate::lift::{Optional, Rest, Verbatim};
 use crate::{Context, Fault, Value};
@@ -116,6 +117,7 @@ functions! {
 
     /// The printed forms of the arguments, one after the other. A stack after the first gives its items.
     #[function(example = Example(r#"$[1*][ @bin = concat(#row, "-", 7) ]"#, "row\nA", "A\n@bin = 'A-7'"))]
+    #[quickly(join_lanes::<true>)]
     fn concat(context: &Context<'a>, a: &Value<'a>, b: &Value<'a>, more: Rest<'_, 'a>) -> Result<&'a str, Fault> {
         context.scratch.try_write(|out| {
             write_part(a, 0, out)?;

@@ -3,10 +3,11 @@
 use std::cmp::Ordering;
 
 use shardpath_scalar::{date, number, text};
+use smallvec::SmallVec;
 
 use crate::keys::same;
-use crate::lift::{Object, Rest, Verbatim};
-use crate::{Context, Effect, Fault, Kernel, List, Mask, Value};
+use crate::lift::{Object, Operands, Rest, Scalar, Verbatim};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Value};
 
 /// The kind of a fault, as a constant for [`fail_with`](fail_with::KERNEL).
 #[derive(Debug)]
@@ -98,6 +99,7 @@ kernel! {
     }
 
     /// The printed forms of the values, one after the other.
+    #[quickly(join_lanes::<false>)]
     pub fn join(context: &Context<'a>, parts: Rest<'_, 'a>) -> Verbatim<&'a str> {
         Verbatim(context.write(|out| parts.each(|part| part.write(out))))
     }
@@ -118,6 +120,23 @@ kernel! {
         };
         Verbatim(found.map_or("".into(), |value| context.borrow(value)))
     }
+}
+
+/// Joins the operands on the rows where they are all text and make a short one, and gives the other rows.
+pub(crate) fn join_lanes<'a, const TRIM: bool>(
+    rows: &Mask,
+    parts: Operands<'_, 'a>,
+    context: &Context<'a>,
+    out: &mut Column<'a>,
+) -> Mask {
+    let lanes = parts.iter().map(|part| part.blocks(<&str>::lane(part)?));
+    let Some((lanes, joined)) = lanes.collect::<Option<SmallVec<[_; 8]>>>().zip(out.text_lane()) else { return *rows };
+    let (lanes, mut left) = (lanes.as_slice(), parts.iter().fold(Mask::NONE, |odd, part| odd | part.odd) & *rows);
+    (*rows & !left).each(|row| match context.scratch.arena.join(lanes.iter().map(|lane| *lane.get(row))) {
+        Some(text) => joined[row % BATCH_ROWS] = if TRIM { text::strip(text) } else { text },
+        None => left.set(row, true),
+    });
+    left
 }
 
 fn same_in_print<'a>(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> bool {

@@ -220,11 +220,13 @@ pub(crate) fn drive<'a, R: Ret<'a>>(
 /// Declares kernels. Each `fn name(..)` stays a plain function, and gains a module with its `name::KERNEL`.
 ///
 /// The lifetime `'a`, that of the shard, needs no declaration. A parameter for state must come last.
-/// `#[merge(..)]`, after the doc comment, gives the [`Merge`] of what the kernel writes.
+/// `#[merge(..)]`, after the doc comment, gives the [`Merge`] of what the kernel writes. `#[quickly(..)]` names a
+/// function that does the usual rows of a batch by hand, and gives those that are left.
 macro_rules! kernel {
     ($(
         $(#[doc = $doc:literal])*
         $(#[merge($merge:expr)])?
+        $(#[quickly($quickly:expr)])?
         $visibility:vis fn $name:ident($($parameter:ident: $type:ty),* $(,)?) -> $result:ty $body:block
     )*) => {$(
         $(#[doc = $doc])*
@@ -261,6 +263,14 @@ macro_rules! kernel {
             }
 
             fn run<'a>(call: Call<'_, 'a>, out: &mut $crate::Column<'a>) {
+                $(let left;
+                let call = match call.rows {
+                    $crate::Rows::Many(rows) => {
+                        left = $quickly(rows, call.operands, call.context, out);
+                        Call { rows: $crate::Rows::Many(&left), ..call }
+                    }
+                    $crate::Rows::One(_) => call,
+                };)?
                 let (rows, mut room) = (call.rows, $crate::lift::Room::default());
                 let mut binding = Binding::new(call, &mut room);
                 $(let mut $parameter = <$type as Arg>::bind(&mut binding);)*
