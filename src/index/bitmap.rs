@@ -14,6 +14,7 @@ const NEAR: usize = 8;
 
 #[derive(Debug)]
 pub(crate) struct Bitmap {
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     level: Level,
     /// One for each block, and two more.
     words: Vec<u64>,
@@ -26,8 +27,10 @@ pub(crate) struct Bitmap {
 impl Bitmap {
     /// None if the CPU would not gain.
     pub(super) fn new(level: Level) -> Option<Self> {
+        // AMD's, which alone have SSE4a, select slowly up to the first that has VAES.
         #[cfg(target_arch = "x86_64")]
-        let gains = matches!(level, Level::Avx2(_));
+        let gains =
+            matches!(level, Level::Avx2(_)) && (is_x86_feature_detected!("vaes") || !is_x86_feature_detected!("sse4a"));
         #[cfg(not(target_arch = "x86_64"))]
         let gains = false;
         gains.then(|| Self { level, words: Vec::new(), counts: vec![0], line_ends: Offsets::starting_with(u32::MAX) })

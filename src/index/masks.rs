@@ -119,6 +119,7 @@ impl Masks {
     /// Prepares for a new text, as if a record had just ended.
     pub fn restart(&mut self) {
         self.blocks = 0;
+        (self.returns, self.non_ascii) = Default::default();
         (*self.cell_ends.last(0), *self.record_ends.last(0)) = (u64::MAX, u64::MAX);
         (*self.quotes.last(0), *self.inside.last(0), *self.closing.last(0), *self.spaces.last(0)) = (0, 0, 0, 0);
     }
@@ -176,7 +177,9 @@ impl Masks {
         {
             *mask.last(0) = *mask.last(self.blocks);
         }
-        self.classify(simd, rest, dialect);
+        if summary.returns || summary.non_ascii || self.classify::<S, false>(simd, rest, dialect) {
+            self.classify::<S, true>(simd, rest, dialect);
+        }
         let (mut quotes, mut non_ascii, mut any_return) = (0, 0, 0);
         for block in self.blocks() {
             let (line_feeds, returns) = (self.line_feeds[block], self.returns[block]);
@@ -209,29 +212,34 @@ impl Masks {
     }
 
     /// Marks the characters that matter. `separators` start as the delimiters.
+    ///
+    /// Many texts have no CR and nothing beyond ASCII. Unless `ALL`, those are not marked, and it gives whether there are any.
     #[inline(always)]
-    fn classify<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect) {
+    fn classify<S: Simd, const ALL: bool>(&mut self, simd: S, rest: &[u8], dialect: Dialect) -> bool {
         self.blocks = rest.len().div_ceil(BLOCK).min(STRETCH);
+        let mut rare = S::u8s::splat(simd, 0);
         each_block(
             rest,
             dialect,
             #[inline(always)]
-            |block, bytes| {
+            |block, &bytes| {
                 // The CPU's own prefetcher stops at every page boundary.
                 prefetch(rest.as_ptr().wrapping_add((STRETCH + block) * BLOCK));
-                self.classify_block(simd, block, &{ *bytes }, dialect);
+                self.separators.mark(simd, block, &bytes, |bytes| bytes.simd_eq(dialect.delimiter));
+                self.quotes.mark(simd, block, &bytes, |bytes| bytes.simd_eq(dialect.quote));
+                self.line_feeds.mark(simd, block, &bytes, |bytes| bytes.simd_eq(b'\n'));
+                if ALL {
+                    self.returns.mark(simd, block, &bytes, |bytes| bytes.simd_eq(b'\r'));
+                    self.non_ascii.mark(simd, block, &bytes, |bytes| bytes.simd_ge(0x80));
+                } else {
+                    for bytes in bytes.chunks_exact(S::u8s::LEN).map(|bytes| S::u8s::from_slice(simd, bytes)) {
+                        rare |= bytes.simd_eq(b'\r').select(S::u8s::splat(simd, 0xFF), bytes);
+                    }
+                }
             },
         );
         self.line_feeds[self.blocks] = u64::from(rest.get(STRETCH * BLOCK) == Some(&b'\n'));
-    }
-
-    #[inline(always)]
-    fn classify_block<S: Simd>(&mut self, simd: S, block: usize, bytes: &[u8; BLOCK], dialect: Dialect) {
-        self.separators.mark(simd, block, bytes, |bytes| bytes.simd_eq(dialect.delimiter));
-        self.quotes.mark(simd, block, bytes, |bytes| bytes.simd_eq(dialect.quote));
-        self.line_feeds.mark(simd, block, bytes, |bytes| bytes.simd_eq(b'\n'));
-        self.returns.mark(simd, block, bytes, |bytes| bytes.simd_eq(b'\r'));
-        self.non_ascii.mark(simd, block, bytes, |bytes| bytes.simd_ge(0x80));
+        rare.simd_ge(0x80).any_true()
     }
 
     /// Gives whether there are any. If it is called for a stretch, it must have been for the one before.
