@@ -187,15 +187,23 @@ impl<'p> Pass<'p> {
             is_final: shard.is_final(),
         };
         let settings = &self.members[0].1.program.settings;
-        let context =
-            Context { lines: &*lines, document, file: self.file, position: &position, scratch, settings, first: 0 };
+        let context = Context {
+            lines: &*lines,
+            document,
+            file: self.file,
+            position: &position,
+            scratch,
+            settings,
+            program: 0,
+            first: 0,
+        };
         if let Some(pacer) = self.pacer {
             let goes_on = self.run_paced(pacer, records, context, &mut tallies[0])?;
             return fault.filter(|_| goes_on).map_or(Ok(goes_on), |fault| Err(Error::refusal(self.file, fault)));
         }
         let guesses = self.guesses().clone();
-        let runs = programs(self.members).zip(&guesses).map(|(program, guess)| {
-            let context = Context { settings: &program.settings, ..context };
+        let runs = programs(self.members).zip(&guesses).enumerate().map(|(place, (program, guess))| {
+            let context = Context { settings: &program.settings, program: place, ..context };
             let empty = || {
                 let trace = (self.budget.is_some() || self.quarantine.is_some()).then(|| Trace::new(lines.count()));
                 Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), trace, ..Outcome::default() }

@@ -132,3 +132,17 @@ fn a_cycle_compares_numbers_and_dates_in_turn() {
         gives(rules, &data, &format!("{start}{rising}\n@top = '10000000000'"));
     }
 }
+
+#[test]
+fn checks_for_duplicates_keep_their_keys_apart() {
+    let lines: Vec<String> = (0..3000).map(|n| format!("{},{}", n % 2990, (n + 5) % 2995)).collect();
+    let rules = "$[1*][ has_dups.a(#a) count_dups.b(#b) == 2 ]";
+    gives(rules, &format!("a,b\n{}", lines.join("\n")), &lines[2995..].join("\n"));
+}
+
+#[test]
+fn long_lines_of_which_little_is_read_give_the_same_cells() {
+    let line = |n: usize| format!("{},\" {n}\",{}, {}", "x".repeat(n % 700), "\"y,\"\"\",".repeat(n % 2), n % 50);
+    let data = (1..=400).map(line).fold("a,n,b,c,d".to_owned(), |data, line| data + "\r\n" + &line);
+    gives("$[1*][ sum.n(#n) sum.last(end()) no() ]", &data, "@n = 80200.0\n@last = 9800.0");
+}

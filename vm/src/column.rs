@@ -123,7 +123,7 @@ impl<'a> Column<'a> {
     #[inline(always)]
     pub(crate) fn blocks<'c, T>(&self, lane: &'c [T]) -> Option<Blocks<'c, T>> {
         let stride = self.stride() / BLOCK;
-        (lane.len() / BLOCK > stride).then(|| Blocks { blocks: lane.as_chunks().0, stride })
+        (lane.len() / BLOCK > stride).then_some(Blocks { blocks: lane.as_chunks().0, stride })
     }
 
     /// Gives every row what row 0 has.

@@ -109,6 +109,8 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     /// The whole text of the input, if the program asked for it.
     pub document: Option<&'a str>,
+    /// The program's place among those of its pass.
+    pub program: usize,
     /// The index in `lines` of row 0.
     pub first: usize,
 }

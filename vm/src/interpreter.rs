@@ -363,6 +363,7 @@ pub fn fold(kernel: &Kernel, constants: &[&Value<'static>], settings: &Settings)
         position: &position,
         scratch: &scratch,
         settings,
+        program: 0,
         first: 0,
     };
     let mut columns: Vec<Box<Column>> = constants.iter().map(|_| Box::default()).collect();

@@ -180,12 +180,7 @@ impl Variable {
 }
 
 /// A kernel's own memory, in a variable that rules cannot name.
-pub(crate) trait Private: Any + Send + Sync + Default {
-    /// As [`Open::keys`].
-    fn keys(&self) -> Option<&KeyMap<impl Default>> {
-        None::<&KeyMap<()>>
-    }
-}
+pub(crate) trait Private: Any + Send + Sync + Default {}
 
 impl<T: Private> Open for T {
     const FALLIBLE: bool = false;
@@ -200,18 +195,6 @@ impl<T: Private> Open for T {
 
     fn is_ready(variable: &Variable) -> bool {
         matches!(variable.value(), Value::Object(object) if object.is::<T>() && Arc::strong_count(object) == 1)
-    }
-
-    #[inline(always)]
-    fn keys(&self) -> Option<&KeyMap<impl Default>> {
-        Private::keys(self)
-    }
-}
-
-impl<V: Default + Send + Sync + 'static> Private for KeyMap<V> {
-    #[inline(always)]
-    fn keys(&self) -> Option<&KeyMap<impl Default>> {
-        Some(self)
     }
 }
 

@@ -220,6 +220,11 @@ impl Builder {
                         Prepare::Nothing => operands.push(arg),
                         Prepare::Replace(kernel) => operands.push(self.prepare(kernel, mask, arg)),
                         Prepare::Beside(kernel) => operands.extend([arg, self.prepare(kernel, mask, arg)]),
+                        Prepare::ForVariable(kernel) => {
+                            let Target::Fixed(variable) = target else { unreachable!("its name is never computed") };
+                            let variable = self.constant(i64::from(variable.0));
+                            operands.push(self.call_on(kernel, Target::None, mask, &[arg, variable]));
+                        }
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use shardpath_scalar::number;
 use smallvec::SmallVec;
 
-use crate::keys::{KeyMap, NewKey};
+use crate::keys::{ByNumber, KeyNumber};
 use crate::lift::{Rest, Verbatim};
 use crate::line::Line;
 use crate::{Context, List, Value};
@@ -11,29 +11,27 @@ use crate::{Context, List, Value};
 /// How often a key has been seen. Several calls on one line count once.
 #[derive(Default)]
 pub(crate) struct Sightings {
-    earlier: i64,
+    lines: i64,
     latest_line: i64,
 }
 
 kernel! {
     /// Whether the key came before.
-    pub fn is_repeat(key: NewKey<'_>, seen: &mut KeyMap<()>) -> bool {
-        !seen.place(key).1
+    pub fn is_repeat(key: KeyNumber, seen: &mut ByNumber<bool>) -> bool {
+        std::mem::replace(seen.entry(key), true)
     }
 
     /// How many earlier lines had the key.
-    pub fn count_earlier(key: NewKey<'_>, line_number: i64, seen: &mut KeyMap<Sightings>) -> i64 {
-        let (place, is_new) = seen.place(key);
-        let sightings = &mut seen.values_mut()[place];
-        sightings.earlier += i64::from(!is_new && sightings.latest_line != line_number);
+    pub fn count_earlier(key: KeyNumber, line_number: i64, seen: &mut ByNumber<Sightings>) -> i64 {
+        let sightings = seen.entry(key);
+        sightings.lines += i64::from(sightings.lines == 0 || sightings.latest_line != line_number);
         sightings.latest_line = line_number;
-        sightings.earlier
+        sightings.lines - 1
     }
 
     /// Notes that this line has the key. If they are `wanted` it gives all such lines, or none if this is the first.
-    pub fn lines_of_key(key: NewKey<'_>, line_number: i64, wanted: bool, seen: &mut KeyMap<SmallVec<[i64; 2]>>) -> Option<List> {
-        let (place, _) = seen.place(key);
-        let lines = &mut seen.values_mut()[place];
+    pub fn lines_of_key(key: KeyNumber, line_number: i64, wanted: bool, seen: &mut ByNumber<SmallVec<[i64; 2]>>) -> Option<List> {
+        let lines = seen.entry(key);
         if lines.last() != Some(&line_number) {
             lines.push(line_number);
         }

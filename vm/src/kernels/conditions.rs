@@ -1,12 +1,14 @@
 //! Conditions on untrimmed text. None of them holds for a missing value.
 
+use std::num::NonZero;
+
 use shardpath_scalar::date::fixed;
 use shardpath_scalar::number::{self, DecimalRange};
 use shardpath_scalar::pattern::Pattern;
 use shardpath_scalar::{address, text, window};
 
 pub use crate::keys::Choices;
-use crate::keys::{KeyMap, NewKey, same};
+use crate::keys::{ByNumber, KeyNumber, same};
 use crate::lift::Object;
 use crate::state::Variable;
 use crate::{Effect, Fault, Kernel, Value};
@@ -172,13 +174,10 @@ kernel! {
     }
 
     /// The `count` that came with the key when it was first seen.
-    pub fn first_sighting(key: NewKey<'_>, count: i64, seen: &mut KeyMap<i64>) -> i64 {
-        let (place, is_new) = seen.place(key);
-        let first = &mut seen.values_mut()[place];
-        if is_new {
-            *first = count;
-        }
-        *first
+    pub fn first_sighting(key: KeyNumber, count: i64, seen: &mut ByNumber<Option<NonZero<i64>>>) -> Option<i64> {
+        let first = seen.entry(key);
+        *first = first.or(NonZero::new(count + 1));
+        first.map(|first| first.get() - 1)
     }
 
     /// Whether the text is the first that this call sees, or equals the one before.

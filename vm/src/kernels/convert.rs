@@ -4,7 +4,7 @@ use shardpath_scalar::number;
 use shardpath_scalar::window::BLOCK;
 
 use crate::column::Lane;
-use crate::keys::Ticket;
+use crate::keys::{Key, Ticket};
 use crate::lift::{Call, Ret, Scalar};
 use crate::{BATCH_ROWS, Column, Context, Effect, Kernel, Mask, Rows, Value};
 
@@ -155,7 +155,7 @@ pub(crate) fn by_blocks<'a, T>(
     left
 }
 
-/// Prepares an argument that is used as a key, and comes again and again.
+/// Prepares an argument that is used as a key of a table.
 pub static TICKETS: Kernel = Kernel::by_hand("tickets", Effect::Pure, tickets);
 
 fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
@@ -173,8 +173,25 @@ fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
 }
 
 kernel! {
-    /// Prepares an argument that is used as a key, and is mostly new.
-    pub fn hash_keys(key: &Value<'a>) -> Option<i64> {
+    fn hash_keys(key: &Value<'a>) -> Option<i64> {
         Some(Ticket::without_id(key.as_text()?.as_bytes()).0)
     }
+}
+
+/// `key variable`: prepares the key of a check for duplicates. Numbers belong to the run, so it is never folded.
+pub static NUMBER_KEYS: Kernel = Kernel::by_hand("number_keys", Effect::Line, number_keys);
+
+fn number_keys<'a>(Call { rows, operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
+    let (keys, variable) = (operands.get(0), operands.get(1).index(0).expect("it is a constant"));
+    let numbering = context.scratch.tickets.borrow_mut().numbering([context.program, variable]);
+    let left;
+    let rows = match (rows, <&str>::lane(keys).and_then(|lane| keys.blocks(lane)?.whole())) {
+        (Rows::Many(rows), Some(texts)) if out.open(Lane::Int, BATCH_ROWS) => {
+            numbering.number_all(texts, &(*rows & !keys.odd), out.ints.first_chunk_mut().expect("the lane is open"));
+            left = *rows & keys.odd;
+            Rows::Many(&left)
+        }
+        _ => rows,
+    };
+    rows.each(|row| out.set(row, Key::new(&keys.get(row)).with_bytes(|hash, key| numbering.number(hash, key)).into()));
 }

@@ -3,6 +3,7 @@
 //! A key that comes again and again gets an id, and a table finds the key's value from that without hashing, probing
 //! or comparing. Workers read the ids without a lock, and take one to add a batch's new keys.
 
+use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
@@ -10,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use shardpath_scalar::window::{self, BLOCK};
 
+use super::numbering::Numbering;
 use super::set::{NO_KEY, pack};
 use super::{hash, hash_packed, hasher, scaled};
 use crate::mask::{WORDS, each_bit};
@@ -174,9 +176,11 @@ struct Shared {
     ledger: Mutex<Ledger>,
     /// The size of the ledger's directory, which tells a worker that its own is out of date.
     buckets: AtomicUsize,
+    /// By program and variable.
+    numberings: Mutex<BTreeMap<[usize; 2], Arc<Numbering>>>,
 }
 
-/// The ids of a run's keys. Every [`Scratch`](crate::Scratch) that serves one [`State`](crate::State) must share one.
+/// The ids and the numbers of a run's keys. Every [`Scratch`](crate::Scratch) that serves one [`State`](crate::State) must share one.
 #[derive(Debug, Clone, Default)]
 pub struct Interner(Arc<Shared>);
 
@@ -201,6 +205,12 @@ pub(crate) struct TicketBook {
 impl TicketBook {
     pub(crate) fn new(shared: Interner) -> Self {
         Self { shared: Some(shared), ..Self::default() }
+    }
+
+    /// The numbers of the keys that a variable of a program remembers.
+    pub(crate) fn numbering(&mut self, owner: [usize; 2]) -> Arc<Numbering> {
+        let numberings = &self.shared.get_or_insert_default().0.numberings;
+        numberings.lock().unwrap_or_else(PoisonError::into_inner).entry(owner).or_default().clone()
     }
 
     /// Gives each of the `rows` its ticket.

@@ -11,18 +11,15 @@ const FEW_IDS: usize = 1 << 12;
 /// No UTF-8 has this byte.
 const NOT_TEXT: u8 = 0xFF;
 
-/// A value used as a key. As a kernel's parameter, it comes hashed and, if such keys tend to come again, with an id.
+/// A value used as a key. As a kernel's parameter, it comes with a ticket.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Key<'k, const RECURS: bool = true> {
+pub(crate) struct Key<'k> {
     pub(crate) value: &'k Value<'k>,
     /// Only a key that is text has one.
     pub(crate) ticket: Option<Ticket>,
     /// The text again, if it is in a lane. Until a lookup needs it, neither it nor `value` is touched.
     pub(crate) in_lane: Option<&'k &'k str>,
 }
-
-/// A key of a check for duplicates. Most come once, so ids would not pay.
-pub(crate) type NewKey<'k> = Key<'k, false>;
 
 impl<'k> Key<'k> {
     #[inline(always)]
@@ -31,7 +28,7 @@ impl<'k> Key<'k> {
     }
 
     #[inline(always)]
-    fn with_bytes<R>(self, visit: impl FnOnce(u32, &[u8]) -> R) -> R {
+    pub(crate) fn with_bytes<R>(self, visit: impl FnOnce(u32, &[u8]) -> R) -> R {
         let spelt;
         let bytes = match self.value {
             Value::Text(text) => text.as_bytes(),
@@ -93,11 +90,10 @@ impl<V: Default> KeyMap<V> {
 
     /// The key's place among the values, and whether it has just been added.
     #[inline(always)]
-    pub(crate) fn place<const RECURS: bool>(&mut self, key: Key<RECURS>) -> (usize, bool) {
+    pub(crate) fn place(&mut self, key: Key) -> (usize, bool) {
         let text = || key.in_lane.copied().or_else(|| key.value.as_text()).unwrap_or_default();
         match key.ticket {
             None => self.place_unprepared(key.value),
-            Some(ticket) if !RECURS => self.insert(ticket.hash(), text().as_bytes()),
             Some(ticket) => match self.places.get(ticket.id()) {
                 Some(&place @ 1..) => (place as usize - 1, false),
                 _ => self.place_and_remember(ticket, text()),
@@ -162,7 +158,7 @@ impl<V: Default> KeyMap<V> {
             self.keys.prefetch_bucket(far.hash());
             self.keys.prefetch_overflow(middle.hash());
         }
-        // Where keys are nearly all new, as in a check for duplicates, this would find nothing.
+        // Where keys are nearly all new, this would find nothing.
         if self.repeats > self.keys.len() / 8
             && let Some(place) = self.keys.prefetch_key(near.hash())
         {

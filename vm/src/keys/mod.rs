@@ -3,6 +3,7 @@
 mod choices;
 mod interner;
 mod map;
+mod numbering;
 mod set;
 mod upcoming;
 
@@ -14,7 +15,8 @@ use foldhash::fast::{FoldHasher, RandomState};
 pub use choices::Choices;
 pub use interner::Interner;
 pub(crate) use interner::{Ticket, TicketBook};
-pub(crate) use map::{Key, KeyMap, NewKey};
+pub(crate) use map::{Key, KeyMap};
+pub(crate) use numbering::{ByNumber, KeyNumber};
 pub(crate) use shardpath_scalar::window::same;
 pub(crate) use upcoming::{Ahead, Upcoming};
 

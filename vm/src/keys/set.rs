@@ -152,7 +152,7 @@ impl KeySet {
     fn grow(&mut self) {
         assert!(self.len() < u32::MAX as usize / 2, "a table has at most two billion keys");
         // Growing is a pass over every slot, so it is done in big steps while the table is small beside any memory.
-        let size = (self.buckets.len() * if self.buckets.len() < 1 << 19 { 4 } else { 2 }).max(2);
+        let size = (self.buckets.len() * if self.buckets.len() < 1 << 15 { 8 } else { 2 }).max(1);
         let old = std::mem::replace(&mut self.buckets, vec![Bucket::default(); size]);
         // Looking into a bucket that has just been written to would have to wait for that.
         let mut taken = vec![0u8; size];
@@ -168,6 +168,7 @@ impl KeySet {
         }
         // A small table stays sparse, because a full bucket is a mispredicted branch. A large one saves memory.
         self.capacity = if self.is_cached() { size * WAYS / 2 } else { size * WAYS / 16 * 13 };
+        self.keys.reserve_exact(self.capacity - self.len());
     }
 
     /// Brings a key's home into the cache.
@@ -180,7 +181,7 @@ impl KeySet {
     #[inline(always)]
     pub(crate) fn prefetch_overflow(&self, hash: u32) {
         let home = self.home(hash);
-        let step = usize::from(self.buckets[home].hashes[WAYS - 1] != 0);
+        let step = usize::from(self.buckets.get(home).is_some_and(|bucket| bucket.hashes[WAYS - 1] != 0));
         for further in [step, 2 * step] {
             window::prefetch(self.buckets.as_ptr().wrapping_add(home + further));
         }

@@ -8,8 +8,8 @@ use shardpath_scalar::window::BLOCK;
 
 use super::{Binding, Operands};
 use crate::column::{Blocks, Lane, Spot};
-use crate::kernels::convert::{READ_FLOATS, READ_INTS, TICKETS, hash_keys};
-use crate::keys::{Key, Ticket};
+use crate::kernels::convert::{NUMBER_KEYS, READ_FLOATS, READ_INTS, TICKETS};
+use crate::keys::{Key, KeyNumber, Ticket};
 use crate::{Column, Context, Effect, Fault, Mask, Prepare, Role, Value};
 
 /// A type that a kernel can take. `'r` is one row's call, `'c` the whole call, and `'a` the shard.
@@ -284,12 +284,12 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for &'r Value<'a> {
     }
 }
 
-impl<'r, 'c, 'a: 'c + 'r, const RECURS: bool> Arg<'r, 'c, 'a> for Key<'r, RECURS> {
+impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
     type View = (Operand<'c, 'a, &'a str>, Operand<'c, 'a, i64>);
     const FALLIBLE: bool = false;
 
     fn prepare() -> Prepare {
-        Prepare::Beside(if RECURS { &TICKETS } else { &hash_keys::KERNEL })
+        Prepare::Beside(&TICKETS)
     }
 
     #[inline(always)]
@@ -308,6 +308,25 @@ impl<'r, 'c, 'a: 'c + 'r, const RECURS: bool> Arg<'r, 'c, 'a> for Key<'r, RECURS
         let value = key.value(row, false);
         let ticket = if let Value::Int(ticket) = ticket.value(row, false) { Some(Ticket(*ticket)) } else { None };
         Ok(Key { value, ticket: ticket.filter(|_| value.as_text().is_some()), in_lane: None })
+    }
+}
+
+impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for KeyNumber {
+    type View = Operand<'c, 'a, i64>;
+    const FALLIBLE: bool = false;
+
+    fn prepare() -> Prepare {
+        Prepare::ForVariable(&NUMBER_KEYS)
+    }
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        Operand::bind(binding)
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+        i64::read(view, row, quick).map(Self)
     }
 }
 

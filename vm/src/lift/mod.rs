@@ -62,6 +62,8 @@ pub enum Prepare {
     Replace(&'static Kernel),
     /// This kernel's result is a second operand.
     Beside(&'static Kernel),
+    /// This kernel's result takes the argument's place. It is also given the id of the call's variable.
+    ForVariable(&'static Kernel),
 }
 
 /// A kernel's parameter.
