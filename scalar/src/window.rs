@@ -142,6 +142,21 @@ pub fn words(bytes: &[u8]) -> [u64; 2] {
     bytemuck::cast::<_, [u64; 2]>(head(bytes)).map(u64::from_le)
 }
 
+/// Fewer than sixteen bytes as two words, with zeros after them and their number in the last byte.
+#[inline(always)]
+pub fn words_with_length(bytes: &[u8]) -> Option<[u64; 2]> {
+    const LENGTHS: [[u8; WIDTH]; WIDTH] = {
+        let (mut table, mut length) = ([[0; WIDTH]; WIDTH], 0);
+        while length < WIDTH {
+            table[length][WIDTH - 1] = length as u8;
+            length += 1;
+        }
+        table
+    };
+    let length = u8x16::from_array(*LENGTHS.get(bytes.len())?);
+    Some(bytemuck::cast::<_, [u64; 2]>(head(bytes) | length).map(u64::from_le))
+}
+
 /// Whether two texts are the same.
 #[inline(always)]
 pub fn same(a: &[u8], b: &[u8]) -> bool {

@@ -6,9 +6,9 @@ use shardpath_scalar::number::Integer;
 use super::{Example, Vote};
 use crate::kernels::convert::{Mostly, MostlyInt};
 use crate::keys::Key;
-use crate::lift::Supplied;
+use crate::lift::{Call, Supplied, by_ids};
 use crate::state::Variable;
-use crate::{Fault, Merge, Table, Value};
+use crate::{Column, Fault, Mask, Merge, Table, Value};
 
 functions! {
     /// The number of this line, from 0. Blank lines count.
@@ -57,6 +57,7 @@ kernel! {
 
     /// Adds one to the count of a key, and gives that count.
     #[merge(Merge::ByKey(&Merge::Sum))]
+    #[quickly(count_by_ids)]
     pub fn count_key(key: Key<'_>, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
         step_up(counts.entry(key), 1)
     }
@@ -98,6 +99,7 @@ kernel! {
 
     /// Adds one to the count of a key's printed form.
     #[merge(Merge::ByKey(&Merge::Sum))]
+    #[quickly(count_by_ids)]
     pub fn count_printed(key: Key<'_>, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
         #[inline(never)]
         fn count_other<'a>(key: &Value, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
@@ -112,15 +114,20 @@ kernel! {
     }
 }
 
+fn count_by_ids<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    by_ids(rows, &Mask::NONE, call, out, |_, count| step_up_quickly(count, 1))
+}
+
 #[inline(always)]
 fn step_up<'a>(count: &mut Value<'static>, step: i64) -> Result<MostlyInt<'a>, Fault> {
-    if let Value::Int(count) = count
-        && let Some(next) = count.checked_add(step)
-    {
-        *count = next;
-        return Ok(Mostly::Usual(next));
-    }
-    step_up_slowly(count, step)
+    step_up_quickly(count, step).map_or_else(|| step_up_slowly(count, step), |next| Ok(Mostly::Usual(next)))
+}
+
+#[inline(always)]
+fn step_up_quickly(count: &mut Value<'static>, step: i64) -> Option<i64> {
+    let Value::Int(count) = count else { return None };
+    *count = count.checked_add(step)?;
+    Some(*count)
 }
 
 #[cold]

@@ -7,9 +7,9 @@ use shardpath_scalar::number;
 use super::arithmetic::Addend;
 use super::{Example, Kinds, Naming};
 use crate::keys::Key;
-use crate::lift::{Arg, Binding, Total, Verbatim, total_in};
+use crate::lift::{Arg, Binding, Call, Scalar, Total, Verbatim, by_ids, total_in};
 use crate::state::Variable;
-use crate::{Fault, Merge, Prepare, Table, Value};
+use crate::{BATCH_ROWS, Column, Fault, Mask, Merge, Prepare, Table, Value};
 
 functions! {
     /// Adds `amount` to the variable `sum`, or to the one that the name qualifier names, and gives the total so far.
@@ -34,6 +34,7 @@ functions! {
             "@sold = {'nut': 5.0, 'cam': 1.0}",
         ),
     )]
+    #[quickly(add_by_ids)]
     fn subtotal(key: Key<'_>, amount: f64, totals: &mut Table) -> Result<f64, Fault> {
         add_to(totals.entry(key), amount)
     }
@@ -119,6 +120,19 @@ fn order_slowly(amount: &Value, extreme: &Value) -> Result<Option<Ordering>, Fau
     }
 }
 
+fn add_by_ids<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let column = call.operands.get(call.operands.len() - 1);
+    let Some(amounts) = f64::lane(column).and_then(|lane| column.blocks(lane)?.whole()) else { return *rows };
+    by_ids(rows, &column.odd, call, out, move |row, total| add_quickly(total, amounts[row % BATCH_ROWS]))
+}
+
+#[inline(always)]
+fn add_quickly(total: &mut Value<'static>, amount: f64) -> Option<f64> {
+    let Value::Float(total) = total else { return None };
+    *total += amount;
+    Some(*total)
+}
+
 #[inline(always)]
 fn add_to(total: &mut Value<'static>, amount: f64) -> Result<f64, Fault> {
     #[cold]
@@ -128,7 +142,5 @@ fn add_to(total: &mut Value<'static>, amount: f64) -> Result<f64, Fault> {
         *total = sum.into();
         Ok(sum)
     }
-    let Value::Float(total) = total else { return start(total, amount) };
-    *total += amount;
-    Ok(*total)
+    add_quickly(total, amount).map_or_else(|| start(total, amount), Ok)
 }

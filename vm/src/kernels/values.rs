@@ -6,7 +6,7 @@ use shardpath_scalar::{date, number, text};
 use smallvec::SmallVec;
 
 use crate::keys::same;
-use crate::lift::{Object, Operands, Rest, Scalar, Verbatim};
+use crate::lift::{Call, Object, Rest, Scalar, Verbatim};
 use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Value};
 
 /// The kind of a fault, as a constant for [`fail_with`](fail_with::KERNEL).
@@ -125,8 +125,7 @@ kernel! {
 /// Joins the operands on the rows where they are all text and make a short one, and gives the other rows.
 pub(crate) fn join_lanes<'a, const TRIM: bool>(
     rows: &Mask,
-    parts: Operands<'_, 'a>,
-    context: &Context<'a>,
+    &mut Call { operands: parts, context, .. }: &mut Call<'_, 'a>,
     out: &mut Column<'a>,
 ) -> Mask {
     let lanes = parts.iter().map(|part| part.blocks(<&str>::lane(part)?));

@@ -267,17 +267,17 @@ fn look_up(
     packed: &mut [[u64; 2]; BATCH_ROWS],
     tickets: &mut [i64; BATCH_ROWS],
 ) -> Mask {
-    let pack = |row: usize| pack(keys[row % BATCH_ROWS].as_bytes()).unwrap_or(NO_KEY);
+    let pack = |key: &str| pack(key.as_bytes()).unwrap_or(NO_KEY);
     let (buckets, hasher, mut known) = (&*directory.0, hasher(), Mask::NONE);
     let is_sparse = buckets.len() <= SPARSE_BUCKETS;
     let is_dense = |&word: &usize| rows.0[word].count_ones() as usize > BLOCK / 4;
     for word in 0..WORDS {
         if !is_dense(&word) {
-            each_bit(word, rows.0[word], |row| packed[row] = pack(row));
+            each_bit(word, rows.0[word], |row| packed[row] = pack(keys[row]));
             continue;
         }
         let block = word * BLOCK..(word + 1) * BLOCK;
-        block.clone().for_each(|row| packed[row] = pack(row));
+        packed[block.clone()].iter_mut().zip(&keys[block.clone()]).for_each(|(packed, key)| *packed = pack(key));
         if is_sparse {
             known.0[word] = find_block::<1>(buckets, word, packed, tickets, |key, _| hash_packed(&hasher, key));
         } else {
@@ -302,14 +302,15 @@ fn find_block<const WAYS: usize>(
     tickets: &mut [i64; BATCH_ROWS],
     hash: impl Fn([u64; 2], [i64; 2]) -> u32,
 ) -> u64 {
-    let mut found = [false; BLOCK];
-    for (at, found) in found.iter_mut().enumerate() {
-        let row = word % WORDS * BLOCK + at;
+    assert!(!buckets.is_empty());
+    let first = word % WORDS * BLOCK;
+    for row in first..first + BLOCK {
         let hash = hash(keys[row], [tickets[row], tickets[(row + AHEAD) % BATCH_ROWS]]);
-        let id = buckets[scaled(hash, buckets.len())].find(keys[row], WAYS);
-        (tickets[row], *found) = (Ticket::new(hash, id).0, id != 0);
+        // SAFETY: a scaled hash is below the size.
+        let bucket = unsafe { buckets.get_unchecked(scaled(hash, buckets.len())) };
+        tickets[row] = Ticket::new(hash, bucket.find(keys[row], WAYS)).0;
     }
-    window::bits(&found)
+    window::bits(&std::array::from_fn(|at| Ticket(tickets[first + at]).id() != 0))
 }
 
 #[cfg(test)]

@@ -101,6 +101,25 @@ impl<V: Default> KeyMap<V> {
         }
     }
 
+    /// Updates the values of the tickets' keys in turn, and writes what `update` gives for each, which is told its
+    /// place among them. It stops where that is None or a ticket does not lead to a value, and gives how many are done.
+    #[inline(never)]
+    pub(crate) fn update_by_ids<T>(
+        &mut self,
+        tickets: &[i64],
+        results: &mut [T],
+        update: impl Fn(usize, &mut V) -> Option<T>,
+    ) -> usize {
+        let (places, values) = (&self.places[..], &mut self.values[..]);
+        for (at, (&ticket, result)) in tickets.iter().zip(results).enumerate() {
+            let value =
+                places.get(Ticket(ticket).id()).and_then(|&place| values.get_mut((place as usize).wrapping_sub(1)));
+            let Some(new) = value.and_then(|value| update(at, value)) else { return at };
+            *result = new;
+        }
+        tickets.len()
+    }
+
     #[inline(never)]
     fn place_unprepared(&mut self, key: &Value) -> (usize, bool) {
         Key::new(key).with_bytes(|hash, bytes| self.insert(hash, bytes))

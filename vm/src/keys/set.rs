@@ -1,6 +1,7 @@
 //! A set of byte strings that numbers them in the order of insertion.
 
 use shardpath_scalar::window;
+pub(super) use shardpath_scalar::window::words_with_length as pack;
 
 use super::scaled;
 
@@ -10,15 +11,6 @@ type Packed = [u64; 2];
 const LONG: u8 = 0xFF;
 /// No key is packed like this, since its length would be 255.
 pub(super) const NO_KEY: [u64; 2] = [0, u64::MAX];
-
-/// A key that fits in two words, as those words.
-#[inline(always)]
-pub(super) fn pack(key: &[u8]) -> Option<[u64; 2]> {
-    (key.len() < window::WIDTH).then(|| {
-        let [low, high] = window::words(key);
-        [low, high | (key.len() as u64) << 56]
-    })
-}
 
 const WAYS: usize = 8;
 

@@ -17,7 +17,7 @@ use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Merge, Rows, State, Target
 pub(crate) use arg::{Arg, Object, Optional, Printed, Qualifier, Rest, Scalar, Supplied};
 pub(crate) use operands::Operands;
 pub(crate) use ret::{Flagged, Item, Ret, Verbatim};
-pub(crate) use stateful::{Open, Total, total_in};
+pub(crate) use stateful::{Open, Total, by_ids, total_in};
 
 /// What a kernel touches besides its operands. The planner reads nothing else about it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -265,10 +265,14 @@ macro_rules! kernel {
             }
 
             fn run<'a>(call: Call<'_, 'a>, out: &mut $crate::Column<'a>) {
-                $(let left;
+                $(let mut call = call;
+                let left;
                 let call = match call.rows {
                     $crate::Rows::Many(rows) => {
-                        left = $quickly(rows, call.operands, call.context, out);
+                        left = $quickly(rows, &mut call, out);
+                        if left.is_empty() {
+                            return;
+                        }
                         Call { rows: $crate::Rows::Many(&left), ..call }
                     }
                     $crate::Rows::One(_) => call,

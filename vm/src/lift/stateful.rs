@@ -1,9 +1,9 @@
 //! Parameters that lend a kernel its variable.
 
-use super::{Arg, Binding};
+use super::{Arg, Binding, Call, Item, Scalar};
 use crate::keys::{KeyMap, Upcoming};
 use crate::state::Variable;
-use crate::{Column, Context, Effect, Fault, Mask, Role, Rows, State, Target, Value};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Mask, Role, Rows, State, Table, Target, Value};
 
 /// A form in which a kernel can take its variable, as `&mut Self`.
 pub(crate) trait Open {
@@ -136,6 +136,38 @@ impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for &'r Variable {
     fn read(view: &'r mut Self::View, row: usize, _: bool) -> Result<Self, Fault> {
         Ok(view.variable(row))
     }
+}
+
+/// Does the first rows of a call whose first argument is a key of a small table, in a loop that calls nothing, and gives
+/// the rest. It stops at one of the `odd` rows, at a key without an id, and where `update`, given the row, gives None.
+#[inline(always)]
+pub(crate) fn by_ids<'a, T: Item<'a>>(
+    rows: &Mask,
+    odd: &Mask,
+    call: &mut Call<'_, 'a>,
+    out: &mut Column<'a>,
+    update: impl Fn(usize, &mut Value<'static>) -> Option<T> + Copy,
+) -> Mask {
+    let mut first_left = || {
+        let Target::Fixed(id) = call.target else { return None };
+        let variable = Some(&mut call.state.as_mut()?.variables[usize::from(id.0)])
+            .filter(|variable| Table::is_ready(variable))?;
+        let entries = Some(&mut Table::open(variable).ok()?.entries).filter(|entries| !entries.expect(rows.count()))?;
+        let column = call.operands.get(1);
+        let tickets = column.blocks(<i64 as Scalar>::lane(column)?)?.whole()?;
+        let results = out.open(T::LANE, BATCH_ROWS).then(|| T::lane(out))??;
+        let mut end = (*rows & (*odd | column.odd)).first().unwrap_or(BATCH_ROWS);
+        (*rows & Mask::below(end)).each_run(|run| {
+            if run.start < end {
+                let start = run.start;
+                let update = move |at, value: &mut _| update(start + at, value);
+                let done = entries.update_by_ids(&tickets[run.clone()], &mut results[run.clone()], update);
+                end = if done < run.len() { run.start + done } else { end };
+            }
+        });
+        Some(end)
+    };
+    *rows & !Mask::below(first_left().unwrap_or(0))
 }
 
 /// A fixed variable as a float, which stays in a register for the whole batch.
