@@ -89,6 +89,7 @@ impl Bitmap {
     pub(super) fn around(&self, record_ends: &[u32], record: usize, cells: Range<usize>) -> [u32; 2] {
         let (line_ends, first) = (&self.line_ends()[record..], record_ends[record]);
         let (is_to_end, picker) = (first + cells.end as u32 == record_ends[record + 1], self.picker());
+        assert!(cells.end <= (record_ends[record + 1] - first) as usize, "the record has these cells");
         if is_to_end && cells.start == 0 {
             return [line_ends[0], line_ends[1]];
         }

@@ -26,7 +26,7 @@ impl<'s> CsvLines<'s> {
     /// The text between two separators, without the CR of a CRLF.
     #[inline(always)]
     fn between(&self, after: u32, before: u32) -> &'s str {
-        let raw = &self.text[after.wrapping_add(1) as usize..before as usize];
+        let raw = as_it_stands(self.text.as_bytes(), [after, before]);
         // A CR outside quotes is itself a separator unless an LF follows. Only an unclosed quote can end in another.
         raw.strip_suffix('\r').filter(|_| (before as usize) < self.text.len()).unwrap_or(raw)
     }
@@ -34,6 +34,7 @@ impl<'s> CsvLines<'s> {
     /// Some neighbouring cells of a line, as they stand.
     #[inline(always)]
     fn raw(&self, line: usize, cells: Range<usize>) -> &'s str {
+        assert!(!cells.is_empty(), "some cells are meant");
         self.index.note_reads(1);
         let [after, before] = self.index.around(line, cells);
         self.between(after, before)
@@ -154,6 +155,13 @@ impl<'s> CsvLines<'s> {
     }
 }
 
+/// The text between two separators of its index, of which the earlier comes first.
+#[inline(always)]
+fn as_it_stands(text: &[u8], [after, before]: [u32; 2]) -> &str {
+    // SAFETY: the separators of an index ascend, and are ASCII characters of its text, which is UTF-8, or its end.
+    unsafe { str::from_utf8_unchecked(text.get_unchecked(after.wrapping_add(1) as usize..before as usize)) }
+}
+
 /// What reading a cell needs, copied so that it can stay in registers.
 #[derive(Clone, Copy)]
 struct Cells<'l, 's> {
@@ -164,13 +172,6 @@ struct Cells<'l, 's> {
 }
 
 impl<'s> Cells<'_, 's> {
-    /// The text between two neighbouring separators.
-    #[inline(always)]
-    fn as_it_stands(self, [after, before]: [u32; 2]) -> &'s str {
-        // SAFETY: the separators of an index ascend, and are ASCII characters of its text, which is UTF-8, or its end.
-        unsafe { str::from_utf8_unchecked(self.bytes.get_unchecked(after.wrapping_add(1) as usize..before as usize)) }
-    }
-
     /// The cell between two neighbouring separators.
     #[inline(always)]
     fn read<const TRIM: bool>(self, [after, before]: [u32; 2]) -> &'s str {
@@ -180,7 +181,7 @@ impl<'s> Cells<'_, 's> {
             let is_edge = |byte: u8| if TRIM { byte.cast_signed() > 0x20 } else { byte != b'\r' };
             cell.first().zip(cell.last()).is_none_or(|(&a, &z)| is_edge(a) && is_edge(z) && a != quote)
         };
-        let mut cell = self.as_it_stands([after, before]).as_bytes();
+        let mut cell = as_it_stands(bytes, [after, before]).as_bytes();
         if !is_bare(cell) {
             cell = cell.strip_suffix(b"\r").filter(|_| (before as usize) < bytes.len()).unwrap_or(cell);
             if let [a, inside @ .., _] = cell
@@ -259,7 +260,7 @@ impl Lines for CsvLines<'_> {
                     place,
                     lane,
                     #[inline(always)]
-                    move |at| cells.as_it_stands(at),
+                    move |at| as_it_stands(cells.bytes, at),
                 ),
                 true => self.read_lane(
                     first,

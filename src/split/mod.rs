@@ -29,8 +29,8 @@ pub(crate) use self::stretch::{Stretch, Totals};
 pub(crate) use self::width::{delimiters_of_record, is_too_wide};
 use crate::source::{Dialect, Source};
 
-/// A shard size at which the text and its index stay in a 1 MB cache.
-pub const DEFAULT_SHARD_SIZE: usize = 256 << 10;
+/// Smaller shards pay more for their start, and larger ones leave the caches.
+pub const DEFAULT_SHARD_SIZE: usize = 512 << 10;
 /// The usual limit on the bytes of a record, without its line end.
 pub const DEFAULT_RECORD_LIMIT: usize = 256 << 20;
 /// The usual limit on the cells of a record.

@@ -8,6 +8,7 @@ use std::cell::RefCell;
 use std::ptr::NonNull;
 
 use bumpalo::Bump;
+use shardpath_scalar::text::ShortText;
 use shardpath_scalar::window;
 
 /// How many texts can grow side by side.
@@ -49,6 +50,11 @@ impl Arena {
         let words = self.bump.alloc(window::words(text.as_bytes()).map(u64::to_le_bytes));
         // SAFETY: these are the bytes of `text`.
         unsafe { str::from_utf8_unchecked(&words.as_flattened()[..text.len()]) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn keep_short(&self, text: ShortText) -> &str {
+        self.bump.alloc(text).as_str()
     }
 
     /// Keeps the parts as one text, unless that would be long.

@@ -21,12 +21,34 @@ pub fn write_lower(text: &str, out: &mut String) {
 
 #[inline(always)]
 fn write_cased<const UPPER: bool>(text: &str, out: &mut String) {
-    let bytes = text.as_bytes();
-    let window = window::head(bytes);
-    if bytes.len() > window::WIDTH || window.to_bitmask() != 0 {
-        return write_any::<UPPER>(text, out);
+    match short_cased::<UPPER>(text) {
+        Some(cased) => append(out, window::WIDTH, |room| room.push(&cased.bytes, text.len())),
+        None => write_any::<UPPER>(text, out),
     }
-    append(out, window::WIDTH, |room| room.push(map_ascii::<UPPER>(window).as_array(), bytes.len()));
+}
+
+/// A text of up to sixteen bytes, in place.
+#[derive(Debug, Clone, Copy)]
+pub struct ShortText {
+    bytes: [u8; window::WIDTH],
+    length: u8,
+}
+
+impl ShortText {
+    /// The text.
+    #[inline(always)]
+    pub fn as_str(&self) -> &str {
+        // SAFETY: only `short_cased` makes one, of so many bytes of ASCII.
+        unsafe { str::from_utf8_unchecked(self.bytes.get_unchecked(..self.length.into())) }
+    }
+}
+
+/// The text in upper case or else in lower case, if it is short and all ASCII.
+#[inline(always)]
+pub fn short_cased<const UPPER: bool>(text: &str) -> Option<ShortText> {
+    let window = window::head(text.as_bytes());
+    (text.len() <= window::WIDTH && window.to_bitmask() == 0)
+        .then(|| ShortText { bytes: map_ascii::<UPPER>(window).to_array(), length: text.len() as u8 })
 }
 
 /// Maps the ASCII letters of a window.

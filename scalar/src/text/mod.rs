@@ -11,7 +11,7 @@ mod undouble;
 use std::fmt::{self, Write};
 
 pub use capitalize::write_capitalized;
-pub use case::{write_lower, write_upper};
+pub use case::{ShortText, short_cased, write_lower, write_upper};
 pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
 pub use redact::redact;
 pub use repr::{write_ascii, write_repr};

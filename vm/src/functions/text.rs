@@ -48,13 +48,13 @@ functions! {
         example = Example("$[1*][ @word = upper(#a) ]", "a\nStraße", "Straße\n@word = 'STRASSE'"),
     )]
     fn upper(text: &'a str, context: &Context<'a>) -> &'a str {
-        context.write(|out| text::write_upper(text, out))
+        cased::<true>(text, context)
     }
 
     /// The text in lower case.
     #[function(example = Example(r#"$[1*][ lower(#ok) == "yes" ]"#, "ok\nYES\nNo", "YES"))]
     fn lower(text: &'a str, context: &Context<'a>) -> &'a str {
-        context.write(|out| text::write_lower(text, out))
+        cased::<false>(text, context)
     }
 
     /// The text with its first character in upper case or, if `each_word` is true, also each one after a space.
@@ -204,4 +204,12 @@ fn write_part(part: &Value, place: usize, out: &mut String) -> Result<(), Fault>
         _ => return Err(Fault::misfit(part, "text or a number").of_operand(place)),
     }
     Ok(())
+}
+
+#[inline(always)]
+fn cased<'a, const UPPER: bool>(text: &str, context: &Context<'a>) -> &'a str {
+    match text::short_cased::<UPPER>(text) {
+        Some(short) => context.scratch.arena.keep_short(short),
+        None => context.write(|out| if UPPER { text::write_upper(text, out) } else { text::write_lower(text, out) }),
+    }
 }

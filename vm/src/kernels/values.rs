@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use shardpath_scalar::{date, number, text};
+use shardpath_scalar::{date, number, text, window};
 use smallvec::SmallVec;
 
 use crate::keys::same;
-use crate::lift::{Call, Object, Rest, Scalar, Verbatim};
-use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Value};
+use crate::lift::{Call, Object, Rest, Scalar, Verbatim, drive};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Rows, Value};
 
 /// The kind of a fault, as a constant for [`fail_with`](fail_with::KERNEL).
 #[derive(Debug)]
@@ -63,6 +63,7 @@ kernel! {
     }
 
     /// Whether the values are equal, or their printed forms are once trimmed.
+    #[quickly(same_as_short)]
     pub fn same_form(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> bool {
         match (a, b) {
             (Value::Text(a), Value::Text(b)) => same(text::strip(a).as_bytes(), text::strip(b).as_bytes()),
@@ -136,6 +137,23 @@ pub(crate) fn join_lanes<'a, const TRIM: bool>(
         None => left.set(row, true),
     });
     left
+}
+
+/// Compares a lane of text with one short text, which is taken apart once, and gives the other rows.
+fn same_as_short<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let (column, other) = (call.operands.get(0), call.operands.get(1).uniform_value());
+    let pack = |text: &str| window::words_with_length(text::strip(text).as_bytes());
+    let texts = <&str>::lane(column).and_then(|lane| column.blocks(lane));
+    let Some((texts, wanted)) = texts.zip(other.and_then(|other| pack(other.as_text()?))) else { return *rows };
+    let is_same = |row| pack(texts.get(row)).is_some_and(|[low, high]| (low ^ wanted[0]) | (high ^ wanted[1]) == 0);
+    drive(
+        Rows::Many(&(*rows & !column.odd)),
+        &Mask::NONE,
+        out,
+        #[inline(always)]
+        |row, _| Ok(is_same(row)),
+    );
+    *rows & column.odd
 }
 
 fn same_in_print<'a>(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> bool {

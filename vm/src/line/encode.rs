@@ -27,13 +27,17 @@ impl Default for Encoding {
 
 impl Encoding {
     /// Writes a value as a cell, quoted if it must be. None is empty.
-    #[inline]
+    #[inline(always)]
     pub fn write_cell(self, value: &Value, scratch: &Scratch, out: &mut Vec<u8>) {
         match value {
             Value::None => {}
             Value::Text(text) => self.write_text(text, out),
-            other => self.write_text(scratch.write(|text| other.write(text)), out),
+            other => self.write_printed(other, scratch, out),
         }
+    }
+
+    fn write_printed(self, value: &Value, scratch: &Scratch, out: &mut Vec<u8>) {
+        self.write_text(scratch.write(|text| value.write(text)), out);
     }
 
     /// Writes text as a cell, quoted if it must be.
