@@ -133,13 +133,18 @@ fn write_separators<S: Simd>(simd: S, masks: &Masks, start: u32, room: Room) -> 
 /// Writes `count` record ends as if each record were as wide as the last, and gives whether that is so.
 #[inline(always)]
 fn repeat_width(text: &[u8], separators: &[u32], count: usize, ends: &mut Offsets) -> bool {
-    let &[.., before, mut end] = ends.as_slice() else { return false };
+    let &[.., before, end] = ends.as_slice() else { return false };
     let width = end - before;
-    ends.room().storage[..count].iter_mut().all(|entry| {
-        end = end.saturating_add(width);
-        *entry = end;
-        separators.get(end as usize).is_some_and(|&at| text.get(at as usize) == Some(&b'\n'))
-    })
+    let Some(cells) = separators.get(end as usize + 1..).and_then(|rest| rest.get(..count * width as usize)) else {
+        return false;
+    };
+    let (mut others, mut next) = (0, end);
+    for (entry, line) in ends.room().storage[..count].iter_mut().zip(cells.chunks_exact(width as usize)) {
+        others |= text[line[line.len() - 1] as usize] ^ b'\n';
+        next += width;
+        *entry = next;
+    }
+    others == 0
 }
 
 /// `first` is the place in its list of the stretch's first separator.
