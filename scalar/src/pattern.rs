@@ -152,7 +152,7 @@ impl Pattern {
     }
 
     /// Whether the pattern matches `text`.
-    #[inline]
+    #[inline(always)]
     pub fn is_match(&self, text: &str) -> Result<bool, BacktrackLimit> {
         match self.table.as_ref().and_then(|table| table.decide(text.as_bytes())) {
             Some(verdict) => Ok(verdict),

@@ -9,6 +9,7 @@ mod groups;
 mod harness;
 mod hooks;
 mod inferred;
+mod lanes;
 mod lints;
 mod made;
 mod outside;

@@ -28,6 +28,8 @@ pub struct Column<'a> {
     pub(crate) lane: Lane,
     /// Row 0 stands for every row. The lane repeats it for a block, so that loops read it like any other.
     uniform: bool,
+    /// Whether the texts of the lane are known to be trimmed.
+    pub(crate) is_stripped: bool,
     /// The rows whose value is `True`, whatever the lane. So any column can serve as a mask.
     pub(crate) truths: Mask,
     /// The rows that are not in the lane. They are None unless they are also `boxed`.
@@ -53,7 +55,7 @@ impl<'a> Column<'a> {
             let values = &mut self.values;
             self.boxed.each(|row| _ = values.get_mut(row).map(std::mem::take));
         }
-        (self.lane, self.uniform) = (Lane::Open, false);
+        (self.lane, self.uniform, self.is_stripped) = (Lane::Open, false, false);
         (self.truths, self.odd, self.boxed, self.faulted) = (Mask::NONE, Mask::NONE, Mask::NONE, Mask::NONE);
         self.faults.clear();
     }

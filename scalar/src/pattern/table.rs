@@ -81,14 +81,14 @@ impl Table {
     }
 
     /// Whether the pattern matches, if the table can tell.
-    #[inline]
+    #[inline(always)]
     pub fn decide(&self, text: &[u8]) -> Option<bool> {
         let Some(pairs) = self.pairs.as_deref().filter(|_| text.len() <= SHORT_TEXT) else {
             return self.decide_by_byte(text);
         };
-        // In rounds of four, texts of nearly one length take one path.
+        // In two or more rounds of four, texts of nearly one length take one path.
         let window = window::head_and_filler(text);
-        let rounds = window.as_chunks().0.iter().take(text.len().div_ceil(4));
+        let rounds = window.as_chunks().0.iter().take(text.len().div_ceil(4).max(2));
         // SAFETY: each state is `START`, or comes from a step.
         let state = rounds.fold(START, |state, &[a, b, c, d]| unsafe { pairs.step(pairs.step(state, [a, b]), [c, d]) });
         self.at_end[usize::from(state)]

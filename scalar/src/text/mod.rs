@@ -82,6 +82,9 @@ pub fn is_none_like(text: &str) -> bool {
     AS_FIRST[usize::from(first)] & AS_LAST[usize::from(last)] != 0 && is_spelt_so(text)
 }
 
+/// A bit for each length that a none-like text can have once it is stripped.
+pub const NONE_LIKE_LENGTHS: u64 = 1 | 1 << "nan".len() | 1 << "none".len();
+
 /// The first and the last byte of a none-like text have a bit in common here: 2 after white space, and else 1.
 static AS_FIRST: [u8; 256] = byte_table!(|byte| if may_start_space(byte) { 2 } else { (byte | 0x20 == b'n') as u8 });
 static AS_LAST: [u8; 256] = byte_table!(|byte| 2 | matches!(byte, b'n' | b'e' | b'E' | 0..=b' ' | 0x80..) as u8);

@@ -1,6 +1,7 @@
 //! Constants, and tests for a value's presence.
 
 use super::{Example, Kinds, Vote};
+use crate::kernels::plain::where_present;
 use crate::line::Line;
 use crate::{Context, Headers, State, Value};
 
@@ -27,6 +28,7 @@ functions! {
         vote = Vote::Value,
         example = Example("$[1*][ exists(#sku) ]", "id,sku\n1,A\n2,\n3,None", "1,A"),
     )]
+    #[quickly(where_present::<true>)]
     fn exists(value: &Value<'a>) -> bool {
         !is_empty(value)
     }
@@ -34,6 +36,7 @@ functions! {
 
 kernel! {
     /// Whether the value is none-like, a stack of nothing but empty values, or a table without keys.
+    #[quickly(where_present::<false>)]
     pub fn is_empty(value: &Value<'a>) -> bool {
         match value {
             Value::List(_) | Value::Table(_) => holds_nothing(value),
@@ -42,6 +45,7 @@ kernel! {
     }
 
     /// Whether the value is not blank.
+    #[quickly(where_present::<true>)]
     pub fn is_filled(value: &Value<'a>) -> bool {
         !value.is_blank()
     }

@@ -4,8 +4,8 @@ use shardpath_scalar::{text, window};
 
 use super::{Example, Kinds, Vote};
 use crate::arena::Arena;
-use crate::kernels::values::as_bool;
-use crate::kernels::values::join_lanes;
+use crate::kernels::plain::same_as_short;
+use crate::kernels::values::{as_bool, join_lanes};
 use crate::keys::same;
 use crate::lift::{Optional, Rest, Verbatim};
 use crate::{Context, Fault, Value};
@@ -156,6 +156,7 @@ functions! {
         vote = Vote::Value,
         example = Example(r#"$[1*][ starts_with(#sku, "AB") ]"#, "sku\nAB-1\nXY-2", "AB-1"),
     )]
+    #[quickly(same_as_short::<false>)]
     fn starts_with(text: Option<&'a str>, prefix: Option<&'a str>) -> bool {
         let (text, prefix) = (text::strip(text.unwrap_or_default()), text::strip(prefix.unwrap_or_default()));
         !prefix.is_empty() & window::starts_with(text.as_bytes(), prefix.as_bytes())

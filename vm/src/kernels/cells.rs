@@ -14,6 +14,7 @@ pub static RAW_CELL: Kernel = Kernel::by_hand("raw_cell", Effect::Line, |call, o
 fn read_cell<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, trim: bool, out: &mut Column<'a>) {
     let edits = Edits::take(&mut operands, context);
     let index = operands.next();
+    out.is_stripped = trim;
     let mut read = |rows: Rows| match index.get(rows.first()) {
         Value::Int(index @ 0..) => edits.read(rows, Place::FromStart(index as usize), trim, out),
         Value::Int(index) => edits.read(rows, Place::FromEnd(!index as usize), trim, out),

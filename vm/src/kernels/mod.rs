@@ -6,6 +6,7 @@ pub mod complaints;
 pub mod conditions;
 pub mod convert;
 pub mod disk;
+pub(crate) mod plain;
 pub mod position;
 pub mod select;
 pub mod texts;

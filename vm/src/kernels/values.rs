@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
-use shardpath_scalar::{date, number, text, window};
+use shardpath_scalar::{date, number, text};
 use smallvec::SmallVec;
 
+use super::plain::{same_as_short, where_present};
 use crate::keys::same;
-use crate::lift::{Call, Object, Rest, Scalar, Verbatim, drive};
-use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Rows, Value};
+use crate::lift::{Call, Object, Rest, Scalar, Verbatim};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Value};
 
 /// The kind of a fault, as a constant for [`fail_with`](fail_with::KERNEL).
 #[derive(Debug)]
@@ -35,6 +36,7 @@ kernel! {
     }
 
     /// Whether the value is not none-like.
+    #[quickly(where_present::<true>)]
     pub fn is_present(value: &Value<'a>) -> bool {
         !value.is_none_like()
     }
@@ -45,6 +47,7 @@ kernel! {
     }
 
     /// Fails where the value is none-like.
+    #[quickly(where_present::<true>)]
     pub fn require(value: &Value<'a>) -> Result<bool, Fault> {
         match value.is_none_like() {
             true => Err(Fault::required().of_operand(0)),
@@ -63,7 +66,7 @@ kernel! {
     }
 
     /// Whether the values are equal, or their printed forms are once trimmed.
-    #[quickly(same_as_short)]
+    #[quickly(same_as_short::<true>)]
     pub fn same_form(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> bool {
         match (a, b) {
             (Value::Text(a), Value::Text(b)) => same(text::strip(a).as_bytes(), text::strip(b).as_bytes()),
@@ -137,23 +140,6 @@ pub(crate) fn join_lanes<'a, const TRIM: bool>(
         None => left.set(row, true),
     });
     left
-}
-
-/// Compares a lane of text with one short text, which is taken apart once, and gives the other rows.
-fn same_as_short<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
-    let (column, other) = (call.operands.get(0), call.operands.get(1).uniform_value());
-    let pack = |text: &str| window::words_with_length(text::strip(text).as_bytes());
-    let texts = <&str>::lane(column).and_then(|lane| column.blocks(lane));
-    let Some((texts, wanted)) = texts.zip(other.and_then(|other| pack(other.as_text()?))) else { return *rows };
-    let is_same = |row| pack(texts.get(row)).is_some_and(|[low, high]| (low ^ wanted[0]) | (high ^ wanted[1]) == 0);
-    drive(
-        Rows::Many(&(*rows & !column.odd)),
-        &Mask::NONE,
-        out,
-        #[inline(always)]
-        |row, _| Ok(is_same(row)),
-    );
-    *rows & column.odd
 }
 
 fn same_in_print<'a>(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> bool {

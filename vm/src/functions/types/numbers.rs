@@ -3,16 +3,19 @@
 use std::cmp::Ordering;
 
 use shardpath_scalar::number::{self, Integer};
+use shardpath_scalar::window::{self, BLOCK};
 
 use super::{FITS, Fit, crossed_bounds, filled, misfit};
-use crate::Value;
-use crate::lift::{Printed, Qualifier, Rest};
+use crate::kernels::plain::vote_by_blocks;
+use crate::lift::{Call, Printed, Qualifier, Rest};
+use crate::{Column, Mask, Value};
 
 /// Below this size a whole number compares with a rounded bound as it does with the exact one.
 const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
 
 kernel! {
     /// Whether the value is a whole number within the bounds, which come first as floats and then as they are.
+    #[quickly(short_numbers::<true>)]
     pub fn is_integer(
         value: Printed<'a>,
         notnone: Qualifier,
@@ -28,6 +31,7 @@ kernel! {
     }
 
     /// Whether the value is a finite number within the bounds, which are given as for [`is_integer`](self).
+    #[quickly(short_numbers::<false>)]
     pub fn is_decimal(
         value: Printed<'a>,
         notnone: Qualifier,
@@ -42,6 +46,22 @@ kernel! {
             _ => judge(value.0, notnone.0, bounds, |value| read_decimal(value, strict.0).map(Value::from)),
         }
     }
+}
+
+/// Passes the short numbers that are within constant bounds, a block at a time, and gives the other rows.
+fn short_numbers<'a, const WHOLE: bool>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let bound = |place| match call.operands.get(place).uniform_value()? {
+        Value::Float(bound) => Some(Some(bound)),
+        other => other.is_none().then_some(None),
+    };
+    let needs_point = !WHOLE && !call.operands.get(2).truths.is_empty();
+    let (Some(most), Some(least), false) = (bound(3), bound(4), needs_point) else { return *rows };
+    let (mut ints, mut floats) = ([0; BLOCK], [0.0; BLOCK]);
+    vote_by_blocks(true, call.operands.get(0), rows, out, |cells| {
+        let read = if WHOLE { number::short_ints(cells, &mut ints) } else { number::short_floats(cells, &mut floats) };
+        let number = |at: usize| if WHOLE { ints[at] as f64 } else { floats[at] };
+        read & window::bits(&std::array::from_fn(|at| is_within(number(at), most, least)))
+    })
 }
 
 /// Which type of number the text is, if it is one.

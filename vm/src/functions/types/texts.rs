@@ -6,16 +6,17 @@ use shardpath_scalar::{address, text};
 
 use super::{FITS, Fit, crossed_bounds, fault, filled, misfit};
 use crate::functions::randomness::generator;
-use crate::lift::{Flagged, Printed, Qualifier, Verbatim};
-use crate::{Context, Fault, Value};
+use crate::kernels::plain::Lengths;
+use crate::lift::{Call, Flagged, Printed, Qualifier, Verbatim};
+use crate::{Column, Context, Fault, Mask, Value};
 
 kernel! {
     /// Whether the text has from `least` to `most` characters.
+    #[quickly(strings_by_length)]
     pub fn is_string(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, most: i64, least: i64) -> Fit {
-        // A character has one to four bytes, so the bytes often settle it.
         let fits = |value: &str| {
-            let bytes = value.len() as i64;
-            bytes <= most && (bytes + 3) >> 2 >= least || (least..=most).contains(&(text::char_count(value) as i64))
+            (enough_bytes(least)..=most).contains(&(value.len() as i64))
+                || (least..=most).contains(&(text::char_count(value) as i64))
         };
         match value {
             Some(value) if fits(value) && !(notnone.0 && text::is_none_like(value)) => FITS,
@@ -69,6 +70,21 @@ kernel! {
         let (a, b, c, d, e) = (high >> 32, (high >> 16) as u16, high as u16, low >> 48, low << 16 >> 16);
         Verbatim(context.write(|out| _ = write!(out, "{a:08x}-{b:04x}-{c:04x}-{d:04x}-{e:012x}")))
     }
+}
+
+/// A character has one to four bytes, so a text of this many has at least so many `characters`.
+#[inline(always)]
+fn enough_bytes(characters: i64) -> i64 {
+    characters.saturating_mul(4).saturating_sub(3)
+}
+
+fn strings_by_length<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let (column, constant) = (call.operands.get(0), |place| call.operands.get(place).uniform_value());
+    let [Some(Value::Bool(notnone)), Some(Value::Int(most)), Some(Value::Int(least))] = [1, 3, 4].map(constant) else {
+        return *rows;
+    };
+    let lengths = Lengths::within(enough_bytes(least), most);
+    if notnone { lengths.present_in(column) } else { lengths }.vote(true, column, rows, out)
 }
 
 #[inline(always)]
