@@ -31,6 +31,7 @@ fn blocks_of_odd_cells_vote_as_single_rows_do() {
         "string(#a, none(), 16)",
         "string.notnone(#a)",
         "string.notnone(#a, 64)",
+        "gt(int(#a), 1)",
         "integer(#a)",
         "integer.strict.notnone(#a, 9, 0)",
         "decimal(#a)",
