@@ -123,6 +123,10 @@ impl KeySet {
             Err(free) => free,
         };
         let place = [self.bytes.len() as u64, key.len() as u64 | u64::from(LONG) << 56];
+        // Only large blocks grow without being copied, so small ones grow in big steps.
+        if self.bytes.capacity() - self.bytes.len() < key.len() && self.bytes.len() < 4 << 20 {
+            self.bytes.reserve(7 * self.bytes.len() + key.len());
+        }
         self.bytes.extend_from_slice(key);
         (self.add(free, hash, place), true)
     }
