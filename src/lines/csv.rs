@@ -120,6 +120,11 @@ impl<'s> CsvLines<'s> {
         Cells { lines: self, bytes: self.text.as_bytes(), quote: self.encoding.quote, scratch }
     }
 
+    #[inline(always)]
+    fn untrimmed(&self, line: usize, index: usize, scratch: &'s Scratch) -> &'s str {
+        self.cells(scratch).read::<false>(self.index.around(line, index..index + 1))
+    }
+
     /// The width of every line, if they have one.
     fn only_width(&self) -> Option<usize> {
         *self.only_width.get_or_init(|| self.width_of_all(0..self.count()))
@@ -226,8 +231,16 @@ impl Lines for CsvLines<'_> {
     }
 
     fn text<'a>(&'a self, line: usize, index: usize, scratch: &'a Scratch) -> Option<&'a str> {
+        // Apart from the call that picks a cell, a listed one needs no registers saved.
+        #[inline(never)]
+        fn picked<'a>(lines: &'a CsvLines, line: usize, index: usize, scratch: &'a Scratch) -> Option<&'a str> {
+            Some(lines.untrimmed(line, index, scratch))
+        }
         self.index.note_reads(1);
-        Some(self.cells(scratch).read::<false>(self.index.around(line, index..index + 1)))
+        match self.index.bitmap() {
+            None => Some(self.untrimmed(line, index, scratch)),
+            Some(_) => picked(self, line, index, scratch),
+        }
     }
 
     fn encoding(&self) -> Encoding {
