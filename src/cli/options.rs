@@ -112,7 +112,7 @@ pub(super) struct DataOptions {
     /// The number of workers [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Speed")]
     threads: Option<NonZeroUsize>,
-    /// The bytes that a worker takes at a time
+    /// The bytes that a worker takes at a time, or fewer where lines are very short
     #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = RunOptions::default().shard_size, help_heading = "Speed")]
     shard_size: usize,
 }

@@ -54,7 +54,7 @@ pub struct RunOptions {
     pub allow_missing_headers: bool,
     /// The number of workers, or None for one for each core. No more than 1,024 are started.
     pub threads: Option<NonZeroUsize>,
-    /// The bytes that a worker takes at a time. A shard always ends on a record boundary.
+    /// The bytes that a worker takes at a time, or fewer where lines are very short. Shards hold whole records.
     pub shard_size: usize,
     /// The most lines that one instruction runs over.
     pub batch_rows: usize,

@@ -17,6 +17,8 @@ use crate::source::Dialect;
 
 /// How far back a guess looks for a quote. Only a quoted cell with line breaks further from any quote misleads it.
 pub(crate) const LOOK_BACK: usize = 16 << 10;
+/// What a shard keeps for each line, such as a finding, then stays small enough for the allocator to reuse.
+const USUAL_MOST_LINES: usize = 24 << 10;
 
 pub(super) struct Slices<'s> {
     text: &'s [u8],
@@ -28,14 +30,16 @@ pub(super) struct Slices<'s> {
 
 impl<'s> Slices<'s> {
     pub fn in_memory(text: &'s [u8], settings: Settings) -> Self {
+        let settings = suited_to(text, settings);
         Self { text, data_len: settings.dialect.data_len(text), pages: None, next: AtomicUsize::new(0), settings }
     }
 
     pub fn mapped(map: &'s Mmap, range: Range<usize>, settings: Settings) -> Self {
         const STEP: usize = 4 << 20;
+        let (text, origin) = (&map[range.clone()], range.start);
+        let settings = suited_to(text, settings);
         let in_use = settings.threads.saturating_mul(settings.shard_size).saturating_add(LOOK_BACK);
-        let pages = Pages::new(map, range.start, in_use);
-        let text = &map[range];
+        let pages = Pages::new(map, origin, in_use);
         // A file may end in any number of blank lines, and they must not all become resident.
         let mut end = text.len();
         while end > STEP && Dialect::default().data_len(&text[end - STEP..end]) == 0 {
@@ -134,4 +138,11 @@ impl<'s> Slices<'s> {
         };
         shard.load(Cow::Borrowed(&self.text[range]), ending, &self.settings)
     }
+}
+
+/// Gives a text that starts with very short lines smaller shards.
+fn suited_to(text: &[u8], settings: Settings) -> Settings {
+    let Some(sample) = text.get(..LOOK_BACK) else { return settings };
+    let line_length = sample.len() / memchr::memchr_iter(b'\n', sample).count().max(1);
+    Settings { shard_size: settings.shard_size.min(line_length.max(8) * USUAL_MOST_LINES), ..settings }
 }

@@ -255,3 +255,14 @@ fn parallel_workers_get_every_record_once() {
         assert_eq!(turn.into_inner().unwrap().2, text);
     }
 }
+
+#[test]
+fn very_short_lines_get_smaller_shards() {
+    for (length, shards) in [(8, 16), (32, 6)] {
+        let text = format!("{:1$}\n", 0, length - 1).repeat((3 << 20) / length);
+        for mut source in [mapped(text.as_bytes()), Source::Memory(text.clone().into())] {
+            assert_eq!(splitter(&mut source, DEFAULT_SHARD_SIZE, 100).shard_count(), Some(shards));
+            assert_eq!(drain(source, DEFAULT_SHARD_SIZE, 100), (text.clone(), None));
+        }
+    }
+}
