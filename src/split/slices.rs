@@ -36,10 +36,10 @@ impl<'s> Slices<'s> {
 
     pub fn mapped(map: &'s Mmap, range: Range<usize>, settings: Settings) -> Self {
         const STEP: usize = 4 << 20;
-        let (text, origin) = (&map[range.clone()], range.start);
+        let text = &map[range.clone()];
         let settings = suited_to(text, settings);
         let in_use = settings.threads.saturating_mul(settings.shard_size).saturating_add(LOOK_BACK);
-        let pages = Pages::new(map, origin, in_use);
+        let pages = Pages::new(map, range.start, in_use);
         // A file may end in any number of blank lines, and they must not all become resident.
         let mut end = text.len();
         while end > STEP && Dialect::default().data_len(&text[end - STEP..end]) == 0 {
@@ -142,7 +142,8 @@ impl<'s> Slices<'s> {
 
 /// Gives a text that starts with very short lines smaller shards.
 fn suited_to(text: &[u8], settings: Settings) -> Settings {
-    let Some(sample) = text.get(..LOOK_BACK) else { return settings };
+    const SAMPLE: usize = 16 << 10;
+    let Some(sample) = text.get(..SAMPLE) else { return settings };
     let line_length = sample.len() / memchr::memchr_iter(b'\n', sample).count().max(1);
     Settings { shard_size: settings.shard_size.min(line_length.max(8) * USUAL_MOST_LINES), ..settings }
 }

@@ -102,10 +102,7 @@ impl<'a> Machine<'a> {
         let mut stack = std::mem::take(&mut self.stack);
         while let Some((&instruction, rest)) = code.split_first() {
             code = rest;
-            // Half of all instructions push, and a branch is predicted better than the jump to them would be.
-            if let Instruction::Push(slot) = instruction {
-                stack.push(slot);
-            } else if let Instruction::Cycle(length) = instruction {
+            if let Instruction::Cycle(length) = instruction {
                 let body;
                 (body, code) = code.split_at(length as usize);
                 self.cycle(body, &mut stack, frame, access);
