@@ -69,4 +69,5 @@ pub use shardpath_compiler::csvpath::group::{Agreement, Chosen, GroupOptions, Gr
 pub use shardpath_compiler::csvpath::reference;
 pub use shardpath_compiler::csvpath::syntax::{Modes, OnError, Transfer};
 pub use shardpath_compiler::{Language, Unit};
+pub use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark};
 pub use shardpath_vm::Value;

@@ -12,6 +12,7 @@ use shardpath_compiler::csvpath::syntax::DEFAULT_NESTING_LIMIT;
 use shardpath_compiler::diagnostic::Diagnostic;
 use shardpath_compiler::{Language, Mistakes, Options, Unit};
 use shardpath_scalar::date::DateTime;
+use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
 use shardpath_vm::{Settings, SiteKind};
 
@@ -43,6 +44,10 @@ pub struct CompileOptions {
     pub pattern_limits: pattern::Limits,
     /// If false, the rules run a row at a time, as they are written. That is slow, and gives the same results.
     pub planned: bool,
+    /// The decimal mark, the order of dates and the words for missing. A csvpath's own fields come first.
+    pub conventions: Conventions,
+    /// Whether it is an error for a line that a csvpath evaluates not to match.
+    pub require_match: bool,
     /// How a CSV Schema is applied.
     pub schema: SchemaOptions,
     /// How csvpaths are compiled as a group. A loose file's group is named as the file, less its extension.
@@ -61,6 +66,8 @@ impl Default for CompileOptions {
             nesting_limit: DEFAULT_NESTING_LIMIT,
             pattern_limits: pattern::Limits::default(),
             planned: true,
+            conventions: Conventions::default(),
+            require_match: false,
             schema: SchemaOptions::default(),
             group: GroupOptions::default(),
         }
@@ -80,6 +87,8 @@ impl CompileOptions {
             nesting_limit,
             pattern_limits,
             planned,
+            conventions,
+            require_match,
             schema,
             mut group,
         } = self.clone();
@@ -89,7 +98,18 @@ impl CompileOptions {
         if group.surroundings.is_none() {
             group.name = group.name.or_else(|| Some(Path::new(name).file_stem()?.to_str()?.to_owned()));
         }
-        Options { settings, nesting_limit, collect, unmatched, quarantine, planned, schema, group }
+        Options {
+            settings,
+            nesting_limit,
+            collect,
+            unmatched,
+            quarantine,
+            planned,
+            conventions,
+            require_match,
+            schema,
+            group,
+        }
     }
 }
 

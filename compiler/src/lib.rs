@@ -13,6 +13,7 @@ mod plan;
 
 use std::sync::Arc;
 
+use shardpath_scalar::notation::Conventions;
 use shardpath_vm::{Program, Settings};
 
 use self::csvpath::group::{GroupOptions, GroupText};
@@ -57,6 +58,10 @@ pub struct Options {
     pub quarantine: bool,
     /// If false, the program runs a row at a time, as it is written. That is slow, and what every plan must equal.
     pub planned: bool,
+    /// What is stated about the cells, for the csvpaths that do not state it themselves.
+    pub conventions: Conventions,
+    /// Whether it is an error for a line that a csvpath evaluates not to match.
+    pub require_match: bool,
     /// How a CSV Schema is applied.
     pub schema: csv_schema::SchemaOptions,
     /// How csvpaths are compiled as a group.

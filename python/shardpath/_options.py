@@ -15,6 +15,10 @@ class Options(TypedDict, total=False):
     """
 
     language: Literal["csvpath", "csv-schema", "csv-sanity"] | None
+    require_match: bool
+    decimal_mark: Literal["point", "comma"] | None
+    date_order: Literal["dmy", "mdy"] | None
+    missing: str | None
     now: datetime | str | None
     seed: int | None
     max_nesting: int | None
@@ -27,6 +31,7 @@ class Options(TypedDict, total=False):
     quotechar: str | None
     encoding: str | None
     skip_lines: int | None
+    skip_footer: int | None
     sheet: str | None
     input_format: Literal["csv", "jsonl", "json", "xml"] | None
     allow_missing_headers: bool

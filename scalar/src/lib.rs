@@ -6,6 +6,7 @@ pub mod address;
 pub mod contact;
 pub mod date;
 pub mod format;
+pub mod notation;
 pub mod number;
 pub mod pattern;
 pub mod row;

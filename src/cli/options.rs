@@ -3,12 +3,16 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use shardpath::input::{Format, ReadOptions};
 use shardpath::{CompileOptions, Error, Language, Rules, RunOptions};
 use shardpath_scalar::date::{self, Date, DateTime};
+use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark, missing_words};
 
 use crate::rules::MOST_NESTING;
+
+const READING: &str = "Reading the data";
 
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]
@@ -16,6 +20,18 @@ pub(super) struct RuleOptions {
     /// The language of the rules, whatever their file's extension
     #[arg(long, value_name = "NAME")]
     language: Option<LanguageName>,
+    /// Make it an error for a line not to match
+    #[arg(long)]
+    require_match: bool,
+    /// What stands before the fraction of a number [default: that of its column]
+    #[arg(long, value_name = "MARK", value_parser = named(DecimalMark::NAMES), help_heading = READING)]
+    decimal_mark: Option<DecimalMark>,
+    /// The order of day and month in a date without a format [default: that of its column]
+    #[arg(long, value_name = "ORDER", value_parser = named(DateOrder::NAMES), help_heading = READING)]
+    date_order: Option<DateOrder>,
+    /// Cells that count as empty, such as 'NA|N/A' [default: none|nan]
+    #[arg(long, value_name = "WORDS", help_heading = READING)]
+    missing: Option<String>,
     /// The time that the rules see, such as 2025-03-01T12:00:00Z
     #[arg(long, value_name = "TIME", value_parser = moment)]
     now: Option<DateTime>,
@@ -61,6 +77,12 @@ impl RuleOptions {
             CompileOptions { now: self.now, seed: self.seed, nesting_limit: self.max_nesting.into(), ..base };
         (options.pattern_limits.size, options.pattern_limits.backtrack_steps) =
             (self.max_regex_size, self.max_backtracking);
+        options.conventions = Conventions {
+            decimal_mark: self.decimal_mark,
+            date_order: self.date_order,
+            missing: self.missing.as_deref().map(missing_words),
+        };
+        options.require_match = self.require_match;
         options.schema.any_order = self.any_order;
         (options.schema.disk.substitutions, options.schema.disk.threads) = (self.paths.clone(), self.file_threads);
         options
@@ -76,7 +98,7 @@ impl RuleOptions {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Reading the data")]
+#[command(next_help_heading = READING)]
 pub(super) struct DataOptions {
     /// What separates cells: one character, or `tab` [default: detected]
     #[arg(long, value_name = "C", value_parser = character)]
@@ -90,7 +112,10 @@ pub(super) struct DataOptions {
     /// Drop this many lines above the header
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip_lines: u64,
-    /// The sheet of a workbook [default: the first]
+    /// Drop this many lines, blank ones aside, at the end
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    skip_footer: u64,
+    /// The sheet of a workbook [default: the first visible one]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
     /// The format of text whose name does not tell it
@@ -132,6 +157,7 @@ impl DataOptions {
             quote: self.quotechar,
             encoding: self.encoding.clone(),
             skip_lines: self.skip_lines,
+            skip_footer: self.skip_footer,
             sheet: self.sheet.clone(),
             format: self.input_format.map(|name| match name {
                 FormatName::Csv => Format::Csv,
@@ -152,6 +178,13 @@ impl DataOptions {
 pub(super) fn substitution(text: &str) -> Result<(String, String), &'static str> {
     let pair = text.split_once('=').filter(|(from, _)| !from.is_empty());
     pair.map(|(from, to)| (from.to_owned(), to.to_owned())).ok_or("give FROM=TO, such as file:///T:/scans=/mnt/scans")
+}
+
+/// Parses one of these names.
+fn named<T: Copy + Send + Sync + 'static>(names: [(&'static str, T); 2]) -> impl TypedValueParser<Value = T> {
+    let meaning = move |given: String| names.iter().find(|(name, _)| *name == given).map(|pair| pair.1);
+    PossibleValuesParser::new(names.map(|(name, _)| name))
+        .map(move |given| meaning(given).expect("it is one of the names"))
 }
 
 fn character(text: &str) -> Result<u8, &'static str> {

@@ -53,6 +53,8 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// How many lines of text, or rows of a sheet, to drop.
     pub skip_lines: u64,
+    /// How many lines that are not blank to drop at the end.
+    pub skip_footer: u64,
     /// The sheet of a workbook, unless the path names one.
     pub sheet: Option<String>,
     /// The format, in place of the one that the extension implies.
@@ -80,6 +82,7 @@ impl Default for ReadOptions {
             quote: None,
             encoding: None,
             skip_lines: 0,
+            skip_footer: 0,
             sheet: None,
             format: None,
             unpack_limit: 4 << 30,
@@ -177,6 +180,8 @@ pub struct Input {
     pub dialect: Dialect,
     /// Whether the delimiter was inferred from the text, and not given or named by a `sep=` line.
     pub delimiter_detected: bool,
+    /// The sheet that is read, if it was not asked for and others hold data too.
+    pub chosen_sheet: Option<String>,
     /// What ends the first record; LF if nothing does or the format is not CSV.
     pub line_end: &'static str,
     /// The lines of text before line 0.
@@ -234,7 +239,15 @@ pub(crate) fn open_plain(
 impl Input {
     /// The same input, of which only `source` is read.
     pub(crate) fn with_source(&self, source: Source, watch: FileWatch, stretch: Option<Stretch>) -> Self {
-        Self { name: self.name.clone(), head: self.head.clone(), watch, source, stretch, ..*self }
+        Self {
+            name: self.name.clone(),
+            head: self.head.clone(),
+            chosen_sheet: self.chosen_sheet.clone(),
+            watch,
+            source,
+            stretch,
+            ..*self
+        }
     }
 
     /// Makes a stream readable twice, by spooling it to an unnamed temporary file and mapping that.
@@ -319,6 +332,7 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         source: text.into_source(&mut watch),
         dialect: head.dialect,
         delimiter_detected: head.delimiter_detected,
+        chosen_sheet: None,
         line_end: head.line_end,
         skipped_lines,
         head: head.text,

@@ -43,6 +43,7 @@ pub fn open_frame(frame: Frame, options: &ReadOptions) -> io::Result<Input> {
         source: Source::Frame(frame),
         dialect: Dialect::default(),
         delimiter_detected: false,
+        chosen_sheet: None,
         line_end: encoding.line_end,
         skipped_lines: 0,
         head: String::from_utf8_lossy(&head).into_owned(),

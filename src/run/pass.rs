@@ -65,6 +65,7 @@ pub(super) fn resume(
         let verdict = &mut verdicts[unit];
         (verdict.ran, verdict.valid) = (true, faults.iter().all(|fault| !fault.fails));
         verdict.error_count = count_errors(&findings);
+        verdict.chosen_sheet.clone_from(&input.chosen_sheet);
         verdict.detected_delimiter = input.delimiter_detected.then_some(input.dialect.delimiter.into());
     }
     if options.headers_only {

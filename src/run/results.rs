@@ -35,6 +35,10 @@ pub struct Verdict {
     pub match_count: u64,
     /// How many errors there were.
     pub error_count: u64,
+    /// How many of the lines that the run reached had only blank cells, and were passed over for that.
+    pub empty_row_count: u64,
+    /// The sheet that was read, if it was not asked for and others hold data too.
+    pub chosen_sheet: Option<String>,
     /// The delimiter, if it was inferred from the data.
     pub detected_delimiter: Option<char>,
     /// The dialect of the collected and the unmatched lines.
@@ -66,6 +70,8 @@ impl Verdict {
             scan_count: 0,
             match_count: 0,
             error_count: 0,
+            empty_row_count: 0,
+            chosen_sheet: None,
             detected_delimiter: None,
             dialect: Dialect::default(),
             headers: Vec::new(),

@@ -9,8 +9,9 @@ use std::{env, fs, panic};
 
 use base64::Engine;
 use serde_json::{Value, json};
+use shardpath::cli::Settings;
 use shardpath::source::Dialect;
-use shardpath::{Language, RunOptions, SchemaOptions};
+use shardpath::{Language, RunOptions};
 
 use crate::harness::{Job, Seen};
 
@@ -65,29 +66,10 @@ fn content(stored: &Value) -> Vec<u8> {
     }
 }
 
-fn options(arguments: &[Value]) -> (RunOptions, SchemaOptions) {
-    let (mut options, mut schema) = (RunOptions::default(), SchemaOptions::default());
-    let mut arguments = arguments.iter().map(text);
-    while let Some(name) = arguments.next() {
-        let mut value = || arguments.next().unwrap();
-        match name {
-            "--allow-missing-headers" => options.allow_missing_headers = true,
-            "--delimiter" => options.read.delimiter = value().bytes().next(),
-            "--path" => {
-                schema.disk.substitutions.extend(value().split_once('=').map(|(from, to)| (from.into(), to.into())))
-            }
-            "--quotechar" => options.read.quote = value().bytes().next(),
-            "--encoding" => options.read.encoding = Some(value().into()),
-            "--skip-lines" => options.read.skip_lines = value().parse().unwrap(),
-            other => panic!("a case has the unknown argument {other}"),
-        }
-    }
-    (options, schema)
-}
-
 fn differences(case: &Value) -> Vec<String> {
     let (data, name) = (content(&case["data"]), format!("data.{}", case["ext"].as_str().unwrap_or("csv")));
-    let (options, schema) = options(case["args"].as_array().map_or(&[], Vec::as_slice));
+    let arguments = case["args"].as_array().into_iter().flatten().map(|argument| text(argument).into());
+    let Settings { compile, run: options, .. } = Settings::parse(arguments).unwrap();
     let language = Language::of_extension(text(&case["rules_ext"]));
     let job = Job {
         rules: text(&case["rules"]),
@@ -95,7 +77,9 @@ fn differences(case: &Value) -> Vec<String> {
         name: &name,
         data: &data,
         options,
-        schema,
+        conventions: compile.conventions,
+        require_match: compile.require_match,
+        schema: compile.schema,
         group: Default::default(),
     };
     let outcome = in_empty_folder(|| {
@@ -109,7 +93,7 @@ fn differences(case: &Value) -> Vec<String> {
         job.run()
     });
     let (seen, messages) = match outcome {
-        Ok(seen) => (observe(&seen, case, &job.options), seen.report),
+        Ok(seen) => (observe(&seen, case, &job.options), seen.report + &seen.warnings.concat()),
         Err(refusal) => (json!({ "refused": true }), refusal),
     };
     let mut expected = json!({ "refused": false, "raised": false });

@@ -7,7 +7,8 @@ use std::sync::Mutex;
 use shardpath::input::Data;
 use shardpath::report::{Collected, JsonReport};
 use shardpath::{
-    CompileOptions, Error, GroupOptions, Kind, Language, Output, Piece, Rules, RunOptions, SchemaOptions, Step, Verdict,
+    CompileOptions, Conventions, Error, GroupOptions, Kind, Language, Output, Piece, Rules, RunOptions, SchemaOptions,
+    Step, Verdict,
 };
 use shardpath_scalar::date::DateTime;
 
@@ -39,6 +40,8 @@ pub struct Job<'j> {
     pub name: &'j str,
     pub data: &'j [u8],
     pub options: RunOptions,
+    pub conventions: Conventions,
+    pub require_match: bool,
     pub schema: SchemaOptions,
     pub group: GroupOptions,
 }
@@ -48,6 +51,8 @@ pub struct Job<'j> {
 pub struct Seen {
     pub verdicts: Vec<Verdict>,
     pub report: String,
+    /// The warnings about the rules themselves.
+    pub warnings: Vec<String>,
     /// For each program, its collected and its unmatched lines.
     pub lines: Vec<[String; 2]>,
     /// The first program's printouts as `> text`, and its errors as `! line N`.
@@ -103,6 +108,8 @@ impl<'j> Job<'j> {
             name: "data.csv",
             data,
             options: RunOptions::default(),
+            conventions: Conventions::default(),
+            require_match: false,
             schema: SchemaOptions::default(),
             group: GroupOptions::default(),
         }
@@ -141,6 +148,8 @@ impl<'j> Job<'j> {
             planned: way.planned,
             now,
             seed: Some(1),
+            conventions: self.conventions.clone(),
+            require_match: self.require_match,
             schema: self.schema.clone(),
             group: self.group.clone(),
             ..Default::default()
@@ -164,6 +173,7 @@ impl<'j> Job<'j> {
         let lines = collected.into_writers().into_iter().map(|pair| pair.map(|lines| text(lines.unwrap_or_default())));
         Ok(Seen {
             verdicts,
+            warnings: rules.warnings().iter().map(|warning| warning.render(self.rules, "rules", false)).collect(),
             report: text(report.finish()?),
             lines: lines.collect(),
             log: log.0.into_inner().unwrap(),

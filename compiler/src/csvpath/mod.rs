@@ -86,6 +86,8 @@ impl<'o> Group<'o> {
             let rules = path.components.iter().map(|component| component.span.clone()).collect();
             path.modes.on_error = options.group.on_error.with(path.field("validation-mode").unwrap_or_default());
             path.modes.no_matches |= options.group.no_matches;
+            path.modes.require_match |= options.require_match;
+            path.modes.conventions = std::mem::take(&mut path.modes.conventions).or(&options.conventions);
             if options.group.reads_archive {
                 (path.modes.delimiter, path.modes.quote) = (Some(b','), Some(b'"'));
             }

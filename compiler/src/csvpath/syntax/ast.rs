@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use num_bigint::BigInt;
+use shardpath_scalar::notation::Conventions;
 
 pub use crate::diagnostic::Span;
 
@@ -56,6 +57,10 @@ pub struct Modes {
     pub delimiter: Option<u8>,
     /// `use-quotechar`
     pub quote: Option<u8>,
+    /// `use-decimal-mark`, `use-date-order` and `use-missing`
+    pub conventions: Conventions,
+    /// `match-mode: require`
+    pub require_match: bool,
 }
 
 /// `source > variable`: a result's file is copied to the path that a variable holds.

@@ -66,6 +66,11 @@ impl Metadata {
         Some((field.value.as_deref()?, field.span.clone()))
     }
 
+    /// Whether there is such a field, with a value or without.
+    pub fn has(&self, key: &str) -> bool {
+        self.fields.contains_key(key)
+    }
+
     pub fn identity(&self) -> Option<String> {
         let mut values = IDENTITY_KEYS.iter().filter_map(|key| Some(self.get(key)?.0));
         values.find(|value| !value.is_empty()).map(str::to_owned)

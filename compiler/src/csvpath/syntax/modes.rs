@@ -1,5 +1,7 @@
 //! The fields of the metadata that change how a csvpath runs.
 
+use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark, missing_words};
+
 use super::metadata::Metadata;
 use super::{Modes, OnError, Span, Transfer};
 use crate::diagnostic::Diagnostic;
@@ -34,6 +36,14 @@ pub(super) fn read(metadata: &Metadata, mistakes: &mut Vec<Diagnostic>) -> Modes
         on_error: OnError::default().with(metadata.get("validation-mode").map_or("", |(value, _)| value)),
         delimiter: fields.choice("use-delimiter", &DELIMITERS, str::eq),
         quote: fields.choice("use-quotechar", &QUOTES, str::eq),
+        conventions: Conventions {
+            decimal_mark: fields.choice("use-decimal-mark", &DecimalMark::NAMES, str::eq_ignore_ascii_case),
+            date_order: fields.choice("use-date-order", &DateOrder::NAMES, str::eq_ignore_ascii_case),
+            missing: metadata
+                .has("use-missing")
+                .then(|| missing_words(metadata.get("use-missing").unwrap_or_default().0)),
+        },
+        require_match: fields.switch("match-mode", &[("require", true)]),
     }
 }
 
