@@ -14,7 +14,7 @@ use shardpath_vm::{Mark, Scan, Site, SiteKind, Value};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Builder, Id, Op, Tables};
 use crate::plan::{self, Lowered};
-use crate::{FileErrors, Options, Reading, Unit};
+use crate::{FileErrors, FileSettings, Options, Reading, Unit};
 
 /// The first line of a file that is not blank.
 #[derive(Debug, Clone, Default)]
@@ -178,11 +178,14 @@ impl Reading {
         Self {
             delimiter,
             quote: None,
+            file: FileSettings::default(),
             usual_delimiters,
             mends_text: true,
             fit: Some(fit),
             named_headers: Vec::new(),
             required_headers: Vec::new(),
+            unique_headers: Vec::new(),
+            scans_empty_rows: true,
             file_errors: FileErrors { missing_header_fails: true, reported: true, shown: true },
             archived: false,
         }

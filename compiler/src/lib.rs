@@ -102,6 +102,8 @@ pub struct Reading {
     pub delimiter: Option<u8>,
     /// The quote character, if the rules set it.
     pub quote: Option<u8>,
+    /// What the rules say of where the table is in the file, and of its encoding.
+    pub file: FileSettings,
     /// If there are any, the delimiter is not detected: it is the first of these that the header has, or else the last.
     pub usual_delimiters: &'static [u8],
     /// Whether the rules deal with text that is not UTF-8, which is otherwise refused.
@@ -112,10 +114,28 @@ pub struct Reading {
     pub named_headers: Vec<String>,
     /// The headers that the file must have.
     pub required_headers: Vec<String>,
+    /// The names that are read outside `line()`, each with whether a repeat of it in the file is an error, and not
+    /// just a warning.
+    pub unique_headers: Vec<(String, bool)>,
+    /// Whether a row whose cells are all blank is scanned, and not taken for a blank line.
+    pub scans_empty_rows: bool,
     /// What becomes of errors about the file itself.
     pub file_errors: FileErrors,
     /// Whether lines are written with commas, CRLF and no needless quotes, and not as the input has them.
     pub archived: bool,
+}
+
+/// The settings that decide which text a file gives. Each that is stated wins over the run's option.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct FileSettings {
+    /// The name of the text's encoding.
+    pub encoding: Option<String>,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
+    /// How many lines of text, or rows of a sheet, to drop.
+    pub skip_lines: Option<u64>,
+    /// How many lines that are not blank to drop at the end.
+    pub skip_footer: Option<u64>,
 }
 
 /// What becomes of errors about the file itself.

@@ -22,11 +22,14 @@ pub(super) fn reading(path: &CsvPath, earlier: &[&CsvPath], options: &Options) -
     Reading {
         delimiter: path.modes.delimiter,
         quote: path.modes.quote,
+        file: path.modes.file.clone(),
         usual_delimiters: &[],
         mends_text: false,
         fit: None,
         required_headers: required.map(|&name| name.to_owned()).collect(),
         named_headers: named.iter().map(|&name| name.to_owned()).collect(),
+        unique_headers: Vec::new(),
+        scans_empty_rows: path.expressions().any(asks_about_whole_lines),
         file_errors: FileErrors {
             missing_header_fails: on_error.fail,
             reported: on_error.collect,
@@ -34,6 +37,12 @@ pub(super) fn reading(path: &CsvPath, earlier: &[&CsvPath], options: &Options) -
         },
         archived: options.group.archived,
     }
+}
+
+fn asks_about_whole_lines(expr: &Expr) -> bool {
+    let tests_every_cell = |args: &[Expr]| args.first().is_none_or(|first| first.call_of(&["headers"]).is_some());
+    expr.call_of(&["after_blank", "mismatch", "count_headers_in_line"]).is_some()
+        || expr.call_of(&["all", "any", "missing", "empty"]).is_some_and(|(_, args)| tests_every_cell(args))
 }
 
 fn added_header(expr: &Expr) -> Option<&str> {

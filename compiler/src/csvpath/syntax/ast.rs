@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use num_bigint::BigInt;
 use shardpath_scalar::notation::Conventions;
 
+use crate::FileSettings;
 pub use crate::diagnostic::Span;
 
 /// One csvpath of a rules file.
@@ -57,6 +58,8 @@ pub struct Modes {
     pub delimiter: Option<u8>,
     /// `use-quotechar`
     pub quote: Option<u8>,
+    /// `use-encoding`, `use-sheet`, `use-skip-lines` and `use-skip-footer`
+    pub file: FileSettings,
     /// `use-decimal-mark`, `use-date-order` and `use-missing`
     pub conventions: Conventions,
     /// `match-mode: require`

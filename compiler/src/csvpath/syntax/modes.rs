@@ -4,6 +4,7 @@ use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark, missing_wo
 
 use super::metadata::Metadata;
 use super::{Modes, OnError, Span, Transfer};
+use crate::FileSettings;
 use crate::diagnostic::Diagnostic;
 
 const DELIMITERS: [(&str, u8); 7] =
@@ -36,6 +37,12 @@ pub(super) fn read(metadata: &Metadata, mistakes: &mut Vec<Diagnostic>) -> Modes
         on_error: OnError::default().with(metadata.get("validation-mode").map_or("", |(value, _)| value)),
         delimiter: fields.choice("use-delimiter", &DELIMITERS, str::eq),
         quote: fields.choice("use-quotechar", &QUOTES, str::eq),
+        file: FileSettings {
+            encoding: fields.list("use-encoding").map(|(name, _)| name.to_owned()),
+            sheet: fields.list("use-sheet").map(|(name, _)| name.to_owned()),
+            skip_lines: fields.count("use-skip-lines"),
+            skip_footer: fields.count("use-skip-footer"),
+        },
         conventions: Conventions {
             decimal_mark: fields.choice("use-decimal-mark", &DecimalMark::NAMES, str::eq_ignore_ascii_case),
             date_order: fields.choice("use-date-order", &DateOrder::NAMES, str::eq_ignore_ascii_case),
@@ -86,6 +93,15 @@ impl<'a> Fields<'a> {
 
     fn switch(&mut self, mode: &str, choices: &[(&str, bool)]) -> bool {
         self.choice(mode, choices, str::eq).unwrap_or(false)
+    }
+
+    fn count(&mut self, mode: &str) -> Option<u64> {
+        let (value, span) = self.metadata.get(mode)?;
+        let count = value.parse().ok();
+        if count.is_none() {
+            self.mistakes.push(bad_value(mode, value, span, &[]).help("write a number of lines, such as 2"));
+        }
+        count
     }
 
     fn files(&mut self) -> Vec<String> {
