@@ -1,5 +1,7 @@
 //! One pass over an input, for all the programs that share it: from the checks of the whole file to the verdicts.
 
+pub(super) mod final_checks;
+
 use shardpath_compiler::Unit;
 use shardpath_vm::{End, Headers, Interner, State, Value};
 
@@ -21,7 +23,8 @@ pub(super) fn run(
     outputs: &[&dyn Output],
     verdicts: &mut [Verdict],
 ) -> Result<(), Error> {
-    resume(units, members, input, None, options, outputs, verdicts).map(drop)
+    let memory = resume(units, members, input, None, options, outputs, verdicts)?;
+    final_checks::check(units, members, &memory, options, outputs, verdicts)
 }
 
 /// What the lines so far have left, for a pass to go on from.
@@ -30,6 +33,8 @@ pub(super) struct Memory {
     pub(super) states: Vec<State>,
     /// The states' tables know keys by its numbers.
     pub(super) interner: Interner,
+    /// The line on which an editor shows line 0, unless the file has no data.
+    first_text_line: Option<u64>,
 }
 
 /// As [`run`]. With the `memory` of earlier lines, the input is a further stretch of a file: what is amiss with the
@@ -114,5 +119,5 @@ pub(super) fn resume(
         }
         verdict.variables = state.variables().map(|(name, value)| (name.to_owned(), value.clone())).collect();
     }
-    Ok(Memory { states, interner })
+    Ok(Memory { states, interner, first_text_line: headers.map(|_| input.skipped_lines + 1) })
 }

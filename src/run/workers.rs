@@ -50,7 +50,7 @@ pub(super) fn run_shards(
     members: &[(usize, &Unit)],
     input: &mut Input,
     layout: &Layout,
-    Memory { states, interner }: Memory,
+    Memory { states, interner, .. }: Memory,
     Extras { budget, file_fault, header_rows }: Extras,
     options: &RunOptions,
     outputs: &[&dyn Output],
