@@ -2,6 +2,7 @@
 
 mod csv;
 mod document;
+mod first_records;
 mod frame;
 mod jsonl;
 mod shapes;
@@ -13,6 +14,7 @@ use shardpath_vm::{Encoding, Lines};
 
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
+pub(crate) use self::first_records::first_records;
 use self::jsonl::JsonIndex;
 use crate::input::{Format, Input, WholeText};
 use crate::source::Dialect;

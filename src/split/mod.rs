@@ -5,6 +5,7 @@
 
 mod batches;
 mod boundary;
+mod content;
 mod data_end;
 mod error;
 mod lookahead;
@@ -20,6 +21,7 @@ mod width;
 pub(crate) use self::batches::BatchPart;
 use self::batches::Batches;
 pub(crate) use self::boundary::{Origin, record_starts, whole_records};
+pub(crate) use self::content::Content;
 pub use self::error::ReadError;
 pub use self::shard::{Position, Shard};
 pub(crate) use self::slices::LOOK_BACK;
@@ -50,6 +52,21 @@ struct Settings {
     /// Whether the source is a stretch of a text that goes on, and whether that has more than blank lines.
     text_follows: bool,
     data_follows: bool,
+}
+
+impl Settings {
+    fn new(dialect: Dialect, shard_size: usize, record_limit: usize, threads: usize) -> Self {
+        Self {
+            dialect,
+            shard_size,
+            record_limit,
+            column_limit: usize::MAX,
+            threads,
+            mends: false,
+            text_follows: false,
+            data_follows: false,
+        }
+    }
 }
 
 /// Hands out the shards of one source. An empty source has none.
@@ -97,16 +114,7 @@ impl<'s> Splitter<'s> {
             return Err(ReadError::LimitTooLarge(record_limit));
         }
         let shard_size = shard_size.clamp(1, MAX_SHARD_SIZE);
-        let settings = Settings {
-            dialect,
-            shard_size,
-            record_limit,
-            column_limit: usize::MAX,
-            threads,
-            mends: false,
-            text_follows: false,
-            data_follows: false,
-        };
+        let settings = Settings::new(dialect, shard_size, record_limit, threads);
         let supply = match source {
             Source::Mapped(map, range) => Supply::Slices(Slices::mapped(map, range.clone(), settings)),
             Source::Memory(text) => Supply::Slices(Slices::in_memory(text, settings)),

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::batches::BatchPart;
 use super::error::Fault;
-use super::{Settings, width};
+use super::{DEFAULT_SHARD_SIZE, Settings, width};
 use crate::index::Index;
+use crate::input::ReadOptions;
 use crate::source::Dialect;
 
 /// How far a text may be longer than two shards, and still be indexed before its cells are counted.
@@ -75,6 +76,15 @@ impl From<Fault> for Ending {
 }
 
 impl<'s> Shard<'s> {
+    /// Those of the records of `text` that come before the first faulty one.
+    pub(crate) fn of_text(text: &'s [u8], dialect: Dialect, options: &ReadOptions) -> Self {
+        let (mut shard, settings) =
+            (Self::default(), Settings::new(dialect, DEFAULT_SHARD_SIZE, options.max_record_size, 1));
+        let settings = Settings { column_limit: options.max_columns, mends: options.mends_text, ..settings };
+        shard.load(text.into(), Ending::default(), &settings);
+        shard
+    }
+
     /// Its place among the shards, from 0.
     pub fn number(&self) -> u64 {
         self.number
