@@ -22,6 +22,8 @@ use crate::streams::{CHUNK, FileObject};
 /// For each program, whether what a task wrote for it counts.
 type Counts = Vec<bool>;
 
+type Merged = (Vec<u8>, Vec<Option<Counts>>, Vec<u8>);
+
 /// A path, or a size and a function that gives the bytes from one offset to another.
 #[derive(FromPyObject)]
 enum Bytes {
@@ -137,13 +139,8 @@ impl Ranges {
     }
 
     /// Gives the verdicts and, for each block, which programs' results count. That is None for a block that had to be
-    /// run here, into what `open_sinks` gave for its number.
-    fn merge(
-        &self,
-        py: Python,
-        parts: Vec<(PyBackedBytes, PyBackedBytes)>,
-        open_sinks: Py<PyAny>,
-    ) -> PyResult<(Vec<u8>, Vec<Option<Counts>>)> {
+    /// run here, into what `open_sinks` gave for its number. Last comes the journal of what only the whole file shows.
+    fn merge(&self, py: Python, parts: Vec<(PyBackedBytes, PyBackedBytes)>, open_sinks: Py<PyAny>) -> PyResult<Merged> {
         let task = Task::new();
         let (caller, open_sinks) = (task.caller.clone(), Arc::new(open_sinks));
         self.further_step(py, task, move |file| {
@@ -158,7 +155,8 @@ impl Ranges {
                 }
                 counted.push(counts);
             }
-            Ok((encode(&merging.finish()?), counted))
+            let journal = Journal::new(Vec::new());
+            Ok((encode(&merging.finish(&[&journal])?), counted, journal.into_writer()))
         })
     }
 }

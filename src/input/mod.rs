@@ -21,6 +21,7 @@ mod whole;
 use std::io::{self, ErrorKind, Read};
 use std::mem;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use content::Content;
 pub(crate) use content::format_by_name;
@@ -199,6 +200,8 @@ pub struct Input {
     pub(crate) offset: Option<u64>,
     /// Where the source stands in the text, if it is only a part of it.
     pub(crate) stretch: Option<Stretch>,
+    /// If the source is only a part of the text, what gives the text's first records.
+    pub(crate) start: Option<Arc<Mutex<Source>>>,
 }
 
 /// Opens data, and reads enough of it to know its format and dialect.
@@ -243,6 +246,7 @@ impl Input {
             name: self.name.clone(),
             head: self.head.clone(),
             chosen_sheet: self.chosen_sheet.clone(),
+            start: self.start.clone(),
             watch,
             source,
             stretch,
@@ -329,6 +333,7 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         size: text.size(),
         offset: text.offset.filter(|_| !matches!(format, Format::Xlsx | Format::Parquet)),
         stretch: None,
+        start: None,
         source: text.into_source(&mut watch),
         dialect: head.dialect,
         delimiter_detected: head.delimiter_detected,

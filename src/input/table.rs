@@ -52,6 +52,7 @@ pub fn open_frame(frame: Frame, options: &ReadOptions) -> io::Result<Input> {
         watch: FileWatch::default(),
         offset: None,
         stretch: None,
+        start: None,
     })
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Cursor, Read};
 use std::mem;
+use std::sync::PoisonError;
 
 use shardpath_vm::{Lines, Scratch};
 
@@ -28,7 +29,16 @@ pub(crate) fn first_records<T>(
     options: &ReadOptions,
     look: impl FnOnce(&dyn Lines) -> T,
 ) -> T {
-    let text = first_text(&mut input.source, layout);
+    let text = match &input.start {
+        None => first_text(&mut input.source, layout),
+        Some(start) => {
+            // All stretches of a text share it, so it is fetched once.
+            let mut start = start.lock().unwrap_or_else(PoisonError::into_inner);
+            let text = first_text(&mut start, layout).into_owned();
+            *start = Source::Memory(text.clone());
+            text.into()
+        }
+    };
     let mut records = Records::new(layout);
     records.shard = Shard::of_text(&text, layout.dialect, options);
     records.decode();

@@ -82,7 +82,7 @@ fn in_ranges(rules: &Rules, store: Store, size: u64, options: &RunOptions) -> Re
             all.iter_mut().zip(own).for_each(|(all, own)| *all += &own);
         }
     }
-    let verdicts: Vec<Verdict> = decode(&encode(&merging.finish()?))?;
+    let verdicts: Vec<Verdict> = decode(&encode(&merging.finish(&[&report])?))?;
     for (unit, verdict) in verdicts.iter().enumerate() {
         report.conclude(unit, verdict).unwrap();
         lines[unit].iter_mut().filter(|_| !verdict.ran).for_each(String::clear);

@@ -159,10 +159,12 @@ def merge(parts: list[tuple[bytes, bytes, Written]], job: Job, split: Split) -> 
         return running.setdefault(number, Sinks(job))
 
     with ranges_of(job, split) as ranges:
-        verdicts, counted = ranges.merge([(block, part) for block, part, _ in parts], open_sinks)
+        verdicts, counted, journal = ranges.merge([(block, part) for block, part, _ in parts], open_sinks)
     close_sinks()
     kept = [replace(own, counts=counts or own.counts) for own, counts in zip(written, counted, strict=True)]
-    return Outcome(split.file.name, verdicts, kept)
+    programs = len(compiled(job.source).ids)
+    last = Written(journal, [[None, None]] * programs, [True] * programs)
+    return Outcome(split.file.name, verdicts, [*kept, last] if journal else kept)
 
 
 def run_file(file: File, job: Job, threads: int) -> Outcome:

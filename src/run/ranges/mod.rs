@@ -101,7 +101,8 @@ impl<'r> RangedFile<'r> {
         let (size, last) = (store.size(), store.size().saturating_sub(1).max(start));
         let ends_in_ctrl_z = store.window(last..size)?.bytes() == [input::CTRL_Z];
         store.check_unchanged().map_err(Error::from)?;
-        let opened = store.window(0..0)?.into_input(&opened, None);
+        let no_lines = store.window(0..0)?.into_input(&opened, None);
+        let opened = Input { start: Some(Arc::new(opened.source.into())), ..no_lines };
         Ok(Self { units, members, options, store, opened, text: start..size - u64::from(ends_in_ctrl_z) })
     }
 

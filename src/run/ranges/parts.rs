@@ -5,7 +5,7 @@ use shardpath_vm::{Guess, Merge, Program, State, Value, VariableId};
 
 use super::wire::Portable;
 use super::{Block, RangedFile};
-use crate::run::pass::{self, Memory};
+use crate::run::pass::{self, Memory, final_checks};
 use crate::run::results;
 use crate::split::Stretch;
 use crate::{Error, Output, Verdict};
@@ -156,12 +156,15 @@ impl Merging<'_> {
         Ok(())
     }
 
-    /// The verdicts of the whole file, with which the outputs are yet to [conclude](Output::conclude).
-    pub fn finish(self) -> Result<Vec<Verdict>, Error> {
+    /// Gives the outputs what only the whole file shows, after all that its blocks gave. The outputs are yet to
+    /// [conclude](Output::conclude) with the verdicts.
+    pub fn finish(self, outputs: &[&dyn Output]) -> Result<Vec<Verdict>, Error> {
         let run = self.run.ok_or_else(|| Error::Usage("no block has been merged".into()))?;
         let no_lines = Stretch { end: run.head.start, ..run.head };
-        let (_, mut verdicts) = self.file.run_stretch(no_lines, Some(run.memory), &[])?;
+        let (memory, mut verdicts) = self.file.run_stretch(no_lines, Some(run.memory), &[])?;
         run.verdicts.iter().zip(&mut verdicts).for_each(|(counted, verdict)| add_counts(counted, verdict));
+        let members: Vec<usize> = self.file.members().map(|(place, _)| place).collect();
+        final_checks::check(self.file.units, &members, &memory, &self.file.options, outputs, &mut verdicts)?;
         results::settle_group(self.file.units, &mut verdicts);
         Ok(verdicts)
     }
@@ -172,6 +175,7 @@ fn add_counts(from: &Verdict, to: &mut Verdict) {
     to.scan_count += from.scan_count;
     to.match_count += from.match_count;
     to.error_count += from.error_count;
+    to.empty_row_count += from.empty_row_count;
     to.valid &= from.valid;
     to.fails_group |= from.fails_group;
 }
