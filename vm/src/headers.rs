@@ -9,10 +9,21 @@ use shardpath_scalar::text;
 pub struct Headers {
     names: Vec<String>,
     exact: HashMap<String, usize, foldhash::fast::RandomState>,
-    /// By name in lower case. Several columns of one such name give None.
+    /// By name in lower case. Several spellings of one such name give None.
     caseless: HashMap<String, Option<usize>, foldhash::fast::RandomState>,
     /// For each column, the call that inserts it into every line, if one does.
     inserters: Vec<Option<i64>>,
+    /// What `append` and `rename` have done, in order.
+    changes: Vec<Change>,
+}
+
+/// What one call has done to one column.
+#[derive(Debug, Clone)]
+struct Change {
+    site: i64,
+    column: usize,
+    /// None if the call added the column.
+    former_name: Option<String>,
 }
 
 impl Headers {
@@ -21,32 +32,60 @@ impl Headers {
         let mut headers = Self::default();
         for (index, name) in names.iter().enumerate() {
             headers.exact.entry(name.clone()).or_insert(index);
-            headers.caseless.entry(name.to_lowercase()).and_modify(|only| *only = None).or_insert(Some(index));
+            let first = headers.caseless.entry(name.to_lowercase()).or_insert(Some(index));
+            first.take_if(|first| names[*first] != *name);
         }
         Self { inserters: vec![None; names.len()], names, ..headers }
     }
 
     /// A copy with one more column.
     pub(crate) fn inserting(&self, index: usize, name: &str, inserter: Option<i64>) -> Self {
-        let (mut names, mut inserters) = (self.names.clone(), self.inserters.clone());
+        let (mut names, mut inserters, mut changes) =
+            (self.names.clone(), self.inserters.clone(), self.changes.clone());
         names.insert(index, name.to_owned());
         inserters.insert(index, inserter);
-        Self { inserters, ..Self::new(names) }
+        changes.iter_mut().for_each(|change| change.column += usize::from(change.column >= index));
+        Self { inserters, changes, ..Self::new(names) }
+    }
+
+    /// A copy with a column at the end, which the call at `site` adds.
+    pub(crate) fn appending(&self, name: &str, site: i64) -> Self {
+        let mut headers = self.inserting(self.names.len(), name, None);
+        headers.changes.push(Change { site, column: self.names.len(), former_name: None });
+        headers
     }
 
     /// A copy without a column.
     pub(crate) fn removing(&self, index: usize) -> Self {
-        let (mut names, mut inserters) = (self.names.clone(), self.inserters.clone());
+        let (mut names, mut inserters, mut changes) =
+            (self.names.clone(), self.inserters.clone(), self.changes.clone());
         names.remove(index);
         inserters.remove(index);
-        Self { inserters, ..Self::new(names) }
+        changes.retain(|change| change.column != index);
+        changes.iter_mut().for_each(|change| change.column -= usize::from(change.column > index));
+        Self { inserters, changes, ..Self::new(names) }
     }
 
-    /// A copy with other names for the columns from `start` on.
-    pub(crate) fn renaming(&self, start: usize, new: &[&str]) -> Self {
-        let mut names = self.names.clone();
-        names[start..].iter_mut().zip(new).for_each(|(name, &new)| new.clone_into(name));
-        Self { inserters: self.inserters.clone(), ..Self::new(names) }
+    /// A copy with the names that the call at `site` gives the columns from `start` on.
+    pub(crate) fn renaming(&self, start: usize, new: &[&str], site: i64) -> Self {
+        let (mut names, mut changes) = (self.names.clone(), self.changes.clone());
+        for (column, &new) in (start..).zip(new) {
+            let former_name = Some(std::mem::replace(&mut names[column], new.to_owned()));
+            // Calls may rename a column on every line, so only the first change of each is kept.
+            if !changes.iter().any(|change| (change.site, change.column) == (site, column)) {
+                changes.push(Change { site, column, former_name });
+            }
+        }
+        Self { inserters: self.inserters.clone(), changes, ..Self::new(names) }
+    }
+
+    /// These headers before the calls at these sites appended or renamed any, unless none has.
+    pub(crate) fn before(&self, sites: &[i64]) -> Option<Self> {
+        let undone = || self.changes.iter().rev().filter(|change| sites.contains(&change.site));
+        undone().next()?;
+        let mut names: Vec<Option<&String>> = self.names.iter().map(Some).collect();
+        undone().for_each(|change| names[change.column] = change.former_name.as_ref());
+        Some(Self::new(names.into_iter().flatten().cloned().collect()))
     }
 
     /// The column that a call has inserted.
@@ -80,7 +119,7 @@ impl Headers {
         self.exact.get(name).copied()
     }
 
-    /// The first column of this name, or else the only one that differs from it by letter case alone.
+    /// The first column of this name, or else of the only name that differs from it by letter case alone.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.find_exactly(name).or_else(|| *self.caseless.get(&name.to_lowercase())?)
     }

@@ -1,16 +1,22 @@
 //! Changing the headers. Each kernel gives back the very same headers if nothing changes, which keeps a batch whole.
 
 use crate::kernels::cells::need_header;
-use crate::lift::Rest;
+use crate::lift::{Object, Rest};
 use crate::line::Line;
 use crate::{Context, Fault, Headers, List, Value};
 
+/// The places in the rules of some calls.
+#[derive(Debug)]
+pub struct Sites(pub Vec<i64>);
+
+impl Object for Sites {}
+
 kernel! {
-    /// The headers, with `name` at their end unless they have it.
-    pub fn with_header(headers: &Value<'a>, name: &Value<'a>, context: &Context<'a>) -> Value<'a> {
+    /// The headers, with `name` at their end unless they have it. `site` stands for the call.
+    pub fn with_header(headers: &Value<'a>, site: i64, name: &Value<'a>, context: &Context<'a>) -> Value<'a> {
         let name = context.text_of(name);
         match headers.as_object::<Headers>() {
-            Some(old) if old.find_exactly(name).is_none() => Value::object(old.inserting(old.names().len(), name, None)),
+            Some(old) if old.find_exactly(name).is_none() => Value::object(old.appending(name, site)),
             _ => headers.clone(),
         }
     }
@@ -33,6 +39,12 @@ kernel! {
         fewer.map_or_else(|| headers.clone(), Value::object)
     }
 
+    /// The headers without what the calls of `append` and `rename` at these sites have done to them.
+    pub fn before_edits(headers: &Value<'a>, sites: &Sites) -> Value<'a> {
+        let earlier = headers.as_object::<Headers>().and_then(|edited| edited.before(&sites.0));
+        earlier.map_or_else(|| headers.clone(), Value::object)
+    }
+
     /// Where a cell goes in a line that may be too short for its index.
     pub fn place_in_line(index: i64, width: i64) -> i64 {
         index.min(width)
@@ -53,21 +65,26 @@ kernel! {
     }
 
     /// The headers, with a new name for one. It is no error if the old name has already given way to the new one.
-    pub fn with_renamed(headers: &Value<'a>, header: &Value<'a>, name: &'a str) -> Result<Value<'a>, Fault> {
+    pub fn with_renamed(headers: &Value<'a>, site: i64, header: &Value<'a>, name: &'a str) -> Result<Value<'a>, Fault> {
         let Some(old) = headers.as_object::<Headers>() else { return Ok(Value::None) };
         match need_header(old, header) {
-            Ok(index) => renamed(headers, index, &[name]),
+            Ok(index) => renamed(headers, site, index, &[name]),
             Err(_) if header.as_text().is_some() && old.find_exactly(name).is_some() => Ok(headers.clone()),
             Err(fault) => Err(fault),
         }
     }
 
     /// The headers, with the names in a stack for the first ones.
-    pub fn with_first_renamed(headers: &Value<'a>, names: &Value<'a>, context: &Context<'a>) -> Result<Value<'a>, Fault> {
+    pub fn with_first_renamed(
+        headers: &Value<'a>,
+        site: i64,
+        names: &Value<'a>,
+        context: &Context<'a>,
+    ) -> Result<Value<'a>, Fault> {
         let Value::List(names) = names else { return Err(Fault::misfit(names, "a stack of names")) };
         let names: smallvec::SmallVec<[&str; 32]> =
             names.items().iter().map(|name| name.as_text().unwrap_or_else(|| context.text_of(name))).collect();
-        renamed(headers, 0, &names)
+        renamed(headers, site, 0, &names)
     }
 
     /// The indexes of these headers. An unknown one stays as text, and is written as an empty cell.
@@ -117,12 +134,12 @@ kernel! {
     }
 }
 
-fn renamed<'a>(headers: &Value<'a>, start: usize, names: &[&str]) -> Result<Value<'a>, Fault> {
+fn renamed<'a>(headers: &Value<'a>, site: i64, start: usize, names: &[&str]) -> Result<Value<'a>, Fault> {
     let Some(old) = headers.as_object::<Headers>() else { return Ok(Value::None) };
     let (count, end) = (old.names().len(), start.saturating_add(names.len()));
     match old.names().get(start..end) {
         Some(same) if same == names => Ok(headers.clone()),
-        Some(_) => Ok(Value::object(old.renaming(start, names))),
+        Some(_) => Ok(Value::object(old.renaming(start, names, site))),
         None => Err(Fault::new("header", format_args!("there are {count} headers, so none has the index {}", end - 1))),
     }
 }

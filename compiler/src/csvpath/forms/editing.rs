@@ -50,12 +50,13 @@ forms! {
     )]
     fn append(cx, call) {
         let (values, old, width) = (cx.values(call.args, call.rows), cx.headers(), cx.width(call.rows));
-        let new = cx.run(&with_header::KERNEL, call.rows, &[old, values[0]]);
+        let site = cx.ir.constant(call.expr.span.start);
+        let new = cx.run(&with_header::KERNEL, call.rows, &[old, site, values[0]]);
         let added = changed(cx, call.rows, old, new);
         let gets_name = cx.ir.and(added, values.get(2).copied().unwrap_or(Id::NO));
         let value = cx.ir.select(call.rows, gets_name, values[0], values[1]);
         cx.set_headers(call.rows, new);
-        cx.add_later_header(&with_header::KERNEL, call.rows, &values[..1]);
+        cx.add_later_header(&with_header::KERNEL, call.rows, &[site, values[0]]);
         cx.insert_cell(call.rows, width, value);
         cx.abstain(Id::NONE)
     }
@@ -121,20 +122,20 @@ forms! {
         example = Example(r#"$[1*][ rename(#a, "id") #id == 2 ]"#, "a\n1\n2", "2"),
     )]
     fn rename(cx, call) {
-        let (old, rows) = (cx.headers(), call.rows);
+        let (old, site, rows) = (cx.headers(), cx.ir.constant(call.expr.span.start), call.rows);
         let new = match (&call.args[0].kind, &call.args[1..]) {
             (ExprKind::Header(_) | ExprKind::Term(_), [name]) => {
                 let (header, name) = (header_of(cx, &call.args[0], rows), cx.value(name, rows));
-                cx.run(&with_renamed::KERNEL, rows, &[old, header, name])
+                cx.run(&with_renamed::KERNEL, rows, &[old, site, header, name])
             }
             (ExprKind::Term(_), _) => {
                 let names = cx.values(call.args, rows);
                 let names = cx.ir.call(&list_of::KERNEL, rows, &names);
-                cx.run(&with_first_renamed::KERNEL, rows, &[old, names])
+                cx.run(&with_first_renamed::KERNEL, rows, &[old, site, names])
             }
             (ExprKind::Variable(_), []) => {
                 let names = cx.value(&call.args[0], rows);
-                cx.run(&with_first_renamed::KERNEL, rows, &[old, names])
+                cx.run(&with_first_renamed::KERNEL, rows, &[old, site, names])
             }
             _ => {
                 let message = "`rename` takes a header and its new name, or several names, or a variable with a stack";

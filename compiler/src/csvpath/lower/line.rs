@@ -105,6 +105,11 @@ impl Lowering<'_> {
     /// The trimmed cell under a header.
     pub(crate) fn cell(&mut self, header: &str, rows: Id) -> Id {
         let index = self.column(header);
+        self.cell_under(header, index, rows)
+    }
+
+    /// The same, where the header is known to be at an index.
+    pub(crate) fn cell_under(&mut self, header: &str, index: Id, rows: Id) -> Id {
         // Otherwise each read would look through the edits of all other columns.
         let read = self.named(header);
         let is_elsewhere =
