@@ -66,6 +66,8 @@ pub(crate) struct Draft {
 #[derive(Clone, Copy)]
 pub(crate) enum Part<'t> {
     Text(&'t str),
+    /// Text that also tells in short what is wrong.
+    Gist(&'t str),
     Value(Id),
 }
 
@@ -116,7 +118,7 @@ impl Draft {
         let (mut pieces, mut fillings) = (vec![String::new()], Vec::new());
         for part in parts {
             match *part {
-                Part::Text(text) => pieces[fillings.len()].push_str(text),
+                Part::Text(text) | Part::Gist(text) => pieces[fillings.len()].push_str(text),
                 Part::Value(value) => {
                     fillings.push(value);
                     pieces.push(String::new());
@@ -126,13 +128,14 @@ impl Draft {
         let complaint = self.object(Complaint { code, column: cell.map(|(name, _)| name.to_owned()), pieces });
         let operands = [vec![complaint, cell.map_or(Id::NONE, |(_, value)| value)], fillings].concat();
         let faults = self.ir.call(&complain::KERNEL, rows, &operands);
-        self.log(kind, cell.map_or(code, |(name, _)| name), rows, faults);
+        let gist =
+            parts.iter().find_map(|part| if let Part::Gist(gist) = *part { Some(gist.to_owned()) } else { None });
+        self.log(Site { gist, ..Site::new(kind, cell.map_or(code, |(name, _)| name).to_owned()) }, rows, faults);
     }
 
     /// Reports the faults that a call has on all these rows.
-    pub(crate) fn log(&mut self, kind: SiteKind, source: &str, rows: Id, call: Id) {
-        let site = Site { kind, source: source.to_owned(), headers: Vec::new(), reported: true, shown: true };
-        let site = self.tables.site(site);
+    pub(crate) fn log(&mut self, site: Site, rows: Id, call: Id) {
+        let (kind, site) = (site.kind, self.tables.site(site));
         self.ir.add(Op::Log(site), rows, &[call]);
         if kind == SiteKind::Fault {
             self.failed = self.ir.or(self.failed, rows);

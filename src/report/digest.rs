@@ -6,6 +6,7 @@ use std::sync::Mutex;
 
 use super::excerpt::{Example, Excerpts, brief};
 use super::lock;
+use super::origin::Origin;
 use super::spread::Spread;
 use crate::{Finding, Kind, Piece, Step, Verdict};
 
@@ -40,15 +41,6 @@ pub(super) struct Printout {
     pub(super) text: String,
 }
 
-/// What the findings of one problem share.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Origin<T> {
-    pub(super) is_warning: bool,
-    pub(super) code: &'static str,
-    pub(super) rule: T,
-    pub(super) header: Option<T>,
-}
-
 /// The findings of one kind that one rule has in one column.
 #[derive(Debug)]
 pub(super) struct Problem {
@@ -57,24 +49,6 @@ pub(super) struct Problem {
     pub(super) spread: Spread,
     /// There is at least one.
     pub(super) examples: Vec<Example>,
-}
-
-impl<'f> Origin<&'f str> {
-    fn of(finding: &Finding<'f>) -> Self {
-        // A rule that is named after its column is told from that column's other rules by its words.
-        let words = match finding.code {
-            "check" => finding.text.split_once(" fails for row: ").map(|(check, _)| check),
-            "rejected" => Some(finding.text),
-            _ => None,
-        };
-        let rule = words.filter(|_| finding.header == Some(finding.source)).unwrap_or(finding.source);
-        Self { is_warning: finding.kind == Kind::Warning, code: finding.code, rule, header: finding.header }
-    }
-
-    fn owned(&self) -> Origin<String> {
-        let Self { is_warning, code, rule, header } = *self;
-        Origin { is_warning, code, rule: rule.into(), header: header.map(Into::into) }
-    }
 }
 
 impl Digest {

@@ -213,6 +213,8 @@ impl<W: Write> Document<W> {
             ("ran", Some(verdict.ran.into())),
             ("scan_count", Some((verdict.scan_count as i64).into())),
             ("match_count", Some((verdict.match_count as i64).into())),
+            ("empty_row_count", (verdict.empty_row_count > 0).then(|| (verdict.empty_row_count as i64).into())),
+            ("sheet", verdict.chosen_sheet.clone().map(Into::into)),
             ("detected_delimiter", delimiter.map(Into::into)),
         ];
         for (name, value) in facts.into_iter().filter_map(|(name, value)| Some((name, value?))) {

@@ -126,9 +126,8 @@ impl<W: Write + Send> Output for JunitReport<'_, W> {
 fn problems(digest: &Digest) -> String {
     let mut text = String::new();
     for Problem { origin, count, examples, .. } in digest.problems.iter().take(MOST_PROBLEMS) {
-        let column = origin.header.as_ref().map(|header| format!(" in {}", brief(header, LONGEST_NAME)));
         let count = counted(*count, if origin.is_warning { "warning" } else { "error" });
-        _ = writeln!(text, "{count}{} from [{}]", column.unwrap_or_default(), brief(&origin.rule, LONGEST_NAME));
+        _ = writeln!(text, "{origin}, {count}");
         for example in examples {
             let line = example.text_line.map(|line| format!("line {line}: ")).unwrap_or_default();
             _ = writeln!(text, "  {line}{}", example.message);

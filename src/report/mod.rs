@@ -13,6 +13,7 @@ mod json;
 mod json_value;
 mod junit;
 mod line_files;
+mod origin;
 mod spool;
 mod spread;
 mod standing;

@@ -8,6 +8,7 @@ use anstyle::{AnsiColor, Style};
 use shardpath_scalar::text::redact;
 
 use super::counted;
+use super::origin::Origin;
 use crate::output::printable;
 use crate::{Finding, Kind, Limit, Verdict};
 
@@ -62,6 +63,12 @@ impl Palette {
         };
         let (scanned, errors) = (counted(verdict.scan_count, "line"), counted(verdict.error_count, "error"));
         let mut facts = format!("{scanned} scanned, {} matched, {errors}", verdict.match_count);
+        if verdict.empty_row_count > 0 {
+            _ = write!(facts, "; {} passed over", counted(verdict.empty_row_count, "empty row"));
+        }
+        if let Some(sheet) = &verdict.chosen_sheet {
+            _ = write!(facts, "; sheet {} read", printable(&format!("\"{sheet}\"")));
+        }
         if let Some(delimiter) = verdict.detected_delimiter.filter(|&delimiter| delimiter != ',') {
             _ = write!(facts, "; delimiter {delimiter:?} detected");
         }
@@ -80,8 +87,8 @@ fn quoted(value: &str) -> String {
     }
 }
 
-/// The name of a rule, and whether its warnings are meant and not its errors.
-pub(super) type Rule = (String, bool);
+/// The errors or the warnings that are counted together.
+pub(super) type Rule = Origin<String>;
 
 /// How often a rule has spoken.
 #[derive(Debug, Clone, Copy, Default)]
@@ -97,10 +104,12 @@ pub(super) struct Count {
 pub(super) fn rules_of_file(counts: &BTreeMap<Rule, Count>) -> String {
     let place = |count: &Count| match (count.first_line, count.found) {
         (None, _) => String::new(),
-        (Some(line), 1) => format!(" on line {line}"),
-        (Some(line), _) => format!(" from line {line} on"),
+        (Some(line), 1) => format!(", on line {line}"),
+        (Some(line), _) => format!(", from line {line} on"),
     };
-    table(counts.iter().map(|((name, warns), count)| (count.found, *warns, format!("[{name}]{}", place(count)))))
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|(_, count)| count.first_line);
+    table(counts.into_iter().map(|(rule, count)| (count.found, rule.is_warning, format!("{rule}{}", place(count)))))
 }
 
 /// Rows of a count, whether it is of warnings, and words. The most errors come first.
@@ -193,7 +202,7 @@ impl Summary {
                 || "For all of them give --errors FILE, or --html FILE for a page to send.".to_owned(),
                 |report| format!("All of them are in {}.", printable(report)),
             );
-            let has_warnings = self.units.iter().flat_map(|(_, rules)| rules.keys()).any(|&(_, warns)| warns);
+            let has_warnings = self.units.iter().flat_map(|(_, rules)| rules.keys()).any(|rule| rule.is_warning);
             let noun = if has_warnings { "errors and warnings" } else { "errors" };
             _ = writeln!(text, "Shown: {shown} of {found} {noun}. {advice}");
         }
@@ -219,8 +228,8 @@ impl Summary {
         }
         let rules = table(self.units.iter().flat_map(|(id, rules)| {
             let owner = if self.units.len() > 1 { format!(" of {id}") } else { String::new() };
-            rules.iter().map(move |((name, warns), count)| {
-                (count.found, *warns, format!("[{name}]{owner} in {}", counted(count.files, "file")))
+            rules.iter().map(move |(rule, count)| {
+                (count.found, rule.is_warning, format!("{rule}{owner}, in {}", counted(count.files, "file")))
             })
         }));
         if !rules.is_empty() {

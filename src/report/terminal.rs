@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex};
 
-use shardpath_scalar::window::same;
-
 use super::bar::Bar;
+use super::origin::Origin;
 use super::spool::Spool;
 use super::summary::{Count, Palette, Rule, Summary, rules_of_file};
 use super::{Aliases, lock, unlock};
@@ -174,19 +173,18 @@ impl Output for Terminal {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let (mut printouts, mut messages) = (String::new(), Vec::new());
         let (mut places, mut rules, mut place) = (BTreeMap::new(), Vec::<(Rule, Count)>::new(), 0);
+        let mut last: Option<Origin<&str>> = None;
         for finding in piece.findings {
             if finding.kind == Kind::Printout && finding.shown {
                 printouts.push_str(&if self.guards_printouts { printable(finding.text) } else { finding.text.into() });
                 printouts.push('\n');
             } else if finding.kind != Kind::Printout && !self.is_quiet && (finding.shown || finding.reported) {
-                let warns = finding.kind == Kind::Warning;
-                let is_as_last = |((source, warned), _): &(Rule, Count)| {
-                    *warned == warns && same(source.as_bytes(), finding.source.as_bytes())
-                };
-                if !rules.get(place).is_some_and(is_as_last) {
-                    place = *places.entry((finding.source, warns)).or_insert_with(|| {
+                let origin = Origin::of(finding);
+                if !last.is_some_and(|last| last.is(&origin)) {
+                    last = Some(origin);
+                    place = *places.entry(origin).or_insert_with(|| {
                         let first_line = (!finding.whole_file).then_some(finding.text_line);
-                        let rule = (finding.source.to_owned(), warns);
+                        let rule = origin.owned();
                         let shown = self.already_shown(piece, &rule);
                         rules.push((rule, Count { first_line, shown, ..Count::default() }));
                         rules.len() - 1

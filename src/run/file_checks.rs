@@ -1,11 +1,13 @@
 //! What is checked before the first line: that there is data, and that it has the headers which the rules read.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use shardpath_compiler::{Reading, Remark, Unit};
 use shardpath_scalar::text::nearest;
 use shardpath_vm::Headers;
 
+use super::findings::gist_of;
 use super::header::names_of;
 use super::{Finding, Kind, RunOptions, shards};
 use crate::Error;
@@ -16,6 +18,8 @@ use crate::source::Dialect;
 
 /// How many lines below the first may turn out to be the header.
 const TITLE_LINES: usize = 20;
+/// How many indexes of a repeated header are listed between its first and its last.
+const MOST_INDEXES: usize = 10;
 
 /// An error about the whole file.
 pub(super) struct FileFault {
@@ -44,6 +48,7 @@ impl<'a> Finding<'a> {
             builtin: true,
             code,
             source: "file",
+            gist: gist_of(code),
             header: None,
             column: None,
             value: None,
@@ -127,7 +132,32 @@ pub(super) fn check(
             fails: reading.file_errors.missing_header_fails,
         }
     };
-    Ok(missing.into_iter().map(fault).collect())
+    let unique = reading.unique_headers.iter().filter(|_| input.format.is_table());
+    let mut told = HashSet::new();
+    let repeated = unique.filter(|(name, _)| headers.find(name).is_some_and(|first| told.insert(first)));
+    let repeated = repeated.filter_map(|(name, is_read)| repetition(name, *is_read, headers, reading));
+    Ok(missing.into_iter().map(fault).chain(repeated).collect())
+}
+
+/// The fault of a name that stands for several columns, if it does. It is an error if its cell `is_read`.
+fn repetition(name: &str, is_read: bool, headers: &Headers, reading: &Reading) -> Option<FileFault> {
+    let spelling = &headers.names()[headers.find(name)?];
+    let columns = headers.names().iter().enumerate().filter(|&(_, other)| other == spelling);
+    let indexes: Vec<String> = columns.map(|(index, _)| index.to_string()).collect();
+    let [first, others @ .., last] = &indexes[..] else { return None };
+    let others: String = others.iter().take(MOST_INDEXES).map(|index| format!(", {index}")).collect();
+    let message = format!(
+        "the file has the header {spelling:?} {} times, at the indexes {first}{others} and {last}; \
+         the name finds only the first, so give the index that is meant, as in #{last}",
+        indexes.len()
+    );
+    Some(FileFault {
+        kind: if is_read { Kind::Error } else { Kind::Warning },
+        code: "repeated-header",
+        header: Some(name.to_owned()),
+        message,
+        fails: is_read && reading.file_errors.missing_header_fails,
+    })
 }
 
 /// A way of reading the file that gives every header which the rules need.

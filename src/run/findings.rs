@@ -3,9 +3,8 @@
 use std::ptr;
 
 use memchr::memchr2_iter;
-use shardpath_compiler::Unit;
 use shardpath_scalar::window::same;
-use shardpath_vm::{Event, Outcome, Site, SiteKind};
+use shardpath_vm::{Event, Outcome, Setting, Site, SiteKind};
 
 use super::cells::Cells;
 use super::{Finding, Kind};
@@ -32,9 +31,13 @@ pub(super) fn findings<'a>(
     let has_flaws = !findings.is_empty();
     let mut columns = Columns { cells, found: Vec::new() };
     findings.reserve(outcome.events.len());
+    let mut told = Told::default();
     for event in &outcome.events {
-        if let Some(finding) = of_event(event, unit) {
-            findings.push(Finding { column: finding.header.and_then(|name| columns.find(event, name)), ..finding });
+        let site = &unit.program.sites[event.site];
+        let Some(finding) = of_event(event, site) else { continue };
+        let column = finding.header.and_then(|name| columns.find(event, name));
+        if site.setting.as_ref().is_none_or(|setting| told.is_news(event.line, setting, finding.header, column)) {
+            findings.push(Finding { column, ..finding });
         }
     }
     if has_flaws {
@@ -52,8 +55,7 @@ pub(super) fn findings<'a>(
 }
 
 #[inline(always)]
-fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Option<Finding<'a>> {
-    let site = &unit.program.sites[event.site];
+fn of_event<'a>(event: &Event<'a>, site: &'a Site) -> Option<Finding<'a>> {
     Some(Finding {
         kind: match site.kind {
             SiteKind::Fault | SiteKind::Error => Kind::Error,
@@ -68,6 +70,7 @@ fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Option<Finding<'a>> {
         builtin: matches!(site.kind, SiteKind::Fault | SiteKind::Warning),
         code: event.code,
         source: &site.source,
+        gist: event.gist.or(site.gist.as_deref()).unwrap_or_else(|| gist_of(event.code)),
         header: event.cell.map(|[column, _]| column).or_else(|| header_of(site, event.operand)),
         column: None,
         value: event.cell.map(|[_, value]| value),
@@ -75,6 +78,59 @@ fn of_event<'a>(event: &Event<'a>, unit: &'a Unit) -> Option<Finding<'a>> {
         reported: site.reported,
         shown: site.shown,
     })
+}
+
+/// What is wrong in short, where nothing but the code tells. Most codes say it themselves.
+pub(super) fn gist_of(code: &'static str) -> &'static str {
+    match code {
+        "rule" => "",
+        "required" => "a value is required",
+        "type" => "of the wrong type",
+        "range" => "out of range",
+        "notation" => "in another notation",
+        "duplicate" => "repeats an earlier line",
+        "bounds" => "the maximum is below the minimum",
+        "header" => "the headers do not fit",
+        "missing-header" => "missing header",
+        "repeated-header" => "repeated header",
+        "no-data" => "no data",
+        "nothing-scanned" => "no line was scanned",
+        "encoding" => "not UTF-8",
+        "total-columns" => "wrong number of cells",
+        "missing-value" | "missing-field" => "too few cells",
+        "extra-field" => "too many cells",
+        "format" => "bad format",
+        "pattern" => "bad pattern",
+        "template" => "bad template",
+        "reference" => "bad reference",
+        "limit" => "beyond a limit",
+        other => other,
+    }
+}
+
+/// The built-in errors that the current line has had, so that a rule tells of a bad cell once.
+#[derive(Default)]
+struct Told<'a> {
+    line: usize,
+    /// Each with the index of its column, or else the name.
+    errors: Vec<(&'a Setting, Option<Result<usize, &'a str>>)>,
+}
+
+impl<'a> Told<'a> {
+    /// An error is no news if its rule has had one about that cell or, if it is about none, within that call.
+    #[inline(always)]
+    fn is_news(&mut self, line: usize, call: &'a Setting, header: Option<&'a str>, column: Option<usize>) -> bool {
+        if std::mem::replace(&mut self.line, line) != line {
+            self.errors.clear();
+        }
+        let cell = header.map(|name| column.ok_or(name));
+        let is_within = |inner: &Setting| call.span.start < inner.span.start && inner.span.end <= call.span.end;
+        let mut of_rule = self.errors.iter().filter(|(earlier, _)| earlier.rule == call.rule);
+        let repeats =
+            of_rule.any(|&(earlier, its_cell)| if cell.is_some() { its_cell == cell } else { is_within(earlier) });
+        self.errors.push((call, cell));
+        !repeats
+    }
 }
 
 /// The column of the operand that is blamed, or else the only one that the call reads.
@@ -102,11 +158,26 @@ impl<'a> Columns<'a> {
         match self.found[event.site] {
             Some((last, column)) if ptr::eq(last, name) || same(last.as_bytes(), name.as_bytes()) => column,
             _ => {
-                let column = self.cells.find(event.line, name);
+                let column =
+                    self.cells.find(event.line, name).map(|first| self.own_place(event, first).unwrap_or(first));
                 self.found[event.site] = self.cells.has_fixed_headers().then_some((name, column));
                 column
             }
         }
+    }
+
+    /// The column of a schema's type, where the name may repeat after its `first` column.
+    fn own_place(&self, event: &Event, first: usize) -> Option<usize> {
+        let setting = self.cells.rules.program.sites[event.site].setting.as_ref();
+        let setting = setting.filter(|at| at.columns_before > first || at.namesakes_before > 0)?;
+        self.cells.with_headers(event.line, |headers| {
+            let name = headers.of_input().nth(first)?;
+            let namesakes = headers.of_input().enumerate().filter(|&(_, other)| other == name);
+            namesakes
+                .map(|(index, _)| index)
+                .skip(setting.namesakes_before)
+                .find(|&index| index >= setting.columns_before)
+        })
     }
 }
 

@@ -33,6 +33,7 @@ pub(super) struct Quarantine {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {
     Unscanned,
+    Skipped,
     Sound,
     Unchecked,
     Faulty,
@@ -127,8 +128,13 @@ impl Quarantine {
 fn judge(part: &Part, standings: &mut [Standing]) {
     let trace = part.outcome.trace.as_ref().expect("a run with a quarantine is traced");
     for Range { start, end } in scanned(part, standings.len()) {
-        for (standing, is_checked) in standings[start..end].iter_mut().zip(trace.marked(Mark::Checked).skip(start)) {
-            *standing = (*standing).max(if is_checked { Standing::Sound } else { Standing::Unchecked });
+        let marks = trace.marked(Mark::Checked).zip(trace.marked(Mark::Skipped)).skip(start);
+        for (standing, marks) in standings[start..end].iter_mut().zip(marks) {
+            *standing = (*standing).max(match marks {
+                (_, true) => Standing::Skipped,
+                (true, _) => Standing::Sound,
+                _ => Standing::Unchecked,
+            });
         }
     }
     for error in part.findings.iter().filter(|finding| finding.kind == Kind::Error) {
@@ -146,7 +152,9 @@ fn scanned(part: &Part, count: usize) -> impl Iterator<Item = Range<usize>> {
 
 /// Words why a line is rejected. That never starts with a cell's text, so a spreadsheet finds no formula in it.
 fn explain(parts: &[Part], line: usize, standing: Standing, reasons: &mut String) {
-    if standing != Standing::Faulty {
+    if standing == Standing::Skipped {
+        return reasons.push_str("not checked: the rules end this line with skip()");
+    } else if standing != Standing::Faulty {
         let is_past = |part: &Part| part.outcome.lines_read <= line;
         let is_owed = |part: &Part| scanned(part, line + 1).any(|lines| lines.contains(&line));
         let has_ended = parts.iter().all(is_past) || parts.iter().any(|part| is_past(part) && is_owed(part));

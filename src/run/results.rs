@@ -158,6 +158,8 @@ pub struct Finding<'a> {
     pub code: Code,
     /// The rule that it comes from, or the stream of a printout.
     pub source: &'a str,
+    /// What is wrong in a few words, such as "below the minimum", whatever the value. A printout has none.
+    pub gist: &'a str,
     /// The column that it is about.
     pub header: Option<&'a str>,
     /// The index of that column among the [cells](Piece::cells) of its record, which may be too short to have it.

@@ -10,6 +10,7 @@ mod harness;
 mod hooks;
 mod inferred;
 mod lanes;
+mod lines_and_headers;
 mod lints;
 mod made;
 mod outside;

@@ -29,10 +29,10 @@ fn each_misfit_gives_one_error_that_names_its_column() {
         r#"3 s: "abcd" has a length of 4, above the maximum of 3"#,
         r#"3 i: "10" is above the maximum of 9"#,
         r#"3 d: "inf" is not a finite number"#,
+        r#"4 -: "more" stands beyond the last header"#,
         r#"4 s: "abcd" has a length of 4, above the maximum of 3"#,
         r#"4 i: "0.5" is not a whole number"#,
         r#"4 d: "x" is not a number"#,
-        r#"4 -: "more" stands beyond the last header"#,
         r#"5 s: "ab" is on an earlier line too"#,
         r#"5 i: "0" is below the minimum of 1"#,
     ];

@@ -12,6 +12,7 @@ pub struct Fault(Box<Details>);
 struct Details {
     code: &'static str,
     message: String,
+    gist: Option<&'static str>,
     operand: Option<usize>,
     cell: Option<[String; 2]>,
 }
@@ -25,7 +26,14 @@ impl Fault {
 
     /// As [`new`](Self::new), without a copy of the message.
     pub fn worded(code: &'static str, message: String) -> Self {
-        Self(Box::new(Details { code, message, operand: None, cell: None }))
+        Self(Box::new(Details { code, message, gist: None, operand: None, cell: None }))
+    }
+
+    /// Sums up what is wrong, whatever the value, in a few words such as "below the minimum".
+    #[must_use]
+    pub fn in_short(mut self, gist: &'static str) -> Self {
+        self.0.gist = Some(gist);
+        self
     }
 
     /// Names the column and the value that the fault is about.
@@ -43,7 +51,10 @@ impl Fault {
     /// The value is not what was `wanted`, such as "a number".
     #[cold]
     pub fn misfit(value: &Value, wanted: &str) -> Self {
-        Self::new("type", format_args!("{} is not {wanted}", value.brief()))
+        const USUAL: [&str; 4] = ["not a number", "not a whole number", "not a date", "not text"];
+        let mut fault = Self::new("type", format_args!("{} is not {wanted}", value.brief()));
+        fault.0.gist = USUAL.into_iter().find(|gist| gist.strip_prefix("not ") == Some(wanted));
+        fault
     }
 
     /// There is no value where one must be.
@@ -67,6 +78,11 @@ impl Fault {
     /// What went wrong.
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// What went wrong [in short](Self::in_short), if that says more than the code.
+    pub fn gist(&self) -> Option<&'static str> {
+        self.0.gist
     }
 
     /// The operand to blame, if one is.

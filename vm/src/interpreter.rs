@@ -290,7 +290,7 @@ impl<'a> Machine<'a> {
         }
         match instruction {
             _ if rows.is_empty() => {}
-            Instruction::Mark(Mark::Checked) => {}
+            Instruction::Mark(Mark::Checked | Mark::Skipped) => {}
             Instruction::Mark(Mark::Scanned) => outcome.scanned += rows.count() as u64,
             Instruction::Mark(Mark::Matched) => outcome.matched += rows.count() as u64,
             Instruction::Mark(Mark::Failed) => outcome.failed = true,
@@ -334,6 +334,7 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
                     line,
                     site,
                     code: "rule",
+                    gist: None,
                     operand: None,
                     cell: None,
                     text: texts
@@ -345,6 +346,7 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
                 line,
                 site,
                 code: fault.code(),
+                gist: fault.gist(),
                 operand: fault.operand(),
                 cell: fault.cell().map(|cell| cell.each_ref().map(|text| cx.scratch.keep(text))),
                 text: cx.scratch.keep(fault.message()),

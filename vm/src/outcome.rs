@@ -25,6 +25,8 @@ pub struct Event<'a> {
     pub site: usize,
     /// The kind of error.
     pub code: &'static str,
+    /// A fault's [gist](crate::Fault::gist).
+    pub gist: Option<&'static str>,
     /// The operand that a fault blames.
     pub operand: Option<usize>,
     /// The column and the value that a fault is about.

@@ -32,6 +32,8 @@ pub enum Mark {
     FailedAll,
     /// The rules were evaluated on it. Only programs for a quarantine say so.
     Checked,
+    /// The rules chose to leave it unchecked. Only programs for a quarantine say so.
+    Skipped,
 }
 
 /// One step over a whole batch. A mask is a column, read for its true rows.
@@ -132,12 +134,36 @@ pub struct Site {
     pub kind: SiteKind,
     /// The rule's name in reports, or the stream of a printout.
     pub source: String,
+    /// What its errors say in short, if the rules tell.
+    pub gist: Option<String>,
     /// For each operand of the call, the column that it reads.
     pub headers: Vec<Option<String>>,
+    /// Where the call stands, if one rule may find a cell bad several times.
+    pub setting: Option<Setting>,
     /// Whether events go into the report.
     pub reported: bool,
     /// Whether events go to the terminal.
     pub shown: bool,
+}
+
+impl Site {
+    /// One whose events go to the report and to the terminal, and are about no column.
+    pub fn new(kind: SiteKind, source: String) -> Self {
+        Self { kind, source, gist: None, headers: Vec::new(), setting: None, reported: true, shown: true }
+    }
+}
+
+/// Where the call of a [`Site`] stands in the rules.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Setting {
+    /// The index of its top-level rule.
+    pub rule: usize,
+    /// Its bytes, with those of its arguments.
+    pub span: Range<usize>,
+    /// In a schema, how many columns at least stand before its own.
+    pub columns_before: usize,
+    /// How many of those the schema knows by the same name.
+    pub namesakes_before: usize,
 }
 
 /// What a [`Site`] logs.

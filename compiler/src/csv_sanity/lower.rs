@@ -1,9 +1,9 @@
 //! From rules to the IR: a chain of transformers for each column of a header.
 
-use shardpath_vm::SiteKind;
 use shardpath_vm::kernels::complaints::EXTRA_CELLS;
 use shardpath_vm::kernels::conditions::IS_PRESENT;
 use shardpath_vm::kernels::position::{IS_MENDED, LINE_COUNT, NOT_BLANK};
+use shardpath_vm::{Site, SiteKind};
 
 use super::ruleset::{Action, Rule};
 use super::{Parsed, RECORD_NUMBER};
@@ -35,7 +35,7 @@ pub(super) fn lower(
     let (long, width) = (draft.having(names.len()), draft.ir.constant(names.len()));
     let long = draft.ir.and(kept, long);
     let extras = draft.ir.call(&EXTRA_CELLS, long, &[width]);
-    draft.log(SiteKind::Fault, "extra-field", long, extras);
+    draft.log(Site::new(SiteKind::Fault, "extra-field".into()), long, extras);
 
     if options.collect {
         let not_blank = draft.ir.call(&NOT_BLANK, Id::YES, &[]);
@@ -70,7 +70,7 @@ fn clean(draft: &mut Draft, rules: &[Rule], index: usize, name: &str, kept: Id) 
         };
         if let Some(reason) = reason {
             let rejected = draft.ir.and_not(going, passing);
-            draft.complain(SiteKind::Fault, "rejected", rejected, Some((name, value)), &[Part::Text(reason)]);
+            draft.complain(SiteKind::Fault, "rejected", rejected, Some((name, value)), &[Part::Gist(reason)]);
         }
         is_blanked |= next != value || passing != going;
         (value, going) = (next, passing);

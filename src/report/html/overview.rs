@@ -8,7 +8,7 @@ use minijinja::{Value, context};
 use super::Outcome;
 use super::section::{heading, origin, section};
 use crate::Limit;
-use crate::report::digest::Origin;
+use crate::report::origin::Origin;
 use crate::report::standing::Standing;
 
 /// The most that are listed, and the most that get a section: of the results that fail, and of the others.

@@ -3,8 +3,9 @@
 use minijinja::{Value, context};
 
 use super::{LONGEST_NAME, Outcome};
-use crate::report::digest::{Origin, Printout, Problem};
+use crate::report::digest::{Printout, Problem};
 use crate::report::excerpt::{Cell, Example, brief};
+use crate::report::origin::Origin;
 use crate::report::spread::Spread;
 use crate::report::standing::Standing;
 
@@ -34,6 +35,8 @@ pub(super) fn heading(outcome: &Outcome) -> Value {
         caveat => caveat.as_deref().map(|caveat| brief(caveat, LONGEST_CAVEAT)),
         ran => verdict.ran,
         lines => outcome.lines(),
+        empty_rows => verdict.empty_row_count,
+        sheet => verdict.chosen_sheet.as_deref().map(|sheet| brief(sheet, LONGEST_NAME)),
         errors => digest.errors,
         lines_with_errors => digest.lines_with_errors,
     }
@@ -64,11 +67,12 @@ pub(super) fn section(outcome: &Outcome, anchor: &str) -> Value {
     }
 }
 
-pub(super) fn origin(Origin { is_warning, rule, header, .. }: &Origin<String>) -> Value {
+pub(super) fn origin(origin: &Origin<String>) -> Value {
     context! {
-        severity => if *is_warning { "warning" } else { "error" },
-        rule => brief(rule, LONGEST_NAME),
-        column => header.as_deref().map(|header| brief(header, LONGEST_NAME)),
+        severity => if origin.is_warning { "warning" } else { "error" },
+        title => origin.title(),
+        rule => origin.name(),
+        column => origin.header.as_deref().map(|header| brief(header, LONGEST_NAME)),
     }
 }
 

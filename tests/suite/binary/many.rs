@@ -33,20 +33,20 @@ in/b.csv:2: error [int[0]] qty: "x" is not a whole number
 in/b.csv:3: error [item] No item (item is empty)
 in/b.csv:4: error [int[0]] qty: "y" is not a whole number
 in/b.csv: INVALID (4 lines scanned, 0 matched, 4 errors)
-  3 errors  [int[0]] from line 2 on
-  1 error   [item] on line 3
+  3 errors  qty: not a whole number [int[0]], from line 2 on
+  1 error   item: No item, on line 3
 error: in/c.csv: REASON
 in/late/d.csv:3: error [int[0]] qty: "w" is not a whole number
 in/late/d.csv: INVALID (3 lines scanned, 1 matched, 2 errors)
-  2 errors  [int[0]] from line 3 on
+  2 errors  qty: not a whole number [int[0]], from line 3 on
 
 4 files: 1 valid, 2 invalid, 1 unreadable
   in/b.csv: invalid, 4 errors
   in/c.csv: unreadable, REASON
   in/late/d.csv: invalid, 2 errors
 By rule:
-  5 errors  [int[0]] in 2 files
-  1 error   [item] in 1 file
+  5 errors  qty: not a whole number [int[0]], in 2 files
+  1 error   item: No item, in 1 file
 Shown: 4 of 6 errors. All of them are in report.json.
 "#;
     let folder = night();

@@ -15,10 +15,10 @@ orders.csv:6: error [category] Order 1005 has the unknown category Gardn (catego
 orders.csv:8: error [sku] Order 1007 has no SKU (sku is empty)
 orders.csv:10: error [upc] Order 1009 has no UPC (upc is empty)
 orders.csv: INVALID (10 lines scanned, 4 matched, 4 errors)
-  1 error  [category] on line 6
-  1 error  [price] on line 4
-  1 error  [sku] on line 8
-  1 error  [upc] on line 10
+  1 error  price: Order … has the bad price …, on line 4
+  1 error  category: Order … has the unknown category …, on line 6
+  1 error  sku: Order … has no SKU, on line 8
+  1 error  upc: Order … has no UPC, on line 10
 "#;
     assert_eq!((&*ended.out, &*ended.err), ("", expected));
 }

@@ -34,6 +34,21 @@ kernel! {
         })
     }
 
+    /// The fault of a line on which a `rule` has voted no. In `cells`, names alternate with the values that it read.
+    pub fn refuse_mismatch(rule: &'a str, cells: Rest<'_, 'a>) -> Result<(), Fault> {
+        let cells: Vec<Value> = cells.iter().collect();
+        let message = match cells.as_chunks().0 {
+            [] => format!("the line does not match {rule}"),
+            [[_, Value::None]] => format!("the line has no cell to match {rule}"),
+            [[_, value]] => format!("{} does not match {rule}", value.brief()),
+            several => {
+                let cells: Vec<String> = several.iter().map(|[name, value]| format!("{name} is {}", value.brief())).collect();
+                format!("the line does not match {rule}: {}", cells.join(", "))
+            }
+        };
+        Err(Fault::worded("no-match", message))
+    }
+
     /// One less than a count.
     pub fn one_less(count: i64) -> i64 {
         count.saturating_sub(1)

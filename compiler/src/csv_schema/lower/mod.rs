@@ -189,10 +189,10 @@ impl<'p> Lowering<'p> {
     }
 
     fn report_as(&mut self, kind: SiteKind, code: &'static str, quoted: Span, rows: Id, detail: Detail) {
-        use Part::{Text, Value};
+        use Part::{Gist, Text, Value};
         self.draft.ir.span = quoted.clone();
         let (name, value) = (self.column().name.text.as_str(), self.cell(self.current));
-        let mut parts = vec![Text(&self.parsed.source[quoted]), Text(" fails for row: "), self.row_number()];
+        let mut parts = vec![Gist(&self.parsed.source[quoted]), Text(" fails for row: "), self.row_number()];
         parts.extend([Text(", column: "), Text(name), Text(", value: \""), Value(value), Text("\"")]);
         match detail {
             Detail::Nothing => {}

@@ -37,7 +37,8 @@ forms! {
         cx.abstain(Id::NONE)
     }
 
-    /// Ends the line unmatched, always or `when` something holds. Later components do not run.
+    /// Ends the line unmatched, always or `when` something holds. Later components do not run, and a quarantine
+    /// rejects the line as not checked.
     /// In a breadth-first run, `skip_all` also keeps the line from the later csvpaths.
     #[form(
         names = &["skip", "skip_all"],
@@ -112,7 +113,8 @@ forms! {
     }
 
     /// Whether this is the last scanned line. If the file ends in a line that is blank or not scanned before that
-    /// has happened, `last() -> action` and `last(action)` run on that line, and nothing else does.
+    /// has happened, `last() -> action` and `last(action)` run on that line, and nothing else does. If no line was
+    /// scanned, so do the components with `last()` deeper in their condition, and counters are 0.
     #[form(
         takes = &[Takes::follow_up(Kinds::CONDITION.or(Kinds::VARIABLE))],
         example = Example(r#"$[1*][ sum(#a) last() -> print("$.variables.sum") ]"#, "a\n1\n2", "2\n> 3.0\n@sum = 3.0"),

@@ -2,6 +2,7 @@
 
 use shardpath_vm::functions::Example;
 
+pub(super) use self::schemas::SCHEMAS;
 use super::lower::{Answer, Call, Lowering};
 use super::registry::Takes;
 

@@ -1,10 +1,11 @@
 //! Printouts, errors and the file's validity.
 
-use shardpath_vm::Mark;
 use shardpath_vm::functions::{Example, Kinds};
+use shardpath_vm::{Mark, SiteKind};
 
 use crate::csvpath::lower::{Call, Lowering};
 use crate::csvpath::registry::Takes;
+use crate::csvpath::syntax::{Piece, parse_template};
 use crate::ir::{Id, Op};
 
 forms! {
@@ -31,7 +32,7 @@ forms! {
     )]
     fn error(cx, call) {
         let (text, rows) = message(cx, call);
-        cx.own_error(rows, text);
+        cx.rule_error(SiteKind::Error, rows, text, gist(call), None);
         cx.abstain(Id::NONE).acted_on(rows)
     }
 
@@ -65,6 +66,13 @@ forms! {
         let valid = cx.ir.not(failed);
         cx.verdict(call.rows, valid)
     }
+}
+
+/// What all messages of the call have in common: its text, with a gap for each reference.
+fn gist(call: Call) -> String {
+    let pieces = parse_template(call.args[0].literal_text().unwrap_or_default()).into_iter();
+    let text: String = pieces.map(|piece| if let Piece::Text(text) = piece { text } else { "…".into() }).collect();
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The text, and the rows on which it is due.

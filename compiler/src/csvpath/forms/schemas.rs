@@ -2,11 +2,8 @@
 
 use shardpath_scalar::number::{self, Integer};
 use shardpath_vm::functions::duplicates::{is_repeat, key_of_values};
-use shardpath_vm::functions::types::layout::{
-    Layout, Part, column_after, ends_with_headers, has_layout, outruns_headers,
-};
+use shardpath_vm::functions::types::layout::{Layout, Part, fills_layout, has_other_width, layout_width};
 use shardpath_vm::functions::{Example, Kinds};
-use shardpath_vm::kernels::cells::CELL;
 use shardpath_vm::kernels::values::require;
 use shardpath_vm::{Target, Value};
 
@@ -16,7 +13,7 @@ use crate::csvpath::registry::Takes;
 use crate::csvpath::syntax::{Expr, ExprKind, Qualifier, Term};
 use crate::ir::Id;
 
-const SCHEMAS: &[&str] = &["line", "parquet"];
+pub(crate) const SCHEMAS: &[&str] = &["line", "parquet"];
 const TYPES: &[&str] = &["string", "integer", "decimal", "boolean", "date", "datetime", "email", "url", "uuid"];
 const BLANKS: &[&str] = &["blank", "nonspecific", "unspecified"];
 
@@ -25,8 +22,9 @@ pub(super) const COLUMNS: &[Takes] = &[Takes::any("types", Kinds::FUNCTION).on_d
 forms! {
     /// Whether the line fits a schema, which has a type for each column. Every misfit is an error.
     ///
-    /// The headers must be those that the types name, exactly and in order. Beyond the last header only blank cells
-    /// may stand, unless the schema ends in `wildcard()`. With `distinct`, no two lines may agree in all typed columns.
+    /// The headers must be those that the types name, in order, as the components before it have left them. Nameless
+    /// ones may follow. A line needs a cell for each type, and its further cells must be blank unless the schema ends
+    /// in `wildcard()`. With `distinct`, no two lines may agree in all typed columns.
     #[form(
         takes = COLUMNS,
         own_notnone = true,
@@ -52,7 +50,7 @@ forms! {
         expect_parent(cx, call, &["line"]);
         let cell = match call.args.first() {
             Some(header) => cx.value(header, call.rows),
-            None => cell_in_place(cx, call).unwrap_or(Id::NONE),
+            None => cx.cell_in_place(call.expr, call.rows),
         };
         let present = if call.has(Qualifier::NotNone) { cx.run(&require::KERNEL, call.rows, &[cell]) } else { Id::YES };
         let rows = cx.ir.and(call.rows, present);
@@ -87,7 +85,7 @@ fn expect_parent(cx: &mut Lowering, call: Call, parents: &[&str]) {
 
 /// The rows that fit the schema which the call's arguments make. The others have errors.
 pub(super) fn fits_schema<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> Id {
-    let in_place = has_headers(cx, call);
+    let in_shape = has_shape(cx, call);
     let typed = call.args.iter().fold(call.rows, |so_far, column| {
         if [TYPES, BLANKS, &["none", "wildcard"]].iter().all(|names| column.call_of(names).is_none()) {
             let message = format!("`{}` takes only types, such as `string(#name)` or `blank()`", call.name.text);
@@ -96,34 +94,30 @@ pub(super) fn fits_schema<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> Id {
         let fits = cx.vote(column, call.rows);
         cx.ir.and(so_far, fits)
     });
-    let faults = [overflows(cx, call), repeated_lines(cx, call, typed)];
-    faults.into_iter().fold(cx.ir.and(typed, in_place), |fits, faults| cx.ir.and_not(fits, faults))
+    let (fits, repeats) = (cx.ir.and(typed, in_shape), repeated_lines(cx, call, typed));
+    cx.ir.and_not(fits, repeats)
 }
 
-fn has_headers(cx: &mut Lowering, call: Call) -> Id {
-    match layout(call.args) {
-        Ok(layout) => {
-            let operands = [cx.headers(), cx.ir.constant(Value::object(layout))];
-            cx.run(&has_layout::KERNEL, call.rows, &operands)
-        }
+/// Places the types, and gives the rows whose headers and width fit. Cells are only read where the width is another.
+fn has_shape(cx: &mut Lowering, call: Call) -> Id {
+    let layout = match layout(call.args) {
+        Ok(layout) => layout,
         Err(problem) => {
             let problem = cx.ir.text(problem);
             cx.complain(call.rows, "header", problem);
-            Id::NO
+            return Id::NO;
         }
-    }
-}
-
-/// The rows with data beyond the last header. Cells are only read where a line is too long.
-fn overflows(cx: &mut Lowering, call: Call) -> Id {
-    if call.args.last().map(part) == Some(Ok(Part::Open)) {
-        return Id::NO;
-    }
-    let (width, headers) = (cx.width(call.rows), cx.headers());
-    let is_long = cx.ir.call(&outruns_headers::KERNEL, call.rows, &[width, headers]);
-    let long = cx.ir.and(call.rows, is_long);
-    let harmless = cx.run(&ends_with_headers::KERNEL, long, &[headers]);
-    cx.ir.and_not(long, harmless)
+    };
+    let (headers, is_open) = (cx.headers_for(call.expr), layout.0.last() == Some(&Part::Open));
+    cx.assign_places(headers, call.args, &layout.0);
+    let layout = cx.ir.constant(Value::object(layout));
+    let needed = cx.run(&layout_width::KERNEL, call.rows, &[headers, layout]);
+    let (rows, width) = (cx.without_faults(needed, call.rows), cx.width(call.rows));
+    let differs = cx.ir.call(&has_other_width::KERNEL, rows, &[width, needed, is_open.into()]);
+    let odd = cx.ir.and(rows, differs);
+    let harmless = cx.run(&fills_layout::KERNEL, odd, &[headers, needed]);
+    let misfits = cx.ir.and_not(odd, harmless);
+    cx.ir.and_not(rows, misfits)
 }
 
 /// Those of the rows whose typed columns repeat an earlier line's, if the schema is `distinct`.
@@ -147,26 +141,6 @@ pub(super) fn content<'s>(cx: &mut Lowering<'s>, column: &'s Expr, rows: Id) -> 
         Some(_) => cx.value(column, rows),
         None => value_or_cell(cx, subject, rows),
     })
-}
-
-/// The cell at the place of the current call in its schema, if it is in one.
-pub(super) fn cell_in_place(cx: &mut Lowering, call: Call) -> Option<Id> {
-    let columns = enclosing_schema(cx)?;
-    let before = &columns[..columns.element_offset(call.expr)?];
-    let (mut start, mut distance) = (cx.ir.constant(0i64), 0i64);
-    for part in before.iter().rev().map(part) {
-        match part {
-            Ok(Part::Any(count)) => distance = distance.saturating_add_unsigned(count as u64),
-            Ok(Part::Named(name)) => {
-                (start, distance) = (cx.column(&name), distance.saturating_add(1));
-                break;
-            }
-            Ok(Part::Open) | Err(_) => return None,
-        }
-    }
-    let operands = [start, cx.ir.constant(distance)];
-    let index = cx.ir.call(&column_after::KERNEL, call.rows, &operands);
-    Some(cx.cell_at(&CELL, index, call.rows))
 }
 
 fn layout(columns: &[Expr]) -> Result<Layout, &'static str> {

@@ -6,10 +6,10 @@ use shardpath_vm::functions::types::is_new_value;
 use shardpath_vm::functions::types::numbers::{is_decimal, is_integer};
 use shardpath_vm::functions::types::texts::{is_boolean, is_email, is_nothing, is_string, is_url, is_uuid, new_uuid};
 use shardpath_vm::functions::{Example, Kinds};
-use shardpath_vm::kernels::values::{is_present, is_some};
+use shardpath_vm::kernels::values::is_present;
 use shardpath_vm::{Kernel, Target};
 
-use super::schemas::{cell_in_place, enclosing_schema};
+use super::schemas::enclosing_schema;
 use crate::csvpath::lower::{Answer, Call, Lowering};
 use crate::csvpath::registry::Takes;
 use crate::csvpath::syntax::{Expr, ExprKind, Qualifier};
@@ -26,7 +26,7 @@ forms! {
     /// Whether the text has from `min` to `max` characters, where `none()` is no maximum. It gives the text if so.
     ///
     /// Like every type, it takes `notnone`, which makes an empty value an error, and `distinct`, which makes a
-    /// repeated one an error.
+    /// repeated one an error unless it is empty.
     #[form(
         takes = &[VALUE, Takes::optional("max", LENGTH), Takes::optional("min", Kinds::LITERAL)],
         own_notnone = true,
@@ -145,7 +145,7 @@ forms! {
     fn none(cx, call) {
         let value = match call.args.first() {
             Some(arg) => value_or_cell(cx, arg, call.rows),
-            None => cell_in_place(cx, call).unwrap_or(Id::NONE),
+            None => cx.cell_in_place(call.expr, call.rows),
         };
         if in_schema(cx) || call.args.iter().any(|arg| arg.literal_text().is_some()) {
             return Answer::new(Id::NONE, cx.run(&is_nothing::KERNEL, call.rows, &[value]));
@@ -162,7 +162,7 @@ fn in_schema(cx: &Lowering) -> bool {
 /// The argument's value or, if it is a string, the cell under the header of that name.
 pub(super) fn value_or_cell<'s>(cx: &mut Lowering<'s>, arg: &'s Expr, rows: Id) -> Id {
     match arg.literal_text() {
-        Some(header) => cx.cell(header, rows),
+        Some(header) => cx.cell_named_by(arg, header, rows),
         None => cx.value(arg, rows),
     }
 }
@@ -208,9 +208,7 @@ fn moment<'s>(cx: &mut Lowering<'s>, call: Call<'s>, with_time: bool) -> Answer 
     let checked = if only_votes { cx.ir.call(&is_date::KERNEL, rows, &operands[..3]) } else { moment };
     cx.report_faults(checked, rows);
     let fits = cx.without_faults(checked, rows);
-    let is_dated = cx.ir.call(&is_some::KERNEL, rows, &[moment]);
-    let dated = if call.has(Qualifier::Distinct) { cx.ir.and(fits, is_dated) } else { Id::NO };
-    let repeats = repeats(cx, call, moment, dated);
+    let repeats = repeats(cx, call, moment, fits);
     Answer::new(cx.ir.select(call.rows, rows, moment, Id::NONE), cx.ir.and_not(fits, repeats))
 }
 
@@ -223,11 +221,13 @@ fn check(cx: &mut Lowering, call: Call, kernel: &'static Kernel, operands: &[Id]
 }
 
 /// Those of the rows on which a call with `distinct` has a value that it had before. Each has an error.
+/// A blank is no value.
 pub(super) fn repeats(cx: &mut Lowering, call: Call, value: Id, rows: Id) -> Id {
     if !call.has(Qualifier::Distinct) {
         return Id::NO;
     }
-    let seen = Target::Fixed(cx.private(call.expr, "distinct"));
+    let present = cx.ir.call(&is_present::KERNEL, rows, &[value]);
+    let (rows, seen) = (cx.ir.and(rows, present), Target::Fixed(cx.private(call.expr, "distinct")));
     let is_repeat = cx.run_on(&is_repeat::KERNEL, seen, rows, &[value]);
     let repeats = cx.ir.and(rows, is_repeat);
     cx.run(&is_new_value::KERNEL, repeats, &[value, repeats]);

@@ -28,11 +28,11 @@ pub(crate) struct Flow {
     /// The rows on which a look-ahead has succeeded.
     pub(super) hits: Id,
     pub(super) raised: Id,
-    skipped: Id,
+    pub(super) skipped: Id,
     taken: Id,
     pub(super) stopped: Id,
     /// Stopped before the line's end, and so unmatched.
-    cut: Id,
+    pub(super) cut: Id,
     /// The rows that the current component has suspended.
     suspended: Id,
     /// The rows on which an error has ended the current component.
@@ -42,7 +42,7 @@ pub(crate) struct Flow {
     /// The suspended components, and their rows.
     waiting: Vec<(usize, Id)>,
     /// Whether the votes so far make a match.
-    so_far: Id,
+    pub(super) so_far: Id,
 }
 
 impl Default for Flow {
@@ -96,6 +96,9 @@ impl<'s> Lowering<'s> {
             let matches = self.matches_for(index);
             self.run_component(index, rows, Some(matches));
         }
+        if self.path.modes.require_match {
+            self.require_match();
+        }
         self.conclude(passed);
     }
 
@@ -111,9 +114,15 @@ impl<'s> Lowering<'s> {
         }
         self.begin(rows);
         self.line.flow.closing = true;
+        let scans = self.count("scans", rows);
+        let none_scanned = self.equals(scans, 0, rows);
+        let none_scanned = self.ir.and(rows, none_scanned);
+        self.path.expressions().for_each(|expr| self.start_counter(expr, |_| none_scanned));
         for (index, component) in self.path.components.iter().enumerate() {
-            if component.roots().next().is_some_and(|first| first.call_of(&["last"]).is_some()) {
+            let condition = component.condition.as_ref().unwrap_or(&component.action);
+            if let Some(depth) = condition.descendants().position(|expr| expr.call_of(&["last"]).is_some()) {
                 let rows = self.reaching_rows();
+                let rows = if depth == 0 { rows } else { self.ir.and(rows, none_scanned) };
                 self.run_component(index, rows, Some(Id::YES));
             }
         }
@@ -138,17 +147,21 @@ impl<'s> Lowering<'s> {
     fn prepare_variables(&mut self) {
         let evaluated = self.line.flow.evaluated;
         for expr in self.path.expressions() {
-            let Some(name) = expr.name() else { continue };
-            if let Some(label) = expr.call_of(&["counter"]).and(name.label()) {
-                let (first, zero) = (self.first_scanned(), self.ir.constant(0i64));
-                self.ir.apply(&start::KERNEL, Target::Fixed(self.tables.named(label)), first, &[zero], &[]);
-            } else if name.has(Qualifier::Renew)
-                && matches!(expr.kind, ExprKind::Variable(_) | ExprKind::Assignment(..))
+            self.start_counter(expr, Self::first_scanned);
+            if let ExprKind::Variable(name) | ExprKind::Assignment(name, _) = &expr.kind
+                && name.has(Qualifier::Renew)
             {
                 let first = self.first_scanned();
                 let later = self.ir.and_not(evaluated, first);
                 self.ir.store(self.tables.named(&name.text), later, Id::NONE);
             }
+        }
+    }
+
+    fn start_counter(&mut self, expr: &Expr, rows: impl FnOnce(&mut Self) -> Id) {
+        if let Some(label) = expr.call_of(&["counter"]).and_then(|(name, _)| name.label()) {
+            let (rows, zero) = (rows(self), self.ir.constant(0i64));
+            self.ir.apply(&start::KERNEL, Target::Fixed(self.tables.named(label)), rows, &[zero], &[]);
         }
     }
 
@@ -257,6 +270,8 @@ impl<'s> Lowering<'s> {
         self.count_bytes(returned);
         if self.options.quarantine {
             self.ir.add(Op::Mark(Mark::Checked), evaluated, &[]);
+            let skipped = self.ir.and_not(skipped, taken);
+            self.ir.add(Op::Mark(Mark::Skipped), skipped, &[]);
         }
         if self.options.collect {
             self.write_lines(0, returned);
@@ -312,7 +327,7 @@ impl<'s> Lowering<'s> {
 }
 
 /// Whether the leftmost operand has `nocontrib`.
-fn contributes_nothing(expr: &Expr) -> bool {
+pub(crate) fn contributes_nothing(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Equality(left, _) => contributes_nothing(left),
         _ => expr.name().is_some_and(|name| name.has(Qualifier::NoContrib)),

@@ -70,10 +70,14 @@ impl Lowering<'_> {
         self.run(&fail_with::KERNEL, rows, &[message, code]);
     }
 
-    /// An error that the rules word themselves.
-    pub(crate) fn own_error(&mut self, rows: Id, message: Id) {
-        let headers = vec![self.only_header(self.path.components[self.line.flow.component].roots())];
-        self.signal(Error { site: Site { headers, ..self.error_site(SiteKind::Error) }, rows, column: message });
+    /// An error about the current component as a whole. `words` gives its faults or, if the rules word it, its text.
+    pub(crate) fn rule_error(&mut self, kind: SiteKind, rows: Id, words: Id, gist: String, header: Option<String>) {
+        let header = header.or_else(|| self.only_header(self.path.components[self.line.flow.component].roots()));
+        let mut site = Site { headers: vec![header], gist: Some(gist), setting: None, ..self.error_site(kind) };
+        if site.source.is_empty() {
+            site.source = format!("component[{}]", self.line.flow.component);
+        }
+        self.signal(Error { site, rows, column: words });
     }
 
     /// The header that these expressions read, if they read no other, and no variable but one that a nearby earlier
@@ -106,9 +110,7 @@ impl Lowering<'_> {
 
     pub(crate) fn print(&mut self, rows: Id, stream: &str, text: Id) {
         let shown = !self.path.modes.no_default_printer;
-        let site =
-            Site { kind: SiteKind::Print, source: stream.to_owned(), headers: Vec::new(), reported: true, shown };
-        self.log(site, rows, text);
+        self.log(Site { shown, ..Site::new(SiteKind::Print, stream.to_owned()) }, rows, text);
         let printouts = self.hidden("printouts");
         self.ir.tick(printouts, rows);
     }
@@ -171,7 +173,8 @@ impl Lowering<'_> {
 
     fn error_site(&self, kind: SiteKind) -> Site {
         let on_error = self.path.modes.on_error;
-        Site { kind, source: self.chain(), headers: Vec::new(), reported: on_error.collect, shown: on_error.print }
+        let setting = (kind == SiteKind::Fault).then(|| self.setting());
+        Site { setting, reported: on_error.collect, shown: on_error.print, ..Site::new(kind, self.chain()) }
     }
 
     /// The calls from the top of the component to the current expression, such as `and[1].error[0]`.

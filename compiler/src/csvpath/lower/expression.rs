@@ -95,7 +95,7 @@ impl<'s> Lowering<'s> {
                 Answer::new(value, self.ir.call(&is_some::KERNEL, rows, &[value]))
             }
             ExprKind::Header(name) => {
-                let cell = self.cell(&name.text, rows);
+                let cell = self.cell_named_by(expr, &name.text, rows);
                 if name.has(Qualifier::AsBool) {
                     let truth = self.ir.call(&as_bool::KERNEL, rows, &[cell]);
                     return Answer::new(truth, truth);

@@ -46,5 +46,5 @@ impl Lowering<'_> {
 }
 
 fn site(kind: SiteKind, source: String, columns: Vec<String>) -> Site {
-    Site { kind, source, headers: columns.into_iter().map(Some).collect(), reported: false, shown: false }
+    Site { headers: columns.into_iter().map(Some).collect(), reported: false, shown: false, ..Site::new(kind, source) }
 }

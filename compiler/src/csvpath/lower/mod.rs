@@ -11,7 +11,9 @@ mod expression;
 mod facts;
 mod files;
 mod line;
+mod matching;
 mod members;
+mod places;
 mod references;
 mod template;
 
@@ -21,11 +23,14 @@ use shardpath_vm::{Scan, Value, VariableId};
 
 pub(crate) use self::calls::{Answer, Call};
 use self::components::Flow;
+pub(super) use self::components::contributes_nothing;
 use self::errors::Error;
 use self::expression::Memo;
 pub(crate) use self::facts::RUNTIME_KEYS;
 use self::line::Edit;
+pub(super) use self::matching::looks_ahead;
 use self::members::{Handed, Names};
+use self::places::Place;
 use super::runs::Runs;
 use super::syntax::{CsvPath, Expr};
 use crate::Options;
@@ -102,6 +107,8 @@ pub(crate) struct Line<'s> {
     edits: Vec<Edit>,
     /// The rows on which each column of `insert` has been filled, by its site.
     insertions: HashMap<usize, Id>,
+    /// The places of a schema's types and of the names in them.
+    places: HashMap<*const Expr, Place>,
     memo: Memo,
     table_rows: Vec<files::Row>,
     /// The expressions being evaluated, from the outermost.

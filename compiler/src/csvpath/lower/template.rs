@@ -1,6 +1,6 @@
 //! The text of `print()` and `error()`, with its references filled in.
 
-use shardpath_vm::kernels::cells::{RAW_CELL, has_cell};
+use shardpath_vm::kernels::cells::{CELL, has_cell};
 use shardpath_vm::kernels::values::{join, part_of, same_value};
 use shardpath_vm::{Value, VariableId};
 
@@ -44,7 +44,7 @@ impl Lowering<'_> {
             Scope::Headers => {
                 let (index, width) = (self.column(name), self.width(rows));
                 let is_there = self.ir.call(&has_cell::KERNEL, rows, &[index, width]);
-                let cell = self.cell_at(&RAW_CELL, index, rows);
+                let cell = self.cell_at(&CELL, index, rows);
                 return self.ir.select(rows, is_there, cell, unknown);
             }
             Scope::Variables => {

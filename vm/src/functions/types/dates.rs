@@ -28,8 +28,8 @@ impl Reading {
     #[cold]
     fn misfit(&self, value: &str) -> Fault {
         match &self.0 {
-            Some((_, format)) => fault("type", Some(value), format_args!("is not a date in the format {format}")),
-            None => fault("type", Some(value), "is not a date"),
+            Some((_, format)) => fault("type", Some(value), "is not a date", format_args!(" in the format {format}")),
+            None => fault("type", Some(value), "is not a date", ""),
         }
     }
 }

@@ -13,7 +13,7 @@ impl Object for Layout {}
 /// What a schema says about its next columns.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Part {
-    /// One column, with exactly this name, or with this number as its index.
+    /// One column, with this name, or with this number as its index.
     Named(String),
     /// So many columns of any name.
     Any(usize),
@@ -21,20 +21,33 @@ pub enum Part {
     Open,
 }
 
+impl Part {
+    /// How many columns it stands for at least.
+    pub fn least_width(&self) -> usize {
+        match *self {
+            Self::Named(_) => 1,
+            Self::Any(count) => count,
+            Self::Open => 0,
+        }
+    }
+}
+
 impl Layout {
-    fn check(&self, headers: &Headers) -> Result<(), String> {
+    /// How many cells a line needs under these headers, or why they do not fit.
+    fn width(&self, headers: &Headers) -> Result<usize, String> {
         let names = headers.names();
-        let quoted = |name: &str| Value::from(name).brief();
         let mut place = 0usize;
         for (index, part) in self.0.iter().enumerate() {
             place = match (part, self.0.get(index + 1)) {
                 (Part::Any(count), _) => place.saturating_add(*count),
                 (Part::Open, Some(Part::Named(next))) => {
-                    next.parse().ok().or_else(|| headers.find(next)).unwrap_or(names.len()).max(place)
+                    next.parse().ok().or_else(|| find_from(headers, next, place)).unwrap_or(names.len()).max(place)
                 }
-                (Part::Open, _) => names.len().max(place),
+                (Part::Open, _) if place <= names.len() => return Ok(place),
+                (Part::Open, _) => place,
                 (Part::Named(name), _) => match names.get(place) {
                     Some(found) if found == name || name.parse() == Ok(place) => place + 1,
+                    Some(_) if find_from(headers, name, place) == Some(place) => place + 1,
                     Some(found) => {
                         return Err(format!(
                             "header {place} is {}, but the schema has {}",
@@ -46,18 +59,29 @@ impl Layout {
                 },
             };
         }
-        match names.get(place) {
-            Some(extra) => Err(format!("header {place} is {}, but the schema ends before it", quoted(extra))),
+        // A separator at the end of each line gives a header without a name.
+        match names.iter().enumerate().skip(place).find(|(_, name)| !name.is_empty()) {
+            Some((at, extra)) => Err(format!("header {at} is {}, but the schema ends before it", quoted(extra))),
             None if place > names.len() => Err(format!("the schema has {place} columns, not {}", names.len())),
-            None => Ok(()),
+            None => Ok(place),
         }
     }
 }
 
+/// The first column of this name from an index on, or else the first of all.
+fn find_from(headers: &Headers, name: &str, start: usize) -> Option<usize> {
+    let (names, first) = (headers.names(), headers.find(name)?);
+    Some((start.max(first)..names.len()).find(|&index| names[index] == names[first]).unwrap_or(first))
+}
+
+fn quoted(name: &str) -> String {
+    Value::from(name).brief()
+}
+
 kernel! {
-    /// Fails unless the headers are those of the layout.
-    pub fn has_layout(headers: &Headers, layout: &Layout) -> Result<bool, Fault> {
-        layout.check(headers).map(|()| true).map_err(|problem| Fault::new("header", problem))
+    /// How many cells a line needs. It fails unless the headers are those of the layout.
+    pub fn layout_width(headers: &Headers, layout: &Layout) -> Result<usize, Fault> {
+        layout.width(headers).map_err(|problem| Fault::new("header", problem).in_short("headers do not fit the schema"))
     }
 
     /// The index so many columns after another.
@@ -65,16 +89,24 @@ kernel! {
         index?.checked_add(distance)
     }
 
-    /// Whether a line of `width` cells has more than there are headers.
-    pub fn outruns_headers(width: i64, headers: &Headers) -> bool {
-        width > headers.names().len() as i64
+    /// The index of a header that may repeat, which is looked for from `start` on.
+    pub fn column_from(headers: &Headers, name: &'a str, start: Option<i64>) -> Option<usize> {
+        find_from(headers, name, start.unwrap_or(0) as usize)
     }
 
-    /// Fails if a cell beyond the last header is not blank.
-    pub fn ends_with_headers(line: Line<'_, 'a>, headers: &Headers) -> Result<bool, Fault> {
-        match (headers.names().len()..line.width()).map(|index| line.cell(index)).find(|cell| !cell.is_blank()) {
-            Some(cell) => Err(Fault::new("width", format_args!("{} stands beyond the last header", cell.brief()))),
-            None => Ok(true),
+    /// Whether a line of `width` cells has fewer than are `needed` or, unless the schema `is_open`, more.
+    pub fn has_other_width(width: i64, needed: i64, is_open: bool) -> bool {
+        width < needed || width > needed && !is_open
+    }
+
+    /// Fails if the line has fewer cells than are `needed`, or a further one that is not blank.
+    pub fn fills_layout(line: Line<'_, 'a>, headers: &Headers, needed: i64) -> Result<bool, Fault> {
+        let (width, needed) = (line.width(), needed as usize);
+        if let Some(lacking) = headers.names().get(width).filter(|_| width < needed) {
+            let message = format_args!("the line ends before {}, with {width} of {needed} cells", quoted(lacking));
+            return Err(Fault::new("width", message).in_short("too few cells"));
         }
+        let Some(extra) = (needed..width).map(|index| line.cell(index)).find(|cell| !cell.is_blank()) else { return Ok(true) };
+        Err(Fault::new("width", format_args!("{} stands beyond the last header", extra.brief())).in_short("too many cells"))
     }
 }

@@ -65,16 +65,17 @@ fn filled(value: Option<&str>, notnone: bool) -> Result<Option<&str>, Fault> {
     Ok(value.map(text::strip).filter(|value| !value.is_empty()))
 }
 
-/// The error whose message is the value and then `problem`.
+/// The error whose message is the value, the `problem` and its `detail`. The problem alone is its gist.
 #[cold]
-fn fault(code: &'static str, value: Option<&str>, problem: impl Display) -> Fault {
-    Fault::new(code, format_args!("{} {problem}", Value::from(value).brief())).of_operand(0)
+fn fault(code: &'static str, value: Option<&str>, problem: &'static str, detail: impl Display) -> Fault {
+    let fault = Fault::new(code, format_args!("{} {problem}{detail}", Value::from(value).brief()));
+    fault.in_short(problem.trim_start_matches("is ")).of_operand(0)
 }
 
 /// A no with an error.
 #[cold]
-fn misfit(code: &'static str, value: &str, problem: impl Display) -> Fit {
-    Ok(Flagged(false, Some(fault(code, Some(value), problem))))
+fn misfit(code: &'static str, value: &str, problem: &'static str, detail: impl Display) -> Fit {
+    Ok(Flagged(false, Some(fault(code, Some(value), problem, detail))))
 }
 
 #[cold]

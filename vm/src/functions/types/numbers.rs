@@ -87,7 +87,7 @@ fn judge(
     let Some(value) = filled(value, notnone)? else { return FITS };
     let number = match read(value) {
         Ok(number) => number,
-        Err(problem) => return misfit("type", value, problem),
+        Err(problem) => return misfit("type", value, problem, ""),
     };
     let mut bounds = bounds.iter().map(|bound| match bound.as_text() {
         Some(text) => number::plain_int(text).map_or_else(|| bound.to_float().into(), Value::from),
@@ -98,9 +98,9 @@ fn judge(
     if exceeds(&least, &most) {
         Err(crossed_bounds(most, least))
     } else if exceeds(&number, &most) {
-        misfit("range", value, format_args!("is above the maximum of {most}"))
+        misfit("range", value, "is above the maximum", format_args!(" of {most}"))
     } else if exceeds(&least, &number) {
-        misfit("range", value, format_args!("is below the minimum of {least}"))
+        misfit("range", value, "is below the minimum", format_args!(" of {least}"))
     } else {
         FITS
     }

@@ -29,9 +29,9 @@ kernel! {
         match filled(value.0, notnone.0)? {
             None => FITS,
             Some(value) if is_truth_word(value) => FITS,
-            Some(value) if strict.0 => misfit("type", value, "is not true or false"),
+            Some(value) if strict.0 => misfit("type", value, "is not true or false", ""),
             Some("1" | "0") => FITS,
-            Some(value) => misfit("type", value, "is not true, false, 1 or 0"),
+            Some(value) => misfit("type", value, "is not true, false, 1 or 0", ""),
         }
     }
 
@@ -57,7 +57,7 @@ kernel! {
     pub fn is_nothing(value: &Value<'a>) -> Result<bool, Fault> {
         match value.is_none_like() {
             true => Ok(true),
-            false => Err(Fault::new("type", format_args!("{} should be empty", value.brief())).of_operand(0)),
+            false => Err(Fault::new("type", format_args!("{} should be empty", value.brief())).in_short("not empty").of_operand(0)),
         }
     }
 
@@ -93,8 +93,8 @@ pub(super) fn is_truth_word(value: &str) -> bool {
 }
 
 #[inline(always)]
-fn verdict(fits: bool, schema: bool, value: Option<&str>, problem: &str) -> Fit {
-    Ok(Flagged(fits, (schema && !fits).then(|| fault("type", value, problem))))
+fn verdict(fits: bool, schema: bool, value: Option<&str>, problem: &'static str) -> Fit {
+    Ok(Flagged(fits, (schema && !fits).then(|| fault("type", value, problem, ""))))
 }
 
 /// The verdict on text that is missing, none-like or of the wrong length.
@@ -107,6 +107,8 @@ fn judge_string(value: Option<&str>, notnone: bool, schema: bool, most: i64, lea
     }
     let Some(value) = value.filter(|_| schema) else { return Ok(Flagged(value.is_none(), None)) };
     let length = text::char_count(value) as i64;
-    let (side, bound) = if length > most { ("above the maximum", most) } else { ("below the minimum", least) };
-    misfit("length", value, format_args!("has a length of {length}, {side} of {bound}"))
+    let (gist, side, bound) =
+        if length > most { ("too long", "above the maximum", most) } else { ("too short", "below the minimum", least) };
+    let fault = fault("length", Some(value), "has a length", format_args!(" of {length}, {side} of {bound}"));
+    Ok(Flagged(false, Some(fault.in_short(gist))))
 }
