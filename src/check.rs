@@ -6,7 +6,7 @@ use serde_json::json;
 use shardpath_compiler::Unit;
 use shardpath_compiler::diagnostic::{Diagnostic, Severity, Span, position};
 
-use crate::input::Data;
+use crate::input::{Data, Format, format_by_name};
 use crate::output::printable;
 use crate::report::counted;
 use crate::rules::render;
@@ -14,6 +14,8 @@ use crate::{Error, Kind, Output, Piece, Rules, RulesError, RunOptions, Step};
 
 /// The version of the JSON document's layout.
 const FORMAT: u32 = 1;
+/// More warnings than these would push a run's own words off the screen.
+const MOST_BEFORE_RUN: usize = 10;
 
 /// The errors and warnings about a rules file.
 #[derive(Debug)]
@@ -33,14 +35,11 @@ pub struct Review {
 pub fn check(rules: &Rules, data: Option<Data>, options: &RunOptions) -> Result<Review, Error> {
     let errors = FileErrors { rules, found: Mutex::default() };
     let options = RunOptions { headers_only: true, ..options.clone() };
-    let verdicts = data.map(|data| crate::run(rules, Some(data), &options, &[&errors])).transpose()?;
-    let may_have_header_row =
-        verdicts.is_none_or(|verdicts| verdicts.iter().any(|verdict| !verdict.headers.is_empty()));
-    let mut diagnostics = errors.found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    diagnostics
-        .extend(rules.warnings().into_iter().filter(|warning| may_have_header_row || warning.code != "header-row"));
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-    Ok(Review { name: rules.name().to_owned(), text: rules.source().to_owned(), diagnostics })
+    let mut review = Review::before_run(rules, data.iter().map(Data::name), &options);
+    data.map(|data| crate::run(rules, Some(data), &options, &[&errors])).transpose()?;
+    review.diagnostics.splice(..0, errors.found.into_inner().unwrap_or_else(PoisonError::into_inner));
+    review.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    Ok(review)
 }
 
 /// Turns a run's errors about the whole file into diagnostics.
@@ -80,6 +79,22 @@ impl From<RulesError> for Review {
 }
 
 impl Review {
+    /// The warnings about running the rules on the data of these names or, without any, on the files that they name.
+    /// No data is read.
+    pub fn before_run(rules: &Rules, data: impl IntoIterator<Item = String>, options: &RunOptions) -> Self {
+        let mut names = Vec::from_iter(data);
+        if names.is_empty() {
+            names.extend(rules.units().iter().map(|unit| unit.root.clone().unwrap_or_default()));
+        }
+        let formats: Vec<Format> =
+            names.iter().map(|name| options.read.format.unwrap_or_else(|| format_by_name(name))).collect();
+        Self {
+            name: rules.name().to_owned(),
+            text: rules.source().to_owned(),
+            diagnostics: rules.warnings_for(&formats),
+        }
+    }
+
     /// How many errors there are.
     pub fn errors(&self) -> usize {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count()
@@ -92,10 +107,19 @@ impl Review {
 
     /// Each diagnostic with a snippet of the text, and then their numbers.
     pub fn render(&self, colour: bool) -> String {
-        let snippets =
-            self.diagnostics.iter().map(|diagnostic| render(diagnostic, &self.text, &self.name, colour) + "\n\n");
         let (errors, warnings) = (counted(self.errors() as u64, "error"), counted(self.warnings() as u64, "warning"));
-        snippets.chain([format!("{}: {errors}, {warnings}\n", printable(&self.name))]).collect()
+        self.snippets(colour).chain([format!("{}: {errors}, {warnings}\n", printable(&self.name))]).collect()
+    }
+
+    /// The first few diagnostics, to be shown ahead of a run. It is empty if there are none.
+    pub fn render_first(&self, colour: bool) -> String {
+        let rest = self.diagnostics.len().saturating_sub(MOST_BEFORE_RUN) as u64;
+        let more = (rest > 0).then(|| format!("`shardpath check` shows {}\n\n", counted(rest, "more warning")));
+        self.snippets(colour).take(MOST_BEFORE_RUN).chain(more).collect()
+    }
+
+    fn snippets(&self, colour: bool) -> impl Iterator<Item = String> {
+        self.diagnostics.iter().map(move |diagnostic| render(diagnostic, &self.text, &self.name, colour) + "\n\n")
     }
 
     /// One document for editors. Lines and columns count from 1, columns in characters, and an end is exclusive.

@@ -17,7 +17,7 @@ use shardpath_scalar::pattern;
 use shardpath_vm::{Settings, SiteKind};
 
 use crate::Error;
-use crate::input::InputError;
+use crate::input::{Format, InputError};
 use crate::output::printable;
 
 /// Deeper rules could overflow the compiler's stack.
@@ -191,9 +191,20 @@ impl Rules {
         &self.units
     }
 
-    /// What in the rules probably does not mean what it says, in the order of the text.
+    /// What in the rules probably does not mean what it says, in the order of the text, if the data is a table.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        shardpath_compiler::lint(&self.source, self.language, self.nesting_limit, &self.units)
+        self.warnings_for(&[Format::Csv])
+    }
+
+    /// The same for data of these formats.
+    pub fn warnings_for(&self, formats: &[Format]) -> Vec<Diagnostic> {
+        let mut warnings = shardpath_compiler::lint(&self.source, self.language, self.nesting_limit, &self.units);
+        warnings.retain(|warning| match warning.code {
+            "header-row" => formats.iter().any(|format| format.is_table()),
+            "first-record" => formats.contains(&Format::Jsonl),
+            _ => true,
+        });
+        warnings
     }
 }
 

@@ -1,5 +1,6 @@
 //! `validate` and `collect`.
 
+use std::io::{self, Write};
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,7 @@ use clap::Args;
 use shardpath::input::DataSet;
 use shardpath::output::OutputFile;
 use shardpath::report::{JsonReport, LinePaths, Reports, Terminal, TerminalOptions};
-use shardpath::{CompileOptions, Error, Job, Output, RunOptions, Totals};
+use shardpath::{CompileOptions, Error, Job, Output, Review, Rules, RunOptions, Totals};
 
 use super::cluster::ClusterOptions;
 use super::options::{DataOptions, RuleOptions};
@@ -71,7 +72,7 @@ struct Common {
 /// What is shown of a run, and what is kept of it.
 #[derive(Args)]
 pub(super) struct ShowOptions {
-    /// Show no progress, errors or summary; the exit status gives the verdict
+    /// Show no progress, warnings, errors or summary; the exit status gives the verdict
     #[arg(short, long)]
     pub(super) quiet: bool,
     /// Show this many errors of each rule, and after that its first in each file
@@ -83,6 +84,19 @@ pub(super) struct ShowOptions {
 }
 
 impl ShowOptions {
+    /// Shows the warnings about running the rules on the data of these names.
+    pub(super) fn warn(
+        &self,
+        rules: &Rules,
+        data: impl Iterator<Item = String>,
+        options: &RunOptions,
+    ) -> io::Result<()> {
+        if self.quiet {
+            return Ok(());
+        }
+        io::stderr().write_all(Review::before_run(rules, data, options).render_first(uses_colour()).as_bytes())
+    }
+
     /// The terminal for so many programs, beside outputs at these paths. `size` gives the bytes of the data.
     pub(super) fn terminal(
         &self,
@@ -124,11 +138,12 @@ impl Common {
         let report = report.map(|file| JsonReport::new(&rules, file)).transpose()?;
         let reports = Reports::create(&further, &rules, &[])?;
         let paths: Vec<&Path> = lines.iter().chain(report_paths.iter().copied()).collect();
+        let reading = self.reading.resolve();
+        self.showing.warn(&rules, data.names().map(|(name, _)| name), &reading)?;
         let terminal = self.showing.terminal(rules.units().len(), &paths, || job.size(&data))?;
 
         let Self { fail_fast, max_errors, .. } = *self;
-        let options =
-            RunOptions { header, fail_fast, max_errors, progress: terminal.progress(), ..self.reading.resolve() };
+        let options = RunOptions { header, fail_fast, max_errors, progress: terminal.progress(), ..reading };
         let outputs: Vec<&dyn Output> =
             report.iter().map(|report| report as _).chain([&reports as _, &terminal as _]).collect();
         let totals = job.run(data, &options, &outputs)?;

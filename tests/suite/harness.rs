@@ -7,8 +7,8 @@ use std::sync::Mutex;
 use shardpath::input::Data;
 use shardpath::report::{Collected, JsonReport};
 use shardpath::{
-    CompileOptions, Conventions, Error, GroupOptions, Kind, Language, Output, Piece, Rules, RunOptions, SchemaOptions,
-    Step, Verdict,
+    CompileOptions, Conventions, Error, GroupOptions, Kind, Language, Output, Piece, Review, Rules, RunOptions,
+    SchemaOptions, Step, Verdict,
 };
 use shardpath_scalar::date::DateTime;
 
@@ -173,7 +173,9 @@ impl<'j> Job<'j> {
         let lines = collected.into_writers().into_iter().map(|pair| pair.map(|lines| text(lines.unwrap_or_default())));
         Ok(Seen {
             verdicts,
-            warnings: rules.warnings().iter().map(|warning| warning.render(self.rules, "rules", false)).collect(),
+            warnings: (Review::before_run(&rules, [self.name.to_owned()], &options).diagnostics.iter())
+                .map(|warning| warning.render(self.rules, "rules", false))
+                .collect(),
             report: text(report.finish()?),
             lines: lines.collect(),
             log: log.0.into_inner().unwrap(),

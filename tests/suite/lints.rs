@@ -1,5 +1,6 @@
 //! Each warning comes where its trap is, and not for sound rules that look alike.
 
+use shardpath::input::Format;
 use shardpath::{CompileOptions, Language, Rules};
 
 /// Each csvpath, and the texts at which it has the warning.
@@ -61,7 +62,8 @@ fn a_header_row_in_a_numeric_test() {
         "header-row",
         &[
             ("$[*][ sum(#qty) int(#n) ]", &["sum(#qty)"]),
-            ("$[0-9][ not(above(#qty, 3)) -> fail() ]", &["above(#qty, 3)"]),
+            ("$[0-9][ not(above(int(#qty), 3)) -> fail() ]", &["int(#qty)"]),
+            (r#"$[*][ and(not(#qty == "qty"), int(#qty)) ]"#, &[]),
             ("$[1*][ sum(#qty) ]", &[]),
             ("$[*][ skip(firstline()) sum(#qty) ]", &[]),
             (r#"$[*][ #kind == "sale" -> sum(#qty) sum.onmatch(#n) int(#0) ]"#, &[]),
@@ -70,28 +72,74 @@ fn a_header_row_in_a_numeric_test() {
 }
 
 #[test]
-fn a_comparison_that_may_be_of_text() {
+fn an_edit_that_drops_the_other_lines() {
     assert_warnings(
-        "text-comparison",
+        "dropping-edit",
         &[
-            ("$[1*][ gt(#a, 3) lt(#a, 9) le(1.5, #b) ]", &["gt(#a, 3)", "le(1.5, #b)"]),
-            (r#"$[1*][ gt(float(#a), 3) gt(#b, 3) integer(#B) gt(#c, 3) exact(#c, /\d+/) gt(#d, "m") ]"#, &[]),
+            (r#"$[1*][ #x == "NA" -> replace(#x, "") ]"#, &[r#"#x == "NA""#]),
+            (
+                r#"$[*][ firstline() -> rename(0, "a") not(#b) -> append.nocontrib("c", 1) ]"#,
+                &["firstline()", "not(#b)"],
+            ),
+            (r#"$[1*][ #x.nocontrib == "NA" -> replace(#x, "") last() -> append("n", 1) replace(#y, 1) ]"#, &[]),
+            (r#"$[1*][ yes() -> replace(#x, "") matches() -> replace(#y, "") #x -> print("x") ]"#, &[]),
+            (r#"$[1*][ #x == "NA" -> replace(#x, "") take() ]"#, &[]),
+            (r#"~ logic-mode: OR ~ $[1*][ #x == "NA" -> replace(#x, "") yes() ]"#, &[]),
         ],
     );
 }
 
 #[test]
-fn rules_that_never_fail_the_file() {
+fn a_test_that_cannot_fail_the_file() {
     assert_warnings(
-        "never-fails",
+        "idle-test",
         &[
-            (r#"$[1*][ #state == "TX" ]"#, &["$[1*]"]),
-            (r#"~ validation-mode: no-fail ~ $[1*][ not(#a) -> error("none") ]"#, &["$[1*]"]),
-            (r#"$[1*][ not(#a) -> error("none") ]"#, &[]),
-            ("$[1*][ last() -> fail() ]", &[]),
-            ("~ validation-mode: no-fail, raise ~ $[1*][ int(#a) ]", &[]),
-            (r#"~ validation-mode: no-fail ~ $[1*][ replace(#a, "x") ]"#, &[]),
-            ("$[1*][ yes() ]\n---- CSVPATH ----\n$[1*][ not(#a) -> fail() ]", &[]),
+            ("$[1*][ integer(#id) email(#to) ]", &["email(#to)"]),
+            (r#"$[1*][ not(#a) -> error("none") or(empty(#b), exact(#b, /x/)) ]"#, &["exact(#b, /x/)"]),
+            (
+                r#"$[1*][ line(string(#a)) in(#a, "x|y") above(#a, 1) string(#a) ]"#,
+                &[r#"in(#a, "x|y")"#, "above(#a, 1)"],
+            ),
+            ("$[1*][ email(#to) exact(#b, /x/) gt(int(#n), 3) ]", &[]),
+            (r#"$[1*][ line(email(#to), wildcard()) #state == "TX" not(url(#b)) -> fail() ]"#, &[]),
+            (r#"$[1*][ in(#kind, "sale") gt(#n, 5) -> error("large") or(email(#to), error("bad")) ]"#, &[]),
+            ("$[1*][ integer(#id) email(#to) counter.good.onmatch() ]", &[]),
+            ("~ match-mode: require ~ $[1*][ integer(#id) email(#to) ]", &[]),
         ],
     );
+    let warnings = |options| {
+        let source = r#"$[1*][ line(string(#a)) in(#a, "x|y") ]"#;
+        Rules::compile("rules", source, Language::CsvPath, &options).unwrap().warnings().len()
+    };
+    let [collecting, requiring] = [(true, false), (false, true)].map(|(collect, require_match)| CompileOptions {
+        collect,
+        require_match,
+        ..CompileOptions::default()
+    });
+    assert_eq!([CompileOptions::default(), collecting, requiring].map(warnings), [1, 0, 0]);
+}
+
+#[test]
+fn the_first_line_is_a_header_or_a_record() {
+    let codes = |source: &str, format| {
+        let rules = Rules::compile("rules", source, Language::CsvPath, &CompileOptions::default()).unwrap();
+        rules.warnings_for(&[format]).iter().map(|warning| warning.code).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!([Format::Csv, Format::Jsonl].map(|format| codes("$[1*][ sum(#a) ]", format)), ["", "first-record"]);
+    assert_eq!([Format::Csv, Format::Jsonl].map(|format| codes("$[*][ sum(#a) ]", format)), ["header-row", ""]);
+    assert_eq!(codes("$[0][ #version ]\n---- CSVPATH ----\n$[1*][ sum(#a) ]", Format::Jsonl), "");
+}
+
+#[test]
+fn sound_rules_have_no_warning() {
+    for source in [
+        r#"$[1*][ #state == "TX" gt(#quantity, 50) ]"#,
+        r#"$[*][ gt(#quantity, 50) regex(#body, /ORD/) ]"#,
+        r#"~ validation-mode: no-fail ~ $[1*][ not(#a) -> error("none") ]"#,
+        "~ id: big  run-mode: no-run ~ $[*][ gt(int(#a), @limit) ]\n---- CSVPATH ----\n$[1*][ @limit = 3 import(\"big\") ]",
+        include_str!("../../corpora/orders/orders.csvpath"),
+    ] {
+        let rules = Rules::compile("rules", source, Language::CsvPath, &CompileOptions::default()).unwrap();
+        assert_eq!(rules.warnings(), [], "{source}");
+    }
 }

@@ -37,15 +37,15 @@ fn check_points_at_the_headers_that_the_data_lacks() {
 
 #[test]
 fn warnings_fail_a_check_only_on_request() {
-    let folder = Folder::with(&[("r", "$[1*][ gt(#qty, 3) -> fail() ]")]);
+    let folder = Folder::with(&[("r", "$[1*][ integer(#qty) email(#mail) ]")]);
     folder.run("check r").exits(0).tells(&[
-        "warning[text-comparison]",
+        "warning[idle-test]",
         "^^^^^^^^^^^",
-        "help: compare `float(#qty)`",
+        "help: to make it an error",
         "1 warning\n",
     ]);
     let review = folder.run("check r --deny-warnings --format json").exits(1).json();
-    assert_eq!(members(&review["diagnostics"], &["severity", "code"]), json!([["warning", "text-comparison"]]));
+    assert_eq!(members(&review["diagnostics"], &["severity", "code"]), json!([["warning", "idle-test"]]));
 }
 
 #[test]

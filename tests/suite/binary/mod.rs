@@ -24,6 +24,7 @@ mod runs;
 mod starters;
 #[cfg(unix)]
 mod terminal;
+mod wording;
 
 use std::fs;
 use std::io::{Seek, Write};

@@ -1,16 +1,16 @@
 //! Warns of csvpaths that compile, but probably do not mean what they say.
+//!
+//! Every run shows these warnings, so a lint stays silent wherever the rules may be meant as they are.
 
 mod numbers;
 mod variables;
+mod votes;
 
-use shardpath_vm::{End, Instruction, Mark, Phase, Program};
-
+use super::registry;
 use super::syntax::{self, CsvPath, Expr, ExprKind, Qualifier};
 use crate::Unit;
 use crate::diagnostic::Diagnostic;
 
-/// Rules that call one of these are there to shape lines, not to judge the file.
-const EDITS: &[&str] = &["replace", "append", "insert", "collect", "remove", "rename", "parquet"];
 /// Shorter labels are too often a letter away from a qualifier, as `week` and `temp` are.
 const SHORTEST_MISSPELLING: usize = 5;
 
@@ -18,37 +18,38 @@ const SHORTEST_MISSPELLING: usize = 5;
 pub(crate) fn lint(source: &str, nesting_limit: usize, units: &[Unit]) -> Vec<Diagnostic> {
     let paths = syntax::parse(source, nesting_limit).unwrap_or_default();
     let paths: Vec<CsvPath> = units.iter().filter_map(|unit| paths.get(unit.place).cloned()).collect();
-    let mut warnings = Vec::from_iter(never_fails(&paths, units));
+    let mut warnings = Vec::from_iter(first_record(&paths));
     for (path, unit) in paths.iter().zip(units) {
         warnings.extend(path.expressions().flat_map(unknown_qualifiers));
         warnings.extend(variables::bare_bools(path));
+        // Others may import it, and give it their variables, their scan and their purpose.
+        if !unit.runs {
+            continue;
+        }
         warnings.extend(variables::never_set(path, &unit.program));
         warnings.extend(numbers::header_row(path));
-        warnings.extend(numbers::unchecked_comparisons(path));
+        warnings.extend(votes::dropping_edits(path));
+        warnings.extend(votes::idle_tests(path, &unit.program));
     }
     warnings.sort_by_key(|warning| warning.span.start);
     warnings
 }
 
-fn never_fails(paths: &[CsvPath], units: &[Unit]) -> Option<Diagnostic> {
-    let fails = |instruction: &Instruction| {
-        matches!(instruction, Instruction::Mark(Mark::Failed | Mark::FailedAll) | Instruction::Exit(End::Raise))
-    };
-    let can_fail = |program: &Program| {
-        program.plans().any(|plan| Phase::ALL.iter().any(|&phase| plan.code(phase).iter().any(fails)))
-    };
-    let shapes_lines = |path: &CsvPath| path.calls(EDITS) || path.modes.keep_unmatched || path.modes.no_matches;
-    if units.iter().any(|unit| unit.runs && can_fail(&unit.program)) || paths.iter().any(shapes_lines) {
+/// A scan from line 1 is meant to pass over a header row. The caller drops this warning for data that has one.
+fn first_record(paths: &[CsvPath]) -> Option<Diagnostic> {
+    let running = || paths.iter().filter(|path| !path.modes.no_run);
+    if running().any(|path| path.scan == [0..=0]) {
         return None;
     }
-    let path = paths.iter().find(|path| !path.modes.no_run)?;
-    let help = match path.modes.on_error.fail {
-        true => {
-            "a line that does not match is not an error, which suits `collect`; to validate, write `not(test) -> fail()`"
-        }
-        false => "the validation mode says `no-fail`, so errors leave the file valid; drop that word, or call `fail()`",
-    };
-    Some(Diagnostic::warning("never-fails", "no line can make the file invalid", path.scan_span.clone()).help(help))
+    let span = running().find(|path| path.scan == [1..=u64::MAX])?.scan_span.clone();
+    let message = "JSONL has no header row, so this scan passes over the first record";
+    Some(Diagnostic::warning("first-record", message, span).help("scan `[*]`"))
+}
+
+/// The arguments, if it calls one of these functions by any of its names.
+fn arguments<'e>(expr: &'e Expr, functions: &[&str]) -> Option<&'e [Expr]> {
+    let ExprKind::Call(name, args) = &expr.kind else { return None };
+    registry::find(&name.text)?.names.iter().any(|name| functions.contains(name)).then_some(args)
 }
 
 /// The first unknown word after a function or a variable is its label, and any other is ignored.
