@@ -66,6 +66,8 @@ impl Run {
         let files = job.inputs().iter();
         let titles = files.map(|input| (input.file.path().display().to_string(), input.title(job.inputs().len() > 1)));
         let aliases: Aliases = titles.chain([(job.rules().name().to_owned(), self.group.clone())]).collect();
+        let data = job.inputs().iter().map(|input| input.file.path().display().to_string());
+        self.showing.warn(job.rules(), data, &self.reading.resolve())?;
         let terminal =
             self.showing.terminal(job.rules().units().len(), &paths, || job.size())?.with_aliases(aliases.clone());
         job.watch(terminal.progress());
