@@ -93,6 +93,11 @@ impl Rules {
         self.compiled.units().first()?.root.as_deref()
     }
 
+    /// What the command shows before it runs the rules on the data of these names.
+    fn warnings(&self, data: Vec<String>) -> String {
+        shardpath::Review::before_run(&self.compiled, data, &self.options).render_first(false)
+    }
+
     /// Shows a message at the first program's rule of this name.
     fn snippet(&self, source: &str, message: &str) -> Option<String> {
         self.compiled.snippet(0, source, message)

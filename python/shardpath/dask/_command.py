@@ -24,7 +24,7 @@ def main(words: list[str]) -> int:
         screen = Screen(command.show_errors, sys.stdout.isatty(), command.report)
         request = Request(command.paths[0], command.paths[1:], command.settings, command.blocksize, command.report, {}, screen=screen)
         with Client(command.scheduler, set_as_default=False) as client:  # type: ignore[no-untyped-call]
-            conclusion = run(request, client, partial(show, quiet=command.quiet)).conclusion
+            conclusion = run(request, client, partial(show, quiet=command.quiet), None if command.quiet else sys.stderr.write).conclusion
     except BrokenPipeError:
         return CLOSED_PIPE
     except KeyboardInterrupt:

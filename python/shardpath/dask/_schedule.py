@@ -54,8 +54,10 @@ class Result:
         return Report(StoredReport(location, location.version()[0]))
 
 
-def run(request: Request, client: Client | None, show: Callable[[Conclusion], None] = lambda _: None) -> Result:
-    """`show` may read the conclusion's drafts."""
+def run(
+    request: Request, client: Client | None, show: Callable[[Conclusion], None] = lambda _: None, warn: Callable[[str], object] | None = None
+) -> Result:
+    """`show` may read the conclusion's drafts. `warn` gets the warnings about the rules, before any task runs."""
     source, blocksize = source_of(request), size_of(request.blocksize)
     files, has_many_files = find_files(request, source.name)
     rules = _tasks.compiled(source)
@@ -70,6 +72,8 @@ def run(request: Request, client: Client | None, show: Callable[[Conclusion], No
     for folder in filter(None, lines):
         check_folder(folder)
     folders = [[folder_of_program(folder, identity, len(rules.ids)) for folder in lines] for identity in rules.ids]
+    if warn:
+        warn(rules.warnings([file.name for file in files]))
 
     with ExitStack() as cleanup:
         tasks = Tasks(client or current_client())
