@@ -111,7 +111,7 @@ pub fn sample(data: Data, count: u64, choice: Choice, options: &RunOptions) -> R
         for (place, line) in stretch.rows() {
             let lot = lot_of(place);
             if lot <= highest {
-                drawn.push(Ticket { lot, place, record: stretch.record(line).to_owned() });
+                drawn.push(Ticket { lot, place, record: stretch.record(line) });
             }
         }
         lock().add(drawn);

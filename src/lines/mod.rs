@@ -64,7 +64,9 @@ impl Layout {
             input.check_unchanged()?;
             outcome.map_err(|error| Error::refusal(&input.name, error))?;
         }
-        Ok(Self { format, encoding, nesting_limit, dialect: Self::dialect_of(input), document, output: None })
+        // Their readers quote text that could pass for a number, which is nothing to pass on.
+        let output = matches!(format, Format::Xlsx | Format::Parquet).then_some(encoding);
+        Ok(Self { format, encoding, nesting_limit, dialect: Self::dialect_of(input), document, output })
     }
 
     /// How the input's text is split into records.
@@ -118,6 +120,16 @@ impl<'s> Records<'s> {
     /// The JSON document that the shard stands in for.
     fn document(&self) -> Option<&str> {
         self.layout.document.as_deref().filter(|_| self.layout.format == Format::Json && self.shard.records() > 0)
+    }
+
+    /// Whether the lines are the rows of a sheet, which a line break in a cell does not renumber.
+    pub(crate) fn are_sheet_rows(&self) -> bool {
+        self.layout.format == Format::Xlsx
+    }
+
+    /// Whether the text was made from cells, and so has quotes that no file had.
+    pub(crate) fn are_converted(&self) -> bool {
+        matches!(self.layout.format, Format::Xlsx | Format::Parquet)
     }
 
     /// How many bytes of text the lines have.

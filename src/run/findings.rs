@@ -44,7 +44,7 @@ pub(super) fn findings<'a>(
         findings.sort_by_key(|finding| finding.line);
     }
     let (shard, blanks) = (&records.shard, cells.lines.blanks());
-    let mut text_lines = TextLines::new(shard);
+    let mut text_lines = TextLines::new(records);
     for finding in &mut findings {
         finding.text_line = first_text_line + text_lines.before(finding.line as usize);
         let blanks = blanks.partition_point(|&blank| u64::from(blank) <= finding.line);
@@ -184,18 +184,22 @@ impl<'a> Columns<'a> {
 /// Counts line breaks up to one record after another.
 pub(super) struct TextLines<'s> {
     shard: &'s Shard<'s>,
+    are_sheet_rows: bool,
     counted: usize,
     breaks: u64,
 }
 
 impl<'s> TextLines<'s> {
-    pub(super) fn new(shard: &'s Shard<'s>) -> Self {
-        Self { shard, counted: 0, breaks: 0 }
+    pub(super) fn new(records: &'s Records<'s>) -> Self {
+        Self { shard: &records.shard, are_sheet_rows: records.are_sheet_rows(), counted: 0, breaks: 0 }
     }
 
     /// The line breaks in the source before one of the shard's records.
     #[inline]
     pub(super) fn before(&mut self, record: usize) -> u64 {
+        if self.are_sheet_rows {
+            return self.shard.position().line + record as u64;
+        }
         let has_others = self.shard.index().quoted_line_breaks() > 0;
         self.shard.position().text_line + if has_others { self.breaks_before(record) } else { record as u64 }
     }

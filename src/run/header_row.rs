@@ -9,7 +9,7 @@ use shardpath_vm::{Encoding, Headers, Program, Value};
 use super::part::Part;
 use super::{Output, Step};
 use crate::index::{Index, records};
-use crate::input::Input;
+use crate::input::{Format, Input};
 
 /// One program's header row. It waits for the first collected line, whose columns the rules may have changed.
 pub(super) struct HeaderRow {
@@ -32,10 +32,17 @@ impl HeaderRow {
             (&index.separators()[index.record_ends()[line] as usize..], index.record_span(head.as_bytes(), line).end);
         let written =
             separators.windows(2).map(|pair| &head[pair[0].wrapping_add(1) as usize..end.min(pair[1] as usize)]);
+        let encoding = Encoding { delimiter: dialect.delimiter, quote: dialect.quote, line_end };
+        // The quotes in the text of a workbook or Parquet are not the file's.
+        let written = cells.iter().zip(written).map(|(cell, as_written)| {
+            let mut plain = Vec::new();
+            encoding.write_text(cell, &mut plain);
+            if format == Format::Csv { as_written.to_owned() } else { String::from_utf8_lossy(&plain).into_owned() }
+        });
         format.is_table().then(|| Self {
             line: line as u64,
-            cells: cells.iter().map(|cell| Headers::clean(cell)).zip(written.map(str::to_owned)).collect(),
-            encoding: Encoding { delimiter: dialect.delimiter, quote: dialect.quote, line_end },
+            cells: cells.iter().map(|cell| Headers::clean(cell)).zip(written).collect(),
+            encoding,
             is_due: true.into(),
         })
     }

@@ -51,7 +51,7 @@ pub(super) fn resume(
     let needs_document = members.iter().any(|&unit| units[unit].program.needs_document);
     let nesting_limit = units[members[0]].program.settings.nesting_limit;
     let mut layout = Layout::of(&mut input, needs_document, nesting_limit, options.read.max_record_size)?;
-    layout.output = units[members[0]].reading.archived.then_some(ARCHIVED);
+    layout.output = units[members[0]].reading.archived.then_some(ARCHIVED).or(layout.output);
     let headers = file_checks::headers(&mut input, &layout, options)?;
     let (mut fitted, mut file_fault) = (Vec::new(), None);
     for &unit in members {

@@ -62,7 +62,7 @@ impl Quarantine {
         let (shard, lines, scratch) = (&records.shard, parts[0].cells.lines, parts[0].cells.scratch);
         let mut standings = vec![Standing::Unscanned; lines.count()];
         parts.iter().for_each(|part| judge(part, &mut standings));
-        let (mut text_lines, mut reasons) = (TextLines::new(shard), String::new());
+        let (mut text_lines, mut reasons) = (TextLines::new(records), String::new());
         let mut blanks = lines.blanks().iter().peekable();
         let mut wants_header = self.has_header_row && shard.position().non_blank == 0;
         for (line, standing) in standings.into_iter().enumerate() {

@@ -1,12 +1,12 @@
 //! A pass over an input's records without any rules, on the same shards and workers as a run.
 
-use shardpath_vm::Lines;
+use shardpath_vm::{Lines, Scratch};
 
 use super::RunOptions;
+use super::findings::TextLines;
 use super::meter::Stopwatch;
 use super::shards::Shards;
 use crate::Error;
-use crate::index::Index;
 use crate::input::{self, Data, Format, Input, ReadOptions};
 use crate::lines::{Layout, Records};
 use crate::source::Dialect;
@@ -100,9 +100,14 @@ impl Stretch<'_> {
     }
 
     /// A record as it stands, without its line end.
-    pub(crate) fn record(&self, line: usize) -> &str {
+    pub(crate) fn record(&self, line: usize) -> String {
+        if self.records.are_converted() {
+            let (lines, mut record) = (self.lines(), Vec::new());
+            lines.write_lines(line..line + 1, &Scratch::default(), &mut record);
+            return String::from_utf8_lossy(&record[..record.len() - lines.encoding().line_end.len()]).into_owned();
+        }
         let (text, index) = (self.records.shard.text(), self.records.shard.index());
-        &text[index.record_span(text.as_bytes(), line)]
+        text[index.record_span(text.as_bytes(), line)].to_owned()
     }
 
     pub(crate) fn lines(&self) -> Box<dyn Lines + '_> {
@@ -111,10 +116,6 @@ impl Stretch<'_> {
 
     /// The line on which an editor shows a record, from 1. This reads the shard up to there.
     pub(crate) fn text_line(&self, line: usize) -> u64 {
-        let shard = &self.records.shard;
-        let (text, mut above) = (shard.text().as_bytes(), Index::default());
-        // Where nothing quotes, every line break ends a record.
-        above.build(&text[..shard.index().record_span(text, line).start], Dialect::JSON_LINES);
-        self.first_text_line + shard.position().text_line + above.line_breaks() as u64
+        self.first_text_line + TextLines::new(self.records).before(line)
     }
 }

@@ -4,6 +4,9 @@ use std::collections::HashMap;
 
 use shardpath_scalar::text;
 
+/// What the names of a header row lose.
+const DELIMITERS: [char; 5] = [';', ',', '|', '\t', '`'];
+
 /// Column names, with their lookup.
 #[derive(Debug, Clone, Default)]
 pub struct Headers {
@@ -95,7 +98,7 @@ impl Headers {
 
     /// The name that a cell of a header row gives: trimmed, and without characters that could be delimiters.
     pub fn clean(cell: &str) -> String {
-        text::strip(cell).replace([';', ',', '|', '\t', '`'], "")
+        text::strip(cell).replace(DELIMITERS, "")
     }
 
     /// The names, in order.
@@ -119,9 +122,11 @@ impl Headers {
         self.exact.get(name).copied()
     }
 
-    /// The first column of this name, or else of the only name that differs from it by letter case alone.
+    /// The first column of this name, or else of the only name that differs from it by letter case alone. The name may
+    /// have the characters that a header's has [lost](Self::clean).
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.find_exactly(name).or_else(|| *self.caseless.get(&name.to_lowercase())?)
+        let find = |name: &str| self.find_exactly(name).or_else(|| *self.caseless.get(&name.to_lowercase())?);
+        find(name).or_else(|| name.contains(DELIMITERS).then(|| find(&Self::clean(name)))?)
     }
 }
 

@@ -14,7 +14,8 @@ use crate::csvpath::syntax::{Expr, ExprKind, Qualifier, Term};
 use crate::ir::Id;
 
 pub(crate) const SCHEMAS: &[&str] = &["line", "parquet"];
-const TYPES: &[&str] = &["string", "integer", "decimal", "boolean", "date", "datetime", "email", "url", "uuid"];
+pub(super) const TYPES: &[&str] =
+    &["string", "integer", "decimal", "boolean", "date", "datetime", "email", "url", "uuid"];
 const BLANKS: &[&str] = &["blank", "nonspecific", "unspecified"];
 
 pub(super) const COLUMNS: &[Takes] = &[Takes::any("types", Kinds::FUNCTION).on_demand()];
