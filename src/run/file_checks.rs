@@ -6,6 +6,7 @@ use std::sync::Arc;
 use shardpath_compiler::{Reading, Remark, Unit};
 use shardpath_scalar::text::nearest;
 use shardpath_vm::Headers;
+use shardpath_vm::functions::types::layout::repeated_name;
 
 use super::findings::gist_of;
 use super::header::names_of;
@@ -18,8 +19,6 @@ use crate::source::Dialect;
 
 /// How many lines below the first may turn out to be the header.
 const TITLE_LINES: usize = 20;
-/// How many indexes of a repeated header are listed between its first and its last.
-const MOST_INDEXES: usize = 10;
 
 /// An error about the whole file.
 pub(super) struct FileFault {
@@ -141,21 +140,11 @@ pub(super) fn check(
 
 /// The fault of a name that stands for several columns, if it does. It is an error if its cell `is_read`.
 fn repetition(name: &str, is_read: bool, headers: &Headers, reading: &Reading) -> Option<FileFault> {
-    let spelling = &headers.names()[headers.find(name)?];
-    let columns = headers.names().iter().enumerate().filter(|&(_, other)| other == spelling);
-    let indexes: Vec<String> = columns.map(|(index, _)| index.to_string()).collect();
-    let [first, others @ .., last] = &indexes[..] else { return None };
-    let others: String = others.iter().take(MOST_INDEXES).map(|index| format!(", {index}")).collect();
-    let message = format!(
-        "the file has the header {spelling:?} {} times, at the indexes {first}{others} and {last}; \
-         the name finds only the first, so give the index that is meant, as in #{last}",
-        indexes.len()
-    );
     Some(FileFault {
         kind: if is_read { Kind::Error } else { Kind::Warning },
         code: "repeated-header",
         header: Some(name.to_owned()),
-        message,
+        message: repeated_name(headers, name)?,
         fails: is_read && reading.file_errors.missing_header_fails,
     })
 }

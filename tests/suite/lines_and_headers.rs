@@ -83,6 +83,8 @@ fn a_repeated_name_is_one_error_where_it_is_read() {
         assert!(result["valid"] == true && result["errors"][0]["code"] == "repeated-header", "{result}");
     }
     assert_eq!(errors(r#"$[1*][ rename(2, "m") gt(#m, #n) ]"#, data), NONE);
+    let reset = errors("$[1*][ firstscan.nocontrib() -> reset_headers(skip()) int(#n) ]", &format!("Stock\n{data}"));
+    assert!(reset.len() == 1 && reset[0].starts_with("1 ") && reset[0].contains("indexes 0 and 2"), "{reset:?}");
 }
 
 #[test]

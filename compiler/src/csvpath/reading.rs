@@ -44,7 +44,7 @@ pub(super) fn reading(path: &CsvPath, earlier: &[&CsvPath], options: &Options) -
 }
 
 /// The names that must stand for one column, each with whether its cell is read, and not just kept or dropped.
-fn unique_headers(path: &CsvPath) -> Vec<(String, bool)> {
+pub(super) fn unique_headers(path: &CsvPath) -> Vec<(String, bool)> {
     // Renaming columns by their places is how rules tell repeated names apart.
     let renames_by_place = |args: &[Expr]| args.len() != 2 || name_in(&args[0]).is_none();
     if path.expressions().filter_map(|expr| expr.call_of(&["rename"])).any(|(_, args)| renames_by_place(args)) {

@@ -11,7 +11,7 @@ use shardpath_vm::functions::{Example, Kinds};
 use shardpath_vm::kernels::cells::{has_cell, need_header};
 use shardpath_vm::kernels::values::{list_of, same_value};
 
-use super::headers::forget_findings;
+use super::headers::{check_repeats, forget_findings};
 use crate::csvpath::lower::{Call, Lowering};
 use crate::csvpath::registry::Takes;
 use crate::csvpath::syntax::{Expr, ExprKind};
@@ -159,6 +159,7 @@ forms! {
         let headers = cx.headers();
         let headers = cx.run(&headers_from_line::KERNEL, call.rows, &[headers]);
         cx.set_headers(call.rows, headers);
+        check_repeats(cx, call);
         forget_findings(cx, call);
         if let Some(label) = call.name.label() {
             let [count, lines] = ["count", "lines"].map(|part| Target::Fixed(cx.tables.named(&format!("{label}_{part}"))));

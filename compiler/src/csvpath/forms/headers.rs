@@ -6,12 +6,14 @@ use shardpath_vm::functions::headers::{
 };
 use shardpath_vm::functions::logic::is_empty;
 use shardpath_vm::functions::stacks::{item_at, unset};
+use shardpath_vm::functions::types::layout::is_unique_name;
 use shardpath_vm::functions::{Example, Kinds};
 use shardpath_vm::kernels::cells::CELL;
 use shardpath_vm::kernels::values::is_some;
 use shardpath_vm::{Target, VariableId};
 
 use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::reading::unique_headers;
 use crate::csvpath::registry::Takes;
 use crate::csvpath::syntax::Name;
 use crate::ir::Id;
@@ -98,6 +100,14 @@ forms! {
 fn findings_of(cx: &mut Lowering, check: &Name) -> [VariableId; 4] {
     let label = check.label().unwrap_or(&check.text);
     ["present", "unmatched", "misordered", "duplicated"].map(|finding| cx.tables.named(&format!("{label}_{finding}")))
+}
+
+/// Holds the headers that the call has read anew to what a run asks of a file's first: no name that is read repeats.
+pub(super) fn check_repeats(cx: &mut Lowering, call: Call) {
+    for (name, _) in unique_headers(cx.path).into_iter().filter(|&(_, is_read)| is_read) {
+        let operands = [cx.headers(), cx.ir.text(&name)];
+        cx.run(&is_unique_name::KERNEL, call.rows, &operands);
+    }
 }
 
 /// Drops what checks of the names have found, as the call makes it stale.

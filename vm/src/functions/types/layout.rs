@@ -74,6 +74,21 @@ fn find_from(headers: &Headers, name: &str, start: usize) -> Option<usize> {
     Some((start.max(first)..names.len()).find(|&index| names[index] == names[first]).unwrap_or(first))
 }
 
+/// What to say of a name that stands for several columns, if it does.
+pub fn repeated_name(headers: &Headers, name: &str) -> Option<String> {
+    /// How many indexes are listed between the first and the last.
+    const MOST_LISTED: usize = 10;
+    let spelling = &headers.names()[headers.find(name)?];
+    let indexes: Vec<usize> = (0..headers.names().len()).filter(|&index| headers.names()[index] == *spelling).collect();
+    let [first, others @ .., last] = &indexes[..] else { return None };
+    let others: String = others.iter().take(MOST_LISTED).map(|index| format!(", {index}")).collect();
+    Some(format!(
+        "the header {} stands at the indexes {first}{others} and {last}; \
+         the name finds only the first, so give the index that is meant, as in #{last}",
+        quoted(spelling)
+    ))
+}
+
 fn quoted(name: &str) -> String {
     Value::from(name).brief()
 }
@@ -82,6 +97,11 @@ kernel! {
     /// How many cells a line needs. It fails unless the headers are those of the layout.
     pub fn layout_width(headers: &Headers, layout: &Layout) -> Result<usize, Fault> {
         layout.width(headers).map_err(|problem| Fault::new("header", problem).in_short("headers do not fit the schema"))
+    }
+
+    /// Fails if the name stands for several columns.
+    pub fn is_unique_name(headers: &Headers, name: &'a str) -> Result<bool, Fault> {
+        repeated_name(headers, name).map_or(Ok(true), |message| Err(Fault::worded("repeated-header", message)))
     }
 
     /// The index so many columns after another.
