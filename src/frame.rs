@@ -50,6 +50,37 @@ impl Cells for Vec<String> {
     }
 }
 
+/// A column of another frame's batch.
+struct Borrowed {
+    batches: Arc<[Batch]>,
+    batch: usize,
+    column: usize,
+}
+
+impl Borrowed {
+    fn cells(&self) -> &dyn Cells {
+        &*self.batches[self.batch].columns[self.column]
+    }
+}
+
+#[warn(clippy::missing_trait_methods, reason = "each must be passed on")]
+impl Cells for Borrowed {
+    fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str {
+        self.cells().text(row, scratch)
+    }
+
+    fn read<'a>(
+        &'a self,
+        first: usize,
+        rows: &Mask,
+        trim: bool,
+        scratch: &'a Scratch,
+        lane: &mut [&'a str; BATCH_ROWS],
+    ) {
+        self.cells().read(first, rows, trim, scratch, lane);
+    }
+}
+
 impl Frame {
     /// A frame of these batches, in order. Without columns it has no lines.
     ///
@@ -60,6 +91,21 @@ impl Frame {
         let header = Batch { rows: 1, columns: names.iter().map(|name| Box::new(vec![name.clone()]) as _).collect() };
         let has_cells = |batch: &Batch| batch.rows > 0 && !batch.columns.is_empty();
         Self { batches: std::iter::once(header).chain(batches).filter(has_cells).collect(), names }
+    }
+
+    /// The same frame without so many of its last rows.
+    pub(crate) fn without_last(self, count: u64) -> Self {
+        let Self { names, batches } = self;
+        let rows: usize = batches.iter().skip(1).map(|batch| batch.rows).sum();
+        let mut left = rows.saturating_sub(count.try_into().unwrap_or(usize::MAX));
+        let kept = (1..batches.len()).map(|batch| {
+            let rows = batches[batch].rows.min(left);
+            left -= rows;
+            let borrow = |column| Box::new(Borrowed { batches: batches.clone(), batch, column }) as _;
+            Batch { rows, columns: (0..names.len()).map(borrow).collect() }
+        });
+        let kept = kept.collect();
+        Self::new(names, kept)
     }
 
     pub(crate) fn names(&self) -> &[String] {

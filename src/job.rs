@@ -64,8 +64,13 @@ impl<'r> Job<'r> {
         root.map_or_else(|| data.size(), |root| DataSet::from(vec![Data::Path(root.into())]).size())
     }
 
-    /// As [`run_all`], on the data that the job was made for.
+    /// As [`run_all`], on the data that the job was made for. Outputs whose names say another format than their
+    /// lines have are refused first.
     pub fn run(&self, data: DataSet, options: &RunOptions, outputs: &[&dyn Output]) -> Result<Totals, Error> {
+        let roots = self.rules.units().iter().filter_map(|unit| unit.root.clone().filter(|_| data.files.is_empty()));
+        for name in data.names().map(|(name, _)| name).chain(roots) {
+            self.lines.check_names(options.read.format_of(&name))?;
+        }
         run_all(self.rules, data, options, &[&[&self.lines as &dyn Output, &self.made], outputs].concat())
     }
 

@@ -167,6 +167,8 @@ impl Draft {
             runs: true,
             keeps_unmatched: false,
             quarantines: options.quarantine,
+            breadth_first: false,
+            tables: Vec::new(),
             rules,
             reading,
             program: program.into(),

@@ -14,6 +14,7 @@ mod plan;
 use std::sync::Arc;
 
 use shardpath_scalar::notation::Conventions;
+use shardpath_scalar::row::Kind;
 use shardpath_vm::{Program, Settings};
 
 use self::csvpath::group::{GroupOptions, GroupText};
@@ -85,6 +86,10 @@ pub struct Unit {
     pub keeps_unmatched: bool,
     /// Whether it was compiled for a [quarantine](Options::quarantine).
     pub quarantines: bool,
+    /// Whether it was compiled for a run in which each line passes through all csvpaths.
+    pub breadth_first: bool,
+    /// The tables that it writes.
+    pub tables: Vec<Table>,
     /// The places of its top-level rules.
     pub rules: Vec<Span>,
     /// What it asks of the way its data is read.
@@ -93,6 +98,17 @@ pub struct Unit {
     pub program: Arc<Program>,
     /// Its work that cannot run in parallel.
     pub ordered: Vec<Ordered>,
+}
+
+/// A table that rules write.
+#[derive(Debug, Clone)]
+pub struct Table {
+    /// Where the rules want it.
+    pub path: String,
+    /// The names of its columns.
+    pub columns: Vec<String>,
+    /// Their types.
+    pub kinds: Vec<Kind>,
 }
 
 /// What rules ask of the way their data is read.

@@ -3,6 +3,7 @@
 //! The validators are heavy dependencies, which a crate of their own keeps out of the engine's rebuilds. Nothing here
 //! reaches a network or reads an external entity, and a schema can draw only on files in its own folder.
 
+mod encoding;
 mod instance;
 pub mod json;
 mod jsonpath;
@@ -13,6 +14,7 @@ mod xpath;
 
 use std::fmt;
 
+pub use encoding::{declared_encoding, encoding_named};
 pub use jsonpath::JsonPath;
 pub use schema::{validate_json, validate_xml};
 use shardpath_scalar::pattern;

@@ -48,7 +48,7 @@ pub fn validate_json(document: &str, schema: &Path, limits: Limits) -> Result<()
 /// Checks an XML document against the XSD in a file.
 pub fn validate_xml(document: &str, schema: &Path, limits: Limits) -> Result<(), Error> {
     on_large_stack(|| {
-        let source = fs::read_to_string(schema).map_err(|error| unusable(schema, error))?;
+        let source = xml::read(schema).map_err(|error| unusable(schema, error))?;
         let tree = xml::parse(&source, limits.nesting).map_err(|error| unusable(schema, error))?;
         // The library itself keeps includes and imports within the folder of this path.
         let validator =

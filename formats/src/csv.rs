@@ -35,6 +35,23 @@ pub fn push_text(out: &mut Vec<u8>, text: &[u8]) {
     if !text.iter().fold(false, |special, byte| special | matches!(byte, b',' | b'"' | b'\n' | b'\r')) {
         return out.extend_from_slice(text);
     }
+    push_quoted(out, text);
+}
+
+/// Appends a cell that is held as text, in quotes also if it could pass for one that is held as a number.
+#[inline]
+pub fn push_text_cell(out: &mut Vec<u8>, text: &[u8]) {
+    if may_be_fraction(text) { push_quoted(out, text) } else { push_text(out, text) }
+}
+
+/// Whether text has digits and a point, and no letter but that of an exponent. A comma is quoted anyway.
+#[inline]
+pub fn may_be_fraction(text: &[u8]) -> bool {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() && !byte.eq_ignore_ascii_case(&b'e');
+    !text.iter().any(is_letter) && text.contains(&b'.') && text.iter().any(u8::is_ascii_digit)
+}
+
+fn push_quoted(out: &mut Vec<u8>, text: &[u8]) {
     out.push(b'"');
     for piece in text.split_inclusive(|&byte| byte == b'"') {
         out.extend_from_slice(piece);

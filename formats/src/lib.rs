@@ -1,5 +1,8 @@
 //! Reads xlsx workbooks and Parquet files as CSV text: UTF-8, with commas, double quotes and LF. Writes Parquet too.
 //!
+//! Text that could pass for a number with a point or a comma is in quotes, and a number never is. So a reader can tell
+//! `7.125` that someone typed from the number, which has no notation.
+//!
 //! These formats have heavy dependencies, which a crate of their own keeps out of the engine's rebuilds.
 
 mod csv;
@@ -12,7 +15,7 @@ use std::io::{self, ErrorKind, Read, Seek};
 
 pub use parquet::{ParquetWriter, parquet_as_csv, value};
 pub use stream::CsvStream;
-pub use xlsx::{SheetOptions, xlsx_as_csv};
+pub use xlsx::{Sheet, SheetOptions, xlsx_as_csv};
 
 /// Data that can be read in any order, as both formats need.
 pub trait Seekable: Read + Seek + Send {}

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use shardpath::Verdict;
-use shardpath::input::DataSet;
+use shardpath::input::{DataSet, Format};
+use shardpath::output::{check_name_for_lines, check_name_for_text};
 use shardpath::ranges::decode;
 
 use crate::faults::exception;
@@ -50,6 +51,13 @@ pub(crate) fn assets(rules: &shardpath::Rules) -> impl Iterator<Item = &str> {
 #[pyfunction]
 pub(crate) fn find_files(py: Python, path: PathBuf, rules: PathBuf) -> Vec<(String, Option<String>)> {
     py.detach(|| DataSet::find(&[path], Some(&rules)).names().collect())
+}
+
+/// Refuses a name that says another format than CSV, if it is for lines, or else than text.
+#[pyfunction]
+pub(crate) fn check_output_name(path: PathBuf, is_for_lines: bool) -> PyResult<()> {
+    let checked = if is_for_lines { check_name_for_lines(&path, Format::Csv) } else { check_name_for_text(&path) };
+    checked.map_err(exception)
 }
 
 /// For each of the verdicts, whether its program ran.

@@ -60,6 +60,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(cluster::publish, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_client::describe, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_client::find_files, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_client::check_output_name, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_client::programs_run, module)?)?;
     module.add_class::<cluster::Ranges>()?;
     module.add_class::<cluster_client::ClusterCommand>()?;

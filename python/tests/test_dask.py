@@ -235,3 +235,17 @@ def test_without_dask_the_command_says_what_to_install():
     done = subprocess.run([sys.executable, "-c", script, "validate", "r", "d", "--scheduler=x"], capture_output=True, text=True)
     assert done.returncode == 2
     assert "pip install 'shardpath[dask]'" in done.stderr
+
+
+def test_a_footer_is_dropped_from_the_last_range(client):
+    Path("footed.csv").write_text("id\n" + "".join(f"{id}\n" for id in range(9000)) + '"Total\nof all"\n"end\n\n')
+    Path("last.csvpath").write_text("~ use-skip-footer: 2 ~ $[1*][ integer(#id) last.nocontrib() -> @last = #id ]")
+    result = shardpath.dask.validate("last.csvpath", "footed.csv", client=client, blocksize=BLOCKSIZE).results[0]
+    assert (result.valid, result.scan_count, result.variables) == (True, 9000, {"last": "8999"})
+
+
+def test_a_name_that_says_another_format_is_refused(client):
+    with pytest.raises(shardpath.exceptions.OutputError, match="its name says Parquet"):
+        shardpath.dask.collect("tickets.csvpath", "tickets.csv", "out.parquet", client=client)
+    with pytest.raises(shardpath.exceptions.OutputError, match="its name says xz"):
+        shardpath.dask.validate("tickets.csvpath", "tickets.csv", report="report.json.xz", client=client)

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use clap::Args;
-use shardpath::input::Data;
-use shardpath::output::{Finished, OutputFile, printable};
+use shardpath::input::{Data, Format};
+use shardpath::output::{Finished, OutputFile, check_name_for_lines, printable};
 use shardpath::report::Collected;
 use shardpath::{CompileOptions, Error, Finding, Kind, Language, Output, Piece, RECORD_NUMBER, Rules, Step, Verdict};
 use shardpath_vm::Encoding;
@@ -44,6 +44,7 @@ impl CsvSanity {
     fn clean(self) -> Result<(), Error> {
         let options = CompileOptions { collect: true, ..CompileOptions::default() };
         let rules = Rules::from_file(&self.ruleset, Some(Language::CsvSanity), &options)?;
+        [&self.output, &self.error_output].into_iter().try_for_each(|path| check_name_for_lines(path, Format::Csv))?;
         let inputs = [&*self.input, &*self.ruleset];
         let (output, mut errors) =
             (OutputFile::create(&self.output, &inputs)?, OutputFile::create(&self.error_output, &inputs)?);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use shardpath::input::Data;
-use shardpath::output::{OutputFile, printable};
+use shardpath::output::{OutputFile, check_name_for_lines, printable};
 use shardpath::{Choice, Error, Language};
 
 use super::Status;
@@ -33,10 +33,11 @@ pub(super) struct Sample {
 
 impl Sample {
     pub(super) fn run(self) -> Result<Status, Error> {
+        let options = self.data_options.resolve();
+        check_name_for_lines(&self.output, options.read.format_of(&self.data.to_string_lossy()))?;
         let mut out = OutputFile::create(&self.output, &[&self.data])?;
         let choice = if self.random { Choice::Random { seed: self.seed } } else { Choice::First };
-        let sample =
-            shardpath::sample(Data::Path(self.data.clone()), self.lines, choice, &self.data_options.resolve())?;
+        let sample = shardpath::sample(Data::Path(self.data.clone()), self.lines, choice, &options)?;
         sample.write(&mut out)?;
         conclude(out, &self.data, sample.warning)
     }

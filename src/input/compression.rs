@@ -1,6 +1,9 @@
 //! Recognising and undoing gzip, zstd and bzip2.
 
-use std::io::{self, BufReader, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::mem;
+
+use flate2::bufread::GzDecoder;
 
 use super::refusal;
 use super::text::{Stream, Text};
@@ -35,7 +38,7 @@ impl Compression {
     fn decoder(self, packed: Stream) -> io::Result<Stream> {
         let packed = BufReader::with_capacity(BUFFER_SIZE, packed);
         let (format, decoder): (_, Stream) = match self {
-            Self::Gzip => ("gzip", Box::new(flate2::bufread::MultiGzDecoder::new(packed))),
+            Self::Gzip => ("gzip", Box::new(GzipMembers(GzDecoder::new(Box::new(packed))))),
             Self::Zstd => ("zstd", Box::new(zstd::Decoder::with_buffer(packed)?)),
             Self::Bzip2 => ("bzip2", Box::new(bzip2::bufread::MultiBzDecoder::new(packed))),
         };
@@ -54,6 +57,30 @@ pub fn unwrap(text: &mut Text) -> io::Result<bool> {
         layers += 1;
     }
     Ok(layers > 0)
+}
+
+/// The members of gzip data, without the zeros that tapes and block devices pad them with.
+struct GzipMembers(GzDecoder<Box<dyn BufRead + Send>>);
+
+impl Read for GzipMembers {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.0.read(buffer)?;
+            if length > 0 || buffer.is_empty() {
+                return Ok(length);
+            }
+            let packed = self.0.get_mut();
+            let rest = packed.fill_buf()?;
+            match rest.iter().take_while(|&&byte| byte == 0).count() {
+                0 if rest.is_empty() => return Ok(0),
+                0 => {
+                    let packed = mem::replace(packed, Box::new(io::empty()));
+                    self.0.reset(packed);
+                }
+                zeros => packed.consume(zeros),
+            }
+        }
+    }
 }
 
 /// A decoder whose errors name its format.

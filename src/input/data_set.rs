@@ -66,9 +66,9 @@ impl From<Vec<Data>> for DataSet {
 impl DataSet {
     /// The files that these paths stand for.
     ///
-    /// A folder gives all files in and below it, sorted by name, but for hidden ones and the `rules` file. A path with
-    /// `*`, `?` or `[` that names nothing is a pattern. One that gives no file, or cannot be listed, is refused in its
-    /// place when the set is run.
+    /// A folder gives all files in and below it, sorted by name, but for the `rules` file and names that start with
+    /// `.` or `_`. A path with `*`, `?` or `[` that names nothing is a pattern. One that gives no file, or cannot be
+    /// listed, is refused in its place when the set is run.
     pub fn find(paths: &[PathBuf], rules: Option<&Path>) -> Self {
         let mut set = Self::default();
         for path in paths {
@@ -173,7 +173,11 @@ impl Search {
     fn admits(&self, depth: usize, name: &OsStr) -> bool {
         match self.levels.get(depth - 1) {
             Some(level) => level.matches_with(&name.to_string_lossy(), AS_A_SHELL),
-            None => !name.as_encoded_bytes().starts_with(b"."),
+            // As Spark does, which leaves `_SUCCESS` and `_temporary` there, and may name a partition `_key=1`.
+            None => match name.as_encoded_bytes() {
+                [b'_', rest @ ..] => rest.contains(&b'='),
+                name => !name.starts_with(b"."),
+            },
         }
     }
 

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use shardpath_documents::{declared_encoding, encoding_named};
 
 use super::content::SAMPLE_SIZE;
 use super::refusal;
@@ -11,20 +12,8 @@ use super::text::{Stream, Text};
 
 const BUFFER_SIZE: usize = 64 << 10;
 
-/// The encoding with this label in the WHATWG Encoding Standard, or with this spelling of it in Python.
 pub fn by_name(name: &str) -> io::Result<&'static Encoding> {
-    let plain = name.to_ascii_lowercase().replace(['-', '_'], "");
-    let respelled = match plain.as_str() {
-        "utf8sig" => "utf-8",
-        "utf16" => "utf-16",
-        "utf16le" => "utf-16le",
-        "utf16be" => "utf-16be",
-        "macroman" => "macintosh",
-        plain => plain,
-    };
-    [name, &name.replace('_', "-"), respelled]
-        .into_iter()
-        .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
+    encoding_named(name)
         .ok_or_else(|| refusal(format!("--encoding {name:?} is not known; try utf-8, utf-16 or windows-1252")))
 }
 
@@ -35,7 +24,11 @@ pub fn decode(text: &mut Text, given: Option<&'static Encoding>) -> io::Result<(
         return Err(refusal("the text is in UTF-32, which cannot be read; save it as UTF-8"));
     }
     let (encoding, mark_length) = match (given, Encoding::for_bom(sample)) {
-        (None, marked) => marked.unwrap_or((UTF_8, 0)),
+        (None, Some(marked)) => marked,
+        (None, None) => {
+            let declared = declared_encoding(sample).map_err(|error| refusal(format!("{error}; give --encoding")))?;
+            (declared.unwrap_or(UTF_8), 0)
+        }
         // `utf-16` is a label of the little-endian form, but means either.
         (Some(given), Some((marked, length))) if given == marked || (given, marked) == (UTF_16LE, UTF_16BE) => {
             (marked, length)
@@ -43,7 +36,10 @@ pub fn decode(text: &mut Text, given: Option<&'static Encoding>) -> io::Result<(
         (Some(given), _) => (given, 0),
     };
     if is_binary(&sample[mark_length..], encoding) {
-        return Err(refusal(binary_message(sample)));
+        return Err(refusal(
+            "this is a binary file, not text, an xlsx workbook or Parquet (for UTF-16 without a byte order mark, give \
+             --encoding)",
+        ));
     }
     text.consume(mark_length);
     if encoding == UTF_8 {
@@ -61,15 +57,6 @@ pub fn is_binary(sample: &[u8], encoding: &'static Encoding) -> bool {
     let mut decoded = String::with_capacity(decoder.max_utf8_buffer_length(sample.len()).unwrap_or_default());
     let (_, _, malformed) = decoder.decode_to_string(sample, &mut decoded, false);
     malformed && decoded.contains('\0')
-}
-
-fn binary_message(sample: &[u8]) -> &'static str {
-    if sample.starts_with(b"\xd0\xcf\x11\xe0") {
-        "this is a binary Office file, such as an .xls or a password-protected workbook; save it as plain .xlsx or CSV"
-    } else {
-        "this is a binary file, not text, an xlsx workbook or Parquet (for UTF-16 without a byte order mark, give \
-         --encoding)"
-    }
 }
 
 /// A stream as UTF-8.

@@ -64,13 +64,10 @@ fn sep_line(start: &[u8]) -> Option<io::Result<u8>> {
 
 /// Drops the Ctrl-Z with which old programs end a file.
 pub fn drop_final_ctrl_z(text: &mut Text) -> io::Result<()> {
-    if text.trim_last(CTRL_Z) {
-        return Ok(());
-    }
-    let offset = text.offset;
-    text.filter(|stream| Ok(Box::new(WithoutFinalCtrlZ { stream, next: None })))?;
-    // All other bytes stay where they are.
-    text.offset = offset;
+    let Some(whole) = text.whole() else {
+        return text.cut_short(|stream| Box::new(WithoutFinalCtrlZ { stream, next: None }));
+    };
+    text.truncate(whole.strip_suffix(&[CTRL_Z]).unwrap_or(whole).len());
     Ok(())
 }
 

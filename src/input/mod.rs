@@ -9,6 +9,8 @@ mod data_set;
 mod delimiter;
 mod encoding;
 mod file;
+mod footer;
+mod foreign;
 mod head;
 mod lines;
 mod table;
@@ -28,6 +30,7 @@ pub(crate) use content::format_by_name;
 pub(crate) use data_set::DataFile;
 pub use data_set::DataSet;
 pub(crate) use file::{file_id, is_standard, split_sheet};
+pub(crate) use footer::Footer;
 use head::Head;
 pub(crate) use lines::CTRL_Z;
 use text::Text;
@@ -54,7 +57,7 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// How many lines of text, or rows of a sheet, to drop.
     pub skip_lines: u64,
-    /// How many lines that are not blank to drop at the end.
+    /// How many lines that are not blank, or rows of Parquet or a frame, to drop at the end.
     pub skip_footer: u64,
     /// The sheet of a workbook, unless the path names one.
     pub sheet: Option<String>,
@@ -93,6 +96,13 @@ impl Default for ReadOptions {
             digest: false,
             folder: PathBuf::new(),
         }
+    }
+}
+
+impl ReadOptions {
+    /// The format of text by this name.
+    pub fn format_of(&self, name: &str) -> Format {
+        self.format.unwrap_or_else(|| format_by_name(name))
     }
 }
 
@@ -302,22 +312,29 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
     let encoding = options.encoding.as_deref().map(encoding::by_name).transpose()?;
     let digest = options.digest.then(|| text.digest()).transpose()?;
     let compressed = compression::unwrap(&mut text)?;
-    let format = match (Content::of(text.peek(content::SAMPLE_SIZE)?), options.format) {
-        (Content::Zip, _) => Format::Xlsx,
-        (Content::Parquet, _) => Format::Parquet,
-        (Content::Other, given) => given.unwrap_or_else(|| format_by_name(name)),
+    if let Some(reason) = foreign::binary_refusal(text.peek(content::SAMPLE_SIZE)?) {
+        return Err(refusal(reason));
+    }
+    let format = match Content::of(text.peek(content::SAMPLE_SIZE)?) {
+        Content::Zip => Format::Xlsx,
+        Content::Parquet => Format::Parquet,
+        Content::Other => options.format_of(name),
     };
+    let mut chosen_sheet = None;
     if let Format::Xlsx | Format::Parquet = format {
-        text = table::as_csv(text, format, compressed, options)?;
+        (text, chosen_sheet) = table::as_csv(text, format, compressed, options)?;
     } else {
         encoding::decode(&mut text, encoding)?;
         lines::drop_final_ctrl_z(&mut text)?;
     }
 
     let Dialect { delimiter: comma, quote } = Dialect::default();
-    let (skipped_lines, head) = match format {
+    let (skipped_lines, mut head) = match format {
         Format::Csv => {
             let preamble = lines::skip_preamble(&mut text, options.skip_lines)?;
+            if let (None, Some(reason)) = (options.format, foreign::markup_refusal(text.peek(content::SAMPLE_SIZE)?)) {
+                return Err(refusal(reason));
+            }
             let delimiter = options.delimiter.map(Ok).or(preamble.delimiter).transpose()?;
             (preamble.lines, Head::of_records(&mut text, delimiter, options.quote.unwrap_or(quote), options)?)
         }
@@ -327,6 +344,15 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), quote, options)?),
         Format::Parquet | Format::Frame => (0, Head::of_records(&mut text, Some(comma), quote, options)?),
     };
+    // The reader of workbooks has dropped theirs.
+    if options.skip_footer > 0 && format != Format::Xlsx {
+        let Head { dialect, .. } = head;
+        Footer::new(options.skip_footer, format, dialect).drop_from(&mut text, options.max_record_size)?;
+        head.text = match format.is_table() {
+            true => Head::of_records(&mut text, Some(dialect.delimiter), dialect.quote, options)?.text,
+            false => Head::of_document(&mut text)?.text,
+        };
+    }
     Ok(Input {
         name: String::new(),
         format,
@@ -337,7 +363,7 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         source: text.into_source(&mut watch),
         dialect: head.dialect,
         delimiter_detected: head.delimiter_detected,
-        chosen_sheet: None,
+        chosen_sheet,
         line_end: head.line_end,
         skipped_lines,
         head: head.text,

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use shardpath_formats::{SheetOptions, parquet_as_csv, past_unpack_limit, xlsx_as_csv};
+use shardpath_formats::{Sheet, SheetOptions, parquet_as_csv, past_unpack_limit, xlsx_as_csv};
 use shardpath_vm::Encoding;
 
 use super::text::{Stream, Text};
@@ -10,20 +10,25 @@ use super::{FileWatch, Format, Input, ReadOptions, refusal};
 use crate::frame::Frame;
 use crate::source::{Dialect, Source};
 
-/// The CSV text of `data`, which is a workbook or else Parquet.
-pub fn as_csv(mut data: Text, format: Format, compressed: bool, options: &ReadOptions) -> io::Result<Text> {
-    let unpack_limit = options.unpack_limit;
+/// The CSV text of `data`, which is a workbook or else Parquet, and the [chosen sheet](Input::chosen_sheet).
+pub fn as_csv(
+    mut data: Text,
+    format: Format,
+    compressed: bool,
+    options: &ReadOptions,
+) -> io::Result<(Text, Option<String>)> {
+    let ReadOptions { skip_lines: skip_rows, skip_footer, unpack_limit, .. } = *options;
     if compressed {
         // These formats are read from the end, so all of it lands on disk first.
         data.filter(|stream| Ok(Box::new(Limited { stream, read: 0, limit: unpack_limit })))?;
     }
     let data = data.into_seekable()?;
-    let csv = if format == Format::Xlsx {
-        xlsx_as_csv(data, SheetOptions { sheet: options.sheet.clone(), skip_rows: options.skip_lines, unpack_limit })?
+    let Sheet { csv, chosen } = if format == Format::Xlsx {
+        xlsx_as_csv(data, SheetOptions { sheet: options.sheet.clone(), skip_rows, skip_footer, unpack_limit })?
     } else {
-        parquet_as_csv(data, options.threads)?
+        Sheet { csv: parquet_as_csv(data, options.threads)?, chosen: None }
     };
-    Ok(Text::stream(Box::new(csv)))
+    Ok((Text::stream(Box::new(csv)), chosen))
 }
 
 /// Its `head` is line 0 alone.
@@ -31,6 +36,7 @@ pub fn open_frame(frame: Frame, options: &ReadOptions) -> io::Result<Input> {
     if options.digest {
         return Err(refusal("the rules take the fingerprint of a file, and a data frame is none"));
     }
+    let frame = if options.skip_footer > 0 { frame.without_last(options.skip_footer) } else { frame };
     let (encoding, names, mut head) = (Encoding::default(), frame.names(), Vec::new());
     for (place, name) in names.iter().enumerate() {
         head.extend((place > 0).then_some(encoding.delimiter));

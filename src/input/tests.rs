@@ -28,7 +28,10 @@ fn text_of(source: Source) -> io::Result<String> {
     match source {
         Source::Mapped(map, range) => Ok(String::from_utf8_lossy(&map[range]).into()),
         Source::Memory(bytes) => Ok(String::from_utf8_lossy(&bytes).into()),
-        Source::Stream(stream) => io::read_to_string(stream),
+        Source::Stream(mut stream) => {
+            let mut bytes = Vec::new();
+            stream.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into())
+        }
         Source::Frame(_) => unreachable!("a frame has no text"),
     }
 }
@@ -276,4 +279,100 @@ fn the_head_is_whole_records() {
     };
     assert_eq!(limited(format!("a\nb\n{endless}")).unwrap().head, "a\nb\n");
     assert!(limited(format!("\"a\nb\n{endless}")).unwrap_err().contains("--max-record-size"));
+}
+
+fn without_footer(text: impl AsRef<[u8]>, lines: u64) -> Reading {
+    read_with(text, |options| options.skip_footer = lines).unwrap()
+}
+
+#[test]
+fn a_footer_is_the_last_lines_that_are_not_blank() {
+    for (kept, footer, lines) in [
+        ("a,b\n1,2\n", &b"Total,2"[..], 1),
+        ("a;b\r\n1;2\r\n\r\n", b"Total;2\r\n;\r\nend\r\n \r\n\"\";\"\"\r\n\x1a", 2),
+        ("a,b\r1,2\r", b"end\r", 1),
+        ("a,b\n1,2\n", b"\"Note:\n\nsay \"\"hi\"\"\",\"and\nmore\n\"\n", 1),
+        ("a,b\n1,\"x\ny\"\n", b"\"never closed\nend\n", 2),
+        ("a,b\n1,\"x\n\"\n", b"pipes of 5\"\n", 1),
+        ("a,b\n1,2\n", b"\"stray\n\"Total\",\"2\"\n", 2),
+        ("a,b\n1,\"open\n2,3\n", b"end\n", 1),
+        ("a,b\n1,2\n", b"Gr\xf6\xdfe\n", 1),
+        ("", b"a,b\n1,2\n", u64::MAX),
+    ] {
+        let reading = without_footer([kept.as_bytes(), footer].concat(), lines);
+        assert_eq!((&*reading.text, &*reading.head), (kept, kept), "{}", footer.escape_ascii());
+    }
+    let options = ReadOptions { skip_footer: 1, ..ReadOptions::default() };
+    assert_eq!(read_as("a.jsonl", "{\"a\": \"1\"}\n{\"n\": \"\"}\n{}\n", &options).unwrap().text, "{\"a\": \"1\"}\n");
+}
+
+#[test]
+fn a_footer_is_found_alike_in_long_streams_and_maps() {
+    let table = "1234567,\"some text\nthat fills the line\",89\n".repeat(60_000);
+    for (footer, lines) in [("\"a\nb\"\nend".to_owned(), 2), (",,\n".repeat(200_000), 0), (table.clone(), 60_000)] {
+        let text = format!("{table}end\n{footer}");
+        assert!(without_footer(&text, lines + 1).text == table, "{lines}");
+    }
+    assert!(without_footer(gzip(format!("{table}end").as_bytes()), 1).text == table);
+
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    writeln!(file, "{table}end").unwrap();
+    let options = ReadOptions { skip_footer: 1, max_record_size: 1000, ..ReadOptions::default() };
+    let input = open(Data::Path(file.path().into()), &options).unwrap();
+    assert!(matches!(input.source, Source::Mapped(_, range) if range == (0..table.len())));
+
+    let endless = Data::Reader { name: "pipe".into(), reader: Box::new(Cursor::new(table).chain(io::repeat(b'x'))) };
+    let message = text_of(open(endless, &options).unwrap().source).unwrap_err().to_string();
+    assert!(message.contains("--max-record-size"), "{message}");
+}
+
+#[test]
+fn zeros_may_pad_the_members_of_gzip() {
+    assert_eq!(read([gzip(b"a\n"), vec![0; 3], gzip(b"1\n"), vec![0; 200_000]].concat()).text, "a\n1\n");
+    assert_refused([gzip(b"a\n"), vec![0; 9], b"trailing rubbish".into()].concat(), "gzip data is corrupt");
+}
+
+#[test]
+fn what_is_known_to_be_no_table_is_named() {
+    let mut tar = [b"a.csv".as_slice(), &[0; 507], b"a,b\n1,2\n"].concat();
+    let sum = tar[..512].iter().map(|&byte| u32::from(byte)).sum::<u32>() + 8 * 32;
+    tar[148..156].copy_from_slice(format!("{sum:06o}\0 ").as_bytes());
+    assert_refused(&tar, "a tar archive; unpack it");
+    assert_refused(gzip(&tar), "a tar archive");
+    assert_refused("%PDF-1.4\n1 0 obj\n", "a PDF document");
+    assert_refused("SQLite format 3\0", "an SQLite database");
+    assert_refused(b"\xfd7zXZ\0\0", "compressed with xz");
+    assert_refused(b"GIF89a\x01\0\x01\0\x80", "a GIF image");
+    assert_refused("\n<!DOCTYPE html>\n<p>Sign in</p>", "an HTML page");
+    assert_eq!(read_with("<html>", |options| options.format = Some(Format::Csv)).unwrap().text, "<html>");
+    for text in ["ORCID,name\n", "RIFF,bars\n", "GIF89a\n"] {
+        assert_eq!(read(text).text, text);
+    }
+}
+
+#[test]
+fn the_code_pages_of_east_asia_are_encodings() {
+    for (name, bytes, text) in [
+        ("cp932", b"\x87\x40", "①"),
+        ("CP936", b"\xd6\xd0", "中"),
+        ("cp949", b"\x8c\x63", "똠"),
+        ("cp950", b"\xa4\xa4", "中"),
+    ] {
+        assert_eq!(read_with(bytes, |options| options.encoding = Some(name.into())).unwrap().text, text);
+    }
+}
+
+#[test]
+fn an_xml_declaration_names_the_encoding() {
+    let declaring = |name: &str| format!("<?xml version='1.0' encoding = '{name}'?><a>");
+    let read = |bytes: Vec<u8>, encoding: Option<&str>| {
+        let options = ReadOptions { encoding: encoding.map(String::from), ..ReadOptions::default() };
+        read_as("a.xml", bytes, &options).map(|reading| reading.text.chars().last().unwrap())
+    };
+    assert_eq!(read([declaring("ISO-8859-2").as_bytes(), b"\xb3"].concat(), None), Ok('ł'));
+    assert_eq!(read(utf16(&(declaring("UTF-16") + "ł"), u16::to_be_bytes), None), Ok('ł'));
+    assert_eq!(read((declaring("utf-16") + "ł").into(), None), Ok('ł'));
+    assert_eq!(read(format!("\u{feff}{}ł", declaring("latin1")).into(), None), Ok('ł'));
+    assert_eq!(read((declaring("klingon") + "ł").into(), Some("utf-8")), Ok('ł'));
+    assert!(read(declaring("klingon").into(), None).unwrap_err().contains("names the encoding \"klingon\""));
 }

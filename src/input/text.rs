@@ -76,20 +76,28 @@ impl Text {
         Ok(())
     }
 
-    /// Drops the last byte if it is `byte`. False for a stream, whose last byte is not known yet.
-    pub fn trim_last(&mut self, byte: u8) -> bool {
-        let length = usize::from(self.at_hand().last() == Some(&byte));
+    /// All that is left, unless this is a stream.
+    pub fn whole(&self) -> Option<&[u8]> {
+        (!matches!(self.store, Store::Streaming { .. })).then(|| self.at_hand())
+    }
+
+    /// Keeps so much of what [`Self::whole`] has shown.
+    pub fn truncate(&mut self, length: usize) {
         match &mut self.store {
-            Store::Memory(bytes) => bytes.truncate(bytes.len() - length),
-            Store::Mapped { end, .. } => *end -= length,
-            Store::Streaming { .. } => return false,
+            Store::Memory(bytes) | Store::Streaming { read: bytes, .. } => bytes.truncate(self.start + length),
+            Store::Mapped { end, .. } => *end = self.start + length,
         }
-        true
+    }
+
+    /// As [`Self::filter`], for one that only drops bytes at the end, so that all others stay where they are.
+    pub fn cut_short(&mut self, filter: impl FnOnce(Stream) -> Stream) -> io::Result<()> {
+        let offset = self.offset;
+        self.filter(|stream| Ok(filter(stream))).map(|()| self.offset = offset)
     }
 
     /// The length, unless this is a stream.
     pub fn size(&self) -> Option<u64> {
-        (!matches!(self.store, Store::Streaming { .. })).then(|| self.at_hand().len() as u64)
+        self.whole().map(|whole| whole.len() as u64)
     }
 
     /// The SHA-256 of the data, of which nothing has been dropped. A stream goes on from a spooled copy.

@@ -4,6 +4,7 @@ mod claims;
 mod compress;
 mod draft;
 mod folders;
+mod names;
 mod pages;
 mod printable;
 mod screen;
@@ -18,6 +19,8 @@ pub(crate) use claims::Claims;
 use compress::Encoder;
 pub(crate) use draft::Draft;
 pub use folders::NewFolders;
+pub(crate) use names::{COMPRESSED, check_name_for_copy, extension_among};
+pub use names::{check_name_for_lines, check_name_for_text};
 pub use printable::printable;
 
 use crate::input;
@@ -68,13 +71,19 @@ pub struct OutputFile {
 
 impl OutputFile {
     /// Starts writing `path`, which must be none of the `inputs`. `-` is standard output, or among the inputs standard
-    /// input. A name that ends in `.gz`, `.zst` or `.bz2` is compressed.
+    /// input. A name that ends in `.gz`, `.zst` or `.bz2` is compressed, and one that says a binary format is refused.
     pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self, OutputError> {
+        check_name_for_text(path)?;
         if !inputs.is_empty() {
             let mut claims = Claims::default();
             claims.add_inputs(inputs.iter().copied());
             claims.check(path)?;
         }
+        Self::create_in_named_format(path)
+    }
+
+    /// As [`create`](Self::create), for a caller that writes the format which the name says.
+    pub(crate) fn create_in_named_format(path: &Path) -> Result<Self, OutputError> {
         let opened = open(path).and_then(|(file, draft)| Ok((Encoder::for_name(path, file, draft.is_some())?, draft)));
         let (encoder, draft) = opened.map_err(|cause| OutputError::of(path, cause))?;
         Ok(Self { name: name_of(path), writer: BufWriter::with_capacity(BUFFER_SIZE, encoder), draft })

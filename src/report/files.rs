@@ -47,12 +47,13 @@ struct Maker {
 }
 
 impl Maker {
-    fn create(&mut self, path: &str) -> io::Result<OutputFile> {
+    /// Where a file goes, whose folder is then there.
+    fn place(&mut self, path: &str) -> io::Result<PathBuf> {
         // To the rules `-` is a name like any other.
         let path = if path == "-" { Path::new(".").join(&self.folder).join(path) } else { self.folder.join(path) };
         path.parent().map(|folder| self.new_folders.create(folder)).transpose()?;
         self.claims.check(&path)?;
-        Ok(OutputFile::create(&path, &[])?)
+        Ok(path)
     }
 }
 
@@ -99,7 +100,7 @@ impl Files {
         let mut wholes: Vec<(String, Stretch)> = concluded.into_iter().collect();
         wholes.sort_by(|(a, at_a), (b, at_b)| (at_a, a).cmp(&(at_b, b)));
         for (path, (offset, length)) in wholes {
-            let mut file = maker.create(&path)?;
+            let mut file = OutputFile::create(&maker.place(&path)?, &[])?;
             open.iter().try_for_each(|other| file.check_distinct(other))?;
             texts.seek(SeekFrom::Start(offset))?;
             io::copy(&mut (&mut texts).take(length), &mut file)?;
@@ -122,13 +123,14 @@ impl Output for Files {
                 pending.insert((unit, path.clone()), (texts.stream_position()?, text.len() as u64));
                 texts.write_all(text.as_bytes())
             }
-            Content::Rows { columns, cells } => {
+            Content::Rows { columns, kinds, cells } => {
                 let is_it = |(owner, name, table): &(usize, String, Table)| {
                     (*owner, name) == (unit, path) && !table.is_concluded
                 };
                 let place = tables.iter().position(is_it).unwrap_or(tables.len());
                 if place == tables.len() {
-                    let (writer, file) = (ParquetWriter::new(columns, cells)?, maker.create(path)?);
+                    let writer = ParquetWriter::new(columns, kinds)?;
+                    let file = OutputFile::create_in_named_format(&maker.place(path)?)?;
                     tables.push((unit, path.clone(), Table { writer, file, is_concluded: false }));
                 }
                 let (.., Table { writer, file, .. }) = &mut tables[place];

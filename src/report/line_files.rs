@@ -8,13 +8,14 @@ use std::sync::Mutex;
 
 use super::{lock, unlock};
 use crate::input::{DataFile, DataSet, Format, format_by_name, is_standard};
-use crate::output::{Claims, NewFolders, OutputFile, commit_all};
+use crate::output::{
+    COMPRESSED, Claims, NewFolders, OutputError, OutputFile, check_name_for_lines, check_name_for_text, commit_all,
+    extension_among,
+};
 use crate::{CompileOptions, Error, Output, Unit, Verdict};
 
 /// Names that tell of delimited text, and so suit the lines of their file.
 const DELIMITED: [&str; 6] = ["csv", "tsv", "psv", "tab", "txt", "dat"];
-/// The extensions that make an output compressed.
-const COMPRESSED: [&str; 3] = ["gz", "zst", "bz2"];
 
 /// Where the lines of a run go. `-` is standard output.
 ///
@@ -49,6 +50,8 @@ impl<'p> LinePaths<'p> {
 pub(crate) struct LineFiles {
     units: usize,
     is_many: bool,
+    /// The paths as they were given, each with whether it is one of the quarantine's.
+    given: Vec<(PathBuf, bool)>,
     /// For each input that is still to conclude: a pair for each program, and then that of the quarantine.
     inputs: Mutex<VecDeque<Vec<Pair>>>,
 }
@@ -77,6 +80,13 @@ impl LineFiles {
         folders: &mut NewFolders,
     ) -> Result<Self, Error> {
         let is_many = data.is_many();
+        let LinePaths { collected, unmatched, accepted, rejects } = paths;
+        let given = [collected, unmatched, accepted, rejects].into_iter().zip([false, false, true, true]);
+        let given = given.filter_map(|(path, quarantines)| Some((path?.to_owned(), quarantines))).collect();
+        // The format of the data is not known yet, and may suit a name that says one of text.
+        for path in paths.iter() {
+            check_name_for_text(path).or_else(|_| check_name_for_lines(path, Format::Csv))?;
+        }
         let mut planner = Planner { units, paths, claims, folders, sources: HashMap::new() };
         let mut inputs: VecDeque<Vec<Pair>> = match is_many {
             _ if paths.iter().next().is_none() => VecDeque::new(),
@@ -85,7 +95,15 @@ impl LineFiles {
         };
         let at_once = inputs.iter_mut().filter(|_| !is_many);
         at_once.flatten().flatten().flatten().try_for_each(|slot| slot.open().map(drop))?;
-        Ok(Self { units: units.len(), is_many, inputs: Mutex::new(inputs) })
+        Ok(Self { units: units.len(), is_many, given, inputs: Mutex::new(inputs) })
+    }
+
+    /// Fails if a name says another format than the lines of an `input` are written in.
+    pub(crate) fn check_names(&self, input: Format) -> Result<(), OutputError> {
+        self.given.iter().try_for_each(|(path, quarantines)| {
+            let is_copied = input == Format::Xml || input == Format::Jsonl && *quarantines;
+            check_name_for_lines(path, if is_copied { input } else { Format::Csv })
+        })
     }
 
     /// The files of a single input, which appear together with the run's reports.
@@ -204,16 +222,16 @@ impl Planner<'_> {
     }
 }
 
-/// The name for the lines of an input: its own, with `.csv` added unless it suits them.
+/// The name for the lines of an input: its own, with an extension added unless it suits them.
 fn name_for(input: &Path, keeps_jsonl: bool) -> PathBuf {
-    let is_among = |path: &Path, extensions: &[&str]| {
-        extensions.iter().any(|extension| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)))
-    };
-    let unpacked = if is_among(input, &COMPRESSED) { input.with_extension("") } else { input.to_owned() };
-    let is_jsonl = format_by_name(&input.to_string_lossy()) == Format::Jsonl;
+    let unpacked = extension_among(input, &COMPRESSED).map_or(input.to_owned(), |_| input.with_extension(""));
+    let lines = if keeps_jsonl { format_by_name(&input.to_string_lossy()) } else { Format::Csv };
     let mut name = if is_standard(input) { OsStr::new("stdin") } else { input.as_os_str() }.to_owned();
-    if !(is_among(&unpacked, &DELIMITED) || keeps_jsonl && is_jsonl) {
-        name.push(".csv");
+    match lines {
+        Format::Jsonl if check_name_for_lines(input, lines).is_ok() => {}
+        Format::Jsonl => name.push(".jsonl"),
+        _ if extension_among(&unpacked, &DELIMITED).is_some() => {}
+        _ => name.push(".csv"),
     }
     name.into()
 }

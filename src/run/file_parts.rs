@@ -1,9 +1,13 @@
 //! Gathers what a shard's events hand over for files.
 
 use std::collections::{BTreeMap, HashSet};
+use std::io;
 
-use shardpath_compiler::Unit;
+use shardpath_compiler::{Table, Unit};
+use shardpath_scalar::row::Kind;
 use shardpath_vm::{Event, SiteKind};
+
+use super::Output;
 
 /// A part of a file that the rules make.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,10 +28,12 @@ pub enum Content {
         /// The file that it was made from.
         source: String,
     },
-    /// The next rows of a table.
+    /// The next rows of a table. Every table ends with a part that has none.
     Rows {
         /// The names of the columns.
         columns: Vec<String>,
+        /// Their types.
+        kinds: Vec<Kind>,
         /// The rows, in the form of [`shardpath_scalar::row`].
         cells: String,
     },
@@ -45,14 +51,23 @@ pub(super) fn file_parts(events: &[Event], unit: &Unit) -> Vec<FilePart> {
     });
     let mut parts: Vec<FilePart> = last_wholes.collect();
     parts.reverse();
-    let mut tables = BTreeMap::new();
-    for event in of_kind(SiteKind::Table) {
-        let site = &sites[event.site];
-        tables.entry(&site.source).or_insert((site, String::new())).1.push_str(event.text);
-    }
-    parts.extend(tables.into_values().map(|(site, cells)| {
-        let columns = site.headers.iter().flatten().cloned().collect();
-        FilePart { path: site.source.clone(), content: Content::Rows { columns, cells } }
-    }));
+    let mut rows = BTreeMap::<&str, String>::new();
+    of_kind(SiteKind::Table).for_each(|event| rows.entry(&sites[event.site].source).or_default().push_str(event.text));
+    parts.extend(unit.tables.iter().filter_map(|table| Some(rows_of(table, rows.remove(&*table.path)?))));
     parts
+}
+
+/// Hands over every table once more, so that one without rows is made too.
+pub(super) fn end_tables(units: &[Unit], outputs: &[&dyn Output]) -> io::Result<()> {
+    for (place, unit) in units.iter().enumerate().filter(|(_, unit)| unit.runs) {
+        for part in unit.tables.iter().map(|table| rows_of(table, String::new())) {
+            outputs.iter().try_for_each(|output| output.write_file(place, &part))?;
+        }
+    }
+    Ok(())
+}
+
+fn rows_of(table: &Table, cells: String) -> FilePart {
+    let Table { path, columns, kinds } = table.clone();
+    FilePart { path, content: Content::Rows { columns, kinds, cells } }
 }

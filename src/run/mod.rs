@@ -22,6 +22,7 @@ mod shared;
 mod survey;
 mod turn;
 mod walk;
+mod ways;
 mod workers;
 
 use std::io;
@@ -48,7 +49,7 @@ use crate::{Error, Rules};
 /// How a run reads its data and shares out the work. How it is shared out never changes a result.
 #[derive(Debug, Clone)]
 pub struct RunOptions {
-    /// How the data is read. The rules' own delimiter and quote character come first.
+    /// How the data is read. What the rules say of that comes first.
     pub read: ReadOptions,
     /// Whether the data may lack headers that the rules read.
     pub allow_missing_headers: bool,
@@ -120,15 +121,10 @@ impl RunOptions {
 
     /// These options with what the `members`, which share a pass, ask of the way their data is read.
     fn for_pass(&self, units: &[Unit], members: &[usize]) -> Self {
-        let reading = &units[members[0]].reading;
         let read = ReadOptions {
-            delimiter: reading.delimiter.or(self.read.delimiter),
-            quote: reading.quote.or(self.read.quote),
-            usual_delimiters: reading.usual_delimiters,
-            mends_text: reading.mends_text,
             threads: self.threads(),
             digest: members.iter().any(|&unit| units[unit].program.needs_digest),
-            ..self.read.clone()
+            ..self.read.under(&units[members[0]].reading)
         };
         Self { read, ..self.clone() }
     }
@@ -152,23 +148,32 @@ pub fn run(
     let mut verdicts: Vec<Verdict> = units.iter().map(|unit| Verdict::new(unit, file_of(unit))).collect();
     let mut pending: Vec<usize> = (0..units.len()).filter(|&unit| units[unit].runs).collect();
     let mut data = data;
-    let way = |unit: usize| (file_of(&units[unit]), units[unit].reading.delimiter, units[unit].reading.quote);
-    let is_one_pass = || pending.first().is_some_and(|&first| pending.iter().all(|&unit| way(unit) == way(first)));
+    options.read.check_same_lines(units)?;
+    let share_pass = |one: usize, other: usize| {
+        file_of(&units[one]) == file_of(&units[other]) && options.read.difference(&units[one], &units[other]).is_none()
+    };
+    let is_one_pass = || pending.first().is_some_and(|&first| pending.iter().all(|&unit| share_pass(first, unit)));
     if units.iter().any(|unit| unit.quarantines) && !is_one_pass() {
         let need = "to accept and reject lines, a csvpath must run, and all must read one file in the same way";
         return Err(Error::Usage(need.into()));
     }
     while let Some(&first) = pending.first() {
-        let members: Vec<usize> = pending.extract_if(.., |&mut unit| way(unit) == way(first)).collect();
+        let members: Vec<usize> = pending.extract_if(.., |&mut unit| share_pass(first, unit)).collect();
         let file = file_of(&units[first])
             .ok_or_else(|| Error::Usage(format!("no data is given, and {} names no file", rules.name())))?;
         let this_data = match (pending.is_empty(), &data) {
             (_, None) => Data::Path(PathBuf::from(file)),
             (true, _) => data.take().expect("there is data"),
-            (false, Some(data)) => read_again(data)?,
+            (false, Some(data)) => {
+                let difference = options.read.difference(&units[first], &units[pending[0]]);
+                read_again(data, difference.unwrap_or_default())?
+            }
         };
         let options = &options.for_pass(units, &members);
         pass::run(units, &members, input::open(this_data, &options.read)?, options, outputs, &mut verdicts)?;
+    }
+    if !options.headers_only {
+        file_parts::end_tables(units, outputs)?;
     }
     results::settle_group(units, &mut verdicts);
     conclude(&verdicts, outputs)?;
@@ -180,14 +185,14 @@ fn conclude(verdicts: &[Verdict], outputs: &[&dyn Output]) -> io::Result<()> {
     verdicts.try_for_each(|(unit, verdict)| outputs.iter().try_for_each(|output| output.conclude(unit, verdict)))
 }
 
-/// The same data, for one of several passes.
-fn read_again(data: &Data) -> Result<Data, Error> {
+/// The same data, for one of several passes that have a `difference`.
+fn read_again(data: &Data, difference: &str) -> Result<Data, Error> {
     match data {
         Data::Path(path) if input::can_reread(path) => Ok(Data::Path(path.clone())),
         Data::Bytes { name, bytes } => Ok(Data::Bytes { name: name.clone(), bytes: bytes.clone() }),
         Data::Frame { name, frame } => Ok(Data::Frame { name: name.clone(), frame: frame.clone() }),
         _ => {
-            Err(Error::refusal(&data.name(), "csvpaths with different delimiters or quotes need a file, not a stream"))
+            Err(Error::refusal(&data.name(), format!("csvpaths with different {difference} need a file, not a stream")))
         }
     }
 }

@@ -28,8 +28,8 @@ impl Made {
     pub fn shown(self) -> Vec<String> {
         let text = |content| match content {
             Content::Whole { text, .. } => io::Result::Ok(text),
-            Content::Rows { columns, cells } => {
-                let (mut writer, mut file) = (ParquetWriter::new(&columns, &cells)?, Vec::new());
+            Content::Rows { columns, kinds, cells } => {
+                let (mut writer, mut file) = (ParquetWriter::new(&columns, &kinds)?, Vec::new());
                 writer.write(&cells, &mut file)?;
                 writer.finish(&mut file)?;
                 io::read_to_string(parquet_as_csv(Box::new(Cursor::new(file)), 1)?)

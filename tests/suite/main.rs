@@ -4,6 +4,7 @@ mod binary;
 mod cases;
 mod documents;
 mod examples;
+mod fields;
 mod generated;
 mod groups;
 mod harness;

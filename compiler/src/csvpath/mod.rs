@@ -23,7 +23,7 @@ use self::imports::Texts;
 use self::runs::Runs;
 use self::syntax::CsvPath;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::{Mistakes, Options, Ordered, Unit, plan};
+use crate::{FileSettings, Mistakes, Options, Ordered, Unit, plan};
 
 /// A csvpath that is chosen, with all that it imports.
 struct Member {
@@ -90,6 +90,7 @@ impl<'o> Group<'o> {
             path.modes.conventions = std::mem::take(&mut path.modes.conventions).or(&options.conventions);
             if options.group.reads_archive {
                 (path.modes.delimiter, path.modes.quote) = (Some(b','), Some(b'"'));
+                path.modes.file = FileSettings::default();
             }
             if let Err(found) = texts.splice(&mut path, chosen.place) {
                 mistakes.extend(found);
@@ -134,6 +135,8 @@ impl Member {
             runs: !path.modes.no_run,
             keeps_unmatched: path.modes.keep_unmatched,
             quarantines: options.quarantine,
+            breadth_first: options.group.breadth_first,
+            tables: forms::files::tables(path),
             rules: self.rules.clone(),
             reading: reading::reading(path, earlier, options),
             program,

@@ -195,9 +195,11 @@ impl Value for [u8] {
                 }
                 Some(())
             })?,
-            _ if notation == Notation::Csv && csv::is_bare_ascii(bytes) => out.extend_from_slice(bytes),
+            _ if notation == Notation::Csv && csv::is_bare_ascii(bytes) && !csv::may_be_fraction(bytes) => {
+                out.extend_from_slice(bytes)
+            }
             _ => match (str::from_utf8(bytes), notation) {
-                (Ok(_), Notation::Csv) => csv::push_text(out, bytes),
+                (Ok(_), Notation::Csv) => csv::push_text_cell(out, bytes),
                 (Ok(_), Notation::Bare) => out.extend_from_slice(bytes),
                 (Ok(text), Notation::Json) => push_json_string(out, text),
                 (Err(_), _) if matches!(meaning, Meaning::Text) => return None,

@@ -37,9 +37,9 @@ struct Held {
 }
 
 impl ParquetWriter {
-    /// Starts a table with columns of these names, and of the kinds that the first of the `rows` has.
-    pub fn new(names: &[String], rows: &str) -> io::Result<Self> {
-        let fields = names.iter().zip(row::cells(rows)).map(|(name, cell)| field(name, cell.kind).map(Arc::new));
+    /// Starts a table with columns of these names and kinds.
+    pub fn new(names: &[String], kinds: &[Kind]) -> io::Result<Self> {
+        let fields = names.iter().zip(kinds).map(|(name, &kind)| field(name, kind).map(Arc::new));
         let schema = Type::group_type_builder("schema").with_fields(fields.collect::<Result<_>>()?).build()?;
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         let file = SerializedFileWriter::new(Vec::new(), schema.into(), properties.into())?;
@@ -145,8 +145,10 @@ mod tests {
             Cell { kind: Kind::Text, number: Some(text.len() as i64), text: &text }.write(&mut rows);
             expected += &format!("{},{text}\n", whole.map(|whole| whole.to_string()).unwrap_or_default());
         }
-        let mut writer =
-            ParquetWriter { group_bytes: 150_000, ..ParquetWriter::new(&["n".into(), "t".into()], &rows).unwrap() };
+        let mut writer = ParquetWriter {
+            group_bytes: 150_000,
+            ..ParquetWriter::new(&["n".into(), "t".into()], &[Kind::Int, Kind::Text]).unwrap()
+        };
         let (mut file, mut read) = (Vec::new(), String::new());
         writer.write(&rows, &mut file).unwrap();
         assert!(!file.is_empty() && writer.held_bytes < 150_000);

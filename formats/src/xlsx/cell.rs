@@ -1,145 +1,146 @@
-//! The text of a cell, as the Python CsvPath library gives it.
+//! The text of a cell: its value as Excel shows it, but for grouping, currency signs, percentages and rounding.
+
+use std::io::Write;
 
 use calamine::{DataRef, Style};
+use jiff::civil::{DateTime, Time, date};
 
+use super::format::{Clock, Shown};
 use crate::csv::{self, SECONDS_A_DAY};
 
 /// Day 0 as days after 1970-01-01. It is 1899-12-30, since Excel counts a 29th of February in 1900.
 const EPOCH_1900: i64 = -25_569;
 const EPOCH_1904: i64 = -24_107;
+/// The days of 1900 that come before that 29th.
+const BEFORE_LEAP_DAY: std::ops::Range<f64> = 1.0..60.0;
 
 /// Excel's dates end with the year 9999.
 const MAX_DAYS: f64 = 2_958_466.0;
+const MILLIS_A_DAY: i64 = 1000 * SECONDS_A_DAY;
 
-/// What a number format shows of a count of days.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Shown {
-    Number,
-    Date,
-    Time,
-    DateAndTime,
-    /// Hours that may be more than a day's.
-    Elapsed,
-}
-
-impl Shown {
-    fn by_style(style: &Style) -> Self {
-        let Some(format) = &style.number_format else { return Self::Number };
-        match format.format_id {
-            // Built-in formats whose code depends on the locale: East Asian times and dates.
-            Some(32 | 33) => Self::Time,
-            Some(27..=36 | 50..=58) => Self::Date,
-            // The built-in stopwatch formats.
-            Some(45..=47) => Self::Number,
-            _ => Self::by_code(&format.format_code),
-        }
-    }
-
-    /// Goes by the letters of the code's first section that are not literal text. `m` is a month or a minute.
-    fn by_code(code: &str) -> Self {
-        let (mut date, mut time) = (false, false);
-        let mut letters = code.chars().map(|letter| letter.to_ascii_lowercase());
-        while let Some(letter) = letters.next() {
-            match letter {
-                ';' => break,
-                'y' | 'd' => date = true,
-                'h' | 's' => time = true,
-                '\\' | '_' | '*' => _ = letters.next(),
-                '"' => _ = letters.find(|&letter| letter == '"'),
-                '[' => {
-                    let inside: String = letters.by_ref().take_while(|&letter| letter != ']').collect();
-                    if matches!(inside.as_str(), "h" | "hh" | "m" | "mm" | "s" | "ss") {
-                        return Self::Elapsed;
-                    }
-                }
-                _ => {}
-            }
-        }
-        match (date, time) {
-            (true, true) => Self::DateAndTime,
-            (true, false) => Self::Date,
-            (false, true) => Self::Time,
-            (false, false) => Self::Number,
-        }
-    }
-}
+/// Excel shows no more, and those after them are the noise of binary fractions.
+const SIGNIFICANT_DIGITS: usize = 15;
 
 /// Writes the cells of one workbook.
 pub struct CellWriter {
     by_style: Vec<Shown>,
-    epoch: i64,
+    from_1904: bool,
 }
 
 impl CellWriter {
     pub fn new(styles: &[Style], from_1904: bool) -> Self {
-        let epoch = if from_1904 { EPOCH_1904 } else { EPOCH_1900 };
-        Self { by_style: styles.iter().map(Shown::by_style).collect(), epoch }
+        Self { by_style: styles.iter().map(Shown::by_style).collect(), from_1904 }
     }
 
     pub fn push(&self, out: &mut Vec<u8>, value: &DataRef, style: usize) {
+        let shown = self.by_style.get(style).unwrap_or(&Shown::Number);
         match value {
             DataRef::Empty => {}
-            DataRef::Int(number) => csv::push_integer(out, *number),
-            DataRef::Float(number) => push_number(out, *number),
+            DataRef::Int(number) => self.push_value(out, *number as f64, shown),
+            DataRef::Float(number) => self.push_value(out, *number, shown),
+            DataRef::DateTime(days) => self.push_value(out, days.as_f64(), shown),
             DataRef::Bool(truth) => out.extend_from_slice(if *truth { b"True" } else { b"False" }),
-            DataRef::SharedString(text) => csv::push_text(out, text.as_bytes()),
+            DataRef::SharedString(text) => csv::push_text_cell(out, text.as_bytes()),
+            DataRef::DateTimeIso(text) if push_iso(out, text, shown).is_some() => {}
             DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-                csv::push_text(out, text.as_bytes());
+                csv::push_text_cell(out, text.as_bytes());
             }
             DataRef::Error(error) => csv::push_text(out, error.to_string().as_bytes()),
-            DataRef::DateTime(days) => {
-                let shown = self.by_style.get(style).copied().unwrap_or(Shown::Number);
-                if self.push_days(out, days.as_f64(), shown).is_none() {
-                    push_number(out, days.as_f64());
-                }
-            }
         }
     }
 
-    /// None, with nothing written, if the days are to stay a number.
-    fn push_days(&self, out: &mut Vec<u8>, days: f64, shown: Shown) -> Option<()> {
-        let seconds = (days.abs() < MAX_DAYS).then(|| (days * SECONDS_A_DAY as f64).round() as i64)?;
-        let time_of_day = seconds.rem_euclid(SECONDS_A_DAY).unsigned_abs();
-        match shown {
-            Shown::Number => return None,
-            Shown::Date => csv::push_date(out, self.epoch + days.floor() as i64, b'/'),
-            Shown::Time => csv::push_clock(out, time_of_day),
-            Shown::Elapsed => csv::push_clock(out, seconds.try_into().ok()?),
-            Shown::DateAndTime => {
-                csv::push_date(out, self.epoch + seconds.div_euclid(SECONDS_A_DAY), b'/');
-                out.push(b' ');
-                csv::push_clock(out, time_of_day);
+    fn push_value(&self, out: &mut Vec<u8>, number: f64, shown: &Shown) {
+        let millis = (number * MILLIS_A_DAY as f64).round() as i64;
+        match *shown {
+            Shown::Digits(ref zeros) => push_digits(out, significant(number), zeros),
+            Shown::Elapsed(clock) if number.abs() < MAX_DAYS => {
+                out.extend((millis < 0).then_some(b'-'));
+                push_clock(out, rounded(millis.abs(), clock), clock);
             }
+            Shown::Date | Shown::Time(_) | Shown::DateAndTime(_) if number.abs() < MAX_DAYS => {
+                let epoch =
+                    if self.from_1904 { EPOCH_1904 } else { EPOCH_1900 + i64::from(BEFORE_LEAP_DAY.contains(&number)) };
+                push_moment(out, epoch * MILLIS_A_DAY + millis, shown);
+            }
+            _ => push_number(out, significant(number)),
         }
-        Some(())
     }
+}
+
+/// None, with nothing written, if the text is no date or time of ISO 8601.
+fn push_iso(out: &mut Vec<u8>, text: &str, shown: &Shown) -> Option<()> {
+    let (text, epoch) = (text.trim().trim_end_matches('Z'), date(1970, 1, 1));
+    let dated = text.parse::<DateTime>().ok();
+    let moment = dated.or_else(|| Some(epoch.to_datetime(text.parse::<Time>().ok()?)))?;
+    let micros = moment.duration_since(epoch.into()).as_micros();
+    let millis = i64::try_from((micros + 500).div_euclid(1000)).ok()?;
+    let own_clock = if millis % 1000 == 0 { Clock::Seconds } else { Clock::Milliseconds };
+    let shown = match *shown {
+        Shown::Date | Shown::DateAndTime(_) if dated.is_some() => shown,
+        Shown::Time(clock) | Shown::DateAndTime(clock) | Shown::Elapsed(clock) => &Shown::Time(clock),
+        _ if dated.is_none() => &Shown::Time(own_clock),
+        _ if text.contains(':') => &Shown::DateAndTime(own_clock),
+        _ => &Shown::Date,
+    };
+    push_moment(out, millis, shown);
+    Some(())
+}
+
+/// Appends what is shown of the moment so many milliseconds after 1970.
+fn push_moment(out: &mut Vec<u8>, millis: i64, shown: &Shown) {
+    let (Shown::Time(clock) | Shown::DateAndTime(clock)) = *shown else {
+        return csv::push_date(out, millis.div_euclid(MILLIS_A_DAY), b'/');
+    };
+    let millis = rounded(millis, clock);
+    if let Shown::DateAndTime(_) = shown {
+        csv::push_date(out, millis.div_euclid(MILLIS_A_DAY), b'/');
+        out.push(b' ');
+    }
+    push_clock(out, millis.rem_euclid(MILLIS_A_DAY), clock);
+}
+
+fn rounded(millis: i64, clock: Clock) -> i64 {
+    if clock == Clock::Seconds { (millis + 500).div_euclid(1000) * 1000 } else { millis }
+}
+
+fn push_clock(out: &mut Vec<u8>, millis: i64, clock: Clock) {
+    csv::push_clock(out, millis.unsigned_abs() / 1000);
+    if clock == Clock::Milliseconds {
+        out.push(b'.');
+        csv::push_digits::<3>(out, (millis % 1000) as u32);
+    }
+}
+
+/// The number without the digits that Excel never shows.
+fn significant(number: f64) -> f64 {
+    // Most numbers are short, and a product with few digits that gives the number back proves that.
+    let scaled = (number * 1e4).round();
+    if scaled.abs() < 1e15 && scaled / 1e4 == number {
+        return number;
+    }
+    let shortened = format!("{number:.*e}", SIGNIFICANT_DIGITS - 1).parse();
+    shortened.ok().filter(|shortened: &f64| shortened.is_finite()).unwrap_or(number)
 }
 
 /// A workbook has only floats; whole ones are integers for as long as a float would have no exponent.
 fn push_number(out: &mut Vec<u8>, number: f64) {
     if number.fract() == 0.0 && number.abs() < 1e16 {
-        csv::push_integer(out, number as i64);
+        // Past 2^53, only the shortest digits end in the zero that Excel shows.
+        if number.abs() < 1e15 { csv::push_integer(out, number as i64) } else { _ = write!(out, "{number}") }
     } else {
         csv::push_float(out, number);
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn literal_text_in_a_format_shows_nothing() {
-        for (code, shown) in [
-            ("DD.MM.YYYY", Shown::Date),
-            ("[$-F800]dddd", Shown::Date),
-            (r#"yyyy "hours" \s_h;hh"#, Shown::Date),
-            ("[Red]h:mm AM/PM", Shown::Time),
-            ("d mmm h:mm", Shown::DateAndTime),
-            ("[h]:mm", Shown::Elapsed),
-            (r#"0.0 "days""#, Shown::Number),
-        ] {
-            assert_eq!(Shown::by_code(code), shown, "{code}");
-        }
+/// Fills the `zeros` of a code with the digits before the point. Those that are too many stand in front.
+fn push_digits(out: &mut Vec<u8>, number: f64, zeros: &str) {
+    if zeros.len() == 1 && number.abs() < 1e15 || !number.is_finite() {
+        return push_number(out, number);
     }
+    let text = number.abs().to_string();
+    let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+    let (mut digits, mut code) = (whole.bytes(), zeros.as_bytes().to_vec());
+    let places = code.iter_mut().rev().filter(|place| **place == b'0');
+    places.zip(digits.by_ref().rev()).for_each(|(place, digit)| *place = digit);
+    out.extend((number < 0.0).then_some(b'-').into_iter().chain(digits).chain(code).chain(fraction.bytes()));
 }

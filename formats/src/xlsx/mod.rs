@@ -1,108 +1,175 @@
 //! One sheet of an Excel workbook.
 
+mod archive;
 mod cell;
+mod format;
 mod rows;
 #[cfg(test)]
 mod tests;
 
 use std::fmt::Display;
 use std::io::{self, BufReader};
-use std::{panic, thread};
+use std::thread;
 
-use calamine::{DataRef, Reader, SheetType, Xlsx};
-use zip::ZipArchive;
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use shardpath_scalar::text::strip;
 
 use crate::shared::SharedData;
-use crate::{CsvStream, Seekable, past_unpack_limit, refusal};
+use crate::{CsvStream, Seekable, refusal};
 use cell::CellWriter;
 use rows::Rows;
 
 /// How many chunks of text may wait to be read.
 const LEAD: usize = 4;
 
-type Data = BufReader<SharedData>;
+type Workbook = Xlsx<BufReader<SharedData>>;
 
 /// What to read of a workbook.
 pub struct SheetOptions {
-    /// The sheet's name; None for the first.
+    /// The sheet's name; None for the first that is visible.
     pub sheet: Option<String>,
     /// How many rows to drop from the top.
     pub skip_rows: u64,
+    /// How many rows that are not blank to drop from the bottom.
+    pub skip_footer: u64,
     /// The most bytes that the workbook's parts, or the sheet's text, may come to.
     pub unpack_limit: u64,
 }
 
-/// A sheet from cell A1 to the last row and the last column that hold a value.
-pub fn xlsx_as_csv(data: Box<dyn Seekable>, options: SheetOptions) -> io::Result<CsvStream> {
+/// A sheet that has been read.
+pub struct Sheet {
+    /// Its text, from cell A1 to the last row and the last column that hold a value.
+    pub csv: CsvStream,
+    /// Its name, if none was asked for and other sheets hold data too.
+    pub chosen: Option<String>,
+}
+
+/// Reads a sheet. No row leaves before the workbook's checksums are known to be right.
+pub fn xlsx_as_csv(data: Box<dyn Seekable>, options: SheetOptions) -> io::Result<Sheet> {
     let data = SharedData::new(data)?;
-    let archive = open_archive(BufReader::new(data.clone()), options.unpack_limit)?;
-    let mut stream = CsvStream::new("xlsx");
-    stream.add_lane(LEAD, move |sink| {
-        // No row leaves before the checksums are known to be right.
-        let rows = thread::scope(|scope| {
-            let checker = thread::Builder::new().spawn_scoped(scope, || check_sums(archive))?;
-            let rows = read_rows(BufReader::new(data), &options);
-            checker.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).and(rows)
-        });
-        rows?.write_padded(sink)
+    let archive = archive::open(data.clone(), options.unpack_limit)?;
+    let (rows, chosen) = thread::scope(|scope| {
+        let checker = thread::Builder::new().spawn_scoped(scope, || archive::check(archive))?;
+        let reader = thread::Builder::new().spawn_scoped(scope, || {
+            let read = Reading::of(data, &options);
+            let has_formulas = joined(checker)?;
+            read?.finish(has_formulas, &options)
+        })?;
+        joined(reader)
     })?;
-    Ok(stream)
+    let mut csv = CsvStream::new("xlsx");
+    csv.add_lane(LEAD, move |sink| rows.write_padded(sink))?;
+    Ok(Sheet { csv, chosen })
 }
 
-fn open_archive(data: Data, limit: u64) -> io::Result<ZipArchive<Data>> {
-    let mut archive = ZipArchive::new(data).map_err(corrupt)?;
-    if archive.index_for_name("[Content_Types].xml").is_none() {
-        return Err(refusal("this is a binary zip archive, but no xlsx workbook; unpack it first".into()));
-    }
-    // The zip reader holds each part to the size that it declares.
-    let mut unpacked = 0u64;
-    for index in 0..archive.len() {
-        unpacked = unpacked.saturating_add(archive.by_index_raw(index).map_err(corrupt)?.size());
-    }
-    if unpacked > limit {
-        return Err(past_unpack_limit(limit));
-    }
-    Ok(archive)
+/// A decoder may panic on corrupt data.
+fn joined<T>(thread: thread::ScopedJoinHandle<io::Result<T>>) -> io::Result<T> {
+    thread.join().unwrap_or_else(|_| Err(refusal("the xlsx data could not be decoded".into())))
 }
 
-/// A part's checksum is compared at its last byte, which the XML reader stops short of.
-fn check_sums(mut archive: ZipArchive<Data>) -> io::Result<()> {
-    for index in 0..archive.len() {
-        io::copy(&mut archive.by_index(index).map_err(corrupt)?, &mut io::sink()).map_err(corrupt)?;
-    }
-    Ok(())
+/// A sheet whose values have been read.
+struct Reading {
+    workbook: Workbook,
+    sheet: String,
+    rows: Rows,
+    /// The place of the last cell without a value, which may be a formula.
+    last_empty: Option<(u32, u32)>,
 }
 
-fn read_rows(data: Data, options: &SheetOptions) -> io::Result<Rows> {
-    let mut workbook = Xlsx::new(data).map_err(corrupt)?;
-    let sheet = choose_sheet(&workbook, options.sheet.as_deref())?;
-    let from_1904 = workbook.has_1904_epoch();
-    let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(corrupt)?;
-    let writer = CellWriter::new(cells.styles(), from_1904);
-    let mut rows = Rows::new(options.unpack_limit);
-    while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(corrupt)? {
-        let (row, column) = cell.get_position();
-        if let Some(row) = u64::from(row).checked_sub(options.skip_rows)
-            && !matches!(cell.get_value(), DataRef::Empty)
-        {
-            writer.push(rows.start_cell(row, column.into())?, cell.get_value(), style);
+impl Reading {
+    fn of(data: SharedData, options: &SheetOptions) -> io::Result<Self> {
+        let mut workbook = Xlsx::new(BufReader::new(data)).map_err(corrupt)?;
+        let sheet = choose_sheet(&workbook, options.sheet.as_deref())?;
+        let from_1904 = workbook.has_1904_epoch();
+        let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(corrupt)?;
+        let writer = CellWriter::new(cells.styles(), from_1904);
+        let (mut rows, mut last_empty) = (Rows::new(options.unpack_limit, options.skip_footer), None);
+        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(corrupt)? {
+            let (row, column) = cell.get_position();
+            match (u64::from(row).checked_sub(options.skip_rows), cell.get_value()) {
+                (None, _) => {}
+                (_, DataRef::Empty) => last_empty = Some((row, column)),
+                (Some(row), value) => writer.push(rows.start_cell(row, column.into(), is_blank(value))?, value, style),
+            }
         }
+        drop(cells);
+        Ok(Self { workbook, sheet, rows, last_empty })
     }
-    Ok(rows)
+
+    /// Gives the rows, and the name of the sheet if it was one of several to choose from.
+    fn finish(mut self, has_formulas: bool, options: &SheetOptions) -> io::Result<(Rows, Option<String>)> {
+        if let Some(last_empty) = self.last_empty.filter(|_| has_formulas) {
+            self.check_formulas(last_empty, options.skip_rows)?;
+        }
+        let others: Vec<String> = worksheets(&self.workbook).map(|sheet| sheet.name.clone()).collect();
+        let mut others = others.iter().filter(|name| options.sheet.is_none() && **name != self.sheet);
+        let is_one_of_several = others.any(|name| holds_data(&mut self.workbook, name));
+        Ok((self.rows, is_one_of_several.then_some(self.sheet)))
+    }
+
+    /// Refuses a formula without a result, unless its row is dropped. The library tells either a cell's style or its
+    /// formula, so this reads the sheet again.
+    fn check_formulas(&mut self, last_empty: (u32, u32), skip_rows: u64) -> io::Result<()> {
+        let mut cells = self.workbook.worksheet_cells_reader(&self.sheet).map_err(corrupt)?;
+        let mut first = None;
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(corrupt)?
+            && cell.pos <= last_empty
+        {
+            if let Some(row) = u64::from(cell.pos.0).checked_sub(skip_rows)
+                && cell.formula.is_some()
+                && cell.value == DataRef::Empty
+            {
+                self.rows.note_filled(row);
+                first.get_or_insert((row, cell.pos));
+            }
+        }
+        let Some((_, place)) = first.filter(|&(row, _)| row < self.rows.footer_start()) else { return Ok(()) };
+        Err(refusal(format!(
+            "the formula in cell {} of the sheet {:?} has no stored result; open the workbook in Excel or LibreOffice, \
+             and save it",
+            address(place),
+            self.sheet
+        )))
+    }
 }
 
-fn choose_sheet(workbook: &Xlsx<Data>, wanted: Option<&str>) -> io::Result<String> {
-    let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-    let names: Vec<&str> = sheets.map(|sheet| sheet.name.as_str()).collect();
-    let found = match wanted {
-        None => names.first().ok_or_else(|| "this binary file holds no xlsx worksheet".into()),
-        // Excel allows no two names that differ only by letter case.
-        Some(wanted) => names
-            .iter()
-            .find(|name| name.to_lowercase() == wanted.to_lowercase())
-            .ok_or_else(|| format!("the workbook has no sheet {wanted:?}; its sheets are {names:?}")),
+fn is_blank(value: &DataRef) -> bool {
+    match value {
+        DataRef::SharedString(text) => strip(text).is_empty(),
+        DataRef::String(text) => strip(text).is_empty(),
+        other => matches!(other, DataRef::Empty),
+    }
+}
+
+/// A row and a column from 0, as `B2`.
+fn address((row, column): (u32, u32)) -> String {
+    let numbers = std::iter::successors(Some(column), |number| (number / 26).checked_sub(1));
+    let letters: Vec<char> = numbers.map(|number| char::from(b'A' + (number % 26) as u8)).collect();
+    format!("{}{}", String::from_iter(letters.iter().rev()), u64::from(row) + 1)
+}
+
+fn worksheets(workbook: &Workbook) -> impl Iterator<Item = &calamine::Sheet> {
+    workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet)
+}
+
+/// A sheet that cannot be read holds none, and is no reason to refuse another.
+fn holds_data(workbook: &mut Workbook, sheet: &str) -> bool {
+    let Ok(mut cells) = workbook.worksheet_cells_reader(sheet) else { return false };
+    std::iter::from_fn(|| cells.next_cell().ok().flatten()).any(|cell| !is_blank(cell.get_value()))
+}
+
+fn choose_sheet(workbook: &Workbook, wanted: Option<&str>) -> io::Result<String> {
+    let names: Vec<&str> = worksheets(workbook).map(|sheet| sheet.name.as_str()).collect();
+    let Some(wanted) = wanted else {
+        let visible = worksheets(workbook).find(|sheet| sheet.visible == SheetVisible::Visible);
+        let first = visible.map(|sheet| sheet.name.as_str()).or(names.first().copied());
+        return first.map(str::to_owned).ok_or_else(|| refusal("this binary file holds no xlsx worksheet".into()));
     };
-    found.map(|&name| name.into()).map_err(refusal)
+    // Excel allows no two names that differ only by letter case. A field of the rules loses the spaces around a name.
+    let find = |plain: fn(&str) -> String| names.iter().find(|name| plain(name) == plain(wanted));
+    let found = find(str::to_lowercase).or_else(|| find(|name| name.trim_matches(['"', '\'']).trim().to_lowercase()));
+    let missing = || refusal(format!("the workbook has no sheet {wanted:?}; its sheets are {names:?}"));
+    found.map(|&name| name.into()).ok_or_else(missing)
 }
 
 fn corrupt(cause: impl Display) -> io::Error {

@@ -18,17 +18,25 @@ fn archive(parts: &[(&str, String)]) -> Vec<u8> {
 
 /// The sheet `First` holds `rows`. Styles 1 to 4 are a date, a time, both, and elapsed time.
 fn workbook(rows: &str, from_1904: bool) -> Vec<u8> {
+    workbook_of(rows, from_1904, "visible", r#"<row><c r="A2"><v>2</v></c></row>"#)
+}
+
+/// Styles 5 to 9 are five zeros, a mask, a time with milliseconds, a built-in id with a code of its own, and a Thai date.
+fn workbook_of(rows: &str, from_1904: bool, state: &str, second_rows: &str) -> Vec<u8> {
     let relation =
         |id, kind, target| format!(r#"<Relationship Id="{id}" Type="{RELATIONS}/{kind}" Target="{target}"/>"#);
     let relations = |inside: String| format!("<Relationships>{inside}</Relationships>");
     let sheet = |rows| format!(r#"<worksheet><dimension ref="A1:Z99"/><sheetData>{rows}</sheetData></worksheet>"#);
     let book = format!(
-        r#"<workbook xmlns:r="{RELATIONS}"><workbookPr date1904="{}"/><sheets><sheet name="First" r:id="a"/>
-           <sheet name="Second" r:id="b"/></sheets></workbook>"#,
+        r#"<workbook xmlns:r="{RELATIONS}"><workbookPr date1904="{}"/><sheets><sheet name="First" state="{state}" r:id="a"/>
+           <sheet name="Second " r:id="b"/></sheets></workbook>"#,
         u8::from(from_1904)
     );
-    let styles = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/></numFmts><cellXfs>
+    let styles = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/>
+        <numFmt numFmtId="165" formatCode="00000"/><numFmt numFmtId="166" formatCode="000\-00\-0000"/>
+        <numFmt numFmtId="167" formatCode="hh:mm:ss.000"/><numFmt numFmtId="30" formatCode="h:mm"/></numFmts><cellXfs>
         <xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="20"/><xf numFmtId="22"/><xf numFmtId="164"/>
+        <xf numFmtId="165"/><xf numFmtId="166"/><xf numFmtId="167"/><xf numFmtId="30"/><xf numFmtId="71"/>
         </cellXfs></styleSheet>"#;
     let sheets = relation("a", "worksheet", "worksheets/a.xml") + &relation("b", "worksheet", "worksheets/b.xml");
     archive(&[
@@ -39,14 +47,16 @@ fn workbook(rows: &str, from_1904: bool) -> Vec<u8> {
         ("xl/styles.xml", styles.into()),
         ("xl/sharedStrings.xml", "<sst><si><t>5\" pipe, bent</t></si></sst>".into()),
         ("xl/worksheets/a.xml", sheet(rows)),
-        ("xl/worksheets/b.xml", sheet(r#"<row><c r="A2"><v>2</v></c></row>"#)),
+        ("xl/worksheets/b.xml", sheet(second_rows)),
     ])
 }
 
 fn read(bytes: Vec<u8>, change: impl FnOnce(&mut SheetOptions)) -> Result<String, String> {
-    let mut options = SheetOptions { sheet: None, skip_rows: 0, unpack_limit: 1 << 20 };
+    let mut options = SheetOptions { sheet: None, skip_rows: 0, skip_footer: 0, unpack_limit: 1 << 20 };
     change(&mut options);
-    xlsx_as_csv(Box::new(Cursor::new(bytes)), options).and_then(io::read_to_string).map_err(|error| error.to_string())
+    xlsx_as_csv(Box::new(Cursor::new(bytes)), options)
+        .and_then(|sheet| io::read_to_string(sheet.csv))
+        .map_err(|error| error.to_string())
 }
 
 fn row(cells: &[(&str, &str)], from_1904: bool) -> String {
@@ -76,16 +86,16 @@ fn dates_follow_the_format_and_the_date_system() {
 fn rows_are_as_wide_as_the_widest_value() {
     let rows = r#"<row><c r="B2"><v>1</v></c></row><row><c r="A4"><v>2</v></c><c r="C4"><v>3</v></c></row>
         <row><c r="F9" s="1"/></row>"#;
-    assert_eq!(read(workbook(rows, false), |_| {}).unwrap(), ",,\n,1,\n,,\n2,,3\n");
-    assert_eq!(read(workbook(rows, false), |options| options.skip_rows = 2).unwrap(), ",,\n2,,3\n");
+    assert_eq!(read(workbook(rows, false), |_| {}).unwrap(), "\n,1,\n,,\n2,,3\n");
+    assert_eq!(read(workbook(rows, false), |options| options.skip_rows = 2).unwrap(), "\n2,,3\n");
     assert_eq!(read(workbook("", false), |_| {}).unwrap(), "");
 }
 
 #[test]
 fn a_sheet_is_chosen_by_name() {
     let sheet = |name: &str| read(workbook("", false), |options| options.sheet = Some(name.into()));
-    assert_eq!(sheet("second").unwrap(), "\"\"\n2\n");
-    assert!(sheet("Third").unwrap_err().ends_with(r#"its sheets are ["First", "Second"]"#));
+    assert_eq!(sheet("second").unwrap(), "\n2\n");
+    assert!(sheet("Third").unwrap_err().ends_with(r#"its sheets are ["First", "Second "]"#));
 }
 
 #[test]
@@ -102,8 +112,73 @@ fn bad_workbooks_are_refused() {
         (workbook("<row><c><v>", false), "xlsx"),
         (workbook("", false)[..500].into(), "xlsx"),
         (archive(&[("orders.csv", "a,b".into())]), "binary zip archive"),
+        (archive(&[("META-INF/manifest.xml", String::new())]), "ODS"),
     ] {
         let message = read(bytes, |_| {}).unwrap_err();
         assert!(message.contains(words), "{message}");
     }
+}
+
+#[test]
+fn numbers_have_fifteen_digits_and_codes_their_zeros() {
+    let numbers =
+        ["3.3000000000000003", "0.30000000000000004", "1234567890123456", "9876543210987654", "0.9999999999999999"];
+    assert_eq!(row(&numbers.map(|number| ("", number)), false), "3.3,0.3,1234567890123460,9876543210987650,1\n");
+    let codes = ["1850", "0", "-7", "1234567", "12.5"].map(|number| (r#"s="5""#, number));
+    assert_eq!(row(&codes, false), "01850,00000,-00007,1234567,00012.5\n");
+    assert_eq!(row(&[(r#"s="6""#, "12345678")], false), "012-34-5678\n");
+}
+
+#[test]
+fn text_that_could_pass_for_a_number_is_quoted() {
+    let texts = ["7.125", "(30.00)", "1.5 €", "12", "v1.2", "..."].map(|text| (r#"t="str""#, text));
+    assert_eq!(row(&texts, false), "\"7.125\",\"(30.00)\",\"1.5 €\",12,v1.2,...\n");
+}
+
+#[test]
+fn every_kind_of_date_has_one_spelling() {
+    let serials =
+        [("7", "0.5000028935185"), ("7", "0.5"), ("8", "45351.75"), ("9", "45351"), ("1", "1"), ("4", "-0.25")];
+    let shown = serials.map(|(style, days)| row(&[(&format!(r#"s="{style}""#), days)], false)).concat();
+    assert_eq!(shown, "12:00:00.250\n12:00:00.000\n18:00:00\n2024/02/29\n1900/01/01\n-06:00:00\n");
+    for (style, text, shown) in [
+        (1, "2024-02-29T18:00:00", "2024/02/29"),
+        (3, "2024-02-29", "2024/02/29 00:00:00"),
+        (7, "18:00:00.25", "18:00:00.250"),
+        (0, "2024-02-29T18:00:00.250Z", "2024/02/29 18:00:00.250"),
+        (0, "2024-02-29", "2024/02/29"),
+        (0, "soon", "soon"),
+    ] {
+        assert_eq!(row(&[(&format!(r#"t="d" s="{style}""#), text)], false).trim_end(), shown);
+    }
+}
+
+#[test]
+fn the_first_visible_sheet_is_read_and_named_among_others() {
+    let (one, two, none) = ("<row><c><v>1</v></c></row>", "<row><c><v>2</v></c></row>", r#"<row><c s="1"/></row>"#);
+    for (state, second, sheet, text, chosen) in [
+        ("hidden", two, None, "2\n", Some("Second ")),
+        ("visible", two, None, "1\n", Some("First")),
+        ("visible", none, None, "1\n", None),
+        ("veryHidden", two, Some("first".into()), "1\n", None),
+    ] {
+        let options = SheetOptions { sheet, skip_rows: 0, skip_footer: 0, unpack_limit: 1 << 20 };
+        let read = xlsx_as_csv(Box::new(Cursor::new(workbook_of(one, false, state, second))), options).unwrap();
+        assert_eq!((&*io::read_to_string(read.csv).unwrap(), read.chosen.as_deref()), (text, chosen));
+    }
+}
+
+#[test]
+fn a_formula_needs_a_result_unless_its_row_is_dropped() {
+    let rows = r#"<row><c r="AB1"><f>TODAY()</f></c></row>
+        <row><c r="A2"><f>1+1</f><v>2</v></c><c r="B2" t="str"><f>""</f><v></v></c><c r="C2" s="1"/></row>
+        <row><c r="B4"><f>SUM(A2)</f><v/></c></row><row><c r="F5" t="str"><v>end</v></c></row>
+        <row><c r="A7" t="str"><v> </v></c></row>"#;
+    let dropping = |skip_rows, skip_footer| {
+        read(workbook(rows, false), |options| (options.skip_rows, options.skip_footer) = (skip_rows, skip_footer))
+    };
+    assert!(dropping(0, 2).unwrap_err().contains(r#"formula in cell AB1 of the sheet "First" has no stored result"#));
+    assert!(dropping(1, 1).unwrap_err().contains("cell B4"));
+    assert_eq!(dropping(1, 2).unwrap(), "2,\n");
+    assert_eq!(dropping(1, 9).unwrap(), "");
 }

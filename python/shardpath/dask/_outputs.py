@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from .. import _native
 from ..exceptions import OutputError, UsageError
 from ._storage import Location
 
@@ -12,6 +13,7 @@ from ._storage import Location
 def check_report(report: Location, inputs: Sequence[Location]) -> None:
     if report in inputs:
         raise OutputError(f"cannot write {report.path}: it is an input")
+    _native.check_output_name(report.path, is_for_lines=False)
     if report.path.endswith((".gz", ".zst", ".bz2")):
         raise UsageError("a cluster does not compress its report; give a name that ends in .json")
     if report.is_local and os.path.exists(report.path) and not os.path.isfile(report.path):
@@ -22,6 +24,7 @@ def check_report(report: Location, inputs: Sequence[Location]) -> None:
 
 def check_folder(folder: Location) -> None:
     """Parts of an earlier run could not be told from the new ones."""
+    _native.check_output_name(folder.path, is_for_lines=True)
     folder.system.invalidate_cache()
     if folder.system.exists(folder.path) and (not folder.system.isdir(folder.path) or folder.system.ls(folder.path)):
         raise OutputError(f"cannot write {folder.path}: the lines need a folder that is new or empty")

@@ -1,6 +1,7 @@
 """Hands a run's tasks to the scheduler. Only positions and verdicts come back to the client."""
 
 import os
+import re
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -178,7 +179,7 @@ def files_at_path(name: str, rules_name: str) -> Iterator[File]:
 
 
 def files_at_url(url: str, request: Request) -> list[File]:
-    """As for a path, hidden files are left out of a folder or a pattern."""
+    """As for a path, hidden files are left out of a folder or a pattern, and Spark's markers out of a folder."""
     place = Location.of(url, request.storage_options)
     system = place.system
     if system.isfile(place.path) or not (has_magic(place.path) or system.isdir(place.path)):
@@ -186,6 +187,7 @@ def files_at_url(url: str, request: Request) -> list[File]:
     is_pattern = has_magic(place.path)
     found = system.glob(place.path, detail=True) if is_pattern else system.find(place.path, detail=True)
     start = os.path.commonprefix([place.path, *found]).rfind("/") if is_pattern else len(place.path)
-    paths = sorted(path for path, entry in found.items() if entry["type"] == "file" and "/." not in path[start:])
+    passed_over = re.compile(r"/\." if is_pattern and "**" not in place.path else r"/\.|/_[^/=]*(/|$)")
+    paths = sorted(path for path, entry in found.items() if entry["type"] == "file" and not passed_over.search(path, start))
     none = "no file matches this pattern" if is_pattern else "this folder has no files"
     return [File(system.unstrip_protocol(path), Location(system, path)) for path in paths] or [File(url, place, none)]

@@ -6,6 +6,7 @@ use std::io;
 use serde_json::{Value, json};
 
 use super::{Job, RunOutcome};
+use crate::output::check_name_for_copy;
 use crate::project::archive::printouts::PRINTOUTS;
 use crate::project::archive::{UNMATCHED, file_named};
 use crate::project::location::{MANIFEST, unless_missing};
@@ -26,6 +27,7 @@ pub(super) fn make(job: &Job, outcome: &mut RunOutcome) -> Result<(), Error> {
             let subject = format!("the transfer `{} > {}` of {}", transfer.source, transfer.variable, verdict.id);
             let copied = source(job, &transfer, &home, &manifest).and_then(|from| {
                 let to = target(job, &transfer, verdict)?;
+                check_name_for_copy(to.path(), from.path())?;
                 let may_be_empty = match from.name() {
                     UNMATCHED => job.request.collect && job.outlines[member].modes.keep_unmatched,
                     name => name == PRINTOUTS,

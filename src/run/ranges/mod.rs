@@ -29,7 +29,7 @@ pub use self::store::{RandomAccess, Store};
 pub use self::survey::{Block, Survey};
 pub use self::wire::{decode, encode};
 use super::{RunOptions, file_checks};
-use crate::input::{self, Format, Input};
+use crate::input::{self, Footer, Format, Input};
 use crate::places::Places;
 use crate::split::Stretch;
 use crate::{Error, Rules, explain};
@@ -63,7 +63,7 @@ pub struct RangedFile<'r> {
     store: Store,
     /// What the start of the file tells. It has no source.
     opened: Input,
-    /// The bytes from line 0 to the end of the text.
+    /// The bytes from line 0 to the end of the text, without its footer.
     text: std::ops::Range<u64>,
 }
 
@@ -72,8 +72,8 @@ impl<'r> RangedFile<'r> {
     pub fn open(rules: &'r Rules, store: Store, options: &RunOptions) -> Result<Self, Unsplit> {
         let units = rules.units();
         let running: Vec<usize> = (0..units.len()).filter(|&unit| units[unit].runs).collect();
-        let way = |unit: usize| (units[unit].reading.delimiter, units[unit].reading.quote);
-        if running.is_empty() || running.iter().any(|&unit| way(unit) != way(running[0])) {
+        let differs = |&unit: &usize| options.read.difference(&units[running[0]], &units[unit]).is_some();
+        if running.is_empty() || running.iter().any(differs) {
             return Err(Unsplit::Rules("the csvpaths do not make one pass over the file".into()));
         }
         if options.fail_fast || options.max_errors.is_some() || options.header || units[0].quarantines {
@@ -87,6 +87,9 @@ impl<'r> RangedFile<'r> {
             Err(obstacle) => Err(Unsplit::Rules(explain::obstacle(obstacle, unit, &Places::new(rules.source())))),
         };
         running.iter().filter(|&&unit| units[unit].reading.fit.is_none()).try_for_each(|&unit| check(&units[unit]))?;
+        if running.iter().any(|&unit| !units[unit].tables.is_empty()) {
+            return Err(Unsplit::Rules("the rules write a table".into()));
+        }
 
         let options = options.for_pass(units, &running);
         let opened = input::open_plain(store.name(), store.reader(), &options.read).map_err(Error::from)?;
@@ -100,10 +103,12 @@ impl<'r> RangedFile<'r> {
         }
         let (size, last) = (store.size(), store.size().saturating_sub(1).max(start));
         let ends_in_ctrl_z = store.window(last..size)?.bytes() == [input::CTRL_Z];
+        let footer = Footer::new(options.read.skip_footer, opened.format, opened.dialect);
+        let text = start..store.start_of(footer, start..size - u64::from(ends_in_ctrl_z))?;
         store.check_unchanged().map_err(Error::from)?;
         let no_lines = store.window(0..0)?.into_input(&opened, None);
         let opened = Input { start: Some(Arc::new(opened.source.into())), ..no_lines };
-        Ok(Self { units, members, options, store, opened, text: start..size - u64::from(ends_in_ctrl_z) })
+        Ok(Self { units, members, options, store, opened, text })
     }
 
     /// The units that run, as they run on this file, with their places in the rules.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use memmap2::Mmap;
 
 use crate::Error;
-use crate::input::{FileWatch, Input, InputError};
+use crate::input::{FileWatch, Footer, Input, InputError};
 use crate::source::Source;
 use crate::split::Stretch;
 
@@ -71,6 +71,18 @@ impl Store {
 
     pub(super) fn window(&self, range: Range<u64>) -> Result<Window, Error> {
         Ok(self.fetch(range).map_err(|cause| InputError { name: self.name.clone(), cause })?)
+    }
+
+    /// Where the footer of the `text` starts. Only as much of its end is read as that takes.
+    pub(super) fn start_of(&self, footer: Footer, text: Range<u64>) -> Result<u64, Error> {
+        let mut length = 0;
+        loop {
+            let from = text.end.saturating_sub(length).max(text.start);
+            if let Some(start) = footer.start_in(self.window(from..text.end)?.bytes(), from == text.start) {
+                return Ok(from + start as u64);
+            }
+            length = length.saturating_mul(4).max(READ_AHEAD as u64);
+        }
     }
 
     /// Fails if a local file shrank, which voids what its windows have shown.

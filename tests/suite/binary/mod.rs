@@ -15,12 +15,14 @@ mod limits;
 #[cfg(unix)]
 mod manual;
 mod many;
+mod names;
 mod page;
 mod projects;
 mod quarantine;
 mod refusals;
 mod reports;
 mod runs;
+mod settings;
 mod starters;
 #[cfg(unix)]
 mod terminal;

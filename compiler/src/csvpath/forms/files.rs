@@ -1,17 +1,18 @@
 //! Functions that make files. They hand the contents to the run, which writes them.
 
 use shardpath_scalar::row::Kind;
+use shardpath_vm::Value;
 use shardpath_vm::functions::files::{
     ColumnKinds, confined_path, load_template, render_template, table_row, template_mentions,
 };
 use shardpath_vm::functions::types::layout::Part;
 use shardpath_vm::functions::{Example, Kinds};
-use shardpath_vm::{Table, Value};
 
-use super::schemas::{COLUMNS, content, fits_schema, part};
+use super::schemas::{COLUMNS, TYPES, content, fits_schema, part};
+use crate::Table;
 use crate::csvpath::lower::{Call, Lowering, RUNTIME_KEYS};
 use crate::csvpath::registry::Takes;
-use crate::csvpath::syntax::Expr;
+use crate::csvpath::syntax::{CsvPath, Expr, Name};
 use crate::ir::Id;
 
 forms! {
@@ -34,7 +35,7 @@ forms! {
         cx.reads_file(source);
         let template = cx.run(&load_template::KERNEL, rows, &[source]);
         let rows = cx.without_faults(template, rows);
-        let mut metadata = Table::default();
+        let mut metadata = shardpath_vm::Table::default();
         cx.path.metadata.iter().for_each(|(key, text)| metadata.insert(&key.as_str().into(), text.clone().into()));
         let identity = cx.ir.text(cx.path.identity.as_deref().unwrap_or("0"));
         let mut operands = vec![template, target, runs, identity, cx.ir.constant(metadata), cx.headers()];
@@ -52,8 +53,8 @@ forms! {
     }
 
     /// A `line()` that also writes the typed columns of the matched lines to `parquet/NAME.parquet`, where NAME is its
-    /// name qualifier. A column is named by its type's name qualifier, or else by its header. Without rows there is
-    /// no file.
+    /// name qualifier. A column is named by its type's name qualifier, or else by its header. If no line matches, the
+    /// table has no rows.
     #[form(
         takes = COLUMNS,
         own_notnone = true,
@@ -65,20 +66,17 @@ forms! {
     )]
     fn parquet(cx, call) {
         let fits = fits_schema(cx, call);
-        let (mut names, mut kinds, mut cells) = (Vec::new(), Vec::new(), Vec::new());
-        for column in call.args {
-            let Some(cell) = content(cx, column, call.rows) else { continue };
-            let name = column_name(column);
-            if names.contains(&name) {
-                let message = format!("an earlier column is named `{name}` too; give this type a name qualifier");
+        let Table { path, columns: names, kinds } = table(call.name, call.args);
+        let mut cells = vec![cx.ir.constant(Value::object(ColumnKinds(kinds)))];
+        for (place, column) in typed(call.args).enumerate() {
+            if names[..place].contains(&names[place]) {
+                let message =
+                    format!("an earlier column is named `{}` too; give this type a name qualifier", names[place]);
                 cx.refuse("arguments", message, &column.span);
             }
-            names.push(name);
-            kinds.push(kind(column));
-            cells.push(cell);
+            cells.extend(content(cx, column, call.rows));
         }
-        let path = table_path(cx, call, &names);
-        cells.insert(0, cx.ir.constant(Value::object(ColumnKinds(kinds))));
+        check_table(cx, call, &names);
         let row = cx.run(&table_row::KERNEL, fits, &cells);
         let fits = cx.without_faults(row, fits);
         cx.hand_over_row(path, names, fits, row);
@@ -96,7 +94,25 @@ fn path<'s>(cx: &mut Lowering<'s>, arg: &'s Expr, rows: Id) -> (Id, Id) {
     (confined, cx.without_faults(confined, rows))
 }
 
-fn table_path(cx: &mut Lowering, call: Call, columns: &[String]) -> String {
+/// The tables that a csvpath writes.
+pub(crate) fn tables(path: &CsvPath) -> Vec<Table> {
+    path.expressions().filter_map(|expr| expr.call_of(&["parquet"])).map(|(name, args)| table(name, args)).collect()
+}
+
+fn table(name: &Name, args: &[Expr]) -> Table {
+    Table {
+        path: format!("parquet/{}.parquet", name.label().unwrap_or_default()),
+        columns: typed(args).map(column_name).collect(),
+        kinds: typed(args).map(kind).collect(),
+    }
+}
+
+/// The parts of a schema that give a column.
+fn typed(args: &[Expr]) -> impl Iterator<Item = &Expr> {
+    args.iter().filter(|column| column.call_of(TYPES).is_some_and(|(_, args)| !args.is_empty()))
+}
+
+fn check_table(cx: &mut Lowering, call: Call, columns: &[String]) {
     let label = call.label_or("");
     let mut tables = cx.path.expressions().filter_map(|expr| expr.call_of(&["parquet"]));
     let first_of_its_name = tables.find(|(name, _)| name.label() == Some(label));
@@ -108,7 +124,6 @@ fn table_path(cx: &mut Lowering, call: Call, columns: &[String]) -> String {
     if let Some(mistake) = mistake {
         cx.refuse("arguments", mistake, &call.name.span);
     }
-    format!("parquet/{label}.parquet")
 }
 
 fn column_name(column: &Expr) -> String {

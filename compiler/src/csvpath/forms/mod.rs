@@ -34,7 +34,7 @@ mod displays;
 mod documents;
 mod duplicates;
 mod editing;
-mod files;
+pub(super) mod files;
 mod fingerprints;
 mod flow;
 mod headers;

@@ -15,6 +15,8 @@ pub struct CsvPath {
     pub span: Span,
     /// The fields of the outer comments, in order, with `original_comment`.
     pub metadata: Vec<(String, String)>,
+    /// The key of each field, with its place.
+    pub keys: Vec<(String, Span)>,
     /// The value of the `id` or `name` field.
     pub identity: Option<String>,
     /// The settings that the metadata makes.

@@ -106,6 +106,7 @@ fn csvpath(mut cursor: Cursor, nesting_limit: usize, mistakes: &mut Vec<Diagnost
     Ok(CsvPath {
         span: start..cursor.at(),
         identity: metadata.identity(),
+        keys: metadata.keys(),
         metadata: metadata.into_pairs(),
         modes,
         root: root.trim().to_owned(),

@@ -220,11 +220,6 @@ impl<'s> Lexer<'_, 's> {
         if text.trim().is_empty() {
             return Err(mistake("this header has no name", self.span()).help(BY_INDEX));
         }
-        if let Some((at, c)) = text.char_indices().find(|&(_, c)| !is_word(c) && !matches!(c, ' ' | '.')) {
-            let place = start + at..start + at + c.len_utf8();
-            let help = format!("it may hold letters, digits, spaces, `.`, `-` and `_`; {BY_INDEX}");
-            self.mistakes.push(mistake(format!("a header's name cannot hold {c:?}"), place).help(help));
-        }
         if self.cursor.peek() == Some('.') {
             let qualifiers = self.cursor.at();
             self.dotted(is_word);

@@ -13,6 +13,7 @@ struct Field {
     value: Option<String>,
     /// The place of the value, or of its key if it is empty.
     span: Span,
+    key_span: Span,
 }
 
 pub(super) struct Metadata {
@@ -53,9 +54,9 @@ impl Metadata {
             let padded = text[key.end + 1..end].trim_start();
             let (start, value) = (end - padded.len(), padded.trim_end());
             let place = if value.is_empty() { key.clone() } else { start..start + value.len() };
-            let span = in_file(place.start)..in_file(place.end - 1) + 1;
+            let [span, key_span] = [&place, &key].map(|place| in_file(place.start)..in_file(place.end - 1) + 1);
             let value = (start < text.len()).then(|| value.to_owned());
-            fields.insert(text[key].to_owned(), Field { value, span });
+            fields.insert(text[key].to_owned(), Field { value, span, key_span });
         }
         Self { fields, comment: text.trim().to_owned() }
     }
@@ -64,6 +65,16 @@ impl Metadata {
     pub fn get(&self, key: &str) -> Option<(&str, Span)> {
         let field = self.fields.get(key)?;
         Some((field.value.as_deref()?, field.span.clone()))
+    }
+
+    /// As [`get`](Self::get), with empty text for a field that the comments end in.
+    pub fn stated(&self, key: &str) -> Option<(&str, Span)> {
+        self.fields.get(key).map(|field| (field.value.as_deref().unwrap_or_default(), field.span.clone()))
+    }
+
+    /// Each key, with its place.
+    pub fn keys(&self) -> Vec<(String, Span)> {
+        self.fields.iter().map(|(key, field)| (key.clone(), field.key_span.clone())).collect()
     }
 
     /// Whether there is such a field, with a value or without.

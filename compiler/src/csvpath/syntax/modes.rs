@@ -1,5 +1,6 @@
 //! The fields of the metadata that change how a csvpath runs.
 
+use shardpath_documents::encoding_named;
 use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark, missing_words};
 
 use super::metadata::Metadata;
@@ -38,8 +39,12 @@ pub(super) fn read(metadata: &Metadata, mistakes: &mut Vec<Diagnostic>) -> Modes
         delimiter: fields.choice("use-delimiter", &DELIMITERS, str::eq),
         quote: fields.choice("use-quotechar", &QUOTES, str::eq),
         file: FileSettings {
-            encoding: fields.list("use-encoding").map(|(name, _)| name.to_owned()),
-            sheet: fields.list("use-sheet").map(|(name, _)| name.to_owned()),
+            encoding: fields.parsed("use-encoding", "write the name of an encoding, such as windows-1252", |name| {
+                Some(encoding_named(name)?.name().to_owned())
+            }),
+            sheet: fields.parsed("use-sheet", "write the name of a sheet", |name| {
+                (!name.is_empty() && !name.contains(['\n', '\r'])).then(|| name.to_owned())
+            }),
             skip_lines: fields.count("use-skip-lines"),
             skip_footer: fields.count("use-skip-footer"),
         },
@@ -96,12 +101,22 @@ impl<'a> Fields<'a> {
     }
 
     fn count(&mut self, mode: &str) -> Option<u64> {
-        let (value, span) = self.metadata.get(mode)?;
-        let count = value.parse().ok();
-        if count.is_none() {
-            self.mistakes.push(bad_value(mode, value, span, &[]).help("write a number of lines, such as 2"));
+        self.parsed(mode, "write a number of lines, such as 2", |count| count.parse().ok())
+    }
+
+    fn parsed<T>(&mut self, mode: &str, help: &str, parse: fn(&str) -> Option<T>) -> Option<T> {
+        let (value, span) = self.metadata.stated(mode)?;
+        let parsed = parse(value);
+        if parsed.is_none() {
+            let starts = [value.lines().next(), value.split_whitespace().next()];
+            self.mistakes.push(
+                match starts.into_iter().flatten().map(str::trim).find(|start| parse(start).is_some()) {
+                    Some(start) => bad_value(mode, value, span, &[]).help(lone_colon(mode, start)),
+                    None => bad_value(mode, value, span, &[]).help(help),
+                },
+            );
         }
-        count
+        parsed
     }
 
     fn files(&mut self) -> Vec<String> {
@@ -146,10 +161,12 @@ fn bad_value(mode: &str, value: &str, span: Span, names: &[&str]) -> Diagnostic 
         _ => format!("this is not a value of `{mode}`"),
     };
     let help = match value.split_once(char::is_whitespace) {
-        Some((first, _)) if names.iter().any(|name| name.eq_ignore_ascii_case(first)) => {
-            format!("a value runs to the next key; end it with a lone colon, as in `{mode}: {first} : other words`")
-        }
+        Some((first, _)) if names.iter().any(|name| name.eq_ignore_ascii_case(first)) => lone_colon(mode, first),
         _ => format!("write one of: {}", names.join(", ")),
     };
     Diagnostic::error("bad-mode", message, span).help(help)
+}
+
+fn lone_colon(mode: &str, value: &str) -> String {
+    format!("a value runs to the next key; end it with a lone colon, as in `{mode}: {value} : other words`")
 }

@@ -38,7 +38,7 @@ fn components() {
     for (text, tree) in [
         ("~ nothing ] here ~", ""),
         ("#a#b@c f ( )", "#a; #b; @c; f()"),
-        (r#"#"a. b"==#0 #größe"#, "#a. b == #0; #größe"),
+        (r#"#"a. b/€"==#0 #größe"#, "#a. b/€ == #0; #größe"),
         ("#a-b->@v.k.latch.j=f.onmatch.n(#c==1,@d)", "#a-b -> @v:k:j+Latch = f:n+OnMatch(#c == Int(1), @d)"),
         ("f(-4, +7, 007, .5, 5., -1.5E2)", "f(Int(-4), Int(7), Int(7), Float(0.5), Float(5.0), Float(-150.0))"),
         ("f(18446744073709551616)", "f(Int(18446744073709551616))"),
@@ -147,7 +147,6 @@ fn each_mistake_is_reported_once_at_its_place() {
         ("$[*][ @a = 1e3 ]", "1e3", "needs a point"),
         ("$[*][ @a = $.variables.b ]", "$.variables.b", "print()"),
         ("$[*][ @.a = 1 ]", "@", "name must follow"),
-        ("$[*][ #\"a/b\" ]", "/", "by its index"),
         ("$[*][ #\"a b\".asbool ]", ".asbool", "no qualifiers"),
     ] {
         let found = mistakes(source);

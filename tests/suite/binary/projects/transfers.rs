@@ -6,10 +6,10 @@ use super::{ORDERS, project};
 
 #[test]
 fn a_transfer_is_a_byte_copy_and_may_append() {
-    let rules = "~ id: a transfer-mode: data > v, data > w+, source > s ~ $[1][ @v = \"x/y.csv\" @w = \"log\" @s = \"./in.gz\" ]";
+    let rules = "~ id: a transfer-mode: data > v, data > w+, source > s ~ $[1][ @v = \"x/y.csv\" @w = \"log\" @s = \"./in.txt\" ]";
     let folder = project(&[rules]);
     (0..2).for_each(|_| _ = folder.run("run g orders").exits(0));
-    let copies = ["x/y.csv", "log", "in.gz"].map(|name| folder.read(&format!("transfers/{name}")));
+    let copies = ["x/y.csv", "log", "in.txt"].map(|name| folder.read(&format!("transfers/{name}")));
     assert_eq!(copies, ["1,ann,5\r\n", "1,ann,5\r\n1,ann,5\r\n", ORDERS]);
     let noted = json!(["data.csv", "w", folder.latest("a/data.csv"), "transfers/log", "a"]);
     assert_eq!(folder.result_json("a/manifest.json")["transfers"][1], noted);

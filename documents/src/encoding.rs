@@ -1,0 +1,50 @@
+//! The names of encodings, and the one that an XML document declares.
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
+use crate::Error;
+
+/// The encoding with this label in the WHATWG Encoding Standard, or with this spelling of it in Python.
+pub fn encoding_named(name: &str) -> Option<&'static Encoding> {
+    let plain = name.to_ascii_lowercase().replace(['-', '_'], "");
+    let respelled = match plain.as_str() {
+        "utf8sig" | "cp65001" => "utf-8",
+        "utf16" => "utf-16",
+        "utf16le" => "utf-16le",
+        "utf16be" => "utf-16be",
+        "macroman" => "macintosh",
+        "cp874" => "windows-874",
+        "cp932" => "shift_jis",
+        "cp936" | "ms936" => "gbk",
+        "cp949" | "ms949" => "euc-kr",
+        "cp950" | "ms950" => "big5",
+        plain => plain,
+    };
+    [name, &name.replace('_', "-"), respelled]
+        .into_iter()
+        .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
+}
+
+/// The encoding that the XML declaration at the `start` of a document names, if it has one that does.
+///
+/// # Errors
+/// A name that is not known.
+pub fn declared_encoding(start: &[u8]) -> Result<Option<&'static Encoding>, Error> {
+    match start {
+        [b'<', 0, b'?', 0, b'x', 0, ..] => Ok(Some(UTF_16LE)),
+        [0, b'<', 0, b'?', 0, b'x', ..] => Ok(Some(UTF_16BE)),
+        _ => {
+            let Some(name) = declared_name(start) else { return Ok(None) };
+            let unknown = || format!("its XML declaration names the encoding {name:?}, which is not known");
+            // A declaration that reads as ASCII is not in UTF-16, whatever it says.
+            Ok(Some(encoding_named(name).ok_or_else(|| Error::new("xml", unknown()))?.output_encoding()))
+        }
+    }
+}
+
+fn declared_name(start: &[u8]) -> Option<&str> {
+    let declaration = start.strip_prefix(b"<?xml").filter(|rest| rest.first().is_some_and(u8::is_ascii_whitespace))?;
+    let declaration = str::from_utf8(declaration.split(|&byte| byte == b'>').next()?).ok()?;
+    let value = declaration.split_once("encoding")?.1.trim_start().strip_prefix('=')?.trim_start();
+    value.strip_prefix(['"', '\''])?.split(['"', '\'']).next()
+}
