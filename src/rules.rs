@@ -14,7 +14,7 @@ use shardpath_compiler::{Language, Mistakes, Options, Unit};
 use shardpath_scalar::date::DateTime;
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
-use shardpath_vm::{Settings, SiteKind};
+use shardpath_vm::Settings;
 
 use crate::Error;
 use crate::input::{Format, InputError};
@@ -183,7 +183,7 @@ impl Rules {
 
     /// Whether any of its programs writes a Parquet file.
     pub fn writes_tables(&self) -> bool {
-        self.units.iter().flat_map(|unit| &unit.program.sites).any(|site| site.kind == SiteKind::Table)
+        self.units.iter().any(|unit| !unit.tables.is_empty())
     }
 
     /// Its programs: one for each csvpath.

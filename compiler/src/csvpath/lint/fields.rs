@@ -78,11 +78,7 @@ const SETTINGS: &[Setting] = &[
         stems: &["delimiter", "separator"],
         suits: |candidate| candidate.is_among(&["comma", "pipe", "bar", "semi", "semicolon", "tab", ",", ";", "|"]),
     },
-    Setting {
-        field: "use-quotechar",
-        stems: &["quotechar"],
-        suits: |candidate| candidate.has_few_words(1),
-    },
+    Setting { field: "use-quotechar", stems: &["quotechar"], suits: |candidate| candidate.has_few_words(1) },
     Setting {
         field: "match-mode",
         stems: &["matchmode", "requirematch"],

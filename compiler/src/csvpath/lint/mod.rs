@@ -2,6 +2,7 @@
 //!
 //! Every run shows these warnings, so a lint stays silent wherever the rules may be meant as they are.
 
+mod fields;
 mod numbers;
 mod variables;
 mod votes;
@@ -21,6 +22,7 @@ pub(crate) fn lint(source: &str, nesting_limit: usize, units: &[Unit]) -> Vec<Di
     let mut warnings = Vec::from_iter(first_record(&paths));
     for (path, unit) in paths.iter().zip(units) {
         warnings.extend(path.expressions().flat_map(unknown_qualifiers));
+        warnings.extend(fields::near_misses(path, source));
         warnings.extend(variables::bare_bools(path));
         // Others may import it, and give it their variables, their scan and their purpose.
         if !unit.runs {
