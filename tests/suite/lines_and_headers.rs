@@ -1,5 +1,8 @@
 //! Schemas, repeated names, the closing pass, required matches, and how often a bad cell is told of.
 
+use shardpath::report::{HtmlReport, JsonReport, Terminal};
+use shardpath::{CompileOptions, Language, Output, Rules};
+
 use crate::harness::run;
 
 /// Each error as `line header: message`.
@@ -143,4 +146,22 @@ fn blanks_are_no_repeats() {
         let rules = format!("$[1*][ line(blank(), {kind}.distinct(#b)) ]");
         assert_eq!(errors(&rules, "a,b\n1,\n2, \n3,\n"), NONE, "{kind}");
     }
+}
+
+#[test]
+fn reports_count_the_empty_rows_and_name_the_sheet() {
+    let mut verdict = run("$[1*][ yes() ]", "a\n1\n").verdicts.remove(0);
+    (verdict.empty_row_count, verdict.chosen_sheet) = (2, Some("<Q1>".into()));
+    let rules = Rules::compile("rules", "$[1*][ yes() ]", Language::CsvPath, &CompileOptions::default()).unwrap();
+    let messages = tempfile::NamedTempFile::new().unwrap();
+    let terminal = Terminal::new(1, Box::new(std::io::sink()), false, Box::new(messages.reopen().unwrap()), 10);
+    let (json, page) = (JsonReport::new(&rules, Vec::new()).unwrap(), HtmlReport::new(&rules, Vec::new()));
+    [&terminal as &dyn Output, &json, &page].iter().for_each(|output| output.conclude(0, &verdict).unwrap());
+
+    let told = std::fs::read_to_string(messages).unwrap();
+    assert!(told.ends_with("0 errors; 2 empty rows passed over; sheet \"<Q1>\" read)\n"), "{told}");
+    let result = &serde_json::from_slice::<serde_json::Value>(&json.finish().unwrap()).unwrap()["results"][0];
+    assert_eq!((&result["empty_row_count"], &result["sheet"]), (&2.into(), &"<Q1>".into()));
+    let page = String::from_utf8(page.finish().unwrap()).unwrap();
+    assert!(page.contains("; sheet “&lt;Q1&gt;” read; 2 empty rows passed over</p>"), "{page}");
 }
