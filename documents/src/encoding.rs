@@ -42,6 +42,14 @@ pub fn declared_encoding(start: &[u8]) -> Result<Option<&'static Encoding>, Erro
     }
 }
 
+/// The `start` of a document that has been turned into UTF-8, with a declaration that says so. None if it has none that
+/// names an encoding.
+pub fn declaring_utf8(start: &[u8]) -> Option<Vec<u8>> {
+    let name = declared_name(start)?.as_bytes();
+    let at = start.element_offset(name.first()?)?;
+    Some([&start[..at], b"UTF-8", &start[at + name.len()..]].concat())
+}
+
 fn declared_name(start: &[u8]) -> Option<&str> {
     let declaration = start.strip_prefix(b"<?xml").filter(|rest| rest.first().is_some_and(u8::is_ascii_whitespace))?;
     let declaration = str::from_utf8(declaration.split(|&byte| byte == b'>').next()?).ok()?;

@@ -14,7 +14,7 @@ mod xpath;
 
 use std::fmt;
 
-pub use encoding::{declared_encoding, encoding_named};
+pub use encoding::{declared_encoding, declaring_utf8, encoding_named};
 pub use jsonpath::JsonPath;
 pub use schema::{validate_json, validate_xml};
 use shardpath_scalar::pattern;

@@ -1,10 +1,10 @@
 //! Byte order marks, and text in other encodings than UTF-8.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::ops::Range;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use shardpath_documents::{declared_encoding, encoding_named};
+use shardpath_documents::{declared_encoding, declaring_utf8, encoding_named};
 
 use super::content::SAMPLE_SIZE;
 use super::refusal;
@@ -45,7 +45,12 @@ pub fn decode(text: &mut Text, given: Option<&'static Encoding>) -> io::Result<(
     if encoding == UTF_8 {
         return Ok(());
     }
-    text.filter(|encoded| Ok(Box::new(Decoded::new(encoded, encoding))))
+    text.filter(|encoded| Ok(Box::new(Decoded::new(encoded, encoding))))?;
+    // Lines of XML that are collected must not claim their old encoding.
+    let start = text.peek(SAMPLE_SIZE)?;
+    let (length, Some(restated)) = (start.len(), declaring_utf8(start)) else { return Ok(()) };
+    text.consume(length);
+    text.filter(|rest| Ok(Box::new(Cursor::new(restated).chain(rest))))
 }
 
 /// Whether the start of some data holds both a NUL and bytes that are invalid in `encoding`.

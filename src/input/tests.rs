@@ -374,5 +374,6 @@ fn an_xml_declaration_names_the_encoding() {
     assert_eq!(read((declaring("utf-16") + "ł").into(), None), Ok('ł'));
     assert_eq!(read(format!("\u{feff}{}ł", declaring("latin1")).into(), None), Ok('ł'));
     assert_eq!(read((declaring("klingon") + "ł").into(), Some("utf-8")), Ok('ł'));
+    assert_eq!(read_as("a.xml", declaring("latin1"), &ReadOptions::default()).unwrap().text, declaring("UTF-8"));
     assert!(read(declaring("klingon").into(), None).unwrap_err().contains("names the encoding \"klingon\""));
 }
