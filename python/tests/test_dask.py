@@ -241,7 +241,7 @@ def test_a_footer_is_dropped_from_the_last_range(client):
     Path("footed.csv").write_text("id\n" + "".join(f"{id}\n" for id in range(9000)) + '"Total\nof all"\n"end\n\n')
     Path("last.csvpath").write_text("~ use-skip-footer: 2 ~ $[1*][ integer(#id) last.nocontrib() -> @last = #id ]")
     result = shardpath.dask.validate("last.csvpath", "footed.csv", client=client, blocksize=BLOCKSIZE).results[0]
-    assert (result.valid, result.scan_count, result.variables) == (True, 9000, {"last": "8999"})
+    assert (result["valid"], result["scan_count"], result["variables"]) == (True, 9000, {"last": "8999"})
 
 
 def test_a_name_that_says_another_format_is_refused(client):

@@ -160,3 +160,12 @@ fn a_failed_stream_never_seems_to_end_well() {
     stream.add_lane(1, |_| Err(corrupt("a scratch"))).unwrap();
     assert!(stream.read(&mut [0]).is_err() && stream.read(&mut [0]).is_err());
 }
+
+#[test]
+fn text_that_could_pass_for_a_number_is_quoted() {
+    use value::{Meaning, Notation, Value};
+    let mut cells = Vec::new();
+    b"7.125".push(Meaning::Text, Notation::Csv, &mut cells);
+    7.125f64.push(Meaning::Plain, Notation::Csv, &mut cells);
+    assert_eq!(cells, b"\"7.125\"7.125");
+}
