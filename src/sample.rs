@@ -6,7 +6,6 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::input::Data;
 use crate::run::Survey;
-use crate::title::title_warning;
 use crate::{Error, RunOptions};
 
 /// Which lines a sample takes.
@@ -75,7 +74,7 @@ impl Drum {
     }
 }
 
-/// Takes `count` lines of the data, or all if it has fewer. Blank lines are never taken.
+/// Takes `count` lines of the data, or all if it has fewer. Blank lines and empty rows are never taken.
 ///
 /// A line's lot depends on the seed and on its place alone, so shards draw in parallel, and the sample is the same for
 /// any number of threads. It is held in memory.
@@ -123,7 +122,7 @@ pub fn sample(data: Data, count: u64, choice: Choice, options: &RunOptions) -> R
     Ok(Sample {
         records: chosen.into_iter().map(|ticket| ticket.record).collect(),
         line_end: survey.input.line_end,
-        warning: survey.is_table.then(|| title_warning(&survey.input)).flatten(),
+        warning: survey.title_warning(),
     })
 }
 

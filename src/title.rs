@@ -9,13 +9,15 @@ use crate::source::Dialect;
 /// How many lines below the first may turn out to be the header.
 const TITLE_LINES: usize = 20;
 
-/// What to tell the user if the first line of a table looks like a title.
-pub(crate) fn title_warning(input: &Input) -> Option<String> {
+/// What to tell the user if the header row, which starts this part of the `head`, looks like a title.
+pub(crate) fn title_warning(input: &Input, head: &str) -> Option<String> {
     // A title has no delimiter to be detected by.
-    let is_unsplit = records(&input.head, input.dialect).find(|cells| !cells.is_empty())?.len() == 1;
+    let is_unsplit = records(head, input.dialect).next()?.len() == 1;
     let others = b";\t|".iter().filter(|_| is_unsplit && input.delimiter_detected && input.format == Format::Csv);
     let mut dialects = others.map(|&delimiter| Dialect { delimiter, ..input.dialect }).chain([input.dialect]);
-    let above = input.skipped_lines + dialects.find_map(|dialect| lines_above_header(&input.head, dialect))?;
+    // Where nothing quotes, every line break ends a record.
+    let blank_lines = records(&input.head[..input.head.len() - head.len()], Dialect::JSON_LINES).count() as u64;
+    let above = input.skipped_lines + blank_lines + dialects.find_map(|dialect| lines_above_header(head, dialect))?;
     Some(format!(
         "the first line is taken for the header row, but line {} looks more like it; \
          to drop the title above it, give --skip-lines {above}",

@@ -102,6 +102,12 @@ pub(super) struct Masks {
     spaces: Mask,
     /// A byte of each cell that starts with a quote, or starts or ends with what may be white space; or its separator.
     pub rough_edges: Mask,
+    /// What an empty row may have before its end: delimiters, quotes and what may be white space.
+    filler: Mask,
+    /// The filler that a record starts with, as far as the block goes. A block of filler alone counts too.
+    margins: Mask,
+    /// The end of each record that may be an empty row.
+    pub empty_ends: Mask,
     pub non_ascii: Mask,
     pub separators: Mask,
     pub record_ends: Mask,
@@ -122,6 +128,7 @@ impl Masks {
         (self.returns, self.non_ascii) = Default::default();
         (*self.cell_ends.last(0), *self.record_ends.last(0)) = (u64::MAX, u64::MAX);
         (*self.quotes.last(0), *self.inside.last(0), *self.closing.last(0), *self.spaces.last(0)) = (0, 0, 0, 0);
+        *self.margins.last(0) = 0;
     }
 
     #[inline(always)]
@@ -242,9 +249,9 @@ impl Masks {
         rare.simd_ge(0x80).any_true()
     }
 
-    /// Gives whether there are any. If it is called for a stretch, it must have been for the one before.
+    /// Prepares for [`mark_rough_edges`](Self::mark_rough_edges) and [`mark_empty_ends`](Self::mark_empty_ends).
     #[inline(always)]
-    pub fn mark_rough_edges<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect) -> bool {
+    pub fn mark_spaces<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect) {
         each_block(
             rest,
             dialect,
@@ -253,6 +260,34 @@ impl Masks {
                 self.spaces.mark(simd, block, bytes, |bytes| bytes.bitcast::<S::i8s>().simd_le(b' '.cast_signed()));
             },
         );
+    }
+
+    /// Gives whether there are any. If it is called for a stretch, it must have been for the one before.
+    ///
+    /// Adding a record's first bit to the filler carries through all that the record starts with. So this costs the
+    /// same for any number of records, and only one with no ASCII letter, digit or sign is looked at again.
+    #[inline(always)]
+    pub fn mark_empty_ends(&mut self) -> bool {
+        let mut found = 0;
+        for block in self.blocks() {
+            let filler = (self.cell_ends[block] | self.quotes[block] | self.spaces[block]) & !self.record_ends[block];
+            let carried = filler.wrapping_add(self.record_ends.after(block) & filler);
+            self.filler[block] = filler;
+            self.margins[block] = if filler == u64::MAX { filler } else { filler & !carried };
+        }
+        for block in self.blocks() {
+            let after_margins = self.margins.after(block);
+            let carried = self.filler[block].wrapping_add(after_margins & self.filler[block] & 1);
+            self.empty_ends[block] = (after_margins | carried) & self.record_ends[block];
+            found |= self.empty_ends[block];
+        }
+        *self.margins.last(0) = *self.margins.last(self.blocks);
+        found != 0
+    }
+
+    /// Gives whether there are any. If it is called for a stretch, it must have been for the one before.
+    #[inline(always)]
+    pub fn mark_rough_edges(&mut self) -> bool {
         let mut found = 0;
         for block in self.blocks() {
             self.spaces[block] &= !self.cell_ends[block];

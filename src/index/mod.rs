@@ -2,6 +2,7 @@
 
 mod bitmap;
 mod cells;
+mod content;
 mod masks;
 mod mend;
 mod offsets;
@@ -20,6 +21,7 @@ use fearless_simd::Level;
 
 use self::bitmap::Bitmap;
 pub use self::cells::{records, unquote};
+pub(crate) use self::content::{Content, Probe};
 use self::masks::Masks;
 use self::offsets::Offsets;
 use self::rough::RoughColumns;
@@ -43,6 +45,8 @@ pub struct Index {
     seeks_rough: bool,
     record_ends: Offsets,
     blank_records: Vec<u32>,
+    empty_rows: Vec<u32>,
+    seeks_empty_rows: bool,
     stray_quotes: Vec<u32>,
     mended_records: Vec<u32>,
     summary: Summary,
@@ -73,6 +77,8 @@ impl Default for Index {
             seeks_rough: true,
             record_ends: Offsets::starting_with(0),
             blank_records: Vec::new(),
+            empty_rows: Vec::new(),
+            seeks_empty_rows: false,
             stray_quotes: Vec::new(),
             mended_records: Vec::new(),
             summary: Summary::default(),
@@ -107,6 +113,7 @@ impl Index {
         (self.reads, self.rough) = Default::default();
         self.record_ends.restart();
         self.blank_records.clear();
+        self.empty_rows.clear();
         self.stray_quotes.clear();
         self.mended_records.clear();
         self.summary = Summary::default();
@@ -194,6 +201,22 @@ impl Index {
     #[inline]
     pub fn blank_records(&self) -> &[u32] {
         &self.blank_records
+    }
+
+    /// The records that have characters but only blank cells, ascending, if they are [sought](Self::seek_empty_rows).
+    #[inline]
+    pub fn empty_rows(&self) -> &[u32] {
+        &self.empty_rows
+    }
+
+    /// Whether [`empty_rows`](Self::empty_rows) are listed.
+    pub fn seeks_empty_rows(&self) -> bool {
+        self.seeks_empty_rows
+    }
+
+    /// Says whether to list [`empty_rows`](Self::empty_rows) from now on.
+    pub fn seek_empty_rows(&mut self, seeks: bool) {
+        self.seeks_empty_rows = seeks;
     }
 
     /// The records with a quoted cell that spans lines and has text after its closing quote, ascending.

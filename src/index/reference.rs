@@ -3,6 +3,7 @@
 use fearless_simd::{Level, Simd};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use shardpath_scalar::text::strip;
 
 use super::{Bitmap, Index, Summary};
 use crate::source::Dialect;
@@ -21,6 +22,7 @@ pub struct Layout {
     separators: Vec<u32>,
     record_ends: Vec<u32>,
     blank_records: Vec<u32>,
+    pub empty_rows: Vec<u32>,
     stray_quotes: Vec<u32>,
     summary: Summary,
 }
@@ -31,6 +33,7 @@ impl From<&Index> for Layout {
             separators: index.bitmap().map_or_else(|| index.separators().to_vec(), |bitmap| picked(index, bitmap)),
             record_ends: index.record_ends().to_vec(),
             blank_records: index.blank_records().to_vec(),
+            empty_rows: index.empty_rows().to_vec(),
             stray_quotes: index.stray_quotes().to_vec(),
             summary: index.summary,
         }
@@ -150,6 +153,10 @@ pub fn read(text: &[u8], Dialect { delimiter, quote }: Dialect) -> Reading {
     if summary.missing_line_end {
         reading.end_record(text.len());
     }
+    let is_blank = |cell: &Vec<u8>| str::from_utf8(cell).is_ok_and(|cell| strip(cell).is_empty());
+    let closed = reading.records[..reading.records.len() - usize::from(summary.unclosed_quote)].iter().zip(0..);
+    let empty = closed.filter(|(record, _)| record.len > 0 && record.cells.iter().all(is_blank));
+    reading.layout.empty_rows = empty.map(|(_, number)| number).collect();
     reading.layout.summary = summary;
     reading
 }
@@ -172,6 +179,7 @@ pub fn check(index: &mut Index, text: &[u8], dialect: Dialect) {
     let bitmaps = levels().into_iter().filter_map(|level| Some((level, Some(Bitmap::new(level)?))));
     for (level, bitmap) in bitmaps.chain(levels().into_iter().map(|level| (level, None))) {
         index.bitmap = bitmap;
+        index.seek_empty_rows(true);
         index.build_at(level, text, dialect);
         assert_eq!(Layout::from(&*index), expected, "{level:?} on {}", text.escape_ascii());
         check_bare_cells(index, &expected, text, dialect.quote);
@@ -192,7 +200,7 @@ fn check_bare_cells(index: &Index, layout: &Layout, text: &[u8], quote: u8) {
 
 /// Runs of the characters that matter, in texts that range from all structure to mostly words.
 pub fn awkward_text(max_pieces: usize) -> impl Strategy<Value = String> {
-    const PIECES: [&str; 16] = [
+    const PIECES: [&str; 18] = [
         ",",
         "\n",
         "a",
@@ -200,7 +208,9 @@ pub fn awkward_text(max_pieces: usize) -> impl Strategy<Value = String> {
         "\r\n",
         "\r",
         "\"\"",
+        " ",
         "é",
+        "\u{a0}",
         ",\"",
         "\",",
         "\"\n",

@@ -3,11 +3,10 @@
 use fearless_simd::Simd;
 use memchr::memchr2;
 
-use super::Index;
 use super::bitmap::Bitmap;
 use super::masks::{BLOCK, Oddities, STRETCH, positions, rank};
-use super::offsets;
 use super::rough::RoughColumns;
+use super::{Content, Index, offsets};
 use crate::source::Dialect;
 
 impl Index {
@@ -24,7 +23,13 @@ impl Index {
                 Some(bitmap) => bitmap.append(start, &self.masks, &mut self.record_ends),
                 None => offsets::append(simd, text, start, &self.masks, [&mut self.separators, &mut self.record_ends]),
             }
-            if self.rough.wants_more() && self.masks.mark_rough_edges(simd, rest, dialect) {
+            if self.seeks_empty_rows || self.rough.wants_more() {
+                self.masks.mark_spaces(simd, rest, dialect);
+            }
+            if self.seeks_empty_rows && self.masks.mark_empty_ends() {
+                self.note_likely_empty_rows(first_record);
+            }
+            if self.rough.wants_more() && self.masks.mark_rough_edges() {
                 self.rough.add(&self.masks, first_cell, &self.record_ends.as_slice()[first_record as usize..]);
             }
             if oddities.blank_records || oddities.text_after_closing {
@@ -36,6 +41,7 @@ impl Index {
             }
         }
         self.finish(text);
+        self.confirm_empty_rows(text, dialect);
     }
 
     /// How many separators have been found.
@@ -65,6 +71,24 @@ impl Index {
             cell += masks.separators[block].count_ones();
             record += masks.record_ends[block].count_ones();
         }
+    }
+
+    /// For a stretch that begins within `record`.
+    #[inline(always)]
+    fn note_likely_empty_rows(&mut self, mut record: u32) {
+        let masks = &self.masks;
+        for block in masks.blocks() {
+            let record_at = |at: usize| record + rank(masks.record_ends[block], 1 << at);
+            self.empty_rows.extend(positions(masks.empty_ends[block]).map(record_at));
+            record += masks.record_ends[block].count_ones();
+        }
+    }
+
+    fn confirm_empty_rows(&mut self, text: &[u8], dialect: Dialect) {
+        let mut rows = std::mem::take(&mut self.empty_rows);
+        rows.extend((self.seeks_empty_rows && self.summary.missing_line_end).then(|| self.records() as u32 - 1));
+        rows.retain(|&row| dialect.content(&text[self.record_span(text, row as usize)]) == Content::EmptyRow);
+        self.empty_rows = rows;
     }
 
     fn finish(&mut self, text: &[u8]) {

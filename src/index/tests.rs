@@ -85,6 +85,22 @@ fn finds_padding_wherever_it_is() {
 }
 
 #[test]
+fn finds_empty_rows_wherever_they_are() {
+    let (mut index, long) = (Index::default(), ", ".repeat(2 * BLOCK));
+    let rows = [",,", "\t", "\"\",\" \n\"\r", "\u{3000},\u{a0}", &long];
+    let others = ["\",\"", "東,京", &format!("x{long}"), &format!("{long}x"), "\r"];
+    for (row, is_empty) in rows.map(|row| (row, true)).into_iter().chain(others.map(|row| (row, false))) {
+        for (boundary, before) in [BLOCK, STRETCH * BLOCK].into_iter().flat_map(|at| (1..12).map(move |by| (at, by))) {
+            for end in ["", "\n", "\nx"] {
+                let text = format!("{}\n{row}{end}", "x".repeat(boundary - before));
+                check(&mut index, text.as_bytes(), Dialect::default());
+                assert_eq!(index.empty_rows() == [1], is_empty, "{row:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn only_the_columns_with_a_rough_cell_are_not_bare() {
     let index = index_of(&("a b,c,d,e,f\r\n".repeat(999) + "a,\"c, d\",d,e ,f\r\n"));
     assert_eq!([0, 1, 2, 3, 4].map(|column| index.is_bare(column, column == 4)), [true, false, true, false, false]);
@@ -128,7 +144,7 @@ proptest! {
     #[test]
     fn agrees_on_long_texts_in_any_dialect(text in awkward_text(3000)) {
         let mut index = Index::default();
-        for [delimiter, quote] in [*b",\"", *b"\0a", *b"\"\0"] {
+        for [delimiter, quote] in [*b",\"", *b"\0a", *b"\"\0", *b" \""] {
             check(&mut index, text.as_bytes(), Dialect { delimiter, quote });
         }
     }

@@ -92,7 +92,7 @@ impl Target for CsvPath {
         let types: Vec<String> = types.chain(table.long.map(|_| "wildcard()".into())).collect();
         let choices: String = columns().filter_map(|(column, header)| self.choice_rule(column, header)).collect();
         // Blank lines above the header row have numbers too.
-        let first = 1 + crate::index::records(&input.head, input.dialect).take_while(Vec::is_empty).count();
+        let first = 1 + input.header(true).map_or(0, |(line, _)| line);
         let (comments, types) = (comments.join("\n      "), types.join(",\n        "));
         Ok(format!(
             "{PREFACE}\n$[{first}*][\n    ~ {comments} ~\n\n{skip}    line(\n        {types}\n    )\n{choices}]\n"

@@ -11,12 +11,10 @@ use shardpath_vm::Headers;
 
 use self::profile::{Column, Table};
 use self::types::Type;
-use crate::index::records;
 use crate::input::{Data, Input, is_standard};
 use crate::output::printable;
 use crate::report::counted;
 use crate::run::Survey;
-use crate::title::title_warning;
 use crate::{CompileOptions, Error, Language, Rules, RunOptions};
 
 /// Rules that a table passes.
@@ -71,13 +69,16 @@ fn infer_in(target: &impl Target, data: Data, language: Language, options: &RunO
     if !survey.is_table {
         return Err(Error::refusal(&name, "inferring rules needs a table with fixed columns: CSV, xlsx or Parquet"));
     }
-    let mut head = records(&survey.input.head, survey.input.dialect).filter(|cells| !cells.is_empty());
+    if language == Language::CsvSchema {
+        survey.keep_empty_rows();
+    }
+    let mut head = survey.first_rows();
     let header = head.next().ok_or_else(|| Error::refusal(&name, "the file has no data"))?;
     let unread = Table::new(header, &head.collect::<Vec<_>>(), target);
     let parts = survey.visit(u64::MAX, || unread.clone(), |table, stretch| table.read(stretch, target))?;
     let table = parts.into_iter().fold(unread, Table::merge);
 
-    let warnings: Vec<String> = title_warning(&survey.input).into_iter().chain(doubts(&table, target)).collect();
+    let warnings: Vec<String> = survey.title_warning().into_iter().chain(doubts(&table, target)).collect();
     let source = if is_standard(Path::new(&name)) { "standard input" } else { &name };
     let origin = format!("Inferred from {} of {source}, which passes these rules.", counted(table.rows, "row"));
     let comments = [origin].into_iter().chain(reading(options)).chain(warnings.iter().map(|doubt| sentence(doubt)));

@@ -1,7 +1,7 @@
 //! Detecting the delimiter.
 
 use super::head::Sample;
-use crate::index::Index;
+use crate::index::{Content, Index};
 use crate::source::Dialect;
 use crate::split::delimiters_of_record;
 
@@ -10,14 +10,21 @@ const DELIMITERS: [u8; 4] = *b",;\t|";
 
 const RECORDS_COMPARED: usize = 100;
 
-/// Of the delimiters in the first record, the one that makes the most records as wide as that one. `index` is scratch.
+/// Of the delimiters in the first record that is no empty row, the one that makes the most records as wide as that
+/// one. `index` is scratch.
 ///
 /// If some are `usual`, it is the first of those that the record has, or else the last.
 pub fn detect(sample: Sample, usual: &[u8], quote: u8, index: &mut Index) -> u8 {
-    let candidates = outside_quotes(sample.text, quote);
+    let of_first = outside_quotes(sample.text, quote);
     if let [preferred @ .., last] = usual {
-        return *preferred.iter().find(|delimiter| candidates.contains(delimiter)).unwrap_or(last);
+        return *preferred.iter().find(|delimiter| of_first.contains(delimiter)).unwrap_or(last);
     }
+    let above = DELIMITERS.map(|delimiter| Dialect { delimiter, quote }.length_before(Content::Data, sample.text));
+    let above = above.into_iter().fold(0, usize::max);
+    let sample = Sample { text: &sample.text[above..], ..sample };
+    // Above a title of one cell, an empty row still shows its delimiters.
+    let of_filled = (above > 0).then(|| outside_quotes(sample.text, quote)).filter(|found| !found.is_empty());
+    let candidates = of_filled.unwrap_or(of_first);
     if let [only] = candidates[..] {
         return only;
     }

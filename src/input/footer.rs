@@ -9,8 +9,9 @@ use memchr::{memchr, memrchr, memrchr2};
 
 use super::text::{Stream, Text};
 use super::{Format, refusal};
+use crate::index::Content;
 use crate::source::Dialect;
-use crate::split::{Content, Origin, record_starts};
+use crate::split::{Origin, record_starts};
 
 /// How far before a line break the quote that encloses it is looked for.
 const LOOK_BACK: usize = 256 << 10;

@@ -2,18 +2,20 @@
 
 use std::io;
 
-use super::text::Text;
-use super::{ReadOptions, delimiter, refusal};
-use crate::index::Index;
-use crate::source::Dialect;
-use crate::split::is_too_wide;
+use shardpath_scalar::text::strip;
 
-/// How many records are wanted after the first non-blank one.
+use super::text::Text;
+use super::{Format, Input, ReadOptions, delimiter, refusal};
+use crate::index::{Content, Index, records};
+use crate::source::Dialect;
+use crate::split::{Origin, delimiters_of_record, is_too_wide, record_starts};
+
+/// How many records are wanted after the first that is neither blank nor an empty row.
 const FOLLOWING_RECORDS: usize = 100;
 
 const FIRST_SAMPLE_SIZE: usize = 16 << 10;
 
-/// Past this, only the first non-blank record is waited for.
+/// Past this, only that record is waited for.
 const LARGE_SAMPLE_SIZE: usize = 1 << 20;
 
 /// A CRLF and the byte after it, which shows that a record has ended.
@@ -46,7 +48,9 @@ impl Head {
             let sample = Sample { text: &start[blank..], is_all: start.len() < size };
             let dialect = checked(given.unwrap_or_else(|| delimiter::detect(sample, usual, quote, &mut index)), quote)?;
             // While the first record is unfinished, the delimiter is not certain. A large sample is taken at its word.
-            let is_wide = is_too_wide(sample.text, dialect, max_columns);
+            let above = dialect.length_before(Content::Data, start);
+            let is_wide = [blank, above].iter().any(|&first| is_too_wide(&start[first..], dialect, max_columns));
+            let sample = Sample { text: &start[above..], ..sample };
             if is_wide && (sample.is_all || size >= LARGE_SAMPLE_SIZE) {
                 return Err(refusal(format!(
                     "the first record has more than {max_columns} cells; --max-columns raises this limit"
@@ -57,11 +61,14 @@ impl Head {
             if sample.is_all || is_enough && !is_wide {
                 let kept = records.min(1 + FOLLOWING_RECORDS);
                 let end = if kept < index.records() {
-                    blank + index.record_span(sample.text, kept).start
+                    above + index.record_span(sample.text, kept).start
                 } else {
                     start.len()
                 };
-                let first_end = if blank > 0 || records == 0 { 0 } else { index.record_span(sample.text, 0).end };
+                let first_end = match above > 0 || records == 0 {
+                    true => memchr::memchr2(b'\n', b'\r', &start[..above]).unwrap_or(0),
+                    false => index.record_span(sample.text, 0).end,
+                };
                 return Ok(Self {
                     text: mended(&start[..end]),
                     dialect,
@@ -80,7 +87,40 @@ impl Head {
     }
 }
 
-/// Text from the first non-blank record on.
+impl Input {
+    /// The number of the header row, and the [`head`](Self::head) from there on. It is the first line that is not
+    /// blank and, if it must be `filled`, no empty row.
+    pub(crate) fn header(&self, filled: bool) -> Option<(u64, &str)> {
+        let least = if filled && self.has_written_rows() { Content::Data } else { Content::EmptyRow };
+        let (head, dialect) = (self.head.as_bytes(), self.dialect);
+        let above = dialect.length_before(least, head);
+        let line = record_starts(&head[..head.len().min(above + 1)], Origin::RecordStart, 0, dialect).count();
+        (dialect.content(&head[above..]) >= least).then(|| (line as u64, &self.head[above..]))
+    }
+
+    /// Whether a row of blank cells may count as a blank line. In a file of one column, it is a missing value.
+    pub(crate) fn may_have_empty_rows(&self) -> bool {
+        let Dialect { delimiter, quote } = self.dialect;
+        let is_split = |text: &str| delimiters_of_record(text.as_bytes(), &[delimiter], quote).next().is_some();
+        // A line of one cell may also be the title of a wider table.
+        let is_mostly_split = |text| {
+            let rows = records(text, self.dialect).filter(|cells| cells.iter().any(|cell| !strip(cell).is_empty()));
+            rows.map(|cells| if cells.len() > 1 { 1 } else { -1 }).sum::<i64>() > 0
+        };
+        self.has_written_rows()
+            && match self.header(true) {
+                Some((_, text)) => is_split(text) || is_mostly_split(text),
+                None => self.head.as_bytes().contains(&delimiter),
+            }
+    }
+
+    /// Parquet and frames have no rows but those of their data, even if all cells are null.
+    fn has_written_rows(&self) -> bool {
+        matches!(self.format, Format::Csv | Format::Xlsx)
+    }
+}
+
+/// Text from the start of a record on.
 #[derive(Clone, Copy)]
 pub struct Sample<'a> {
     pub text: &'a [u8],

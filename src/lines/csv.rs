@@ -213,6 +213,10 @@ impl Lines for CsvLines<'_> {
         self.index.blank_records()
     }
 
+    fn empty_rows(&self) -> &[u32] {
+        self.index.empty_rows()
+    }
+
     fn mended(&self) -> &[u32] {
         self.index.mended_records()
     }

@@ -11,7 +11,7 @@ use super::{Layout, Records};
 use crate::frame::Frame;
 use crate::input::{Input, ReadOptions};
 use crate::source::Source;
-use crate::split::{BatchPart, Content, Origin, Shard, record_starts};
+use crate::split::{BatchPart, Origin, Shard, record_starts};
 
 /// How many records are shown, besides a header row and blank lines.
 pub(crate) const FIRST_RECORDS: usize = 1000;
@@ -40,7 +40,7 @@ pub(crate) fn first_records<T>(
         }
     };
     let mut records = Records::new(layout);
-    records.shard = Shard::of_text(&text, layout.dialect, options);
+    records.shard = Shard::of_text(&text, layout.dialect, layout.seeks_empty_rows, options);
     records.decode();
     look(&*records.lines())
 }
@@ -61,7 +61,7 @@ fn extent(start: &[u8], is_all: bool, layout: &Layout) -> (usize, bool) {
     let (mut length, mut wanted) = (0, FIRST_RECORDS + usize::from(layout.has_header_line()));
     let ends = record_starts(start, Origin::RecordStart, 0, layout.dialect).chain(is_all.then_some(start.len()));
     for (end, lines) in ends.zip(1..) {
-        wanted -= usize::from(layout.dialect.content(&start[length..end]) == Content::Data);
+        wanted -= usize::from(layout.dialect.content(&start[length..end]) >= layout.filled());
         length = end;
         if wanted == 0 || lines == MOST_LINES {
             return (length, true);

@@ -16,9 +16,10 @@ use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
 pub(crate) use self::first_records::first_records;
 use self::jsonl::JsonIndex;
+use crate::index::Content;
 use crate::input::{Format, Input, WholeText};
 use crate::source::Dialect;
-use crate::split::Shard;
+use crate::split::{Shard, Totals};
 use crate::{Error, Kind};
 
 /// How an archive keeps lines.
@@ -31,6 +32,8 @@ pub(crate) struct Layout {
     nesting_limit: usize,
     /// How the text is split into records.
     pub(crate) dialect: Dialect,
+    /// Whether rows of blank cells are told from other records.
+    pub(crate) seeks_empty_rows: bool,
     /// The whole text, if the rules or the format need it.
     pub(crate) document: Option<WholeText>,
     /// How lines are written, if not as the input has them.
@@ -66,7 +69,8 @@ impl Layout {
         }
         // Their readers quote text that could pass for a number, which is nothing to pass on.
         let output = matches!(format, Format::Xlsx | Format::Parquet).then_some(encoding);
-        Ok(Self { format, encoding, nesting_limit, dialect: Self::dialect_of(input), document, output })
+        let (dialect, seeks_empty_rows) = (Self::dialect_of(input), input.may_have_empty_rows());
+        Ok(Self { format, encoding, nesting_limit, dialect, seeks_empty_rows, document, output })
     }
 
     /// How the input's text is split into records.
@@ -77,6 +81,11 @@ impl Layout {
     /// How lines are written.
     pub(crate) fn written(&self) -> Encoding {
         self.output.unwrap_or(self.encoding)
+    }
+
+    /// The least that a record holds if it is neither blank nor taken for an empty row.
+    fn filled(&self) -> Content {
+        if self.seeks_empty_rows { Content::Data } else { Content::EmptyRow }
     }
 
     /// Whether the first line that is not blank gives the headers of all.
@@ -142,13 +151,21 @@ impl<'s> Records<'s> {
         self.lines().blanks().len() - self.shard.index().blank_records().len()
     }
 
-    /// The number of the shard's last line with data, if that is the file's.
-    pub(crate) fn last_data_line(&self) -> Option<u64> {
-        let (text, index) = self.shard.holds_last_data().then(|| (self.shard.text().as_bytes(), self.shard.index()))?;
-        let has_data = |&line: &usize| {
-            self.shard.rows().is_some() || self.layout.dialect.data_len(&text[index.record_span(text, line)]) > 0
+    /// What the shard adds to the totals. Its last lines are given only if they are the file's.
+    pub(crate) fn totals(&self) -> Totals {
+        let (shard, lines) = (&self.shard, self.lines());
+        let (text, index) = (shard.text().as_bytes(), shard.index());
+        let last = |least: Content| {
+            let holds = |&line: &usize| self.layout.dialect.content(&text[index.record_span(text, line)]) >= least;
+            let line = (0..shard.records()).rfind(|line| shard.rows().is_some() || holds(line))?;
+            Some(shard.position().line + line as u64)
         };
-        Some(self.shard.position().line + (0..self.shard.records()).rfind(has_data)? as u64)
+        Totals {
+            non_blank: (lines.count() - lines.blanks().len()) as u64,
+            empty_rows: lines.empty_rows().len() as u64,
+            last_data_line: shard.holds_last_data().then(|| last(Content::EmptyRow)).flatten(),
+            last_filled_line: shard.holds_last_filled().then(|| last(self.layout.filled())).flatten(),
+        }
     }
 
     pub(crate) fn flaws(&self) -> Cow<'_, [Flaw]> {

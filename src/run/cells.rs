@@ -39,6 +39,11 @@ impl<'a> Cells<'a> {
         (index < self.lines.width(line)).then(|| self.lines.text(line, index, self.scratch).unwrap_or_else(printed))
     }
 
+    /// The empty rows that the rules take for blank lines.
+    pub(super) fn passed_over(&self) -> &'a [u32] {
+        if self.rules.reading.scans_empty_rows { &[] } else { self.lines.empty_rows() }
+    }
+
     /// The value that a finding on one of these lines is about.
     pub(super) fn value_of(&self, finding: &Finding<'a>) -> Option<&'a str> {
         finding.value.or_else(|| self.get((finding.line - self.first_line) as usize, finding.column?))

@@ -12,7 +12,7 @@ use super::findings::gist_of;
 use super::header::names_of;
 use super::{Finding, Kind, RunOptions, shards};
 use crate::Error;
-use crate::index::records;
+use crate::index::{Content, records};
 use crate::input::Input;
 use crate::lines::Layout;
 use crate::source::Dialect;
@@ -64,7 +64,7 @@ pub(super) fn headers(input: &mut Input, layout: &Layout, options: &RunOptions) 
     if layout.has_header_line() {
         return Ok(options.shared(1).header(input).names.clone());
     }
-    let has_data = layout.dialect.data_len(input.head.as_bytes()) > 0
+    let has_data = layout.dialect.content(input.head.as_bytes()) > Content::Blank
         || shards::count(input, layout, options)?.last_data_line.is_some();
     Ok(has_data.then(Arc::default))
 }

@@ -43,12 +43,14 @@ pub(super) fn findings<'a>(
     if has_flaws {
         findings.sort_by_key(|finding| finding.line);
     }
-    let (shard, blanks) = (&records.shard, cells.lines.blanks());
+    let (shard, blanks, empty_rows) = (&records.shard, cells.lines.blanks(), cells.passed_over());
+    let empty_rows_before = if unit.reading.scans_empty_rows { 0 } else { shard.position().empty_rows };
+    let records_before = shard.position().non_blank - empty_rows_before;
     let mut text_lines = TextLines::new(records);
     for finding in &mut findings {
         finding.text_line = first_text_line + text_lines.before(finding.line as usize);
-        let blanks = blanks.partition_point(|&blank| u64::from(blank) <= finding.line);
-        finding.record = shard.position().non_blank + finding.line + 1 - blanks as u64;
+        let among = |lines: &[u32]| lines.partition_point(|&blank| u64::from(blank) <= finding.line) as u64;
+        finding.record = records_before + finding.line + 1 - among(blanks) - among(empty_rows);
         finding.line += shard.position().line;
     }
     findings

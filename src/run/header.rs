@@ -6,7 +6,7 @@ use shardpath_compiler::{Fit, HeaderRow, Remark, Unit};
 use shardpath_vm::Headers;
 
 use crate::index::{Index, records};
-use crate::input::Input;
+use crate::input::{Format, Input};
 use crate::source::Dialect;
 
 /// A program for one header, and what is amiss with that header.
@@ -15,10 +15,13 @@ type Fitted = (Arc<Unit>, Vec<Remark>);
 #[derive(Debug)]
 pub(super) struct Header {
     dialect: Dialect,
-    /// The text up to the first byte of the row's line end or, if there is none, all of it.
+    format: Format,
+    /// The text up to the first byte of the first filled row's line end or, if there is none, all of it.
     text: String,
     has_line_end: bool,
+    /// The first line that is not blank. Rules that fit themselves to it take it even if it is an empty row.
     row: Option<HeaderRow>,
+    pub(super) fitted_names: Option<Arc<Headers>>,
     /// None if there is no data.
     pub(super) names: Option<Arc<Headers>>,
     /// Of one [`Rules`](crate::Rules), at most one program depends on the header.
@@ -26,17 +29,28 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub(super) fn of(&Input { ref head, dialect, .. }: &Input) -> Self {
-        let row = records(head, dialect).zip(0..).find(|(cells, _)| !cells.is_empty());
-        let row = row.map(|(cells, line)| HeaderRow { line, cells });
-        let mut index = Index::default();
-        index.build(head.as_bytes(), dialect);
-        let end = row.as_ref().map_or(head.len(), |row| index.record_span(head.as_bytes(), row.line as usize).end);
+    pub(super) fn of(input: &Input) -> Self {
+        let (head, dialect, filled) = (&input.head, input.dialect, input.header(true));
+        let row_of = |(line, text)| Some(HeaderRow { line, cells: records(text, dialect).next()? });
+        let names = |row: Option<&HeaderRow>| row.map(|row| Arc::new(names_of(&row.cells)));
+        let (row, mut index) = (input.header(false).and_then(row_of), Index::default());
+        let end = filled.map_or(head.len(), |(_, text)| {
+            index.build(text.as_bytes(), dialect);
+            head.len() - text.len() + index.record_span(text.as_bytes(), 0).end
+        });
+        let fitted_names = names(row.as_ref());
         Self {
             dialect,
+            format: input.format,
             text: head[..head.len().min(end + 1)].to_owned(),
             has_line_end: end < head.len(),
-            names: row.as_ref().map(|row| Arc::new(names_of(&row.cells))),
+            names: match filled == input.header(false) {
+                true => fitted_names.clone(),
+                // A column of missing values is data, although nothing names it.
+                false if filled.is_none() && !input.may_have_empty_rows() => Some(Arc::default()),
+                false => names(filled.and_then(row_of).as_ref()),
+            },
+            fitted_names,
             row,
             fitted: OnceLock::new(),
         }
@@ -44,7 +58,7 @@ impl Header {
 
     pub(super) fn is_that_of(&self, input: &Input) -> bool {
         let head = &input.head;
-        self.dialect == input.dialect
+        (self.dialect, self.format) == (input.dialect, input.format)
             && if self.has_line_end { head.starts_with(&self.text) } else { *head == self.text }
     }
 

@@ -24,12 +24,12 @@ pub(super) struct HeaderRow {
 impl HeaderRow {
     /// None if the input has no such row.
     pub(super) fn of(input: &Input) -> Option<Self> {
-        let Input { ref head, dialect, line_end, format, .. } = *input;
-        let (line, cells) = records(head, dialect).enumerate().find(|(_, cells)| !cells.is_empty())?;
+        let Input { dialect, line_end, format, .. } = *input;
+        let (line, head) = input.header(true)?;
+        let cells = records(head, dialect).next()?;
         let mut index = Index::default();
         index.build(head.as_bytes(), dialect);
-        let (separators, end) =
-            (&index.separators()[index.record_ends()[line] as usize..], index.record_span(head.as_bytes(), line).end);
+        let (separators, end) = (index.separators(), index.record_span(head.as_bytes(), 0).end);
         let written =
             separators.windows(2).map(|pair| &head[pair[0].wrapping_add(1) as usize..end.min(pair[1] as usize)]);
         let encoding = Encoding { delimiter: dialect.delimiter, quote: dialect.quote, line_end };
@@ -40,7 +40,7 @@ impl HeaderRow {
             if format == Format::Csv { as_written.to_owned() } else { String::from_utf8_lossy(&plain).into_owned() }
         });
         format.is_table().then(|| Self {
-            line: line as u64,
+            line,
             cells: cells.iter().map(|cell| Headers::clean(cell)).zip(written).collect(),
             encoding,
             is_due: true.into(),

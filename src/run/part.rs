@@ -97,6 +97,7 @@ pub(super) fn keep_errors(findings: &mut Vec<Finding>, errors: u64) -> bool {
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Tally {
     lines: u64,
+    empty_rows: u64,
     scanned: u64,
     matched: u64,
     errors: u64,
@@ -107,9 +108,12 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn add(&mut self, part: &Part) {
+    /// The part has the results of its shard's lines from `first` on.
+    pub(super) fn add(&mut self, part: &Part, first: usize) {
         let outcome = &part.outcome;
-        self.lines += outcome.lines_read as u64;
+        let empty_rows_before = |end| part.cells.passed_over().partition_point(|&line| (line as usize) < end);
+        self.lines += (outcome.lines_read - first) as u64;
+        self.empty_rows += (empty_rows_before(outcome.lines_read) - empty_rows_before(first)) as u64;
         self.scanned += outcome.scanned;
         self.matched += outcome.matched;
         self.errors += count_errors(&part.findings);
@@ -124,6 +128,7 @@ impl Tally {
         let (mut end, mut is_trimmed) = (None, false);
         for tally in tallies {
             verdict.line_count += tally.lines;
+            verdict.empty_row_count += tally.empty_rows;
             verdict.scan_count += tally.scanned;
             verdict.match_count += tally.matched;
             verdict.error_count += tally.errors;

@@ -52,7 +52,11 @@ pub(super) fn resume(
     let nesting_limit = units[members[0]].program.settings.nesting_limit;
     let mut layout = Layout::of(&mut input, needs_document, nesting_limit, options.read.max_record_size)?;
     layout.output = units[members[0]].reading.archived.then_some(ARCHIVED).or(layout.output);
-    let headers = file_checks::headers(&mut input, &layout, options)?;
+    layout.seeks_empty_rows &= members.iter().any(|&unit| units[unit].reading.fit.is_none());
+    let headers = match units[members[0]].reading.fit {
+        Some(_) => options.shared(1).header(&input).fitted_names.clone(),
+        None => file_checks::headers(&mut input, &layout, options)?,
+    };
     let (mut fitted, mut file_fault) = (Vec::new(), None);
     for &unit in members {
         let (own, faults) = match file_checks::fit(&units[unit].reading, &input, options)? {

@@ -21,7 +21,8 @@ const ADDED_COLUMNS: [&str; 2] = ["reject_line", "reject_reasons"];
 /// How one input's lines are written as accepted or rejected.
 pub(super) struct Quarantine {
     is_jsonl: bool,
-    has_header_row: bool,
+    /// The number of the header row. Only blank lines and empty rows stand above it.
+    header_line: Option<u64>,
     /// How many cells a rejected line is padded to, so that the added ones stand under their headers.
     width: usize,
     first_text_line: u64,
@@ -48,9 +49,10 @@ impl Quarantine {
         let is_jsonl = input.format == Format::Jsonl;
         let has_header_row = has_header_row(rules);
         let width = if has_header_row { width } else { rules.reading.required_headers.len() };
+        let header = input.header(rules.reading.fit.is_none());
         Ok(Self {
             is_jsonl,
-            has_header_row: has_header_row && !is_jsonl,
+            header_line: header.filter(|_| has_header_row && !is_jsonl).map(|(line, _)| line),
             width,
             first_text_line: input.skipped_lines + 1,
             file_fault,
@@ -64,12 +66,16 @@ impl Quarantine {
         parts.iter().for_each(|part| judge(part, &mut standings));
         let (mut text_lines, mut reasons) = (TextLines::new(records), String::new());
         let mut blanks = lines.blanks().iter().peekable();
-        let mut wants_header = self.has_header_row && shard.position().non_blank == 0;
+        // An empty row is a blank line unless some rules look at it.
+        let is_scanned = parts.iter().any(|part| part.cells.rules.reading.scans_empty_rows);
+        let mut empty_rows = lines.empty_rows().iter().filter(|_| !is_scanned).peekable();
         for (line, standing) in standings.into_iter().enumerate() {
-            if blanks.next_if(|&&blank| blank as usize == line).is_some() {
+            let (number, is_here) =
+                (Some(shard.position().line + line as u64), |&&blank: &&u32| blank as usize == line);
+            if blanks.next_if(is_here).or(empty_rows.next_if(is_here)).is_some() || number < self.header_line {
                 continue;
             }
-            let is_header = std::mem::take(&mut wants_header);
+            let is_header = number == self.header_line;
             let text = || &shard.text()[shard.index().record_span(shard.text().as_bytes(), line)];
             let is_sound = standing == Standing::Sound && self.file_fault.is_none();
             if is_header || is_sound {
@@ -127,6 +133,7 @@ impl Quarantine {
 /// Lowers the standings by what one program has found, or has left undone.
 fn judge(part: &Part, standings: &mut [Standing]) {
     let trace = part.outcome.trace.as_ref().expect("a run with a quarantine is traced");
+    let passed_over: Vec<_> = part.cells.passed_over().iter().map(|&line| (line, standings[line as usize])).collect();
     for Range { start, end } in scanned(part, standings.len()) {
         let marks = trace.marked(Mark::Checked).zip(trace.marked(Mark::Skipped)).skip(start);
         for (standing, marks) in standings[start..end].iter_mut().zip(marks) {
@@ -137,6 +144,7 @@ fn judge(part: &Part, standings: &mut [Standing]) {
             });
         }
     }
+    passed_over.into_iter().for_each(|(line, standing)| standings[line as usize] = standing);
     for error in part.findings.iter().filter(|finding| finding.kind == Kind::Error) {
         standings[part.line_of(error)] = Standing::Faulty;
     }

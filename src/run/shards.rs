@@ -26,6 +26,7 @@ impl<'s> Shards<'s> {
         let (threads, limit) = (options.threads(), options.read.max_record_size);
         let mut splitter = Splitter::new(&mut input.source, layout.dialect, options.shard_size, limit, threads)
             .map_err(|error| Error::refusal(&input.name, error))?;
+        splitter.seek_empty_rows(layout.seeks_empty_rows);
         splitter.set_mending(options.read.mends_text);
         let cursor = input.stretch.map_or_else(Cursor::default, |stretch| splitter.place(&stretch));
         if input.format.is_table() {
@@ -97,14 +98,9 @@ pub(super) fn count(input: &mut Input, layout: &Layout, options: &RunOptions) ->
         while let Some(read) = shards.next(&mut records, &mut watch) {
             options.check_cancelled()?;
             read.map_err(|error| Error::refusal(&name, error))?;
-            let lines = records.lines();
-            totals.non_blank += (lines.count() - lines.blanks().len()) as u64;
-            totals.last_data_line = totals.last_data_line.or(records.last_data_line());
+            totals = totals.and(records.totals());
         }
         Ok(totals)
     };
-    Ok(shards.share(count, || ())?.into_iter().fold(Totals::default(), |all, part| Totals {
-        non_blank: all.non_blank + part.non_blank,
-        last_data_line: all.last_data_line.or(part.last_data_line),
-    }))
+    Ok(shards.share(count, || ())?.into_iter().fold(Totals::default(), Totals::and))
 }

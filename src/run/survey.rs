@@ -7,15 +7,19 @@ use super::findings::TextLines;
 use super::meter::Stopwatch;
 use super::shards::Shards;
 use crate::Error;
+use crate::index::records;
 use crate::input::{self, Data, Format, Input, ReadOptions};
 use crate::lines::{Layout, Records};
 use crate::source::Dialect;
+use crate::title::title_warning;
 
 /// An input whose records are to be looked at.
 pub(crate) struct Survey {
     pub(crate) input: Input,
     /// Whether it has fixed columns under a header row. If not, it is JSONL.
     pub(crate) is_table: bool,
+    /// Whether a row of blank cells is a record, and may be the header.
+    keeps_empty_rows: bool,
     layout: Layout,
     options: RunOptions,
 }
@@ -25,6 +29,8 @@ pub(crate) struct Stretch<'r> {
     records: &'r Records<'r>,
     /// How many of its lines, blank ones included, are whole.
     whole: usize,
+    /// How many records of the input come before its header row.
+    above_header: u64,
     first_text_line: u64,
 }
 
@@ -44,8 +50,36 @@ impl Survey {
             Format::Jsonl => (input.format, input.dialect) = (Format::Csv, Dialect::JSON_LINES),
             Format::Csv | Format::Xlsx | Format::Parquet => {}
         }
-        let layout = Layout::of(&mut input, false, 0, read.max_record_size)?;
-        Ok(Self { input, is_table, layout, options: options.clone() })
+        let mut layout = Layout::of(&mut input, false, 0, read.max_record_size)?;
+        layout.seeks_empty_rows &= is_table;
+        Ok(Self { input, is_table, keeps_empty_rows: false, layout, options: options.clone() })
+    }
+
+    /// Has rows of blank cells count as they do for CSV Schema: as records, of which one may be the header.
+    pub(crate) fn keep_empty_rows(&mut self) {
+        (self.keeps_empty_rows, self.layout.seeks_empty_rows) = (true, false);
+    }
+
+    /// The first records of a table that are not blank, from its header row on.
+    pub(crate) fn first_rows(&self) -> impl Iterator<Item = Vec<String>> {
+        records(self.head(), self.input.dialect).filter(|cells| !cells.is_empty())
+    }
+
+    /// What to tell the user if the first line of a table looks like a title.
+    pub(crate) fn title_warning(&self) -> Option<String> {
+        self.is_table.then(|| title_warning(&self.input, self.head()))?
+    }
+
+    /// The start of the text, from the header row on.
+    fn head(&self) -> &str {
+        self.input.header(!self.keeps_empty_rows).map_or("", |(_, head)| head)
+    }
+
+    /// In a file of one column, rows of blank cells are records, but for those above the header row.
+    fn records_above_header(&self) -> u64 {
+        let above = &self.input.head[..self.input.head.len() - self.head().len()];
+        let is_counted = self.is_table && !self.layout.seeks_empty_rows;
+        records(above, self.input.dialect).filter(|cells| is_counted && !cells.is_empty()).count() as u64
     }
 
     /// Shows every shard to one worker, until `wanted` records that are not blank have been shown. What is wrong with
@@ -57,15 +91,17 @@ impl Survey {
         visit: impl Fn(&mut T, &Stretch) + Sync,
     ) -> Result<Vec<T>, Error> {
         let (name, first_text_line, layout) = (self.input.name.clone(), self.input.skipped_lines + 1, &self.layout);
+        let above_header = self.records_above_header();
         let shards = Shards::new(&mut self.input, layout, &self.options)?;
         let work = || {
             let (mut records, mut kept, mut watch) = (Records::new(layout), start(), Stopwatch::start(None));
             while let Some(read) = shards.next(&mut records, &mut watch) {
-                let (index, before) = (records.shard.index(), records.shard.position().non_blank);
+                let (index, after) = (records.shard.index(), records.shard.position_after());
                 let whole = index.records() - usize::from(index.has_unclosed_quote());
-                let stretch = Stretch { records: &records, whole, first_text_line };
+                let stretch = Stretch { records: &records, whole, above_header, first_text_line };
                 visit(&mut kept, &stretch);
-                if before + (whole - index.blank_records().len()) as u64 >= wanted {
+                let shown = after.non_blank - after.empty_rows - u64::from(index.has_unclosed_quote());
+                if shown.saturating_sub(above_header) >= wanted {
                     shards.close();
                     continue;
                 }
@@ -90,13 +126,14 @@ impl Stretch<'_> {
     #[inline]
     pub(crate) fn rows(&self) -> impl Iterator<Item = (u64, usize)> {
         let shard = &self.records.shard;
-        let mut blanks = shard.index().blank_records();
+        let (mut blanks, mut empty_rows) = (shard.index().blank_records(), shard.index().empty_rows());
         let filled = (0..self.whole).filter(move |&line| {
-            let is_blank = blanks.first() == Some(&(line as u32));
-            blanks = &blanks[usize::from(is_blank)..];
-            !is_blank
+            let passes =
+                |lines: &mut &[u32]| lines.first() == Some(&(line as u32)) && lines.split_off_first().is_some();
+            !passes(&mut blanks) && !passes(&mut empty_rows)
         });
-        (shard.position().non_blank..).zip(filled)
+        let (before, above) = (shard.position().non_blank - shard.position().empty_rows, self.above_header);
+        (before..).zip(filled).filter_map(move |(place, line)| Some((place.checked_sub(above)?, line)))
     }
 
     /// A record as it stands, without its line end.

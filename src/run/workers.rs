@@ -178,11 +178,15 @@ impl<'p> Pass<'p> {
         watch: &mut Stopwatch,
     ) -> Result<bool, Error> {
         let (shard, lines, document) = (&records.shard, records.lines(), self.layout.document.as_deref());
+        let Totals { last_data_line, last_filled_line, .. } = self.totals.unwrap_or_else(|| records.totals());
         let position = Position {
             line: shard.position().line,
             non_blank: shard.position().non_blank,
-            last_data_line: self.totals.map_or_else(|| records.last_data_line(), |totals| totals.last_data_line),
+            last_data_line,
             total_lines: self.totals.map(|totals| totals.non_blank),
+            empty_rows: shard.position().empty_rows,
+            last_filled_line,
+            total_filled_lines: self.totals.map(|totals| totals.non_blank - totals.empty_rows),
             file_digest: self.file_digest,
             is_final: shard.is_final(),
         };
@@ -248,7 +252,7 @@ impl<'p> Pass<'p> {
         let mut steps = Vec::from_iter(self.quarantine(&mut parts, records));
         parts.iter_mut().zip(kept_errors.into_iter().flatten()).for_each(|(part, errors)| part.keep_errors(errors));
         for (member, (part, tally)) in parts.into_iter().zip(tallies).enumerate() {
-            tally.add(&part);
+            tally.add(&part, 0);
             self.finish(part, member, &mut steps);
         }
         watch.lap(Stage::Tail);

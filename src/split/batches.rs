@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Settings;
 use super::shard::{Ending, Shard};
 use crate::frame::{Batch, Frame};
+use crate::index::Content;
 
 /// What a row counts as against the shard size. Rules mostly read few of its cells.
 const BYTES_A_ROW: usize = 32;
@@ -61,7 +62,8 @@ impl<'s> Batches<'s> {
         let first = (number - self.first_shards[place]) * self.shard_rows;
         let is_final = number + 1 == self.shard_count();
         shard.number = number as u64;
-        shard.ending = Ending { holds_last_data: is_final, is_final, fault: None };
+        let contents = (Content::Data, if is_final { Content::Blank } else { Content::Data });
+        shard.ending = Ending { contents, is_final, fault: None };
         shard.rows = Some(BatchPart { batch, first, count: self.shard_rows.min(batch.rows - first) });
         true
     }

@@ -5,8 +5,6 @@
 
 mod batches;
 mod boundary;
-mod content;
-mod data_end;
 mod error;
 mod lookahead;
 mod pages;
@@ -21,7 +19,6 @@ mod width;
 pub(crate) use self::batches::BatchPart;
 use self::batches::Batches;
 pub(crate) use self::boundary::{Origin, record_starts, whole_records};
-pub(crate) use self::content::Content;
 pub use self::error::ReadError;
 pub use self::shard::{Position, Shard};
 pub(crate) use self::slices::LOOK_BACK;
@@ -29,6 +26,7 @@ use self::slices::Slices;
 use self::stream::Stream;
 pub(crate) use self::stretch::{Stretch, Totals};
 pub(crate) use self::width::{delimiters_of_record, is_too_wide};
+use crate::index::Content;
 use crate::source::{Dialect, Source};
 
 /// Smaller shards pay more for their start, and larger ones leave the caches.
@@ -49,9 +47,9 @@ struct Settings {
     column_limit: usize,
     threads: usize,
     mends: bool,
-    /// Whether the source is a stretch of a text that goes on, and whether that has more than blank lines.
-    text_follows: bool,
-    data_follows: bool,
+    seeks_empty_rows: bool,
+    /// If the source is a stretch of a text that goes on, what the rest holds.
+    follows: Option<Content>,
 }
 
 impl Settings {
@@ -63,8 +61,8 @@ impl Settings {
             column_limit: usize::MAX,
             threads,
             mends: false,
-            text_follows: false,
-            data_follows: false,
+            seeks_empty_rows: false,
+            follows: None,
         }
     }
 }
@@ -132,6 +130,11 @@ impl<'s> Splitter<'s> {
         self.settings().mends = mends;
     }
 
+    /// Whether each shard's index lists its empty rows, and positions count them.
+    pub fn seek_empty_rows(&mut self, seeks: bool) {
+        self.settings().seeks_empty_rows = seeks;
+    }
+
     /// Makes a record of more cells than this a fault. There is no such limit at first.
     pub fn set_column_limit(&mut self, limit: usize) {
         self.settings().column_limit = limit;
@@ -139,9 +142,7 @@ impl<'s> Splitter<'s> {
 
     /// Takes the source for this stretch of a text, and gives the cursor to start with.
     pub(crate) fn place(&mut self, stretch: &Stretch) -> Cursor {
-        let settings = self.settings();
-        settings.text_follows = !stretch.is_final;
-        settings.data_follows = stretch.totals.last_data_line.is_some_and(|line| line >= stretch.end.line);
+        self.settings().follows = stretch.follows();
         Cursor { position: Position { byte: 0, ..stretch.start }, has_failed: false }
     }
 

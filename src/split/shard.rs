@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::batches::BatchPart;
 use super::error::Fault;
 use super::{DEFAULT_SHARD_SIZE, Settings, width};
-use crate::index::Index;
+use crate::index::{Content, Index};
 use crate::input::ReadOptions;
 use crate::source::Dialect;
 
@@ -22,6 +22,8 @@ pub struct Position {
     pub line: u64,
     /// Records that are not blank.
     pub non_blank: u64,
+    /// Those of them that have only blank cells, if such are sought.
+    pub empty_rows: u64,
     /// Line breaks, those inside quotes included.
     pub text_line: u64,
     /// Bytes of the source.
@@ -35,6 +37,7 @@ impl Add for Position {
         Self {
             line: self.line + more.line,
             non_blank: self.non_blank + more.non_blank,
+            empty_rows: self.empty_rows + more.empty_rows,
             text_line: self.text_line + more.text_line,
             byte: self.byte + more.byte,
         }
@@ -64,7 +67,8 @@ pub struct Shard<'s> {
 /// What comes after a shard.
 #[derive(Debug, Default)]
 pub(super) struct Ending {
-    pub holds_last_data: bool,
+    /// What the shard holds, and what the rest of the text does, as far as it holds no more than that.
+    pub contents: (Content, Content),
     pub is_final: bool,
     pub fault: Option<Fault>,
 }
@@ -77,10 +81,11 @@ impl From<Fault> for Ending {
 
 impl<'s> Shard<'s> {
     /// Those of the records of `text` that come before the first faulty one.
-    pub(crate) fn of_text(text: &'s [u8], dialect: Dialect, options: &ReadOptions) -> Self {
+    pub(crate) fn of_text(text: &'s [u8], dialect: Dialect, seeks_empty_rows: bool, options: &ReadOptions) -> Self {
         let (mut shard, settings) =
             (Self::default(), Settings::new(dialect, DEFAULT_SHARD_SIZE, options.max_record_size, 1));
-        let settings = Settings { column_limit: options.max_columns, mends: options.mends_text, ..settings };
+        let settings =
+            Settings { column_limit: options.max_columns, mends: options.mends_text, seeks_empty_rows, ..settings };
         shard.load(text.into(), Ending::default(), &settings);
         shard
     }
@@ -119,7 +124,15 @@ impl<'s> Shard<'s> {
 
     /// Whether it holds the input's last non-blank record.
     pub fn holds_last_data(&self) -> bool {
-        self.ending.holds_last_data
+        self.ending.contents.0 > Content::Blank && self.ending.contents.1 == Content::Blank
+    }
+
+    /// Whether it holds the input's last record that is neither blank nor an [empty row](Index::empty_rows).
+    pub fn holds_last_filled(&self) -> bool {
+        match self.index.seeks_empty_rows() {
+            true => self.ending.contents.0 == Content::Data && self.ending.contents.1 < Content::Data,
+            false => self.holds_last_data(),
+        }
     }
 
     /// Whether it holds the input's last record, blank or not.
@@ -133,6 +146,7 @@ impl<'s> Shard<'s> {
             + Position {
                 line: records,
                 non_blank: records - self.index.blank_records().len() as u64,
+                empty_rows: self.index.empty_rows().len() as u64,
                 text_line: self.rows.map_or(self.index.line_breaks(), |rows| rows.count) as u64,
                 byte: self.covered as u64,
             }
@@ -158,6 +172,7 @@ impl<'s> Shard<'s> {
     pub(super) fn load(&mut self, bytes: Cow<'s, [u8]>, ending: Ending, settings: &Settings) -> bool {
         self.empty();
         self.ending = ending;
+        self.index.seek_empty_rows(settings.seeks_empty_rows);
         let mut sound = bytes.len();
         if let Some((record_start, fault)) = fault_before_indexing(&bytes, settings) {
             (sound, self.ending) = (record_start, fault.into());
@@ -189,7 +204,7 @@ impl<'s> Shard<'s> {
 fn fault_before_indexing(text: &[u8], settings: &Settings) -> Option<(usize, Fault)> {
     let is_long = text.len().saturating_sub(INDEXED_UNSEEN) / 2 > settings.shard_size;
     let record = is_long.then(|| width::first_too_wide(text, settings.dialect, settings.column_limit))??;
-    let length = Dialect::default().data_len(&text[record.clone()]);
+    let length = record.len() - text[record.clone()].iter().rev().take_while(|byte| b"\n\r".contains(byte)).count();
     Some((record.start, if length > settings.record_limit { Fault::RecordTooLong } else { Fault::TooManyCells }))
 }
 

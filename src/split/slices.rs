@@ -13,7 +13,7 @@ use super::boundary::{Origin, record_starts, whole_records};
 use super::error::Fault;
 use super::pages::Pages;
 use super::shard::{Ending, Shard};
-use crate::source::Dialect;
+use crate::index::{Content, Probe};
 
 /// How far back a guess looks for a quote. Only a quoted cell with line breaks further from any quote misleads it.
 pub(crate) const LOOK_BACK: usize = 16 << 10;
@@ -22,7 +22,6 @@ const USUAL_MOST_LINES: usize = 24 << 10;
 
 pub(super) struct Slices<'s> {
     text: &'s [u8],
-    data_len: usize,
     pages: Option<Pages<'s>>,
     next: AtomicUsize,
     pub settings: Settings,
@@ -31,28 +30,15 @@ pub(super) struct Slices<'s> {
 impl<'s> Slices<'s> {
     pub fn in_memory(text: &'s [u8], settings: Settings) -> Self {
         let settings = suited_to(text, settings);
-        Self { text, data_len: settings.dialect.data_len(text), pages: None, next: AtomicUsize::new(0), settings }
+        Self { text, pages: None, next: AtomicUsize::new(0), settings }
     }
 
     pub fn mapped(map: &'s Mmap, range: Range<usize>, settings: Settings) -> Self {
-        const STEP: usize = 4 << 20;
         let text = &map[range.clone()];
         let settings = suited_to(text, settings);
         let in_use = settings.threads.saturating_mul(settings.shard_size).saturating_add(LOOK_BACK);
         let pages = Pages::new(map, range.start, in_use);
-        // A file may end in any number of blank lines, and they must not all become resident.
-        let mut end = text.len();
-        while end > STEP && Dialect::default().data_len(&text[end - STEP..end]) == 0 {
-            pages.discard(end - STEP..end);
-            end -= STEP;
-        }
-        Self {
-            text,
-            data_len: settings.dialect.data_len(&text[..end]),
-            pages: Some(pages),
-            next: AtomicUsize::new(0),
-            settings,
-        }
+        Self { text, pages: Some(pages), next: AtomicUsize::new(0), settings }
     }
 
     pub fn shard_count(&self) -> usize {
@@ -131,12 +117,28 @@ impl<'s> Slices<'s> {
     }
 
     fn load(&self, shard: &mut Shard<'s>, range: Range<usize>) -> bool {
-        let ending = Ending {
-            holds_last_data: !self.settings.data_follows && range.start < self.data_len && self.data_len <= range.end,
-            is_final: !self.settings.text_follows && range.end == self.text.len(),
-            fault: None,
-        };
-        shard.load(Cow::Borrowed(&self.text[range]), ending, &self.settings)
+        let is_last = range.end == self.text.len();
+        let ending = Ending { is_final: is_last && self.settings.follows.is_none(), ..Ending::default() };
+        let ends_outside_quotes = shard.load(Cow::Borrowed(&self.text[range.clone()]), ending, &self.settings);
+        if (ends_outside_quotes || is_last) && shard.ending.fault.is_none() {
+            let own = self.settings.dialect.content(&self.text[range.clone()]);
+            shard.ending.contents = (own, self.content_from(range.end, own));
+        }
+        ends_outside_quotes
+    }
+
+    /// What the text holds from the start of a record on. Most often its first byte is `enough`.
+    fn content_from(&self, start: usize, enough: Content) -> Content {
+        const STEP: usize = 4 << 20;
+        let mut probe = Probe::new(self.settings.dialect, enough);
+        for (piece, start) in self.text[start..].chunks(STEP).zip((start..).step_by(STEP)) {
+            if probe.read(piece) {
+                break;
+            }
+            // A file may end in any number of blank lines, and they must not all become resident.
+            self.pages.iter().filter(|_| piece.len() == STEP).for_each(|pages| pages.discard(start..start + STEP));
+        }
+        probe.finish(&[]).max(self.settings.follows.unwrap_or_default())
     }
 }
 

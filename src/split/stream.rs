@@ -12,6 +12,7 @@ use super::boundary::whole_records;
 use super::error::Fault;
 use super::lookahead::Lookahead;
 use super::shard::{Ending, Shard};
+use crate::index::Probe;
 
 struct Piece {
     number: u64,
@@ -34,8 +35,7 @@ impl Stream {
         let (filled, pieces) = bounded(settings.threads + 1);
         let (spare_buffers, spares) = unbounded();
         let (open, closed) = bounded(0);
-        let cutter =
-            Cutter { stream: Lookahead::new(stream, settings.dialect), carried: Vec::new(), offset: 0, settings };
+        let cutter = Cutter { stream: Lookahead::new(stream), carried: Vec::new(), settings };
         std::thread::Builder::new().name("reader".into()).spawn(move || cutter.run(&spares, &filled))?;
         Ok(Self { pieces, spare_buffers, open: Mutex::new(Some(open)), closed, settings })
     }
@@ -67,8 +67,6 @@ struct Cutter {
     stream: Lookahead,
     /// The start of the record that the last piece stopped before.
     carried: Vec<u8>,
-    /// How many bytes the pieces so far hold.
-    offset: u64,
     settings: Settings,
 }
 
@@ -93,11 +91,12 @@ impl Cutter {
     /// Fills `bytes` with the next whole records, also when a fault follows them.
     fn cut(&mut self, bytes: &mut Vec<u8>) -> Result<Ending, Fault> {
         self.fill(bytes)?;
-        self.offset += bytes.len() as u64;
-        let is_final = !self.stream.has_bytes_after(self.offset).map_err(Fault::Io)?;
-        let holds_last_data =
-            self.settings.dialect.data_len(bytes) > 0 && !self.stream.has_data_after(self.offset).map_err(Fault::Io)?;
-        Ok(Ending { holds_last_data, is_final, fault: None })
+        let is_final = self.carried.is_empty() && self.stream.ends_before(|_| true).map_err(Fault::Io)?;
+        let own = self.settings.dialect.content(bytes);
+        let mut probe = Probe::new(self.settings.dialect, own);
+        let ends =
+            !probe.read(&self.carried) && self.stream.ends_before(|piece| probe.read(piece)).map_err(Fault::Io)?;
+        Ok(Ending { contents: (own, if ends { probe.finish(&[]) } else { own }), is_final, fault: None })
     }
 
     fn fill(&mut self, bytes: &mut Vec<u8>) -> Result<(), Fault> {

@@ -5,7 +5,7 @@ use memmap2::Mmap;
 use proptest::prelude::*;
 
 use super::*;
-use crate::index::reference::{Layout, awkward_text, read, seeded};
+use crate::index::reference::{Layout, Reading, awkward_text, read, seeded};
 
 /// Gives a few bytes at a time, as a pipe may.
 struct Trickle(io::Cursor<Vec<u8>>);
@@ -56,9 +56,11 @@ fn drain(mut source: Source, shard_size: usize, record_limit: usize) -> (String,
 
 /// Holds every shard to the definition, and returns how many guesses were wrong.
 fn check(text: &[u8], mut source: Source, shard_size: usize) -> usize {
-    let records = read(text, Dialect::default()).records;
+    let Reading { records, layout: Layout { empty_rows, .. }, .. } = read(text, Dialect::default());
+    let last_filled = (0..records.len()).rfind(|&line| records[line].len > 0 && !empty_rows.contains(&(line as u32)));
     let last_data = records.iter().rposition(|record| record.len > 0);
-    let splitter = splitter(&mut source, shard_size, DEFAULT_RECORD_LIMIT);
+    let mut splitter = splitter(&mut source, shard_size, DEFAULT_RECORD_LIMIT);
+    splitter.seek_empty_rows(true);
     let (mut shard, mut cursor) = (Shard::default(), Cursor::default());
     let (mut shards, mut line, mut non_blank, mut byte, mut redone) = (0, 0, 0, 0, 0);
     while splitter.claim(&mut shard) {
@@ -69,10 +71,15 @@ fn check(text: &[u8], mut source: Source, shard_size: usize) -> usize {
         assert_eq!(shard.text().as_bytes(), &text[byte..end]);
         assert_eq!(Layout::from(shard.index()), read(&text[byte..end], Dialect::default()).layout);
         assert_eq!(shard.holds_last_data(), last_data.is_some_and(|last| held.contains(&last)));
+        assert_eq!(shard.holds_last_filled(), last_filled.is_some_and(|last| held.contains(&last)));
         assert_eq!(shard.is_final(), held.contains(&(records.len() - 1)));
         if let Some(first) = records.get(line) {
             let text_line = first.line_breaks_before;
-            assert_eq!(shard.position(), Position { line: line as u64, non_blank, text_line, byte: byte as u64 });
+            let empty_rows = empty_rows.partition_point(|&row| (row as usize) < line) as u64;
+            assert_eq!(
+                shard.position(),
+                Position { line: line as u64, non_blank, empty_rows, text_line, byte: byte as u64 }
+            );
         }
         redone += usize::from(!held.is_empty() && shard.guess.is_none());
         non_blank += records[held.clone()].iter().filter(|record| record.len > 0).count() as u64;

@@ -125,6 +125,7 @@ fn any_table_passes_its_own_rules() {
         for language in LANGUAGES {
             match infer(&table, language) {
                 Ok(Inferred { rules, .. }) => assert!(judge(&rules, language)(&table), "{table:?}\n{rules}"),
+                Err(refusal) if table.concat().concat().trim().is_empty() && refusal.contains("no data") => {}
                 Err(refusal) => assert!(refusal.contains("no CSV Schema allows"), "{table:?}\n{refusal}"),
             }
         }

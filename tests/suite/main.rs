@@ -3,6 +3,7 @@
 mod binary;
 mod cases;
 mod documents;
+mod empty_rows;
 mod examples;
 mod fields;
 mod generated;

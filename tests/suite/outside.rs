@@ -101,9 +101,9 @@ fn a_table_holds_the_matched_lines_with_their_types() {
     let rules = r#"$[1*][
         parquet.t(string(#s), integer(#i), decimal(#d), boolean(#b), date(#day), datetime(#at)) not(#s == "out")
     ]"#;
-    let data = "s,i,d,b,day,at\né,\"1,200\",$5,0,12/31/1969,2024-01-02T03:04:05+01:00\nout,1,,,,\n,,,,,\nx,99999999999999999999,,,,\ny,-7.0,1e-3,TRUE,,";
+    let data = "s,i,d,b,day,at\né,\"1,200\",$5,0,12/31/1969,2024-01-02T03:04:05+01:00\nout,1,,,,\nz,,,,,\nx,99999999999999999999,,,,\ny,-7.0,1e-3,TRUE,,";
     let seen = run(rules, data);
-    let table = "s,i,d,b,day,at\né,1200,5.0,false,1969-12-31,2024-01-02 02:04:05\n,,,,,\ny,-7,0.001,true,,";
+    let table = "s,i,d,b,day,at\né,1200,5.0,false,1969-12-31,2024-01-02 02:04:05\nz,,,,,\ny,-7,0.001,true,,";
     assert_eq!(seen.files, [format!("==> parquet/t.parquet <==\n{table}")]);
     assert_eq!(
         (&seen.log[..], seen.result(0)["errors"][0]["header"].as_str()),

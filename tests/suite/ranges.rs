@@ -140,7 +140,7 @@ fn any_cut_equals_the_whole_run_for_awkward_text() {
         let text: String = (0..random.usize(..50)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
         let data = ["", "\u{feff}", "sep=,\n"][seed as usize % 3].to_owned() + &text + ["", "\x1a"][seed as usize % 2];
         match compare(&rules, "data.csv", data.as_bytes(), random.u64(1..20), &options(random.usize(1..40))) {
-            Err(Unsplit::LateStart) => assert_eq!(text.trim_matches(['\r', '\n']), ""),
+            Err(Unsplit::LateStart) => assert_eq!(text.trim_matches(['\r', '\n', ',', '"']), ""),
             other => _ = other.unwrap(),
         }
     }
@@ -174,6 +174,16 @@ fn state_that_merges_leaves_only_the_edges_to_run_in_order() {
         let [merged, in_order] = compare(&rules, "data.csv", STOCK.as_bytes(), 1, &options(64)).unwrap();
         assert!(merged >= 4 && in_order <= 3, "{source}: {merged} merged, {in_order} in order");
     }
+}
+
+#[test]
+fn empty_rows_are_blank_in_every_range() {
+    let counts = r#"error("$.csvpath.total_lines") @n = count_lines() last.nocontrib() -> print("$.headers.id")"#;
+    let rules = format!("$[1*][ {counts} ]\n---- CSVPATH ----\n$[1*][ {counts} mismatch() ]");
+    for rules in [rules.as_str(), "$[1*][ firstscan.nocontrib() -> @id = #id last.nocontrib() -> @last = #id ]"] {
+        compare_all_sizes(&csvpath(rules), "data.csv", "id,name\n,\n1,a\n\"\",\"\"\n2,b\n,\n , \n\n,\n,\n\n");
+    }
+    compare_all_sizes(&csvpath("$[1*][ yes() ]"), "data.csv", "id,name\n,\n,\n");
 }
 
 #[test]

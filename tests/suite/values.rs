@@ -34,7 +34,7 @@ fn a_deviation_follows_a_stack_that_shrinks() {
 
 #[test]
 fn a_deviation_skips_blanks_and_reports_other_text() {
-    let seen = run(r#"$[1*][ push("s", #a) push("out", pstdev(@s)) no() ]"#, "a,b\n1,\n,\n3,\nx,");
+    let seen = run(r#"$[1*][ push("s", #a) push("out", pstdev(@s)) no() ]"#, "a,b\n1,\n,y\n3,\nx,");
     assert_eq!(seen.log, ["! line 4"]);
     assert_eq!(seen.result(0)["variables"]["out"], json!([0.0, 0.0, 1.0, null]));
 }

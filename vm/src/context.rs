@@ -37,6 +37,12 @@ pub struct Position {
     pub last_data_line: Option<u64>,
     /// How many lines of the file are not blank, if the program asked for a counting pass.
     pub total_lines: Option<u64>,
+    /// How many lines before it are [empty rows](Lines::empty_rows).
+    pub empty_rows: u64,
+    /// As `last_data_line` and `total_lines`, where empty rows count as blank.
+    pub last_filled_line: Option<u64>,
+    /// See `last_filled_line`.
+    pub total_filled_lines: Option<u64>,
     /// The SHA-256 of the file, if the program asked for it.
     pub file_digest: Option<[u8; 32]>,
     /// Whether the shard holds the file's final line.

@@ -47,7 +47,7 @@ pub use merge::{Cause, Merge, Obstacle};
 pub use outcome::{End, Event, Outcome, PASSED_ON};
 pub use profile::Profile;
 pub use program::{Instruction, Mark, Phase, Plan, Program, Setting, Site, SiteKind, Slot, Target};
-pub use scan::Scan;
+pub use scan::{EmptyRows, Scan};
 pub use shard::{Guess, ShardRun, Stepped, Stepper};
 pub use state::{State, VariableId};
 pub use trace::Trace;

@@ -140,7 +140,7 @@ impl<'a> ShardRun<'a> {
     fn find_edges(&mut self, guess: &Guess) {
         for scan in self.program.scans().filter(|_| self.program.edge.is_some()) {
             let position = self.context.position;
-            let last = scan.highest(position.last_data_line);
+            let last = scan.last(position);
             let last: Option<usize> = last.and_then(|line| line.checked_sub(position.line)?.try_into().ok());
             let first = (!guess.started).then(|| self.first_scanned_line(scan)).flatten();
             self.edges.extend(first.into_iter().chain(last));

@@ -33,7 +33,7 @@ pub(super) fn reading(path: &CsvPath, earlier: &[&CsvPath], options: &Options) -
         required_headers: required.map(|&name| name.to_owned()).collect(),
         named_headers: named.iter().map(|&name| name.to_owned()).collect(),
         unique_headers: unique_headers(path),
-        scans_empty_rows: path.expressions().any(asks_about_whole_lines),
+        scans_empty_rows: scans_empty_rows(path, options),
         file_errors: FileErrors {
             missing_header_fails: on_error.fail,
             reported: on_error.collect,
@@ -72,6 +72,10 @@ fn headers_read(expr: &Expr) -> Vec<String> {
     }
     let name = header_needed(expr).or_else(|| header_in_string(expr, &["replace", "rename", "line_before"]));
     name.map(str::to_owned).into_iter().collect()
+}
+
+pub(super) fn scans_empty_rows(path: &CsvPath, options: &Options) -> bool {
+    options.settings.scans_blank_lines || path.expressions().any(asks_about_whole_lines)
 }
 
 fn asks_about_whole_lines(expr: &Expr) -> bool {

@@ -38,7 +38,7 @@ fn merges(program: &Program) -> &[(VariableId, Merge)] {
 
 /// Whether the program has code of its own for a line that may be in the stretch, or came before it.
 fn reaches_its_end(program: &Program, stretch: &Stretch) -> bool {
-    let last = program.scan.highest(stretch.totals.last_data_line);
+    let last = program.scan.highest(stretch.totals.last_line(program.scan.1));
     program.edge.is_some() && last.is_some_and(|last| last < stretch.end.line)
         || program.closing.is_some() && stretch.is_final
 }

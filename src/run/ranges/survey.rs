@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use shardpath_vm::{Instruction, Program};
+use shardpath_vm::{EmptyRows, Instruction, Program, Scan};
 
 use super::store::Window;
 use super::{RangedFile, Unsplit};
@@ -34,7 +34,7 @@ pub struct Survey {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 struct Count {
     end: Position,
-    last_data_line: Option<u64>,
+    totals: Totals,
 }
 
 /// Whole records, with their place in the file.
@@ -63,7 +63,7 @@ impl RangedFile<'_> {
 
     /// Confirms each survey against the one before it, and redoes any that guessed wrong. Gives the blocks in order.
     pub fn place(&self, surveys: impl IntoIterator<Item = Survey>) -> Result<Vec<Block>, Unsplit> {
-        let (mut spans, mut last_data_line) = (Vec::new(), None);
+        let (mut spans, mut totals) = (Vec::new(), Totals::default());
         let mut at = Position { byte: self.text.start, ..Position::default() };
         for mut survey in surveys {
             if at.byte >= survey.cut.end && !spans.is_empty() {
@@ -72,14 +72,13 @@ impl RangedFile<'_> {
                 survey = self.survey_from(Some(at.byte), survey.cut)?;
             }
             let count = survey.count.ok_or(Unsplit::FaultyRecord)?;
-            last_data_line = count.last_data_line.map(|line| at.line + line).or(last_data_line);
+            totals = totals.and(count.totals.after(at.line));
             spans.push((at, at + count.end));
             at = at + count.end;
         }
         if at.byte != self.text.end {
             return Err(Error::refusal(self.store.name(), "the surveys do not reach the end of the file").into());
         }
-        let totals = Totals { non_blank: at.non_blank, last_data_line };
         let stretch = |&(start, end): &(Position, Position)| Stretch { start, end, is_final: end == at, totals };
         let block = |(place, span)| Block { own: stretch(span), head: (place > 0).then(|| stretch(&spans[0])) };
         Ok(spans.iter().enumerate().map(block).collect())
@@ -91,7 +90,7 @@ impl RangedFile<'_> {
         let is_sound = self.read(window, |records| {
             count.end = records.shard.position_after();
             count.end.non_blank -= records.further_blanks() as u64;
-            count.last_data_line = records.last_data_line().or(count.last_data_line);
+            count.totals = count.totals.and(records.totals());
         })?;
         self.store.check_unchanged()?;
         Ok(Survey { cut, records, count: is_sound.then_some(count) })
@@ -138,10 +137,13 @@ impl RangedFile<'_> {
         self.read(Window::Fetched(text[..whole].to_vec()), |records| {
             let (first, lines) = (records.shard.position().line, records.lines());
             let filled = (0..lines.count() as u32).filter(|line| lines.blanks().binary_search(line).is_err());
-            for line in filled.map(|line| first + u64::from(line)) {
+            for (line, is_empty) in
+                filled.map(|line| (first + u64::from(line), lines.empty_rows().binary_search(&line).is_ok()))
+            {
                 if !waiting.is_empty() {
                     last = line;
-                    waiting.retain(|program| program.scan.highest(Some(line)) != Some(line));
+                    let passes_over = |scan: &Scan| is_empty && scan.1 == EmptyRows::Blank;
+                    waiting.retain(|Program { scan, .. }| passes_over(scan) || scan.highest(Some(line)) != Some(line));
                 }
             }
         })?;

@@ -36,10 +36,8 @@ impl Pass<'_> {
             // Lines reach the caller through the pacer alone.
             outcome.outputs = Default::default();
             let cells = Cells { headers: &headers, ..cells };
-            let mut part = Part::new(outcome, cells, records, flaws_from(first), self.first_text_line);
-            // A tally adds up the lines of its parts.
-            part.outcome.lines_read -= first;
-            tally.add(&part);
+            let part = Part::new(outcome, cells, records, flaws_from(first), self.first_text_line);
+            tally.add(&part, first);
             self.finish(part, 0, &mut steps);
             file_watch.check_mapping()?;
             Ok(steps.into_iter().try_for_each(|step| step())?)

@@ -3,6 +3,7 @@
 mod bench;
 mod csv_sanity;
 mod csv_validator;
+mod empty_rows;
 mod endings;
 #[cfg(unix)]
 mod faults;

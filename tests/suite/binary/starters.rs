@@ -81,9 +81,10 @@ fn infer_writes_a_schema_that_the_file_passes() {
 #[test]
 fn infer_tells_of_ragged_and_empty_rows() {
     let folder = Folder::with(&[("stock.csv", "item,qty\nnut,4\n  \n,\ncam\nrod,7,new\n")]);
-    let told = ["line 5 has fewer cells", "line 6 has more cells", "2 rows of empty cells"];
+    let told = ["line 5 has fewer cells", "line 6 has more cells"];
     folder.run("infer stock.csv -o stock.csvpath").exits(0).tells(&told);
     folder.run("validate stock.csvpath stock.csv").exits(0);
+    folder.pipe("infer -", "item\nnut\n  \n\"\"\n").exits(0).tells(&["2 rows of empty cells"]);
     folder.pipe("infer -", "1,2025-03-09\n2,2025-03-10\n").exits(0).tells(&["it looks like data"]);
 }
 

@@ -17,7 +17,10 @@ fn lines(csvpath: &str, data: &str) -> [String; 2] {
 #[test]
 fn only_needed_quotes_stay() {
     let data = "a,b\n\"x\",\"y,z\"\r\n5\"6, 7\n\"p\nq\",\"\"\n\"\"\n";
-    assert_eq!(lines("$[*][ yes() ]", data)[0], "a,b\r\nx,\"y,z\"\r\n\"5\"\"6\", 7\r\n\"p\nq\",\r\n\"\"\r\n");
+    assert_eq!(
+        lines("$[*][ gt(count_headers_in_line(), 0) ]", data)[0],
+        "a,b\r\nx,\"y,z\"\r\n\"5\"\"6\", 7\r\n\"p\nq\",\r\n\"\"\r\n"
+    );
 }
 
 #[test]

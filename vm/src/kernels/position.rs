@@ -1,27 +1,32 @@
 //! Where a line stands in its file.
 
 use crate::lift::{Call, drive};
-use crate::{Column, Context, Effect, Kernel, Mask, Rows, Scan};
+use crate::{Column, Context, Effect, EmptyRows, Kernel, Mask, Rows, Scan};
 
 /// The number of the line, from 0, blank lines included.
 pub static LINE_NUMBER: Kernel = Kernel::by_hand("line_number", Effect::Line, |call, out| {
     drive(call.rows, &Mask::NONE, out, |row, _| Ok(call.context.line_number(row) as i64));
 });
 
-/// How many lines so far are not blank, this one included.
-pub static LINE_COUNT: Kernel = Kernel::by_hand("line_count", Effect::Line, |Call { rows, context, .. }, out| {
-    let before = context.position.non_blank as usize + context.first;
-    drive(rows, &Mask::NONE, out, |row, _| Ok(before + row + 1 - context.blanks_before(row + 1)));
+/// `scan?`: how many lines so far are not blank, this one included.
+pub static LINE_COUNT: Kernel = Kernel::by_hand("line_count", Effect::Line, |call, out| {
+    let Context { lines, position, first, .. } = *call.context;
+    let count = empty_rows(&call).line_counter(lines, position);
+    drive(call.rows, &Mask::NONE, out, |row, _| Ok(count(first + row) as usize));
 });
 
-/// How many lines of the file are not blank.
+/// `scan?`: how many lines of the file are not blank.
 pub static TOTAL_LINES: Kernel = Kernel::by_hand("total_lines", Effect::Line, |call, out| {
-    out.fill(call.rows, call.context.position.total_lines.map(|total| total as i64).into());
+    let total = match empty_rows(&call) {
+        EmptyRows::Scanned => call.context.position.total_lines,
+        EmptyRows::Blank => call.context.position.total_filled_lines,
+    };
+    out.fill(call.rows, total.map(|total| total as i64).into());
 });
 
-/// The number of the file's last line that is not blank.
+/// `scan?`: the number of the file's last line that is not blank.
 pub static LAST_LINE: Kernel = Kernel::by_hand("last_line", Effect::Line, |call, out| {
-    out.fill(call.rows, call.context.position.last_data_line.map(|last| last as i64).into());
+    out.fill(call.rows, empty_rows(&call).last_line(call.context.position).map(|last| last as i64).into());
 });
 
 /// The data's name.
@@ -29,9 +34,9 @@ pub static FILE_NAME: Kernel = Kernel::by_hand("file_name", Effect::Line, |call,
     out.fill(call.rows, call.context.file.into());
 });
 
-/// Whether the line is not blank.
+/// `scan?`: whether the line is not blank.
 pub static NOT_BLANK: Kernel = Kernel::by_hand("not_blank", Effect::Line, |call, out| {
-    out.set_truths(call.rows, &call.context.non_blank_rows());
+    out.set_truths(call.rows, &call.context.non_blank_rows(empty_rows(&call)));
 });
 
 /// Whether the line had bytes that are not text.
@@ -55,11 +60,16 @@ pub static ENDS_SCAN: Kernel = Kernel::by_hand("ends_scan", Effect::Line, |call,
 
 /// `scan`: whether the line is the scan's highest that is not past the file's data.
 pub static IS_LAST: Kernel = Kernel::by_hand("is_last", Effect::Line, |call, out| {
-    mark_line(scan(&call).highest(call.context.position.last_data_line), call.rows, call.context, out);
+    mark_line(scan(&call).last(call.context.position), call.rows, call.context, out);
 });
 
 fn scan<'c>(call: &Call<'c, '_>) -> &'c Scan {
     call.operands.get(0).object(0).expect("the operand is a constant scan")
+}
+
+/// Without a scan that says otherwise, an empty row is a line like any other.
+fn empty_rows(call: &Call) -> EmptyRows {
+    if call.operands.len() == 0 { EmptyRows::Scanned } else { scan(call).1 }
 }
 
 fn mark_line(line: Option<u64>, rows: Rows, context: &Context, out: &mut Column) {

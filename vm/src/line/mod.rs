@@ -40,6 +40,11 @@ pub trait Lines {
     /// The blank lines, in order.
     fn blanks(&self) -> &[u32];
 
+    /// The lines that have cells, all of them blank, in order. Some rules take them for blank lines.
+    fn empty_rows(&self) -> &[u32] {
+        &[]
+    }
+
     /// The lines in which U+FFFD stands for bytes that were not text, in order.
     fn mended(&self) -> &[u32] {
         &[]

@@ -71,7 +71,7 @@ forms! {
                 return cx.abstain(Id::NONE);
             }
         };
-        let total = cx.ir.call(&TOTAL_LINES, Id::YES, &[]);
+        let total = cx.by_scan(&TOTAL_LINES, Id::YES);
         let share = cx.ir.call(&fraction::KERNEL, call.rows, &[count, total]);
         cx.abstain(share)
     }
@@ -86,7 +86,7 @@ forms! {
     fn shuffle(cx, call) {
         let [low, high] = match cx.values(call.args, call.rows)[..] {
             [low, high] => [low, high],
-            [] => [cx.ir.constant(0i64), cx.ir.call(&LAST_LINE, Id::YES, &[])],
+            [] => [cx.ir.constant(0i64), cx.by_scan(&LAST_LINE, Id::YES)],
             _ => {
                 cx.refuse("arguments", "`shuffle` takes both bounds or neither", &call.expr.span);
                 [Id::NONE; 2]

@@ -278,7 +278,7 @@ impl<'s> Lowering<'s> {
         }
         let archived = self.options.group.archived;
         if self.options.unmatched || archived && self.options.collect && self.path.modes.keep_unmatched {
-            let read = if archived { Id::YES } else { self.ir.call(&NOT_BLANK, Id::YES, &[]) };
+            let read = if archived { Id::YES } else { self.by_scan(&NOT_BLANK, Id::YES) };
             let read = self.ir.and(read, self.line.handed.present);
             let unmatched = [returned, passed, raised].into_iter().fold(read, |rows, not| self.ir.and_not(rows, not));
             self.write_lines(1, unmatched);

@@ -1,11 +1,11 @@
 //! What rules can know about their own run.
 
 use shardpath_scalar::date::Strftime;
-use shardpath_vm::Value;
 use shardpath_vm::kernels::cells::{DELIMITER, QUOTE, header_names};
 use shardpath_vm::kernels::position::{FILE_NAME, IS_LAST, LINE_COUNT, LINE_NUMBER, TOTAL_LINES};
 use shardpath_vm::kernels::values::{join, same_value};
 use shardpath_vm::kernels::variables::add_truths;
+use shardpath_vm::{Kernel, Value};
 
 use super::{Call, Lowering};
 use crate::ir::Id;
@@ -45,7 +45,7 @@ impl Lowering<'_> {
                 self.ir.select(rows, is_zero, none_yet, count)
             }
             "errors_count" => self.count("errors", rows),
-            "total_lines" => self.ir.call(&TOTAL_LINES, Id::YES, &[]),
+            "total_lines" => self.by_scan(&TOTAL_LINES, Id::YES),
             "delimiter" => self.ir.call(&DELIMITER, Id::YES, &[]),
             "quotechar" => self.ir.call(&QUOTE, Id::YES, &[]),
             "headers" => {
@@ -128,7 +128,13 @@ impl Lowering<'_> {
 
     /// How many lines so far are not blank.
     pub(crate) fn line_count(&mut self, rows: Id) -> Id {
-        self.ir.call(&LINE_COUNT, rows, &[])
+        self.by_scan(&LINE_COUNT, rows)
+    }
+
+    /// Calls a kernel that asks the scan which lines are blank.
+    pub(crate) fn by_scan(&mut self, kernel: &'static Kernel, rows: Id) -> Id {
+        let scan = self.scan();
+        self.ir.call(kernel, rows, &[scan])
     }
 
     /// How many `scans`, `errors` or `printouts` there have been so far, or `matches` before this line.
@@ -168,8 +174,7 @@ impl Lowering<'_> {
         if self.line.flow.closing {
             return Id::YES;
         }
-        let scan = self.scan();
-        let is_last = self.ir.call(&IS_LAST, Id::YES, &[scan]);
+        let is_last = self.by_scan(&IS_LAST, Id::YES);
         self.on_edge(is_last)
     }
 }

@@ -9,9 +9,9 @@ use std::mem;
 use shardpath_vm::kernels::values::is_some;
 use shardpath_vm::kernels::variables::LOAD;
 use shardpath_vm::members::{ENTER, all_headers, columns_left, columns_with, headers_of};
-use shardpath_vm::{Effect, End, Kernel, Member, PASSED_ON, Scan, Target, VariableId};
+use shardpath_vm::{Effect, End, Kernel, Member, PASSED_ON, Target, VariableId};
 
-use super::{Line, Lowering, line};
+use super::{Line, Lowering, line, scan_of};
 use crate::csvpath::group::Agreement;
 use crate::ir::{Graph, Id, Op};
 
@@ -116,7 +116,7 @@ impl Lowering<'_> {
             let mut variables: Vec<VariableId> = variables.into_values().collect();
             variables.sort();
             let ends = [End::Stop, End::Raise].map(|end| (end, self.end_variable(member, end)));
-            let scan = Scan(self.paths[member].scan.clone());
+            let scan = scan_of(self.paths[member], self.options);
             self.tables.members.push(Member { scan, variables, metadata, ends });
         }
         for node in graphs.flat_map(Graph::nodes_mut).filter(|node| node.calls(&LOAD)) {

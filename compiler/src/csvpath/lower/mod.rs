@@ -19,7 +19,7 @@ mod template;
 
 use std::collections::HashMap;
 
-use shardpath_vm::{Scan, Value, VariableId};
+use shardpath_vm::{EmptyRows, Scan, Value, VariableId};
 
 pub(crate) use self::calls::{Answer, Call};
 use self::components::Flow;
@@ -31,6 +31,7 @@ use self::line::Edit;
 pub(super) use self::matching::looks_ahead;
 use self::members::{Handed, Names};
 use self::places::Place;
+use super::reading::scans_empty_rows;
 use super::runs::Runs;
 use super::syntax::{CsvPath, Expr};
 use crate::Options;
@@ -68,9 +69,13 @@ pub(super) fn lower(
     let Lowering { tables, mut mistakes, .. } = lowering;
     mistakes.sort_by_key(|mistake| mistake.span.start);
     mistakes.dedup();
-    let scan = if let [only] = paths { Scan(only.scan.clone()) } else { Scan::from_line(0) };
+    let scan = if let [only] = paths { scan_of(only, options) } else { Scan::from_line(0) };
     let lowered = Lowered { line, closing, tables, scan, span: paths[0].scan_span.clone() };
     if mistakes.is_empty() { Ok(lowered) } else { Err(mistakes) }
+}
+
+fn scan_of(path: &CsvPath, options: &Options) -> Scan {
+    Scan(path.scan.clone(), if scans_empty_rows(path, options) { EmptyRows::Scanned } else { EmptyRows::Blank })
 }
 
 /// One csvpath, or the [`members`] of a breadth-first run, on the way to the IR.
@@ -154,7 +159,7 @@ impl Lowering<'_> {
 
     /// The scan, as an operand.
     pub(crate) fn scan(&mut self) -> Id {
-        *self.line.scan.get_or_insert_with(|| self.ir.constant(Value::object(Scan(self.path.scan.clone()))))
+        *self.line.scan.get_or_insert_with(|| self.ir.constant(Value::object(scan_of(self.path, self.options))))
     }
 
     /// Marks a mask that can only be true on the first or the last scanned line, so that other lines need not pay.

@@ -18,14 +18,25 @@ pub(crate) enum Content {
 impl Dialect {
     /// What the fullest of some whole records holds.
     pub(crate) fn content(self, records: &[u8]) -> Content {
-        let mut probe = Probe::new(self, Content::Data);
-        probe.read(records);
-        probe.finish()
+        Probe::new(self, Content::Data).finish(records)
+    }
+
+    /// The length of the whole records at the start of `text` that hold less than `least`.
+    pub(crate) fn length_before(self, least: Content, text: &[u8]) -> usize {
+        let (mut probe, mut length) = (Probe::new(self, least), 0);
+        for (at, &byte) in text.iter().enumerate() {
+            if probe.read(&[byte]) {
+                break;
+            } else if matches!(byte, b'\n' | b'\r') && probe.state == State::CellStart {
+                length = at + 1;
+            }
+        }
+        length
     }
 }
 
 /// Reads a text from the start of a record on, piece by piece, until it has found enough.
-pub(super) struct Probe {
+pub(crate) struct Probe {
     dialect: Dialect,
     enough: Content,
     found: Content,
@@ -61,9 +72,10 @@ impl Probe {
         self.found >= self.enough
     }
 
-    /// What it has found, once that is enough or the text has ended.
-    pub fn finish(self) -> Content {
-        if self.state == State::Quoted || self.character.1 > 0 { Content::Data } else { self.found }
+    /// Reads the text's last piece, and gives what it has found, but no more than is enough.
+    pub fn finish(mut self, piece: &[u8]) -> Content {
+        let is_enough = self.read(piece) || self.state == State::Quoted || self.character.1 > 0;
+        if is_enough { self.enough } else { self.found }
     }
 
     fn json_byte(&mut self, byte: u8) -> Content {
