@@ -1,6 +1,7 @@
 //! One JSON value a line. Every line is checked, but a value is built only when a rule reads it.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use shardpath_documents::json::{self, Json};
@@ -65,9 +66,16 @@ impl JsonIndex {
         &self.flaws
     }
 
-    pub(super) fn lines<'s>(&'s self, text: &'s str, encoding: Encoding) -> JsonLines<'s> {
-        JsonLines { text, index: self, encoding }
+    pub(super) fn lines<'s>(&'s self, text: &'s str, encoding: Encoding, table: Option<&'s Headers>) -> JsonLines<'s> {
+        JsonLines { text, index: self, encoding, table }
     }
+}
+
+/// The keys of these lines, in the order in which they first come, but no more than `most`.
+pub(super) fn keys_of(lines: &dyn Lines, most: usize) -> Headers {
+    let keys = (0..lines.count()).filter_map(|line| lines.keys(line)).flat_map(Headers::names);
+    let mut seen = HashSet::new();
+    Headers::new(keys.filter(|&key| seen.insert(key)).take(most).cloned().collect())
 }
 
 /// Indexed text.
@@ -75,6 +83,7 @@ pub(super) struct JsonLines<'s> {
     text: &'s str,
     index: &'s JsonIndex,
     encoding: Encoding,
+    table: Option<&'s Headers>,
 }
 
 impl<'s> JsonLines<'s> {
@@ -147,6 +156,15 @@ impl Lines for JsonLines<'_> {
 
     fn has_own_headers(&self) -> bool {
         true
+    }
+
+    fn keys(&self, line: usize) -> Option<&Headers> {
+        let shape = (self.width(line) > 0).then(|| self.shape(line))?;
+        shape.headers.as_object().filter(|_| shape.form == Form::Object)
+    }
+
+    fn table(&self) -> Option<&Headers> {
+        self.table
     }
 
     fn read_headers<'a>(&'a self, first: usize, rows: Rows, out: &mut Column<'a>) {

@@ -10,14 +10,14 @@ mod shapes;
 use std::borrow::Cow;
 
 use shardpath_documents::json;
-use shardpath_vm::{Encoding, Lines};
+use shardpath_vm::{Encoding, Headers, Lines};
 
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
 pub(crate) use self::first_records::first_records;
 use self::jsonl::JsonIndex;
 use crate::index::Content;
-use crate::input::{Format, Input, WholeText};
+use crate::input::{Format, Input, ReadOptions, WholeText};
 use crate::source::Dialect;
 use crate::split::{Shard, Totals};
 use crate::{Error, Kind};
@@ -38,6 +38,8 @@ pub(crate) struct Layout {
     pub(crate) document: Option<WholeText>,
     /// How lines are written, if not as the input has them.
     pub(crate) output: Option<Encoding>,
+    /// The columns in which lines of JSON are written, once they are [settled](Self::settle_table).
+    pub(crate) table: Option<Headers>,
 }
 
 /// What is wrong with one of a shard's lines, whatever the rules say.
@@ -70,7 +72,13 @@ impl Layout {
         // Their readers quote text that could pass for a number, which is nothing to pass on.
         let output = matches!(format, Format::Xlsx | Format::Parquet).then_some(encoding);
         let (dialect, seeks_empty_rows) = (Self::dialect_of(input), input.may_have_empty_rows());
-        Ok(Self { format, encoding, nesting_limit, dialect, seeks_empty_rows, document, output })
+        Ok(Self { format, encoding, nesting_limit, dialect, seeks_empty_rows, document, output, table: None })
+    }
+
+    /// Takes the keys of the first records of JSONL for the columns of all.
+    pub(crate) fn settle_table(&mut self, input: &mut Input, options: &ReadOptions) {
+        let keys = |lines: &dyn Lines| jsonl::keys_of(lines, options.max_columns);
+        self.table = (self.format == Format::Jsonl).then(|| first_records(input, self, options, keys));
     }
 
     /// How the input's text is split into records.
@@ -118,7 +126,9 @@ impl<'s> Records<'s> {
         let Layout { encoding, output, .. } = *self.layout;
         match (&self.json, self.shard.rows()) {
             (_, Some(rows)) => Box::new(rows),
-            (Some(json), _) => Box::new(json.lines(self.shard.text(), output.unwrap_or(encoding))),
+            (Some(json), _) => {
+                Box::new(json.lines(self.shard.text(), output.unwrap_or(encoding), self.layout.table.as_ref()))
+            }
             _ if let Some(text) = self.document() => {
                 Box::new(DocumentLine { text: text.trim_ascii(), encoding: output.unwrap_or(encoding) })
             }

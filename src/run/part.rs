@@ -1,6 +1,6 @@
 //! What one program made of one shard.
 
-use shardpath_vm::{Encoding, End, Mark, Outcome, Program};
+use shardpath_vm::{Encoding, End, Mark, Outcome, Program, Value};
 
 use super::cells::Cells;
 use super::findings::findings;
@@ -94,7 +94,7 @@ pub(super) fn keep_errors(findings: &mut Vec<Finding>, errors: u64) -> bool {
 }
 
 /// What one worker has counted for one program. The order of adding these does not matter.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Tally {
     lines: u64,
     empty_rows: u64,
@@ -105,6 +105,8 @@ pub(super) struct Tally {
     failed_all: bool,
     end: Option<End>,
     is_trimmed: bool,
+    /// The number of the first line that the worker has collected, and its columns.
+    pub(super) first_collected: Option<(u64, Value<'static>)>,
 }
 
 impl Tally {
@@ -121,10 +123,13 @@ impl Tally {
         self.failed_all |= outcome.failed_all;
         self.end = self.end.or(outcome.end);
         self.is_trimmed |= part.is_trimmed;
+        if let (None, Some((line, columns))) = (&self.first_collected, &outcome.first_collected) {
+            self.first_collected = Some((part.cells.first_line + *line as u64, columns.clone()));
+        }
     }
 
     /// Adds all workers' tallies to a verdict. A limit that was `reached` spares a program that was done by then.
-    pub(super) fn settle(tallies: impl Iterator<Item = Self>, reached: Option<Limit>, verdict: &mut Verdict) {
+    pub(super) fn settle<'t>(tallies: impl Iterator<Item = &'t Self>, reached: Option<Limit>, verdict: &mut Verdict) {
         let (mut end, mut is_trimmed) = (None, false);
         for tally in tallies {
             verdict.line_count += tally.lines;

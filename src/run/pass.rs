@@ -3,7 +3,8 @@
 pub(super) mod final_checks;
 
 use shardpath_compiler::Unit;
-use shardpath_vm::{End, Headers, Interner, State, Value};
+use shardpath_vm::align::{Aligned, WRITTEN_COLUMNS};
+use shardpath_vm::{End, Headers, Interner, Program, State, Value};
 
 use super::budget::{Budget, errors_left};
 use super::header_row::{HeaderRow, line_headers};
@@ -84,6 +85,9 @@ pub(super) fn resume(
     }
     let members: Vec<(usize, &Unit)> =
         members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_deref().unwrap_or(&units[unit]))).collect();
+    if programs(&members).any(writes_lines) {
+        layout.settle_table(&mut input, &options.read);
+    }
     let budget = Budget::left(options, verdicts);
     let start = |program| {
         let mut state = State::new(program, headers.clone().unwrap_or_default());
@@ -93,7 +97,9 @@ pub(super) fn resume(
     let memory =
         memory.unwrap_or_else(|| Memory { states: programs(&members).map(start).collect(), ..Memory::default() });
     let interner = memory.interner.clone();
-    let wants_row = |unit: &Unit| options.header && unit.reading.fit.is_none();
+    let wants_row = |unit: &Unit| {
+        options.header && unit.reading.fit.is_none() && (layout.has_header_line() || layout.table.is_some())
+    };
     let rows: Vec<_> = members.iter().map(|(_, unit)| wants_row(unit).then(|| HeaderRow::of(&input))?).collect();
     let extras = Extras { budget, file_fault, header_rows: &rows };
     let ran = run_shards(&members, &mut input, &layout, memory, extras, options, outputs);
@@ -102,13 +108,18 @@ pub(super) fn resume(
     let Ran { states, tallies, reached } = ran?;
     for (place, (&(unit, rules), state)) in members.iter().zip(&states).enumerate() {
         let verdict = &mut verdicts[unit];
-        Tally::settle(tallies.iter().map(|worker| worker[place]), reached, verdict);
+        let tallies = tallies.iter().map(|worker| &worker[place]);
+        Tally::settle(tallies.clone(), reached, verdict);
         verdict.dialect = written_dialect(&rules.program, layout.written());
         // After a limit, the state is that of some later line.
         let (names, columns) = match verdict.ended_early {
             Some(_) => (headers.as_deref().map_or(&[][..], Headers::names), &Value::None),
             None => (state.guess().headers(), state.kept_columns(&rules.program)),
         };
+        // Of JSONL, the first collected line tells what the rules make of the table's columns.
+        let first = tallies.filter_map(|tally| tally.first_collected.clone()).min_by_key(|&(line, _)| line);
+        let aligned = |table| first.map_or_else(|| Value::object(Aligned::of_table(table, columns)), |first| first.1);
+        let columns = &layout.table.as_ref().map_or_else(|| columns.clone(), aligned);
         rows[place].iter().try_for_each(|row| row.write(&row.encode(names, columns), unit, outputs))?;
         verdict.headers = names.to_vec();
         verdict.line_headers = line_headers(&rules.program, names, columns);
@@ -124,4 +135,8 @@ pub(super) fn resume(
         verdict.variables = state.variables().map(|(name, value)| (name.to_owned(), value.clone())).collect();
     }
     Ok(Memory { states, interner, first_text_line: headers.map(|_| input.skipped_lines + 1) })
+}
+
+fn writes_lines(program: &Program) -> bool {
+    program.plans().flat_map(|plan| &plan.kernels).any(|&kernel| std::ptr::eq(kernel, &WRITTEN_COLUMNS))
 }

@@ -25,7 +25,7 @@ fn jsonl_cells_follow_each_line() {
         r#""alone""#,
         r#"{"A": 5}"#,
     ];
-    let lines = [r#"1,"x,""y""#, r#"2.5,"[1, {""c"": null}]""#, "True,3", ",4", "alone", "5"];
+    let lines = [r#"1,"x,""y","#, r#"2.5,"[1, {""c"": null}]","#, "3,True,", "4,,", "alone", ",,5"];
     let seen = jsonl(r#"$[*][ push("a", #a) ]"#, &data.join("\r\n"));
     assert_eq!(seen, lines.join("\n") + "\n@a = [1, 2.5, 3, 4, None, 5]");
 }

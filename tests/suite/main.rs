@@ -11,6 +11,7 @@ mod groups;
 mod harness;
 mod hooks;
 mod inferred;
+mod json_tables;
 mod lanes;
 mod lines_and_headers;
 mod lints;

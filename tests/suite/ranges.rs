@@ -187,6 +187,13 @@ fn empty_rows_are_blank_in_every_range() {
 }
 
 #[test]
+fn every_range_of_jsonl_has_the_columns_of_the_first_records() {
+    let data = crate::json_tables::with_late_keys();
+    let [merged, _] = compare(&csvpath("$[*][ yes() ]"), "data.jsonl", data.as_bytes(), 3000, &options(4096)).unwrap();
+    assert_eq!(merged, 4);
+}
+
+#[test]
 fn blocks_whose_guess_fails_run_in_order() {
     for source in [
         r#"$[1*][ #item == "cam" -> reset_headers() print("$.csvpath.headers") ]"#,

@@ -96,6 +96,11 @@ impl Headers {
         self.inserters.iter().position(|&other| other == Some(inserter))
     }
 
+    /// Whether `insert` has put this column into the line.
+    pub(crate) fn is_inserted(&self, index: usize) -> bool {
+        self.inserters.get(index).is_some_and(Option::is_some)
+    }
+
     /// The name that a cell of a header row gives: trimmed, and without characters that could be delimiters.
     pub fn clean(cell: &str) -> String {
         text::strip(cell).replace(DELIMITERS, "")

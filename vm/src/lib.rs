@@ -39,7 +39,7 @@ pub use headers::Headers;
 pub use interpreter::fold;
 pub use keys::Interner;
 pub use lift::{Effect, Kernel, Param, Prepare, Role};
-pub use line::{Encoding, Lines, Place};
+pub use line::{Encoding, Lines, Place, align};
 pub use listing::Listed;
 pub use mask::{BATCH_ROWS, Mask, Rows};
 pub use members::Member;

@@ -4,7 +4,7 @@
 //! here, so that planning and running need not know of them.
 
 use crate::lift::{Object, Rest};
-use crate::{Effect, End, Kernel, List, Outcome, Program, Scan, Value, VariableId};
+use crate::{Effect, End, Kernel, List, Outcome, Program, Scan, Value, VariableId, align};
 
 /// One set of rules within a [`Program`].
 #[derive(Debug)]
@@ -58,13 +58,13 @@ kernel! {
                 left.items().iter().filter(|column| columns.position(column).is_some()).cloned().collect::<List>().into()
             }
             (Value::None, _) => left.clone(),
-            _ => columns.clone(),
+            _ => align::both_left(columns, left).unwrap_or_else(|| columns.clone()),
         }
     }
 
     /// The columns that are left, with a cell that has been inserted into the line at an index.
     pub fn columns_with(left: &Value<'a>, index: i64) -> Value<'a> {
-        let Value::List(left) = left else { return Value::None };
+        let Value::List(left) = left else { return left.clone() };
         let moved = |column: &Value<'static>| match *column {
             Value::Int(column) if column >= index => Value::Int(column + 1),
             _ => column.clone(),

@@ -1,5 +1,6 @@
 //! Changing the headers. Each kernel gives back the very same headers if nothing changes, which keeps a batch whole.
 
+use crate::align::{Aligned, Dropped};
 use crate::kernels::cells::need_header;
 use crate::lift::{Object, Rest};
 use crate::line::Line;
@@ -88,7 +89,11 @@ kernel! {
     }
 
     /// The indexes of these headers. An unknown one stays as text, and is written as an empty cell.
-    pub fn chosen_columns(headers: &Headers, chosen: Rest<'_, 'a>) -> List {
+    /// Where each line has headers of its own, all stay as they are given.
+    pub fn chosen_columns(headers: &Headers, chosen: Rest<'_, 'a>, context: &Context<'a>) -> List {
+        if context.lines.has_own_headers() {
+            return chosen.iter().map(|header| header.to_static()).collect();
+        }
         let unknown = |header: &Value| header.to_string().into();
         chosen.iter().map(|header| need_header(headers, &header).map_or_else(|_| unknown(&header), Value::from)).collect()
     }
@@ -103,25 +108,29 @@ kernel! {
             },
         };
         let of_column = |column: &Value| if let Value::Int(index @ 0..) = *column { size(index as usize) } else { 0 };
-        let (count, cells): (usize, usize) = match columns {
-            Value::List(columns) => (columns.items().len(), columns.items().iter().map(of_column).sum()),
+        let (count, cells): (usize, usize) = match (columns, columns.as_object::<Aligned>()) {
+            (_, Some(aligned)) => (aligned.cells().len(), aligned.cells().flatten().map(size).sum()),
+            (Value::List(columns), _) => (columns.items().len(), columns.items().iter().map(of_column).sum()),
             _ => (line.width(), (0..line.width()).map(size).sum()),
         };
         let quotes_of_one_empty_cell = if (count, cells) == (1, 0) { 2 } else { 0 };
         cells + count.saturating_sub(1) + quotes_of_one_empty_cell + 2
     }
 
-    /// Fails if one of the chosen columns is unknown.
-    pub fn check_columns(columns: &Value<'a>) -> Result<bool, Fault> {
-        let Value::List(columns) = columns else { return Ok(true) };
+    /// Fails if one of the chosen columns is unknown. A line that has headers of its own may lack any.
+    pub fn check_columns(columns: &Value<'a>, context: &Context<'a>) -> Result<bool, Fault> {
+        let (Value::List(columns), false) = (columns, context.lines.has_own_headers()) else { return Ok(true) };
         match columns.items().iter().find(|column| column.as_text().is_some()) {
             Some(name) => Err(Fault::new("header", format_args!("there is no header {} to collect", name.brief()))),
             None => Ok(true),
         }
     }
 
-    /// The indexes of the headers, but for these.
-    pub fn other_columns(headers: &Headers, dropped: Rest<'_, 'a>) -> Result<List, Fault> {
+    /// The indexes of the headers, but for these. Where each line has headers of its own, it notes just these.
+    pub fn other_columns(headers: &Headers, dropped: Rest<'_, 'a>, context: &Context<'a>) -> Result<Value<'a>, Fault> {
+        if context.lines.has_own_headers() {
+            return Ok(Value::object(Dropped(dropped.iter().map(|header| header.to_static()).collect())));
+        }
         let mut removed = List::default();
         for header in dropped.iter() {
             let index = Value::from(need_header(headers, &header)?);
@@ -130,7 +139,7 @@ kernel! {
             }
             removed.push(index);
         }
-        Ok((0..headers.names().len()).filter(|&index| removed.position(&index.into()).is_none()).collect())
+        Ok((0..headers.names().len()).filter(|&index| removed.position(&index.into()).is_none()).collect::<List>().into())
     }
 }
 

@@ -116,6 +116,15 @@ impl<'a> Line<'_, 'a> {
         Origin::Input(index)
     }
 
+    /// For each cell, its index in the input, unless it was inserted.
+    pub(super) fn sources(self) -> Vec<Option<usize>> {
+        let mut sources: Vec<_> = (0..self.input_width()).map(Some).collect();
+        for edit in self.edits.iter().filter(|edit| edit.inserts && edit.rows.has(self.row)) {
+            sources.insert(edit.at.index(self.row).map_or(sources.len(), |at| at.min(sources.len())), None);
+        }
+        sources
+    }
+
     /// A cell that the line has, untrimmed.
     #[inline]
     pub(crate) fn cell(self, index: usize) -> Value<'a> {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use shardpath_scalar::window;
 
+use super::align::Aligned;
 use super::edits::{Edits, Origin};
 use crate::column::Spot;
 use crate::{Column, Context, Mask, Scratch, Value};
@@ -79,7 +80,7 @@ enum Piece<'c, 'a> {
 }
 
 impl<'c, 'a> Edits<'c, 'a> {
-    /// Writes the rows. `columns` lists the indexes of the cells to keep, or is None for all.
+    /// Writes the rows. `columns` lists the indexes of the cells to keep, or is [`Aligned`], or None for all.
     pub(crate) fn write(self, rows: &Mask, columns: &Column<'a>, out: &mut Vec<u8>) {
         let Context { lines, first, scratch, .. } = *self.context;
         let edited = self.iter().fold(Mask::NONE, |all, edit| all | *edit.rows) & *rows;
@@ -112,7 +113,7 @@ impl<'c, 'a> Edits<'c, 'a> {
     }
 
     /// Whether two rows consist of the same pieces.
-    fn are_alike(self, a: usize, b: usize, columns: &Column) -> bool {
+    pub(super) fn are_alike(self, a: usize, b: usize, columns: &Column) -> bool {
         let place = |edit: &super::edits::Edit, row| edit.rows.has(row).then(|| edit.at.index(row));
         self.line(a).input_width() == self.line(b).input_width()
             && columns.lend(a, &mut Spot::default()).is_identical(columns.lend(b, &mut Spot::default()))
@@ -133,6 +134,10 @@ impl<'c, 'a> Edits<'c, 'a> {
             (Some(Origin::Edit(number)), _) => pieces.push(Piece::Edited(self.get(number).value)),
             (None, _) => pieces.push(Piece::Padding),
         };
+        if let Some(aligned) = columns.as_object::<Aligned>() {
+            aligned.cells().for_each(add);
+            return aligned.cells().len();
+        }
         let Value::List(columns) = columns else {
             (0..width).map(Some).for_each(add);
             return width;

@@ -1,5 +1,6 @@
 //! The lines of a shard, as they were read and as the rules edit them.
 
+pub mod align;
 mod compose;
 mod edits;
 mod encode;
@@ -10,7 +11,7 @@ pub(crate) use compose::compose;
 pub(crate) use edits::{Edits, Line};
 pub use encode::Encoding;
 
-use crate::{Column, Mask, Rows, Scratch, Value};
+use crate::{Column, Headers, Mask, Rows, Scratch, Value};
 
 /// Which cell of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -121,8 +122,18 @@ pub trait Lines {
         false
     }
 
-    /// Writes each row's [`Headers`](crate::Headers) into `out`. It is only called if lines have their own.
+    /// Writes each row's [`Headers`] into `out`. It is only called if lines have their own.
     fn read_headers<'a>(&'a self, _first: usize, _rows: Rows, _out: &mut Column<'a>) {}
+
+    /// The names of a line's cells, if it has its own and they are not just their places.
+    fn keys(&self, _line: usize) -> Option<&Headers> {
+        None
+    }
+
+    /// The columns in which lines that have their own headers are written, if the rules write any.
+    fn table(&self) -> Option<&Headers> {
+        None
+    }
 }
 
 /// What constants are folded over.

@@ -90,7 +90,7 @@ forms! {
     }
 
     /// From now on, only these columns are written, in this order. The others can still be read.
-    /// An unknown header is an error on each line that is returned.
+    /// An unknown header is an error on each line that is returned. A key that a line of JSONL lacks is an empty cell.
     #[form(takes = COLUMNS, acts_on_vote = true, example = Example("$[1*][ collect(#c, #a) ]", "a,b,c\n1,2,3", "3,1"))]
     fn collect(cx, call) {
         let operands = columns(cx, call);

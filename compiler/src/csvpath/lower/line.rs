@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use shardpath_vm::align::{WRITTEN_COLUMNS, check_keys};
 use shardpath_vm::functions::counting::count_up;
 use shardpath_vm::functions::editing::{archived_size, check_columns, without_inserted};
 use shardpath_vm::functions::tracking::has_only_blanks;
 use shardpath_vm::kernels::cells::{CELL, WIDTH, find_header};
-use shardpath_vm::{Kernel, Target, Value};
+use shardpath_vm::{Kernel, Mark, Site, SiteKind, Target, Value};
 
 use super::{Call, Lowering};
 use crate::csvpath::syntax::{Component, CsvPath};
@@ -193,6 +194,7 @@ impl Lowering<'_> {
         let group = &self.options.group;
         if group.archived && group.surroundings.is_some() && group.name.is_some() && self.path.calls(&["count_bytes"]) {
             let (columns, bytes) = (self.kept_columns(returned), Target::Fixed(self.hidden("bytes")));
+            let columns = self.written_columns(returned, columns);
             let size = self.run(&archived_size::KERNEL, returned, &[columns]);
             self.ir.apply(&count_up::KERNEL, bytes, returned, &[size], &[]);
         }
@@ -204,7 +206,29 @@ impl Lowering<'_> {
     }
 
     pub(super) fn write_columns(&mut self, output: u8, rows: Id, columns: Id) {
+        let columns = self.written_columns(rows, columns);
         let operands = [vec![columns], self.line_operands()].concat();
         self.ir.add(Op::Write(output), rows, &operands);
+        self.check_keys(rows, columns);
+    }
+
+    /// The `kept` columns or, for a line that names its own cells, those cells in the columns of the file's table.
+    fn written_columns(&mut self, rows: Id, kept: Id) -> Id {
+        let (read, evaluated) = (self.starting_headers(self.member), self.line.flow.evaluated);
+        let headers = self.line.headers.map_or(read, |edited| self.ir.select(rows, evaluated, edited, read));
+        let operands = [self.line_operands(), vec![headers, kept]].concat();
+        self.ir.call(&WRITTEN_COLUMNS, rows, &operands)
+    }
+
+    /// Reports the lines of which a key is not written. No rule has caused that, and none learns of it.
+    fn check_keys(&mut self, rows: Id, columns: Id) {
+        let (checked, on_error) = (self.ir.call(&check_keys::KERNEL, rows, &[columns]), self.path.modes.on_error);
+        let faults = self.ir.faults(checked);
+        let rows = self.ir.and(rows, faults);
+        let site =
+            Site { reported: on_error.collect, shown: on_error.print, ..Site::new(SiteKind::Fault, "file".into()) };
+        let site = self.tables.site(site);
+        self.ir.add(Op::Log(site), rows, &[checked]);
+        self.ir.add(Op::Mark(Mark::Failed), if on_error.fail { rows } else { Id::NO }, &[]);
     }
 }
