@@ -24,6 +24,8 @@ pub struct Lines {
     pub dialect: Dialect,
     /// The [names](shardpath::Verdict::line_headers) of their columns, or None if the first line has them.
     pub names: Option<Vec<String>>,
+    /// Whether the file has a header row, which may be the first of them. JSONL has none.
+    pub has_header: bool,
 }
 
 /// So many rows, and their columns.
@@ -59,7 +61,7 @@ pub fn lines(files: Vec<Lines>) -> Result<Table, ArrowError> {
 impl Lines {
     /// Adds the rows to `parts`, and gives the names.
     fn read(self, parts: &mut Vec<Part>) -> Result<Vec<String>, ReadError> {
-        let Self { text, dialect, mut names } = self;
+        let Self { text, dialect, mut names, has_header } = self;
         let mut source = Source::Stream(text);
         let splitter = Splitter::new(&mut source, dialect, BATCH_SIZE, MAX_RECORD_LIMIT, 1)?;
         let (mut shard, mut cursor) = (Shard::default(), Cursor::default());
@@ -68,8 +70,9 @@ impl Lines {
             let mut rows = 0..shard.records();
             if shard.number() == 0 {
                 let cells: Vec<String> = shard.index().cells(shard.text(), 0, dialect.quote).map(Into::into).collect();
-                let is_header =
-                    |names: &Vec<String>| cells.iter().map(|cell| Headers::clean(cell)).eq(names.iter().cloned());
+                let is_header = |names: &Vec<String>| {
+                    has_header && cells.iter().map(|cell| Headers::clean(cell)).eq(names.iter().cloned())
+                };
                 rows.start += usize::from(names.as_ref().is_none_or(is_header));
                 names.get_or_insert(cells);
             }

@@ -21,6 +21,7 @@ class Stretch(NamedTuple):
     delimiter: int
     quote: int
     names: list[str] | None
+    has_header: bool = True
 
     def rows(self) -> Iterator[list[str]]:
         """The cells of each line."""

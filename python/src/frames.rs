@@ -52,10 +52,11 @@ impl ArrowTable {
     /// The lines of a collection.
     #[staticmethod]
     fn of_lines(py: Python, stretches: Vec<Stretch>) -> PyResult<Self> {
-        let files = stretches.into_iter().map(|(_, _, spool, start, end, delimiter, quote, names)| Lines {
+        let files = stretches.into_iter().map(|(_, _, spool, start, end, delimiter, quote, names, has_header)| Lines {
             text: Box::new(SpoolReader { spool, unread: start..end }),
             dialect: Dialect { delimiter, quote },
             names,
+            has_header,
         });
         let files = files.collect();
         Task::new().run(py, || shardpath_arrow::lines(files).map(Self).map_err(|cause| Error::Usage(cause.to_string())))

@@ -39,7 +39,7 @@ impl Output for Streams {
 }
 
 /// Where the collected or the unmatched lines of one result are: the fields of `_collection.Stretch`.
-pub(crate) type Stretch = (String, bool, Spool, u64, u64, u8, u8, Option<Vec<String>>);
+pub(crate) type Stretch = (String, bool, Spool, u64, u64, u8, u8, Option<Vec<String>>, bool);
 
 /// A spool, and the bytes of it that have no verdict yet.
 type Open = (Spool, Range<u64>);
@@ -77,8 +77,10 @@ impl Output for Kept {
         let Dialect { delimiter, quote } = verdict.dialect;
         for (kept, is_unmatched) in lock(&self.spools)[unit].iter_mut().zip([false, true]) {
             if let Some((spool, open)) = kept {
-                let (id, names) = (verdict.id.clone(), verdict.line_headers.clone());
-                let stretch = (id, is_unmatched, spool.clone(), open.start, open.end, delimiter, quote, names);
+                let (id, names, has_header) =
+                    (verdict.id.clone(), verdict.line_headers.clone(), !verdict.headers.is_empty());
+                let stretch =
+                    (id, is_unmatched, spool.clone(), open.start, open.end, delimiter, quote, names, has_header);
                 lock(&self.stretches).extend(verdict.ran.then_some(stretch));
                 open.start = open.end;
             }

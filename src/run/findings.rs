@@ -96,6 +96,7 @@ pub(super) fn gist_of(code: &'static str) -> &'static str {
         "missing-header" => "missing header",
         "repeated-header" => "repeated header",
         "no-data" => "no data",
+        "unknown-key" => "a key has no column",
         "nothing-scanned" => "no line was scanned",
         "encoding" => "not UTF-8",
         "total-columns" => "wrong number of cells",
