@@ -26,6 +26,11 @@ pub trait Cells: Send + Sync {
     /// A cell. Text that the column does not hold as it is goes into `scratch`.
     fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str;
 
+    /// Whether its cells are numbers, so that a point in one is a decimal point whatever other columns have.
+    fn holds_numbers(&self) -> bool {
+        false
+    }
+
     /// Puts cells into `lane`. Its places, and the `rows`, count from the row `first`.
     fn read<'a>(
         &'a self,
@@ -67,6 +72,10 @@ impl Borrowed {
 impl Cells for Borrowed {
     fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str {
         self.cells().text(row, scratch)
+    }
+
+    fn holds_numbers(&self) -> bool {
+        self.cells().holds_numbers()
     }
 
     fn read<'a>(

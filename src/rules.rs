@@ -93,8 +93,14 @@ impl CompileOptions {
             mut group,
         } = self.clone();
         let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
-        let settings =
-            Settings { now: now.unwrap_or_else(clock), seed, pattern_limits, nesting_limit, scans_blank_lines };
+        let settings = Settings {
+            now: now.unwrap_or_else(clock),
+            seed,
+            pattern_limits,
+            nesting_limit,
+            scans_blank_lines,
+            has_none_words: true,
+        };
         if group.surroundings.is_none() {
             group.name = group.name.or_else(|| Some(Path::new(name).file_stem()?.to_str()?.to_owned()));
         }

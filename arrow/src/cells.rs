@@ -24,7 +24,7 @@ pub fn of(field: &Field, array: &ArrayRef) -> Option<Box<dyn Cells>> {
         DataType::Utf8View => Box::new(Strings(array.as_string_view().clone())),
         _ => downcast_dictionary_array! {
             array => Box::new(Categories { keys: array.keys().clone(), values: of(field, array.values())? }),
-            _ => Box::new(Written(writers::of(field, array)?)),
+            _ => Box::new(Written { write: writers::of(field, array)?, holds_numbers: array.data_type().is_numeric() }),
         },
     })
 }
@@ -58,6 +58,10 @@ impl Cells for Floats {
     fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str {
         if self.0.is_null(row) { "" } else { scratch.write(|text| write_float(self.0.value(row), text)) }
     }
+
+    fn holds_numbers(&self) -> bool {
+        true
+    }
 }
 
 struct Categories<K: ArrowDictionaryKeyType> {
@@ -70,16 +74,27 @@ impl<K: ArrowDictionaryKeyType> Cells for Categories<K> {
     fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str {
         writers::key(&self.keys, row).map_or("", |key| self.values.text(key, scratch))
     }
+
+    fn holds_numbers(&self) -> bool {
+        self.values.holds_numbers()
+    }
 }
 
-struct Written(Writer);
+struct Written {
+    write: Writer,
+    holds_numbers: bool,
+}
 
 impl Cells for Written {
     fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str {
         scratch.write(|text| {
             let mut bytes = std::mem::take(text).into_bytes();
-            self.0(row, Notation::Bare, &mut bytes);
+            (self.write)(row, Notation::Bare, &mut bytes);
             *text = String::from_utf8(bytes).expect("writers give UTF-8");
         })
+    }
+
+    fn holds_numbers(&self) -> bool {
+        self.holds_numbers
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use shardpath_vm::kernels::cells::{RAW_CELL, WIDTH, has_cell};
 use shardpath_vm::kernels::complaints::{Complaint, complain};
 use shardpath_vm::kernels::position::IN_SCAN;
-use shardpath_vm::{Mark, Scan, Site, SiteKind, Value};
+use shardpath_vm::{Mark, Scan, Site, SiteKind, Statements, Value};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Builder, Id, Op, Tables};
@@ -155,8 +155,14 @@ impl Draft {
             self.ir.add(Op::Mark(mark), rows, &[]);
         }
         self.ir.add(Op::Mark(Mark::Checked), if options.quarantine { self.data } else { Id::NO }, &[]);
-        let lowered =
-            Lowered { line: self.ir.finish(), closing: None, tables: self.tables, scan: self.scan, span: 0..0 };
+        let lowered = Lowered {
+            line: self.ir.finish(),
+            closing: None,
+            tables: self.tables,
+            scan: self.scan,
+            statements: Statements::default(),
+            span: 0..0,
+        };
         let (program, ordered) = plan::plan(lowered, options).map_err(|error| vec![error])?;
         let id = "0".to_owned();
         Ok(Unit {

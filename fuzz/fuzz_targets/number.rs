@@ -1,6 +1,7 @@
 //! The quick readers of numbers agree with the full ones and with the standard library.
 #![no_main]
 
+use shardpath_scalar::notation::DecimalMark;
 use shardpath_scalar::number::*;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -10,8 +11,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let spaced = format!(" {text}");
     let bits = |number: Option<f64>| number.filter(|number| !number.is_nan()).map(f64::to_bits);
     assert_eq!(bits(plain_float(text)), bits(plain_float(&spaced)));
-    assert_eq!(bits(loose_float(text)), bits(loose_float(&spaced)));
-    assert_eq!((plain_int(text), loose_int(text)), (plain_int(&spaced), loose_int(&spaced)));
+    assert_eq!(plain_int(text), plain_int(&spaced));
+    for mark in [DecimalMark::Point, DecimalMark::Comma] {
+        let amount = Amount::read(text, mark);
+        let float = amount.as_ref().map(Amount::to_float);
+        assert!(quick_float_with(text, mark).is_none_or(|quick| bits(Some(quick)) == bits(float)));
+        assert_eq!(amount.map(|amount| amount.to_decimal().to_float()).filter(|float| !float.is_nan()), float.filter(|float| !float.is_nan()));
+    }
     if let Some(number) = quick_int(text) {
         assert_eq!(Ok(number), text.parse());
     }

@@ -1,5 +1,6 @@
 //! Dates and times as Python reads, writes and shifts them. Years run from 1 to 9999.
 
+mod common;
 pub mod fixed;
 mod guess;
 mod layout;
@@ -12,7 +13,8 @@ mod strptime;
 mod tests;
 mod tokens;
 
-pub use guess::{common_form, common_instants, guess};
+pub use common::{common_form, common_instants, day_and_month};
+pub use guess::{Guessed, NoDate, guess, guess_in, time_order};
 pub use jiff::civil::Date;
 use jiff::civil::{self, Time};
 use jiff::{SignedDuration, Span};

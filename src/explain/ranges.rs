@@ -44,6 +44,7 @@ fn name(variable: VariableId, unit: &Unit) -> Option<&str> {
 fn way(merge: Merge) -> String {
     match merge {
         Merge::Sum => "the counts add up".into(),
+        Merge::Total => "the totals add up".into(),
         Merge::Least => "the least value stands".into(),
         Merge::Greatest => "the greatest value stands".into(),
         Merge::Latest => "the latest value stands".into(),

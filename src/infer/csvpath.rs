@@ -1,6 +1,8 @@
 //! Starter rules as a csvpath: one `line()` schema, and a rule for each set of values.
 
 use shardpath_scalar::date::{self, Date, fixed};
+use shardpath_scalar::notation::DecimalMark;
+use shardpath_scalar::number::Amount;
 use shardpath_scalar::{address, number, text};
 use shardpath_vm::Headers;
 
@@ -133,12 +135,12 @@ fn is_iso_moment(text: &str) -> bool {
     is_timed && text.get(..10).and_then(fixed::xsd_date).is_some() && date::guess(text, Date::ZERO).is_some()
 }
 
-/// Python reads `2024_01` as a number, but nobody means one by it.
 fn is_integer(text: &str) -> bool {
-    let is_amount = || number::without_separators(text).is_some_and(|plain| number::plain_int(&plain).is_some());
-    number::quick_int(text).is_some() || is_amount() && is_decimal(text)
+    let is_whole = |amount: Amount| amount.is_evident() && number::plain_int(amount.plain()).is_some();
+    number::quick_int(text).is_some() || Amount::read(text, DecimalMark::Point).is_some_and(is_whole)
 }
 
 fn is_decimal(text: &str) -> bool {
-    number::quick_float(text).is_some() || number::loose_float(text).is_some_and(f64::is_finite) && !text.contains('_')
+    let is_finite = |amount: Amount| amount.is_evident() && amount.to_float().is_finite();
+    number::quick_float(text).is_some() || Amount::read(text, DecimalMark::Point).is_some_and(is_finite)
 }

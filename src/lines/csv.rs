@@ -15,12 +15,20 @@ pub(crate) struct CsvLines<'s> {
     encoding: Encoding,
     /// How lines are written, if not as they stand.
     output: Option<Encoding>,
+    /// Whether numbers are told from text by their lack of quotes.
+    quotes_text: bool,
     only_width: OnceCell<Option<usize>>,
 }
 
 impl<'s> CsvLines<'s> {
-    pub(crate) fn new(text: &'s str, index: &'s Index, encoding: Encoding, output: Option<Encoding>) -> Self {
-        Self { text, index, encoding, output, only_width: OnceCell::new() }
+    pub(crate) fn new(
+        text: &'s str,
+        index: &'s Index,
+        encoding: Encoding,
+        output: Option<Encoding>,
+        quotes_text: bool,
+    ) -> Self {
+        Self { text, index, encoding, output, quotes_text, only_width: OnceCell::new() }
     }
 
     /// The text between two separators, without the CR of a CRLF.
@@ -245,6 +253,14 @@ impl Lines for CsvLines<'_> {
             None => Some(self.untrimmed(line, index, scratch)),
             Some(_) => picked(self, line, index, scratch),
         }
+    }
+
+    fn may_hold_numbers(&self) -> bool {
+        self.quotes_text
+    }
+
+    fn holds_number(&self, line: usize, index: usize) -> bool {
+        self.quotes_text && self.raw(line, index..index + 1).as_bytes().first() != Some(&self.encoding.quote)
     }
 
     fn encoding(&self) -> Encoding {

@@ -5,13 +5,13 @@ use std::io::{self, Cursor, Read};
 use std::mem;
 use std::sync::PoisonError;
 
-use shardpath_vm::{Lines, Scratch};
+use shardpath_vm::{Encoding, Lines, Scratch};
 
 use super::{Layout, Records};
 use crate::frame::Frame;
 use crate::input::{Input, ReadOptions};
 use crate::source::Source;
-use crate::split::{BatchPart, Origin, Shard, record_starts};
+use crate::split::{Origin, Shard, record_starts};
 
 /// How many records are shown, besides a header row and blank lines.
 pub(crate) const FIRST_RECORDS: usize = 1000;
@@ -39,26 +39,45 @@ pub(crate) fn first_records<T>(
             text.into()
         }
     };
+    show(&text, layout, options, look)
+}
+
+/// As [`first_records`], for the rest of a text from the start of a record below its header row.
+pub(crate) fn records_from<T>(
+    text: &[u8],
+    layout: &Layout,
+    options: &ReadOptions,
+    look: impl FnOnce(&dyn Lines) -> T,
+) -> T {
+    show(first_of(text, FIRST_RECORDS, layout), layout, options, look)
+}
+
+fn show<T>(text: &[u8], layout: &Layout, options: &ReadOptions, look: impl FnOnce(&dyn Lines) -> T) -> T {
     let mut records = Records::new(layout);
-    records.shard = Shard::of_text(&text, layout.dialect, layout.seeks_empty_rows, options);
+    records.shard = Shard::of_text(text, layout.dialect, layout.seeks_empty_rows, options);
     records.decode();
     look(&*records.lines())
 }
 
+fn first_of<'t>(text: &'t [u8], records: usize, layout: &Layout) -> &'t [u8] {
+    let (start, is_all) = (&text[..text.len().min(MOST_BYTES)], text.len() < MOST_BYTES);
+    &text[..extent(start, is_all, records, layout).0]
+}
+
 fn first_text<'s>(source: &'s mut Source, layout: &Layout) -> Cow<'s, [u8]> {
+    let records = FIRST_RECORDS + usize::from(layout.has_header_line());
     let text: &[u8] = match source {
         Source::Mapped(map, range) => &map[range.clone()],
         Source::Memory(text) => text,
-        Source::Stream(stream) => return peek(stream, layout).into(),
+        Source::Stream(stream) => return peek(stream, records, layout).into(),
         Source::Frame(frame) => return as_csv(frame).into(),
     };
-    let (start, is_all) = (&text[..text.len().min(MOST_BYTES)], text.len() < MOST_BYTES);
-    text[..extent(start, is_all, layout).0].into()
+    first_of(text, records, layout).into()
 }
 
 /// The length of those of the first records that are whole in `start`, and whether no more are wanted.
-fn extent(start: &[u8], is_all: bool, layout: &Layout) -> (usize, bool) {
-    let (mut length, mut wanted) = (0, FIRST_RECORDS + usize::from(layout.has_header_line()));
+fn extent(start: &[u8], is_all: bool, mut wanted: usize, layout: &Layout) -> (usize, bool) {
+    let mut length = 0;
     let ends = record_starts(start, Origin::RecordStart, 0, layout.dialect).chain(is_all.then_some(start.len()));
     for (end, lines) in ends.zip(1..) {
         wanted -= usize::from(layout.dialect.content(&start[length..end]) >= layout.filled());
@@ -71,12 +90,12 @@ fn extent(start: &[u8], is_all: bool, layout: &Layout) -> (usize, bool) {
 }
 
 /// Puts back all that it reads, and the error that it meets.
-fn peek(stream: &mut Box<dyn Read + Send>, layout: &Layout) -> Vec<u8> {
+fn peek(stream: &mut Box<dyn Read + Send>, records: usize, layout: &Layout) -> Vec<u8> {
     let (mut unread, mut read, mut size) = (mem::replace(stream, Box::new(io::empty())), Vec::new(), FIRST_PEEK);
     let length = loop {
         let failure = unread.by_ref().take((size - read.len()) as u64).read_to_end(&mut read).err();
         let has_ended = failure.is_some() || read.len() < size;
-        let (length, is_enough) = extent(&read, has_ended && failure.is_none(), layout);
+        let (length, is_enough) = extent(&read, has_ended && failure.is_none(), records, layout);
         if has_ended {
             unread = Box::new(End(failure));
         }
@@ -99,12 +118,18 @@ impl Read for End {
     }
 }
 
-/// The rows may lie in any number of batches, and as text they are in one piece.
+/// The rows may lie in any number of batches, and as text they are in one piece. A number has no notation to show, so
+/// 0 stands for it.
 fn as_csv(frame: &Frame) -> Vec<u8> {
-    let (mut text, mut wanted, scratch) = (Vec::new(), FIRST_RECORDS + 1, Scratch::default());
-    let rows = frame.batches().iter().flat_map(|batch| (0..batch.rows).map(move |first| (batch, first)));
-    for (batch, first) in rows {
-        BatchPart { batch, first, count: 1 }.write_lines(0..1, &scratch, &mut text);
+    let (mut text, mut wanted, scratch, encoding) =
+        (Vec::new(), FIRST_RECORDS + 1, Scratch::default(), Encoding::default());
+    for (batch, row) in frame.batches().iter().flat_map(|batch| (0..batch.rows).map(move |row| (batch, row))) {
+        let start = text.len();
+        for (place, cells) in batch.columns.iter().enumerate() {
+            text.extend((place > 0).then_some(encoding.delimiter));
+            encoding.write_text(if cells.holds_numbers() { "0" } else { cells.text(row, &scratch) }, &mut text);
+        }
+        encoding.end_line(start, batch.columns.len(), &mut text);
         wanted -= 1;
         if wanted == 0 || text.len() >= MOST_BYTES {
             break;

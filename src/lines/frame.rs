@@ -29,6 +29,14 @@ impl Lines for BatchPart<'_> {
         Some(self.batch.columns[index].text(self.first + line, scratch))
     }
 
+    fn may_hold_numbers(&self) -> bool {
+        true
+    }
+
+    fn holds_number(&self, _: usize, index: usize) -> bool {
+        self.batch.columns[index].holds_numbers()
+    }
+
     fn encoding(&self) -> Encoding {
         Encoding::default()
     }

@@ -140,6 +140,14 @@ impl Lines for JsonLines<'_> {
         self.value(self.token(line, index), || self.shape(line).form != Form::Array, scratch)
     }
 
+    fn may_hold_numbers(&self) -> bool {
+        true
+    }
+
+    fn holds_number(&self, line: usize, index: usize) -> bool {
+        matches!(self.token(line, index).as_bytes()[0], b'-' | b'0'..=b'9')
+    }
+
     fn encoding(&self) -> Encoding {
         self.encoding
     }

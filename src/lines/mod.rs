@@ -14,7 +14,7 @@ use shardpath_vm::{Encoding, Headers, Lines};
 
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
-pub(crate) use self::first_records::first_records;
+pub(crate) use self::first_records::{first_records, records_from};
 use self::jsonl::JsonIndex;
 use crate::index::Content;
 use crate::input::{Format, Input, ReadOptions, WholeText};
@@ -81,6 +81,11 @@ impl Layout {
         self.table = (self.format == Format::Jsonl).then(|| first_records(input, self, options, keys));
     }
 
+    /// Whether a cell that could pass for a number is in quotes if it is text.
+    fn quotes_text(&self) -> bool {
+        matches!(self.format, Format::Xlsx | Format::Parquet)
+    }
+
     /// How the input's text is split into records.
     pub(crate) fn dialect_of(input: &Input) -> Dialect {
         if input.format == Format::Jsonl { Dialect::JSON_LINES } else { input.dialect }
@@ -132,7 +137,13 @@ impl<'s> Records<'s> {
             _ if let Some(text) = self.document() => {
                 Box::new(DocumentLine { text: text.trim_ascii(), encoding: output.unwrap_or(encoding) })
             }
-            _ => Box::new(CsvLines::new(self.shard.text(), self.shard.index(), encoding, output)),
+            _ => Box::new(CsvLines::new(
+                self.shard.text(),
+                self.shard.index(),
+                encoding,
+                output,
+                self.layout.quotes_text(),
+            )),
         }
     }
 

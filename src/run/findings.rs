@@ -90,6 +90,8 @@ pub(super) fn gist_of(code: &'static str) -> &'static str {
         "type" => "of the wrong type",
         "range" => "out of range",
         "notation" => "in another notation",
+        "mixed-notation" => "mixes notations",
+        "guessed-notation" => "its notation is a guess",
         "duplicate" => "repeats an earlier line",
         "bounds" => "the maximum is below the minimum",
         "header" => "the headers do not fit",

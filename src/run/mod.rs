@@ -10,6 +10,7 @@ mod header_row;
 mod many;
 mod merge;
 mod meter;
+mod notations;
 mod part;
 mod pass;
 mod progress;

@@ -8,6 +8,7 @@ use shardpath_vm::{End, Headers, Interner, Program, State, Value};
 
 use super::budget::{Budget, errors_left};
 use super::header_row::{HeaderRow, line_headers};
+use super::notations::{self, Watched};
 use super::part::{Tally, count_errors, keep_errors, written_dialect};
 use super::workers::{Extras, Ran, prepare, programs, run_shards};
 use super::{Finding, Output, Piece, RunOptions, Verdict, file_checks};
@@ -34,6 +35,8 @@ pub(super) struct Memory {
     pub(super) states: Vec<State>,
     /// The states' tables know keys by its numbers.
     pub(super) interner: Interner,
+    /// By program.
+    pub(super) watched: Vec<Watched>,
     /// The line on which an editor shows line 0, unless the file has no data.
     first_text_line: Option<u64>,
 }
@@ -94,8 +97,14 @@ pub(super) fn resume(
         options.variables.iter().for_each(|(name, value)| *state.variable_mut(name) = Some(value.clone()));
         state
     };
-    let memory =
-        memory.unwrap_or_else(|| Memory { states: programs(&members).map(start).collect(), ..Memory::default() });
+    if layout.has_header_line() && programs(&members).any(|program| program.needs_later_records) {
+        input.spool()?;
+    }
+    let memory = memory.unwrap_or_else(|| {
+        let (programs, headers) = (Vec::from_iter(programs(&members)), headers.clone().unwrap_or_default());
+        let watched = notations::settle(&programs, &mut input, &layout, &headers, &options.read);
+        Memory { states: programs.into_iter().map(start).collect(), watched, ..Memory::default() }
+    });
     let interner = memory.interner.clone();
     let wants_row = |unit: &Unit| {
         options.header && unit.reading.fit.is_none() && (layout.has_header_line() || layout.table.is_some())
@@ -105,7 +114,7 @@ pub(super) fn resume(
     let ran = run_shards(&members, &mut input, &layout, memory, extras, options, outputs);
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;
-    let Ran { states, tallies, reached } = ran?;
+    let Ran { states, watched, tallies, reached } = ran?;
     for (place, (&(unit, rules), state)) in members.iter().zip(&states).enumerate() {
         let verdict = &mut verdicts[unit];
         let tallies = tallies.iter().map(|worker| &worker[place]);
@@ -134,7 +143,7 @@ pub(super) fn resume(
         }
         verdict.variables = state.variables().map(|(name, value)| (name.to_owned(), value.clone())).collect();
     }
-    Ok(Memory { states, interner, first_text_line: headers.map(|_| input.skipped_lines + 1) })
+    Ok(Memory { states, interner, watched, first_text_line: headers.map(|_| input.skipped_lines + 1) })
 }
 
 fn writes_lines(program: &Program) -> bool {

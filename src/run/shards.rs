@@ -56,6 +56,11 @@ impl<'s> Shards<'s> {
         read
     }
 
+    /// All of the input's text, unless that is a stream or a frame.
+    pub(super) fn whole_text(&self) -> Option<&'s [u8]> {
+        self.splitter.whole_text()
+    }
+
     /// Hands out no more shards.
     pub(super) fn close(&self) {
         self.splitter.close();

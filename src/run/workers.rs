@@ -8,14 +8,18 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
-use shardpath_vm::{Context, Databases, Guess, Interner, Outcome, Position, Program, Scratch, ShardRun, State, Trace};
+use shardpath_vm::{
+    Context, Databases, Guess, Interner, Notations, Outcome, Position, Program, Scratch, ShardRun, State, Trace,
+};
 
 use super::budget::Budget;
 use super::cells::Cells;
 use super::file_parts::file_parts;
+use super::findings::TextLines;
 use super::header_row::HeaderRow;
 use super::merge::Merge;
 use super::meter::{Meter, Stage, Stopwatch};
+use super::notations::{Onward, Watched};
 use super::part::{Part, Tally};
 use super::pass::Memory;
 use super::progress::Gauge;
@@ -25,7 +29,7 @@ use super::turn::Turn;
 use super::walk::Pacer;
 use super::{Limit, Output, Piece, RunOptions, Step};
 use crate::Error;
-use crate::input::{FileWatch, Input};
+use crate::input::{FileWatch, Input, ReadOptions};
 use crate::lines::{Layout, Records};
 use crate::split::ReadError;
 
@@ -41,6 +45,8 @@ pub(super) struct Extras<'p> {
 pub(super) struct Ran {
     /// By member.
     pub(super) states: Vec<State>,
+    /// By program.
+    pub(super) watched: Vec<Watched>,
     /// By worker and member.
     pub(super) tallies: Vec<Vec<Tally>>,
     pub(super) reached: Option<Limit>,
@@ -50,7 +56,7 @@ pub(super) fn run_shards(
     members: &[(usize, &Unit)],
     input: &mut Input,
     layout: &Layout,
-    Memory { states, interner, .. }: Memory,
+    Memory { states, interner, watched, .. }: Memory,
     Extras { budget, file_fault, header_rows }: Extras,
     options: &RunOptions,
     outputs: &[&dyn Output],
@@ -74,6 +80,10 @@ pub(super) fn run_shards(
         layout,
         totals,
         file_digest,
+        text: shards.whole_text().filter(|_| layout.has_header_line()),
+        read: &options.read,
+        notations: watched.iter().map(|watched| watched.notations.clone()).collect(),
+        watched: Mutex::new(watched),
         batch_rows: options.batch_rows,
         meter: options.meter.as_deref(),
         pacer: options.pacer.as_deref(),
@@ -106,7 +116,13 @@ pub(super) fn run_shards(
     }
     let reached = pass.budget.and_then(|budget| budget.into_inner().reached);
     let states = pass.states.into_inner().into_iter().zip(programs(members));
-    Ok(Ran { states: states.flat_map(|(state, program)| state.into_members(program)).collect(), tallies, reached })
+    let watched = pass.watched.into_inner().unwrap_or_else(PoisonError::into_inner);
+    Ok(Ran {
+        watched,
+        states: states.flat_map(|(state, program)| state.into_members(program)).collect(),
+        tallies,
+        reached,
+    })
 }
 
 /// The programs of the members. Neighbours in a breadth-first run may share one.
@@ -127,6 +143,12 @@ struct Pass<'p> {
     layout: &'p Layout,
     totals: Option<Totals>,
     file_digest: Option<[u8; 32]>,
+    /// All of the input's text, if it is at hand.
+    text: Option<&'p [u8]>,
+    read: &'p ReadOptions,
+    /// By program, as are those that follow.
+    notations: Vec<Arc<Notations>>,
+    watched: Mutex<Vec<Watched>>,
     batch_rows: usize,
     meter: Option<&'p Meter>,
     pacer: Option<&'p Pacer>,
@@ -162,8 +184,16 @@ impl<'p> Pass<'p> {
             if !self.run_shard(&records, read.err(), &scratch, &mut tallies, &mut watch)? {
                 shards.close();
             }
+            for program in 0..self.notations.len() {
+                let text_line =
+                    |line: u64| TextLines::new(&records).before((line - records.shard.position().line) as usize);
+                scratch.sightings(program).locate(|line| self.first_text_line + text_line(line));
+            }
             watch.end_shard(&records);
             gauge.inspect(|gauge| gauge.add_text(records.size()));
+        }
+        for (program, all) in self.watched.lock().unwrap_or_else(PoisonError::into_inner).iter_mut().enumerate() {
+            all.sightings.extend(std::mem::take(&mut *scratch.sightings(program)));
         }
         Ok(tallies)
     }
@@ -191,6 +221,7 @@ impl<'p> Pass<'p> {
             is_final: shard.is_final(),
         };
         let settings = &self.members[0].1.program.settings;
+        let onward = self.text.map(|text| Onward { text, shard, layout: self.layout, options: self.read });
         let context = Context {
             lines: &*lines,
             document,
@@ -198,6 +229,8 @@ impl<'p> Pass<'p> {
             position: &position,
             scratch,
             settings,
+            notations: &self.notations[0],
+            later_records: onward.as_ref().map(|onward| onward as _),
             program: 0,
             first: 0,
         };
@@ -207,7 +240,8 @@ impl<'p> Pass<'p> {
         }
         let guesses = self.guesses().clone();
         let runs = programs(self.members).zip(&guesses).enumerate().map(|(place, (program, guess))| {
-            let context = Context { settings: &program.settings, program: place, ..context };
+            let context =
+                Context { settings: &program.settings, notations: &self.notations[place], program: place, ..context };
             let empty = || {
                 let trace = (self.budget.is_some() || self.quarantine.is_some()).then(|| Trace::new(lines.count()));
                 Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), trace, ..Outcome::default() }

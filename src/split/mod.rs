@@ -162,6 +162,11 @@ impl<'s> Splitter<'s> {
         }
     }
 
+    /// All of the text, unless the source is a stream or a frame.
+    pub(crate) fn whole_text(&self) -> Option<&'s [u8]> {
+        if let Supply::Slices(slices) = &self.supply { Some(slices.text) } else { None }
+    }
+
     /// Refills `shard` with the next one, indexed and checked on a guessed start. Returns false when none is left.
     ///
     /// Workers call this in parallel. The shards are numbered from 0 without gaps.

@@ -21,7 +21,7 @@ pub(crate) const LOOK_BACK: usize = 16 << 10;
 const USUAL_MOST_LINES: usize = 24 << 10;
 
 pub(super) struct Slices<'s> {
-    text: &'s [u8],
+    pub text: &'s [u8],
     pages: Option<Pages<'s>>,
     next: AtomicUsize,
     pub settings: Settings,

@@ -93,7 +93,7 @@ fn differences(case: &Value) -> Vec<String> {
         job.run()
     });
     let (seen, messages) = match outcome {
-        Ok(seen) => (observe(&seen, case, &job.options), seen.report + &seen.warnings.concat()),
+        Ok(seen) => (observe(&seen, case, &job.options), places(&seen) + &seen.report + &seen.warnings.concat()),
         Err(refusal) => (json!({ "refused": true }), refusal),
     };
     let mut expected = json!({ "refused": false, "raised": false });
@@ -107,6 +107,13 @@ fn differences(case: &Value) -> Vec<String> {
         _ => Some(format!("{key}: wanted {wanted}, got {}", seen[key])),
     };
     expected.as_object().unwrap().iter().filter_map(differs).collect()
+}
+
+/// Where the errors are, as the terminal shows it.
+fn places(seen: &Seen) -> String {
+    let result = seen.result(0);
+    let errors = result["errors"].as_array().unwrap().iter();
+    errors.map(|error| format!("{}:{}\n", seen.verdicts[0].file, error["text_line"])).collect()
 }
 
 /// Equality that does not tell `1` from `1.0`.

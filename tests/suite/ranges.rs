@@ -243,7 +243,7 @@ fn a_local_file_is_mapped_past_its_title() {
 fn what_cannot_be_split_says_why() {
     let why = |rules: &Rules, name, data: &[u8]| compare(rules, name, data, 8, &options(64)).unwrap_err().to_string();
     for (source, cause) in [
-        ("$[1*][ sum(#qty) ]", "@sum cannot be merged exactly from parts (line 1: sum(#qty))"),
+        (r#"$[1*][ push("s", #qty) ]"#, r#"@s cannot be merged exactly from parts (line 1: push("s", #qty))"#),
         ("$[1*][ gt(counter.c(), 2) ]", "a line uses @c as the lines before it left it (line 1: counter.c())"),
         ("$[1*][ has_dups(#item) ]", "what a function remembers"),
         ("$[1*][ put(#item, 1) ]", "a rule may touch any variable"),

@@ -124,12 +124,11 @@ fn a_text_that_grows_in_place_is_trimmed_and_fails_as_any_other() {
 
 #[test]
 fn a_cycle_compares_numbers_and_dates_in_turn() {
-    let rules = "$[1*][ or(not(@top), gt(#a, @top)) -> @top = #a ]";
-    // These numbers cannot be read as dates, so the two kinds compare as text.
-    let rising = "2024-01-02\n2024-01-03\n3000000000\n10000000000";
-    for start in ["", "1000000000\n"] {
-        let data = format!("a\n{start}{rising}\n9000000000");
-        gives(rules, &data, &format!("{start}{rising}\n@top = '10000000000'"));
+    let rules = "$[1*][ #b.nocontrib -> @top = #b gt(#a, @top) -> @top = #a ]";
+    let (dates, numbers) = ("2024-01-02,2024-01-01\n2024-01-01,\n2024-01-03,", "3000000000,1\n20,\n10000000000,");
+    let rising = |lines: &str| lines.lines().step_by(2).collect::<Vec<_>>().join("\n");
+    for (first, then, top) in [(dates, numbers, "10000000000"), (numbers, dates, "2024-01-03")] {
+        gives(rules, &format!("a,b\n{first}\n{then}"), &format!("{}\n{}\n@top = '{top}'", rising(first), rising(then)));
     }
 }
 

@@ -35,7 +35,7 @@ impl Output for FailsAt {
 fn error_of(data: Data, threads: usize, output: FailsAt) -> Error {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        let source = r#"$[*][ sum(#0) print("seen") ]"#;
+        let source = r#"$[*][ counter() print("seen") ]"#;
         let rules = Rules::compile("rules", source, Language::CsvPath, &CompileOptions::default()).unwrap();
         let options = RunOptions { threads: NonZeroUsize::new(threads), shard_size: 2, ..RunOptions::default() };
         sender.send(shardpath::run(&rules, Some(data), &options, &[&output]))

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 
+use shardpath_scalar::number::{Scaled, ScaledBlock};
 use shardpath_scalar::window::BLOCK;
 
 use crate::{BATCH_ROWS, Fault, Mask, Rows, Value};
@@ -17,7 +18,19 @@ pub(crate) enum Lane {
     Bool,
     Int,
     Float,
+    /// Floats of up to 15 digits, as [scaled](Scaled) integers with one number of places. It is never uniform.
+    Decimal,
     Text,
+}
+
+/// What a kernel has found out about the texts that it read by the block.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct CellsRead {
+    /// The rows that it has read, in the notation of their column.
+    pub(crate) done: Mask,
+    /// Of those, at least all that are two-way.
+    pub(crate) two_way: Mask,
+    pub(crate) is_dates: bool,
 }
 
 /// A typed lane for most rows, and dynamic values for the odd ones.
@@ -30,6 +43,9 @@ pub struct Column<'a> {
     uniform: bool,
     /// Whether the texts of the lane are known to be trimmed.
     pub(crate) is_stripped: bool,
+    /// Those of a lane of decimals.
+    pub(crate) places: u8,
+    pub(crate) read: Option<CellsRead>,
     /// The rows whose value is `True`, whatever the lane. So any column can serve as a mask.
     pub(crate) truths: Mask,
     /// The rows that are not in the lane. They are None unless they are also `boxed`.
@@ -56,6 +72,7 @@ impl<'a> Column<'a> {
             self.boxed.each(|row| _ = values.get_mut(row).map(std::mem::take));
         }
         (self.lane, self.uniform, self.is_stripped) = (Lane::Open, false, false);
+        self.read = None;
         (self.truths, self.odd, self.boxed, self.faulted) = (Mask::NONE, Mask::NONE, Mask::NONE, Mask::NONE);
         self.faults.clear();
     }
@@ -77,12 +94,25 @@ impl<'a> Column<'a> {
         }
         match lane {
             _ if lane != self.lane => return false,
-            Lane::Int if self.ints.len() < rows => self.ints.resize(room(rows), 0),
+            Lane::Int | Lane::Decimal if self.ints.len() < rows => self.ints.resize(room(rows), 0),
             Lane::Float if self.floats.len() < rows => self.floats.resize(room(rows), 0.0),
             Lane::Text if self.texts.len() < rows => self.lengthen_texts(room(rows)),
             _ => {}
         }
         true
+    }
+
+    /// Makes its lane one of decimals with so many places, for all rows, unless it has another.
+    pub(crate) fn open_decimal(&mut self, places: u8) -> bool {
+        if self.lane == Lane::Open {
+            self.places = places;
+        }
+        self.open(Lane::Decimal, BATCH_ROWS) && self.places == places
+    }
+
+    /// Opens the lane that another column has, for all rows.
+    pub(crate) fn open_like(&mut self, other: &Self) -> bool {
+        if other.lane == Lane::Decimal { self.open_decimal(other.places) } else { self.open(other.lane, BATCH_ROWS) }
     }
 
     /// Copying whole blocks is several times as fast as `resize`, which writes a word at a time.
@@ -140,7 +170,7 @@ impl<'a> Column<'a> {
             Lane::Int => repeat_first(&mut self.ints),
             Lane::Float => repeat_first(&mut self.floats),
             Lane::Text => repeat_first(&mut self.texts),
-            Lane::Bool | Lane::Open => {}
+            Lane::Bool | Lane::Decimal | Lane::Open => {}
         }
         for mask in [&mut self.truths, &mut self.odd, &mut self.faulted] {
             *mask = if mask.has(0) { Mask::ALL } else { Mask::NONE };
@@ -177,6 +207,20 @@ impl<'a> Column<'a> {
             Value::Text(Cow::Borrowed(text)) if self.open(Lane::Text, row + 1) => self.texts[row] = text,
             Value::Bool(truth) if self.open(Lane::Bool, row + 1) => self.truths.set(row, truth),
             Value::None => self.odd.set(row, true),
+            value => self.set_other(row, value),
+        }
+    }
+
+    fn set_other(&mut self, row: usize, value: Value<'a>) {
+        // Units have no negative zero.
+        let is_decimal = |float: f64| self.lane == Lane::Decimal && float.to_bits() != (-0f64).to_bits();
+        match value {
+            Value::Float(float)
+                if is_decimal(float)
+                    && let Some(scaled) = Scaled::of_float(float, self.places) =>
+            {
+                self.ints[row] = scaled.units;
+            }
             value => self.set_boxed(row, value),
         }
     }
@@ -230,6 +274,7 @@ impl<'a> Column<'a> {
             Lane::Text => self.texts.get(index).copied().unwrap_or_default().into(),
             Lane::Int => self.ints.get(index).copied().unwrap_or_default().into(),
             Lane::Float => self.floats.get(index).copied().unwrap_or_default().into(),
+            Lane::Decimal => Scaled { units: self.ints[index], places: self.places }.to_float().into(),
             Lane::Bool => self.truths.has(row).into(),
             Lane::Open => Value::None,
         }
@@ -274,14 +319,13 @@ impl<'a> Column<'a> {
     pub(crate) fn copy_run(&mut self, to: usize, from: &Self, run: Range<usize>) {
         const WORTH_A_BULK_COPY: usize = 8;
         let target = to..to + run.len();
-        let in_bulk = run.len() >= WORTH_A_BULK_COPY
-            && (from.lane != Lane::Bool || to == run.start)
-            && self.open(from.lane, BATCH_ROWS);
+        let in_bulk =
+            run.len() >= WORTH_A_BULK_COPY && (from.lane != Lane::Bool || to == run.start) && self.open_like(from);
         if !in_bulk {
             return target.zip(run).for_each(|(to, row)| self.set(to, from.get(row)));
         }
         match from.lane {
-            Lane::Int => copy_lane(&mut self.ints[target], &from.ints, from.uniform, run.start),
+            Lane::Int | Lane::Decimal => copy_lane(&mut self.ints[target], &from.ints, from.uniform, run.start),
             Lane::Float => copy_lane(&mut self.floats[target], &from.floats, from.uniform, run.start),
             Lane::Text => copy_lane(&mut self.texts[target], &from.texts, from.uniform, run.start),
             Lane::Bool => self.truths = self.truths | from.truths & Mask::of(target),
@@ -308,6 +352,12 @@ impl<'a> Column<'a> {
                     return false;
                 }
             }
+            Lane::Decimal => {
+                self.floats.resize(BATCH_ROWS, 0.0);
+                for (units, floats) in from.ints.as_chunks().0.iter().zip(self.floats.as_chunks_mut().0) {
+                    ScaledBlock { units, places: from.places }.to_floats(floats);
+                }
+            }
             _ => return false,
         }
         self.lane = Lane::Float;
@@ -318,7 +368,7 @@ impl<'a> Column<'a> {
     pub(crate) fn copy_rows(&mut self, from: &Self, rows: Rows) {
         const FEW_RUNS: usize = 16;
         let length = match from.lane {
-            Lane::Int => from.ints.len(),
+            Lane::Int | Lane::Decimal => from.ints.len(),
             Lane::Float => from.floats.len(),
             Lane::Text => from.texts.len(),
             Lane::Bool | Lane::Open => 0,
@@ -326,10 +376,10 @@ impl<'a> Column<'a> {
         let has_items = length > from.stride();
         match rows {
             Rows::One(row) => self.set(row, from.get(row)),
-            Rows::Many(mask) if mask.runs() > FEW_RUNS && has_items && self.open(from.lane, BATCH_ROWS) => {
+            Rows::Many(mask) if mask.runs() > FEW_RUNS && has_items && self.open_like(from) => {
                 let (plain, stride) = (*mask & !from.odd, from.stride());
                 match from.lane {
-                    Lane::Int => plain.each(|row| self.ints[row] = from.ints[row & stride]),
+                    Lane::Int | Lane::Decimal => plain.each(|row| self.ints[row] = from.ints[row & stride]),
                     Lane::Float => plain.each(|row| self.floats[row] = from.floats[row & stride]),
                     Lane::Text => plain.each(|row| self.texts[row] = from.texts[row & stride]),
                     Lane::Bool | Lane::Open => {}

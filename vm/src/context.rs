@@ -1,6 +1,6 @@
 //! What kernels can know beyond their operands.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 
 use shardpath_scalar::date::{Date, DateTime};
 use shardpath_scalar::pattern;
@@ -9,7 +9,7 @@ use crate::arena::Arena;
 use crate::keys::TicketBook;
 use crate::prepared::Prepared;
 use crate::spares::Spares;
-use crate::{Databases, Interner, Lines, Value};
+use crate::{Databases, Interner, LaterRecords, Lines, Notations, Sightings, Value};
 
 /// What is fixed for a whole run.
 #[derive(Debug, Clone, Copy)]
@@ -24,6 +24,8 @@ pub struct Settings {
     pub nesting_limit: usize,
     /// Whether blank lines are scanned, but for a final one.
     pub scans_blank_lines: bool,
+    /// Whether `none` and `nan` count as missing, as they do unless other words are stated.
+    pub has_none_words: bool,
 }
 
 /// Where a shard stands in its file.
@@ -60,12 +62,22 @@ pub struct Scratch {
     pub(crate) constants: Spares,
     pub(crate) columns: Spares,
     pub(crate) databases: Databases,
+    /// By program.
+    sightings: RefCell<Vec<Sightings>>,
 }
 
 impl Scratch {
     /// Scratch memory for a worker of the run that `interner` and `databases` belong to.
     pub fn new(interner: Interner, databases: Databases) -> Self {
         Self { tickets: RefCell::new(TicketBook::new(interner)), databases, ..Self::default() }
+    }
+
+    /// What this worker has seen of notations, for the program at a place among those of its pass.
+    pub fn sightings(&self, program: usize) -> RefMut<'_, Sightings> {
+        RefMut::map(self.sightings.borrow_mut(), |all| {
+            all.resize_with(all.len().max(program + 1), Sightings::default);
+            &mut all[program]
+        })
     }
 
     /// Frees the text of the last shard.
@@ -113,6 +125,10 @@ pub struct Context<'a> {
     pub scratch: &'a Scratch,
     /// What is fixed for the run.
     pub settings: &'a Settings,
+    /// How the file's columns write numbers and dates.
+    pub notations: &'a Notations,
+    /// The rest of the file, if the program asked for it.
+    pub later_records: Option<&'a dyn LaterRecords>,
     /// The whole text of the input, if the program asked for it.
     pub document: Option<&'a str>,
     /// The program's place among those of its pass.
@@ -130,6 +146,18 @@ impl<'a> Context<'a> {
 
     pub(crate) fn today(&self) -> Date {
         self.settings.now.civil.date()
+    }
+
+    /// Whether a value is none-like. Where words for missing are stated, a cell that is one has been read as empty.
+    #[inline(always)]
+    pub(crate) fn is_missing(&self, value: &Value) -> bool {
+        value.is_none_like() && (self.settings.has_none_words || value.as_text().is_none() || value.is_blank())
+    }
+
+    /// The words for missing, if any are stated.
+    #[inline]
+    pub(crate) fn missing_words(&self) -> Option<&'a [String]> {
+        self.notations.statements.conventions.missing.as_deref()
     }
 
     /// Text that `write` writes, kept until the shard is done.

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use shardpath_scalar::date::NoDate;
+
 use crate::Value;
 
 /// An error that belongs to one row. The rest of the batch goes on.
@@ -51,16 +53,41 @@ impl Fault {
     /// The value is not what was `wanted`, such as "a number".
     #[cold]
     pub fn misfit(value: &Value, wanted: &str) -> Self {
+        // A conversion has left its own fault in the value's place.
+        if let Some(fault) = value.as_object::<Self>() {
+            return fault.clone();
+        }
         const USUAL: [&str; 4] = ["not a number", "not a whole number", "not a date", "not text"];
         let mut fault = Self::new("type", format_args!("{} is not {wanted}", value.brief()));
         fault.0.gist = USUAL.into_iter().find(|gist| gist.strip_prefix("not ") == Some(wanted));
         fault
     }
 
-    /// There is no value where one must be.
+    /// The value is no date, for this reason.
     #[cold]
-    pub fn required() -> Self {
-        Self::new("required", "a value is required")
+    pub(crate) fn no_date(value: &Value, reason: &NoDate) -> Self {
+        let mut fault = Self::misfit(value, "a date");
+        fault.0.message += &match reason {
+            NoDate::Unreadable => String::new(),
+            NoDate::UnknownZone(zone) => {
+                format!(": the time zone {zone} is unknown, so write its offset, such as +0100")
+            }
+            _ => ": a date needs a day, a month and a year".to_owned(),
+        };
+        fault
+    }
+
+    /// There is no value where one must be, but only this, which is none-like.
+    #[cold]
+    pub fn required(value: &Value) -> Self {
+        const REQUIRED: &str = "a value is required";
+        match value.as_text().filter(|_| !value.is_blank()) {
+            Some(_) => Self::new(
+                "required",
+                format_args!("{REQUIRED}, and {} counts as missing; --missing sets the words that do", value.brief()),
+            ),
+            None => Self::new("required", REQUIRED),
+        }
     }
 
     /// Blames one of the kernel's operands, so that the error can name its column.

@@ -1,8 +1,11 @@
 //! The names of a file's columns.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use shardpath_scalar::text;
+
+use crate::notation::Section;
 
 /// What the names of a header row lose.
 const DELIMITERS: [char; 5] = [';', ',', '|', '\t', '`'];
@@ -18,6 +21,8 @@ pub struct Headers {
     inserters: Vec<Option<i64>>,
     /// What `append` and `rename` have done, in order.
     changes: Vec<Change>,
+    /// The lines that they head, unless those are the file's first.
+    section: Option<Arc<Section>>,
 }
 
 /// What one call has done to one column.
@@ -48,7 +53,7 @@ impl Headers {
         names.insert(index, name.to_owned());
         inserters.insert(index, inserter);
         changes.iter_mut().for_each(|change| change.column += usize::from(change.column >= index));
-        Self { inserters, changes, ..Self::new(names) }
+        Self { inserters, changes, section: self.section.clone(), ..Self::new(names) }
     }
 
     /// A copy with a column at the end, which the call at `site` adds.
@@ -66,7 +71,7 @@ impl Headers {
         inserters.remove(index);
         changes.retain(|change| change.column != index);
         changes.iter_mut().for_each(|change| change.column -= usize::from(change.column > index));
-        Self { inserters, changes, ..Self::new(names) }
+        Self { inserters, changes, section: self.section.clone(), ..Self::new(names) }
     }
 
     /// A copy with the names that the call at `site` gives the columns from `start` on.
@@ -79,7 +84,7 @@ impl Headers {
                 changes.push(Change { site, column, former_name });
             }
         }
-        Self { inserters: self.inserters.clone(), changes, ..Self::new(names) }
+        Self { inserters: self.inserters.clone(), changes, section: self.section.clone(), ..Self::new(names) }
     }
 
     /// These headers before the calls at these sites appended or renamed any, unless none has.
@@ -89,6 +94,15 @@ impl Headers {
         let mut names: Vec<Option<&String>> = self.names.iter().map(Some).collect();
         undone().for_each(|change| names[change.column] = change.former_name.as_ref());
         Some(Self::new(names.into_iter().flatten().cloned().collect()))
+    }
+
+    /// A copy that heads other lines.
+    pub(crate) fn beginning(&self, section: Arc<Section>) -> Self {
+        Self { section: Some(section), ..self.clone() }
+    }
+
+    pub(crate) fn section(&self) -> Option<&Section> {
+        self.section.as_deref()
     }
 
     /// The column that a call has inserted.

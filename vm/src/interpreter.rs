@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use crate::kernels::notation::watch;
 use crate::lift::{Call, Operands, Scalar};
 use crate::line::{Edits, NoLines, compose};
 use crate::{
-    BATCH_ROWS, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Outcome, PASSED_ON, Plan,
-    Position, Rows, Scratch, Settings, Site, SiteKind, Slot, State, Target, Value,
+    BATCH_ROWS, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Notations, Outcome,
+    PASSED_ON, Plan, Position, Rows, Scratch, Settings, Site, SiteKind, Slot, State, Target, Value,
 };
 
 /// A batch, and what is kept of it from one phase to the next.
@@ -176,6 +177,10 @@ impl<'a> Machine<'a> {
             Instruction::Log(_) | Instruction::Mark(_) | Instruction::Write { .. } | Instruction::Compose(_) => {
                 let Access::Outcome(outcomes, sites) = access else { unreachable!("only the tail has output") };
                 self.emit(instruction, taken, &mut outcomes[self.member], sites);
+            }
+            Instruction::Watch => {
+                let operands = [1, 2, 3].map(|place| &*self.columns[slot(place)]);
+                watch(&self.live::<false>(slot(0), row), operands, &self.context);
             }
             Instruction::Member(member) => {
                 let Access::Outcome(outcomes, _) = access else { unreachable!("only the tail has output") };
@@ -357,7 +362,7 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
 
 /// Runs a pure kernel on constants.
 pub fn fold(kernel: &Kernel, constants: &[&Value<'static>], settings: &Settings) -> Result<Value<'static>, Fault> {
-    let (scratch, position) = (Scratch::default(), Position::default());
+    let (scratch, position, notations) = (Scratch::default(), Position::default(), Notations::default());
     let context = Context {
         lines: &NoLines,
         file: "",
@@ -365,6 +370,8 @@ pub fn fold(kernel: &Kernel, constants: &[&Value<'static>], settings: &Settings)
         position: &position,
         scratch: &scratch,
         settings,
+        notations: &notations,
+        later_records: None,
         program: 0,
         first: 0,
     };

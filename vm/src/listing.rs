@@ -58,6 +58,7 @@ impl fmt::Display for Listed<'_> {
                 write!(out, "log     {:?} {}", site.kind, site.source.escape_debug())
             }
             Instruction::Mark(mark) => write!(out, "mark    {mark:?}"),
+            Instruction::Watch => write!(out, "watch"),
             Instruction::Write { output, operands } => {
                 write!(out, "write   {}/{operands}", ["collected", "unmatched", "passed on"][usize::from(output)])
             }

@@ -4,7 +4,7 @@
 //! here, so that planning and running need not know of them.
 
 use crate::lift::{Object, Rest};
-use crate::{Effect, End, Kernel, List, Outcome, Program, Scan, Value, VariableId, align};
+use crate::{Effect, End, Headers, Kernel, List, Outcome, Program, Scan, Value, VariableId, align};
 
 /// One set of rules within a [`Program`].
 #[derive(Debug)]
@@ -27,6 +27,12 @@ impl Object for EachOwn {}
 
 pub(crate) fn own_headers<'v, 'a>(all: &'v Value<'a>, member: usize) -> &'v Value<'a> {
     all.as_object().and_then(|EachOwn(each)| each.get(member)).unwrap_or(all)
+}
+
+/// The headers of every member, or the only ones.
+pub(crate) fn each_headers<'v>(all: &'v Value) -> impl Iterator<Item = &'v Headers> {
+    let each = all.as_object().into_iter().flat_map(|EachOwn(each)| each).filter_map(Value::as_object);
+    each.chain(all.as_object())
 }
 
 /// `member`: makes it the one whose variables are found by name.

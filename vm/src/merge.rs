@@ -4,20 +4,23 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use num_bigint::BigInt;
-use shardpath_scalar::number::Integer;
+use shardpath_scalar::number::{Decimal, Integer};
 
 use crate::keys::Key;
 use crate::lift::Open;
 use crate::state::Variable;
-use crate::{End, Guess, State, Table, Value, VariableId};
+use crate::totals::Unrounded;
+use crate::{End, Guess, Notation, State, Table, Value, VariableId};
 
 /// How what a kernel left in an unset variable, over some lines, joins what the lines before them left.
 ///
-/// A kernel declares it with `#[merge(..)]`. A sum of floats has none, as it depends on the order of adding.
+/// A kernel declares it with `#[merge(..)]`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Merge {
     /// Whole numbers add up.
     Sum,
+    /// Exact totals add up.
+    Total,
     /// The lesser number stands, or the earlier of two equal ones.
     Least,
     /// The greater number stands, or the earlier of two equal ones.
@@ -58,6 +61,7 @@ impl Merge {
         match (self, earlier, later) {
             (Self::Latest, ..) | (_, Value::None, _) => true,
             (Self::Sum, ..) => whole(earlier).is_some() && whole(later).is_some(),
+            (Self::Total, ..) => matches!(earlier, Value::Int(_) | Value::Float(_)),
             (Self::Least | Self::Greatest, ..) => earlier.compare_numbers(later).is_some(),
             (Self::ByKey(each), Value::Table(earlier), Value::Table(later)) => {
                 later.iter().all(|(key, later)| earlier.get(&key).is_none_or(|earlier| each.applies(earlier, later)))
@@ -74,7 +78,7 @@ impl Merge {
             (Self::Least, a, b) if b.compare_numbers(a) == Some(Ordering::Less) => later.clone(),
             (Self::Greatest, a, b) if b.compare_numbers(a) == Some(Ordering::Greater) => later.clone(),
             (Self::ByKey(each), _, Value::Table(later)) => {
-                let mut variable = Variable(Some(std::mem::take(earlier)));
+                let mut variable = Variable(Some(std::mem::take(earlier)), Unrounded::default());
                 if let Ok(table) = Table::open(&mut variable) {
                     later.iter().for_each(|(key, later)| each.apply(table.entry(Key::new(&key)), later));
                 }
@@ -94,9 +98,22 @@ fn whole(value: &Value) -> Option<BigInt> {
 }
 
 impl State {
-    /// Unsets a variable, and gives the value that it had.
-    pub fn take(&mut self, variable: VariableId) -> Option<Value<'static>> {
-        self.variables[usize::from(variable.0)].0.take()
+    /// Unsets a variable, and gives what is to be merged of it: its value, with all digits of each total as text.
+    pub fn take(&mut self, variable: VariableId, merge: Merge) -> Option<Value<'static>> {
+        let Variable(value, unrounded) = std::mem::take(&mut self.variables[usize::from(variable.0)]);
+        let digits = |total: Result<Decimal, _>| Value::from(total.ok().map(|total| total.to_string()));
+        Some(match (merge, value?) {
+            (Merge::Total, value) => digits(unrounded.total(&value, Notation::LITERAL)),
+            (Merge::ByKey(Merge::Total), Value::Table(totals)) => {
+                let mut table = Table::default();
+                totals
+                    .iter()
+                    .enumerate()
+                    .for_each(|(place, (key, _))| table.insert(&key, digits(totals.total_at(place))));
+                table.into()
+            }
+            (_, value) => value,
+        })
     }
 
     /// Whether [`merge`](Self::merge) gives what running the later lines on this state would have.
@@ -106,7 +123,17 @@ impl State {
 
     /// Joins to a variable what later lines made of it, from unset.
     pub fn merge(&mut self, variable: VariableId, merge: Merge, later: &Value<'static>) {
-        merge.apply(self.variables[usize::from(variable.0)].0.get_or_insert_default(), later);
+        let variable = &mut self.variables[usize::from(variable.0)];
+        let total =
+            |digits: &Value| digits.as_text().and_then(|digits| digits.parse::<Decimal>().ok()).unwrap_or_default();
+        // What applies cannot fail.
+        match (merge, later) {
+            (Merge::Total, _) => _ = variable.add(Notation::LITERAL, &total(later)),
+            (Merge::ByKey(Merge::Total), Value::Table(later)) if let Ok(table) = Table::open(variable) => {
+                later.iter().for_each(|(key, later)| _ = table.add(Key::new(&key), Notation::LITERAL, &total(later)));
+            }
+            _ => merge.apply(variable.0.get_or_insert_default(), later),
+        }
     }
 
     /// Notes that later lines ended the run, if they did.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{End, Kernel, Member, Merge, Obstacle, Scan, Settings, Value, VariableId};
+use crate::{End, Kernel, Member, Merge, Obstacle, Scan, Settings, Statements, Value, VariableId};
 
 /// A buffer for one column. The stack holds slots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,6 +72,8 @@ pub enum Instruction {
     Log(u16),
     /// `mask →`
     Mark(Mark),
+    /// `mask suspects notations reads →`: keeps the first [`Sighting`](crate::Sighting) of each kind.
+    Watch,
     /// `mask columns line… →`: writes lines to an output. `columns` lists the cells to keep, or is None.
     Write {
         /// The index in [`Outcome::outputs`](crate::Outcome::outputs), or [`PASSED_ON`](crate::PASSED_ON).
@@ -101,6 +103,7 @@ impl Instruction {
             Self::Cycle(_) | Self::Release(_) => (0, None),
             Self::Pop | Self::Exit(_) | Self::Mark(_) | Self::Member(_) => (1, None),
             Self::Settle | Self::Log(_) => (2, None),
+            Self::Watch => (4, None),
             Self::Write { operands, .. } | Self::Compose(operands) => (1 + usize::from(operands), None),
         }
     }
@@ -205,6 +208,12 @@ pub struct Program {
     pub metadata: Option<VariableId>,
     /// The indexes of the cells that are written, if the rules choose them.
     pub kept_columns: Option<VariableId>,
+    /// What it says about how cells are written.
+    pub statements: Statements,
+    /// Whether the [`Notations`](crate::Notations) must be settled from the first records.
+    pub needs_notations: bool,
+    /// Whether they are settled afresh below later header rows, from [`LaterRecords`](crate::LaterRecords).
+    pub needs_later_records: bool,
     /// Whether it reads the input's whole text at once.
     pub needs_document: bool,
     /// How each variable that the steady plan writes merges, if ranges of a file can run apart. Otherwise, why not.

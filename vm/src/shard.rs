@@ -52,6 +52,8 @@ pub struct ShardRun<'a> {
     context: Context<'a>,
     batch_rows: usize,
     machines: [Option<Machine<'a>>; 3],
+    /// The plan that has last had the state.
+    latest: Entry,
     /// The lines that need the edge plan.
     edges: Vec<usize>,
     /// Batches whose lead has run on the guess.
@@ -70,6 +72,7 @@ impl<'a> ShardRun<'a> {
             context,
             batch_rows: batch_rows.clamp(1, BATCH_ROWS),
             machines: Default::default(),
+            latest: Entry::Steady,
             edges: Vec::new(),
             led: VecDeque::new(),
             settled: Vec::new(),
@@ -128,6 +131,7 @@ impl<'a> ShardRun<'a> {
             let frame = self.start(Entry::Closing, line..line + 1, &state.guess);
             self.settle(Entry::Closing, frame, state);
         }
+        state.settle_totals();
     }
 
     /// Does the rest. Shards may do so in parallel.
@@ -180,6 +184,10 @@ impl<'a> ShardRun<'a> {
 
     /// Gives the line after the batch, and whether the headers changed.
     fn settle(&mut self, entry: Entry, mut frame: Frame<'a>, state: &mut State) -> (usize, bool) {
+        // Within one plan, a total that anything else touches is in a cycle, and so has nothing pending.
+        if std::mem::replace(&mut self.latest, entry) != entry {
+            state.settle_totals();
+        }
         let machine = machine(&mut self.machines, entry, self.program, self.context);
         run_phase(machine, Phase::State, &mut frame, Access::State(state), self.profile);
         (state.guess.end, self.outcome.end) = (frame.end, frame.end);

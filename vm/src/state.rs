@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::keys::{Key, KeyMap};
 use crate::lift::Open;
 use crate::members::own_headers;
+use crate::totals::Unrounded;
 use crate::{Fault, Guess, Headers, List, Member, Program, Table, Value};
 
 /// A variable that the program names in its text, or one of its own.
@@ -14,7 +15,7 @@ pub struct VariableId(pub u16);
 
 /// A variable, which is unset at first. That differs from being set to None.
 #[derive(Debug, Default)]
-pub(crate) struct Variable(pub(crate) Option<Value<'static>>);
+pub(crate) struct Variable(pub(crate) Option<Value<'static>>, pub(crate) Unrounded);
 
 /// The variables of one run of one program. It is lent to each shard in turn.
 #[derive(Debug)]
@@ -26,6 +27,8 @@ pub struct State {
     member: usize,
     others: Vec<KeyMap<usize>>,
     pub(crate) guess: Guess,
+    /// The tables whose totals have additions [pending](Table::pending).
+    pub(crate) unsettled: Vec<VariableId>,
 }
 
 impl State {
@@ -43,7 +46,7 @@ impl State {
         let mut others: Vec<KeyMap<usize>> = each.collect();
         let names = others.first_mut().map_or_else(|| names_of(&mut (0..program.variables.len())), std::mem::take);
         let variables = program.variables.iter().map(|_| Variable::default()).collect();
-        Self { variables, names, member: 0, others, guess: Guess::new(headers.into()) }
+        Self { variables, names, member: 0, others, guess: Guess::new(headers.into()), unsettled: Vec::new() }
     }
 
     /// What the next shard may assume.
@@ -78,13 +81,15 @@ impl State {
 
     /// A second state for the same run, before any line. Later on, kernels keep memory that cannot be copied.
     pub fn fork(&self) -> Self {
-        let variables = self.variables.iter().map(|variable| Variable(variable.0.clone())).collect();
+        let variables =
+            self.variables.iter().map(|variable| Variable(variable.0.clone(), variable.1.clone())).collect();
         Self {
             variables,
             names: self.names.clone(),
             member: self.member,
             others: self.others.clone(),
             guess: self.guess.clone(),
+            unsettled: Vec::new(),
         }
     }
 
@@ -120,9 +125,17 @@ impl State {
             let mut guess = self.guess.clone();
             guess.headers = own_headers(&self.guess.headers, member).clone();
             guess.end = guess.end.max(reached.map(|&(end, _)| end).max());
-            Self { variables, names, member, others: Vec::new(), guess }
+            Self { variables, names, member, others: Vec::new(), guess, unsettled: Vec::new() }
         };
         program.members.iter().enumerate().map(own).collect()
+    }
+
+    /// Brings all totals up to date, for whatever may read them next.
+    #[inline]
+    pub(crate) fn settle_totals(&mut self) {
+        for variable in self.unsettled.drain(..) {
+            self.variables[usize::from(variable.0)].table().expect("it is a table").settle();
+        }
     }
 
     /// Makes names those of this member.

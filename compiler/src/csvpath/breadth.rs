@@ -1,5 +1,7 @@
 //! Which csvpaths of a breadth-first run share a program. The others give the same results on their own.
 
+use shardpath_scalar::notation::Conventions;
+
 use super::syntax::CsvPath;
 use super::{Member, runs};
 use crate::Options;
@@ -37,14 +39,20 @@ pub(super) fn read_alike(members: &mut [Member], joined: &[usize]) -> Vec<Diagno
     let stated = |mode: fn(&CsvPath) -> Option<u8>| joined.iter().find_map(|&place| mode(&members[place].path));
     let (delimiter, quote) = (stated(|path| path.modes.delimiter), stated(|path| path.modes.quote));
     let root = joined.iter().map(|&place| &members[place].path.root).find(|root| !root.is_empty()).cloned();
+    let conventions =
+        joined.iter().fold(Conventions::default(), |all, &place| all.or(&members[place].path.modes.conventions));
     let mut mistakes = Vec::new();
     for &place in joined {
         let path = &mut members[place].path;
-        if (path.modes.delimiter.or(delimiter), path.modes.quote.or(quote)) != (delimiter, quote) {
-            let message = "this csvpath shares its lines with an earlier one, which has another delimiter or quote";
-            mistakes
-                .push(Diagnostic::error("bad-mode", message, path.scan_span.clone()).help("run the group serially"));
-        }
+        let own = std::mem::replace(&mut path.modes.conventions, conventions.clone());
+        let other = match (path.modes.delimiter.or(delimiter), path.modes.quote.or(quote)) == (delimiter, quote) {
+            true => (own.or(&conventions) != conventions).then_some("decimal mark, order of dates or word for missing"),
+            false => Some("delimiter or quote"),
+        };
+        mistakes.extend(other.map(|other| {
+            let message = format!("this csvpath shares its lines with an earlier one, which has another {other}");
+            Diagnostic::error("bad-mode", message, path.scan_span.clone()).help("run the group serially")
+        }));
         (path.modes.delimiter, path.modes.quote, path.root) = (delimiter, quote, root.clone().unwrap_or_default());
     }
     mistakes

@@ -16,7 +16,7 @@ mod walk;
 
 use std::sync::Arc;
 
-use shardpath_vm::Program;
+use shardpath_vm::{Program, Settings};
 
 use self::group::{Chosen, Outline};
 use self::imports::Texts;
@@ -152,6 +152,8 @@ fn program(
     runs: Option<&mut Runs>,
     options: &Options,
 ) -> Result<(Arc<Program>, Vec<Ordered>), Vec<Diagnostic>> {
+    let settings = Settings { has_none_words: paths[0].modes.conventions.missing.is_none(), ..options.settings };
+    let options = &Options { settings, ..options.clone() };
     let mut lowered = lower::lower(paths, &texts.all, runs, options)?;
     for node in lowered.line.nodes_mut().chain(lowered.closing.iter_mut().flat_map(|graph| graph.nodes_mut())) {
         node.span = texts.own_place(&node.span);

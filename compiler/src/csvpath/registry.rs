@@ -98,7 +98,7 @@ impl Entry {
             Role::Rest => Some((param.name, Count::Any)),
             _ => None,
         });
-        let places = name.into_iter().chain(params).chain(function.folds.map(|_| ("more", Count::Any)));
+        let places = name.into_iter().chain(params).chain(function.gathers.map(|_| ("more", Count::Any)));
         let kinds = |place: usize| function.accepts[place.min(function.accepts.len() - 1)];
         places.enumerate().map(|(place, (name, count))| Takes { count, ..Takes::one(name, kinds(place)) }).collect()
     }

@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
+use shardpath_vm::kernels::notation::NOTATION_OF;
 use shardpath_vm::kernels::select::SELECT;
 use shardpath_vm::kernels::values::as_bool;
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
-use shardpath_vm::{Effect, Fault, Kernel, Member, Prepare, Role, Settings, Site, Target, Value, VariableId};
+use shardpath_vm::{
+    Effect, Fault, Kernel, Member, Notation, Prepare, Reads, Role, Settings, Site, Target, Value, VariableId,
+};
 use smallvec::SmallVec;
 
 use super::{Graph, Id, Node, Op};
@@ -78,6 +81,8 @@ pub(crate) struct Builder {
     pub(crate) span: Span,
     /// Whether work may be widened to more rows when it is asked for again. That pays once all that is asked is used.
     pub(crate) widens: bool,
+    /// The notation of all arguments, if it is not to be traced.
+    pub(crate) fixed_notation: Option<Notation>,
 }
 
 impl Builder {
@@ -89,6 +94,7 @@ impl Builder {
             headers: HashMap::new(),
             span: 0..0,
             widens: false,
+            fixed_notation: None,
         };
         for value in [Value::Bool(true), Value::Bool(false), Value::None] {
             builder.constant(value);
@@ -213,6 +219,11 @@ impl Builder {
             match param.role {
                 Role::Line => operands.extend(line),
                 Role::Variable | Role::Context => {}
+                Role::KeptNotation => {
+                    let name = &operands[..usize::from(target == Target::Computed)];
+                    let kept = self.call_on(&LOAD, target, mask, &[name, &[Id::NONE]].concat());
+                    operands.push(self.notation_of(kept, mask, Reads(Reads::NUMBER)));
+                }
                 Role::Rest => operands.extend(args.by_ref()),
                 Role::Argument | Role::Optional | Role::Qualifier | Role::Supplied => {
                     let Some(arg) = args.next() else { continue };
@@ -226,6 +237,7 @@ impl Builder {
                             operands.push(self.call_on(kernel, Target::None, mask, &[arg, variable]));
                         }
                     }
+                    operands.extend(param.reads.map(|reads| self.notation_of(arg, mask, reads)));
                 }
             }
         }
@@ -234,9 +246,29 @@ impl Builder {
     }
 
     fn prepare(&mut self, kernel: &'static Kernel, mask: Id, arg: Id) -> Id {
-        let prepared = self.call_on(kernel, Target::None, mask, &[arg]);
+        let prepared = self.call(kernel, mask, &[arg]);
         self.name_after(prepared, arg);
         prepared
+    }
+
+    pub(crate) fn notation(&mut self, notation: Notation) -> Id {
+        self.constant(notation.0)
+    }
+
+    /// The notation of a value's text. Unless that is plain to see, it is left for the planner to trace.
+    fn notation_of(&mut self, value: Id, mask: Id, reads: Reads) -> Id {
+        let has_text = match &self.node(value).op {
+            Op::Const(Value::Text(text)) => Notation::is_needed_by(text, self.settings.now.civil.date()),
+            Op::Call(kernel, _) => kernel.gives_text,
+            _ => false,
+        };
+        match self.fixed_notation {
+            None if has_text && mask != Id::NO => {
+                let reads = self.constant(i64::from(reads.0));
+                self.shared(Op::Call(&NOTATION_OF, Target::None), mask, &[value, reads])
+            }
+            fixed => self.notation(fixed.unwrap_or(Notation::LITERAL)),
+        }
     }
 
     /// Notes that a column comes from the same header as another.

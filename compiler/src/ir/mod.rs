@@ -50,6 +50,7 @@ pub(crate) enum Op {
     Exit(End),
     Log(u16),
     Mark(Mark),
+    Watch,
     Write(u8),
     Compose,
     Member(u16),
@@ -79,7 +80,7 @@ impl Node {
     }
 
     pub(crate) fn is_output(&self) -> bool {
-        matches!(self.op, Op::Log(_) | Op::Mark(_) | Op::Write(_) | Op::Compose | Op::Member(_))
+        matches!(self.op, Op::Log(_) | Op::Mark(_) | Op::Watch | Op::Write(_) | Op::Compose | Op::Member(_))
     }
 
     /// Whether its mask is only a hint.

@@ -157,6 +157,7 @@ impl Generator<'_> {
             Op::Settle => Instruction::Settle,
             Op::Exit(end) => Instruction::Exit(end),
             Op::Log(site) => Instruction::Log(site),
+            Op::Watch => Instruction::Watch,
             Op::Compose => Instruction::Compose(operands),
             Op::Member(member) => Instruction::Member(member),
             Op::Mark(mark) => Instruction::Mark(mark),

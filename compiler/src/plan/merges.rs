@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use shardpath_vm::functions::documents::take_document;
 use shardpath_vm::functions::fingerprints::FILE_DIGEST;
+use shardpath_vm::kernels::notation::BEGIN_SECTION;
 use shardpath_vm::{Cause, Effect, Merge, Obstacle, Site, SiteKind, Target, VariableId};
 
 use super::live_nodes;
@@ -20,7 +21,7 @@ pub(super) fn merges<'g>(
     let obstacle = |node: &Node, cause| Obstacle { cause, origin: node.span.clone() };
     let logs = |node: &Node, kinds: [SiteKind; 2]| matches!(node.op, Op::Log(site) if kinds.contains(&sites[usize::from(site)].kind));
     for node in all.flat_map(live_nodes) {
-        if node.calls(&FILE_DIGEST) || node.calls(&take_document::KERNEL) {
+        if node.calls(&FILE_DIGEST) || node.calls(&BEGIN_SECTION) || node.calls(&take_document::KERNEL) {
             return Err(obstacle(node, Cause::WholeFile));
         } else if logs(node, [SiteKind::File, SiteKind::Table]) {
             return Err(obstacle(node, Cause::WritesFile));

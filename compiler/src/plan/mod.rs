@@ -5,14 +5,16 @@
 mod append;
 mod codegen;
 mod merges;
+mod notations;
 mod promote;
 mod schedule;
 
 use shardpath_vm::functions::documents::take_document;
 use shardpath_vm::functions::fingerprints::FILE_DIGEST;
+use shardpath_vm::kernels::notation::{BEGIN_SECTION, CELL_NOTATION, COMPUTED_NOTATION};
 use shardpath_vm::kernels::position::{IS_LAST, LAST_LINE, TOTAL_LINES};
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE, load_key};
-use shardpath_vm::{Plan, Program, Scan, Settings, Target, VariableId};
+use shardpath_vm::{Plan, Program, Scan, Settings, Statements, Target, VariableId};
 
 use self::schedule::{Block, Schedule};
 use crate::Options;
@@ -25,6 +27,7 @@ pub(crate) struct Lowered {
     pub(crate) closing: Option<Graph>,
     pub(crate) tables: Tables,
     pub(crate) scan: Scan,
+    pub(crate) statements: Statements,
     pub(crate) span: Span,
 }
 
@@ -44,7 +47,12 @@ pub struct Ordered {
 }
 
 pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<Ordered>), Diagnostic> {
-    let Lowered { line, closing, tables, scan, span } = lowered;
+    let Lowered { mut line, mut closing, mut tables, scan, statements, span } = lowered;
+    notations::trace(
+        &mut Vec::from_iter(std::iter::once(&mut line).chain(&mut closing)),
+        &mut tables,
+        options.settings,
+    );
     let too_large =
         || Diagnostic::error("limit", "these rules are too large: a program has at most 65,535 parts", span.clone());
     if tables.variables.len().max(tables.sites.len()) > usize::from(u16::MAX) {
@@ -61,6 +69,9 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     });
     let needs_digest = graphs().flat_map(live_nodes).any(|node| node.calls(&FILE_DIGEST));
     let needs_document = graphs().flat_map(live_nodes).any(|node| node.calls(&take_document::KERNEL));
+    let settled = [&CELL_NOTATION, &COMPUTED_NOTATION];
+    let needs_notations = graphs().flat_map(live_nodes).any(|node| settled.iter().any(|kernel| node.calls(kernel)));
+    let needs_later_records = graphs().flat_map(live_nodes).any(|node| node.calls(&BEGIN_SECTION));
     let (steady, ordered, planned) = compile(&line, has_edges)?;
     let merges = merges::merges(&planned, graphs(), &tables.sites);
     let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, ..)| plan);
@@ -73,6 +84,9 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
             closing,
             scan,
             members,
+            statements,
+            needs_notations,
+            needs_later_records,
             needs_totals,
             needs_document,
             needs_digest,
@@ -113,7 +127,7 @@ impl Planner<'_> {
     /// `steady` leaves out what only the first and the last line do, which is often all that reads a total.
     fn compile(&self, graph: &Graph, steady: bool) -> Option<(Plan, Vec<Ordered>, Graph)> {
         let settings = self.options.settings;
-        let mut graph = rewrite(graph, settings, |_, node| match (&node.op, node.target()) {
+        let mut graph = rewrite(graph, settings, |_, _, node| match (&node.op, node.target()) {
             (Op::Edge, _) => Some(if steady { Id::NO } else { node.args[0] }),
             (_, Target::Fixed(variable)) if !self.is_read[usize::from(variable.0)] => Some(Id::NONE),
             _ => None,
@@ -132,17 +146,21 @@ impl Planner<'_> {
     }
 }
 
-/// Builds the live part of a graph anew. `replace` sees each node with its new inputs, and may give its new id.
-fn rewrite(graph: &Graph, settings: Settings, mut replace: impl FnMut(&mut Builder, &Node) -> Option<Id>) -> Builder {
+/// Builds the live part of a graph anew. `replace` sees each node under its old id but with its new inputs, and may give its new id.
+fn rewrite(
+    graph: &Graph,
+    settings: Settings,
+    mut replace: impl FnMut(&mut Builder, Id, &Node) -> Option<Id>,
+) -> Builder {
     let mut builder = Builder::new(settings);
     let mut new_ids: Vec<Id> = Vec::with_capacity(graph.len());
-    for ((_, node), live) in graph.iter().zip(graph.live()) {
+    for ((id, node), live) in graph.iter().zip(graph.live()) {
         new_ids.push(if live {
             let new = |id: Id| new_ids.get(id.index()).copied().unwrap_or(id);
             let node =
                 Node { mask: new(node.mask), args: node.args.iter().copied().map(new).collect(), ..node.clone() };
             builder.span = node.span.clone();
-            replace(&mut builder, &node).unwrap_or_else(|| builder.add(node.op, node.mask, &node.args))
+            replace(&mut builder, id, &node).unwrap_or_else(|| builder.add(node.op, node.mask, &node.args))
         } else {
             Id::NONE
         });

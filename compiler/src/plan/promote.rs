@@ -37,7 +37,7 @@ enum Writes {
 
 pub(super) fn promote(graph: &Graph, tables: &Tables, settings: Settings) -> (Graph, Vec<Carry>) {
     let mut promoted = candidates(graph, tables);
-    let mut builder = rewrite(graph, settings, |builder, node| {
+    let mut builder = rewrite(graph, settings, |builder, _, node| {
         builder.widens = true;
         let Target::Fixed(variable) = node.target() else { return None };
         let promoted = promoted.get_mut(&variable)?;

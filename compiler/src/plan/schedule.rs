@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use shardpath_vm::kernels::notation::SUSPECTS;
 use shardpath_vm::kernels::variables::STORE;
 use shardpath_vm::{Effect, Target, VariableId};
 
@@ -58,6 +59,7 @@ impl Schedule {
         let roots = ids.iter().copied().filter(|&id| graph[id].has_state() || graph[id].is_exit());
         let roots: Vec<Id> = roots.chain(lookers.iter().map(|&[_, looker]| looker)).collect();
         let mut is_early = early(graph, &roots, &is_stateful);
+        look_at_cells_early(graph, &ids, &mut is_early, &is_stateful);
 
         let in_turn = |id: &Id| is_early[id.index()] && is_stateful[id.index()];
         let mut order = Order::new(graph, ids.iter().copied().filter(in_turn));
@@ -126,6 +128,19 @@ fn early(graph: &mut Graph, roots: &[Id], is_stateful: &[bool]) -> Vec<bool> {
         node.inputs().for_each(|input| is_early[input.index()] = true);
     }
     is_early
+}
+
+/// Cells that the lead has read are looked at there for their notation too. Otherwise they would be kept for the tail.
+fn look_at_cells_early(graph: &mut Graph, ids: &[Id], is_early: &mut [bool], is_stateful: &[bool]) {
+    for &id in ids.iter().filter(|id| !is_stateful[id.index()]) {
+        let is_led =
+            |id: &Id| matches!(graph[*id].op, Op::Const(_)) || is_early[id.index()] && !is_stateful[id.index()];
+        let node = &graph[id];
+        if node.calls(&SUSPECTS) && node.args.iter().all(is_led) {
+            let mask = if is_led(&node.mask) { node.mask } else { graph[node.args[0]].mask };
+            (graph[id].mask, is_early[id.index()]) = (mask, true);
+        }
+    }
 }
 
 /// What must come before what, among the nodes of the ordered turn.

@@ -1,87 +1,73 @@
-//! Reading a date without a format, with the verdicts of Python's `dateutil`.
+//! Reading a date without a format. The forms are those that Python's `dateutil` knows.
 
-use fearless_simd::Level;
-use jiff::SignedDuration;
-
-use super::layout::{Layout, instants};
 use super::parts::{Parts, nearest_year};
 use super::tokens::{self, Number, Token, Tokens, Word, leading_word, looks_like_zone};
-use super::{Date, DateTime, leading_digits, microseconds_of, time_of, unicode_digit, value_of};
-use crate::window::BLOCK;
+use super::{Date, DateTime, common_form, date_of, microseconds_of, time_of, unicode_digit, value_of};
+use crate::notation::{Clue, DateOrder};
 
-const ISO_DATE: Layout = Layout::new("%Y-%m-%d").unwrap();
-const ISO_WITH_T: Layout = Layout::new("%Y-%m-%dT%H:%M:%S").unwrap();
-const ISO_WITH_SPACE: Layout = Layout::new("%Y-%m-%d %H:%M:%S").unwrap();
-const MONTH_FIRST: Layout = Layout::new("%m/%d/%Y").unwrap();
-const DAY_FIRST: Layout = Layout::new("%d/%m/%Y").unwrap();
+/// A date that has been read without a format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Guessed {
+    /// Its time is midnight, unless the text has one.
+    pub moment: DateTime,
+    /// What its spelling says about the order of day and month.
+    pub clue: Clue<DateOrder>,
+    /// The order in which it was read, unless it is plain.
+    pub order: Option<DateOrder>,
+}
 
-/// The date and time that `text` most likely means. What it leaves out is taken from midnight of `today`.
+/// Why a text is no date.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum NoDate {
+    /// It does not look like one.
+    Unreadable,
+    /// It is a time of day, at this instant of the first day of 1970.
+    TimeAlone(i64),
+    /// It is a month with its year, which starts on this day.
+    MonthAlone(Date),
+    /// It lacks its day, its month or its year in another way.
+    Incomplete,
+    /// It names this time zone, which is unknown, and gives no offset.
+    UnknownZone(String),
+}
+
+/// The date and time that `text` most likely means, where nothing is known of its order.
 #[inline]
 pub fn guess(text: &str, today: Date) -> Option<DateTime> {
-    let bytes = text.as_bytes();
-    let first = bytes.first()?;
-    if first.is_ascii_alphabetic() {
-        leading_word(bytes).0?;
-    } else if let Some(time) = common_form(bytes, |time| time) {
-        return Some(time);
-    }
-    any_form(text, today)
+    guess_in(text, None, today).ok().map(|guessed| guessed.moment)
 }
 
-/// The date and time of a text in the form of ISO 8601 or with slashes, none of which is a number too.
+/// Reads a text that has a day, a month and a year. A year of two digits is the one nearest to `today`.
 ///
-/// `finish` is compiled for each form, so what a form leaves out costs it nothing.
-#[inline(always)]
-pub fn common_form<T>(text: &[u8], finish: impl Fn(DateTime) -> T) -> Option<T> {
-    match text {
-        [_, _, _, _, b'-', _, _, _, _, _] => ISO_DATE.parse(text).map(finish),
-        [_, b'/', ..] | [_, _, b'/', ..] => {
-            MONTH_FIRST.parse(text).map(&finish).or_else(|| DAY_FIRST.parse(text).map(&finish))
-        }
-        _ => iso_timestamp(text).map(finish),
+/// `order` decides a two-way text, and no other. Without one, the day comes first among dots, and else the month.
+#[inline]
+pub fn guess_in(text: &str, order: Option<DateOrder>, today: Date) -> Result<Guessed, NoDate> {
+    let bytes = text.as_bytes();
+    if bytes.first().ok_or(NoDate::Unreadable)?.is_ascii_alphabetic() {
+        leading_word(bytes).0.ok_or(NoDate::Unreadable)?;
+    } else if let Some(guessed) = common_form(bytes, order, |guessed| guessed) {
+        return Ok(guessed);
+    }
+    any_form(text, order, today).unwrap_or(Err(NoDate::Unreadable))
+}
+
+/// Where a time of day, or a month with its year, stands among others of its kind, and whether it is a month.
+pub fn time_order(text: &str, today: Date) -> Option<(bool, i64)> {
+    match guess_in(text, None, today) {
+        Err(NoDate::TimeAlone(instant)) => Some((false, instant)),
+        Err(NoDate::MonthAlone(start)) => Some((true, DateTime::from(start).instant())),
+        _ => None,
     }
 }
 
-/// The [instants](DateTime::instant) of most of the cells that have the same [common form](common_form) as `sample`,
-/// and one bit for each of those.
-pub fn common_instants(sample: &str, cells: &[&str; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
-    match (sample.as_bytes(), sample.len()) {
-        ([_, _, _, _, b'-', ..], 10) => instants(Level::new(), || ISO_DATE, cells, out),
-        ([_, _, b'/', ..], 10) => instants(Level::new(), || MONTH_FIRST, cells, out),
-        (text, 19) if text[10] == b'T' => instants(Level::new(), || ISO_WITH_T, cells, out),
-        (_, 19) => instants(Level::new(), || ISO_WITH_SPACE, cells, out),
-        _ => 0,
-    }
-}
-
-fn iso_timestamp(text: &[u8]) -> Option<DateTime> {
-    let (head, mut rest) = text.split_at_checked("2024-03-09T07:05:00".len())?;
-    let mut civil = if head[10] == b'T' { ISO_WITH_T.parse(head) } else { ISO_WITH_SPACE.parse(head) }?.civil;
-    if let [b'.', fraction @ ..] = rest {
-        let (digits, after) = fraction.split_at(leading_digits(fraction));
-        let microsecond = (!digits.is_empty()).then(|| microseconds_of(digits))?;
-        let time = jiff::civil::Time::new(civil.hour(), civil.minute(), civil.second(), microsecond as i32 * 1000);
-        (civil, rest) = (civil.date().to_datetime(time.ok()?), after);
-    }
-    let offset = match *rest {
-        [] => None,
-        [b'Z'] => Some(0),
-        [sign @ (b'+' | b'-'), h0, h1, b':', m0, m1] if leading_digits(&[h0, h1, m0, m1]) == 4 => {
-            Some(offset_of(sign == b'-', &[h0, h1], &[m0, m1])?)
-        }
-        _ => return None,
-    };
-    DateTime::checked(civil, offset)
-}
-
-fn offset_of(west: bool, hours: &[u8], minutes: &[u8]) -> Option<i32> {
+pub(super) fn offset_of(west: bool, hours: &[u8], minutes: &[u8]) -> Option<i32> {
     let seconds = i32::try_from(u64::from(value_of(hours)) * 3600 + u64::from(value_of(minutes)) * 60).ok()?;
     Some(if west { -seconds } else { seconds })
 }
 
-fn any_form(text: &str, today: Date) -> Option<DateTime> {
+fn any_form(text: &str, order: Option<DateOrder>, today: Date) -> Option<Result<Guessed, NoDate>> {
     // Padding does not count towards the bounds on a date's length.
-    let text = text.trim_start();
+    let text = without_zone_in_words(text.trim_start());
     let mut buffer;
     let mut ascii = text.as_bytes();
     if !text.is_ascii() {
@@ -99,38 +85,50 @@ fn any_form(text: &str, today: Date) -> Option<DateTime> {
     }
     let mut tokens = Tokens::new();
     tokens::split(ascii, &mut tokens)?;
-    let mut reader = Reader { tokens: &tokens, today, ..Reader::default() };
+    let mut reader = Reader { tokens: &tokens, order, today, ..Reader::default() };
     while reader.at < tokens.len() {
         reader.step()?;
     }
     reader.finish()
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Zone {
-    Utc,
-    /// A name such as `EST`, which tells nothing without an offset.
-    Other,
+/// JavaScript ends a date as in `GMT+0200 (Central European Summer Time)`.
+fn without_zone_in_words(text: &str) -> &str {
+    let bracketed = text.strip_suffix(')').and_then(|text| text.rsplit_once(" ("));
+    bracketed
+        .filter(|(before, words)| before.contains(" GMT") && words.contains(' '))
+        .map_or(text, |(before, _)| before)
 }
 
-impl Zone {
-    fn named(name: &[u8]) -> Zone {
-        if matches!(name, b"UTC" | b"GMT" | b"Z" | b"z") { Zone::Utc } else { Zone::Other }
-    }
+/// The hours by which a zone is ahead of UTC. These are the zones of RFC 5322, and those of central Europe.
+fn hours_ahead(zone: &[u8]) -> Option<i32> {
+    Some(match zone {
+        b"UTC" | b"UT" | b"GMT" | b"Z" | b"z" => 0,
+        b"CET" => 1,
+        b"CEST" => 2,
+        b"EDT" => -4,
+        b"EST" | b"CDT" => -5,
+        b"CST" | b"MDT" => -6,
+        b"MST" | b"PDT" => -7,
+        b"PST" => -8,
+        _ => return None,
+    })
 }
 
 #[derive(Default)]
 struct Reader<'a> {
     tokens: &'a [Token<'a>],
     at: usize,
+    order: Option<DateOrder>,
     today: Date,
     parts: Parts,
-    weekday: Option<u8>,
+    has_dots: bool,
+    has_weekday: bool,
     hour: Option<u32>,
     minute: Option<u32>,
     second: Option<u32>,
     microsecond: u32,
-    zone: Option<Zone>,
+    zone: Option<&'a [u8]>,
     offset: Option<i32>,
 }
 
@@ -160,12 +158,12 @@ impl<'a> Reader<'a> {
         let zone_may_follow = self.hour.is_some() && self.zone.is_none() && self.offset.is_none();
         match self.take() {
             Token::Number(number) => self.number(number)?,
-            Token::Word(Word::Weekday(weekday), _) => self.weekday = Some(weekday),
+            Token::Word(Word::Weekday, _) => self.has_weekday = true,
             Token::Word(Word::Month(month), _) => self.month(month)?,
             Token::Word(Word::Meridiem { afternoon }, _) => {
                 self.set_hour_of_half_day(self.hour.filter(|&hour| hour <= 12)?, afternoon);
             }
-            Token::Word(_, name) if zone_may_follow && looks_like_zone(name) => self.zone(Zone::named(name))?,
+            Token::Word(_, name) if zone_may_follow && looks_like_zone(name) => self.zone = Some(name),
             Token::Mark(sign @ (b'+' | b'-')) if self.hour.is_some() => self.offset(sign == b'-')?,
             token => token.is_filler().then_some(())?,
         }
@@ -203,6 +201,7 @@ impl<'a> Reader<'a> {
             }
         } else if let Token::Mark(separator @ (b'-' | b'/' | b'.')) = next {
             self.parts.push_digits(number.integer()?)?;
+            self.has_dots |= separator == b'.';
             self.at += 1;
             if self.peek(0) != Token::End && !self.peek(0).is_filler() {
                 self.date_part()?;
@@ -291,17 +290,6 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn zone(&mut self, zone: Zone) -> Option<()> {
-        let Token::Mark(sign @ (b'+' | b'-')) = self.peek(0) else {
-            self.zone = Some(zone);
-            return Some(());
-        };
-        // As in POSIX, `GMT+3` says what to add to reach GMT, and so lies west of it.
-        self.zone = Some(zone).filter(|&zone| zone != Zone::Utc);
-        self.at += 1;
-        self.offset(sign == b'+')
-    }
-
     /// `HHMM`, `H:M` or `H` after a sign, perhaps with the zone's name in brackets.
     fn offset(&mut self, west: bool) -> Option<()> {
         let digits = self.take().integer()?;
@@ -318,28 +306,37 @@ impl<'a> Reader<'a> {
             && looks_like_zone(name)
             && self.zone.is_none()
         {
-            self.zone = Some(Zone::named(name));
+            self.zone = Some(name);
             self.at += 4;
         }
         Some(())
     }
 
-    fn finish(&self) -> Option<DateTime> {
+    fn finish(&self) -> Option<Result<Guessed, NoDate>> {
         let clock = [self.hour, self.minute, self.second];
-        if self.parts.len() == 0 && self.weekday.is_none() && clock == [None; 3] {
-            return None;
-        }
-        let (mut date, has_day) = self.parts.resolve(self.today)?;
-        if let Some(weekday) = self.weekday.filter(|_| !has_day) {
-            let days = (i64::from(weekday) - i64::from(date.weekday().to_monday_zero_offset())).rem_euclid(7);
-            date = date.checked_add(SignedDuration::from_hours(24 * days)).ok()?;
-        }
-        let offset = match self.zone {
-            Some(Zone::Utc) => Some(0),
-            Some(Zone::Other) => Some(self.offset?),
-            None => self.offset,
-        };
         let [hour, minute, second] = clock.map(Option::unwrap_or_default);
-        DateTime::checked(date.to_datetime(time_of(hour, minute, second, self.microsecond)?), offset)
+        let time = time_of(hour, minute, second, self.microsecond)?;
+        let named = self.zone.and_then(hours_ahead).map(|hours| hours * 3600);
+        // POSIX writes `EST+5` for five hours behind.
+        let offset = self.offset.filter(|&offset| Some(-offset) != named).or(named);
+        let at = |date: Date| DateTime::checked(date.to_datetime(time), offset);
+        let (has_time, has_more) = (clock != [None; 3], self.has_weekday);
+        Some(match self.parts.len() {
+            0 if !has_time && !has_more => return None,
+            0 if !has_more && self.hour.is_some() => Err(NoDate::TimeAlone(at(date_of(1970, 1, 1)?)?.instant())),
+            3 => {
+                let usual = if self.has_dots { DateOrder::DayFirst } else { DateOrder::MonthFirst };
+                let (date, clue, order) = self.parts.date(self.order.unwrap_or(usual), self.today)?;
+                match self.zone.filter(|_| offset.is_none()) {
+                    Some(zone) => Err(NoDate::UnknownZone(String::from_utf8_lossy(zone).into_owned())),
+                    None => Ok(Guessed { moment: at(date)?, clue, order }),
+                }
+            }
+            _ => Err(self
+                .parts
+                .month()
+                .filter(|_| !has_time && !has_more)
+                .map_or(NoDate::Incomplete, NoDate::MonthAlone)),
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::tokens::Number;
 use super::{Date, date_of, value_of};
+use crate::notation::{Clue, DateOrder};
 
 /// Up to three numbers in the order written, and the places of those whose role is evident.
 #[derive(Default)]
@@ -55,46 +56,35 @@ impl Parts {
         (number.value() >= 1 && !exceeds(number, days)).then(|| self.push(number.value()))?
     }
 
-    /// The date, with what is missing taken from `today`, and whether the day was given.
-    pub fn resolve(&self, today: Date) -> Option<(Date, bool)> {
-        let (mut year, mut month, mut day) = (None, None, None);
-        for (role, value) in self.order().bytes().zip(self.values) {
-            match role {
-                b'y' if self.year_at.is_none() => year = Some(nearest_year(value, today)),
-                b'y' => year = Some(value),
-                b'm' => month = Some(value),
-                _ => day = Some(value),
-            }
-        }
-        let year = year.unwrap_or(today.year().unsigned_abs().into());
-        let month = month.unwrap_or(today.month().unsigned_abs().into());
-        let usual_day = || Some(today.day().min(date_of(year, month, 1)?.days_in_month()).unsigned_abs().into());
-        Some((date_of(year, month, day.or_else(usual_day)?)?, day.is_some()))
+    /// The date that three numbers make, what they say about their order, and the one that they were read in.
+    pub fn date(&self, usual: DateOrder, today: Date) -> Option<(Date, Clue<DateOrder>, Option<DateOrder>)> {
+        use DateOrder::{DayFirst, MonthFirst, YearFirst};
+        let [a, b, c] = self.values;
+        let ordered = |order, clue| (if order == DayFirst { [c, b, a] } else { [c, a, b] }, clue, Some(order));
+        let plain = |parts| (parts, Clue::Plain, None);
+        // A number above 31 can only be a year, and one above 12 no month.
+        let ([year, month, day], clue, order) = match (self.values, self.year_at, self.month_at) {
+            (_, Some(1), Some(0)) | ([_, (32..), _], None, Some(0)) => plain([b, a, c]),
+            (_, _, Some(0)) => plain([c, a, b]),
+            (_, Some(1), Some(2)) | ([_, (32..), _], None, Some(2)) => plain([b, c, a]),
+            (_, _, Some(2)) => plain([a, c, b]),
+            (_, Some(2), Some(_)) => plain([c, b, a]),
+            ([(32..), ..], ..) | (_, Some(0), _) => plain([a, b, c]),
+            (_, None, None) if usual == YearFirst => plain([a, b, c]),
+            (_, _, Some(_)) => plain([c, b, a]),
+            ([(13..), ..], ..) => ordered(DayFirst, Clue::Unmistakable(DayFirst)),
+            ([_, (13..), _], ..) => ordered(MonthFirst, Clue::Unmistakable(MonthFirst)),
+            _ if a == b => plain([c, a, b]),
+            _ => ordered(if usual == DayFirst { DayFirst } else { MonthFirst }, Clue::TwoWay),
+        };
+        let year = if self.year_at.is_none() { nearest_year(year, today) } else { year };
+        Some((date_of(year, month, day)?, clue, order))
     }
 
-    /// The role of each number. One above 31 can only be a year, and one above 12 no month.
-    fn order(&self) -> &'static str {
-        match (&self.values[..self.len], self.year_at, self.month_at) {
-            ([], ..) => "",
-            ([_], _, Some(_)) => "m",
-            ([(32..)], ..) | ([_], Some(_), _) => "y",
-            ([_], ..) => "d",
-
-            ([_, _], Some(_), Some(0)) | ([_, (32..)], _, Some(0)) => "my",
-            ([_, _], Some(_), Some(_)) | ([(32..), _], ..) => "ym",
-            ([_, _], _, Some(1)) => "dm",
-            ([_, (32..)], ..) => "my",
-            ([_, _], ..) => "md",
-
-            (_, Some(1), Some(0)) | ([_, (32..), _], None, Some(0)) => "myd",
-            (_, _, Some(0)) => "mdy",
-            (_, Some(1), Some(2)) | ([_, (32..), _], None, Some(2)) => "dym",
-            (_, _, Some(2)) => "ydm",
-            (_, Some(2), Some(_)) => "dmy",
-            ([(32..), ..], ..) | (_, Some(0), _) => "ymd",
-            ([(13..), ..], ..) | (_, _, Some(_)) => "dmy",
-            _ => "mdy",
-        }
+    /// The first day of the month that two numbers make, if one is plainly a year.
+    pub fn month(&self) -> Option<Date> {
+        let year_at = self.year_at.filter(|&at| self.len == 2 && self.values[at] >= 1000)?;
+        date_of(self.values[year_at], self.values[1 - year_at], 1)
     }
 }
 

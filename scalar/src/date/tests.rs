@@ -2,6 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::notation::DateOrder::{DayFirst, MonthFirst};
+use crate::notation::{Clue, DateOrder};
 
 const TODAY: Date = Date::constant(2027, 1, 31);
 
@@ -23,24 +25,54 @@ fn strftime(format: &str, time: DateTime) -> String {
 fn guesses() {
     for (texts, expected) in [
         (
-            "2024-03-09|2024/3/9|20240309|03/09/2024|3.9.24|9 March 2024|Mar 9th, 2024|09MAR2024|٩ Mar 2024",
+            "2024-03-09|2024/3/9|20240309|03/09/2024|9.3.24|9 March 2024|Mar 9th, 2024|09MAR2024|٩ Mar 2024",
             "2024-03-09",
         ),
         ("13/09/2024|Sept 13 2024|Fri, 13-Sep-24|130924", "2024-09-13"),
         ("3/9/2024 7:05 PM|20240309T1905|2024-03-09 19h05|9 Mar 2024 at 7:05 p.m.", "2024-03-09 19:05:00"),
         ("2024-03-09T07:05:01.2500009Z|2024-03-09 07:05:01,25 GMT", "2024-03-09 07:05:01.250000+00:00"),
-        ("2024-03-09T07:05:00-03:00|2024-03-09 7:05 -0300 (BRT)|2024-03-09 7:05 GMT+3", "2024-03-09 07:05:00-03:00"),
-        ("Feb|2/28|28 feb", "2027-02-28"),
-        ("5|5th|5.9", "2027-01-05"),
-        ("Monday", "2027-02-01"),
+        ("2024-03-09T07:05:00-03:00|2024-03-09 7:05 -0300 (BRT)|2024-03-09 7:05 GMT-3", "2024-03-09 07:05:00-03:00"),
+        ("2024-03-09 7:05 EST|2024-03-09 7:05 CDT|2024-03-09 7:05 EST+5", "2024-03-09 07:05:00-05:00"),
+        ("2024-03-09 7:05 CEST|Sat Mar 09 2024 07:05:00 GMT+0200 (Eastern European Time)", "2024-03-09 07:05:00+02:00"),
+        ("Feb|2/28|28 feb|5|5th|5.9|Monday|10:30|March 2024", "-"),
         ("1/2/76", "2076-01-02"),
         ("1/2/77|2 January of 77", "1977-01-02"),
         ("0024-01-02", "0024-01-02"),
         ("|soon|n/a|at|Tues|March of time|2023-02-29|2024-13-01|32/01/2024|0000-01-01|1 2 3 4|99999999999999999", "-"),
-        ("2024-03-09 25:00|2024-03-09 7:05 EST|2024-03-09T07:05:00+24:00|2024-03-09Z|13:00 pm|10:|5 é", "-"),
+        ("2024-03-09 25:00|2024-03-09 7:05 XQT|2024-03-09T07:05:00+24:00|2024-03-09Z|13:00 pm|10:|5 é", "-"),
     ] {
         texts.split('|').for_each(|text| assert_eq!(show(guess(text, TODAY)), expected, "{text}"));
     }
+}
+
+#[test]
+fn an_order_decides_two_way_dates_alone() {
+    let read = |text, order| guess_in(text, order, TODAY).map(|date| (show(Some(date.moment)), date.clue)).unwrap();
+    for (text, clue, day_first, month_first) in [
+        ("11/03/2026", Clue::TwoWay, "2026-03-11", "2026-11-03"),
+        ("Wed 1.3.26", Clue::TwoWay, "2026-03-01", "2026-01-03"),
+        ("13/03/2026", Clue::Unmistakable(DayFirst), "2026-03-13", "2026-03-13"),
+        ("3-13-2026", Clue::Unmistakable(MonthFirst), "2026-03-13", "2026-03-13"),
+        ("03/03/2026", Clue::Plain, "2026-03-03", "2026-03-03"),
+        ("2026/03/11", Clue::Plain, "2026-03-11", "2026-03-11"),
+    ] {
+        assert_eq!(
+            [DayFirst, MonthFirst].map(|order| read(text, Some(order))),
+            [day_first, month_first].map(|day| (day.into(), clue))
+        );
+        assert!(clue == Clue::Plain || day_and_month(text).is_some(), "{text}");
+    }
+    assert_eq!(read("26/03/11", DateOrder::of_format("%y/%m/%d")).0, "2026-03-11");
+}
+
+#[test]
+fn says_why_a_text_is_no_date() {
+    let reason = |text| guess_in(text, None, TODAY).unwrap_err();
+    assert_eq!(reason("2026-07-01 10:00 XQT"), NoDate::UnknownZone("XQT".into()));
+    assert_eq!([reason("9 March"), reason("soon")], [NoDate::Incomplete, NoDate::Unreadable]);
+    let order = |text| time_order(text, TODAY).unwrap();
+    assert!(order("9:30") < order("10:30") && order("10:30") < order("1:00 pm"));
+    assert!(order("Dec 2025") < order("2026-01") && order("2026-01") < order("02/2026"));
 }
 
 #[test]
@@ -123,10 +155,12 @@ proptest! {
     /// A leading space keeps a text off the fixed-width paths.
     #[test]
     fn the_fixed_width_paths_change_nothing(
-        text in r"[0-3]?[0-9/]/[0-3]?[0-9]/[0-9:]{4}|[0-9]{4}-[01][0-9]-[0-3][0-9]([T ][0-2][0-9]:[0-6]0:[0-6]0(\.[0-9]{0,8})?(Z|[+-][0-2][0-9]:30)?)?",
+        text in r"[0-3]?[0-9/]/[0-3]?[0-9]/[0-9:]{4}|[0-3]?[0-9]\.[01]?[0-9]\.[0-9]{4}|[0-9]{4}-[01][0-9]-[0-3][0-9]([T ][0-2][0-9]:[0-6]0:[0-6]0(\.[0-9]{0,8})?(Z|[+-][0-2][0-9]:30)?)?",
     ) {
         let spaced = format!(" {text}");
-        prop_assert_eq!(show(guess(&text, TODAY)), show(guess(&spaced, TODAY)));
+        for order in [None, Some(DayFirst), Some(MonthFirst)] {
+            prop_assert_eq!(guess_in(&text, order, TODAY), guess_in(&spaced, order, TODAY));
+        }
         for format in ["%d/%m/%Y", "%Y-%m-%d", "%Y-%m-%dT%H:%M:%S"] {
             let general = Format::new(&format!("é{format}")).unwrap().parse(&format!("é{text}"));
             prop_assert_eq!(show(Format::new(format).unwrap().parse(&text)), show(general));
@@ -157,9 +191,9 @@ proptest! {
         });
         let cells = std::array::from_fn(|at| &texts[at % 16][at / 48..]);
         let mut instants = [0.0; crate::window::BLOCK];
-        let done = common_instants(cells[0], &cells, &mut instants);
+        let done = common_instants(cells[0], None, &cells, &mut instants).done;
         for (at, cell) in cells.iter().enumerate() {
-            let expected = common_form(cell.as_bytes(), |time| time.instant() as f64);
+            let expected = common_form(cell.as_bytes(), None, |date| date.moment.instant() as f64);
             if done >> at & 1 == 1 {
                 prop_assert_eq!(Some(instants[at]), expected, "{}", cell);
             } else {

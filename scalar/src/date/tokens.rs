@@ -30,8 +30,7 @@ pub(super) struct Number<'t> {
 pub(super) enum Word {
     /// From 1.
     Month(u8),
-    /// Days since Monday.
-    Weekday(u8),
+    Weekday,
     Meridiem {
         afternoon: bool,
     },
@@ -113,7 +112,7 @@ pub(super) fn leading_word(text: &[u8]) -> (Option<Word>, &[u8]) {
 fn known_word(word: &[u8]) -> Option<Word> {
     let key = [0, 1, 2].map(|index| word.get(index).map_or(b' ', |letter| letter | 0x20));
     let month = |number: u8| (Word::Month(number), MONTHS[usize::from(number) - 1]);
-    let weekday = |number: u8| (Word::Weekday(number), WEEKDAYS[usize::from(number)]);
+    let weekday = |number: u8| (Word::Weekday, WEEKDAYS[usize::from(number)]);
     let (meaning, name) = match &key {
         b"a  " | b"am " => return Some(Word::Meridiem { afternoon: false }),
         b"p  " | b"pm " => return Some(Word::Meridiem { afternoon: true }),

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::number::{loose_int, plain_float, plain_int};
+use crate::number::{Amount, plain_float, plain_int};
 
 /// Formats a value that is an int, a float or text, whichever it reads as first.
 fn formatted(value: &str, spec: &str) -> Result<String, FormatError> {
@@ -109,6 +109,6 @@ proptest! {
     #[test]
     fn grouped_numbers_read_back(number: i64, shift in 0..64u32) {
         let digits = (number >> shift).to_string();
-        prop_assert_eq!(loose_int(&formatted(&digits, "^30,").unwrap()), plain_int(&digits));
+        prop_assert_eq!(Amount::read(&formatted(&digits, "^30,").unwrap(), Default::default()).unwrap().to_integer(), plain_int(&digits));
     }
 }

@@ -1,152 +1,277 @@
-//! Arithmetic on floats that is defined by their decimal digits.
+//! Exact arithmetic on decimals of any size, with one rounding to a float at the end.
+
+use std::borrow::Cow;
+use std::fmt;
 
 use num_bigint::BigInt;
-use num_traits::{FromPrimitive, Signed, Zero};
+use num_traits::{Signed, Zero};
 
-use super::POWERS_OF_TEN;
+use super::plain::MOST_DIGITS;
+use super::rounding::{power_of_ten, shortest_decimal};
+use super::{Integer, POWERS_OF_TEN, Scaled};
+use crate::binary::Truncated;
 
-/// The significant digits that Python's decimal arithmetic keeps.
-const DECIMAL_PRECISION: u32 = 28;
+/// `units / 10^places`, or an infinity or NaN.
+#[derive(Debug, Clone)]
+pub struct Decimal(Form);
 
-/// Whole numbers below this have at most 15 digits, all of which survive a trip through a float.
-const EXACT_DIGITS: f64 = 1e15;
-
-/// Python's `round()`: the exact binary value to `places` decimal places, ties to even. Negative places round to
-/// tens, hundreds and so on. A result beyond the largest float is infinite.
-#[inline]
-pub fn round(number: f64, places: i64) -> f64 {
-    round_quickly(number, places).unwrap_or_else(|| round_by_digits(number, places)).copysign(number)
+#[derive(Debug, Clone)]
+enum Form {
+    Small { units: i128, places: i32 },
+    Big { units: Box<BigInt>, places: i32 },
+    NotFinite(f64),
 }
 
-#[inline]
-fn round_quickly(number: f64, places: i64) -> Option<f64> {
-    let (units, power) = (rounded_units(number, places)?, exact_power(places)?);
-    Some(if places < 0 { units * power } else { units / power })
-}
+use Form::{Big, NotFinite, Small};
 
-#[inline]
-fn exact_power(places: i64) -> Option<f64> {
-    POWERS_OF_TEN.get(usize::try_from(places.unsigned_abs()).ok()?).copied()
-}
-
-/// The number in units of its last decimal place, rounded as by [`round`], if that takes at most 15 digits.
-#[inline]
-pub(crate) fn rounded_units(number: f64, places: i64) -> Option<f64> {
-    let power = exact_power(places)?;
-    let scaled = if places < 0 { number / power } else { number * power };
-    let mut whole = nearest_whole(scaled)?;
-    // Scaling rounds, and so can land on a half, but never cross one. Its exact error settles an apparent tie.
-    if (scaled - whole).abs() == 0.5 {
-        let error = if places < 0 { (-scaled).mul_add(power, number) } else { number.mul_add(power, -scaled) };
-        if error != 0.0 {
-            whole = scaled + 0.5f64.copysign(error);
-        }
-    }
-    Some(whole)
-}
-
-/// Rounds with ties to even, if the result is below [`EXACT_DIGITS`].
-#[inline]
-fn nearest_whole(number: f64) -> Option<f64> {
-    // Floats of this size have no fraction. `round_ties_even` is a library call on processors without SSE4.1.
-    const SHIFT: f64 = (3u64 << 51) as f64;
-    (number.abs() < EXACT_DIGITS - 1.0).then_some(number + SHIFT - SHIFT)
-}
-
-fn round_by_digits(number: f64, places: i64) -> f64 {
-    match places {
-        _ if !number.is_finite() => number,
-        324.. => number,
-        0.. => format!("{number:.*}", places as usize).parse().expect("a printed float is a float"),
-        ..-308 => 0.0,
-        _ => {
-            // A number that gets here with a fraction is far below half the unit.
-            let whole = BigInt::from_f64(number).expect("the number is finite");
-            to_float(&drop_digits(&whole, -places as u32), -places as i32)
-        }
-    }
-}
-
-/// The remainder of the operands' shortest decimal forms, so that 1.15 is a multiple of 0.05; `None` for a zero divisor.
-///
-/// It has the divisor's sign, except that a zero has the dividend's. If the quotient has more than 28 digits or an
-/// operand is not finite, it is Python's `%` on the floats.
-#[inline]
-pub fn modulo(dividend: f64, divisor: f64) -> Option<f64> {
-    (divisor != 0.0).then(|| {
-        modulo_in_units(dividend, divisor, 1.0)
-            .or_else(|| modulo_in_units(dividend, divisor, 1e6))
-            .or_else(|| modulo_by_digits(dividend, divisor))
-            .unwrap_or_else(|| binary_modulo(dividend, divisor))
-    })
-}
-
-/// The remainder, if both operands become short whole numbers when multiplied by `scale`.
-#[inline]
-fn modulo_in_units(dividend: f64, divisor: f64, scale: f64) -> Option<f64> {
-    let units = |number: f64| nearest_whole(number * scale).filter(|units| units / scale == number);
-    let (dividend_units, divisor_units) = (units(dividend)? as i64, units(divisor)? as i64);
-    let remainder = dividend_units % divisor_units;
-    let wraps = (remainder != 0) & (remainder ^ divisor_units < 0);
-    let remainder = remainder + if wraps { divisor_units } else { 0 };
-    Some((remainder as f64 / scale).copysign(if wraps { divisor } else { dividend }))
-}
-
-fn modulo_by_digits(dividend: f64, divisor: f64) -> Option<f64> {
-    if !(dividend.is_finite() && divisor.is_finite()) {
-        return None;
-    }
-    let operands = [dividend, divisor].map(shortest_decimal);
-    let exponent = operands[0].1.min(operands[1].1);
-    let [left, right] = operands.map(|(coefficient, own)| coefficient * power_of_ten(own.abs_diff(exponent)));
-    if (&left / &right).abs() >= power_of_ten(DECIMAL_PRECISION) {
-        return None;
-    }
-    let remainder = left % &right;
-    if remainder.is_zero() || remainder.sign() == right.sign() {
-        return Some(to_float(&remainder, exponent).copysign(dividend));
-    }
-    let wrapped = remainder + right;
-    let excess = (wrapped.magnitude().to_string().len() as u32).saturating_sub(DECIMAL_PRECISION);
-    Some(to_float(&drop_digits(&wrapped, excess), exponent + excess as i32))
-}
-
-fn binary_modulo(dividend: f64, divisor: f64) -> f64 {
-    let remainder = dividend % divisor;
-    if remainder != 0.0 && (remainder < 0.0) != (divisor < 0.0) {
-        remainder + divisor
-    } else {
-        remainder.copysign(divisor)
-    }
-}
-
-/// The coefficient, without trailing zeros, and the power of ten of the shortest decimal that reads as a finite number.
-pub(super) fn shortest_decimal(number: f64) -> (i64, i32) {
-    let mut buffer = zmij::Buffer::new();
-    let text = buffer.format_finite(number.abs());
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let mut coefficient =
-        whole.bytes().chain(fraction.bytes()).fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
-    let mut exponent = exponent.parse::<i32>().expect("an exponent is a small number") - fraction.len() as i32;
-    while coefficient != 0 && coefficient % 10 == 0 {
-        coefficient /= 10;
+/// All that fit into 128 bits.
+static WHOLE_POWERS: [i128; 39] = {
+    let (mut powers, mut exponent) = ([1; 39], 1);
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1] * 10;
         exponent += 1;
     }
-    (if number < 0.0 { -coefficient } else { coefficient }, exponent)
+    powers
+};
+
+impl Default for Decimal {
+    fn default() -> Self {
+        Self::new(0, 0)
+    }
 }
 
-fn power_of_ten(exponent: u32) -> BigInt {
-    BigInt::from(10).pow(exponent)
+impl Decimal {
+    /// `units / 10^places`.
+    #[inline(always)]
+    pub const fn new(units: i128, places: i32) -> Self {
+        Self(Small { units, places })
+    }
+
+    fn big(units: BigInt, places: i32) -> Self {
+        i128::try_from(&units)
+            .map_or_else(|_| Self(Big { units: units.into(), places }), |units| Self::new(units, places))
+    }
+
+    /// Reads a float's spelling in ASCII. With thousands of digits, or an exponent that takes it out of the range of
+    /// floats, it counts as its float, so that a short text cannot make a huge number.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let unsigned = whole.strip_prefix(['-', '+']).unwrap_or(whole);
+        let (digits, count) = (|| unsigned.bytes().chain(fraction.bytes()), unsigned.len() + fraction.len());
+        let exponent = exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() <= 400);
+        let Some(exponent) =
+            exponent.filter(|_| (1..=MOST_DIGITS).contains(&count) && digits().all(|digit| digit.is_ascii_digit()))
+        else {
+            return fast_float2::parse::<f64, _>(text).ok().map(Self::from);
+        };
+        let places = fraction.len() as i32 - exponent;
+        let magnitude = match count < WHOLE_POWERS.len() {
+            true => Self::new(digits().fold(0, |units, digit| units * 10 + i128::from(digit - b'0')), places),
+            false => Self::big(BigInt::parse_bytes(&digits().collect::<Vec<_>>(), 10)?, places),
+        };
+        Some(if whole.starts_with('-') { magnitude.negated() } else { magnitude })
+    }
+
+    /// The same number, if it has few enough digits as it stands.
+    #[inline]
+    pub fn to_scaled(&self) -> Option<Scaled> {
+        let Small { units, places } = self.0 else { return None };
+        Scaled::new(units.try_into().ok()?, places.try_into().ok()?)
+    }
+
+    /// The nearest float.
+    #[inline]
+    pub fn to_float(&self) -> f64 {
+        match self.0 {
+            Small { units, places: places @ 0..=22 } if units.unsigned_abs() < 1 << f64::MANTISSA_DIGITS => {
+                units as i64 as f64 / POWERS_OF_TEN[places as usize]
+            }
+            _ => self.over(&Self::new(1, 0)),
+        }
+    }
+
+    /// Whether it is 0.
+    pub fn is_zero(&self) -> bool {
+        matches!(self.0, Small { units: 0, .. })
+    }
+
+    /// Whether it is NaN.
+    pub fn is_nan(&self) -> bool {
+        matches!(self.0, NotFinite(number) if number.is_nan())
+    }
+
+    /// -1 if it is below 0, and else 1.
+    pub fn sign(&self) -> f64 {
+        let is_negative = match &self.0 {
+            Small { units, .. } => *units < 0,
+            Big { units, .. } => units.is_negative(),
+            NotFinite(number) => *number < 0.0,
+        };
+        if is_negative { -1.0 } else { 1.0 }
+    }
+
+    /// The number with the other sign.
+    #[must_use]
+    #[inline]
+    pub fn negated(&self) -> Self {
+        match self.0 {
+            Small { units, places } if units != i128::MIN => Self::new(-units, places),
+            _ => self.times(&Self::new(-1, 0)),
+        }
+    }
+
+    /// The sum.
+    #[must_use]
+    #[inline]
+    pub fn plus(&self, other: &Self) -> Self {
+        #[inline(never)]
+        fn at_any_size(a: &Decimal, b: &Decimal) -> Decimal {
+            match a.big_units_with(b) {
+                Some(([a, b], places)) => Decimal::big(a + b, places),
+                None => Decimal(NotFinite(a.stand_in() + b.stand_in())),
+            }
+        }
+        let sum = self.small_units_with(other).and_then(|([a, b], places)| Some(Self::new(a.checked_add(b)?, places)));
+        sum.unwrap_or_else(|| at_any_size(self, other))
+    }
+
+    /// The product.
+    #[must_use]
+    pub fn times(&self, other: &Self) -> Self {
+        if let (&Small { units: a, places }, &Small { units: b, places: more }) = (&self.0, &other.0)
+            && let Some(units) = a.checked_mul(b)
+        {
+            return Self::new(units, places + more);
+        }
+        match self.parts().zip(other.parts()) {
+            Some(((a, places), (b, more))) => Self::big(&*a * &*b, places + more),
+            None => Self(NotFinite(self.stand_in() * other.stand_in())),
+        }
+    }
+
+    /// The float nearest to the quotient. The divisor must not be 0.
+    #[inline(never)]
+    pub fn over(&self, divisor: &Self) -> f64 {
+        let magnitude = self.small_quotient(divisor).or_else(|| {
+            let ([a, b], _) = self.big_units_with(divisor)?;
+            Some(Truncated::quotient(a.magnitude(), b.magnitude()))
+        });
+        magnitude
+            .map_or_else(|| self.stand_in() / divisor.stand_in(), |size| size.round() * self.sign() * divisor.sign())
+    }
+
+    /// The number with at most so many places. A tie goes away from zero.
+    #[must_use]
+    pub fn rounded(&self, places: i64) -> Self {
+        let Some((units, own)) = self.parts().filter(|&(_, own)| places < own.into()) else { return self.clone() };
+        // A number has fewer digits than bits.
+        let dropped = i64::from(own).abs_diff(places).min(units.bits() + 1) as u32;
+        let unit = power_of_ten(dropped);
+        Self::big((&*units * 2 + &unit * units.signum()) / (unit * 2), own - dropped as i32)
+    }
+
+    /// Of a power of ten, only the power of five needs dividing by.
+    fn small_quotient(&self, divisor: &Self) -> Option<Truncated> {
+        let (&Small { units: a, places }, &Small { units: b, places: others }) = (&self.0, &divisor.0) else {
+            return None;
+        };
+        let (fives, exponent) =
+            (WHOLE_POWERS.get(places.abs_diff(others) as usize)? >> places.abs_diff(others), others - places);
+        let (a, b) = if exponent > 0 { (a.checked_mul(fives)?, b) } else { (a, b.checked_mul(fives)?) };
+        Some(Truncated { bits: a.unsigned_abs(), exponent, inexact: false }.divide(b.unsigned_abs().try_into().ok()?))
+    }
+
+    /// The units of both, at the greater number of places.
+    #[inline(always)]
+    fn small_units_with(&self, other: &Self) -> Option<([i128; 2], i32)> {
+        let (&Small { units: a, places }, &Small { units: b, places: others }) = (&self.0, &other.0) else {
+            return None;
+        };
+        let raised = |units: i128| units.checked_mul(*WHOLE_POWERS.get(places.abs_diff(others) as usize)?);
+        Some(match places.cmp(&others) {
+            std::cmp::Ordering::Equal => ([a, b], places),
+            std::cmp::Ordering::Less => ([raised(a)?, b], others),
+            std::cmp::Ordering::Greater => ([a, raised(b)?], places),
+        })
+    }
+
+    /// The same at any size, if both are finite.
+    fn big_units_with(&self, other: &Self) -> Option<([BigInt; 2], i32)> {
+        let both = [self.parts()?, other.parts()?];
+        let places = both[0].1.max(both[1].1);
+        Some((both.map(|(units, own)| &*units * power_of_ten(places.abs_diff(own))), places))
+    }
+
+    fn parts(&self) -> Option<(Cow<'_, BigInt>, i32)> {
+        match &self.0 {
+            Small { units, places } => Some((Cow::Owned((*units).into()), *places)),
+            Big { units, places } => Some((Cow::Borrowed(units), *places)),
+            NotFinite(_) => None,
+        }
+    }
+
+    /// A float that acts like it beside an infinity or NaN.
+    fn stand_in(&self) -> f64 {
+        match self.0 {
+            NotFinite(number) => number,
+            _ if self.is_zero() => 0.0,
+            _ => self.sign(),
+        }
+    }
 }
 
-/// The number without its last `count` digits, rounded with ties to even.
-fn drop_digits(number: &BigInt, count: u32) -> BigInt {
-    let unit = power_of_ten(count);
-    let (kept, twice_dropped) = (number / &unit, (number % &unit).abs() * 2);
-    if twice_dropped > unit || (twice_dropped == unit && kept.bit(0)) { kept + number.signum() } else { kept }
+impl From<f64> for Decimal {
+    /// Its shortest digits.
+    #[inline]
+    fn from(number: f64) -> Self {
+        #[inline(never)]
+        fn by_digits(number: f64) -> Decimal {
+            if !number.is_finite() {
+                return Decimal(NotFinite(number));
+            }
+            let (units, exponent) = shortest_decimal(number);
+            Decimal::new(units.into(), -exponent)
+        }
+        let short = Scaled::of_float(number, 2).or_else(|| Scaled::of_float(number, 6));
+        short.map_or_else(|| by_digits(number), Self::from)
+    }
 }
 
-fn to_float(coefficient: &BigInt, exponent: i32) -> f64 {
-    format!("{coefficient}e{exponent}").parse().expect("digits and an exponent are a float")
+impl From<Scaled> for Decimal {
+    #[inline(always)]
+    fn from(Scaled { units, places }: Scaled) -> Self {
+        Self::new(units.into(), places.into())
+    }
+}
+
+impl From<Integer> for Decimal {
+    fn from(number: Integer) -> Self {
+        match number {
+            Integer::Small(units) => Self::new(units.into(), 0),
+            Integer::Big(units) => Self::big(units, 0),
+        }
+    }
+}
+
+/// It reads back, by [`FromStr`](std::str::FromStr), at any size.
+impl fmt::Display for Decimal {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.parts() {
+            Some((units, _)) if units.is_zero() => out.write_str("0e0"),
+            Some((units, places)) => write!(out, "{units}e{}", -places),
+            None => write!(out, "{}", self.stand_in()),
+        }
+    }
+}
+
+impl std::str::FromStr for Decimal {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let exact = |(units, exponent): (&str, &str)| {
+            Some(Self::big(units.parse().ok()?, exponent.parse::<i32>().ok()?.checked_neg()?))
+        };
+        text.split_once('e').map_or_else(|| Self::parse(text), exact).ok_or(())
+    }
 }

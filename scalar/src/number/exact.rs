@@ -6,7 +6,7 @@ use super::quick_float;
 
 /// A decimal, as the digits of its text.
 #[derive(Debug, Clone, Copy)]
-struct Decimal<'t> {
+struct Digits<'t> {
     /// -1, 0 or 1.
     sign: i8,
     /// The power of ten of the place before the first digit that is not zero.
@@ -15,7 +15,7 @@ struct Decimal<'t> {
     digits: [&'t str; 2],
 }
 
-impl<'t> Decimal<'t> {
+impl<'t> Digits<'t> {
     fn parse(text: &'t str) -> Option<Self> {
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let exponent = i64::from(exponent.parse::<i32>().ok()?);
@@ -56,7 +56,7 @@ pub fn is_digits(text: &str) -> bool {
 
 /// The order of two decimals, each with an optional sign, point and exponent. None if either is no such number.
 pub fn compare_decimals(left: &str, right: &str) -> Option<Ordering> {
-    Some(Decimal::parse(left)?.compare(Decimal::parse(right)?))
+    Some(Digits::parse(left)?.compare(Digits::parse(right)?))
 }
 
 /// The decimals between two bounds, which are included.
@@ -71,7 +71,7 @@ pub struct DecimalRange {
 impl DecimalRange {
     /// A bound of None is open. With a bound that is no decimal, the range is empty.
     pub fn new(min: Option<&str>, max: Option<&str>) -> Self {
-        let nearest = |bound: &str| Decimal::parse(bound).and(bound.parse().ok()).unwrap_or(f64::NAN);
+        let nearest = |bound: &str| Digits::parse(bound).and(bound.parse().ok()).unwrap_or(f64::NAN);
         let round = |bound: Option<&str>, open| bound.map_or(open, nearest);
         Self {
             bounds: [min, max].map(|bound| bound.map(str::to_owned)),
@@ -92,11 +92,11 @@ impl DecimalRange {
 
     #[inline(never)]
     fn contains_exactly(&self, text: &str) -> bool {
-        let Some(number) = Decimal::parse(text) else { return false };
+        let Some(number) = Digits::parse(text) else { return false };
         self.bounds.iter().zip([Ordering::Less, Ordering::Greater]).all(|(bound, outside)| {
             bound
                 .as_deref()
-                .is_none_or(|bound| Decimal::parse(bound).is_some_and(|bound| number.compare(bound) != outside))
+                .is_none_or(|bound| Digits::parse(bound).is_some_and(|bound| number.compare(bound) != outside))
         })
     }
 }

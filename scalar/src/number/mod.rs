@@ -1,23 +1,27 @@
-//! Numbers as Python reads, writes and rounds them, and amounts with currency signs and separators.
+//! Reading and writing numbers, and exact arithmetic on their decimal digits.
 
+mod amount;
 mod decimal;
 mod exact;
-mod loose;
 mod plain;
 mod quick;
+mod rounding;
+mod scaled;
 mod short;
 mod write;
 
-pub(crate) use decimal::rounded_units;
-pub use decimal::{modulo, round};
+pub use amount::{Amount, mark_clue};
+pub use decimal::Decimal;
 pub use exact::{DecimalRange, compare_decimals, is_digits};
-pub use loose::{loose_float, loose_int, without_separators};
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 pub(crate) use plain::is_digit;
 pub use plain::{plain_float, plain_int};
-pub use quick::{quick_float, quick_int};
-pub use short::{long_ints, short_floats, short_ints};
+pub use quick::{quick_float, quick_float_with, quick_int, quick_scaled};
+pub(crate) use rounding::rounded_units;
+pub use rounding::{modulo, round, round_binary};
+pub use scaled::{Scaled, ScaledBlock};
+pub use short::{BlockRead, long_ints, short_floats, short_ints, short_units};
 pub(crate) use write::write_exponent;
 pub use write::{write_float, write_int};
 

@@ -7,7 +7,7 @@ use unicode_general_category::{GeneralCategory, get_general_category};
 use super::{Integer, quick_float, quick_int};
 
 /// Python's limit on the digits of an `int`, whose conversion takes quadratic time.
-const MOST_DIGITS: usize = 4300;
+pub(super) const MOST_DIGITS: usize = 4300;
 
 /// The ASCII spelling of a number, on the stack unless it is very long.
 pub(super) type Spelling = SmallVec<[u8; 64]>;
@@ -48,7 +48,7 @@ pub(super) fn spelled_int(spelling: &[u8]) -> Option<Integer> {
 }
 
 /// Turns digits into ASCII and drops the underscores between them. Stops at anything that no finite number holds.
-pub(super) fn spell(characters: impl Iterator<Item = char>) -> Option<Spelling> {
+fn spell(characters: impl Iterator<Item = char>) -> Option<Spelling> {
     let mut spelling = Spelling::new();
     let mut previous = None;
     for character in characters {
@@ -74,7 +74,7 @@ pub(crate) fn is_digit(character: char) -> bool {
 }
 
 #[inline]
-fn ascii_digit(character: char) -> Option<u8> {
+pub(super) fn ascii_digit(character: char) -> Option<u8> {
     if character.is_ascii() {
         return character.is_ascii_digit().then_some(character as u8);
     }

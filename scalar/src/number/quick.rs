@@ -6,7 +6,8 @@
 use bytemuck::cast;
 use wide::{i16x8, u8x16, u16x8};
 
-use super::POWERS_OF_TEN;
+use super::{POWERS_OF_TEN, Scaled};
+use crate::notation::DecimalMark;
 use crate::window::{self, WIDTH};
 
 /// The value of `-?digits` with up to 16 digits. Any other text gives `None`, though it may be a number.
@@ -21,23 +22,49 @@ pub fn quick_int(text: &str) -> Option<i64> {
 /// The value of `-?digits[.digits]` with up to 15 digits. Any other text gives `None`, though it may be a number.
 #[inline(always)]
 pub fn quick_float(text: &str) -> Option<f64> {
+    quick_float_with(text, DecimalMark::Point)
+}
+
+/// As [`quick_float`], with this mark in place of the point.
+#[inline(always)]
+pub fn quick_float_with(text: &str, mark: DecimalMark) -> Option<f64> {
     let (negative, bytes) = split_sign(text)?;
+    // Both operands of the division are exact.
+    let magnitude = unsigned(bytes, mark, |whole| whole as f64, |units, places| units as f64 / POWERS_OF_TEN[places])?;
+    Some(f64::from_bits(magnitude.to_bits() | u64::from(negative) << 63))
+}
+
+/// As [`quick_float_with`], but exact.
+#[inline(always)]
+pub fn quick_scaled(text: &str, mark: DecimalMark) -> Option<Scaled> {
+    let (negative, bytes) = split_sign(text)?;
+    let scaled = |units: i64, places| Scaled { units: if negative { -units } else { units }, places: places as u8 };
+    unsigned(bytes, mark, |whole| scaled(whole, 0), scaled)
+}
+
+/// What `whole` makes of digits, or `fraction` of digits around a mark and the number of places.
+#[inline(always)]
+fn unsigned<T>(
+    bytes: &[u8],
+    mark: DecimalMark,
+    whole: impl Fn(i64) -> T,
+    fraction: impl Fn(i64, usize) -> T,
+) -> Option<T> {
     let digits = digits_of(bytes);
-    // Most columns have a point in all their cells or in none, so a branch on it is predicted and saves the division.
-    let magnitude = match non_digits(digits) {
-        0 => (bytes.len() < WIDTH).then(|| value(digits) as f64)?,
+    // Most columns have a mark in all their cells or in none, so a branch on it is predicted and saves a division.
+    match non_digits(digits) {
+        0 => (bytes.len() < WIDTH).then(|| whole(value(digits))),
         marks => {
             let places = (marks as u16).leading_zeros() as usize % WIDTH;
-            let is_one_point = (marks == window::places(digits, b'.' ^ b'0')) & (marks & (marks - 1) == 0);
-            if !(is_one_point & (places > 0) & (places + 1 < bytes.len())) {
+            let is_one_mark = (marks == window::places(digits, mark.byte() ^ b'0')) & (marks & (marks - 1) == 0);
+            if !(is_one_mark & (places > 0) & (places + 1 < bytes.len())) {
                 return None;
             }
-            // The digits before the point move up into its place. Both operands of the division are exact.
-            let (fraction, moved): (_, u8x16) = (window::last(places), cast(cast::<_, u128>(digits) << 8));
-            value(digits & fraction | moved & !fraction) as f64 / POWERS_OF_TEN[places]
+            // The digits before the mark move up into its place.
+            let (after, moved): (_, u8x16) = (window::last(places), cast(cast::<_, u128>(digits) << 8));
+            Some(fraction(value(digits & after | moved & !after), places))
         }
-    };
-    Some(f64::from_bits(magnitude.to_bits() | u64::from(negative) << 63))
+    }
 }
 
 /// Whether one to sixteen bytes are all digits. Any other number of bytes gives `None`.

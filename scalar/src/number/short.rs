@@ -1,32 +1,52 @@
 //! Numbers of a few bytes, a block of cells at a time.
 //!
-//! Each cell becomes a word or two, and the same steps run on vectors of those. Each function here gives one bit for
-//! each cell that it has read.
+//! Each cell becomes a word or two, and the same steps run on vectors of those.
 
 use std::mem::MaybeUninit;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8, i16x32, i64x8, mask64x8, u8x64, u16x32, u64x8};
 
+use super::Scaled;
+use crate::notation::DecimalMark;
 use crate::window::{self, BLOCK};
 
 const ONES: u64 = u64::MAX / 0xFF;
 const LANES: usize = 8;
+/// Below this, adding a whole number to the bits of this float adds it to the float.
+const LARGE: f64 = (1u64 << 52) as f64;
 
-/// Reads cells of up to eight bytes that are digits with perhaps a minus and a point.
-pub fn short_floats(cells: &[&str; BLOCK], floats: &mut [f64; BLOCK]) -> u64 {
-    floats_at(Level::new(), cells, floats)
+/// Which cells of a block have been read, with a bit for each.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct BlockRead {
+    /// Those that have been read.
+    pub done: u64,
+    /// Of those, at least all that are [two-way](crate::notation::Clue::TwoWay).
+    pub two_way: u64,
+}
+
+/// Reads cells of up to eight bytes that are digits with perhaps a minus and this mark.
+pub fn short_floats(cells: &[&str; BLOCK], mark: DecimalMark, floats: &mut [f64; BLOCK]) -> BlockRead {
+    floats_at(Level::new(), cells, mark, floats)
+}
+
+/// Reads the same cells as their [units](Scaled::units) at so many places, if they fit into those.
+pub fn short_units(cells: &[&str; BLOCK], mark: DecimalMark, places: u8, units: &mut [i64; BLOCK]) -> BlockRead {
+    units_at(Level::new(), cells, mark, places, units)
 }
 
 /// Reads cells of up to eight bytes that are digits with perhaps a minus.
-pub fn short_ints(cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
+pub fn short_ints(cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> BlockRead {
     ints_at(Level::new(), cells, ints)
 }
 
 /// The same for cells of nine to sixteen bytes, with at least nine digits.
-pub fn long_ints(cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
+pub fn long_ints(cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> BlockRead {
     long_ints_at(Level::new(), cells, ints)
 }
+
+/// The numbers of a vector, which of them are right, and a bit for each that may be two-way.
+type Converted<S, T> = ([T; LANES], mask64x8<S>, u64);
 
 /// For each cell a word, and how many of its bytes count.
 struct Words<'w>(&'w [u64], &'w [i64]);
@@ -63,29 +83,39 @@ impl Words<'_> {
         &self,
         simd: S,
         numbers: &mut [T; BLOCK],
-        convert: impl Fn(usize, Short<S>) -> ([T; LANES], mask64x8<S>),
-    ) -> u64 {
-        let mut done = 0;
+        convert: impl Fn(usize, Short<S>) -> Converted<S, T>,
+    ) -> BlockRead {
+        let mut read = BlockRead::default();
         for (at, numbers) in (0..).step_by(LANES).zip(numbers.as_chunks_mut().0) {
-            let are_numbers;
+            let (are_numbers, two_way);
             let (words, lengths) = (&self.0[..BLOCK][at..][..LANES], &self.1[..BLOCK][at..][..LANES]);
-            (*numbers, are_numbers) =
+            (*numbers, are_numbers, two_way) =
                 convert(at, Short::new(u64x8::from_slice(simd, words), i64x8::from_slice(simd, lengths)));
-            done |= are_numbers.to_bitmask() << at;
+            read.done |= are_numbers.to_bitmask() << at;
+            read.two_way |= two_way << at;
         }
-        done
+        read
     }
 }
 
-fn floats_at(level: Level, cells: &[&str; BLOCK], floats: &mut [f64; BLOCK]) -> u64 {
+fn floats_at(level: Level, cells: &[&str; BLOCK], mark: DecimalMark, floats: &mut [f64; BLOCK]) -> BlockRead {
     with_words(
         cells,
         one_word,
-        |words, _| dispatch!(level, simd => words.read(simd, floats, #[inline(always)] |_, short| short.floats())),
+        |words, _| dispatch!(level, simd => words.read(simd, floats, #[inline(always)] |_, short| short.floats(mark))),
     )
 }
 
-fn ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
+fn units_at(level: Level, cells: &[&str; BLOCK], mark: DecimalMark, places: u8, units: &mut [i64; BLOCK]) -> BlockRead {
+    let power = super::scaled::power(places);
+    with_words(
+        cells,
+        one_word,
+        |words, _| dispatch!(level, simd => words.read(simd, units, #[inline(always)] |_, short| short.units(mark, power))),
+    )
+}
+
+fn ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> BlockRead {
     with_words(
         cells,
         one_word,
@@ -93,7 +123,7 @@ fn ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 
     )
 }
 
-fn long_ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> u64 {
+fn long_ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> BlockRead {
     let two_words = |cell: &[u8]| match cell.first_chunk().zip(cell.last_chunk()) {
         Some((&head, &tail)) => (u64::from_le_bytes(head), cell.len() as i64 - 8, u64::from_le_bytes(tail)),
         None => (0, 0, 0),
@@ -101,8 +131,8 @@ fn long_ints_at(level: Level, cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) ->
     with_words(cells, two_words, |words, tails| {
         dispatch!(level, simd => words.read(simd, ints, #[inline(always)] |at, short| {
             let tail = u64x8::from_slice(simd, &tails[at..][..LANES]) ^ (ONES * 0x30);
-            let (ints, fits) = short.ints((value(short.bytes) & u64::from(u32::MAX)) * 100_000_000 + value(tail));
-            (ints, fits & marks(tail).simd_eq(0))
+            let (ints, fits, _) = short.ints((value(short.bytes) & u64::from(u32::MAX)) * 100_000_000 + value(tail));
+            (ints, fits & marks(tail).simd_eq(0), 0)
         }))
     })
 }
@@ -129,28 +159,58 @@ impl<S: Simd> Short<S> {
     }
 
     #[inline(always)]
-    fn ints(self, magnitude: u64x8<S>) -> ([i64; LANES], mask64x8<S>) {
-        let magnitude: i64x8<S> = magnitude.bitcast();
-        (self.minus.select(-magnitude, magnitude).into(), self.length.simd_gt(0) & self.marks.simd_eq(0))
+    fn ints(self, magnitude: u64x8<S>) -> Converted<S, i64> {
+        (self.signed(magnitude), self.length.simd_gt(0) & self.marks.simd_eq(0), 0)
     }
 
     #[inline(always)]
-    fn floats(self) -> ([f64; LANES], mask64x8<S>) {
-        let Self { minus, bytes, marks, length } = self;
-        let is_whole = marks.simd_eq(0);
-        // Most columns have a point in all their cells or in none, so this branch is predicted.
-        let (magnitude, fits) = if is_whole.all_true() {
-            (exactly(value(bytes)), length.simd_gt(0))
+    fn signed(self, magnitude: u64x8<S>) -> [i64; LANES] {
+        let magnitude: i64x8<S> = magnitude.bitcast();
+        self.minus.select(-magnitude, magnitude).into()
+    }
+
+    #[inline(always)]
+    fn floats(self, mark: DecimalMark) -> Converted<S, f64> {
+        // Most columns have a mark in all their cells or in none, so this branch is predicted.
+        let (magnitude, fits, two_way) = if self.marks.simd_eq(0).all_true() {
+            (exactly(value(self.bytes)), self.length.simd_gt(0), 0)
         } else {
-            let (before, point) = (marks - 1, (marks << 8) - marks);
-            let is_one_point = ((marks & before) | ((bytes ^ (ONES * u64::from(b'.' ^ b'0'))) & point)).simd_eq(0);
-            let digits = is_whole.select(bytes, (bytes & before) << 8 | bytes & !(before | point));
-            let scale = is_whole.select(marks | 1 << 56, marks);
+            let (digits, power, fits) = self.fraction(mark);
             // Both operands are exact, so the quotient is the nearest float.
-            let quotient = exactly(value(digits)) / exactly(value(scale));
-            (quotient, is_one_point & is_whole.select(length, length - 1).simd_gt(0))
+            (digits / power, fits, self.two_way())
         };
-        (minus.select(-magnitude, magnitude).into(), fits)
+        (self.minus.select(-magnitude, magnitude).into(), fits, two_way)
+    }
+
+    #[inline(always)]
+    fn units(self, mark: DecimalMark, wanted: f64) -> Converted<S, i64> {
+        let (units, fits, two_way) = if self.marks.simd_eq(0).all_true() {
+            (exactly(value(self.bytes)) * wanted, self.length.simd_gt(0), 0)
+        } else {
+            let (digits, power, fits) = self.fraction(mark);
+            (digits * (f64x8::splat(power.simd, wanted) / power), fits & power.simd_le(wanted), self.two_way())
+        };
+        let magnitude = (units + LARGE).bitcast::<u64x8<S>>() ^ LARGE.to_bits();
+        (self.signed(magnitude), fits & units.simd_lt(Scaled::LIMIT as f64), two_way)
+    }
+
+    /// The value of the digits without the mark, the power of ten of their last place, and which cells are numbers.
+    #[inline(always)]
+    fn fraction(self, mark: DecimalMark) -> (f64x8<S>, f64x8<S>, mask64x8<S>) {
+        const LAST: u64 = 1 << 56;
+        let Self { bytes, marks, length, .. } = self;
+        let (is_whole, before, place) = (marks.simd_eq(0), marks - 1, (marks << 8) - marks);
+        let misplaced = marks & (before | LAST) | (bytes ^ (ONES * u64::from(mark.byte() ^ b'0'))) & place;
+        let digits = is_whole.select(bytes, (bytes & before) << 8 | bytes & !(before | place));
+        let power = is_whole.select(marks | LAST, marks);
+        (exactly(value(digits)), exactly(value(power)), misplaced.simd_eq(0) & length.simd_gt(0))
+    }
+
+    /// The cells with three digits after the mark, and from 1 to 999 before it.
+    #[inline(always)]
+    fn two_way(self) -> u64 {
+        let has_three_places = (self.marks | self.bytes << 56).simd_eq(1 << 32);
+        (has_three_places & !(self.bytes << 32).simd_eq(0)).to_bitmask()
     }
 }
 
@@ -172,10 +232,9 @@ fn value<S: Simd>(digits: u64x8<S>) -> u64x8<S> {
     dot(fours | fours >> 16, 1 << 16 | 10_000)
 }
 
-/// Small whole numbers as floats. Below 2^52, adding them to its bits adds them to it.
+/// Small whole numbers as floats.
 #[inline(always)]
 fn exactly<S: Simd>(whole: u64x8<S>) -> f64x8<S> {
-    const LARGE: f64 = (1u64 << 52) as f64;
     (whole | LARGE.to_bits()).bitcast::<f64x8<S>>() - LARGE
 }
 
@@ -185,23 +244,34 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::notation::Clue;
+    use crate::number::mark_clue;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn agrees_with_the_standard_library(cells in [r"-?[0-9]{0,6}\.?[0-9]{0,4}|[-+.0-9/:é\x00]{0,9}"; 16]) {
+        fn agrees_with_the_standard_library(cells in [r"-?[0-9]{0,6}\.?[0-9]{0,4}|[-+.0-9/:é\x00]{0,9}"; 16], places in 0..=Scaled::MAX_PLACES) {
             let cells: [&str; BLOCK] = std::array::from_fn(|at| cells[at % 16].as_str());
             for level in [Level::new(), Level::baseline()] {
-                let (mut floats, mut ints) = ([0.0; BLOCK], [0; BLOCK]);
-                let are_floats = floats_at(level, &cells, &mut floats);
-                let are_ints = ints_at(level, &cells, &mut ints);
+                let (mut floats, mut ints, mut units) = ([0.0; BLOCK], [0; BLOCK], [0; BLOCK]);
+                let read = floats_at(level, &cells, DecimalMark::Point, &mut floats);
+                let are_ints = ints_at(level, &cells, &mut ints).done;
+                let are_units = units_at(level, &cells, DecimalMark::Point, places, &mut units).done;
                 for (at, cell) in cells.iter().enumerate() {
-                    let short = if cell.len() <= 8 && !cell.starts_with('+') { cell } else { "" };
-                    let float = (are_floats >> at & 1 == 1).then_some(floats[at].to_bits());
-                    prop_assert_eq!(float, short.parse().ok().map(f64::to_bits), "{}", cell);
+                    let short = if cell.len() <= 8 && !cell.starts_with('+') && !cell.ends_with('.') { cell } else { "" };
+                    let float = (read.done >> at & 1 == 1).then_some(floats[at]);
+                    prop_assert_eq!(float.map(f64::to_bits), short.parse().ok().map(f64::to_bits), "{}", cell);
                     prop_assert_eq!((are_ints >> at & 1 == 1).then_some(ints[at]), short.parse().ok(), "{}", cell);
+                    let has_room = cell.split_once('.').is_none_or(|(_, fraction)| fraction.len() <= places.into());
+                    let scaled = float.filter(|_| has_room).and_then(|float| Scaled::of_float(float, places));
+                    prop_assert_eq!((are_units >> at & 1 == 1).then_some(units[at]), scaled.map(|it| it.units), "{}", cell);
+                    prop_assert!(float.is_none() || mark_clue(cell) != Clue::TwoWay || read.two_way >> at & 1 == 1, "{}", cell);
                 }
+                let with_commas = cells.map(|cell| cell.replace('.', ","));
+                let mut same = [0.0; BLOCK];
+                prop_assert_eq!(floats_at(level, &with_commas.each_ref().map(String::as_str), DecimalMark::Comma, &mut same), read);
+                prop_assert!((0..BLOCK).all(|at| read.done >> at & 1 == 0 || same[at] == floats[at]));
             }
         }
 
@@ -210,7 +280,7 @@ mod tests {
             let cells: [&str; BLOCK] = std::array::from_fn(|at| cells[at % 16].as_str());
             for level in [Level::new(), Level::baseline()] {
                 let mut ints = [0; BLOCK];
-                let are_ints = long_ints_at(level, &cells, &mut ints);
+                let are_ints = long_ints_at(level, &cells, &mut ints).done;
                 for (at, cell) in cells.iter().enumerate() {
                     let fits = cell.len() <= 16 && cell.trim_start_matches('-').len() > 8 && !cell.starts_with('+');
                     let int = (are_ints >> at & 1 == 1).then_some(ints[at]);

@@ -2,6 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::notation::Clue::{self, Plain, TwoWay, Unmistakable};
+use crate::notation::DecimalMark::{self, Comma, Point};
 
 fn repr(number: f64) -> String {
     let mut out = String::new();
@@ -39,32 +41,95 @@ fn reads_what_python_reads() {
 #[test]
 fn limits_the_digits_of_an_int() {
     assert!(plain_int(&"9".repeat(4300)).is_some());
-    assert_eq!(loose_int(&"9".repeat(4301)), None);
+    assert_eq!(Amount::read(&"9".repeat(4301), Point).unwrap().to_integer(), None);
 }
 
 #[test]
 fn reads_amounts() {
-    for (text, plain, int) in [
-        ("$5", "5", Some("5")),
-        ("-$ 5", "-5", Some("-5")),
-        ("£-.5", "-.5", Some("0")),
-        (" 12,5 € ", "12.5", Some("12")),
-        (",5", ".5", Some("0")),
-        ("0,1250", "0.1250", Some("0")),
-        ("12,345,678.9", "12345678.9", Some("12345678")),
-        ("-1.234,56", "-1234.56", Some("-1234")),
-        ("9,007,199,254,740,993", "9007199254740993", Some("9007199254740993")),
-        ("1.5e3", "1.5e3", Some("1500")),
-        ("1e3", "1e3", None),
-        ("$inf", "inf", None),
+    let (point, comma) = (Unmistakable(Point), Unmistakable(Comma));
+    let cases: [(&str, &str, Clue<DecimalMark>); _] = [
+        ("$5|₹ 5|5€|+$5|٥", "5", Plain),
+        ("-$ 5|$-5|−5|(5)|5-|($5)|$(5)|( 5 € )|5- €|5 €-", "-5", Plain),
+        ("12 500|12\u{a0}500|12\u{202f}500|12'500|12’500", "12500", Plain),
+        ("£-.5", "-.5", point),
+        ("1,234.5|1 234.5|1'234.5", "1234.5", point),
+        ("1,234,567|12,34,567", "1234567", point),
+        ("0.125", "0.125", point),
+        ("1234.567|1,234.567", "1234.567", point),
+        ("1.500e3", "1.500e3", point),
+        (" 12,5 € ", "12.5", comma),
+        (",5", ".5", comma),
+        ("0,125", "0.125", comma),
+        ("1234,567|1.234,567|1 234,567", "1234.567", comma),
+        ("1.234.567", "1234567", comma),
+        ("2,07418E+11", "2.07418e11", comma),
+        ("$inf", "inf", Plain),
+    ];
+    for (texts, plain, clue) in cases {
+        for (text, mark) in texts.split('|').flat_map(|text| [(text, Point), (text, Comma)]) {
+            let amount = Amount::read(text, mark).unwrap_or_else(|| panic!("{text}"));
+            assert_eq!((amount.plain(), amount.clue, Ok(amount.to_float())), (plain, clue, plain.parse()), "{text}");
+        }
+    }
+    let others = "| |$|.|,|-|()|1,2,3|5,|1;2|1$2|5%|$5$|-$-5|(-5)|-5-|+ 5|7_5|12 34|1 2345|012 345|1.234 567|1,234,56|1.234.5|\
+                  1,234 567.5|123,45,678|1,000.5e3|1e|e5|1e5.5|(nan)|infinite|1..2";
+    others.split('|').for_each(|text| assert!(Amount::read(text, Point).is_none(), "{text}"));
+}
+
+#[test]
+fn a_mark_decides_two_way_amounts() {
+    for (text, by_point, by_comma) in
+        [("7.000", "7", "7000"), ("-2,375", "-2375", "-2.375"), ("(999.500) €", "-999.5", "-999500")]
+    {
+        let [point, comma] = [Point, Comma].map(|mark| Amount::read(text, mark).unwrap());
+        assert_eq!((point.clue, point.to_string(), comma.to_string()), (TwoWay, by_point.into(), by_comma.into()));
+    }
+}
+
+#[test]
+fn unusual_forms_are_evident_only_with_a_fraction_or_a_currency_sign() {
+    let is_evident = |text| Amount::read(text, Comma).unwrap().is_evident();
+    assert!(["-5", "1,234,567", "7.000", "(5,5)", "€ 1.234.567", "1 000,5"].into_iter().all(is_evident));
+    assert!(!["(555)", "555-", "555 123 456", "192.168.100.200", "1,23,456", "−5"].into_iter().any(is_evident));
+}
+
+#[test]
+fn whole_amounts_are_exact() {
+    let whole = |text| Amount::read(text, Point).unwrap().to_integer();
+    assert_eq!(whole("9,007,199,254,740,993"), Some(integer("9007199254740993")));
+    assert_eq!(
+        (whole("-1.234,56"), whole("1.5e3"), whole("1e3")),
+        (Some(integer("-1234")), Some(integer("1500")), None)
+    );
+}
+
+#[test]
+fn ties_of_the_shortest_digits_go_away_from_zero() {
+    for (number, places, rounded) in [
+        (2.675, 2, "2.68"),
+        (-0.125, 2, "-0.13"),
+        (1.005, 2, "1.01"),
+        (1.0049999999999997, 2, "1.0"),
+        (2.5, 0, "3.0"),
+        (250.0, -2, "300.0"),
+        (123456789012345.5, 0, "123456789012346.0"),
+        (1.25e-30, 31, "1.3e-30"),
+        (1.5, i64::MAX, "1.5"),
+        (-1.5, i64::MIN, "-0.0"),
+        (f64::MAX, -308, "inf"),
+        (f64::NAN, 2, "nan"),
     ] {
-        assert_eq!(without_separators(text).as_deref(), Some(plain));
-        assert_eq!(loose_float(text), plain.parse().ok(), "{text}");
-        assert_eq!(loose_int(text), int.map(integer), "{text}");
+        assert_eq!(repr(round(number, places)), rounded, "{number} to {places}");
     }
-    for text in ["", " ", "$", "1,2,3", "1234,567", "0,125", "5,", "1;2", "1$2", "(5)", "5%", "1 000", "$5$", "-$-5"] {
-        assert_eq!((without_separators(text), loose_float(text), loose_int(text)), (None, None, None), "{text}");
-    }
+}
+
+#[test]
+fn decimals_beyond_the_range_of_floats_stay_cheap_and_exact() {
+    let [huge, tiny, vast] = ["1e300", "1e-300", "1e999999999"].map(|text| Decimal::parse(text).unwrap());
+    assert_eq!(huge.plus(&tiny).plus(&huge.negated()).to_float(), 1e-300);
+    assert_eq!((huge.times(&huge).to_float(), huge.times(&huge).over(&huge)), (f64::INFINITY, 1e300));
+    assert_eq!((tiny.times(&tiny).to_float(), vast.to_float()), (0.0, f64::INFINITY));
+    assert!(vast.plus(&vast.negated()).is_nan());
 }
 
 #[test]
@@ -104,7 +169,7 @@ fn rounds_the_exact_value() {
         (-1.5, i64::MIN, "-0.0"),
         (f64::INFINITY, -2, "inf"),
     ] {
-        assert_eq!(repr(round(number, places)), rounded, "{number} to {places}");
+        assert_eq!(repr(round_binary(number, places)), rounded, "{number} to {places}");
     }
 }
 
@@ -149,6 +214,6 @@ proptest! {
     #[test]
     fn rounding_agrees_with_exact_printing(thousandths in -100_000..100_000, places in 0..4usize) {
         let number = f64::from(thousandths * 5) / 1000.0;
-        prop_assert_eq!(Ok(round(number, places as i64)), format!("{number:.places$}").parse());
+        prop_assert_eq!(Ok(round_binary(number, places as i64)), format!("{number:.places$}").parse());
     }
 }

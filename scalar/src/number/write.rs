@@ -1,6 +1,6 @@
 //! Numbers as Python prints them.
 
-use super::decimal::shortest_decimal;
+use super::rounding::shortest_decimal;
 
 /// Appends the number's digits.
 #[inline]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::{BigInt, BigUint};
 
-use super::binary::{Truncated, decompose};
+use crate::binary::{Truncated, decompose};
 
 /// What the deviation of a growing set of floats depends on. Its size does not grow with theirs.
 #[derive(Clone, Debug, Default)]

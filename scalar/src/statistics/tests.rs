@@ -3,12 +3,6 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-fn mean(numbers: &[f64]) -> Option<f64> {
-    let mut sum = ExactSum::default();
-    numbers.iter().for_each(|&number| sum.add(number));
-    sum.mean()
-}
-
 fn moments(numbers: &[f64]) -> Moments {
     let mut moments = Moments::default();
     numbers.chunks(2).for_each(|pair| moments.extend(pair));
@@ -21,24 +15,6 @@ fn stdev(numbers: &[f64]) -> Option<f64> {
 
 fn pstdev(numbers: &[f64]) -> Option<f64> {
     moments(numbers).pstdev()
-}
-
-#[test]
-fn means_are_rounded_once() {
-    for (numbers, expected) in [
-        (&[0.1, 0.2, 0.3][..], 0.2),
-        (&[1e300, 1.0, -1e300, 2.0], 0.75),
-        (&[f64::MAX, f64::MAX], f64::MAX),
-        (&[-1.0, 1.0], 0.0),
-        (&[5e-324, 0.0], 0.0),
-        (&[1.5e-323, 0.0], 1e-323),
-        (&[2.0, 2.0 + 2.0 * f64::EPSILON, 1e-300, 0.0], 1.0 + f64::EPSILON),
-        (&[1.0, f64::NEG_INFINITY], f64::NEG_INFINITY),
-    ] {
-        assert_eq!(mean(numbers), Some(expected), "{numbers:?}");
-    }
-    assert_eq!(mean(&[]), None);
-    assert!(mean(&[f64::INFINITY, f64::NEG_INFINITY]).unwrap().is_nan());
 }
 
 #[test]
@@ -62,13 +38,6 @@ fn a_median_needs_numbers_that_have_an_order() {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-    #[test]
-    fn cancelling_numbers_leave_no_error(kept: f64, noise in prop::collection::vec(any::<f64>(), 0..8)) {
-        let negated: Vec<_> = noise.iter().map(|number| -number).collect();
-        let numbers = [noise, vec![kept], negated].concat();
-        prop_assert_eq!(mean(&numbers), Some(kept / numbers.len() as f64));
-    }
 
     #[test]
     fn opposites_deviate_by_their_size(number: f64) {

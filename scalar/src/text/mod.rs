@@ -82,6 +82,15 @@ pub fn is_none_like(text: &str) -> bool {
     AS_FIRST[usize::from(first)] & AS_LAST[usize::from(last)] != 0 && is_spelt_so(text)
 }
 
+/// Whether the text is one of the words, in any letter case.
+#[inline]
+pub fn is_among(text: &str, words: &[String]) -> bool {
+    let lower = |text: &str| text.to_lowercase();
+    words.iter().any(|word| {
+        word.eq_ignore_ascii_case(text) || !word.is_ascii() && !text.is_ascii() && lower(word) == lower(text)
+    })
+}
+
 /// A bit for each length that a none-like text can have once it is stripped.
 pub const NONE_LIKE_LENGTHS: u64 = 1 | 1 << "nan".len() | 1 << "none".len();
 

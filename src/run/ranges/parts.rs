@@ -1,9 +1,9 @@
 //! Runs blocks ahead of their turn, and merges what they give.
 
 use serde::{Deserialize, Serialize};
-use shardpath_vm::{Guess, Merge, Program, State, Value, VariableId};
+use shardpath_vm::{Guess, Merge, Program, Sightings, State, Value, VariableId};
 
-use super::wire::Portable;
+use super::wire::{self, Portable};
 use super::{Block, RangedFile};
 use crate::run::pass::{self, Memory, final_checks};
 use crate::run::results;
@@ -23,6 +23,8 @@ struct Member {
     verdict: Verdict,
     /// For each of the program's merges, what the block alone made of the variable.
     variables: Vec<Option<Portable>>,
+    #[serde(with = "wire::sightings")]
+    sightings: Sightings,
 }
 
 impl Member {
@@ -58,14 +60,16 @@ impl RangedFile<'_> {
         }
         let assumed: Vec<Guess> = memory.states.iter().map(|state| state.guess().clone()).collect();
         for (program, state) in programs().zip(&mut memory.states) {
-            merges(program).iter().for_each(|&(variable, _)| _ = state.take(variable));
+            merges(program).iter().for_each(|&(variable, merge)| _ = state.take(variable, merge));
         }
         let (memory, verdicts) = self.run_stretch(block.own, Some(memory), outputs)?;
-        let members = self.members().zip(memory.states).zip(&assumed).map(|(((place, unit), mut state), assumed)| {
-            let variables = merges(&unit.program).iter().map(|&(variable, _)| state.take(variable).map(Portable));
+        let members = self.members().zip(memory.states).zip(memory.watched).zip(&assumed);
+        let members = members.map(|((((place, unit), mut state), watched), assumed)| {
+            let variables =
+                merges(&unit.program).iter().map(|&(variable, merge)| state.take(variable, merge).map(Portable));
             let verdict = Verdict { variables: Vec::new(), ..verdicts[place].clone() };
             let variables = variables.collect();
-            state.guess().has_headers_of(assumed).then_some(Member { verdict, variables })
+            state.guess().has_headers_of(assumed).then_some(Member { verdict, variables, sightings: watched.sightings })
         });
         Ok(members.collect::<Option<_>>().map(|members| Part { members }))
     }
@@ -131,6 +135,7 @@ impl Merging<'_> {
             let (later, state) = (&part?.members[member], &mut run.memory.states[member]);
             later.merges(&unit.program).for_each(|(variable, merge, later)| state.merge(variable, merge, later));
             state.merge_end(later.verdict.end);
+            run.memory.watched[member].sightings.extend(later.sightings.clone());
             add_counts(&later.verdict, &mut run.verdicts[place]);
             counts[place] = true;
         }

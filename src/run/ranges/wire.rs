@@ -107,6 +107,35 @@ pub(in crate::run) mod variables {
     }
 }
 
+/// For what a block has seen of notations.
+pub(super) mod sightings {
+    use shardpath_vm::{Notation, Sighting, Sightings};
+
+    use super::*;
+
+    pub fn serialize<S: Serializer>(sightings: &Sightings, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(
+            sightings
+                .clone()
+                .into_iter()
+                .map(|cell| (cell.notation.0, cell.shows, cell.line, cell.text_line, cell.text)),
+        )
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Sightings, D::Error> {
+        let mut sightings = Sightings::default();
+        let cell = |(notation, shows, line, text_line, text)| Sighting {
+            notation: Notation(notation),
+            shows,
+            line,
+            text_line,
+            text,
+        };
+        sightings.extend(Vec::deserialize(from)?.into_iter().map(cell));
+        Ok(sightings)
+    }
+}
+
 /// For how a run ended.
 pub(in crate::run) mod end {
     use super::*;

@@ -1,48 +1,55 @@
-//! Arithmetic, and conversion to numbers.
+//! Arithmetic, and conversion to numbers. Results are the floats nearest to those of exact decimal arithmetic.
 
 use shardpath_scalar::number::{self, Integer};
 
 use super::{Example, Kinds, Vote};
-use crate::kernels::convert::{Mostly, MostlyInt};
-use crate::lift::{Arg, Binding, Optional};
-use crate::{Fault, Prepare, Value};
+use crate::column::Lane;
+use crate::kernels::convert::{Mostly, MostlyInt, decimal_value};
+use crate::kernels::decimals::{add_lanes, divide_lanes, multiply_lanes};
+use crate::lift::{Addend, Arg, Binding, Call, Converted, Exact, NoText, Noted, Optional, Unwatched};
+use crate::{BATCH_ROWS, Column, Fault, Mask, Notation, Prepare, Value};
 
 functions! {
-    /// The sum of the arguments, as a float. An empty or missing value counts as 0.
+    /// The sum of the arguments, as a float. An empty or missing value counts as 0. All arithmetic is decimal, so 0.1
+    /// and 0.2 make 0.3.
     #[function(
-        folds = Some(&add_further::KERNEL),
-        example = Example("$[1*][ @n = add(#a, #b, 1) ]", "a,b\n2,0.5", "2,0.5\n@n = 3.5"),
+        gathers = Some(&add_exactly::KERNEL),
+        example = Example("$[1*][ @n = add(#a, #b, 1) ]", "a,b\n0.1,0.2", "0.1,0.2\n@n = 1.3"),
     )]
-    fn add(a: Addend, b: Addend) -> f64 {
-        a.0 + b.0
+    #[quickly(add_lanes::<1>)]
+    fn add(a: Addend, b: Addend) -> NoText<f64> {
+        NoText(a.0.plus(&b.0).to_float())
     }
 
     /// The first argument less the others, as a float. A single argument changes its sign.
     #[function(
         names = &["subtract", "minus"],
-        folds = Some(&subtract::KERNEL),
+        gathers = Some(&add_required::KERNEL),
         example = Example("$[1*][ @n = subtract(#a, 1) @m = minus(#a) ]", "a\n3", "3\n@n = 2.0\n@m = -3.0"),
     )]
-    fn subtract(a: f64, b: Optional<f64>) -> f64 {
-        b.0.map_or(-a, |b| a - b)
+    #[quickly(add_lanes::<-1>)]
+    fn subtract(a: Exact, b: Optional<Exact>) -> NoText<f64> {
+        NoText(b.0.map_or_else(|| -a.0.to_float(), |b| a.0.plus(&b.0.negated()).to_float()))
     }
 
     /// The product of the arguments, as a float.
     #[function(
-        folds = Some(&multiply::KERNEL),
-        example = Example("$[1*][ @n = multiply(#a, 3) ]", "a\n2", "2\n@n = 6.0"),
+        gathers = Some(&multiply_exactly::KERNEL),
+        example = Example("$[1*][ @n = multiply(#a, 3) ]", "a\n0.1", "0.1\n@n = 0.3"),
     )]
-    fn multiply(a: f64, b: f64) -> f64 {
-        a * b
+    #[quickly(multiply_lanes)]
+    fn multiply(a: Exact, b: Exact) -> NoText<f64> {
+        NoText(a.0.times(&b.0).to_float().copysign(a.0.sign() * b.0.sign()))
     }
 
     /// The first argument divided by the others. Dividing by zero gives `nan`.
     #[function(
-        folds = Some(&divide::KERNEL),
+        gathers = Some(&multiply_exactly::KERNEL),
         example = Example("$[1*][ @n = divide(#a, 4) ]", "a\n3", "3\n@n = 0.75"),
     )]
-    fn divide(a: f64, b: f64) -> f64 {
-        if b == 0.0 { f64::NAN } else { a / b }
+    #[quickly(divide_lanes)]
+    fn divide(a: Exact, b: Exact) -> f64 {
+        if b.0.is_zero() { f64::NAN } else { a.0.over(&b.0) }
     }
 
     /// The remainder of `a` divided by `b`, with the sign of `b`. It is computed in decimal, so 1.15 is a multiple of
@@ -56,14 +63,21 @@ functions! {
         number::modulo(a, b).ok_or_else(|| Fault::new("range", "a division by zero has no remainder").of_operand(1))
     }
 
-    /// The value rounded to so many decimal places, or to 2, with ties to even. Negative places round to tens,
-    /// hundreds and so on. A missing value is 0.
+    /// The value rounded to so many decimal places, or to 2. As in a spreadsheet, a tie goes away from zero, so 2.675
+    /// gives 2.68. Negative places round to tens, hundreds and so on. An empty or missing value stays so.
     #[function(
         accepts = &[Kinds::VALUE, Kinds::LITERAL],
-        example = Example("$[1*][ @n = round(#a, 1) ]", "a\n3.14", "3.14\n@n = 3.1"),
+        example = Example("$[1*][ @n = round(#a, 1) ]", "a\n3.25", "3.25\n@n = 3.3"),
     )]
-    fn round(value: Option<f64>, places: Optional<i64>) -> f64 {
-        number::round(value.unwrap_or(0.0), places.0.unwrap_or(2))
+    fn round(value: Unwatched<Converted<'_, 'a, Option<f64>>>, places: Optional<i64>) -> Mostly<Option<f64>, &'a str> {
+        let (Noted(value, notation), places) = (value, places.0.unwrap_or(2));
+        match (value.number, value.given()) {
+            (Some(0.0), _) if value.was_empty() => Mostly::Other(""),
+            (Some(float), Value::Text(text)) if text.len() > f64::DIGITS as usize => {
+                Mostly::Usual(Some(round_long(float, &text, notation, places)))
+            }
+            (float, _) => Mostly::Usual(float.map(|float| number::round(float, places))),
+        }
     }
 
     /// Whether the value's whole part is odd. An empty or missing value is not.
@@ -86,24 +100,68 @@ functions! {
         odd(value).map(|odd| !odd)
     }
 
-    /// The value as a whole number, cut towards zero. Empty text is 0, and a missing value stays missing.
+    /// The value as a whole number, cut towards zero. An empty or missing value stays so.
     #[function(example = Example("$[1*][ @n = int(#price) ]", "price\n$3.99", "$3.99\n@n = 3"))]
-    fn int(value: Whole<'_, 'a>) -> Result<MostlyInt<'a>, Fault> {
-        if let Value::Int(whole) = *value.0 { Ok(Mostly::Usual(whole)) } else { int_slowly(value.0.clone()) }
+    #[quickly(keep_converted)]
+    fn int(value: Converted<'_, 'a, Whole<'_, 'a>>) -> Result<MostlyInt<'a>, Fault> {
+        match *value.number.0 {
+            Value::Int(0) if value.was_empty() => Ok(Value::from("").into()),
+            Value::Int(whole) => Ok(Mostly::Usual(whole)),
+            _ => int_slowly(value.number.0.clone()),
+        }
     }
 
-    /// The value as a float. Empty text is 0, and a missing value stays missing.
+    /// The value as a float. An empty or missing value stays so.
     #[function(example = Example("$[1*][ @n = float(#price) ]", "price\n\"1.234,5\"", "\"1.234,5\"\n@n = 1234.5"))]
-    fn float(value: Option<f64>) -> Option<f64> {
-        value
+    #[quickly(keep_converted)]
+    fn float(value: Converted<'_, 'a, Option<f64>>) -> Mostly<Option<f64>, &'a str> {
+        if value.number == Some(0.0) && value.was_empty() { Mostly::Other("") } else { Mostly::Usual(value.number) }
     }
 }
 
 kernel! {
-    /// A sum that has become NaN stays so.
-    fn add_further(sum: f64, next: Addend) -> f64 {
-        sum + next.0
+    /// A sum that is not rounded, for a further operation.
+    #[quickly(add_lanes::<1>)]
+    fn add_exactly(a: Addend, b: Addend) -> NoText<Value<'a>> {
+        NoText(decimal_value(a.0.plus(&b.0)))
     }
+
+    /// The same, of values that must be there.
+    #[quickly(add_lanes::<1>)]
+    fn add_required(a: Exact, b: Exact) -> NoText<Value<'a>> {
+        NoText(decimal_value(a.0.plus(&b.0)))
+    }
+
+    /// A product that is not rounded, for a further operation.
+    #[quickly(multiply_lanes)]
+    fn multiply_exactly(a: Exact, b: Exact) -> NoText<Value<'a>> {
+        NoText(decimal_value(a.0.times(&b.0)))
+    }
+}
+
+/// Copies the numbers that were not blank texts, and gives the other rows.
+fn keep_converted<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let (given, converted) = (call.operands.get(0), call.operands.get(1));
+    let done = if given.lane == Lane::Text { converted.read.map_or(Mask::NONE, |read| read.done) } else { !given.odd };
+    let done = *rows & done & !converted.odd;
+    if done.is_empty() || !matches!(converted.lane, Lane::Int | Lane::Float) || converted.is_uniform() {
+        return *rows;
+    }
+    out.open(converted.lane, BATCH_ROWS);
+    if converted.lane == Lane::Int {
+        out.ints.clone_from(&converted.ints)
+    } else {
+        out.floats.clone_from(&converted.floats)
+    }
+    *rows & !done
+}
+
+/// Rounds a text that may have more digits than its float, which only matter next to a tie.
+#[inline(never)]
+fn round_long(float: f64, text: &str, notation: Notation, places: i64) -> f64 {
+    let [low, high] = [float.next_down(), float.next_up()].map(|near| number::round(near, places));
+    let exactly = || Some(notation.number(text)?.ok()?.to_decimal().rounded(places).to_float().copysign(float));
+    if low == high { high } else { exactly().unwrap_or(float) }
 }
 
 #[cold]
@@ -147,34 +205,5 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Whole<'r, 'a> {
     #[inline(always)]
     fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         Ok(Self(view.value(row, quick)))
-    }
-}
-
-/// A number, or 0 for a none-like value. Unless it is `OPTIONAL`, that value must still convert, as `nan` does.
-#[derive(Clone, Copy)]
-pub(crate) struct Addend<const OPTIONAL: bool = true>(pub(super) f64);
-
-impl<'r, 'c: 'r, 'a: 'c, const OPTIONAL: bool> Arg<'r, 'c, 'a> for Addend<OPTIONAL> {
-    type View = <f64 as Arg<'r, 'c, 'a>>::View;
-
-    fn prepare() -> Prepare {
-        <f64 as Arg>::prepare()
-    }
-
-    #[inline(always)]
-    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-        f64::bind(binding)
-    }
-
-    #[inline(always)]
-    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
-        if quick {
-            return f64::read(view, row, quick).map(|number| Self(if number.is_nan() { 0.0 } else { number }));
-        }
-        let is_nothing = view.value(row, false).is_none_like();
-        if is_nothing && OPTIONAL {
-            return Ok(Self(0.0));
-        }
-        f64::read(view, row, quick).map(|number| Self(if is_nothing { 0.0 } else { number }))
     }
 }

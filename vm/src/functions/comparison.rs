@@ -2,311 +2,219 @@
 
 use std::cmp::Ordering;
 
-use bytemuck::{cast_slice, cast_slice_mut};
-use shardpath_scalar::date::{DateTime, common_form, common_instants};
-use shardpath_scalar::number;
+use shardpath_scalar::date::{self, DateTime};
+use smallvec::SmallVec;
 
-use super::{Example, Vote};
-use crate::column::{Blocks, Lane};
-use crate::kernels::convert::{as_floats, by_blocks, quick_float};
-use crate::lift::{Arg, Binding, Call};
-use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, Mask, Prepare, Rows, Value};
+use super::ranks::{Comparand, OPERANDS_EACH};
+use super::{Comparison, Example, Vote};
+use crate::lift::{Flagged, Supplied};
+use crate::{Context, Fault, Notation, Value};
 
 functions! {
     /// Whether `a` is above `b`: as numbers if both are, else as dates if both are, else as text.
-    /// It is false if either is missing.
+    ///
+    /// A blank is neither above nor below a number, a date or a blank. A number or a date against other text is an
+    /// error, unless the line is filtered out. Against `string(x)`, or a literal that is no number and no date,
+    /// everything is text, but times of day, and months with years, compare in time order.
     #[function(
         names = &["gt", "above", "after"],
         vote = Vote::Value,
+        compares = Some(Comparison::Order),
         example = Example("$[1*][ gt(#qty, 9) ]", "qty\n9\n10", "10"),
     )]
-    fn gt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> bool {
-        a.holds(b, |a, b| a > b, Ordering::is_gt)
+    fn gt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
+        holds([a, b], on_header_row, context, |a, b, _| a > b, |order, _| order.is_gt())
     }
 
     /// Whether `a` is above `b` or level with it. Values compare as for `gt`.
     #[function(
         names = &["gte", "ge"],
         vote = Vote::Value,
+        compares = Some(Comparison::Order),
         example = Example("$[1*][ gte(#qty, 9) ]", "qty\n8\n9", "9"),
     )]
-    fn gte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> bool {
-        a.holds(b, |a, b| a >= b, Ordering::is_ge)
+    fn gte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
+        holds([a, b], on_header_row, context, |a, b, _| a >= b, |order, _| order.is_ge())
     }
 
     /// Whether `a` is below `b`. Values compare as for `gt`.
     #[function(
         names = &["lt", "below", "before"],
         vote = Vote::Value,
+        compares = Some(Comparison::Order),
         example = Example(r#"$[1*][ lt(#due, "2024-03-01") ]"#, "due\n2/28/2024\n12/1/2024", "2/28/2024"),
     )]
-    fn lt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> bool {
-        a.holds(b, |a, b| a < b, Ordering::is_lt)
+    fn lt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
+        holds([a, b], on_header_row, context, |a, b, _| a < b, |order, _| order.is_lt())
     }
 
     /// Whether `a` is below `b` or level with it. Values compare as for `gt`.
     #[function(
         names = &["lte", "le"],
         vote = Vote::Value,
+        compares = Some(Comparison::Order),
         example = Example("$[1*][ lte(#price, 5) ]", "price\n$5\n5.01", "$5"),
     )]
-    fn lte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> bool {
-        a.holds(b, |a, b| a <= b, Ordering::is_le)
+    fn lte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
+        holds([a, b], on_header_row, context, |a, b, _| a <= b, |order, _| order.is_le())
     }
 
-    /// Whether the values are equal: as numbers if both are plain ones, without commas or currency signs, and else
-    /// as text. So the cell `7.0` equals 7, which under `==` it does not.
+    /// Whether the values are equal: as numbers if both are, and else as text. So the cells `7.0` and `7,00 €` equal
+    /// 7, which under `==` they do not.
     #[function(
         names = &["eq", "equal", "equals"],
         vote = Vote::Value,
+        compares = Some(Comparison::Equality),
         example = Example("$[1*][ eq(#qty, 7) ]", "qty\n7.0\n70", "7.0"),
     )]
-    fn eq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>) -> bool {
-        match a.ranks(b) {
-            Some((a, b)) => a == b,
-            None => are_equal(&a.value(), &b.value(), a.context),
-        }
+    fn eq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>) -> Result<bool, Fault> {
+        equals(a, b, context)
     }
 
     /// The opposite of `eq`.
     #[function(
         names = &["neq", "not_equal_to"],
         vote = Vote::Value,
+        compares = Some(Comparison::Equality),
         example = Example("$[1*][ neq(#qty, 7) ]", "qty\n7.0\n70", "70"),
     )]
-    fn neq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>) -> bool {
-        !eq(a, b)
+    fn neq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>) -> Result<bool, Fault> {
+        equals(a, b, context).map(|are_equal| !are_equal)
     }
 
-    /// Whether the value lies strictly between the bounds, which may come in either order. The three compare as
-    /// numbers, else as dates, else as text, and it is an error if they are not all of one of these kinds.
-    /// It is false if any is missing.
+    /// Whether the value lies strictly between the bounds, which may come in either order. Values compare as
+    /// for `gt`.
     #[function(
         names = &["between", "inside"],
         vote = Vote::Value,
+        compares = Some(Comparison::Order),
         example = Example("$[1*][ between(#n, 5, 10) ]", "n\n5\n7\n10", "7"),
     )]
-    fn between(value: Comparand<'_, 'a>, a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> Result<bool, Fault> {
-        Ok(value.against(a, b)?.is_some_and(|(a, b)| a.is_ne() && a == b.reverse()))
+    fn between(value: Comparand<'_, 'a>, a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
+        let on_floats = |own, a, b| (a < own) & (own < b) | (b < own) & (own < a);
+        holds([value, a, b], on_header_row, context, on_floats, |a, b| a.is_ne() && a == b.reverse())
     }
 
     /// As `between`, but the bounds are included.
     #[function(
         names = &["from_to", "range"],
         vote = Vote::Value,
+        compares = Some(Comparison::Order),
         example = Example("$[1*][ from_to(#n, 5, 10) ]", "n\n5\n10\n11", "5\n10"),
     )]
-    fn from_to(value: Comparand<'_, 'a>, a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> Result<bool, Fault> {
-        Ok(value.against(a, b)?.is_some_and(|(a, b)| a.is_eq() || a != b))
+    fn from_to(value: Comparand<'_, 'a>, a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
+        let on_floats = |own, a, b| (a <= own) & (own <= b) | (b <= own) & (own <= a);
+        holds([value, a, b], on_header_row, context, on_floats, |a, b| a.is_eq() || a != b)
     }
 
-    /// Whether the value lies strictly outside the bounds. Values compare as for `between`.
+    /// Whether the value lies strictly outside the bounds. Values compare as for `gt`.
     #[function(
         names = &["beyond", "outside", "before_after"],
         vote = Vote::Value,
+        compares = Some(Comparison::Order),
         example = Example("$[1*][ beyond(#n, 5, 10) ]", "n\n4\n5\n11", "4\n11"),
     )]
-    fn beyond(value: Comparand<'_, 'a>, a: Comparand<'_, 'a>, b: Comparand<'_, 'a>) -> Result<bool, Fault> {
-        Ok(value.against(a, b)?.is_some_and(|(a, b)| a.is_ne() && a == b))
+    fn beyond(value: Comparand<'_, 'a>, a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
+        let on_floats = |own, a, b| (own < a) & (own < b) | (a < own) & (b < own);
+        holds([value, a, b], on_header_row, context, on_floats, |a, b| a.is_ne() && a == b)
     }
-}
-
-/// What is known ahead about where a value stands among others: a float that it is exactly, and the lane of that.
-///
-/// Numbers are ranked in the lane of floats. Dates are ranked by their instants, whose bits fill that of integers.
-type Rank = Option<(Lane, f64)>;
-
-/// The rank of an instant, unless it is far off and within a second.
-#[inline(always)]
-fn rank_of(instant: i64) -> Option<i64> {
-    (instant as f64 as i64 == instant).then_some((instant as f64).to_bits().cast_signed())
-}
-
-kernel! {
-    fn rank_numbers(value: &Value<'a>) -> Option<f64> {
-        quick_float(value)
-    }
-
-    fn rank_moments(value: &Value<'a>, context: &Context<'a>) -> Option<i64> {
-        #[inline(never)]
-        fn in_any_form(value: Value, context: &Context) -> Option<i64> {
-            let moment = value.to_datetime(context.today())?;
-            as_number(&value).is_none().then(|| moment.instant())
-        }
-        let common = value.as_text().and_then(|text| common_form(text.as_bytes(), DateTime::instant));
-        rank_of(common.or_else(|| in_any_form(value.clone(), context))?)
-    }
-}
-
-/// Ranks a column as numbers or as dates, whichever its first row is. The other rows are compared the long way.
-static RANK: Kernel = Kernel::by_hand("rank", Effect::Pure, |call, out| {
-    let from = call.operands.get(0);
-    let starts_with_date = || {
-        let sample = from.get(call.rows.first());
-        quick_float(&sample).is_none() && rank_moments(&sample, call.context).is_some()
-    };
-    // In a cycle, an earlier row may have chosen.
-    match (if out.lane == Lane::Open { starts_with_date() } else { out.lane == Lane::Int }, call.rows) {
-        (false, _) => (RANK_AS_NUMBERS.run)(call, out),
-        (true, Rows::One(_)) => (rank_moments::KERNEL.run)(call, out),
-        (true, Rows::Many(rows)) => {
-            out.open(Lane::Int, BATCH_ROWS);
-            let left = by_blocks(from, rows, cast_slice_mut(&mut out.ints), common_instants);
-            (rank_moments::KERNEL.run)(Call { rows: Rows::Many(&left), ..call }, out);
-        }
-    }
-});
-
-static RANK_AS_NUMBERS: Kernel =
-    Kernel::by_hand("rank_as_numbers", Effect::Pure, |call, out| as_floats(&rank_numbers::KERNEL, call, out));
-
-/// An argument that is to be compared with another. Only if it is `DATED` can its text stand for a date.
-#[derive(Clone, Copy)]
-pub(crate) struct Comparand<'r, 'a, const DATED: bool = true> {
-    rank: Rank,
-    column: &'r Column<'a>,
-    row: usize,
-    context: &'r Context<'a>,
 }
 
 type Equatable<'r, 'a> = Comparand<'r, 'a, false>;
 
-impl<'a, const DATED: bool> Comparand<'_, 'a, DATED> {
-    #[inline(always)]
-    fn value(self) -> Value<'a> {
-        self.column.get(self.row)
-    }
+/// Whether a relation holds. Where the values have no order it does not, with an error or without.
+type Holds = Flagged<bool>;
 
-    /// Its rank and the other's, if they are of one kind.
-    #[inline(always)]
-    fn ranks(self, other: Self) -> Option<(f64, f64)> {
-        let ((own_lane, own), (other_lane, other)) = (self.rank?, other.rank?);
-        (own_lane == other_lane).then_some((own, other))
+/// The relation is given both on the ranks of the first, the second and the last value, and on their [`orders`].
+#[inline(always)]
+fn holds<'a, const N: usize>(
+    values: [Comparand<'_, 'a>; N],
+    Supplied(on_header_row): Supplied<bool>,
+    context: &Context<'a>,
+    on_floats: impl Fn(f64, f64, f64) -> bool,
+    on_orders: impl Fn(Ordering, Ordering) -> bool,
+) -> Holds {
+    if let (Some((own, a)), Some((_, b))) = (values[0].ranks(values[1]), values[0].ranks(values[N - 1])) {
+        return Flagged(on_floats(own, a, b), None);
     }
-
-    /// How it compares with each of two bounds, if the three have an order.
-    #[inline(always)]
-    fn against(self, a: Self, b: Self) -> Result<Option<(Ordering, Ordering)>, Fault> {
-        match (self.ranks(a), self.ranks(b)) {
-            (Some((own, a)), Some((_, b))) => Ok(own.partial_cmp(&a).zip(own.partial_cmp(&b))),
-            _ => order_three(&[self.value(), a.value(), b.value()], self.context),
-        }
-    }
-
-    /// Whether a relation holds, which is given both on floats and on an order.
-    #[inline(always)]
-    fn holds(self, other: Self, on_floats: impl Fn(f64, f64) -> bool, on_order: impl Fn(Ordering) -> bool) -> bool {
-        match self.ranks(other) {
-            Some((a, b)) => on_floats(a, b),
-            None => order(self.column, other.column, self.row, self.context).is_some_and(on_order),
-        }
+    match orders(&values.map(Comparand::noted), on_header_row, context) {
+        Ok(orders) => Flagged(orders.is_some_and(|[a, b]| on_orders(a, b)), None),
+        Err(fault) => Flagged(false, Some(fault)),
     }
 }
 
+/// How the first value compares with the second and with the last, if they have an order.
 #[inline(never)]
-fn order<'a>(a: &Column<'a>, b: &Column<'a>, row: usize, context: &Context<'a>) -> Option<Ordering> {
-    let (a, b) = (a.get(row), b.get(row));
-    if a.is_none() || b.is_none() {
-        return None;
+fn orders<'a>(
+    values: &[(Value<'a>, Notation)],
+    on_header_row: bool,
+    context: &Context<'a>,
+) -> Result<Option<[Ordering; 2]>, Fault> {
+    fn against_first<T>(all: &[T], order: impl Fn(&T, &T) -> Option<Ordering>) -> Option<[Ordering; 2]> {
+        Some([order(&all[0], &all[1])?, order(&all[0], all.last()?)?])
     }
-    if let Some((a, b)) = as_number(&a).and_then(|a| Some((a, as_number(&b)?))) {
-        return a.compare_numbers(&b);
+    if values.iter().any(|(value, _)| value.is_none()) {
+        return Ok(None);
     }
-    Some(match instant(&a, context).and_then(|a| Some((a, instant(&b, context)?))) {
-        Some((a, b)) => a.cmp(&b),
-        None => context.text_of(&a).cmp(context.text_of(&b)),
+    if !values[0].1.is_text() {
+        let blame = |place: usize| move |fault: Fault| fault.of_operand(place * OPERANDS_EACH);
+        let each = || values.iter().enumerate();
+        let numbers =
+            each().map(|(place, (value, notation))| value.read_number(*notation).transpose().map_err(blame(place)));
+        let numbers: SmallVec<[_; 3]> = numbers.collect::<Result<_, _>>()?;
+        if numbers.iter().all(Option::is_some) {
+            return Ok(against_first(&numbers, |a, b| a.as_ref()?.compare_numbers(b.as_ref()?)));
+        }
+        let is_blank = |place: usize| context.is_missing(&values[place].0);
+        let blanks = (0..values.len()).filter(|&place| is_blank(place)).count();
+        if blanks > 1 || blanks == 1 && numbers.iter().any(Option::is_some) {
+            return Ok(None);
+        }
+        let dates = values.iter().map(|(value, notation)| value.read_datetime(*notation, context.today()));
+        let dates: SmallVec<[_; 3]> = dates.collect();
+        if dates.iter().all(Result::is_ok) {
+            let instants = dates
+                .into_iter()
+                .flatten()
+                .enumerate()
+                .map(|(place, date)| date.map(DateTime::instant).map_err(blame(place)));
+            return Ok(against_first(&instants.collect::<Result<SmallVec<[_; 3]>, _>>()?, |a, b| Some(a.cmp(b))));
+        }
+        let has_date = each().any(|(place, _)| dates[place].is_ok() && numbers[place].is_none());
+        if has_date && blanks > 0 {
+            return Ok(None);
+        }
+        let misfit = each().find_map(|(place, (value, _))| match (&dates[place], &numbers[place]) {
+            (Err(reason), _) if has_date => Some(blame(place)(Fault::no_date(value, reason))),
+            (_, None) if !has_date && numbers.iter().any(Option::is_some) => {
+                Some(blame(place)(Fault::misfit(value, "a number")))
+            }
+            _ => None,
+        });
+        if let Some(misfit) = misfit.filter(|_| !on_header_row) {
+            return Err(misfit);
+        }
+    }
+    let texts: SmallVec<[&str; 3]> = values.iter().map(|(value, _)| context.text_of(value)).collect();
+    // The last is most often a literal, which is quickly seen to be no time.
+    let times: Option<SmallVec<[_; 3]>> =
+        texts.iter().rev().map(|text| date::time_order(text, context.today())).collect();
+    Ok(match times.filter(|times| times.iter().all(|time| time.0 == times[0].0)) {
+        Some(times) => against_first(&times.into_iter().rev().collect::<SmallVec<[_; 3]>>(), |a, b| Some(a.cmp(b))),
+        None => against_first(&texts, |a, b| Some(a.cmp(b))),
     })
 }
 
-#[inline(never)]
-fn order_three<'a>(values: &[Value<'a>; 3], context: &Context<'a>) -> Result<Option<(Ordering, Ordering)>, Fault> {
-    fn all<'a, T>([own, a, b]: &[Value<'a>; 3], read: impl Fn(&Value<'a>) -> Option<T>) -> Option<[T; 3]> {
-        Some([read(own)?, read(a)?, read(b)?])
+#[inline(always)]
+fn equals<'a>(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>) -> Result<bool, Fault> {
+    #[inline(never)]
+    fn slowly<'a>([(a, own), (b, other)]: [(Value<'a>, Notation); 2], context: &Context<'a>) -> Result<bool, Fault> {
+        Ok(match b.read_number(other).and_then(|b| Some((a.read_number(own)?, b))) {
+            Some((a, b)) => {
+                a.map_err(|fault| fault.of_operand(0))? == b.map_err(|fault| fault.of_operand(OPERANDS_EACH))?
+            }
+            None => a.is_none() == b.is_none() && context.text_of(&a) == context.text_of(&b),
+        })
     }
-    if let Some([own, a, b]) = all(values, as_number) {
-        return Ok(own.compare_numbers(&a).zip(own.compare_numbers(&b)));
-    }
-    if let Some([own, a, b]) = all(values, |value| instant(value, context)) {
-        return Ok(Some((own.cmp(&a), own.cmp(&b))));
-    }
-    let misfit = |fits: &dyn Fn(&Value) -> bool| values.iter().position(|value| !value.is_none_like() && !fits(value));
-    if misfit(&|value| value.as_text().is_some()).is_some()
-        && let Some(no_number) = misfit(&|value| as_number(value).is_some())
-        && let Some(no_date) = misfit(&|value| instant(value, context).is_some())
-    {
-        let has_date = values.iter().any(|value| matches!(value, Value::Date(_) | Value::DateTime(_)));
-        let (place, wanted) = if has_date { (no_date, "a date") } else { (no_number, "a number") };
-        // Each argument has its ranks beside it.
-        return Err(Fault::misfit(&values[place], wanted).of_operand(2 * place));
-    }
-    let texts = all(values, |value| (!value.is_none()).then(|| context.text_of(value)));
-    Ok(texts.map(|[own, a, b]| (own.cmp(a), own.cmp(b))))
-}
-
-#[inline(never)]
-fn are_equal<'a>(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> bool {
-    let plain = |value: &Value<'a>| match value {
-        Value::Text(text) if number::plain_float(text).is_none() => None,
-        other => as_number(other),
-    };
-    match plain(b).and_then(|b| Some((plain(a)?, b))) {
-        Some((a, b)) => a == b,
-        None => a.is_none() == b.is_none() && context.text_of(a) == context.text_of(b),
-    }
-}
-
-fn instant(value: &Value, context: &Context) -> Option<i64> {
-    value.to_datetime(context.today()).map(|moment| moment.instant())
-}
-
-/// The number that a value is or spells. Whole numbers stay exact.
-fn as_number<'a>(value: &Value<'a>) -> Option<Value<'a>> {
-    match value {
-        Value::Text(text) => {
-            let float = number::loose_float(text)?;
-            Some(number::plain_int(text).map_or(float.into(), Value::from))
-        }
-        Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Float(_) => Some(value.clone()),
-        _ => None,
-    }
-}
-
-/// The values and their ranks.
-pub(crate) struct Ranked<'c, 'a> {
-    column: &'c Column<'a>,
-    ranks: &'c Column<'a>,
-    lane: Option<Blocks<'c, f64>>,
-    context: &'c Context<'a>,
-}
-
-impl<'r, 'c: 'r, 'a: 'c, const DATED: bool> Arg<'r, 'c, 'a> for Comparand<'r, 'a, DATED> {
-    type View = Ranked<'c, 'a>;
-    const FALLIBLE: bool = false;
-
-    fn prepare() -> Prepare {
-        Prepare::Beside(if DATED { &RANK } else { &RANK_AS_NUMBERS })
-    }
-
-    #[inline(always)]
-    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-        let (column, ranks) = (binding.call.operands.next(), binding.call.operands.next());
-        let lane = match ranks.lane {
-            Lane::Float => ranks.blocks(&ranks.floats),
-            Lane::Int => ranks.blocks(cast_slice(&ranks.ints)),
-            _ => None,
-        };
-        let is_like_the_first = *binding.ranks.get_or_insert(ranks.lane) == ranks.lane;
-        binding.add_odd(if lane.is_some() && is_like_the_first { &ranks.odd } else { &Mask::ALL });
-        Ranked { column, ranks, lane, context: binding.call.context }
-    }
-
-    #[inline(always)]
-    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
-        let rank = match quick {
-            // All are then of one kind, whichever that is.
-            true => Some((Lane::Float, *view.lane.expect("no row is quick without a lane").get(row))),
-            false => view.lane.filter(|_| !view.ranks.odd.has(row)).map(|lane| (view.ranks.lane, *lane.get(row))),
-        };
-        Ok(Self { rank, column: view.column, row, context: view.context })
-    }
+    a.ranks(b).map_or_else(|| slowly([a.noted(), b.noted()], context), |(a, b)| Ok(a == b))
 }

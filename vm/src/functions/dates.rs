@@ -5,25 +5,25 @@ use shardpath_scalar::number;
 
 use super::Example;
 use super::formatting::{bad_format, prepare_text};
-use crate::lift::{Object, Optional};
+use crate::lift::{AsDate, Noted, Object, Optional};
 use crate::{Context, Fault, Prepare, Value};
 
 functions! {
     /// The year of a date, as text. An empty or missing value has none.
-    #[function(example = Example("$[1*][ @y = year(#due) ]", "due\n3/9/2024", "3/9/2024\n@y = '2024'"))]
-    fn year(date: &Value<'a>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
+    #[function(example = Example("$[1*][ @y = year(#due) ]", "due\n2024-03-09", "2024-03-09\n@y = '2024'"))]
+    fn year(date: AsDate<&Value<'a>>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
         Ok(moment_of(date, context)?.map(|moment| year_of(moment, context)))
     }
 
     /// The month of a date, as text of two digits. An empty or missing value has none.
-    #[function(example = Example(r#"$[1*][ month(#due) == "03" ]"#, "due\n3/9/2024\n4/9/2024", "3/9/2024"))]
-    fn month(date: &Value<'a>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
+    #[function(example = Example(r#"$[1*][ month(#due) == "03" ]"#, "due\n2024-03-09\n2024-04-09", "2024-03-09"))]
+    fn month(date: AsDate<&Value<'a>>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
         Ok(moment_of(date, context)?.map(|moment| two_digits(moment.civil.month())))
     }
 
     /// The day of the month of a date, as text of two digits. An empty or missing value has none.
-    #[function(example = Example("$[1*][ @d = day(#due) ]", "due\n3/9/2024", "3/9/2024\n@d = '09'"))]
-    fn day(date: &Value<'a>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
+    #[function(example = Example("$[1*][ @d = day(#due) ]", "due\n2024-03-09", "2024-03-09\n@d = '09'"))]
+    fn day(date: AsDate<&Value<'a>>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
         Ok(moment_of(date, context)?.map(|moment| two_digits(moment.civil.day())))
     }
 
@@ -33,11 +33,11 @@ functions! {
         "due\n9 Mar 2024",
         "9 Mar 2024\n@iso = '2024-03-09'",
     ))]
-    fn format_date(date: &Value<'a>, format: &Codes, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
+    fn format_date(date: AsDate<&Value<'a>>, format: &Codes, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
         let codes = format.codes.as_ref().map_err(Fault::clone)?;
         let Some(moment) = moment_of(date, context)? else { return Ok(None) };
         if !format.has_code {
-            return Err(bad_format("a date's format needs a code such as `%Y`").of_operand(1));
+            return Err(bad_format("a date's format needs a code such as `%Y`").of_operand(2));
         }
         Ok(Some(context.write(|out| codes.write(moment, out))))
     }
@@ -77,11 +77,11 @@ impl Object for Unit {}
 
 kernel! {
     /// Moves a date by so many units. A date without a time stays one.
-    pub fn roll(start: &Value<'a>, amount: i64, unit: &Unit, context: &Context<'a>) -> Result<Option<Value<'a>>, Fault> {
+    pub fn roll(start: AsDate<&Value<'a>>, amount: i64, unit: &Unit, context: &Context<'a>) -> Result<Option<Value<'a>>, Fault> {
         let Some(moment) = moment_of(start, context)? else { return Ok(None) };
         let end = date::roll(moment, amount, *unit)
             .ok_or_else(|| Fault::new("range", "the date would leave the years 1 to 9999").of_operand(0))?;
-        Ok(Some(if matches!(start, Value::Date(_)) { end.civil.date().into() } else { end.into() }))
+        Ok(Some(if matches!(start.0, Value::Date(_)) { end.civil.date().into() } else { end.into() }))
     }
 
     fn read_codes(source: &Value<'a>, context: &Context<'a>) -> Value<'a> {
@@ -106,11 +106,13 @@ impl Object for Codes {
 
 /// The moment that a first argument is or spells. A none-like one has none.
 #[inline]
-fn moment_of(value: &Value, context: &Context) -> Result<Option<DateTime>, Fault> {
-    match value.to_datetime(context.today()) {
-        None if !value.is_none_like() => Err(Fault::misfit(value, "a date").of_operand(0)),
-        moment => Ok(moment),
+fn moment_of(Noted(value, notation): AsDate<&Value>, context: &Context) -> Result<Option<DateTime>, Fault> {
+    match value.read_datetime(notation, context.today()) {
+        Ok(moment) => moment.map(Some),
+        Err(_) if context.is_missing(value) => Ok(None),
+        Err(reason) => Err(Fault::no_date(value, &reason)),
     }
+    .map_err(|fault| fault.of_operand(0))
 }
 
 fn year_of<'a>(moment: DateTime, context: &Context<'a>) -> &'a str {

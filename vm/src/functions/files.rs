@@ -9,7 +9,6 @@ use shardpath_scalar::row::{Cell, Kind};
 use shardpath_scalar::text;
 use shardpath_template::{Collection, Datum, MAX_SIZE, Template};
 
-use crate::kernels::convert::quick_float;
 use crate::kernels::values::key_spelt;
 use crate::lift::{Object, Rest, Scalar, Verbatim};
 use crate::line::Line;
@@ -124,7 +123,7 @@ fn cell<'a>(kind: Kind, value: &Value<'a>, context: &Context<'a>) -> Result<Cell
         Kind::Int => {
             Some(i64::convert(value, context).ok_or_else(|| Fault::misfit(value, "within the 64 bits of a column"))?)
         }
-        Kind::Float => quick_float(value).or_else(|| value.to_float()).map(|number| number.to_bits().cast_signed()),
+        Kind::Float => value.to_float().map(|number| number.to_bits().cast_signed()),
         Kind::Bool => Some((value.as_bool() && value.as_text() != Some("0")).into()),
         Kind::Date => instant().map(|instant| instant.div_euclid(MICROSECONDS_A_DAY)),
         Kind::Moment => instant(),

@@ -10,14 +10,14 @@ use crate::{Context, Fault, Prepare, Value};
 
 functions! {
     /// The value written by a Python format spec such as `,.2f`, or a date by `strftime` codes. A cell is text, so a
-    /// spec for numbers needs `int` or `float` first. A missing value stays missing.
+    /// spec for numbers needs `int` or `float` first. An empty or missing value stays so.
     #[function(example = Example(
         r#"$[1*][ @shown = format(float(#a), ",.2f") ]"#,
         "a\n1234.5",
         "1234.5\n@shown = '1,234.50'",
     ))]
     fn format(value: &Value<'a>, spec: &Layout<false>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
-        spec.fill(value, context)
+        if value.as_text() == Some("") { Ok(Some("")) } else { spec.fill(value, context) }
     }
 
     /// The template with the value in place of `{}`, or of each `{0}`. A field may have a spec as for `format`, as in
@@ -32,7 +32,8 @@ functions! {
         template: &Layout<true>,
         context: &Context<'a>,
     ) -> Result<Option<&'a str>, Fault> {
-        template.fill(value, context)
+        // Empty text is what `int` and `float` make of a blank, and suits no spec for numbers.
+        template.fill(value, context).or_else(|fault| if value.as_text() == Some("") && template.0.is_ok() { Ok(Some("")) } else { Err(fault) })
     }
 }
 

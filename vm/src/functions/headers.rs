@@ -118,13 +118,13 @@ kernel! {
     }
 
     /// Whether any header's cell is none-like or missing.
-    pub fn has_empty_cell(line: Line<'_, 'a>, headers: &Headers) -> bool {
-        empty_cells(line, headers).next().is_some()
+    pub fn has_empty_cell(line: Line<'_, 'a>, headers: &Headers, context: &Context<'a>) -> bool {
+        empty_cells(line, headers, context).next().is_some()
     }
 
     /// The names of the headers whose cells are none-like or missing.
-    pub fn names_of_empty_cells(line: Line<'_, 'a>, headers: &Headers) -> List {
-        empty_cells(line, headers).cloned().collect()
+    pub fn names_of_empty_cells(line: Line<'_, 'a>, headers: &Headers, context: &Context<'a>) -> List {
+        empty_cells(line, headers, context).cloned().collect()
     }
 
     /// The items of a stack whose masks hold.
@@ -134,10 +134,14 @@ kernel! {
     }
 }
 
-fn empty_cells<'h>(line: Line, headers: &'h Headers) -> impl Iterator<Item = &'h String> {
+fn empty_cells<'h>(line: Line, headers: &'h Headers, context: &Context) -> impl Iterator<Item = &'h String> {
     let width = line.width();
     let names = headers.names().iter().enumerate();
-    names.filter(move |&(index, _)| index >= width || line.cell(index).is_none_like()).map(|(_, name)| name)
+    names
+        .filter(move |&(index, _)| {
+            index >= width || context.is_missing(&line.cell(index)) || line.is_word_for_missing(index)
+        })
+        .map(|(_, name)| name)
 }
 
 /// A header, as an argument gives it.

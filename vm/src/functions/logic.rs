@@ -29,18 +29,18 @@ functions! {
         example = Example("$[1*][ exists(#sku) ]", "id,sku\n1,A\n2,\n3,None", "1,A"),
     )]
     #[quickly(where_present::<true>)]
-    fn exists(value: &Value<'a>) -> bool {
-        !is_empty(value)
+    fn exists(value: &Value<'a>, context: &Context<'a>) -> bool {
+        !is_empty(value, context)
     }
 }
 
 kernel! {
     /// Whether the value is none-like, a stack of nothing but empty values, or a table without keys.
     #[quickly(where_present::<false>)]
-    pub fn is_empty(value: &Value<'a>) -> bool {
+    pub fn is_empty(value: &Value<'a>, context: &Context<'a>) -> bool {
         match value {
-            Value::List(_) | Value::Table(_) => holds_nothing(value),
-            other => other.is_none_like(),
+            Value::List(_) | Value::Table(_) => holds_nothing(value, context),
+            other => context.is_missing(other),
         }
     }
 
@@ -51,18 +51,18 @@ kernel! {
     }
 
     /// Whether all the line's cells are empty.
-    pub fn all_cells_empty(line: Line<'_, 'a>) -> bool {
-        line.cells().all(|cell| is_empty(&cell))
+    pub fn all_cells_empty(line: Line<'_, 'a>, context: &Context<'a>) -> bool {
+        line.values().all(|cell| is_empty(&cell, context))
     }
 
     /// Whether the line has a cell for each header and no more, and none is blank.
     pub fn all_cells_filled(line: Line<'_, 'a>, headers: &Headers) -> bool {
-        line.width() == headers.names().len() && line.cells().all(|cell| !cell.is_blank())
+        line.width() == headers.names().len() && line.values().all(|cell| !cell.is_blank())
     }
 
     /// Whether a cell is not blank.
     pub fn any_cell_filled(line: Line<'_, 'a>) -> bool {
-        line.cells().any(|cell| !cell.is_blank())
+        line.values().any(|cell| !cell.is_blank())
     }
 
     /// Whether a cell, untrimmed, prints as this text.
@@ -86,14 +86,14 @@ kernel! {
     }
 }
 
-fn holds_nothing(collection: &Value) -> bool {
+fn holds_nothing(collection: &Value, context: &Context) -> bool {
     /// How many of a stack's first items are known to be empty.
     #[derive(Default)]
     struct EmptyStart(usize);
 
     match collection {
         Value::List(list) => list.digests.with(|EmptyStart(known)| {
-            *known += list.items()[*known..].iter().take_while(|item| is_empty(item)).count();
+            *known += list.items()[*known..].iter().take_while(|item| is_empty(item, context)).count();
             *known == list.items().len()
         }),
         other => matches!(other, Value::Table(table) if table.is_empty()),

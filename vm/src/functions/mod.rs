@@ -43,6 +43,7 @@ pub mod membership;
 pub mod patterns;
 pub mod printing;
 pub mod randomness;
+mod ranks;
 pub mod run;
 pub mod stacks;
 pub mod statistics;
@@ -85,8 +86,10 @@ pub struct Function {
     pub variable: Naming,
     /// Whether it is a side effect, which happens only when the call is asked for its vote.
     pub acts_on_vote: bool,
-    /// The kernel `g` that takes further arguments: `f(a, b, c)` is `g(f(a, b), c)`.
-    pub folds: Option<&'static Kernel>,
+    /// The kernel `g` that makes one argument of all but the first: `f(a, b, c)` is `f(a, g(b, c))`.
+    pub gathers: Option<&'static Kernel>,
+    /// What it compares its arguments for, if anything.
+    pub compares: Option<Comparison>,
     /// Whether a fault of the kind `range` ends its component on that line.
     pub breaks_off: bool,
     /// Its code.
@@ -103,7 +106,8 @@ impl Function {
             vote: Vote::Neutral,
             variable: Naming::Private,
             acts_on_vote: false,
-            folds: None,
+            gathers: None,
+            compares: None,
             breaks_off: false,
             kernel,
         }
@@ -124,6 +128,15 @@ impl Example {
             None => vec![("data.csv", self.1)],
         }
     }
+}
+
+/// What a function asks about values of any kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    /// Whether they are equal.
+    Equality,
+    /// How they are ordered. That is an error for some kinds, unless the line is filtered out.
+    Order,
 }
 
 /// How a call votes.

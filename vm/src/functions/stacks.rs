@@ -37,9 +37,9 @@ kernel! {
     }
 
     /// Pushes values. `distinct` leaves out those that the stack has, and `skip_none` the none-like and empty stacks.
-    pub fn push(distinct: bool, skip_none: bool, values: Rest<'_, 'a>, stack: &mut List) -> Result<(), Fault> {
+    pub fn push(distinct: bool, skip_none: bool, values: Rest<'_, 'a>, context: &Context<'a>, stack: &mut List) -> Result<(), Fault> {
         values.try_each(|value, _| {
-            let is_nothing = || value.is_none_like() || matches!(value, Value::List(list) if list.items().is_empty());
+            let is_nothing = || context.is_missing(value) || matches!(value, Value::List(list) if list.items().is_empty());
             if !(skip_none && is_nothing() || distinct && stack.position(value).is_some()) {
                 stack.push(value.to_item()?);
             }
@@ -53,9 +53,10 @@ kernel! {
         distinct: bool,
         skip_none: bool,
         values: Rest<'_, 'a>,
+        context: &Context<'a>,
         table: &mut Table,
     ) -> Result<(), Fault> {
-        push(distinct, skip_none, values, table.entry(key).open_stack()?)
+        push(distinct, skip_none, values, context, table.entry(key).open_stack()?)
     }
 
     /// Takes the last value off.
@@ -83,7 +84,8 @@ kernel! {
             return Ok(());
         }
         let stack = List::open(variable)?;
-        if let Some([a, b]) = stack.items().array_windows().find(|[a, b]| compare(a, b).is_none()) {
+        let filled = || stack.items().iter().filter(|item| item.as_text() != Some(""));
+        if let Some((a, b)) = filled().zip(filled().skip(1)).find(|(a, b)| compare(a, b).is_none()) {
             return Err(Fault::new("type", format_args!("{} and {} have no order", a.brief(), b.brief())));
         }
         let descends = order.0.is_some_and(|order| match order.as_text() {
@@ -148,7 +150,7 @@ fn as_stack<'v>(value: &'v Value) -> Result<&'v List, Fault> {
     if let Value::List(list) = value { Ok(list) } else { Err(Fault::misfit(value, "a stack")) }
 }
 
-/// A total order among the values of each kind that has one. NaN is the highest number.
+/// A total order among the values of each kind that has one. Empty text is the lowest of any, and NaN the highest number.
 fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     let is_nan = |value: &Value| match value {
         Value::Float(number) => Some(number.is_nan()),
@@ -157,6 +159,8 @@ fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     };
     match (a, b) {
         (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
+        (Value::Text(empty), _) if empty.is_empty() => Some(Ordering::Less),
+        (_, Value::Text(empty)) if empty.is_empty() => Some(Ordering::Greater),
         (Value::Date(a), Value::Date(b)) => Some(a.cmp(b)),
         (Value::DateTime(a), Value::DateTime(b)) => Some(a.instant().cmp(&b.instant())),
         _ => Some(is_nan(a)?.cmp(&is_nan(b)?).then(a.compare_numbers(b).unwrap_or(Ordering::Equal))),

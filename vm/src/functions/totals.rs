@@ -1,30 +1,34 @@
-//! Running totals and extremes. Floats are added in line order, so the result never depends on shards or threads.
+//! Running totals and extremes. Totals are exact, so they never depend on shards, threads or machines.
 
 use std::cmp::Ordering;
 
-use shardpath_scalar::number;
+use shardpath_scalar::number::{Decimal, Scaled};
+use shardpath_scalar::window::BLOCK;
 
-use super::arithmetic::Addend;
 use super::{Example, Kinds, Naming};
-use crate::keys::Key;
-use crate::lift::{Arg, Binding, Call, Scalar, Total, Verbatim, by_ids, total_in};
+use crate::kernels::convert::quick_float;
+use crate::kernels::decimals::Units;
+use crate::keys::{Key, Ticket};
+use crate::lift::{Arg, AsNumber, Binding, Call, Exact, KeptNotation, NoText, Noted, Open, Scalar, Supplied};
+use crate::mask::each_bit;
 use crate::state::Variable;
-use crate::{BATCH_ROWS, Column, Fault, Mask, Merge, Prepare, Table, Value};
+use crate::{Column, Fault, Mask, Merge, Notation, Prepare, Table, Target, Value};
 
 functions! {
     /// Adds `amount` to the variable `sum`, or to the one that the name qualifier names, and gives the total so far.
-    /// Empty text and `nan` add nothing.
+    /// Empty text and `nan` add nothing. The total is exact at any size, and is rounded once, to the float that is shown.
     #[function(
         variable = Naming::LabelOr("sum"),
         example = Example("$[1*][ sum.total(#qty) ]", "qty\n2\n3", "2\n3\n@total = 5.0"),
     )]
-    fn sum(amount: Addend<false>, total: Total<'_>) -> f64 {
-        *total.0 += amount.0;
-        *total.0
+    #[merge(Merge::Total)]
+    #[quickly(sum_lane)]
+    fn sum(amount: Exact<true>, _is_read: Supplied<bool>, kept: KeptNotation, total: &mut Variable) -> Result<NoText<f64>, Fault> {
+        total.add(kept.0, &amount.0).map(NoText)
     }
 
     /// Adds `amount` to the total for `key` in the table `subtotal`, or in the one that the name qualifier names,
-    /// and gives that total so far.
+    /// and gives that total so far. It is exact, as for `sum`.
     #[function(
         accepts = &[Kinds::COMPUTED],
         variable = Naming::LabelOr("subtotal"),
@@ -34,9 +38,10 @@ functions! {
             "@sold = {'nut': 5.0, 'cam': 1.0}",
         ),
     )]
+    #[merge(Merge::ByKey(&Merge::Total))]
     #[quickly(add_by_ids)]
-    fn subtotal(key: Key<'_>, amount: f64, totals: &mut Table) -> Result<f64, Fault> {
-        add_to(totals.entry(key), amount)
+    fn subtotal(key: Key<'_>, amount: Exact, _is_read: Supplied<bool>, kept: KeptNotation, totals: &mut Table) -> Result<f64, Fault> {
+        totals.add(key, kept.0, &amount.0)
     }
 
     /// The least number so far, which is kept in the variable `min` or in the one that the name qualifier names.
@@ -46,8 +51,8 @@ functions! {
         example = Example("$[1*][ min.cheapest(#price) no() ]", "price\n10\n9\n11", "@cheapest = 9.0"),
     )]
     #[merge(Merge::Least)]
-    fn min(amount: Amount<'_, 'a>, least: &mut Variable) -> Result<Value<'a>, Fault> {
-        keep_extreme(amount, Ordering::Less, least)
+    fn min(amount: Amount<'_, 'a>, kept: KeptNotation, least: &mut Variable) -> Result<NoText<Value<'a>>, Fault> {
+        keep_extreme(amount, Ordering::Less, kept.0, least).map(NoText)
     }
 
     /// The greatest number so far, which is kept in the variable `max` or in the one that the name qualifier names.
@@ -57,16 +62,17 @@ functions! {
         example = Example("$[1*][ max(length(#name)) no() ]", "name\nbolt\nnut", "@max = 4"),
     )]
     #[merge(Merge::Greatest)]
-    fn max(amount: Amount<'_, 'a>, greatest: &mut Variable) -> Result<Value<'a>, Fault> {
-        keep_extreme(amount, Ordering::Greater, greatest)
+    fn max(amount: Amount<'_, 'a>, kept: KeptNotation, greatest: &mut Variable) -> Result<NoText<Value<'a>>, Fault> {
+        keep_extreme(amount, Ordering::Greater, kept.0, greatest).map(NoText)
     }
 }
 
 kernel! {
     /// Prepares an [`Amount`].
-    fn read_amounts(value: &Value<'a>) -> Verbatim<Value<'a>> {
-        let spelt = value.as_text().and_then(number::loose_float);
-        Verbatim(spelt.map_or_else(|| value.clone(), Value::Float))
+    fn read_amounts(cell: AsNumber<&Value<'a>>) -> NoText<Value<'a>> {
+        let Noted(value, notation) = cell;
+        let read = |_| quick_float(value, notation).map(Ok).or_else(|| value.read_float(notation).filter(|_| !value.is_blank()));
+        NoText(value.as_text().and_then(read).map_or_else(|| value.clone(), |read| read.map_or_else(Value::object, Value::Float)))
     }
 }
 
@@ -97,10 +103,15 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Amount<'r, 'a> {
 }
 
 #[inline(always)]
-fn keep_extreme<'a>(amount: Amount<'_, 'a>, beyond: Ordering, extreme: &mut Variable) -> Result<Value<'a>, Fault> {
+fn keep_extreme<'a>(
+    amount: Amount<'_, 'a>,
+    beyond: Ordering,
+    notation: Notation,
+    extreme: &mut Variable,
+) -> Result<Value<'a>, Fault> {
     if let Some(amount) = amount.0.filter(|amount| !amount.is_none_like()) {
         let order = match amount.compare_numbers(extreme.value()) {
-            None => order_slowly(amount, extreme.value())?,
+            None => order_slowly(amount, extreme.value(), notation)?,
             order => order,
         };
         if order.is_none_or(|order| order == beyond) {
@@ -112,35 +123,97 @@ fn keep_extreme<'a>(amount: Amount<'_, 'a>, beyond: Ordering, extreme: &mut Vari
 
 /// Compares with what rules have put into the variable. There is no order if that is none-like.
 #[cold]
-fn order_slowly(amount: &Value, extreme: &Value) -> Result<Option<Ordering>, Fault> {
-    match extreme.to_float() {
+fn order_slowly(amount: &Value, extreme: &Value, notation: Notation) -> Result<Option<Ordering>, Fault> {
+    match extreme.read_float(notation) {
         _ if extreme.is_none_like() => Ok(None),
-        Some(extreme) => Ok(amount.compare_numbers(&extreme.into())),
+        Some(extreme) => Ok(amount.compare_numbers(&extreme?.into())),
         None => Err(Fault::misfit(extreme, "a number to compare with")),
     }
 }
 
-fn add_by_ids<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
-    let column = call.operands.get(call.operands.len() - 1);
-    let Some(amounts) = f64::lane(column).and_then(|lane| column.blocks(lane)?.whole()) else { return *rows };
-    by_ids(rows, &column.odd, call, out, move |row, total| add_quickly(total, amounts[row % BATCH_ROWS]))
+/// Adds the amounts that lie in a lane, and gives the other rows. Only a total that is read needs their order.
+fn sum_lane<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let mut done = || {
+        let (amounts, is_read) = (Units::of(call.operands.get(0))?, call.operands.get(1).truths.has(0));
+        let Target::Fixed(id) = call.target else { return None };
+        let variable = &mut call.state.as_mut()?.variables[usize::from(id.0)];
+        matches!(variable.value(), Value::None | Value::Float(_)).then_some(())?;
+        let (done, units) = match is_read {
+            true => running_sums(rows, &amounts, variable, out)?,
+            false => (*rows & amounts.rows, lane_sum(&(*rows & amounts.rows), &amounts)),
+        };
+        (!done.is_empty())
+            .then(|| variable.add(Notation::LITERAL, &Decimal::new(units.into(), amounts.places.into())))?
+            .ok()?;
+        Some(done)
+    };
+    *rows & !done().unwrap_or(Mask::NONE)
 }
 
-#[inline(always)]
-fn add_quickly(total: &mut Value<'static>, amount: f64) -> Option<f64> {
-    let Value::Float(total) = total else { return None };
-    *total += amount;
-    Some(*total)
+/// A batch has too few amounts to overflow it.
+fn lane_sum(rows: &Mask, amounts: &Units) -> i64 {
+    let of_block = |(word, &bits): (usize, &u64)| {
+        let (units, mut sum) = (amounts.block(word).units, 0);
+        match bits {
+            u64::MAX => sum = units.iter().sum(),
+            _ => each_bit(0, bits, |at| sum += units[at % BLOCK]),
+        }
+        sum
+    };
+    rows.0.iter().enumerate().map(of_block).sum()
 }
 
-#[inline(always)]
-fn add_to(total: &mut Value<'static>, amount: f64) -> Result<f64, Fault> {
-    #[cold]
-    #[inline(never)]
-    fn start(total: &mut Value<'static>, amount: f64) -> Result<f64, Fault> {
-        let sum = total_in(total)? + amount;
-        *total = sum.into();
-        Ok(sum)
+/// Writes the total after each of the first rows, for as long as it is short. Gives those rows, and what they add.
+fn running_sums(rows: &Mask, amounts: &Units, total: &Variable, out: &mut Column) -> Option<(Mask, i64)> {
+    let start = total.1.total(total.value(), Notation::LITERAL).ok()?.to_scaled()?;
+    let start = Scaled::shortest(start.to_float())?;
+    let places = start.places.max(amounts.places);
+    let factor = Scaled { units: 1, places: amounts.places }.units_at(places)?;
+    let (mut done, start, mut added) = (*rows, start.units_at(places)?, 0i64);
+    if let Some(odd) = (*rows & !amounts.rows).first() {
+        done = done & Mask::below(odd);
     }
-    add_quickly(total, amount).map_or_else(|| start(total, amount), Ok)
+    out.open_decimal(places);
+    let mut end = None;
+    done.each(|row| {
+        let sum = added + amounts.get(row);
+        match Scaled::new(sum.saturating_mul(factor).saturating_add(start), places).filter(|_| end.is_none()) {
+            Some(total) => (out.ints[row], added) = (total.units, sum),
+            None => end = end.or(Some(row)),
+        }
+    });
+    Some((end.map_or(done, |end| done & Mask::below(end)), added))
+}
+
+/// Sets aside the amounts for the known keys of a small table, unless its totals are read, and gives the other rows.
+fn add_by_ids<'a>(rows: &Mask, call: &mut Call<'_, 'a>, _: &mut Column<'a>) -> Mask {
+    let mut left = || {
+        let (tickets, amounts) = (call.operands.get(1), Units::of(call.operands.get(2))?);
+        let (Target::Fixed(id), false) = (call.target, call.operands.get(3).truths.has(0)) else { return None };
+        let (ids, state) = (tickets.blocks(<i64 as Scalar>::lane(tickets)?)?.whole()?, call.state.as_mut()?);
+        let variable = Some(&mut state.variables[usize::from(id.0)]).filter(|variable| Table::is_ready(variable))?;
+        let totals = Some(Table::open(variable).ok()?).filter(|totals| totals.entries.is_small())?;
+        let (places, pending) = totals.pending(amounts.places)?;
+        let mut left = *rows & (tickets.odd | !amounts.rows);
+        for (word, ids) in ids.as_chunks::<BLOCK>().0.iter().enumerate() {
+            let (units, left) = (amounts.block(word).units, &mut left.0[word]);
+            each_bit(
+                0,
+                rows.0[word] & !*left,
+                #[inline(always)]
+                |at| {
+                    let place = places.get(Ticket(ids[at % BLOCK]).id()).map_or(0, |&place| place as usize);
+                    match pending.get_mut(place.wrapping_sub(1)) {
+                        Some(sum) => *sum += i128::from(units[at % BLOCK]),
+                        None => *left |= 1 << at,
+                    }
+                },
+            );
+        }
+        if !state.unsettled.contains(&id) {
+            state.unsettled.push(id);
+        }
+        Some(left)
+    };
+    left().unwrap_or(*rows)
 }

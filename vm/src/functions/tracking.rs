@@ -1,10 +1,12 @@
 //! Remembering something of each key, or of the line before.
 
-use shardpath_scalar::number;
+use shardpath_scalar::number::Decimal;
 
+use crate::kernels::convert::quick_float;
 use crate::keys::Key;
+use crate::lift::Noted;
 use crate::line::Line;
-use crate::{Context, Fault, Table, Value};
+use crate::{Context, Fault, Notation, Reads, Table, Value};
 
 kernel! {
     /// The line on which the key was first seen, or None if that is now.
@@ -21,41 +23,45 @@ kernel! {
     }
 
     /// The bool, float or moment that the value reads as, or else the value.
-    pub fn typed(value: &Value<'a>, context: &Context<'a>) -> Value<'a> {
-        match value {
-            _ if value.is_none_like() => value.clone(),
+    pub fn typed(cell: Noted<&Value<'a>, { Reads::GUESSED }>, context: &Context<'a>) -> Result<Value<'a>, Fault> {
+        let Noted(value, notation) = cell;
+        Ok(match value {
+            _ if context.is_missing(value) => value.clone(),
             Value::Text(text) if text.eq_ignore_ascii_case("true") => true.into(),
             Value::Text(text) if text.eq_ignore_ascii_case("false") => false.into(),
-            Value::Text(text) => (number::loose_float(text).map(Value::from))
-                .or_else(|| value.to_datetime(context.today()).map(Value::from))
-                .unwrap_or_else(|| value.clone()),
+            _ if let Some(float) = quick_float(value, notation) => float.into(),
+            Value::Text(text) => match notation.number(text).transpose()? {
+                Some(amount) if amount.is_evident() => amount.to_float().into(),
+                _ => notation.date(text, context.today()).ok().transpose()?.map_or_else(|| value.clone(), Value::from),
+            },
             Value::Int(_) | Value::Big(_) => value.to_float().into(),
             other => other.clone(),
-        }
+        })
     }
 
     /// Adds to the total of a key. A none-like value adds nothing.
-    pub fn add_under(key: Key<'_>, value: &Value<'a>, totals: &mut Table) -> Result<(), Fault> {
+    pub fn add_under(key: Key<'_>, value: &Value<'a>, context: &Context<'a>, totals: &mut Table) -> Result<(), Fault> {
         let addend = |value: &Value| {
-            value.to_float().filter(|_| value.as_text().is_none()).ok_or_else(|| Fault::misfit(value, "a number"))
+            let decimal = value.read_decimal(Notation::LITERAL).filter(|_| value.as_text().is_none());
+            decimal.unwrap_or_else(|| Err(Fault::misfit(value, "a number")))
         };
         let total = totals.entry(key);
         *total = match (&*total, value) {
-            _ if value.is_none_like() => return Ok(()),
-            (Value::Float(total), Value::Float(value)) => (total + value).into(),
+            _ if context.is_missing(value) => return Ok(()),
+            (Value::Float(total), Value::Float(value)) => Decimal::from(*total).plus(&(*value).into()).to_float().into(),
             (Value::None, first) => first.to_item()?,
             (Value::Bool(total), Value::Bool(value)) => (i64::from(*total) + i64::from(*value)).into(),
             (Value::Int(total), Value::Bool(value)) => total.saturating_add(i64::from(*value)).into(),
-            (total, value) => (addend(total)? + addend(value)?).into(),
+            (total, value) => addend(total)?.plus(&addend(value)?).to_float().into(),
         };
         Ok(())
     }
 
     /// The cell, or None if it is none-like. The line must have it.
-    pub fn cell_to_remember(cell: &Value<'a>) -> Result<Value<'a>, Fault> {
+    pub fn cell_to_remember(cell: &Value<'a>, context: &Context<'a>) -> Result<Value<'a>, Fault> {
         match cell {
             Value::None => Err(Fault::new("required", "the line has no such cell").of_operand(0)),
-            cell => Ok(if cell.is_none_like() { Value::None } else { cell.clone() }),
+            cell => Ok(if context.is_missing(cell) { Value::None } else { cell.clone() }),
         }
     }
 

@@ -1,14 +1,18 @@
 //! Reading cells and headers.
 
+use shardpath_scalar::text;
+
+use crate::column::Lane;
 use crate::functions::headers::Wanted;
 use crate::lift::Call;
 use crate::line::Edits;
-use crate::{Column, Effect, Fault, Headers, Kernel, List, Place, Rows, Value};
+use crate::{Column, Context, Effect, Fault, Headers, Kernel, List, Place, Rows, Value};
 
 /// `line… index`: a cell, trimmed, or None if the line lacks it. An index below zero counts from the end, from -1.
+/// A stated word for missing is read as empty.
 pub static CELL: Kernel = Kernel::by_hand("cell", Effect::Line, |call, out| read_cell(call, true, out));
 
-/// As [`CELL`], but untrimmed.
+/// As [`CELL`], but as it stands.
 pub static RAW_CELL: Kernel = Kernel::by_hand("raw_cell", Effect::Line, |call, out| read_cell(call, false, out));
 
 fn read_cell<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, trim: bool, out: &mut Column<'a>) {
@@ -16,11 +20,36 @@ fn read_cell<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, trim: b
     let index = operands.next();
     out.is_stripped = trim;
     let mut read = |rows: Rows| match index.get(rows.first()) {
-        Value::Int(index @ 0..) => edits.read(rows, Place::FromStart(index as usize), trim, out),
-        Value::Int(index) => edits.read(rows, Place::FromEnd(!index as usize), trim, out),
+        Value::Int(index) => edits.read(rows, Place::of_index(index), trim, out),
         _ => out.fill(rows, Value::None),
     };
-    if index.is_uniform() { read(rows) } else { rows.each(|row| read(Rows::One(row))) }
+    if index.is_uniform() {
+        read(rows)
+    } else {
+        rows.each(|row| read(Rows::One(row)))
+    }
+    if let Some(words) = context.missing_words().filter(|words| trim && !words.is_empty() && !out.is_uniform()) {
+        empty_words(words, rows, context, out);
+    }
+}
+
+/// Makes the cells that are among the words empty.
+fn empty_words<'a>(words: &[String], rows: Rows, context: &Context<'a>, out: &mut Column<'a>) {
+    let bit = |text: &str| 1u64 << text.len().min(63);
+    // In another letter case, other letters may have another length.
+    let lengths = words.iter().fold(0, |lengths, word| lengths | if word.is_ascii() { bit(word) } else { u64::MAX });
+    rows.each(|row| {
+        if out.lane == Lane::Text && !out.odd.has(row) {
+            let cell = &mut out.texts[row];
+            if lengths & bit(cell) != 0 && text::is_among(cell, words) {
+                *cell = "";
+            }
+        } else if let cell @ (Value::Text(_) | Value::Int(_) | Value::Float(_)) = out.get(row)
+            && text::is_among(context.text_of(&cell), words)
+        {
+            out.set_odd(row, "".into());
+        }
+    });
 }
 
 /// `line…`: how many cells the line has.
@@ -30,7 +59,8 @@ pub static WIDTH: Kernel = Kernel::by_hand("width", Effect::Line, |Call { rows, 
         Some(width) => out.fill(rows, width.into()),
         None => rows.each(|row| out.set(row, edits.line(row).width().into())),
     }
-});
+})
+.without_text();
 
 kernel! {
     /// The index of a header, letter case aside, or None.

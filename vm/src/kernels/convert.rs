@@ -1,12 +1,13 @@
-//! Conversions that run ahead of the call that needs them.
+//! Conversions that run ahead of the call that needs them. Each takes a value and its [`Notation`].
 
-use shardpath_scalar::number;
+use shardpath_scalar::notation::DecimalMark;
+use shardpath_scalar::number::{self, BlockRead, Decimal, Integer, Scaled, ScaledBlock};
 use shardpath_scalar::window::BLOCK;
 
-use crate::column::Lane;
-use crate::keys::{Key, Ticket};
-use crate::lift::{Call, Ret, Scalar};
-use crate::{BATCH_ROWS, Column, Context, Effect, Kernel, Mask, Rows, Value};
+use crate::column::{CellsRead, Lane};
+use crate::lift::{AsNumber, Call, NoText, Noted, Ret};
+use crate::mask::each_bit;
+use crate::{BATCH_ROWS, Column, Effect, Fault, Kernel, Mask, Notation, Rows, Value};
 
 /// A result of the usual type, or another value. A conversion leaves a misfit as it is, for the call to report.
 ///
@@ -56,42 +57,70 @@ impl<'a, T: Ret<'a>, Other: Into<Value<'a>>> Ret<'a> for Mostly<T, Other> {
     }
 }
 
+/// What is left for the call to report: a fault of notation, or else the value.
+fn misfit<'a>(value: Value<'a>, fault: Option<Fault>) -> Value<'a> {
+    fault.map_or(value, Value::object)
+}
+
 #[cold]
 #[inline(never)]
-fn convert_slowly<'a, T: Scalar<'a>>(value: Value<'a>, context: &Context<'a>) -> Mostly<T, Value<'a>> {
-    // In the lane, NaN is none-like, which the text `NaN` is not.
-    let spells_nan = value.as_text().and_then(number::plain_float).is_some_and(f64::is_nan);
-    T::convert(&value, context).filter(|_| !spells_nan).map_or(Mostly::Other(value), Mostly::Usual)
+fn float_slowly(value: Value<'_>, notation: Notation) -> Mostly<f64, Value<'_>> {
+    match value.read_float(notation) {
+        // In the lane, NaN is none-like, which the text `NaN` is not.
+        Some(Ok(float)) if !float.is_nan() || value.as_text().is_none() => Mostly::Usual(float),
+        other => Mostly::Other(misfit(value, other.and_then(Result::err))),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn int_slowly(value: Value<'_>, notation: Notation) -> Mostly<i64, Value<'_>> {
+    match value.read_integer(notation) {
+        Some(Ok(Integer::Small(whole))) => Mostly::Usual(whole),
+        other => Mostly::Other(misfit(value, other.and_then(Result::err))),
+    }
+}
+
+/// A float if that has the same digits, and else an exact [`Decimal`].
+#[inline]
+pub(crate) fn decimal_value(decimal: Decimal) -> Value<'static> {
+    decimal.to_scaled().map_or_else(|| Value::object(decimal), |scaled| scaled.to_float().into())
 }
 
 /// The float that a value is exactly, if that is quick to tell.
 #[inline(always)]
-pub(crate) fn quick_float(value: &Value) -> Option<f64> {
+pub(crate) fn quick_float(value: &Value, notation: Notation) -> Option<f64> {
     match value {
-        Value::Text(text) => number::quick_float(text),
+        Value::Text(text) => number::quick_float_with(text, notation.quick_mark()?),
         Value::Float(float) => Some(*float),
         Value::Int(whole) if whole.unsigned_abs() < 1 << f64::MANTISSA_DIGITS => Some(*whole as f64),
         _ => None,
     }
 }
 
-/// The whole number that a value is, if that is quick to tell.
-#[inline(always)]
-fn quick_int(value: &Value) -> Option<i64> {
-    match value {
-        Value::Text(text) => number::quick_int(text),
-        Value::Int(whole) => Some(*whole),
-        _ => None,
-    }
-}
-
 kernel! {
-    fn parse_floats(value: &Value<'a>, context: &Context<'a>) -> Mostly<f64, Value<'a>> {
-        quick_float(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
+    fn parse_floats(cell: AsNumber<&Value<'a>>) -> Mostly<f64, Value<'a>> {
+        let Noted(value, notation) = cell;
+        quick_float(value, notation).map_or_else(|| float_slowly(value.clone(), notation), Mostly::Usual)
     }
 
-    fn parse_ints(value: &Value<'a>, context: &Context<'a>) -> Mostly<i64, Value<'a>> {
-        quick_int(value).map_or_else(|| convert_slowly(value.clone(), context), Mostly::Usual)
+    fn parse_ints(cell: AsNumber<&Value<'a>>) -> Mostly<i64, Value<'a>> {
+        let Noted(value, notation) = cell;
+        let quick = if let Value::Int(whole) = value { Some(*whole) } else { value.as_text().and_then(number::quick_int) };
+        quick.map_or_else(|| int_slowly(value.clone(), notation), Mostly::Usual)
+    }
+
+    fn parse_decimals(cell: AsNumber<&Value<'a>>) -> NoText<Value<'a>> {
+        #[inline(never)]
+        fn slowly(value: Value<'_>, notation: Notation) -> Value<'_> {
+            match value.read_decimal(notation) {
+                Some(Ok(decimal)) if !decimal.is_nan() => decimal_value(decimal),
+                other => misfit(value, other.and_then(Result::err)),
+            }
+        }
+        let Noted(value, notation) = cell;
+        let is_exact = |float: &f64| !matches!(value, Value::Int(_)) || float.abs() < Scaled::LIMIT as f64;
+        NoText(quick_float(value, notation).filter(is_exact).map_or_else(|| slowly(value.clone(), notation), Value::Float))
     }
 
     /// The value as a whole number, which it must be.
@@ -103,95 +132,190 @@ kernel! {
 /// Prepares an argument that must be a whole number.
 pub static READ_INTS: Kernel = Kernel::by_hand("read_ints", Effect::Pure, |call, out| match call.rows {
     Rows::Many(rows) if out.open(Lane::Int, BATCH_ROWS) => {
-        let left = by_blocks(call.operands.get(0), rows, &mut out.ints, |sample, cells, ints| {
-            if sample.len() <= 8 { number::short_ints(cells, ints) } else { number::long_ints(cells, ints) }
+        let read = by_blocks(call.operands.get(0), rows, &mut out.ints, |wanted, cells, ints| {
+            let read = match sample(wanted, cells).map(str::len) {
+                Some(..=8) => number::short_ints(cells, ints),
+                Some(_) => number::long_ints(cells, ints),
+                None => BlockRead::default(),
+            };
+            one_by_one(read, wanted, |at| {
+                ints[at] = number::quick_int(cells[at])?;
+                Some(false)
+            })
         });
-        (parse_ints::KERNEL.run)(Call { rows: Rows::Many(&left), ..call }, out);
+        finish(read, &parse_ints::KERNEL, call, out);
     }
     _ => (parse_ints::KERNEL.run)(call, out),
-});
+})
+.converting_like(&parse_ints::KERNEL);
 
 /// Prepares an argument that must be a number.
 pub static READ_FLOATS: Kernel =
-    Kernel::by_hand("read_floats", Effect::Pure, |call, out| as_floats(&parse_floats::KERNEL, call, out));
+    Kernel::by_hand("read_floats", Effect::Pure, |call, out| as_floats(&parse_floats::KERNEL, call, out))
+        .converting_like(&parse_floats::KERNEL);
+
+/// Prepares an operand of decimal arithmetic. Most rows of a batch come to lie in one lane of scaled integers.
+pub static READ_DECIMALS: Kernel =
+    Kernel::by_hand("read_decimals", Effect::Pure, read_decimals).converting_like(&parse_decimals::KERNEL);
 
 /// Runs a kernel that gives a number as its float. A lane of numbers is converted whole, and only odd rows need it.
 pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Column<'a>) {
     let from = call.operands.get(0);
-    match call.rows {
-        Rows::One(row) if from.lane == Lane::Float && !from.odd.has(row) => out.set(row, from.in_lane(row)),
-        Rows::Many(rows) if out.copy_as_floats(from) => {
+    match (call.rows, Notation::of_all(call.operands.get(1)).and_then(Notation::quick_mark)) {
+        (Rows::One(row), _) if from.lane == Lane::Float && !from.odd.has(row) => out.set(row, from.in_lane(row)),
+        (Rows::Many(rows), _) if out.copy_as_floats(from) => {
             (kernel.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
         }
-        Rows::Many(rows) if out.open(Lane::Float, BATCH_ROWS) => {
-            let left = by_blocks(from, rows, &mut out.floats, |sample, cells, floats| {
-                if sample.len() <= 8 { number::short_floats(cells, floats) } else { 0 }
-            });
-            (kernel.run)(Call { rows: Rows::Many(&left), ..call }, out);
+        (Rows::Many(rows), Some(mark)) if out.open(Lane::Float, BATCH_ROWS) => {
+            let read =
+                by_blocks(from, rows, &mut out.floats, |wanted, cells, floats| floats_of(wanted, cells, mark, floats));
+            finish(read, kernel, call, out);
         }
         _ => (kernel.run)(call, out),
     }
 }
 
-/// Converts the blocks of a lane of text in which many rows are wanted. `convert` is also given the first of those.
-/// It gives a bit for each cell that it has done, and this gives the rows that are left.
+/// Reads those of the wanted cells that are digits with perhaps a minus and this mark.
+#[inline(always)]
+pub(crate) fn floats_of(wanted: u64, cells: &[&str; BLOCK], mark: DecimalMark, floats: &mut [f64; BLOCK]) -> BlockRead {
+    let is_short = sample(wanted, cells).is_some_and(|sample| sample.len() <= 8);
+    let read = if is_short { number::short_floats(cells, mark, floats) } else { BlockRead::default() };
+    one_by_one(
+        read,
+        wanted,
+        #[inline(always)]
+        |at| {
+            floats[at] = number::quick_float_with(cells[at], mark)?;
+            Some(may_be_two_way(cells[at], mark))
+        },
+    )
+}
+
+fn read_decimals<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
+    /// How many rows are asked for their number of places at a time.
+    const SAMPLES: usize = 4;
+    let (from, notations) = (call.operands.get(0), call.operands.get(1));
+    let rows = match call.rows {
+        Rows::One(row) if from.lane == Lane::Float && !from.odd.has(row) => return out.set(row, from.in_lane(row)),
+        Rows::Many(rows) if !from.is_uniform() => rows,
+        _ => return (parse_decimals::KERNEL.run)(call, out),
+    };
+    if from.lane == Lane::Decimal {
+        out.open_like(from);
+        out.ints.copy_from_slice(&from.ints);
+        return (parse_decimals::KERNEL.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
+    }
+    let places_of = |row| match parse_decimals(Noted(&from.get(row), Notation::at(notations, row))).0 {
+        Value::Float(float) => Scaled::shortest(float).map(|scaled| scaled.places),
+        _ => None,
+    };
+    // Trailing zeros count, so that a cell fits as it is written.
+    let mark = Notation::of_all(notations).and_then(Notation::quick_mark);
+    let written = |row| Some(number::quick_scaled(from.get(row).as_text()?, mark?)?.places);
+    let most_places =
+        |rows: Mask| rows.iter().take(SAMPLES).filter_map(|row| written(row).or_else(|| places_of(row))).max();
+    out.open_decimal(most_places(*rows).unwrap_or(0));
+    loop {
+        let read = units_of(from, rows, mark, out.places, &mut out.ints);
+        match most_places(*rows & !read.done).filter(|&places| places > out.places) {
+            Some(places) => out.places = places,
+            None => return finish(read, &parse_decimals::KERNEL, call, out),
+        }
+    }
+}
+
+/// Converts the rows of a lane that fit into so many places.
+fn units_of(from: &Column, rows: &Mask, mark: Option<DecimalMark>, places: u8, lane: &mut [i64]) -> CellsRead {
+    let (mut done, blocks) = (*rows & !from.odd, lane.as_chunks_mut::<BLOCK>().0);
+    match (from.lane, mark) {
+        (Lane::Text, Some(mark)) => {
+            return by_blocks(from, rows, lane, |wanted, cells, units| {
+                let is_short = sample(wanted, cells).is_some_and(|sample| sample.len() <= 8);
+                let read =
+                    if is_short { number::short_units(cells, mark, places, units) } else { BlockRead::default() };
+                one_by_one(
+                    read,
+                    wanted,
+                    #[inline(always)]
+                    |at| {
+                        units[at] = number::quick_scaled(cells[at], mark)?.units_at(places)?;
+                        Some(may_be_two_way(cells[at], mark))
+                    },
+                )
+            });
+        }
+        (Lane::Float, _) if from.floats.len() == BATCH_ROWS => {
+            for ((floats, units), done) in from.floats.as_chunks().0.iter().zip(blocks).zip(&mut done.0) {
+                *done &= if *done == 0 { 0 } else { ScaledBlock::of_floats(floats, places, units) };
+            }
+        }
+        (Lane::Int, _) if from.ints.len() == BATCH_ROWS && places == 0 => {
+            for ((ints, units), done) in from.ints.as_chunks().0.iter().zip(blocks).zip(&mut done.0) {
+                *done &= ScaledBlock::of_ints(ints, units);
+            }
+        }
+        _ => done = Mask::NONE,
+    }
+    CellsRead { done, ..CellsRead::default() }
+}
+
+/// Has `kernel` convert the rows that have not been read by the block.
+pub(crate) fn finish<'a>(read: CellsRead, kernel: &Kernel, call: Call<'_, 'a>, out: &mut Column<'a>) {
+    let Rows::Many(rows) = call.rows else { unreachable!("one row is not read by the block") };
+    let left = *rows & !read.done;
+    out.read = Some(read);
+    if !left.is_empty() {
+        (kernel.run)(Call { rows: Rows::Many(&left), ..call }, out);
+    }
+}
+
+/// Converts the blocks of a lane of text. `convert` is given a bit for each cell that is wanted.
 #[inline(always)]
 pub(crate) fn by_blocks<'a, T>(
     from: &Column<'a>,
     rows: &Mask,
     lane: &mut [T],
-    mut convert: impl FnMut(&'a str, &[&'a str; BLOCK], &mut [T; BLOCK]) -> u64,
-) -> Mask {
-    let mut left = *rows;
+    mut convert: impl FnMut(u64, &[&'a str; BLOCK], &mut [T; BLOCK]) -> BlockRead,
+) -> CellsRead {
+    let mut read = CellsRead::default();
     if from.lane == Lane::Text && !from.is_uniform() {
-        let blocks = from.texts.as_chunks().0.iter().zip(lane.as_chunks_mut().0);
-        for (((cells, results), left), odd) in blocks.zip(&mut left.0).zip(from.odd.0) {
-            let wanted = *left & !odd;
-            if wanted.count_ones() as usize > BLOCK / 3 {
-                *left &= !(wanted & convert(cells[wanted.trailing_zeros() as usize], cells, results));
+        for (word, (cells, results)) in from.texts.as_chunks().0.iter().zip(lane.as_chunks_mut().0).enumerate() {
+            let wanted = rows.0[word] & !from.odd.0[word];
+            if wanted != 0 {
+                let block = convert(wanted, cells, results);
+                (read.done.0[word], read.two_way.0[word]) = (wanted & block.done, block.two_way);
             }
         }
     }
-    left
+    read
 }
 
-/// Prepares an argument that is used as a key of a table.
-pub static TICKETS: Kernel = Kernel::by_hand("tickets", Effect::Pure, tickets);
-
-fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
-    let keys = call.operands.get(0);
-    match (call.rows, keys.texts.first_chunk()) {
-        (Rows::Many(rows), Some(texts))
-            if keys.lane == Lane::Text && !keys.is_uniform() && out.open(Lane::Int, BATCH_ROWS) =>
-        {
-            let tickets = out.ints.first_chunk_mut().expect("the lane is open");
-            call.context.scratch.tickets.borrow_mut().issue(texts, &(*rows & !keys.odd), tickets);
-            (hash_keys::KERNEL.run)(Call { rows: Rows::Many(&(*rows & keys.odd)), ..call }, out);
-        }
-        _ => (hash_keys::KERNEL.run)(call, out),
-    }
+/// The first cell that is wanted, if so many are that the whole block is worth reading.
+#[inline(always)]
+pub(crate) fn sample<'a>(wanted: u64, cells: &[&'a str; BLOCK]) -> Option<&'a str> {
+    (wanted.count_ones() as usize > BLOCK / 3).then(|| cells[wanted.trailing_zeros() as usize])
 }
 
-kernel! {
-    fn hash_keys(key: &Value<'a>) -> Option<i64> {
-        Some(Ticket::without_id(key.as_text()?.as_bytes()).0)
-    }
+/// Has `convert` try each wanted cell that has not been read. It gives whether one that it has read may be two-way.
+#[inline(always)]
+fn one_by_one(mut read: BlockRead, wanted: u64, mut convert: impl FnMut(usize) -> Option<bool>) -> BlockRead {
+    each_bit(
+        0,
+        wanted & !read.done,
+        #[inline(always)]
+        |at| {
+            if let Some(is_two_way) = convert(at % BLOCK) {
+                read.done |= 1 << at;
+                read.two_way |= u64::from(is_two_way) << at;
+            }
+        },
+    );
+    read
 }
 
-/// `key variable`: prepares the key of a check for duplicates. Numbers belong to the run, so it is never folded.
-pub static NUMBER_KEYS: Kernel = Kernel::by_hand("number_keys", Effect::Line, number_keys);
-
-fn number_keys<'a>(Call { rows, operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
-    let (keys, variable) = (operands.get(0), operands.get(1).index(0).expect("it is a constant"));
-    let numbering = context.scratch.tickets.borrow_mut().numbering([context.program, variable]);
-    let left;
-    let rows = match (rows, <&str>::lane(keys).and_then(|lane| keys.blocks(lane)?.whole())) {
-        (Rows::Many(rows), Some(texts)) if out.open(Lane::Int, BATCH_ROWS) => {
-            numbering.number_all(texts, &(*rows & !keys.odd), out.ints.first_chunk_mut().expect("the lane is open"));
-            left = *rows & keys.odd;
-            Rows::Many(&left)
-        }
-        _ => rows,
-    };
-    rows.each(|row| out.set(row, Key::new(&keys.get(row)).with_bytes(|hash, key| numbering.number(hash, key)).into()));
+/// For digits with perhaps a minus and this mark.
+#[inline(always)]
+fn may_be_two_way(cell: &str, mark: DecimalMark) -> bool {
+    let bytes = cell.as_bytes();
+    (bytes.len() <= "-999.999".len()) & (bytes[bytes.len().saturating_sub(4)] == mark.byte())
 }

@@ -1,9 +1,10 @@
 //! Votes on the plain rows of a lane of text, for `#[quickly]`. Each function gives the rows that it leaves.
 
+use shardpath_scalar::number::BlockRead;
 use shardpath_scalar::text;
 use shardpath_scalar::window::{self, BLOCK};
 
-use super::convert::by_blocks;
+use super::convert::{by_blocks, sample};
 use crate::lift::{Call, Scalar, drive};
 use crate::{BATCH_ROWS, Column, Mask, Rows};
 
@@ -39,14 +40,18 @@ impl Lengths {
 
 /// Votes on the rows for whose text `settles` gives a bit.
 #[inline(always)]
-pub(crate) fn vote_by_blocks<'a>(
+fn vote_by_blocks<'a>(
     vote: bool,
     column: &Column<'a>,
     rows: &Mask,
     out: &mut Column<'a>,
     mut settles: impl FnMut(&[&'a str; BLOCK]) -> u64,
 ) -> Mask {
-    let left = by_blocks(column, rows, &mut [(); BATCH_ROWS], |_, cells, _| settles(cells));
+    let read = by_blocks(column, rows, &mut [(); BATCH_ROWS], |wanted, cells, _| BlockRead {
+        done: sample(wanted, cells).map_or(0, |_| settles(cells)),
+        two_way: 0,
+    });
+    let left = *rows & !read.done;
     out.set_truths(Rows::Many(rows), &if vote { *rows & !left } else { Mask::NONE });
     left
 }

@@ -6,14 +6,16 @@ use crate::{Column, Context, Effect, EmptyRows, Kernel, Mask, Rows, Scan};
 /// The number of the line, from 0, blank lines included.
 pub static LINE_NUMBER: Kernel = Kernel::by_hand("line_number", Effect::Line, |call, out| {
     drive(call.rows, &Mask::NONE, out, |row, _| Ok(call.context.line_number(row) as i64));
-});
+})
+.without_text();
 
 /// `scan?`: how many lines so far are not blank, this one included.
 pub static LINE_COUNT: Kernel = Kernel::by_hand("line_count", Effect::Line, |call, out| {
     let Context { lines, position, first, .. } = *call.context;
     let count = empty_rows(&call).line_counter(lines, position);
     drive(call.rows, &Mask::NONE, out, |row, _| Ok(count(first + row) as usize));
-});
+})
+.without_text();
 
 /// `scan?`: how many lines of the file are not blank.
 pub static TOTAL_LINES: Kernel = Kernel::by_hand("total_lines", Effect::Line, |call, out| {
@@ -22,12 +24,14 @@ pub static TOTAL_LINES: Kernel = Kernel::by_hand("total_lines", Effect::Line, |c
         EmptyRows::Blank => call.context.position.total_filled_lines,
     };
     out.fill(call.rows, total.map(|total| total as i64).into());
-});
+})
+.without_text();
 
 /// `scan?`: the number of the file's last line that is not blank.
 pub static LAST_LINE: Kernel = Kernel::by_hand("last_line", Effect::Line, |call, out| {
     out.fill(call.rows, empty_rows(&call).last_line(call.context.position).map(|last| last as i64).into());
-});
+})
+.without_text();
 
 /// The data's name.
 pub static FILE_NAME: Kernel = Kernel::by_hand("file_name", Effect::Line, |call, out| {

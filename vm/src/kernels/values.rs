@@ -5,10 +5,11 @@ use std::cmp::Ordering;
 use shardpath_scalar::{date, number, text};
 use smallvec::SmallVec;
 
+use super::convert::quick_float;
 use super::plain::{same_as_short, where_present};
 use crate::keys::same;
-use crate::lift::{Call, Object, Rest, Scalar, Verbatim};
-use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Value};
+use crate::lift::{Call, Noted, Object, Rest, Scalar, Unwatched, Verbatim};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Notation, Reads, Value};
 
 /// The kind of a fault, as a constant for [`fail_with`](fail_with::KERNEL).
 #[derive(Debug)]
@@ -37,8 +38,8 @@ kernel! {
 
     /// Whether the value is not none-like.
     #[quickly(where_present::<true>)]
-    pub fn is_present(value: &Value<'a>) -> bool {
-        !value.is_none_like()
+    pub fn is_present(value: &Value<'a>, context: &Context<'a>) -> bool {
+        !context.is_missing(value)
     }
 
     /// The value's truth.
@@ -48,9 +49,9 @@ kernel! {
 
     /// Fails where the value is none-like.
     #[quickly(where_present::<true>)]
-    pub fn require(value: &Value<'a>) -> Result<bool, Fault> {
-        match value.is_none_like() {
-            true => Err(Fault::required().of_operand(0)),
+    pub fn require(value: &Value<'a>, context: &Context<'a>) -> Result<bool, Fault> {
+        match context.is_missing(value) {
+            true => Err(Fault::required(value).of_operand(0)),
             false => Ok(true),
         }
     }
@@ -76,25 +77,21 @@ kernel! {
     }
 
     /// Whether `new` is a strict step from `old`: upwards if `up`, and else downwards. Anything is one from None.
-    pub fn is_step(old: &Value<'a>, new: &Value<'a>, up: bool) -> bool {
-        let as_number = |value: &Value<'a>| match value {
-            Value::Text(text) => number::plain_int(text).map(Value::from).or_else(|| {
-                let is_decimal = text.bytes().all(|byte| byte.is_ascii_digit() || b"+-. ".contains(&byte));
-                number::plain_float(text).filter(|_| is_decimal).map(Value::from)
-            }),
-            other => Some(other.clone()),
+    ///
+    /// A number is no step from other text, nor that from a number.
+    pub fn is_step(
+        old: Unwatched<&Value<'a>>,
+        new: Noted<&Value<'a>, { Reads::EITHER }>,
+        up: bool,
+        context: &Context<'a>,
+    ) -> Result<bool, Fault> {
+        let (Noted(old, old_notation), Noted(new, notation)) = (old, new);
+        let order = match quick_float(new, notation).and_then(|new| Some((new, quick_float(old, old_notation)?))) {
+            Some((new, old)) => new.partial_cmp(&old),
+            None if old.is_none() => return new.read_number(notation).transpose().map(|_| true),
+            None => step_slowly((old, old_notation), (new, notation), context)?,
         };
-        let by_number = || as_number(new)?.compare_numbers(&as_number(old)?);
-        let order = match (old, new) {
-            (Value::None, _) => return true,
-            (_, Value::None) => None,
-            (_, Value::Text(new)) if new.is_empty() => None,
-            (Value::Text(old), Value::Text(new)) => by_number().or_else(|| Some(new.cmp(old))),
-            (Value::Date(old), Value::Date(new)) => Some(new.cmp(old)),
-            (Value::DateTime(old), Value::DateTime(new)) => Some(new.instant().cmp(&old.instant())),
-            _ => by_number(),
-        };
-        order == Some(if up { Ordering::Greater } else { Ordering::Less })
+        Ok(order == Some(if up { Ordering::Greater } else { Ordering::Less }))
     }
 
     /// The printed form of a value.
@@ -124,6 +121,20 @@ kernel! {
         };
         Verbatim(found.map_or("".into(), |value| context.borrow(value)))
     }
+}
+
+#[inline(never)]
+fn step_slowly(old: (&Value, Notation), new: (&Value, Notation), context: &Context) -> Result<Option<Ordering>, Fault> {
+    let date = |(value, notation): (&Value, Notation)| value.read_datetime(notation, context.today()).ok();
+    Ok(match (new.0.read_number(new.1).transpose()?, old.0.read_number(old.1).transpose()?) {
+        (Some(new), Some(old)) => new.compare_numbers(&old),
+        (Some(_), None) if old.0.is_blank() => Some(Ordering::Greater),
+        (Some(_), None) | (None, Some(_)) => None,
+        _ if let Some((new, old)) = date(new).and_then(|new| Some((new, date(old)?))) => {
+            Some(new?.instant().cmp(&old?.instant()))
+        }
+        _ => new.0.as_text().filter(|new| !new.is_empty()).zip(old.0.as_text()).map(|(new, old)| new.cmp(old)),
+    })
 }
 
 /// Joins the operands on the rows where they are all text and make a short one, and gives the other rows.

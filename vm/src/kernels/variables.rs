@@ -7,7 +7,7 @@ use crate::column::Spot;
 use crate::keys::Key;
 use crate::lift::{Call, Rest, Verbatim};
 use crate::state::Variable;
-use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, Mask, Merge, Rows, Table, Target, Value};
+use crate::{Column, Context, Effect, Fault, Kernel, Mask, Merge, Rows, Table, Target, Value};
 
 kernel! {
     fn load_row(default: &Value<'a>, context: &Context<'a>, variable: &Variable) -> Verbatim<Value<'a>> {
@@ -159,7 +159,7 @@ fn shift<'a>(Call { rows, mut operands, .. }: Call<'_, 'a>, out: &mut Column<'a>
         return out.fill(rows, entry);
     }
     let end = all.last().map_or(0, |last| last + 1);
-    out.open(values.lane, BATCH_ROWS);
+    out.open_like(values);
     let (mut carried, mut next) = (entry, 0);
     written.each_run(|run| {
         (next..=run.start).for_each(|row| out.set(row, carried.clone()));

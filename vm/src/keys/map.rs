@@ -101,6 +101,16 @@ impl<V: Default> KeyMap<V> {
         }
     }
 
+    /// For each id that has been seen, the place of its key plus one, or else 0.
+    pub(crate) fn places_by_id(&self) -> &[u32] {
+        &self.places
+    }
+
+    /// Whether lookups stay within the cache.
+    pub(crate) fn is_small(&self) -> bool {
+        self.keys.is_cached()
+    }
+
     /// Updates the values of the tickets' keys in turn, and writes what `update` gives for each, which is told its
     /// place among them. It stops where that is None or a ticket does not lead to a value, and gives how many are done.
     #[inline(never)]

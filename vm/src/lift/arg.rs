@@ -2,15 +2,15 @@
 
 use std::any::Any;
 
-use shardpath_scalar::date::DateTime;
 use shardpath_scalar::number::Integer;
 use shardpath_scalar::window::BLOCK;
 
 use super::{Binding, Operands};
 use crate::column::{Blocks, Lane, Spot};
-use crate::kernels::convert::{NUMBER_KEYS, READ_FLOATS, READ_INTS, TICKETS};
+use crate::kernels::convert::{READ_FLOATS, READ_INTS};
+use crate::kernels::keys::{NUMBER_KEYS, TICKETS};
 use crate::keys::{Key, KeyNumber, Ticket};
-use crate::{Column, Context, Effect, Fault, Mask, Prepare, Role, Value};
+use crate::{Column, Context, Effect, Fault, Mask, Prepare, Reads, Role, Value};
 
 /// A type that a kernel can take. `'r` is one row's call, `'c` the whole call, and `'a` the shard.
 pub(crate) trait Arg<'r, 'c, 'a>: Sized {
@@ -19,6 +19,7 @@ pub(crate) trait Arg<'r, 'c, 'a>: Sized {
     const ROLE: Role = Role::Argument;
     const EFFECT: Effect = Effect::Pure;
     const FALLIBLE: bool = true;
+    const READS: Option<Reads> = None;
 
     fn prepare() -> Prepare {
         Prepare::Nothing
@@ -154,23 +155,6 @@ impl<'a> Scalar<'a> for i64 {
     }
 }
 
-impl<'a> Scalar<'a> for DateTime {
-    const WANTED: &'static str = "a date";
-
-    fn no_lane<'c>() -> &'c [Self; BLOCK] {
-        &[DateTime::EPOCH; BLOCK]
-    }
-
-    fn lane<'c>(_: &'c Column<'a>) -> Option<&'c [Self]> {
-        None
-    }
-
-    #[inline]
-    fn convert(value: &Value<'a>, context: &Context<'a>) -> Option<Self> {
-        value.to_datetime(context.today())
-    }
-}
-
 macro_rules! scalar_args {
     ($($type:ty),*) => {$(
         impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for $type {
@@ -228,7 +212,7 @@ macro_rules! scalar_args {
     )*};
 }
 
-scalar_args!(&'a str, f64, i64, DateTime);
+scalar_args!(&'a str, f64, i64);
 
 /// Any value but None as the text that it prints as.
 pub(crate) struct Printed<'a>(pub(crate) Option<&'a str>);

@@ -4,6 +4,7 @@
 //! errors and the effects, and its return type ([`Ret`]) gives the column. See [`kernel!`].
 
 mod arg;
+mod numbers;
 mod operands;
 mod ret;
 mod stateful;
@@ -12,12 +13,13 @@ use shardpath_scalar::window::BLOCK;
 
 use crate::column::{Lane, Spot};
 use crate::mask::{WORDS, each_bit};
-use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Merge, Rows, State, Target};
+use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Merge, Reads, Rows, State, Target};
 
 pub(crate) use arg::{Arg, Object, Optional, Printed, Qualifier, Rest, Scalar, Supplied};
+pub(crate) use numbers::{Addend, AsDate, AsNumber, Converted, Exact, KeptNotation, Noted, Unwatched};
 pub(crate) use operands::Operands;
-pub(crate) use ret::{Flagged, Item, Ret, Verbatim};
-pub(crate) use stateful::{Open, Total, by_ids, total_in};
+pub(crate) use ret::{Flagged, Item, NoText, Ret, Verbatim};
+pub(crate) use stateful::{Open, by_ids};
 
 /// What a kernel touches besides its operands. The planner reads nothing else about it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +47,8 @@ pub enum Role {
     Qualifier,
     /// The fact about the run that the parameter is named after, such as `line_number`.
     Supplied,
+    /// The notation of the text in the call's variable.
+    KeptNotation,
     /// The line with its edits: their number, then four operands for each.
     Line,
     /// The call's [`Target`]. It has no operand.
@@ -75,6 +79,8 @@ pub struct Param {
     pub role: Role,
     /// What can be done ahead.
     pub prepare: Prepare,
+    /// What its text may be read as. If anything, its notation is its last operand.
+    pub reads: Option<Reads>,
 }
 
 /// Code that computes a column.
@@ -88,6 +94,8 @@ pub struct Kernel {
     pub fallible: bool,
     /// Whether it is known to give nothing but `True`, `False` or None.
     pub gives_truths: bool,
+    /// Whether it may give text whose notation matters, or a collection that holds some.
+    pub gives_text: bool,
     /// How its writes over ranges of a file combine, if they do so exactly.
     pub merge: Option<Merge>,
     /// Its parameters. A kernel that is written by hand over whole columns takes its operands as they are.
@@ -102,7 +110,26 @@ impl Kernel {
         effect: Effect,
         run: for<'c, 'a> fn(Call<'c, 'a>, &mut Column<'a>),
     ) -> Self {
-        Self { name, effect, fallible: false, gives_truths: false, merge: None, params: Vec::new, run }
+        Self {
+            name,
+            effect,
+            fallible: false,
+            gives_truths: false,
+            gives_text: true,
+            merge: None,
+            params: Vec::new,
+            run,
+        }
+    }
+
+    /// The same kernel, which gives no text.
+    pub(crate) const fn without_text(self) -> Self {
+        Self { gives_text: false, ..self }
+    }
+
+    /// The same kernel, as a conversion that takes the operands of one that is lifted.
+    pub(crate) const fn converting_like(self, lifted: &Self) -> Self {
+        Self { gives_text: false, params: lifted.params, ..self }
     }
 
     /// The same kernel, whose writes combine in this way.
@@ -252,7 +279,8 @@ macro_rules! kernel {
                 })*
                 let fallible = <$result as Ret>::FALLIBLE $(|| <$type as Arg>::FALLIBLE)*;
                 let gives_truths = matches!(<<$result as Ret>::Item as $crate::lift::Item>::LANE, $crate::column::Lane::Bool);
-                $crate::Kernel { name: stringify!($name), effect, fallible, gives_truths, merge: None, params, run }
+                let gives_text = <$result as Ret>::GIVES_TEXT;
+                $crate::Kernel { name: stringify!($name), effect, fallible, gives_truths, gives_text, merge: None, params, run }
                     $(.merging($merge))?
             }
 
@@ -261,6 +289,7 @@ macro_rules! kernel {
                     name: stringify!($parameter),
                     role: <$type as Arg>::ROLE,
                     prepare: <$type as Arg>::prepare(),
+                    reads: <$type as Arg>::READS,
                 }),*]
             }
 

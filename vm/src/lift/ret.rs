@@ -15,6 +15,7 @@ pub(crate) trait Ret<'a>: Sized {
     /// What its lane holds.
     type Item: Item<'a>;
     const FALLIBLE: bool = false;
+    const GIVES_TEXT: bool = matches!(Self::Item::LANE, Lane::Open | Lane::Text);
 
     fn store(self, out: &mut Column<'a>, row: usize);
 
@@ -85,6 +86,9 @@ lane_items! {
 
 /// Text that is not to be trimmed, as that of every other result is.
 pub(crate) struct Verbatim<T>(pub(crate) T);
+
+/// A value that is no text which could be read as a number or a date. Its lane is whichever its column has.
+pub(crate) struct NoText<T>(pub(crate) T);
 
 /// A value that stands although the row has a fault.
 pub(crate) struct Flagged<T>(pub(crate) T, pub(crate) Option<Fault>);
@@ -166,9 +170,20 @@ impl<'a> Ret<'a> for Verbatim<Value<'a>> {
     }
 }
 
+impl<'a, T: Into<Value<'a>>> Ret<'a> for NoText<T> {
+    type Item = ();
+    const GIVES_TEXT: bool = false;
+
+    #[inline(always)]
+    fn store(self, out: &mut Column<'a>, row: usize) {
+        out.set(row, self.0.into());
+    }
+}
+
 impl<'a, T: Ret<'a>> Ret<'a> for Option<T> {
     type Item = T::Item;
     const FALLIBLE: bool = T::FALLIBLE;
+    const GIVES_TEXT: bool = T::GIVES_TEXT;
 
     #[inline(always)]
     fn store(self, out: &mut Column<'a>, row: usize) {
@@ -191,6 +206,7 @@ impl<'a, T: Ret<'a>> Ret<'a> for Option<T> {
 impl<'a, T: Ret<'a>> Ret<'a> for Result<T, Fault> {
     type Item = T::Item;
     const FALLIBLE: bool = true;
+    const GIVES_TEXT: bool = T::GIVES_TEXT;
 
     #[inline(always)]
     fn store(self, out: &mut Column<'a>, row: usize) {
@@ -212,6 +228,7 @@ impl<'a, T: Ret<'a>> Ret<'a> for Result<T, Fault> {
 impl<'a, T: Ret<'a>> Ret<'a> for Flagged<T> {
     type Item = T::Item;
     const FALLIBLE: bool = true;
+    const GIVES_TEXT: bool = T::GIVES_TEXT;
 
     #[inline(always)]
     fn store(self, out: &mut Column<'a>, row: usize) {

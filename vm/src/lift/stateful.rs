@@ -170,55 +170,6 @@ pub(crate) fn by_ids<'a, T: Item<'a>>(
     *rows & !Mask::below(first_left().unwrap_or(0))
 }
 
-/// A fixed variable as a float, which stays in a register for the whole batch.
-pub(crate) struct Total<'r>(pub(crate) &'r mut f64);
-
-/// The float that a variable's value counts as.
-pub(crate) fn total_in(value: &Value) -> Result<f64, Fault> {
-    if value.is_none() { Some(0.0) } else { value.to_float() }.ok_or_else(|| Fault::misfit(value, "a number to add to"))
-}
-
-pub(crate) struct Totalling<'c> {
-    variable: &'c mut Variable,
-    total: f64,
-    is_number: bool,
-    is_used: bool,
-}
-
-impl Drop for Totalling<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if self.is_used {
-            self.variable.0 = Some(self.total.into());
-        }
-    }
-}
-
-impl<'r, 'c: 'r, 'a> Arg<'r, 'c, 'a> for Total<'r> {
-    type View = Totalling<'c>;
-    const ROLE: Role = Role::Variable;
-    const EFFECT: Effect = Effect::Writes;
-
-    #[inline(always)]
-    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-        let Lent::Fixed(variable) = Lent::bind(binding) else { unreachable!("a total's name is never computed") };
-        let total = total_in(variable.value()).ok();
-        if total.is_none() {
-            binding.add_odd(&Mask::ALL);
-        }
-        Totalling { variable, total: total.unwrap_or(0.0), is_number: total.is_some(), is_used: false }
-    }
-
-    #[inline(always)]
-    fn read(view: &'r mut Self::View, _: usize, quick: bool) -> Result<Self, Fault> {
-        if !quick && !view.is_number {
-            total_in(view.variable.value())?;
-        }
-        view.is_used = true;
-        Ok(Self(&mut view.total))
-    }
-}
-
 /// All variables, to read.
 impl<'r, 'c: 'r, 'a> Arg<'r, 'c, 'a> for &'r State {
     type View = &'c State;

@@ -1,5 +1,7 @@
 //! Reads a line through the edits made to it so far. The input itself never changes.
 
+use shardpath_scalar::text;
+
 use crate::lift::{Arg, Binding, Operands, Ret};
 use crate::{Column, Context, Effect, Fault, Mask, Place, Role, Rows, Value};
 
@@ -22,7 +24,7 @@ pub(crate) struct Edits<'c, 'a> {
 }
 
 /// Where a cell's value is.
-pub(super) enum Origin {
+pub(crate) enum Origin {
     Input(usize),
     Edit(usize),
 }
@@ -64,15 +66,34 @@ impl<'c, 'a> Edits<'c, 'a> {
         })
     }
 
-    /// Writes one cell of each row into `out`.
-    pub(crate) fn read(self, rows: Rows, place: Place, trim: bool, out: &mut Column<'a>) {
-        let Context { lines, first, scratch, .. } = *self.context;
-        let touches = |edit: Edit| match (rows, place, edit.at.is_uniform().then(|| edit.at.index(0)).flatten()) {
+    /// The values that an edit puts into its cell.
+    pub(crate) fn value(self, number: usize) -> &'c Column<'a> {
+        self.get(number).value
+    }
+
+    /// Whether an edit may have changed or moved the cell at a place.
+    #[inline]
+    fn touch(self, rows: Rows, place: Place) -> bool {
+        self.iter().any(|edit| match (rows, place, edit.at.is_uniform().then(|| edit.at.index(0)).flatten()) {
             (Rows::One(row), ..) => edit.rows.has(row),
             (_, Place::FromStart(index), Some(at)) if at > index || at < index && !edit.inserts => false,
             (Rows::Many(rows), ..) => !(*edit.rows & *rows).is_empty(),
-        };
-        if !self.iter().any(touches) {
+        })
+    }
+
+    /// The index in the input of the cell at a place, if it is known to be the same for all these rows.
+    pub(crate) fn common_input_index(self, rows: &Mask, place: Place) -> Option<usize> {
+        match place {
+            _ if self.touch(Rows::Many(rows), place) => None,
+            Place::FromStart(index) => Some(index),
+            Place::FromEnd(_) => place.index(self.common_width(rows)?),
+        }
+    }
+
+    /// Writes one cell of each row into `out`.
+    pub(crate) fn read(self, rows: Rows, place: Place, trim: bool, out: &mut Column<'a>) {
+        let Context { lines, first, scratch, .. } = *self.context;
+        if !self.touch(rows, place) {
             return lines.read(first, rows, place, trim, scratch, out);
         }
         rows.each(|row| {
@@ -105,7 +126,7 @@ impl<'a> Line<'_, 'a> {
 
     /// Follows a cell that the line has back through the edits.
     #[inline]
-    pub(super) fn origin(self, mut index: usize) -> Origin {
+    pub(crate) fn origin(self, mut index: usize) -> Origin {
         for (number, edit) in self.edits.iter().enumerate().rev().filter(|(_, edit)| edit.rows.has(self.row)) {
             match edit.at.index(self.row) {
                 Some(at) if at == index => return Origin::Edit(number),
@@ -133,6 +154,23 @@ impl<'a> Line<'_, 'a> {
             Origin::Input(index) => lines.cell(first + self.row, index, scratch),
             Origin::Edit(number) => self.edits.get(number).value.get(self.row),
         }
+    }
+
+    /// Whether a cell that the line has is one of the stated words for missing.
+    #[inline]
+    pub(crate) fn is_word_for_missing(self, index: usize) -> bool {
+        let context = self.edits.context;
+        context
+            .missing_words()
+            .is_some_and(|words| text::is_among(text::strip(context.text_of(&self.cell(index))), words))
+    }
+
+    /// All cells, untrimmed, with empty text in place of each stated word for missing.
+    #[inline]
+    pub(crate) fn values(self) -> impl Iterator<Item = Value<'a>> {
+        self.cells()
+            .enumerate()
+            .map(move |(index, cell)| if self.is_word_for_missing(index) { "".into() } else { cell })
     }
 
     /// All cells, untrimmed.

@@ -8,7 +8,7 @@ mod encode;
 use std::ops::Range;
 
 pub(crate) use compose::compose;
-pub(crate) use edits::{Edits, Line};
+pub(crate) use edits::{Edits, Line, Origin};
 pub use encode::Encoding;
 
 use crate::{Column, Headers, Mask, Rows, Scratch, Value};
@@ -23,6 +23,12 @@ pub enum Place {
 }
 
 impl Place {
+    /// An index below zero counts from the end, from -1.
+    #[inline(always)]
+    pub(crate) fn of_index(index: i64) -> Self {
+        if index < 0 { Self::FromEnd(!index as usize) } else { Self::FromStart(index as usize) }
+    }
+
     /// The cell's index in a line of `width` cells, if the line has it.
     #[inline(always)]
     pub fn index(self, width: usize) -> Option<usize> {
@@ -60,6 +66,17 @@ pub trait Lines {
     /// The same, where all cells are text. Unlike a value, it comes back in registers.
     fn text<'a>(&'a self, _line: usize, _index: usize, _scratch: &'a Scratch) -> Option<&'a str> {
         None
+    }
+
+    /// Whether the format tells numbers from text.
+    fn may_hold_numbers(&self) -> bool {
+        false
+    }
+
+    /// Whether a cell that the line has is a number in its file, so that a point in it is a decimal point.
+    /// It does not matter what this says of a cell without a point or a comma.
+    fn holds_number(&self, _line: usize, _index: usize) -> bool {
+        false
     }
 
     /// How collected lines are written.

@@ -54,6 +54,7 @@ impl<'a> Stepper<'a> {
         run.outcome.headers.push((0, state.guess.headers.clone()));
         let frame = run.start(entry, lines, &state.guess);
         let (next, headers_changed) = run.settle(entry, frame, state);
+        state.settle_totals();
         run.finish_settled();
         self.rows = if headers_changed { 1 } else { (self.rows * 2).min(run.batch_rows) };
         self.done = next.max(first + 1);

@@ -7,6 +7,7 @@ use super::digest::Digests;
 use super::nesting::Extent;
 use crate::Value;
 use crate::keys::{Key, KeyMap};
+use crate::totals::Subtotals;
 
 /// Keys and their values, in the order of insertion. Equal values, such as `1` and `1.0`, are one key.
 #[derive(Debug, Clone, Default)]
@@ -16,6 +17,7 @@ pub struct Table {
     other_keys: BTreeMap<usize, Value<'static>>,
     /// They outlast only the changes that running statistics make.
     pub(crate) digests: Digests,
+    pub(crate) subtotals: Option<Box<Subtotals>>,
     pub(super) extent: OnceLock<Extent>,
 }
 
@@ -54,11 +56,18 @@ impl Table {
     /// The value of a key, which starts as None.
     #[inline(always)]
     pub(crate) fn entry(&mut self, key: Key) -> &mut Value<'static> {
+        let place = self.place(key);
+        &mut self.entries.values_mut()[place]
+    }
+
+    /// The place of a key's value, which starts as None.
+    #[inline(always)]
+    pub(crate) fn place(&mut self, key: Key) -> usize {
         let (place, is_new) = self.entries.place(key);
         if is_new && key.ticket.is_none() && key.value.as_text().is_none() {
             self.other_keys.insert(place, key.value.to_static());
         }
-        &mut self.entries.values_mut()[place]
+        place
     }
 
     /// The keys and values, in the order of insertion.

@@ -9,6 +9,7 @@ use shardpath_vm::functions::editing::{
 use shardpath_vm::functions::stacks::push;
 use shardpath_vm::functions::{Example, Kinds};
 use shardpath_vm::kernels::cells::{has_cell, need_header};
+use shardpath_vm::kernels::notation::BEGIN_SECTION;
 use shardpath_vm::kernels::values::{list_of, same_value};
 
 use super::headers::{check_repeats, forget_findings};
@@ -158,7 +159,9 @@ forms! {
     fn reset_headers(cx, call) {
         let headers = cx.headers();
         let headers = cx.run(&headers_from_line::KERNEL, call.rows, &[headers]);
+        let headers = cx.ir.call(&BEGIN_SECTION, call.rows, &[headers]);
         cx.set_headers(call.rows, headers);
+        cx.line.flow.resets = cx.ir.or(cx.line.flow.resets, call.rows);
         check_repeats(cx, call);
         forget_findings(cx, call);
         if let Some(label) = call.name.label() {

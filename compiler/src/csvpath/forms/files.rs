@@ -2,6 +2,7 @@
 
 use shardpath_scalar::row::Kind;
 use shardpath_vm::Value;
+use shardpath_vm::functions::arithmetic::{float, int};
 use shardpath_vm::functions::files::{
     ColumnKinds, confined_path, load_template, render_template, table_row, template_mentions,
 };
@@ -74,7 +75,15 @@ forms! {
                     format!("an earlier column is named `{}` too; give this type a name qualifier", names[place]);
                 cx.refuse("arguments", message, &column.span);
             }
-            cells.extend(content(cx, column, call.rows));
+            let Some(cell) = content(cx, column, call.rows) else { continue };
+            // A number is read in the notation of its column.
+            let value = match kind(column) {
+                Kind::Int => cx.ir.call(&int::KERNEL, fits, &[cell]),
+                Kind::Float => cx.ir.call(&float::KERNEL, fits, &[cell]),
+                _ => cell,
+            };
+            cx.ir.name_after(value, cell);
+            cells.push(value);
         }
         check_table(cx, call, &names);
         let row = cx.run(&table_row::KERNEL, fits, &cells);

@@ -3,6 +3,7 @@
 use shardpath_vm::functions::membership::{choices, is_choice, is_within};
 use shardpath_vm::functions::{Example, Kinds};
 
+use crate::csvpath::lower::Answer;
 use crate::csvpath::registry::Takes;
 use crate::csvpath::syntax::{Expr, ExprKind};
 use crate::ir::Id;
@@ -19,17 +20,31 @@ forms! {
         cx.verdict(call.rows, opposite).acted_on(opposite)
     }
 
-    /// Whether all arguments vote yes. All their values are computed, but side effects stop at the first no.
+    /// Whether all arguments vote yes. All their values are computed, but side effects and errors stop at the first
+    /// no, so an earlier argument can guard a later one.
     #[form(
-        takes = &[Takes::one("a", Kinds::ANY), Takes::one("b", Kinds::ANY), Takes::any("more", Kinds::ANY)],
+        takes = &[
+            Takes::one("a", Kinds::ANY).on_demand(),
+            Takes::one("b", Kinds::ANY).on_demand(),
+            Takes::any("more", Kinds::ANY).on_demand(),
+        ],
         example = Example("$[1*][ and(#a, gt(#b, 1)) ]", "a,b\nx,1\nx,2\n,2", "x,2"),
     )]
     fn and(cx, call) {
-        let all = call.args.iter().fold(call.rows, |so_far, arg| {
-            let vote = cx.vote(arg, so_far);
-            cx.ir.and(so_far, vote)
-        });
-        cx.verdict(call.rows, all)
+        let held = call.args.iter().map(|arg| cx.holding_errors(|cx| cx.value(arg, call.rows)).1).collect::<Vec<_>>();
+        let (mut all, mut failed) = (call.rows, Id::NO);
+        for (arg, errors) in call.args.iter().zip(held) {
+            for mut error in errors {
+                error.rows = cx.ir.and(error.rows, all);
+                failed = cx.ir.or(failed, error.rows);
+                cx.signal(error);
+            }
+            let vote = cx.vote(arg, all);
+            all = cx.ir.and(all, vote);
+        }
+        cx.note_failure(failed);
+        let Answer { value, vote, .. } = cx.verdict(call.rows, all);
+        Answer::new(cx.ir.select(call.rows, failed, Id::NONE, value), vote)
     }
 
     /// Whether any argument votes yes. The errors of its arguments count only where none does.

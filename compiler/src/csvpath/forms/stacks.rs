@@ -107,7 +107,7 @@ forms! {
     }
 
     /// Sorts the stack of this name, from the highest down if `order` is `"desc"` or `"true"`.
-    /// Its values must be all numbers, all text or all dates.
+    /// Its values must be all numbers, all text or all dates, but empty text may stand among any, and is the lowest.
     #[form(
         takes = &[FIXED_NAME, Takes::optional("order", Kinds::LITERAL)],
         example = Example(r#"$[1*][ push("s", int(#a)) last() -> sort("s") ]"#, "a\n10\n9", "9\n@s = [9, 10]"),

@@ -77,7 +77,8 @@ forms! {
     )]
     fn track_any(cx, call) {
         let value = cx.value(&call.args[1], call.rows);
-        let value = cx.ir.call(&typed::KERNEL, call.rows, &[value]);
+        let value = cx.run(&typed::KERNEL, call.rows, &[value]);
+        let call = Call { rows: cx.sound(call.rows, value), ..call };
         keep(cx, call, value, &["collect", "add"])
     }
 }

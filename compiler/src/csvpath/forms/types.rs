@@ -7,7 +7,7 @@ use shardpath_vm::functions::types::numbers::{is_decimal, is_integer};
 use shardpath_vm::functions::types::texts::{is_boolean, is_email, is_nothing, is_string, is_url, is_uuid, new_uuid};
 use shardpath_vm::functions::{Example, Kinds};
 use shardpath_vm::kernels::values::is_present;
-use shardpath_vm::{Kernel, Target};
+use shardpath_vm::{Kernel, Notation, Target};
 
 use super::schemas::enclosing_schema;
 use crate::csvpath::lower::{Answer, Call, Lowering};
@@ -43,7 +43,7 @@ forms! {
     }
 
     /// Whether the value is a whole number from `min` to `max`, where `none()` is no bound. Anything else but a blank
-    /// is an error. `5.0` and `$1,200` pass; with `strict`, a decimal point or comma does not.
+    /// is an error. `5.0` and `$1,200` pass, but no exponent; with `strict`, a decimal point or comma does not.
     #[form(
         takes = NUMBER,
         own_notnone = true,
@@ -77,8 +77,8 @@ forms! {
         check(cx, call, &is_boolean::KERNEL, &operands)
     }
 
-    /// The value as a date, read by a `strptime` format or else guessed, month first. A blank gives None and votes
-    /// yes. Anything else is an error.
+    /// The value as a date, read by a `strptime` format or else in the order of its column. It needs a day, a month and
+    /// a year. A blank gives None and votes yes. Anything else is an error.
     #[form(
         takes = DATE,
         own_notnone = true,
@@ -94,8 +94,8 @@ forms! {
         own_notnone = true,
         example = Example(
             r#"$[1*][ datetime(#at) == "2024-03-09 19:05:00" ]"#,
-            "at\n3/9/2024 7:05 PM\n3/9/2024",
-            "3/9/2024 7:05 PM",
+            "at\n9 Mar 2024 7:05 PM\n9 Mar 2024",
+            "9 Mar 2024 7:05 PM",
         ),
     )]
     fn datetime(cx, call) {
@@ -198,14 +198,20 @@ fn moment<'s>(cx: &mut Lowering<'s>, call: Call<'s>, with_time: bool) -> Answer 
     let reading = cx.run(&date_reading::KERNEL, call.rows, &values[1..]);
     let rows = cx.without_faults(reading, call.rows);
     let operands = [values[0], reading, call.has(Qualifier::NotNone).into(), with_time.into()];
-    let moment = cx.ir.call(&read_date::KERNEL, rows, &operands);
+    // A format leaves nothing to a notation.
+    let notation = (values.len() > 1).then_some(Notation::LITERAL);
+    let moment = cx.with_notation(notation, |cx| cx.ir.call(&read_date::KERNEL, rows, &operands));
     cx.ir.name_after(moment, values[0]);
     // Where only the vote is likely to be used, nothing else needs the value, and the planner drops it.
     let only_votes = !call.has(Qualifier::Distinct)
         && cx.parent().is_none_or(|parent| {
             parent.call_of(&["line", "and", "or", "not"]).is_some_and(|(name, _)| !name.has(Qualifier::Distinct))
         });
-    let checked = if only_votes { cx.ir.call(&is_date::KERNEL, rows, &operands[..3]) } else { moment };
+    let checked = if only_votes {
+        cx.with_notation(notation, |cx| cx.ir.call(&is_date::KERNEL, rows, &operands[..3]))
+    } else {
+        moment
+    };
     cx.report_faults(checked, rows);
     let fits = cx.without_faults(checked, rows);
     let repeats = repeats(cx, call, moment, fits);

@@ -145,9 +145,14 @@ impl<'s> Lowering<'s> {
     }
 
     fn call_kernel(&mut self, function: &'static Function, call: Call<'s>) -> Answer {
-        let (kernel, rows) = (function.kernel, call.rows);
-        let params = (kernel.params)();
-        let mut values = self.values(call.args, rows).into_iter();
+        let (kernel, params) = (function.kernel, (function.kernel.params)());
+        let (mut values, mut rows) = (self.values(call.args, call.rows), call.rows);
+        while let (Some(gather), &[_, .., a, b]) = (function.gathers, &values[..]) {
+            let both = self.run(gather, rows, &[a, b]);
+            values.splice(values.len() - 2.., [both]);
+            rows = self.sound(rows, both);
+        }
+        let mut values = values.into_iter();
         let (target, mut args) = match function.variable {
             _ if params.iter().all(|param| param.role != Role::Variable) => (Target::None, Vec::new()),
             Naming::Private => (Target::Fixed(self.private(call.expr, "")), Vec::new()),
@@ -164,20 +169,18 @@ impl<'s> Lowering<'s> {
                     args.push(call.has(named.expect("the parameter is named after a qualifier").1).into());
                 }
                 Role::Supplied => args.push(self.supplied(param.name, call)),
-                Role::Line | Role::Variable | Role::Context => {}
+                Role::Line | Role::Variable | Role::KeptNotation | Role::Context => {}
             }
         }
-        let mut value = self.run_on(kernel, target, rows, &args);
+        let run = |this: &mut Self| this.run_on(kernel, target, rows, &args);
+        let value = match function.compares {
+            Some(kind) => self.comparing(kind, call, run),
+            None => run(self),
+        };
         if function.breaks_off {
             self.break_off(value, rows);
         }
-        let mut sound = rows;
-        for (next, kernel) in values.zip(function.folds.into_iter().cycle()) {
-            let failed = self.ir.faults(value);
-            sound = self.ir.and_not(sound, failed);
-            let further = self.run(kernel, sound, &[value, next]);
-            value = self.ir.select(rows, sound, further, Id::NONE);
-        }
+        let value = self.ir.select(call.rows, rows, value, Id::NONE);
         let vote = match function.vote {
             Vote::Neutral => self.neutral(),
             Vote::Always(vote) => vote.into(),

@@ -29,7 +29,11 @@ pub(crate) struct Flow {
     pub(super) hits: Id,
     pub(super) raised: Id,
     pub(super) skipped: Id,
-    taken: Id,
+    pub(super) taken: Id,
+    /// The rows on which the headers have been reset.
+    pub(crate) resets: Id,
+    /// Under AND, the rows on which a component without `->` has voted no.
+    pub(super) filtered: Id,
     pub(super) stopped: Id,
     /// Stopped before the line's end, and so unmatched.
     pub(super) cut: Id,
@@ -58,6 +62,8 @@ impl Default for Flow {
             raised: Id::NO,
             skipped: Id::NO,
             taken: Id::NO,
+            resets: Id::NO,
+            filtered: Id::NO,
             stopped: Id::NO,
             cut: Id::NO,
             suspended: Id::NO,
@@ -96,6 +102,7 @@ impl<'s> Lowering<'s> {
             let matches = self.matches_for(index);
             self.run_component(index, rows, Some(matches));
         }
+        self.signal_mismatches();
         if self.path.modes.require_match {
             self.require_match();
         }
@@ -126,6 +133,7 @@ impl<'s> Lowering<'s> {
                 self.run_component(index, rows, Some(Id::YES));
             }
         }
+        self.signal_mismatches();
     }
 
     fn begin(&mut self, evaluated: Id) {
@@ -223,6 +231,10 @@ impl<'s> Lowering<'s> {
             if self.path.modes.or { self.ir.or(so_far, counted) } else { self.ir.and(so_far, counted) };
         let (voted, earlier) = self.line.flow.votes[index];
         let voting = self.ir.and_not(rows, suspended);
+        if component.condition.is_none() && !self.path.modes.or {
+            let refused = self.ir.and_not(voting, vote);
+            self.line.flow.filtered = self.ir.or(self.line.flow.filtered, refused);
+        }
         let vote = if voted == Id::NO { vote } else { self.ir.choose(voted, earlier, vote) };
         self.line.flow.votes[index] = (self.ir.or(voted, voting), vote);
     }

@@ -12,6 +12,8 @@ pub(crate) struct Error {
     site: Site,
     pub(crate) rows: Id,
     column: Id,
+    /// Whether it is that of a comparison of a number or a date with other text, which a filter excuses.
+    pub(super) is_mismatch: bool,
 }
 
 impl Lowering<'_> {
@@ -28,7 +30,7 @@ impl Lowering<'_> {
             }
             let site = Site { headers, ..self.error_site(SiteKind::Fault) };
             self.note_failure(rows);
-            self.signal(Error { site, rows, column: result });
+            self.signal(Error { site, rows, column: result, is_mismatch: false });
         }
     }
 
@@ -57,7 +59,8 @@ impl Lowering<'_> {
         rows
     }
 
-    fn note_failure(&mut self, rows: Id) {
+    /// Notes that the current call has failed on these rows, for the calls around it.
+    pub(crate) fn note_failure(&mut self, rows: Id) {
         if let Some(&expr) = self.line.within.last() {
             let failed = self.line.failures.entry(expr).or_insert(Id::NO);
             *failed = self.ir.or(*failed, rows);
@@ -77,7 +80,7 @@ impl Lowering<'_> {
         if site.source.is_empty() {
             site.source = format!("component[{}]", self.line.flow.component);
         }
-        self.signal(Error { site, rows, column: words });
+        self.signal(Error { site, rows, column: words, is_mismatch: false });
     }
 
     /// The header that these expressions read, if they read no other, and no variable but one that a nearby earlier
@@ -139,16 +142,22 @@ impl Lowering<'_> {
     }
 
     /// Lets an error take effect, unless an enclosing call holds it back.
-    pub(crate) fn signal(&mut self, error: Error) {
+    pub(crate) fn signal(&mut self, mut error: Error) {
         if let Some(held) = &mut self.line.held {
             return held.push(error);
+        }
+        if error.is_mismatch {
+            error.rows = self.ir.and_not(error.rows, self.line.flow.filtered);
+            if self.may_be_excused() {
+                self.spoil_vote(error.rows);
+                return self.line.mismatches.push((self.line.flow.component, error));
+            }
         }
         let on_error = self.path.modes.on_error;
         let raises = on_error.raise && error.site.kind == SiteKind::Fault;
         let rows = self.ir.and_not(error.rows, self.line.flow.raised);
         self.log(error.site, rows, error.column);
-        let errors = &mut self.line.flow.errors[self.line.flow.component];
-        *errors = self.ir.or(*errors, rows);
+        self.spoil_vote(rows);
         if on_error.collect {
             let errors = self.hidden("errors");
             self.ir.tick(errors, rows);
@@ -162,6 +171,11 @@ impl Lowering<'_> {
         } else if on_error.stop {
             self.stop(rows);
         }
+    }
+
+    fn spoil_vote(&mut self, rows: Id) {
+        let errors = &mut self.line.flow.errors[self.line.flow.component];
+        *errors = self.ir.or(*errors, rows);
     }
 
     fn log(&mut self, site: Site, rows: Id, column: Id) {

@@ -24,6 +24,8 @@ impl Lowering<'_> {
             "width" => self.width(call.rows),
             "line_count" => self.line_count(call.rows),
             "matches_before" => self.count("matches", call.rows),
+            "on_header_row" => self.header_rows(call.rows),
+            "_is_read" => self.parent().is_some().into(),
             "call_site" => self.ir.constant(call.expr.span.start),
             _ => self.runtime(name, call.rows).expect("the parameter is named after a fact"),
         }

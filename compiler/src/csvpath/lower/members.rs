@@ -11,6 +11,7 @@ use shardpath_vm::kernels::variables::LOAD;
 use shardpath_vm::members::{ENTER, all_headers, columns_left, columns_with, headers_of};
 use shardpath_vm::{Effect, End, Kernel, Member, PASSED_ON, Target, VariableId};
 
+use super::comparisons::{first_reset, last_reset};
 use super::{Line, Lowering, line, scan_of};
 use crate::csvpath::group::Agreement;
 use crate::ir::{Graph, Id, Op};
@@ -95,6 +96,7 @@ impl Lowering<'_> {
         self.ir.span = self.path.scan_span.clone();
         self.insert_sites.extend(line::insert_sites(self.path, self.source));
         self.shows_votes = self.path.calls(&["vote_stack"]);
+        (self.first_reset, self.last_reset) = (first_reset(&self.path.components), last_reset(&self.path.components));
         let Line { edits, insertions, handed, .. } = mem::take(&mut self.line);
         self.line = Line { edits, insertions, handed, ..Line::default() };
     }

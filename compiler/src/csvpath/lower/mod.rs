@@ -5,6 +5,7 @@
 
 mod assignment;
 mod calls;
+mod comparisons;
 mod components;
 mod errors;
 mod expression;
@@ -17,9 +18,10 @@ mod places;
 mod references;
 mod template;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use shardpath_vm::{EmptyRows, Scan, Value, VariableId};
+use shardpath_scalar::notation::DateOrder;
+use shardpath_vm::{EmptyRows, Scan, Statements, Value, VariableId};
 
 pub(crate) use self::calls::{Answer, Call};
 use self::components::Flow;
@@ -33,7 +35,7 @@ use self::members::{Handed, Names};
 use self::places::Place;
 use super::reading::scans_empty_rows;
 use super::runs::Runs;
-use super::syntax::{CsvPath, Expr};
+use super::syntax::{CsvPath, Expr, ExprKind};
 use crate::Options;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Builder, Id, Op, Tables};
@@ -60,6 +62,8 @@ pub(super) fn lower(
         may_end: HashMap::new(),
         insert_sites: HashMap::new(),
         shows_votes: false,
+        first_reset: None,
+        last_reset: None,
         mistakes: Vec::new(),
         line: Line::default(),
     };
@@ -70,12 +74,28 @@ pub(super) fn lower(
     mistakes.sort_by_key(|mistake| mistake.span.start);
     mistakes.dedup();
     let scan = if let [only] = paths { scan_of(only, options) } else { Scan::from_line(0) };
-    let lowered = Lowered { line, closing, tables, scan, span: paths[0].scan_span.clone() };
+    let lowered =
+        Lowered { line, closing, tables, scan, statements: statements(paths), span: paths[0].scan_span.clone() };
     if mistakes.is_empty() { Ok(lowered) } else { Err(mistakes) }
 }
 
 fn scan_of(path: &CsvPath, options: &Options) -> Scan {
     Scan(path.scan.clone(), if scans_empty_rows(path, options) { EmptyRows::Scanned } else { EmptyRows::Blank })
+}
+
+/// What the csvpaths say about how cells are written. A column with formats of several orders has none stated.
+fn statements(paths: &[&CsvPath]) -> Statements {
+    let calls = paths.iter().flat_map(|path| path.expressions()).filter_map(|expr| expr.call_of(&["date", "datetime"]));
+    let mut orders: BTreeMap<&str, Option<DateOrder>> = BTreeMap::new();
+    for (_, args) in calls {
+        if let [Expr { kind: ExprKind::Header(header), .. }, format] = args
+            && let Some(order) = format.literal_text().and_then(DateOrder::of_format)
+        {
+            orders.entry(&header.text).or_insert(Some(order)).take_if(|first| *first != order);
+        }
+    }
+    let formats = orders.into_iter().filter_map(|(header, order)| Some((header.to_owned(), order?))).collect();
+    Statements { conventions: paths[0].modes.conventions.clone(), formats }
 }
 
 /// One csvpath, or the [`members`] of a breadth-first run, on the way to the IR.
@@ -99,6 +119,9 @@ pub(crate) struct Lowering<'s> {
     may_end: HashMap<VariableId, bool>,
     insert_sites: HashMap<usize, usize>,
     shows_votes: bool,
+    /// See [`comparisons::first_reset`] and [`comparisons::last_reset`].
+    first_reset: Option<(&'s str, i64)>,
+    last_reset: Option<usize>,
     mistakes: Vec<Diagnostic>,
     pub(crate) line: Line<'s>,
 }
@@ -120,6 +143,8 @@ pub(crate) struct Line<'s> {
     within: Vec<&'s Expr>,
     /// The errors that an enclosing call holds back.
     held: Option<Vec<Error>>,
+    /// The errors of comparisons that the rest of the line may excuse, each with its component.
+    mismatches: Vec<(usize, Error)>,
     /// For each call, the rows on which it or one of its arguments has failed.
     failures: HashMap<*const Expr, Id>,
     scan: Option<Id>,

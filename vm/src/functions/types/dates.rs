@@ -1,11 +1,11 @@
 //! The types of dates.
 
-use shardpath_scalar::date::{self, DateTime, Format};
+use shardpath_scalar::date::{DateTime, Format};
 use shardpath_scalar::text;
 
 use super::{fault, filled};
-use crate::lift::{Object, Optional, Printed, Qualifier};
-use crate::{Context, Fault, Value};
+use crate::lift::{AsDate, Noted, Object, Optional, Printed, Qualifier};
+use crate::{Context, Fault, Notation, Reads, Value};
 
 /// How dates are read: by a format, which is kept as it was written too, or else by guessing.
 #[derive(Debug)]
@@ -16,22 +16,28 @@ impl Object for Reading {}
 impl Reading {
     /// The moment that the text spells, or none if it is blank.
     #[inline(always)]
-    fn read(&self, value: Option<&str>, notnone: bool, context: &Context) -> Result<Option<DateTime>, Fault> {
-        let Some(value) = filled(value, notnone)? else { return Ok(None) };
-        let moment = match &self.0 {
-            Some((format, _)) => format.parse(value),
-            None => date::guess(value, context.today()),
-        };
-        if moment.is_some() { Ok(moment) } else { Err(self.misfit(value)) }
-    }
-
-    #[cold]
-    fn misfit(&self, value: &str) -> Fault {
+    fn read(
+        &self,
+        value: Option<&str>,
+        notation: Notation,
+        notnone: bool,
+        context: &Context,
+    ) -> Result<Option<DateTime>, Fault> {
+        let Some(value) = filled(value, notnone, context)? else { return Ok(None) };
         match &self.0 {
-            Some((_, format)) => fault("type", Some(value), "is not a date", format_args!(" in the format {format}")),
-            None => fault("type", Some(value), "is not a date", ""),
+            Some((format, source)) => format.parse(value).map(Some).ok_or_else(|| out_of_format(value, source)),
+            None => match notation.date(value, context.today()) {
+                Ok(moment) => moment.map(Some),
+                Err(reason) => Err(Fault::no_date(&value.into(), &reason)),
+            }
+            .map_err(|fault| fault.of_operand(0)),
         }
     }
+}
+
+#[cold]
+fn out_of_format(value: &str, format: &str) -> Fault {
+    fault("type", Some(value), "is not a date", format_args!(" in the format {format}"))
 }
 
 kernel! {
@@ -45,21 +51,22 @@ kernel! {
     }
 
     /// Fails where [`read_date`](self) does, without making a value.
-    pub fn is_date(value: Printed<'a>, reading: &Reading, notnone: Qualifier, context: &Context<'a>) -> Result<bool, Fault> {
-        reading.read(value.0, notnone.0, context).map(|_| true)
+    pub fn is_date(cell: Noted<Printed<'a>, { Reads::CHECKED_DATE }>, reading: &Reading, notnone: Qualifier, context: &Context<'a>) -> Result<bool, Fault> {
+        reading.read(cell.0.0, cell.1, notnone.0, context).map(|_| true)
     }
 
     /// The value as a date or, `with_time`, as a datetime. A blank one gives None.
     pub fn read_date(
-        value: &Value<'a>,
+        cell: AsDate<&Value<'a>>,
         reading: &Reading,
         notnone: Qualifier,
         with_time: Qualifier,
         context: &Context<'a>,
     ) -> Result<Value<'a>, Fault> {
+        let Noted(value, notation) = cell;
         let moment = match (value, &reading.0) {
             (Value::Date(_) | Value::DateTime(_), None) => value.to_datetime(context.today()),
-            _ => reading.read((!value.is_none()).then(|| context.text_of(value)), notnone.0, context)?,
+            _ => reading.read((!value.is_none()).then(|| context.text_of(value)), notation, notnone.0, context)?,
         };
         Ok(if with_time.0 { moment.into() } else { moment.map(|moment| moment.civil.date()).into() })
     }

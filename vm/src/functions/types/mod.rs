@@ -10,11 +10,11 @@ pub mod texts;
 
 use std::fmt::Display;
 
-use shardpath_scalar::date::{self, DateTime};
+use shardpath_scalar::date::DateTime;
 use shardpath_scalar::{address, text};
 
 use super::{Example, Kinds, Vote};
-use crate::lift::Flagged;
+use crate::lift::{Flagged, Unwatched};
 use crate::{Context, Fault, Value};
 
 /// Whether a value fits, perhaps with an error. A missing value that is required gives None.
@@ -30,12 +30,12 @@ functions! {
         vote = Vote::Always(true),
         example = Example(r#"$[1*][ datatype(#a) == "decimal" ]"#, "a\n5\n5.5\nfive", "5.5"),
     )]
-    fn datatype(value: &'a str, context: &Context<'a>) -> &'a str {
-        let value = text::strip(value);
-        numbers::type_name(value).unwrap_or_else(|| match value {
+    fn datatype(value: Unwatched<&'a str>, context: &Context<'a>) -> &'a str {
+        let (value, notation) = (text::strip(value.0), value.1);
+        numbers::type_name(value, notation).unwrap_or_else(|| match value {
             _ if texts::is_truth_word(value) => "boolean",
-            _ if text::is_none_like(value) => "none",
-            _ if let Some(moment) = date::guess(value, context.today()) => {
+            _ if context.is_missing(&value.into()) => "none",
+            _ if let Ok(Ok(moment)) = notation.date(value, context.today()) => {
                 if moment.civil == DateTime::from(moment.civil.date()).civil { "date" } else { "datetime" }
             }
             _ if address::is_url(value) => "url",
@@ -58,9 +58,9 @@ kernel! {
 
 /// The stripped text, unless it is blank. Under `notnone`, nothing none-like is let through.
 #[inline(always)]
-fn filled(value: Option<&str>, notnone: bool) -> Result<Option<&str>, Fault> {
-    if notnone && value.is_none_or(text::is_none_like) {
-        return Err(Fault::required().of_operand(0));
+fn filled<'t>(value: Option<&'t str>, notnone: bool, context: &Context) -> Result<Option<&'t str>, Fault> {
+    if notnone && value.is_none_or(|value| context.is_missing(&value.into())) {
+        return Err(Fault::required(&value.into()).of_operand(0));
     }
     Ok(value.map(text::strip).filter(|value| !value.is_empty()))
 }

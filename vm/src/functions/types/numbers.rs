@@ -2,48 +2,57 @@
 
 use std::cmp::Ordering;
 
-use shardpath_scalar::number::{self, Integer};
+use shardpath_scalar::number::{self, Amount, BlockRead};
 use shardpath_scalar::window::{self, BLOCK};
 
 use super::{FITS, Fit, crossed_bounds, filled, misfit};
-use crate::kernels::plain::vote_by_blocks;
-use crate::lift::{Call, Printed, Qualifier, Rest};
-use crate::{Column, Mask, Value};
+use crate::kernels::convert::{by_blocks, floats_of, sample};
+use crate::lift::{AsNumber, Call, Flagged, Noted, Printed, Qualifier, Rest};
+use crate::{BATCH_ROWS, Column, Context, Mask, Notation, Rows, Value};
 
 /// Below this size a whole number compares with a rounded bound as it does with the exact one.
 const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
+
+/// What is wrong with a number, and any detail.
+type Problem = (&'static str, &'static str);
+
+const NOT_WHOLE: &str = "is not a whole number";
 
 kernel! {
     /// Whether the value is a whole number within the bounds, which come first as floats and then as they are.
     #[quickly(short_numbers::<true>)]
     pub fn is_integer(
-        value: Printed<'a>,
+        cell: AsNumber<Printed<'a>>,
         notnone: Qualifier,
         strict: Qualifier,
         most: Option<f64>,
         least: Option<f64>,
         bounds: Rest<'_, 'a>,
+        context: &Context<'a>,
     ) -> Fit {
-        match value.0.and_then(number::quick_int) {
+        let Noted(Printed(value), notation) = cell;
+        match value.and_then(number::quick_int) {
             Some(whole) if whole.unsigned_abs() < EXACT && is_within(whole as f64, most, least) => FITS,
-            _ => judge(value.0, notnone.0, bounds, |value| read_integer(value, strict.0).map(Value::from)),
+            _ => judge(filled(value, notnone.0, context)?, notation, ([most, least], bounds), |amount| read_integer(amount, strict.0)),
         }
     }
 
     /// Whether the value is a finite number within the bounds, which are given as for [`is_integer`](self).
     #[quickly(short_numbers::<false>)]
     pub fn is_decimal(
-        value: Printed<'a>,
+        cell: AsNumber<Printed<'a>>,
         notnone: Qualifier,
         strict: Qualifier,
         most: Option<f64>,
         least: Option<f64>,
         bounds: Rest<'_, 'a>,
+        context: &Context<'a>,
     ) -> Fit {
-        let well_formed = value.0.filter(|value| !strict.0 || value.bytes().any(|byte| byte == b'.'));
-        match well_formed.and_then(number::quick_float) {
+        let Noted(Printed(value), notation) = cell;
+        let well_formed = value.zip(notation.quick_mark()).filter(|(value, mark)| !strict.0 || value.bytes().any(|byte| byte == mark.byte()));
+        match well_formed.and_then(|(value, mark)| number::quick_float_with(value, mark)) {
             Some(number) if is_within(number, most, least) => FITS,
-            _ => judge(value.0, notnone.0, bounds, |value| read_decimal(value, strict.0).map(Value::from)),
+            _ => judge(filled(value, notnone.0, context)?, notation, ([most, least], bounds), |amount| read_decimal(amount, strict.0)),
         }
     }
 }
@@ -54,20 +63,31 @@ fn short_numbers<'a, const WHOLE: bool>(rows: &Mask, call: &mut Call<'_, 'a>, ou
         Value::Float(bound) => Some(Some(bound)),
         other => other.is_none().then_some(None),
     };
-    let needs_point = !WHOLE && !call.operands.get(2).truths.is_empty();
-    let (Some(most), Some(least), false) = (bound(3), bound(4), needs_point) else { return *rows };
+    let mark = Notation::of_all(call.operands.get(1)).and_then(Notation::quick_mark);
+    let needs_mark = !WHOLE && !call.operands.get(3).truths.is_empty();
+    let (Some(mark), Some(most), Some(least), false) = (mark, bound(4), bound(5), needs_mark) else { return *rows };
     let (mut ints, mut floats) = ([0; BLOCK], [0.0; BLOCK]);
-    vote_by_blocks(true, call.operands.get(0), rows, out, |cells| {
-        let read = if WHOLE { number::short_ints(cells, &mut ints) } else { number::short_floats(cells, &mut floats) };
+    let read = by_blocks(call.operands.get(0), rows, &mut [(); BATCH_ROWS], |wanted, cells, _| {
+        let read = match WHOLE {
+            true => sample(wanted, cells).map_or_else(BlockRead::default, |_| number::short_ints(cells, &mut ints)),
+            false => floats_of(wanted, cells, mark, &mut floats),
+        };
         let number = |at: usize| if WHOLE { ints[at] as f64 } else { floats[at] };
-        read & window::bits(&std::array::from_fn(|at| is_within(number(at), most, least)))
-    })
+        BlockRead {
+            done: read.done & window::bits(&std::array::from_fn(|at| is_within(number(at), most, least))),
+            ..read
+        }
+    });
+    out.set_truths(Rows::Many(rows), &read.done);
+    out.read = Some(read);
+    *rows & !read.done
 }
 
-/// Which type of number the text is, if it is one.
-pub(super) fn type_name(value: &str) -> Option<&'static str> {
-    let decimal = read_decimal(value, true).map(|_| "decimal");
-    decimal.or_else(|_| read_integer(value, true).map(|_| "integer")).ok()
+/// Which type of number the text evidently is, if any.
+pub(super) fn type_name(value: &str, notation: Notation) -> Option<&'static str> {
+    let amount = notation.number(value)?.ok()?;
+    let decimal = read_decimal(Some(&amount), true).map(|_| "decimal");
+    decimal.or_else(|_| read_integer(Some(&amount), true).map(|_| "integer")).ok()
 }
 
 #[inline(always)]
@@ -75,60 +95,74 @@ fn is_within(number: f64, most: Option<f64>, least: Option<f64>) -> bool {
     most.is_none_or(|most| number <= most) && least.is_none_or(|least| number >= least)
 }
 
-/// The verdict on any value. `read` gives its number, or says what is wrong with it.
+/// The verdict on any text. `read` gives its number, or says what is wrong with it.
 #[cold]
 #[inline(never)]
 fn judge(
     value: Option<&str>,
-    notnone: bool,
-    bounds: Rest,
-    read: impl Fn(&str) -> Result<Value<'static>, &'static str>,
+    notation: Notation,
+    (rounded, bounds): ([Option<f64>; 2], Rest),
+    read: impl Fn(Option<&Amount>) -> Result<Value<'static>, Problem>,
 ) -> Fit {
-    let Some(value) = filled(value, notnone)? else { return FITS };
-    let number = match read(value) {
-        Ok(number) => number,
-        Err(problem) => return misfit("type", value, problem, ""),
+    let Some(value) = value else { return FITS };
+    let amount = match notation.number(value).transpose() {
+        Ok(amount) => amount,
+        Err(fault) => return Ok(Flagged(false, Some(fault.of_operand(0)))),
     };
-    let mut bounds = bounds.iter().map(|bound| match bound.as_text() {
-        Some(text) => number::plain_int(text).map_or_else(|| bound.to_float().into(), Value::from),
+    let number = match read(amount.as_ref()) {
+        Ok(number) => number,
+        Err((problem, detail)) => return misfit("type", value, problem, detail),
+    };
+    let mut bounds = bounds.iter().zip(rounded).map(|(bound, rounded)| match bound.as_text() {
+        Some(text) => number::plain_int(text).map_or_else(|| rounded.into(), Value::from),
         None => bound,
     });
     let [most, least] = [(); 2].map(|()| bounds.next().unwrap_or_default());
     let exceeds = |a: &Value, b: &Value| a.compare_numbers(b) == Some(Ordering::Greater);
+    let out_of_range =
+        |problem, bound: &Value| match amount.as_ref().map(Amount::to_string).filter(|read| read != value) {
+            Some(read) => misfit("range", value, problem, format_args!(" of {bound}: it reads as {read}")),
+            None => misfit("range", value, problem, format_args!(" of {bound}")),
+        };
     if exceeds(&least, &most) {
         Err(crossed_bounds(most, least))
     } else if exceeds(&number, &most) {
-        misfit("range", value, "is above the maximum", format_args!(" of {most}"))
+        out_of_range("is above the maximum", &most)
     } else if exceeds(&least, &number) {
-        misfit("range", value, "is below the minimum", format_args!(" of {least}"))
+        out_of_range("is below the minimum", &least)
     } else {
         FITS
     }
 }
 
-fn read_integer(value: &str, strict: bool) -> Result<Integer, &'static str> {
-    const NOT_WHOLE: &str = "is not a whole number";
-    let plain = number::without_separators(value).ok_or(NOT_WHOLE)?;
-    let Some(point) = plain.find('.') else { return number::plain_int(&plain).ok_or(NOT_WHOLE) };
-    // A float would lose the fraction of a long number, so the two parts are read apart unless an exponent joins them.
-    let (whole, fraction) = plain.split_at(point);
-    let scaled = fraction.contains(['e', 'E']);
-    let rest = if scaled { number::plain_float(&plain).map(f64::fract) } else { number::plain_float(fraction) };
-    if rest.is_some_and(|rest| rest != 0.0) {
-        return Err(NOT_WHOLE);
-    } else if strict {
-        return Err("has a decimal separator, which `strict` forbids");
+fn read_integer(amount: Option<&Amount>, strict: bool) -> Result<Value<'static>, Problem> {
+    let amount = amount.filter(|amount| !strict || amount.is_evident()).ok_or((NOT_WHOLE, ""))?;
+    // A float would lose the fraction of a long number, so the two parts are read apart.
+    let (whole, fraction) = amount.plain().split_once('.').unwrap_or((amount.plain(), ""));
+    if amount.has_exponent() {
+        let is_long = amount.to_float().abs() >= 1e6;
+        Err((
+            NOT_WHOLE,
+            if is_long {
+                ": it has an exponent, so a spreadsheet may have shortened an ID"
+            } else {
+                ": it has an exponent"
+            },
+        ))
+    } else if fraction.bytes().any(|digit| digit != b'0') {
+        Err((NOT_WHOLE, ""))
+    } else if strict && amount.has_mark() {
+        Err(("has a decimal separator, which `strict` forbids", ""))
+    } else {
+        number::plain_int(whole).or_else(|| amount.to_integer()).map(Value::from).ok_or((NOT_WHOLE, ""))
     }
-    number::plain_int(whole).filter(|_| !scaled).or_else(|| number::loose_int(value)).ok_or(NOT_WHOLE)
 }
 
-fn read_decimal(value: &str, strict: bool) -> Result<f64, &'static str> {
-    let number = number::loose_float(value).ok_or("is not a number")?;
-    if !number.is_finite() {
-        Err("is not a finite number")
-    } else if strict && number::without_separators(value).is_none_or(|plain| !plain.contains('.')) {
-        Err("has no decimal separator, which `strict` requires")
-    } else {
-        Ok(number)
+fn read_decimal(amount: Option<&Amount>, strict: bool) -> Result<Value<'static>, Problem> {
+    let amount = amount.ok_or(("is not a number", ""))?;
+    match amount.to_float() {
+        number if !number.is_finite() => Err(("is not a finite number", "")),
+        _ if strict && !amount.has_mark() => Err(("has no decimal separator, which `strict` requires", "")),
+        number => Ok(number.into()),
     }
 }

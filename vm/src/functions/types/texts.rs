@@ -13,20 +13,20 @@ use crate::{Column, Context, Fault, Mask, Value};
 kernel! {
     /// Whether the text has from `least` to `most` characters.
     #[quickly(strings_by_length)]
-    pub fn is_string(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, most: i64, least: i64) -> Fit {
+    pub fn is_string(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, most: i64, least: i64, context: &Context<'a>) -> Fit {
         let fits = |value: &str| {
             (enough_bytes(least)..=most).contains(&(value.len() as i64))
                 || (least..=most).contains(&(text::char_count(value) as i64))
         };
         match value {
-            Some(value) if fits(value) && !(notnone.0 && text::is_none_like(value)) => FITS,
-            _ => judge_string(value, notnone.0, schema.0, most, least),
+            Some(value) if fits(value) && !(notnone.0 && context.is_missing(&value.into())) => FITS,
+            _ => judge_string(value, notnone.0, schema.0, most, least, context),
         }
     }
 
     /// Whether the value is `true` or `false` in any letter case or, unless `strict`, 1 or 0.
-    pub fn is_boolean(value: Printed<'a>, notnone: Qualifier, strict: Qualifier) -> Fit {
-        match filled(value.0, notnone.0)? {
+    pub fn is_boolean(value: Printed<'a>, notnone: Qualifier, strict: Qualifier, context: &Context<'a>) -> Fit {
+        match filled(value.0, notnone.0, context)? {
             None => FITS,
             Some(value) if is_truth_word(value) => FITS,
             Some(value) if strict.0 => misfit("type", value, "is not true or false", ""),
@@ -36,26 +36,26 @@ kernel! {
     }
 
     /// Whether the text is an email address.
-    pub fn is_email(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier) -> Fit {
-        let fits = filled(value, notnone.0)?.is_none_or(address::is_email);
+    pub fn is_email(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, context: &Context<'a>) -> Fit {
+        let fits = filled(value, notnone.0, context)?.is_none_or(address::is_email);
         verdict(fits, schema.0, value, "is not an email address")
     }
 
     /// Whether the text is a URL. A missing value is none.
-    pub fn is_url(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier) -> Fit {
-        let fits = filled(value, notnone.0)?.map_or(value.is_some(), address::is_url);
+    pub fn is_url(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, context: &Context<'a>) -> Fit {
+        let fits = filled(value, notnone.0, context)?.map_or(value.is_some(), address::is_url);
         verdict(fits, schema.0, value, "is not a URL")
     }
 
     /// Whether the text is a UUID.
-    pub fn is_uuid(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier) -> Fit {
-        let fits = filled(value, notnone.0)?.is_none_or(address::is_uuid);
+    pub fn is_uuid(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, context: &Context<'a>) -> Fit {
+        let fits = filled(value, notnone.0, context)?.is_none_or(address::is_uuid);
         verdict(fits, schema.0, value, "is not a UUID")
     }
 
     /// Fails where the value is not none-like.
-    pub fn is_nothing(value: &Value<'a>) -> Result<bool, Fault> {
-        match value.is_none_like() {
+    pub fn is_nothing(value: &Value<'a>, context: &Context<'a>) -> Result<bool, Fault> {
+        match context.is_missing(value) {
             true => Ok(true),
             false => Err(Fault::new("type", format_args!("{} should be empty", value.brief())).in_short("not empty").of_operand(0)),
         }
@@ -100,8 +100,8 @@ fn verdict(fits: bool, schema: bool, value: Option<&str>, problem: &'static str)
 /// The verdict on text that is missing, none-like or of the wrong length.
 #[cold]
 #[inline(never)]
-fn judge_string(value: Option<&str>, notnone: bool, schema: bool, most: i64, least: i64) -> Fit {
-    filled(value, notnone)?;
+fn judge_string(value: Option<&str>, notnone: bool, schema: bool, most: i64, least: i64, context: &Context) -> Fit {
+    filled(value, notnone, context)?;
     if most < least {
         return Err(crossed_bounds(most, least));
     }

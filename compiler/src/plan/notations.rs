@@ -1,0 +1,302 @@
+//! Traces each text that is read as a number or a date back to where it comes from, and has its notation follow it.
+//!
+//! A cell has the notation of its column. A variable that may hold one gets a companion, which holds that notation or,
+//! for a collection, the one that its items share. Only what leads from a text to a reader costs anything.
+
+use std::collections::{BTreeMap, HashMap};
+
+use shardpath_vm::functions::stacks::{item_at, look_up, pop, push, push_under, slice_of, text_key, unset};
+use shardpath_vm::functions::text::strip;
+use shardpath_vm::functions::tracking::{cell_to_remember, trimmed, typed};
+use shardpath_vm::kernels::cells::{CELL, RAW_CELL};
+use shardpath_vm::kernels::notation::{
+    BEGIN_SECTION, CELL_NOTATION, COMPUTED_NOTATION, NOTATION_OF, SUSPECTS, gain_notation,
+};
+use shardpath_vm::kernels::select::SELECT;
+use shardpath_vm::kernels::values::text_of;
+use shardpath_vm::kernels::variables::{LOAD, STORE, first_seen, load_key, store_key, value_under};
+use shardpath_vm::{Kernel, Notation, Reads, Settings, Target, Value, VariableId};
+
+use super::rewrite;
+use crate::ir::{Builder, Graph, Id, Node, Op, Tables};
+
+/// Each gives its first operand, or items of it.
+static PASSING_ON: [&Kernel; 10] = [
+    &strip::KERNEL,
+    &trimmed::KERNEL,
+    &typed::KERNEL,
+    &cell_to_remember::KERNEL,
+    &text_of::KERNEL,
+    &text_key::KERNEL,
+    &item_at::KERNEL,
+    &slice_of::KERNEL,
+    &look_up::KERNEL,
+    &value_under::KERNEL,
+];
+/// Each gives its variable, or items of it.
+static LOADING: [&Kernel; 4] = [&LOAD, &load_key::KERNEL, &pop::KERNEL, &first_seen::KERNEL];
+/// Each puts its operands from this one on into its variable.
+static KEEPING: [(&Kernel, usize); 5] =
+    [(&STORE, 0), (&first_seen::KERNEL, 0), (&store_key::KERNEL, 2), (&push::KERNEL, 2), (&push_under::KERNEL, 4)];
+
+/// Where a node's text comes from.
+enum Source {
+    /// It has none whose notation matters.
+    Nothing,
+    Cell,
+    Computed,
+    Operand(Id),
+    /// The mask, and what is chosen where it holds and where not.
+    Choice([Id; 3]),
+    Variable,
+}
+
+/// Somewhere that a text may be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Holder {
+    /// The place of a graph, and a node of it.
+    Node(usize, Id),
+    Variable(VariableId),
+    /// All variables with names, in a program that computes names.
+    Named,
+}
+
+/// Replaces each [`NOTATION_OF`] in the graphs of one program, and watches the cells that they are about.
+pub(super) fn trace(graphs: &mut [&mut Graph], tables: &mut Tables, settings: Settings) {
+    if !graphs
+        .iter()
+        .flat_map(|graph| graph.iter())
+        .any(|(_, node)| node.calls(&NOTATION_OF) || node.calls(&BEGIN_SECTION))
+    {
+        return;
+    }
+    let flow = Flow::of(graphs, tables, settings);
+    let mut companions = BTreeMap::new();
+    for holder in flow.traced.keys().filter(|holder| !matches!(holder, Holder::Node(..))) {
+        companions.insert(*holder, tables.private());
+    }
+    let reads_cells =
+        flow.traced.keys().any(|holder| matches!(*holder, Holder::Node(at, id) if is_cell(&graphs[at][id])));
+    for (place, graph) in graphs.iter_mut().enumerate() {
+        let mut tracer = Tracer {
+            flow: &flow,
+            place,
+            graph,
+            companions: &companions,
+            notations: HashMap::new(),
+            unwatched: HashMap::new(),
+        };
+        let mut traced = rewrite(graph, settings, |builder, id, node| match node {
+            _ if node.calls(&BEGIN_SECTION) && !reads_cells => Some(node.args[0]),
+            _ => Some(tracer.visit(builder, id, node)),
+        });
+        **graph = traced.finish();
+    }
+}
+
+fn is_cell(node: &Node) -> bool {
+    node.calls(&CELL) || node.calls(&RAW_CELL)
+}
+
+fn source(node: &Node, settings: Settings) -> Source {
+    match &node.op {
+        Op::Const(Value::Text(text)) if Notation::is_needed_by(text, settings.now.civil.date()) => Source::Computed,
+        _ if is_cell(node) => Source::Cell,
+        _ if node.calls(&SELECT) => Source::Choice([0, 1, 2].map(|place| node.args[place])),
+        _ if PASSING_ON.iter().any(|kernel| node.calls(kernel)) => Source::Operand(node.args[0]),
+        _ if LOADING.iter().any(|kernel| node.calls(kernel)) => Source::Variable,
+        Op::Call(kernel, _) if kernel.gives_text => Source::Computed,
+        _ => Source::Nothing,
+    }
+}
+
+/// The places among a cell's operands of the values of the line's edits.
+fn edit_values(cell: &Node) -> impl Iterator<Item = usize> + use<> {
+    (4..cell.args.len() - 1).step_by(4)
+}
+
+/// The places among a node's operands of the values that it puts into its variable.
+fn kept_values(node: &Node) -> std::ops::Range<usize> {
+    let first = KEEPING.iter().find(|(kernel, _)| node.calls(kernel)).map(|(_, first)| *first);
+    first.map_or(0..0, |first| first + usize::from(node.target() == Target::Computed)..node.args.len())
+}
+
+/// Where texts go in a program.
+struct Flow {
+    settings: Settings,
+    /// For each variable, whether it is one of [`Holder::Named`].
+    is_pooled: Vec<bool>,
+    /// What lies on a way from a text to a reader, with all that the text may be read as.
+    traced: BTreeMap<Holder, Reads>,
+}
+
+impl Flow {
+    fn of(graphs: &[&mut Graph], tables: &Tables, settings: Settings) -> Self {
+        let nodes = || {
+            graphs.iter().enumerate().flat_map(|(place, graph)| {
+                graph.iter().zip(graph.live()).filter(|(_, live)| *live).map(move |((id, node), _)| (place, id, node))
+            })
+        };
+        let computes_names = nodes().any(|(.., node)| node.target() == Target::Computed);
+        let is_pooled = tables.variables.iter().map(|name| computes_names && name.is_some()).collect();
+        let mut flow = Self { settings, is_pooled, traced: BTreeMap::new() };
+        let (mut steps, mut texts, mut readers) = (Vec::new(), Vec::new(), Vec::new());
+        for (place, id, node) in nodes() {
+            let (own, at) = (Holder::Node(place, id), |id| Holder::Node(place, id));
+            if node.calls(&NOTATION_OF) {
+                readers.push((at(node.args[0]), reads_of(graphs[place], node)));
+                continue;
+            }
+            match source(node, settings) {
+                Source::Nothing => {}
+                Source::Computed => texts.push((own, Reads(0))),
+                Source::Cell => {
+                    texts.push((own, Reads(0)));
+                    steps.extend(edit_values(node).map(|value| [at(node.args[value]), own]));
+                }
+                Source::Operand(operand) => steps.push([at(operand), own]),
+                Source::Choice([_, a, b]) => steps.extend([[at(a), own], [at(b), own]]),
+                Source::Variable => steps.push([flow.variable(node), own]),
+            }
+            steps.extend(kept_values(node).map(|value| [at(node.args[value]), flow.variable(node)]));
+        }
+        let with_text = reach(texts, steps.iter().copied());
+        flow.traced = reach(readers, steps.iter().map(|&[from, to]| [to, from]));
+        flow.traced.retain(|holder, _| with_text.contains_key(holder));
+        flow
+    }
+
+    fn variable(&self, node: &Node) -> Holder {
+        match node.target() {
+            Target::Fixed(variable) if !self.is_pooled[usize::from(variable.0)] => Holder::Variable(variable),
+            _ => Holder::Named,
+        }
+    }
+}
+
+fn reads_of(graph: &Graph, marker: &Node) -> Reads {
+    let Op::Const(Value::Int(reads)) = graph[marker.args[1]].op else { unreachable!("it is a constant") };
+    Reads(reads as u8)
+}
+
+/// All that the steps lead to from the starts, each with what those that lead to it have between them.
+fn reach(mut starts: Vec<(Holder, Reads)>, steps: impl Iterator<Item = [Holder; 2]>) -> BTreeMap<Holder, Reads> {
+    let mut next: HashMap<Holder, Vec<Holder>> = HashMap::new();
+    steps.for_each(|[from, to]| next.entry(from).or_default().push(to));
+    let mut reached = BTreeMap::new();
+    while let Some((holder, reads)) = starts.pop() {
+        let all = Reads(reads.0 | reached.get(&holder).map_or(0, |before: &Reads| before.0));
+        if reached.insert(holder, all) != Some(all) {
+            starts.extend(next.get(&holder).into_iter().flatten().map(|&to| (to, all)));
+        }
+    }
+    reached
+}
+
+/// Builds one graph anew. Its maps are by the nodes of the old graph, and give those of the new one.
+struct Tracer<'t> {
+    flow: &'t Flow,
+    place: usize,
+    graph: &'t Graph,
+    companions: &'t BTreeMap<Holder, VariableId>,
+    notations: HashMap<Id, Id>,
+    /// The markers that no reader has taken yet, each with its mask, its value and its notation.
+    unwatched: HashMap<Id, [Id; 3]>,
+}
+
+impl Tracer<'_> {
+    /// `node` has its new inputs.
+    fn visit(&mut self, builder: &mut Builder, id: Id, node: &Node) -> Id {
+        let old = &self.graph[id];
+        if node.calls(&NOTATION_OF) {
+            let notation = self.notation(builder, old.args[0]);
+            self.unwatched.insert(id, [node.mask, node.args[0], notation]);
+            return notation;
+        }
+        let new = builder.add(node.op.clone(), node.mask, &node.args);
+        for marker in &old.args {
+            // A marker for what a variable holds has a value that the call does not take.
+            if let Some(watched) = self.unwatched.remove(marker).filter(|[_, value, _]| node.args.contains(value)) {
+                watch(
+                    builder,
+                    watched,
+                    reads_of(self.graph, &self.graph[*marker]),
+                    if node.has_state() { Id::NONE } else { new },
+                );
+            }
+        }
+        self.keep(builder, old, node);
+        if self.flow.traced.contains_key(&Holder::Node(self.place, id)) {
+            let notation = self.follow(builder, old, node, new);
+            self.notations.insert(id, notation);
+        }
+        new
+    }
+
+    fn notation(&self, builder: &mut Builder, old: Id) -> Id {
+        self.notations.get(&old).copied().unwrap_or_else(|| builder.notation(Notation::LITERAL))
+    }
+
+    /// The notation of what a node gives.
+    fn follow(&self, builder: &mut Builder, old: &Node, node: &Node, new: Id) -> Id {
+        match source(old, self.flow.settings) {
+            Source::Nothing => unreachable!("it has text"),
+            Source::Computed => builder.call(&COMPUTED_NOTATION, Id::YES, &[]),
+            Source::Operand(operand) => self.notation(builder, operand),
+            // None has any notation, and a column of one notation is read faster.
+            Source::Choice([_, Id::NONE, only] | [_, only, Id::NONE]) if self.holds_on_all(only, old) => {
+                self.notation(builder, only)
+            }
+            Source::Choice([_, a, b]) => {
+                let [a, b] = [a, b].map(|side| self.notation(builder, side));
+                builder.select(node.mask, node.args[0], a, b)
+            }
+            Source::Variable => {
+                let literal = builder.notation(Notation::LITERAL);
+                builder.load(self.companions[&self.flow.variable(node)], node.mask, literal)
+            }
+            Source::Cell => {
+                let mut operands = node.args.to_vec();
+                edit_values(node).for_each(|value| operands[value] = self.notation(builder, old.args[value]));
+                operands.extend([builder.add(Op::Headers, Id::YES, &[]), new]);
+                builder.add(Op::Call(&CELL_NOTATION, Target::None), node.mask, &operands)
+            }
+        }
+    }
+
+    /// Whether a side of a choice is computed for all rows of the choice.
+    fn holds_on_all(&self, side: Id, choice: &Node) -> bool {
+        self.graph[side].mask == choice.mask
+    }
+
+    /// Has a variable's companion follow what the node does to the variable.
+    fn keep(&self, builder: &mut Builder, old: &Node, node: &Node) {
+        let Some((variable, &companion)) =
+            node.has_state().then(|| self.companions.get_key_value(&self.flow.variable(node))).flatten()
+        else {
+            return;
+        };
+        let (is_own, values) = (*variable != Holder::Named, kept_values(node));
+        if is_own && (node.calls(&STORE) || node.calls(&unset::KERNEL)) {
+            let notation = self.notation(builder, old.args.first().copied().unwrap_or(Id::NONE));
+            return builder.store(companion, node.mask, notation);
+        }
+        let mut gained = Vec::new();
+        for place in values.filter(|&place| self.flow.traced.contains_key(&Holder::Node(self.place, old.args[place]))) {
+            let (value, notation) = (node.args[place], self.notation(builder, old.args[place]));
+            watch(builder, [node.mask, value, notation], self.flow.traced[variable], Id::NONE);
+            gained.extend([value, notation]);
+        }
+        if !gained.is_empty() {
+            builder.apply(&gain_notation::KERNEL, Target::Fixed(companion), node.mask, &gained, &[]);
+        }
+    }
+}
+
+fn watch(builder: &mut Builder, [rows, value, notation]: [Id; 3], reads: Reads, reader: Id) {
+    if reads.0 != Reads::UNWATCHED && builder.known(notation).is_none() {
+        let reads = builder.constant(i64::from(reads.0));
+        let suspects = builder.call(&SUSPECTS, rows, &[value, notation, reads, reader]);
+        builder.add(Op::Watch, rows, &[suspects, notation, reads]);
+    }
+}

@@ -1,0 +1,136 @@
+//! Where a value stands among others, as far as that can be known ahead of a comparison.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use shardpath_scalar::date::{common_form, common_instants};
+use shardpath_scalar::number::BlockRead;
+
+use crate::column::{Blocks, CellsRead, Lane};
+use crate::kernels::convert::{as_floats, by_blocks, finish, quick_float, sample};
+use crate::lift::{Arg, AsNumber, Binding, Call, Noted};
+use crate::notation::Reads;
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, Mask, Notation, Prepare, Rows, Value};
+
+/// A float that the value is exactly, and the lane of that.
+///
+/// Numbers are ranked in the lane of floats. Dates are ranked by their instants, whose bits fill that of integers.
+type Rank = Option<(Lane, f64)>;
+
+/// The rank of an instant, unless it is far off and within a second.
+#[inline(always)]
+fn rank_of(instant: i64) -> Option<i64> {
+    (instant as f64 as i64 == instant).then_some((instant as f64).to_bits().cast_signed())
+}
+
+kernel! {
+    fn rank_numbers(cell: AsNumber<&Value<'a>>) -> Option<f64> {
+        quick_float(cell.0, cell.1)
+    }
+
+    fn rank_moments(cell: Noted<&Value<'a>, { Reads::EITHER }>, context: &Context<'a>) -> Option<i64> {
+        #[inline(never)]
+        fn in_any_form(value: Value, notation: Notation, context: &Context) -> Option<i64> {
+            let moment = value.read_datetime(notation, context.today()).ok()?.ok()?;
+            value.read_number(notation).is_none().then(|| moment.instant())
+        }
+        let Noted(value, notation) = cell;
+        let common = |text: &str| common_form(text.as_bytes(), notation.quick_order()?, |date| date.moment.instant());
+        rank_of(value.as_text().and_then(common).or_else(|| in_any_form(value.clone(), notation, context))?)
+    }
+}
+
+/// Ranks a column as numbers or as dates, whichever its first row is. The other rows are compared the long way.
+static RANK: Kernel = Kernel::by_hand("rank", Effect::Pure, rank).converting_like(&rank_moments::KERNEL);
+
+fn rank<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
+    let (from, notations) = (call.operands.get(0), call.operands.get(1));
+    let starts_with_date = || {
+        let (first, notation) = (from.get(call.rows.first()), Notation::at(notations, call.rows.first()));
+        quick_float(&first, notation).is_none() && rank_moments(Noted(&first, notation), call.context).is_some()
+    };
+    // In a cycle, an earlier row may have chosen.
+    let is_dates = if out.lane == Lane::Open { starts_with_date() } else { out.lane == Lane::Int };
+    match (is_dates, call.rows, Notation::of_all(notations).and_then(Notation::quick_order)) {
+        (false, ..) => (RANK_AS_NUMBERS.run)(call, out),
+        (true, Rows::Many(rows), Some(order)) => {
+            out.open(Lane::Int, BATCH_ROWS);
+            let read = by_blocks(from, rows, cast_slice_mut(&mut out.ints), |wanted, cells, instants| {
+                sample(wanted, cells)
+                    .map_or_else(BlockRead::default, |first| common_instants(first, order, cells, instants))
+            });
+            finish(CellsRead { is_dates, ..read }, &rank_moments::KERNEL, call, out);
+        }
+        (true, ..) => (rank_moments::KERNEL.run)(call, out),
+    }
+}
+
+static RANK_AS_NUMBERS: Kernel =
+    Kernel::by_hand("rank_as_numbers", Effect::Pure, |call, out| as_floats(&rank_numbers::KERNEL, call, out))
+        .converting_like(&rank_numbers::KERNEL);
+
+/// An argument that is to be compared with another. Only if it is `DATED` can its text stand for a date.
+#[derive(Clone, Copy)]
+pub(crate) struct Comparand<'r, 'a, const DATED: bool = true> {
+    rank: Rank,
+    column: &'r Column<'a>,
+    notations: &'r Column<'a>,
+    row: usize,
+}
+
+/// Each has its ranks and its notations beside it.
+pub(super) const OPERANDS_EACH: usize = 3;
+
+impl<'a, const DATED: bool> Comparand<'_, 'a, DATED> {
+    /// Its value, and the notation of that.
+    #[inline(always)]
+    pub(super) fn noted(self) -> (Value<'a>, Notation) {
+        (self.column.get(self.row), Notation::at(self.notations, self.row))
+    }
+
+    /// Its rank and the other's, if they are of one kind.
+    #[inline(always)]
+    pub(super) fn ranks(self, other: Self) -> Option<(f64, f64)> {
+        let ((own_lane, own), (other_lane, other)) = (self.rank?, other.rank?);
+        (own_lane == other_lane).then_some((own, other))
+    }
+}
+
+/// The values, their ranks and their notations.
+pub(crate) struct Ranked<'c, 'a> {
+    column: &'c Column<'a>,
+    ranks: &'c Column<'a>,
+    notations: &'c Column<'a>,
+    lane: Option<Blocks<'c, f64>>,
+}
+
+impl<'r, 'c: 'r, 'a: 'c, const DATED: bool> Arg<'r, 'c, 'a> for Comparand<'r, 'a, DATED> {
+    type View = Ranked<'c, 'a>;
+    const FALLIBLE: bool = false;
+    const READS: Option<Reads> = Some(Reads(if DATED { Reads::EITHER } else { Reads::NUMBER }));
+
+    fn prepare() -> Prepare {
+        Prepare::Beside(if DATED { &RANK } else { &RANK_AS_NUMBERS })
+    }
+
+    #[inline(always)]
+    fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
+        let [column, ranks, notations] = [(); OPERANDS_EACH].map(|()| binding.call.operands.next());
+        let lane = match ranks.lane {
+            Lane::Float => ranks.blocks(&ranks.floats),
+            Lane::Int => ranks.blocks(cast_slice(&ranks.ints)),
+            _ => None,
+        };
+        let is_like_the_first = *binding.ranks.get_or_insert(ranks.lane) == ranks.lane;
+        binding.add_odd(if lane.is_some() && is_like_the_first { &ranks.odd } else { &Mask::ALL });
+        Ranked { column, ranks, notations, lane }
+    }
+
+    #[inline(always)]
+    fn read(view: &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+        let rank = match quick {
+            // All are then of one kind, whichever that is.
+            true => Some((Lane::Float, *view.lane.expect("no row is quick without a lane").get(row))),
+            false => view.lane.filter(|_| !view.ranks.odd.has(row)).map(|lane| (view.ranks.lane, *lane.get(row))),
+        };
+        Ok(Self { rank, column: view.column, notations: view.notations, row })
+    }
+}

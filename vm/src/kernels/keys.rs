@@ -1,0 +1,47 @@
+//! Prepares keys, so that the ordered turn need not hash or compare them.
+
+use crate::column::Lane;
+use crate::keys::{Key, Ticket};
+use crate::lift::{Call, Scalar};
+use crate::{BATCH_ROWS, Column, Effect, Kernel, Rows, Value};
+
+/// Prepares an argument that is used as a key of a table.
+pub static TICKETS: Kernel = Kernel::by_hand("tickets", Effect::Pure, tickets);
+
+fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
+    let keys = call.operands.get(0);
+    match (call.rows, keys.texts.first_chunk()) {
+        (Rows::Many(rows), Some(texts))
+            if keys.lane == Lane::Text && !keys.is_uniform() && out.open(Lane::Int, BATCH_ROWS) =>
+        {
+            let tickets = out.ints.first_chunk_mut().expect("the lane is open");
+            call.context.scratch.tickets.borrow_mut().issue(texts, &(*rows & !keys.odd), tickets);
+            (hash_keys::KERNEL.run)(Call { rows: Rows::Many(&(*rows & keys.odd)), ..call }, out);
+        }
+        _ => (hash_keys::KERNEL.run)(call, out),
+    }
+}
+
+kernel! {
+    fn hash_keys(key: &Value<'a>) -> Option<i64> {
+        Some(Ticket::without_id(key.as_text()?.as_bytes()).0)
+    }
+}
+
+/// `key variable`: prepares the key of a check for duplicates. Numbers belong to the run, so it is never folded.
+pub static NUMBER_KEYS: Kernel = Kernel::by_hand("number_keys", Effect::Line, number_keys);
+
+fn number_keys<'a>(Call { rows, operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
+    let (keys, variable) = (operands.get(0), operands.get(1).index(0).expect("it is a constant"));
+    let numbering = context.scratch.tickets.borrow_mut().numbering([context.program, variable]);
+    let left;
+    let rows = match (rows, <&str>::lane(keys).and_then(|lane| keys.blocks(lane)?.whole())) {
+        (Rows::Many(rows), Some(texts)) if out.open(Lane::Int, BATCH_ROWS) => {
+            numbering.number_all(texts, &(*rows & !keys.odd), out.ints.first_chunk_mut().expect("the lane is open"));
+            left = *rows & keys.odd;
+            Rows::Many(&left)
+        }
+        _ => rows,
+    };
+    rows.each(|row| out.set(row, Key::new(&keys.get(row)).with_bytes(|hash, key| numbering.number(hash, key)).into()));
+}
