@@ -16,6 +16,9 @@ mod signals;
 #[cfg(unix)]
 mod unix;
 
+use std::fs;
+use std::path::{Path, PathBuf};
+
 pub use allocator::HugePageAllocator;
 #[cfg(not(target_os = "linux"))]
 pub use generic::keep_freed_memory;
@@ -38,3 +41,18 @@ pub(crate) use unix::*;
 
 /// Whether names that differ only in letter case usually name one file.
 pub(crate) const NAMES_IGNORE_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
+/// As many symbolic links in a row as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Where a chain of symbolic links ends, whether or not a file is there.
+pub(crate) fn follow_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        match fs::read_link(&path) {
+            Ok(link) if !names_descriptor(&path) => path.set_file_name(link),
+            _ => break,
+        }
+    }
+    path
+}

@@ -8,14 +8,14 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use tempfile::SpooledTempFile;
+use shardpath::output::SpooledFile;
 
 use crate::caller::Caller;
 use crate::lock;
 
 /// What one call of `read` asks for. Each costs a switch of threads.
 pub(crate) const CHUNK: usize = 1 << 20;
-/// What a spool holds in memory before it moves to an unnamed temporary file.
+/// What a spool holds in memory before it moves to a temporary file.
 const IN_MEMORY: usize = 4 << 20;
 
 pub(crate) struct FileObject {
@@ -62,13 +62,13 @@ impl Write for FileObject {
 /// Bytes that a run writes and Python reads later, in bounded memory. Clones share them.
 #[pyclass(frozen, from_py_object, module = "shardpath._native")]
 #[derive(Clone)]
-pub(crate) struct Spool(Arc<Mutex<SpooledTempFile>>);
+pub(crate) struct Spool(Arc<Mutex<SpooledFile>>);
 
 #[pymethods]
 impl Spool {
     #[new]
     pub(crate) fn new() -> Self {
-        Self(Arc::new(Mutex::new(SpooledTempFile::new(IN_MEMORY))))
+        Self(Arc::new(Mutex::new(SpooledFile::new(IN_MEMORY))))
     }
 
     /// Adds bytes at the end.

@@ -40,8 +40,12 @@ pub fn split_sheet(path: &Path) -> (&Path, Option<&str>) {
 
 /// The bytes at `path`, in the cheapest form that they allow.
 pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
-    let opened = if is_standard(path) { platform::standard_file(io::stdin()) } else { File::open(path) };
-    let mut file = opened.map_err(|error| match error.kind() {
+    let opened = if is_standard(path) {
+        platform::standard_file(io::stdin())
+    } else {
+        platform::open(path, File::options().read(true))
+    };
+    let file = opened.map_err(|error| match error.kind() {
         ErrorKind::NotFound => io::Error::new(error.kind(), "there is no such file"),
         kind => io::Error::new(kind, format!("cannot open it: {error}")),
     })?;
@@ -50,10 +54,15 @@ pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
     if metadata.is_dir() {
         return Err(io::Error::new(ErrorKind::IsADirectory, "this is a directory, not a data file"));
     }
-    // Another program may already have read a part of standard input.
-    if !metadata.is_file() || is_standard(path) && file.stream_position()? > 0 {
+    if !metadata.is_file() {
         platform::enlarge_pipe(&file);
         return Ok((Text::stream(Box::new(file)), FileWatch::default()));
+    }
+    let mut file = Arc::new(file);
+    let watch = FileWatch::new(name, path, file.clone(), &metadata);
+    // Another program may already have read a part of standard input.
+    if is_standard(path) && file.stream_position()? > 0 {
+        return Ok((Text::stream(Box::new(file)), watch));
     }
     // Files that are made up as they are read claim to be empty.
     if (1..MIN_MAPPED_SIZE).contains(&length) {
@@ -62,10 +71,8 @@ pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
         let read = file.read(&mut bytes)?;
         bytes.truncate(read);
         file.take(length - read as u64).read_to_end(&mut bytes)?;
-        return Ok((Text::memory(bytes), FileWatch::read_whole(length)));
+        return Ok((Text::memory(bytes), watch));
     }
-    let file = Arc::new(file);
-    let watch = FileWatch::new(name, file.clone(), length);
     let text = match watch.map() {
         Ok((map, guard)) if !map.is_empty() => Text::mapped(map, file, guard),
         _ => Text::stream(Box::new(file)),

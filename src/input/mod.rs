@@ -13,6 +13,7 @@ mod footer;
 mod foreign;
 mod head;
 mod lines;
+mod stamp;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -33,6 +34,7 @@ pub(crate) use file::{file_id, is_standard, split_sheet};
 pub(crate) use footer::Footer;
 use head::Head;
 pub(crate) use lines::CTRL_Z;
+pub use stamp::FileStamp;
 use text::Text;
 pub use watch::FileWatch;
 pub(crate) use whole::WholeText;
@@ -283,7 +285,7 @@ impl Input {
         text.map_err(|cause| InputError { name: self.name.clone(), cause })
     }
 
-    /// Fails if the file shrank since it was opened.
+    /// Fails if the file has been written since it was opened.
     pub fn check_unchanged(&self) -> Result<(), InputError> {
         self.watch.check_unchanged()
     }
@@ -300,7 +302,8 @@ fn open_path(path: &Path, options: &ReadOptions) -> io::Result<Input> {
     let (text, watch) = file::open(path, &name)?;
     let options = &ReadOptions { sheet: sheet.map(String::from).or_else(|| options.sheet.clone()), ..options.clone() };
     let prepared = prepare(&name, text, watch.clone(), options);
-    watch.check_mapping().map_err(|shrank| shrank.cause)?;
+    // A file that is still arriving explains any other fault.
+    watch.check_unchanged().map_err(|changed| changed.cause)?;
     let input = prepared?;
     if let Some(sheet) = sheet.filter(|_| input.format != Format::Xlsx) {
         return Err(refusal(format!("{name} is not a workbook, so it has no sheet {sheet:?}")));

@@ -109,8 +109,9 @@ fn large_plain_files_stay_mapped_and_are_watched() {
     let input = open(Data::Path(file.path().into()), &ReadOptions::default()).unwrap();
     assert!(matches!(&input.source, Source::Mapped(map, range) if map[range.clone()] == *large_table().as_bytes()));
     assert_eq!(input.size, Some(large_table().len() as u64));
-    file.write_all(b"growing is harmless").unwrap();
     input.check_unchanged().unwrap();
+    file.write_all(b"more").unwrap();
+    assert!(input.check_unchanged().unwrap_err().to_string().contains("changed"));
     File::create(&file).unwrap();
     assert!(input.check_unchanged().unwrap_err().to_string().contains("shrank"));
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{OutputError, follow_links};
+use super::OutputError;
 use crate::input;
-use crate::platform::{self, FileId};
+use crate::platform::{self, FileId, follow_links};
 
 /// The files that a run reads, and those that it is to write.
 #[derive(Debug, Default)]

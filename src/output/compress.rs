@@ -10,24 +10,27 @@ use flate2::write::GzEncoder;
 
 use super::pages::Pages;
 use super::screen::Screen;
+use super::temporary::Handle;
 
 /// A file, and what is done to bytes on the way to it.
 pub enum Encoder {
-    Plain(File),
+    Plain(Handle),
     Pages(Pages),
     Screen(Screen<File>),
-    Gzip(Box<GzEncoder<File>>),
-    Zstd(zstd::Encoder<'static, File>),
-    Bzip2(BzEncoder<File>),
+    Gzip(Box<GzEncoder<Handle>>),
+    Zstd(zstd::Encoder<'static, Handle>),
+    Bzip2(BzEncoder<Handle>),
 }
 
 impl Encoder {
     /// Chooses by the extension of `path`. A file that `is_new` is a regular one, which nothing else writes to.
-    pub fn for_name(path: &Path, file: File, is_new: bool) -> io::Result<Self> {
+    pub fn for_name(path: &Path, file: Handle, is_new: bool) -> io::Result<Self> {
         let extension = path.extension().unwrap_or_default();
-        Ok(if file.is_terminal() {
-            Self::Screen(Screen::new(file))
-        } else if extension.eq_ignore_ascii_case("gz") {
+        let file = match file {
+            Handle::Open(file) if file.is_terminal() => return Ok(Self::Screen(Screen::new(file))),
+            file => file,
+        };
+        Ok(if extension.eq_ignore_ascii_case("gz") {
             Self::Gzip(Box::new(GzEncoder::new(file, Compression::default())))
         } else if extension.eq_ignore_ascii_case("zst") {
             let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
@@ -43,11 +46,11 @@ impl Encoder {
     }
 
     /// Ends the compressed stream.
-    pub fn finish(self) -> io::Result<File> {
+    pub fn finish(self) -> io::Result<Handle> {
         match self {
             Self::Plain(file) => Ok(file),
             Self::Pages(pages) => pages.finish(),
-            Self::Screen(screen) => screen.finish(),
+            Self::Screen(screen) => screen.finish().map(Handle::Open),
             Self::Gzip(encoder) => encoder.finish(),
             Self::Zstd(encoder) => encoder.finish(),
             Self::Bzip2(encoder) => encoder.finish(),

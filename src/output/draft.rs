@@ -1,12 +1,11 @@
 //! The temporary file behind an output, in the folder where the output will stand.
 
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{self, Path, PathBuf};
 
-use tempfile::TempPath;
-
-use crate::platform::{self, SignalDuty};
+use super::temporary::{Handle, TemporaryName, create_named};
+use crate::platform;
 
 /// Leaves nothing behind unless it is committed.
 pub struct Draft {
@@ -28,14 +27,22 @@ impl Draft {
         }
         let folder = Path::new(".").join(folder).canonicalize()?;
         let private = existing.is_some();
-        let (file, name) = match platform::create_unnamed(&folder, private) {
+        let (file, name) = match platform::create_unnamed(&folder, private).filter(platform::may_stay_open) {
             Some(file) => (file, None),
             None => create_named(&folder, private).map(|(file, name)| (file, Some(name)))?,
         };
         if let Some(existing) = existing {
-            platform::copy_access(&file, existing);
+            platform::copy_access(&file, target, existing);
         }
         Ok((file, Self { target: folder.join(file_name), folder, name }))
+    }
+
+    /// What to write `file` through for long. It is closed between writes if the process has many files open.
+    pub fn handle(&self, file: File) -> Handle {
+        match &self.name {
+            Some(name) if !platform::may_stay_open(&file) => Handle::closed(&name.path),
+            _ => Handle::Open(file),
+        }
     }
 
     /// Where the file will stand, without symbolic links.
@@ -43,19 +50,14 @@ impl Draft {
         &self.target
     }
 
-    /// Puts `file`, which [`Self::create`] gave, under its name.
+    /// Puts `file`, which [`Self::create`] gave, under its name. That is always a rename, which is what programs that
+    /// watch a folder wait for.
     pub fn commit(self, file: &File) -> io::Result<()> {
         let name = match self.name {
             Some(name) => name,
-            None => match platform::give_name(file, &self.target) {
-                // Only a file that has a name can take the place of another.
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                    TemporaryName::make(&self.folder, |path| platform::give_name(file, path))?.1
-                }
-                named => return named,
-            },
+            None => TemporaryName::make(&self.folder, |path| platform::give_name(file, path))?.1,
         };
-        platform::replace(&name.path, &self.target)
+        fs::rename(&name.path, &self.target)
     }
 
     /// As [`Self::commit`], but under another name on the same file system.
@@ -64,30 +66,8 @@ impl Draft {
     }
 }
 
-fn create_named(folder: &Path, private: bool) -> io::Result<(File, TemporaryName)> {
-    TemporaryName::make(folder, |path| platform::creation_options(private).create_new(true).open(path))
-}
-
-/// A name that is removed when this is dropped, or when a signal ends the process.
-struct TemporaryName {
-    path: TempPath,
-    _on_signal: SignalDuty,
-}
-
-impl TemporaryName {
-    fn make<T>(folder: &Path, create: impl Fn(&Path) -> io::Result<T>) -> io::Result<(T, Self)> {
-        let made = tempfile::Builder::new().prefix(".shardpath-").suffix(".tmp").make_in(folder, |path| {
-            let on_signal = SignalDuty::remove_file(path)?;
-            Ok((create(path)?, on_signal))
-        })?;
-        let ((created, _on_signal), path) = made.into_parts();
-        Ok((created, Self { path, _on_signal }))
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use std::fs;
     use std::io::Write;
 
     use super::*;

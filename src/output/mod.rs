@@ -8,12 +8,14 @@ mod names;
 mod pages;
 mod printable;
 mod screen;
+mod spooled;
+mod temporary;
 #[cfg(test)]
 mod tests;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use claims::Claims;
 use compress::Encoder;
@@ -22,15 +24,14 @@ pub use folders::NewFolders;
 pub(crate) use names::{COMPRESSED, check_name_for_copy, extension_among};
 pub use names::{check_name_for_lines, check_name_for_text};
 pub use printable::printable;
+pub use spooled::SpooledFile;
+pub(crate) use temporary::Handle;
 
 use crate::input;
 use crate::platform;
 
 /// Smaller writes are gathered; larger ones go straight to the file.
 const BUFFER_SIZE: usize = 32 << 10;
-
-/// As many symbolic links in a row as Linux follows.
-const MAX_LINKS: usize = 40;
 
 /// Why an output could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -103,7 +104,7 @@ impl OutputFile {
     pub fn finish(self) -> Result<Finished, OutputError> {
         let Self { name, writer, draft } = self;
         let written = writer.into_inner().map_err(io::IntoInnerError::into_error).and_then(Encoder::finish);
-        match written.and_then(|file| platform::check_written(&file).map(|()| file)) {
+        match written.and_then(|mut file| file.with(|file| platform::check_written(file)).map(|()| file)) {
             Ok(file) => Ok(Finished { name, file, draft }),
             Err(cause) => Err(OutputError { name, cause }),
         }
@@ -132,15 +133,15 @@ impl Write for OutputFile {
 #[must_use = "an output that is not committed is discarded"]
 pub struct Finished {
     name: String,
-    file: File,
+    file: Handle,
     draft: Option<Draft>,
 }
 
 impl Finished {
     /// Puts the output under its name in one step, without a sync.
-    pub fn commit(self) -> Result<(), OutputError> {
+    pub fn commit(mut self) -> Result<(), OutputError> {
         let Some(draft) = self.draft else { return Ok(()) };
-        draft.commit(&self.file).map_err(|cause| OutputError { name: self.name, cause })
+        self.file.with(|file| draft.commit(file)).map_err(|cause| OutputError { name: self.name, cause })
     }
 }
 
@@ -150,11 +151,23 @@ pub(crate) fn commit_all(files: Vec<OutputFile>) -> Result<(), OutputError> {
     finished.into_iter().try_for_each(Finished::commit)
 }
 
+/// Renames a complete file over `target`, whose access it takes as an [`OutputFile`] would.
+pub fn move_into_place(file: &Path, target: &Path) -> Result<(), OutputError> {
+    let moved = File::options().write(true).open(file).and_then(|opened| {
+        if let Ok(existing) = fs::metadata(target) {
+            platform::check_writable(target)?;
+            platform::copy_access(&opened, target, &existing);
+        }
+        fs::rename(file, target)
+    });
+    moved.map_err(|cause| OutputError::of(target, cause))
+}
+
 fn name_of(path: &Path) -> String {
     if input::is_standard(path) { "standard output".into() } else { path.display().to_string() }
 }
 
-fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
+fn open(path: &Path) -> io::Result<(Handle, Option<Draft>)> {
     if input::is_standard(path) {
         return platform::standard_file(io::stdout()).map(in_place);
     }
@@ -163,27 +176,15 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    let target = follow_links(path);
+    let target = platform::follow_links(path);
     if platform::names_descriptor(&target) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return File::options().append(true).open(path).map(in_place);
+        return platform::open(path, File::options().append(true)).map(in_place);
     }
     let (file, draft) = Draft::create(&target, existing.as_ref())?;
-    Ok((file, Some(draft)))
+    Ok((draft.handle(file), Some(draft)))
 }
 
-fn in_place(file: File) -> (File, Option<Draft>) {
+fn in_place(file: File) -> (Handle, Option<Draft>) {
     platform::enlarge_pipe(&file);
-    (file, None)
-}
-
-/// Where a chain of symbolic links ends, whether or not a file is there.
-fn follow_links(path: &Path) -> PathBuf {
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        match fs::read_link(&path) {
-            Ok(link) if !platform::names_descriptor(&path) => path.set_file_name(link),
-            _ => break,
-        }
-    }
-    path
+    (Handle::Open(file), None)
 }

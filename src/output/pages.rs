@@ -3,9 +3,9 @@
 //! A write that covers an aligned stretch gets one large page of the cache, where a ragged one gets many small ones.
 //! Into blocks that are reserved, it also needs no accounting for each. Together that takes a third of the time.
 
-use std::fs::File;
 use std::io::{self, Write};
 
+use super::temporary::Handle;
 use crate::platform;
 
 const STRETCH: usize = 256 << 10;
@@ -13,7 +13,7 @@ const STRETCH: usize = 256 << 10;
 const MOST_AHEAD: u64 = 16 << 20;
 
 pub struct Pages {
-    file: File,
+    file: Handle,
     /// Less than what completes the current stretch.
     held: Vec<u8>,
     written: u64,
@@ -22,15 +22,15 @@ pub struct Pages {
 
 impl Pages {
     /// The file must be empty, and nothing else may write to it.
-    pub fn new(file: File) -> Self {
+    pub fn new(file: Handle) -> Self {
         Self { file, held: Vec::new(), written: 0, reserved: 0 }
     }
 
     /// Writes the rest, and frees what was reserved beyond it.
-    pub fn finish(mut self) -> io::Result<File> {
+    pub fn finish(mut self) -> io::Result<Handle> {
         self.flush()?;
         if self.reserved > self.written {
-            self.file.set_len(self.written)?;
+            self.file.with(|file| file.set_len(self.written))?;
         }
         Ok(self.file)
     }
@@ -38,12 +38,15 @@ impl Pages {
     /// Writes what is held, and then `more`.
     fn put(&mut self, more: &[u8]) -> io::Result<()> {
         let end = self.written + (self.held.len() + more.len()) as u64;
-        if end > self.reserved && self.written > 0 {
-            self.reserved = end + end.min(MOST_AHEAD);
-            platform::reserve_blocks(&self.file, self.written..self.reserved);
-        }
-        self.file.write_all(&self.held)?;
-        self.file.write_all(more)?;
+        self.file.with(|file| {
+            // ext4 starts writing a file out when it is renamed over another, unless all its blocks were reserved.
+            if end > self.reserved && end >= STRETCH as u64 {
+                self.reserved = end + end.min(MOST_AHEAD);
+                platform::reserve_blocks(file, self.written..self.reserved);
+            }
+            file.write_all(&self.held)?;
+            file.write_all(more)
+        })?;
         self.held.clear();
         self.written = end;
         Ok(())
@@ -78,7 +81,7 @@ mod tests {
     #[test]
     fn keeps_every_byte_in_order_and_no_room_beyond_them() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut pages, mut expected) = (Pages::new(tempfile::tempfile().unwrap()), Vec::new());
+        let (mut pages, mut expected) = (Pages::new(Handle::Open(tempfile::tempfile().unwrap())), Vec::new());
         for length in [0, 1, STRETCH - 1, STRETCH, 7, 3 * STRETCH + 5, STRETCH / 3, STRETCH, 11] {
             let start = expected.len();
             expected.resize(start + length, 0);
@@ -94,7 +97,7 @@ mod tests {
         assert!(found == expected);
         #[cfg(target_os = "linux")]
         {
-            let blocks = std::os::unix::fs::MetadataExt::blocks(&file.metadata().unwrap());
+            let blocks = std::os::unix::fs::MetadataExt::blocks(&file.with(|file| file.metadata()).unwrap());
             assert!(blocks * 512 < (expected.len() + STRETCH) as u64, "{blocks}");
         }
     }

@@ -1,6 +1,6 @@
 //! Stand-ins for what only Linux offers.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::Path;
@@ -21,9 +21,10 @@ pub fn give_name(_: &File, _: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-/// Moves the file `from` to `to` in one step, in place of any file there.
-pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
-    fs::rename(from, to)
+/// Access control lists are not copied here.
+#[cfg(unix)]
+pub(super) fn copy_acl(_: &File, _model: &Path, _same_group: bool) -> io::Result<bool> {
+    Ok(false)
 }
 
 /// There is no peak to reset here.

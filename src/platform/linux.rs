@@ -1,4 +1,4 @@
-//! What only Linux offers: files without a name, exchanging two names, large pipes, and a peak of memory that can be reset.
+//! What only Linux offers: files without a name, access control lists, large pipes, and a peak of memory to reset.
 
 use std::ffi::CString;
 use std::fs::{self, File};
@@ -7,6 +7,8 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
+
+use rustix::fs::{XattrFlags, fremovexattr, fsetxattr, getxattr};
 
 use super::unix::{c_path, check, creation_options};
 
@@ -49,18 +51,28 @@ pub fn give_name(file: &File, path: &Path) -> io::Result<()> {
     check(unsafe { libc::linkat(libc::AT_FDCWD, from.as_ptr(), libc::AT_FDCWD, to.as_ptr(), libc::AT_SYMLINK_FOLLOW) })
 }
 
-/// Moves the file `from` to `to` in one step, in place of any file there.
-pub fn replace(from: &Path, to: &Path) -> io::Result<()> {
-    // ext4 writes a file out before renaming it over another, but not before exchanging the two.
-    if to.is_file() && exchange(from, to).is_ok() { fs::remove_file(from) } else { fs::rename(from, to) }
-}
+/// Gives `file` the access control list of `model`, or none, in place of what its folder gave it. Tells whether there
+/// was one, which sets the permissions too.
+pub(super) fn copy_acl(file: &File, model: &Path, same_group: bool) -> io::Result<bool> {
+    const POSIX: &str = "system.posix_acl_access";
+    const NFS: &str = "system.nfs4_acl";
+    const LONGEST_ATTRIBUTE: usize = 64 << 10;
+    const OWNING_GROUP: [u8; 2] = 4u16.to_le_bytes();
 
-fn exchange(a: &Path, b: &Path) -> io::Result<()> {
-    let (a, b, here) = (c_path(a)?, c_path(b)?, libc::AT_FDCWD);
-    // SAFETY: these are the arguments of renameat2; both paths end in NUL and outlive the call.
-    let status =
-        unsafe { libc::syscall(libc::SYS_renameat2, here, a.as_ptr(), here, b.as_ptr(), libc::RENAME_EXCHANGE) };
-    check(status as libc::c_int)
+    let mut list = vec![0; LONGEST_ATTRIBUTE];
+    if same_group && let Ok(length) = getxattr(model, NFS, &mut list[..]) {
+        fsetxattr(file, NFS, &list[..length], XattrFlags::empty())?;
+        return Ok(true);
+    }
+    let Ok(length) = getxattr(model, POSIX, &mut list[..]) else {
+        _ = fremovexattr(file, POSIX);
+        return Ok(false);
+    };
+    // After a version of 4 bytes, each entry has a tag of 2, permissions of 2 and an id of 4.
+    let entries = list[..length].get_mut(4..).unwrap_or_default().chunks_exact_mut(8);
+    entries.filter(|entry| !same_group && entry[..2] == OWNING_GROUP).for_each(|entry| entry[2..4].fill(0));
+    fsetxattr(file, POSIX, &list[..length], XattrFlags::empty())?;
+    Ok(true)
 }
 
 fn descriptor_path(file: &File) -> String {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::SystemTime;
 
 use memmap2::Mmap;
 
@@ -13,6 +14,7 @@ use memmap2::Mmap;
 pub fn install_signal_handlers() {}
 
 /// Nothing is owed where there are no signals.
+#[derive(Debug)]
 pub(crate) struct SignalDuty;
 
 impl SignalDuty {
@@ -67,6 +69,22 @@ pub(crate) fn names_descriptor(_: &Path) -> bool {
     false
 }
 
+pub(crate) fn open(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    options.open(path)
+}
+
+pub(crate) fn may_stay_open(_: &File) -> bool {
+    true
+}
+
+pub(crate) fn change_time(file: &Metadata) -> SystemTime {
+    file.modified().unwrap_or(SystemTime::UNIX_EPOCH)
+}
+
+pub(crate) fn attributes(_: &Metadata) -> [u64; 4] {
+    [0; 4]
+}
+
 pub(crate) fn creation_options(_private: bool) -> OpenOptions {
     let mut options = File::options();
     options.write(true);
@@ -77,7 +95,7 @@ pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
     File::options().write(true).open(path).map(drop)
 }
 
-pub(crate) fn copy_access(file: &File, model: &Metadata) {
+pub(crate) fn copy_access(file: &File, _: &Path, model: &Metadata) {
     let _ = file.set_permissions(model.permissions());
 }
 

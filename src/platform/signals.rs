@@ -12,6 +12,7 @@ use std::{io, iter, mem, ptr};
 
 use super::unix::c_path;
 
+#[derive(Debug)]
 struct Slot {
     duty: AtomicPtr<CString>,
     next: OnceLock<Box<Slot>>,
@@ -29,6 +30,7 @@ static FIRST_SLOT: Slot = Slot::new();
 static ENDING: AtomicBool = AtomicBool::new(false);
 
 /// Something for the signal handler to do, until this is dropped.
+#[derive(Debug)]
 pub struct SignalDuty(&'static Slot);
 
 impl SignalDuty {

@@ -3,10 +3,11 @@
 use std::ffi::CString;
 use std::fs::{self, File, Metadata, OpenOptions, Permissions};
 use std::io;
-use std::os::fd::{AsFd, IntoRawFd};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, IntoRawFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 /// Standard input or output as a file of its own, without the standard library's buffer.
 pub fn standard_file(stream: impl AsFd) -> io::Result<File> {
@@ -39,6 +40,42 @@ pub fn names_descriptor(path: &Path) -> bool {
     path.starts_with("/dev/fd") || path.starts_with("/proc") && path.parent().is_some_and(|up| up.ends_with("fd"))
 }
 
+/// Opens `path`. A socket cannot be opened, so one of this process's, as `/dev/stdout` may be, is duplicated.
+pub fn open(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    options.open(path).or_else(|error| {
+        let socket = own_socket(path).ok_or(error)?;
+        // SAFETY: this command takes an integer, and fails on a descriptor that is not open.
+        let copy = unsafe { libc::fcntl(socket, libc::F_DUPFD_CLOEXEC, 0) };
+        // SAFETY: the copy is open, and nothing else owns it.
+        check(copy).map(|()| unsafe { File::from_raw_fd(copy) })
+    })
+}
+
+fn own_socket(path: &Path) -> Option<RawFd> {
+    let target = super::follow_links(path);
+    let number = ["/dev/fd", "/proc/self/fd"].into_iter().find_map(|folder| target.strip_prefix(folder).ok())?;
+    number.to_str()?.parse().ok().filter(|_| fs::metadata(path).is_ok_and(|it| it.file_type().is_socket()))
+}
+
+/// Whether keeping a file open that has just been opened leaves half of the descriptors that the process may have.
+pub fn may_stay_open(file: &File) -> bool {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the pointer is to a local.
+    unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) };
+    // A new descriptor has the lowest free number.
+    (file.as_raw_fd() as libc::rlim_t) < limit.rlim_cur / 2
+}
+
+/// When a file's content, names or attributes last changed.
+pub fn change_time(file: &Metadata) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32)
+}
+
+/// What can change of a file without a write.
+pub fn attributes(file: &Metadata) -> [u64; 4] {
+    [file.mode().into(), file.uid().into(), file.gid().into(), file.nlink()]
+}
+
 /// Options for writing a new file: for its owner alone if `private`, otherwise as the umask says.
 pub fn creation_options(private: bool) -> OpenOptions {
     let mut options = File::options();
@@ -53,13 +90,18 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
     check(unsafe { libc::access(path.as_ptr(), libc::W_OK) })
 }
 
-/// Gives a private `file` the owner, group and permissions of `model`, as far as this process and the file system can.
-pub fn copy_access(file: &File, model: &Metadata) {
+/// Gives a private `file` the owner, group, permissions and access control list of the `model` at `path`, as far as
+/// this process and the file system can.
+pub fn copy_access(file: &File, path: &Path, model: &Metadata) {
     let same_group =
         fchown(file, Some(model.uid()), Some(model.gid())).or_else(|_| fchown(file, None, Some(model.gid()))).is_ok();
-    // What one group was allowed must not pass to another.
-    let mode = model.mode() & if same_group { 0o777 } else { 0o707 };
-    let _ = file.set_permissions(Permissions::from_mode(mode));
+    let kept = match super::copy_acl(file, path, same_group) {
+        Ok(true) => return,
+        Ok(false) if same_group => 0o777,
+        // What one group was allowed, or the mask of a list, must not pass to another group.
+        _ => 0o707,
+    };
+    let _ = file.set_permissions(Permissions::from_mode(model.mode() & kept));
 }
 
 /// Reports the failed writes that network file systems hold back until a file is closed.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -15,7 +16,7 @@ use super::reference::{FILES, Reference};
 use super::selector::Selector;
 use super::{Location, Project, author, fingerprint, list, new_uuid, refuse, template};
 use crate::Error;
-use crate::input::split_sheet;
+use crate::input::{FileWatch, split_sheet};
 
 const README: &str = "README.md";
 
@@ -80,7 +81,8 @@ impl<'p> NamedFiles<'p> {
 
     /// Stores a copy of a file as the name's current version. `book.xlsx#sheet` names a sheet.
     ///
-    /// If the current version has these bytes in the same place, nothing is added and that is the answer.
+    /// If the current version has these bytes in the same place, nothing is added and that is the answer. A file that
+    /// changes while it is copied is refused.
     pub fn add(&self, name: &str, path: &str, template: Option<&str>) -> Result<Version, Error> {
         let home = self.home(name)?;
         let version = self.copy_in(&home, &self.project.locate(path), template)?;
@@ -228,7 +230,11 @@ impl<'p> NamedFiles<'p> {
 
         self.project.establish(&self.store)?;
         let (file, draft) = self.store.join(".arriving").draft()?;
-        let fingerprint = fingerprint::copy(source.open()?, &file).map_err(|cause| folder.unwritable(cause))?;
+        let opened = Arc::new(source.open()?);
+        let watch = FileWatch::of(source.as_str(), source.path(), opened.clone());
+        let watch = watch.map_err(|cause| source.unreadable(cause))?;
+        let fingerprint = fingerprint::copy(opened, &file).map_err(|cause| folder.unwritable(cause))?;
+        watch.check_unchanged()?;
         let extension = file_name.split_once('.').map_or(file_name, |(_, extension)| extension);
         let copy = folder.join(&format!("{fingerprint}.{extension}"));
         folder.make_folder()?;

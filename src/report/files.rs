@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use shardpath_formats::ParquetWriter;
-use tempfile::SpooledTempFile;
 
 use super::spool::IN_MEMORY;
 use super::{lock, unlock};
-use crate::output::{Claims, NewFolders, OutputFile, commit_all};
+use crate::output::{Claims, NewFolders, OutputFile, SpooledFile, commit_all};
 use crate::{Content, FilePart, Output, Verdict};
 
 /// Writes the files that programs hand over. None appears before [`commit`](Self::commit), none at all for a run
@@ -21,7 +20,7 @@ struct Held {
     /// By program and path.
     tables: Vec<(usize, String, Table)>,
     /// Whole files wait here, because a run may make more than a process can keep open.
-    texts: SpooledTempFile,
+    texts: SpooledFile,
     /// By program and path: where each text lies, while its run has no verdict.
     pending: HashMap<(usize, String), Stretch>,
     /// By path: the texts that stand.
@@ -68,7 +67,7 @@ impl Files {
     pub(crate) fn with_claims(folder: &Path, claims: Claims) -> Self {
         Self(Mutex::new(Held {
             tables: Vec::new(),
-            texts: SpooledTempFile::new(IN_MEMORY),
+            texts: SpooledFile::new(IN_MEMORY),
             pending: HashMap::new(),
             concluded: HashMap::new(),
             maker: Maker {

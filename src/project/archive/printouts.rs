@@ -6,9 +6,9 @@
 use std::io::{self, BufReader, Seek, Write};
 
 use serde::Deserialize;
-use tempfile::{SpooledTempFile, spooled_tempfile_in};
 
 use crate::Error;
+use crate::output::SpooledFile;
 use crate::project::Location;
 
 pub const PRINTOUTS: &str = "printouts.txt";
@@ -55,16 +55,16 @@ fn find_or_add<'s, W>(streams: &'s mut Vec<Stream<W>>, name: &str, new: impl Fn(
 /// All printouts of a csvpath, which wait until its streams can be written one after the other.
 #[derive(Default)]
 pub struct Printouts {
-    streams: Vec<Stream<SpooledTempFile>>,
+    streams: Vec<Stream<SpooledFile>>,
     needs_lengths: bool,
 }
 
 impl Printouts {
-    /// What does not fit in memory waits in `folder`, without a name.
+    /// What does not fit in memory waits in `folder`.
     pub fn add(&mut self, printed: &Printed, folder: &Location) -> io::Result<()> {
         self.needs_lengths |= printed.needs_lengths;
         printed.streams.iter().try_for_each(|Stream { name, text, lengths }| {
-            let stream = find_or_add(&mut self.streams, name, || spooled_tempfile_in(IN_MEMORY, folder.path()));
+            let stream = find_or_add(&mut self.streams, name, || SpooledFile::new_in(IN_MEMORY, folder.path()));
             let added = stream.text.write_all(text).and_then(|()| stream.lengths.write_all(lengths));
             added.map_err(|cause| folder.unwritable(cause))
         })
@@ -97,7 +97,7 @@ impl Printouts {
     }
 }
 
-fn drain(spool: &mut SpooledTempFile, from: u64, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+fn drain(spool: &mut SpooledFile, from: u64, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
     spool.seek(io::SeekFrom::Start(from))?;
     let mut reader = BufReader::with_capacity(IN_MEMORY, spool);
     while let length @ 1.. = io::BufRead::fill_buf(&mut reader)?.len() {

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use super::errors::{Clock, Wording};
+use crate::output::Handle;
 use crate::project::Location;
 use crate::project::archive::printouts::{Printed, Printouts};
 use crate::project::archive::{DATA, ERRORS, UNMATCHED};
@@ -20,19 +21,20 @@ const DEFAULT_STREAM: &str = "default";
 /// By file name.
 pub(super) type Fingerprints = BTreeMap<String, String>;
 
-/// The files of one result. Each is made when it is first written to.
+/// The files of one result. Each is made when it is first written to, and is open only during a write, because a
+/// group may have more files than a process can keep open.
 pub(super) struct Folder {
     pub(super) location: Location,
-    open: BTreeMap<String, Hashed<BufWriter<File>>>,
+    open: BTreeMap<String, Hashed<BufWriter<Handle>>>,
     pub(super) closed: Fingerprints,
 }
 
 impl Folder {
-    pub(super) fn file(&mut self, name: &str) -> io::Result<&mut Hashed<BufWriter<File>>> {
+    pub(super) fn file(&mut self, name: &str) -> io::Result<&mut Hashed<BufWriter<Handle>>> {
         if !self.open.contains_key(name) {
             let file = self.location.join(name);
-            let created = File::create_new(file.path()).map_err(|cause| file.unwritable(cause))?;
-            self.open.insert(name.to_owned(), Hashed::new(BufWriter::new(created)));
+            File::create_new(file.path()).map_err(|cause| file.unwritable(cause))?;
+            self.open.insert(name.to_owned(), Hashed::new(BufWriter::new(Handle::closed(file.path()))));
         }
         Ok(self.open.get_mut(name).expect("it is open"))
     }

@@ -1,7 +1,8 @@
 //! Runs rules on byte ranges of one file apart, as on several machines, with the results of a single run.
 //!
 //! Each step opens the [`RangedFile`] anew, and what passes between steps can be [`encode`]d. The steps may be
-//! repeated, and must all have the same rules, seed, clock and options.
+//! repeated, and must all have the same rules, seed, clock and options. A step refuses a local file that changes
+//! while it is open; between steps, a [`FileStamp`](crate::input::FileStamp) tells.
 //!
 //! | step | runs | does |
 //! | --- | --- | --- |

@@ -51,9 +51,10 @@ pub(super) enum Window {
 impl Store {
     /// A regular file of this machine. Its ranges are mapped. `name` serves as for [`Data`](crate::input::Data).
     pub fn local(name: &str, path: &Path) -> Result<Self, Error> {
-        let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
-        let (size, file) = opened.map_err(|cause| InputError { name: name.into(), cause })?;
-        Ok(Self { name: name.into(), size, place: Place::Local(FileWatch::new(name, Arc::new(file), size)) })
+        let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));
+        let (metadata, file) = opened.map_err(|cause| InputError { name: name.into(), cause })?;
+        let watch = FileWatch::new(name, path, Arc::new(file), &metadata);
+        Ok(Self { name: name.into(), size: metadata.len(), place: Place::Local(watch) })
     }
 
     /// A file of `size` bytes. Each range is held in memory while it runs.
@@ -85,7 +86,7 @@ impl Store {
         }
     }
 
-    /// Fails if a local file shrank, which voids what its windows have shown.
+    /// Fails if a local file has changed, which voids what its windows have shown.
     pub(super) fn check_unchanged(&self) -> Result<(), InputError> {
         if let Place::Local(watch) = &self.place { watch.check_unchanged() } else { Ok(()) }
     }
