@@ -97,6 +97,9 @@ const EXAMPLES: &[(&str, &[Example])] = &[
     ("shardpath runs show", &[
         ("See a group's first run of March", "shardpath runs show '$checks.results.2025-03:first'"),
     ]),
+    ("shardpath runs rebuild", &[
+        ("List the runs that were restored from a backup", "shardpath runs rebuild"),
+    ]),
     ("shardpath runs prune", &[
         ("Delete runs after 90 days, but keep each group's last three", "shardpath runs prune --older-than 90d --keep 3 --yes"),
     ]),

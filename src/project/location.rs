@@ -17,6 +17,8 @@ use crate::platform::{FileId, sync_folder};
 use crate::rules::decode;
 
 pub(super) const MANIFEST: &str = "manifest.json";
+/// What a folder is renamed to before it is deleted.
+const BIN: &str = ".removed";
 
 /// A path as manifests record it, which is mostly relative to the project, and where that leads.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -184,11 +186,16 @@ impl Location {
 
     /// As [`discard`](Self::discard), for a caller who holds the lock.
     pub(super) fn bin(&self, folder: &Self) -> Result<bool, Error> {
-        let bin = self.join(".removed");
-        bin.remove()?;
+        let bin = self.join(BIN);
+        self.empty_bin()?;
         let moved = unless_missing(fs::rename(&folder.path, &bin.path)).map_err(|cause| folder.unwritable(cause))?;
         folder.parent().sync_folder()?;
-        bin.remove().map(|()| moved.is_some())
+        self.empty_bin().map(|()| moved.is_some())
+    }
+
+    /// Finishes a deletion in this store that was interrupted. The caller holds the lock.
+    pub(super) fn empty_bin(&self) -> Result<(), Error> {
+        self.join(BIN).remove()
     }
 
     /// Replaces this file in one step, with what `fill` writes.

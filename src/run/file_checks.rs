@@ -38,7 +38,7 @@ impl FileFault {
 
 impl<'a> Finding<'a> {
     /// An error that reading the file gives, and no rule.
-    pub(super) fn of_file(reading: &Reading, code: &'static str, text: &'a str) -> Self {
+    pub(crate) fn of_file(reading: &Reading, code: &'static str, text: &'a str) -> Self {
         Self {
             kind: Kind::Error,
             line: 0,

@@ -100,18 +100,18 @@ impl Run {
     }
 
     fn prepare(&self, project: &Project) -> Result<Job, Error> {
-        let add = |path| project.files().add(&self.file, path, self.file_template.as_deref());
-        let version = self.add.as_deref().map(add).transpose()?;
-        notify(project.files().notices(version.as_slice())?);
-        project.prepare(RunRequest {
-            version,
+        let mut request = RunRequest {
             collect: !self.fast_forward,
             breadth_first: self.breadth_first,
             template: self.template.clone(),
             compile: self.rules.resolve(CompileOptions::default()),
             run: self.reading.resolve(),
             ..RunRequest::new(&self.group, &self.file)
-        })
+        };
+        let add = |path| project.add_for(&request, path, self.file_template.as_deref());
+        request.version = self.add.as_deref().map(add).transpose()?;
+        notify(project.files().notices(request.version.as_slice())?);
+        project.prepare(request)
     }
 
     fn conclude(&self, outcome: RunOutcome) -> Status {

@@ -8,9 +8,9 @@ use shardpath::Error;
 use shardpath::project::{Retention, Run, RunResult, Unfinished};
 
 use super::answer::{Answer, columns};
-use super::{open, tell};
+use super::{notify, open, tell};
 
-const OF_RUNS: [&str; 5] = ["reference", "time", "file", "valid", "errors"];
+const OF_RUNS: [&str; 6] = ["reference", "time", "file", "valid", "errors", "failure"];
 const OF_RESULTS: [&str; 6] = ["id", "valid", "errors", "scanned", "matched", "folder"];
 
 #[derive(Subcommand)]
@@ -49,6 +49,8 @@ pub(in crate::cli) enum Runs {
         #[command(flatten)]
         answer: Answer,
     },
+    /// Make the archive's list of runs agree with the runs' folders
+    Rebuild,
 }
 
 impl Runs {
@@ -64,28 +66,36 @@ impl Runs {
                     Some(reference) if reference.starts_with('$') => archive.find(&reference)?,
                     group => archive.runs(group.as_deref())?,
                 };
-                answer.list("runs", &summaries(&runs)?, &OF_RUNS)
+                let runs = summaries(&runs)?;
+                answer.list("runs", &runs, fields_of(&runs))
             }
             Self::Show { run, answer } => {
                 let run = [with_results(&archive.run(&run)?)?];
                 let results = run[0]["results"].as_array().map_or(&[][..], Vec::as_slice);
-                answer.either("run", run[0].clone(), || columns(&run, &OF_RUNS) + "\n" + &columns(results, &OF_RESULTS))
+                answer.either("run", run[0].clone(), || {
+                    columns(&run, fields_of(&run)) + "\n" + &columns(results, &OF_RESULTS)
+                })
             }
             Self::Prune { group, older_than, keep, yes, answer } => {
                 let runs = archive.expired(group.as_deref(), Retention { age: older_than, count: keep })?;
                 let killed = archive.unfinished()?.iter().filter(|run| !run.is_running).count();
-                answer.list("runs", &summaries(&runs)?, &OF_RUNS)?;
-                let counts = format!("{} complete and {killed} killed", runs.len());
+                let (summaries, counts) = (summaries(&runs)?, format!("{} complete and {killed} killed", runs.len()));
+                // The answer may be going to the disk that is full.
                 if yes {
-                    archive.delete(&runs)?;
-                    tell(&format!("runs deleted: {counts}"));
-                } else {
-                    tell(&format!("runs that --yes would delete: {counts}"));
+                    notify(archive.delete(&runs)?);
                 }
+                answer.list("runs", &summaries, fields_of(&summaries))?;
+                tell(&format!("runs {}: {counts}", if yes { "deleted" } else { "that --yes would delete" }));
                 Ok(())
             }
+            Self::Rebuild => archive.rebuild().map(|count| tell(&format!("runs listed: {count}"))),
         }
     }
+}
+
+/// The last column is there only if a run has failed.
+fn fields_of(runs: &[Value]) -> &'static [&'static str] {
+    &OF_RUNS[..OF_RUNS.len() - usize::from(runs.iter().all(|run| run["failure"].is_null()))]
 }
 
 pub(super) fn summaries(runs: &[Run]) -> Result<Vec<Value>, Error> {
@@ -101,6 +111,7 @@ fn summary(run: &Run) -> Result<Value, Error> {
         "time_completed": manifest["time_completed"],
         "valid": manifest["all_valid"],
         "errors": manifest["error_count"],
+        "failure": manifest["failure"],
         "file": manifest["named_file_name"],
         "file_path": manifest["named_file_path"],
         "fingerprint": manifest["named_file_fingerprint"],

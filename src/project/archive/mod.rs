@@ -1,15 +1,14 @@
 //! The archive: a folder for each run, and one list of them all.
 
 mod lines;
+mod listing;
 pub(super) mod printouts;
 mod prune;
 mod result;
 mod run;
 mod staging;
 
-use std::collections::{BTreeSet, HashSet};
-
-use serde::Deserialize;
+use std::collections::BTreeSet;
 
 pub use self::lines::Lines;
 pub use self::prune::Retention;
@@ -18,7 +17,6 @@ pub(super) use self::result::{DATA, ERRORS, META, UNMATCHED, VARIABLES, column, 
 pub use self::run::Run;
 pub(super) use self::staging::Staging;
 pub use self::staging::Unfinished;
-use super::location::MANIFEST;
 use super::moment::{is_period, stamp_of_run};
 use super::reference::{RESULTS, Reference};
 use super::selector::{Selector, spelt};
@@ -26,15 +24,12 @@ use super::{Location, Project, Resolved};
 use crate::Error;
 
 /// A project's runs. Only complete ones count, in the order of the archive's list.
+#[derive(Clone)]
 pub struct Archive {
     folder: Location,
-}
-
-/// What the archive's list says of one result.
-#[derive(Deserialize)]
-struct Entry {
-    run_home: String,
-    archive_path: Option<String>,
+    /// The two stores, which the list names.
+    files_root: String,
+    paths_root: String,
 }
 
 /// The parts of a reference to results.
@@ -66,7 +61,12 @@ impl<'t> Wanted<'t> {
 
 impl Archive {
     pub(super) fn new(project: &Project) -> Self {
-        Self { folder: project.locate(&project.config.archive) }
+        let config = &project.config;
+        Self {
+            folder: project.locate(&config.archive),
+            files_root: config.files.clone(),
+            paths_root: config.csvpaths.clone(),
+        }
     }
 
     /// The groups that have run, sorted.
@@ -83,7 +83,7 @@ impl Archive {
     /// Every run, or every run of one group, oldest first.
     pub fn runs(&self, group: Option<&str>) -> Result<Vec<Run>, Error> {
         let mut runs = self.listed()?;
-        runs.retain(|run| group.is_none_or(|group| run.group == group) && run.is_complete());
+        runs.retain(|run| run.counts_for(group));
         Ok(runs)
     }
 
@@ -126,22 +126,5 @@ impl Archive {
             return Ok(run.filter(|run| run.is_complete()).cloned().into_iter().collect());
         }
         Ok(selector.pick(runs.into_iter().filter(|run| selector.admits(run.place(), run.stamp()) && run.is_complete())))
-    }
-
-    /// The runs in the list, complete or not, without opening any.
-    fn listed(&self) -> Result<Vec<Run>, Error> {
-        let entries: Vec<Entry> = self.folder.join(MANIFEST).read_json()?.unwrap_or_default();
-        let mut seen = HashSet::new();
-        Ok(entries.iter().filter(|entry| seen.insert(&entry.run_home)).filter_map(|entry| self.run_of(entry)).collect())
-    }
-
-    /// A run is looked for in this archive, wherever the archive was when the run was made.
-    fn run_of(&self, entry: &Entry) -> Option<Run> {
-        let mut roots = entry.archive_path.as_deref().into_iter().chain([self.folder.as_str()]);
-        let path = roots.find_map(|root| entry.run_home.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/'))?;
-        let (group, place) = path.split_once('/')?;
-        let is_a_run = place.rsplit('/').next().and_then(stamp_of_run).is_some();
-        (is_a_run && path.split('/').all(|folder| !matches!(folder, "" | "..")))
-            .then(|| Run::new(&self.folder, group, place))
     }
 }

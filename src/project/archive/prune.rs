@@ -1,15 +1,11 @@
 //! Deletes old runs.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::Value;
-
-use super::{Archive, Entry, Run, staging};
+use super::{Archive, Run};
 use crate::Error;
-use crate::project::location::MANIFEST;
 use crate::project::moment::Moment;
 
 /// Which runs are to stay. A run stays if either limit says so, and all stay if there is none.
@@ -22,11 +18,12 @@ pub struct Retention {
 }
 
 impl Archive {
-    /// The runs, of one group or of all, that are not to stay, oldest first.
+    /// The runs, of one group or of all, that are not to stay, oldest first. Those that the list has lost count.
     pub fn expired(&self, group: Option<&str>, Retention { age, count }: Retention) -> Result<Vec<Run>, Error> {
         let (oldest, mut later) = (age.map(|age| Moment::ago(age).stamp()), HashMap::<String, usize>::new());
-        let mut expired = Vec::new();
-        for run in self.runs(group)?.into_iter().rev().filter(|_| age.is_some() || count.is_some()) {
+        let (mut runs, mut expired) = (self.runs_of(&self.mended()?), Vec::new());
+        runs.retain(|run| run.counts_for(group));
+        for run in runs.into_iter().rev().filter(|_| age.is_some() || count.is_some()) {
             let later = later.entry(run.group.clone()).or_default();
             if count.is_none_or(|count| *later >= count) && oldest.as_deref().is_none_or(|oldest| run.stamp() < oldest)
             {
@@ -38,28 +35,30 @@ impl Archive {
         Ok(expired)
     }
 
-    /// Deletes these runs, and whatever killed runs have left. They leave the list first, so it never names a run
-    /// that is gone.
-    pub fn delete(&self, runs: &[Run]) -> Result<(), Error> {
+    /// Deletes these runs, and whatever killed runs and an interrupted deletion have left. Gives what a person should
+    /// know besides.
+    ///
+    /// Nothing is written before the room is freed. So the list may for a while name runs that are gone, which readers
+    /// pass over, but it never lacks one that is there.
+    pub fn delete(&self, runs: &[Run]) -> Result<Vec<String>, Error> {
         runs.iter().try_for_each(|run| self.folder.within(&format!("{}/{}", run.group, run.place())).map(drop))?;
         let _lock = self.folder.lock()?;
-        staging::sweep(&self.folder)?;
-        if runs.is_empty() {
-            return Ok(());
-        }
-        let (list, homes) =
-            (self.folder.join(MANIFEST), runs.iter().map(|run| run.home.as_str()).collect::<HashSet<_>>());
-        let mut entries: Vec<Value> = list.read_json()?.unwrap_or_default();
-        let run_of = |entry: &Value| self.run_of(&Entry::deserialize(entry).ok()?);
-        entries.retain(|entry| run_of(entry).is_none_or(|run| !homes.contains(run.home.as_str())));
-        list.write_json(&entries)?;
+        self.folder.empty_bin()?;
         for run in runs {
             self.folder.bin(&run.home)?;
-            for folder in run.home.path().ancestors().skip(1).take_while(|folder| *folder != self.folder.path()) {
-                // This fails, as it should, for one that is not empty.
-                _ = fs::remove_dir(folder);
-            }
+            self.remove_empty_folders_above(run);
         }
-        Ok(())
+        self.abandoned()?.iter().try_for_each(|key| self.folder.bin(key).map(drop))?;
+        let mended = self.mended()?;
+        mended.gone.iter().for_each(|run| self.remove_empty_folders_above(run));
+        let notice = |error| format!("{error}; `shardpath runs rebuild` brings it up to date once it can be written");
+        Ok(self.store(&mended).err().map(notice).into_iter().collect())
+    }
+
+    fn remove_empty_folders_above(&self, run: &Run) {
+        for folder in run.home.path().ancestors().skip(1).take_while(|folder| *folder != self.folder.path()) {
+            // This fails, as it should, for one that is not empty.
+            _ = fs::remove_dir(folder);
+        }
     }
 }

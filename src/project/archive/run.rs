@@ -40,6 +40,11 @@ impl Run {
         Ok(self.manifest()?["all_valid"] == true)
     }
 
+    /// Why it has no verdict, if it failed. Its results are then not valid, and hold only that.
+    pub fn failure(&self) -> Result<Option<String>, Error> {
+        Ok(self.manifest()?["failure"].as_str().map(str::to_owned))
+    }
+
     /// What the caller had kept with it.
     pub fn extra_data(&self) -> Result<Option<Value>, Error> {
         self.home.join("_extra_data/extra.json").read_json()
@@ -79,6 +84,11 @@ impl Run {
     /// When it started.
     pub(super) fn stamp(&self) -> &str {
         stamp_of_run(self.home.name()).unwrap_or_default()
+    }
+
+    /// Whether it is complete, and of this group if one is given.
+    pub(super) fn counts_for(&self, group: Option<&str>) -> bool {
+        group.is_none_or(|group| self.group == group) && self.is_complete()
     }
 
     /// The Python library lists a run as it starts, and leaves it so if it is killed.

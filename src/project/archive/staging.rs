@@ -21,8 +21,6 @@ use crate::project::{Location, fingerprint, list, refuse};
 const RUNNING: &str = ".running";
 const RUN: &str = "run";
 const LOCK: &str = "lock";
-/// What the run adds to the archive's list, kept in case it is killed between its last two steps.
-const ENTRIES: &str = "entries.json";
 const SYNCS_AT_ONCE: usize = 8;
 
 /// A run that is being written. Unless it is published it leaves nothing.
@@ -31,7 +29,7 @@ pub struct Staging {
     pub run: Run,
     /// Where its files are meanwhile.
     pub folder: Location,
-    archive: Location,
+    archive: Archive,
     awaits_listing: bool,
     _alive: Lock,
 }
@@ -73,20 +71,37 @@ impl Archive {
         fs::create_dir_all(key.path()).map_err(|cause| key.unwritable(cause))?;
         let _alive = key.join(LOCK).lock_file()?;
         fs::create_dir(folder.path()).map_err(|cause| folder.unwritable(cause))?;
-        Ok(Staging { run, folder, archive: self.folder.clone(), awaits_listing: false, _alive })
+        Ok(Staging { run, folder, archive: self.clone(), awaits_listing: false, _alive })
+    }
+
+    /// The keys of runs that were killed. The caller holds the archive's lock.
+    pub(super) fn abandoned(&self) -> Result<Vec<Location>, Error> {
+        Ok(self.folder.join(RUNNING).entries()?.into_iter().filter(|key| !is_alive(key)).collect())
+    }
+
+    /// Rebuilds a list that is missing or damaged, or lacks a run that was killed when it had reached its folder. The
+    /// caller holds the archive's lock.
+    fn mend_if_need_be(&self) -> Result<(), Error> {
+        let stranded: Vec<Location> = self.abandoned()?.into_iter().filter(|key| !key.join(RUN).exists()).collect();
+        if !stranded.is_empty() || !self.has_sound_list()? {
+            self.store(&self.mended()?)?;
+        }
+        stranded.iter().try_for_each(Location::remove)
     }
 }
 
 impl Staging {
-    /// Syncs the run, moves it to its folder, and adds these entries to the archive's list.
-    pub fn publish(mut self, entries: &[Value]) -> Result<Run, Error> {
-        let (key, home, list) = (self.folder.parent(), &self.run.home, self.archive.join(MANIFEST));
-        key.join(ENTRIES).put_json(&entries)?;
-        sync_tree(&key).map_err(|cause| home.unwritable(cause))?;
+    /// Gives the run this manifest, syncs it, moves it to its folder, and lists the `results`, given by their manifests.
+    pub fn publish(mut self, manifest: &Value, results: &[Value]) -> Result<Run, Error> {
+        let (home, list) = (&self.run.home, self.archive.list());
+        self.folder.join(MANIFEST).put_json(manifest)?;
+        sync_tree(&self.folder.parent()).map_err(|cause| home.unwritable(cause))?;
+        let entries: Vec<Value> =
+            results.iter().map(|result| self.archive.entry(&self.run, manifest, result)).collect();
 
-        let _lock = self.archive.lock()?;
-        list_stranded(&self.archive)?;
-        let (file, draft) = list::extended(&list, entries)?;
+        let _lock = self.archive.folder.lock()?;
+        self.archive.mend_if_need_be()?;
+        let (file, draft) = list::extended(&list, &entries)?;
         file.sync_all().map_err(|cause| list.unwritable(cause))?;
         if home.exists() {
             return refuse(format!("another program has made {home} during this run, which is not kept; run it again"));
@@ -111,32 +126,6 @@ impl Drop for Staging {
 
 fn is_alive(key: &Location) -> bool {
     File::open(key.join(LOCK).path()).is_ok_and(|lock| lock.try_lock_shared().is_err())
-}
-
-/// The keys of runs that were killed. The caller holds the archive's lock.
-fn abandoned(archive: &Location) -> Result<impl Iterator<Item = Location>, Error> {
-    Ok(archive.join(RUNNING).entries()?.into_iter().filter(|key| !is_alive(key)))
-}
-
-/// Lists the runs that were killed when they had reached their folders. The caller holds the archive's lock.
-fn list_stranded(archive: &Location) -> Result<(), Error> {
-    for key in abandoned(archive)?.filter(|key| !key.join(RUN).exists()) {
-        let (entries, list) =
-            (key.join(ENTRIES).read_json::<Vec<Value>>()?.unwrap_or_default(), archive.join(MANIFEST));
-        if let Some(uuid) = entries.first().and_then(|entry| entry["run_uuid"].as_str())
-            && memchr::memmem::find(&list.read()?.unwrap_or_default(), uuid.as_bytes()).is_none()
-        {
-            list::append(&list, &entries)?;
-        }
-        key.remove()?;
-    }
-    Ok(())
-}
-
-/// Deletes what killed runs have left. The caller holds the archive's lock.
-pub(super) fn sweep(archive: &Location) -> Result<(), Error> {
-    list_stranded(archive)?;
-    abandoned(archive)?.try_for_each(|key| archive.bin(&key).map(drop))
 }
 
 /// Syncs side by side, so that the file system can commit many files at once. The threads are this call's own,

@@ -52,6 +52,11 @@ impl RunInput {
         Self { file: project.locate(&file), fingerprint, uuid, source: from, is_result: false, sheet: mark }
     }
 
+    /// A file that could not be registered.
+    pub(super) fn unregistered(file: Location) -> Self {
+        Self { source: file.to_string(), file, fingerprint: None, uuid: None, is_result: false, sheet: None }
+    }
+
     fn of_result(result: &RunResult, file: Option<Location>) -> Result<Self, Error> {
         let file = file.unwrap_or_else(|| result.data_file());
         if !file.exists() {

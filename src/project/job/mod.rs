@@ -101,7 +101,29 @@ impl RunOutcome {
 
 impl Project {
     /// Finds and compiles what a request names. Nothing is written.
-    pub fn prepare(&self, mut request: RunRequest) -> Result<Job, Error> {
+    pub fn prepare(&self, request: RunRequest) -> Result<Job, Error> {
+        self.prepare_on(request, |request| input::find(self, &request.file, request.version.clone()))
+    }
+
+    /// [Registers](super::NamedFiles::add) the file that a request is to run on. If it cannot be read, that leaves a
+    /// [failed](Run::failure) run.
+    pub fn add_for(&self, request: &RunRequest, path: &str, template: Option<&str>) -> Result<Version, Error> {
+        self.files().add(&request.file, path, template).map_err(|error| {
+            let Error::Input(_) = error else { return error };
+            let unregistered = |_: &RunRequest| Ok(vec![RunInput::unregistered(self.locate(path))]);
+            let Ok(job) = self.prepare_on(request.clone(), unregistered) else { return error };
+            match Running::begin(&job, &job.inputs[0]) {
+                Ok(running) => running.fail(error),
+                Err(_) => error,
+            }
+        })
+    }
+
+    fn prepare_on(
+        &self,
+        mut request: RunRequest,
+        find: impl FnOnce(&RunRequest) -> Result<Vec<RunInput>, Error>,
+    ) -> Result<Job, Error> {
         let group = self.paths().get(&request.group)?;
         // The library finds a run by what was asked for, and only in the long form.
         if let Some(selector) = request.group.strip_prefix(&format!("{}#", group.name)) {
@@ -110,7 +132,7 @@ impl Project {
         let definition = Definition::read(&group.file.parent())?;
         request.template = request.template.or_else(|| definition.template.clone());
         template::check(request.template.as_deref().unwrap_or_default(), template::RUN)?;
-        let inputs = input::find(self, &request.file, request.version.clone())?;
+        let inputs = find(&request)?;
         // The library's records name the result, and not the file of it.
         if inputs[0].is_result {
             request.file = request.file.trim_end_matches(":data").trim_end_matches(":unmatched").to_owned();
@@ -178,8 +200,8 @@ impl Job {
     /// in the archive.
     ///
     /// # Errors
-    /// Data that cannot be read or has changed since it was stored, and files that cannot be written. Such a run leaves
-    /// nothing in the archive.
+    /// Data that cannot be read or has changed since it was stored, which leaves a [failed](Run::failure) run in the
+    /// archive. Files that cannot be written, which leave nothing.
     pub fn run(&self, input: &RunInput, outputs: &[&dyn Output]) -> Result<RunOutcome, Error> {
         let outcome = Running::begin(self, input)?.complete(outputs)?;
         for (unit, verdict) in outcome.verdicts.iter().enumerate() {

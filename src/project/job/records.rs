@@ -68,7 +68,7 @@ impl<'r> Records<'r> {
     }
 
     /// The run's manifest at the end, given those of its results.
-    pub(super) fn completed(&self, results: &[Value], fingerprint: &str) -> Value {
+    pub(super) fn completed(&self, results: &[Value], fingerprint: Option<&str>) -> Value {
         let all = |key: &str| results.iter().all(|result| result[key] == true);
         let end = json!({
             "status": "complete",
@@ -111,26 +111,6 @@ impl<'r> Records<'r> {
         });
         let preceding = ended.source.map(|source| json!({"preceding_instance_identity": self.id(source)}));
         joined([own, preceding.into(), self.of_manifests()])
-    }
-
-    /// What the archive's list says of the result with this manifest.
-    pub(super) fn entry(&self, result: &Value) -> Value {
-        let (config, archive) = (&self.job.project().config, self.archive());
-        json!({
-            "time": self.started.spaced(),
-            "run_uuid": self.uuid,
-            "run_home": self.run.home,
-            "identity": result["instance_identity"],
-            "uuid": result["uuid"],
-            "named_paths_name": self.job.request.group,
-            "named_file_name": self.job.request.file,
-            "manifest_path": archive.join(MANIFEST),
-            "archive_name": archive.name(),
-            "archive_path": archive,
-            "named_files_root": config.files,
-            "named_paths_root": config.csvpaths,
-            "template": self.job.template(),
-        })
     }
 
     /// A result's meta.json.

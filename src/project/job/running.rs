@@ -1,8 +1,10 @@
 //! One run, from reserving its folder to its transfers.
 
-use std::fs;
+use std::{fs, io};
 
 use serde_json::Value;
+use shardpath_scalar::text::redact;
+use shardpath_vm::End;
 
 use super::errors::Wording;
 use super::input::Verifier;
@@ -17,7 +19,7 @@ use crate::project::archive::{DATA, META, Staging, VARIABLES};
 use crate::project::location::{MANIFEST, pretty};
 use crate::project::moment::Moment;
 use crate::project::{Location, fingerprint, template};
-use crate::{Error, Language, Output, Rules, Verdict};
+use crate::{Error, Finding, Language, Output, Piece, Rules, Verdict};
 
 pub(super) struct Running<'r> {
     job: &'r Job,
@@ -59,21 +61,66 @@ impl<'r> Running<'r> {
         let outputs = [outputs, &[&rendered, &verifier]].concat();
         let ran = self.run_passes(&outputs);
         // A changed file explains any other fault.
-        let (fingerprint, complaint) = verifier.finish()?;
-        if let Some(complaint) = complaint.as_ref().filter(|_| job.project().config.halts_on_changed_files()) {
-            return Err(input.file.fault(complaint));
-        }
-        ran?;
+        let checked = verifier.finish().and_then(|(fingerprint, complaint)| match complaint {
+            Some(complaint) if job.project().config.halts_on_changed_files() => Err(input.file.fault(complaint)),
+            complaint => ran.map(|()| (fingerprint, complaint)),
+        });
+        let (fingerprint, complaint) = match checked {
+            Ok(checked) => checked,
+            Err(error) => return Err(self.fail(error)),
+        };
         if self.verdicts.iter().any(|verdict| verdict.fails_group) {
             self.verdicts.iter_mut().for_each(|verdict| verdict.valid &= !verdict.ran);
         }
-        let entries = self.write_records(&fingerprint)?;
+        let results = self.write_records()?;
         rendered.commit(&self.verdicts)?;
-        let run = self.staging.publish(&entries)?;
+        let run = self.staging.publish(&self.records.completed(&results, Some(&fingerprint)), &results)?;
         let notices = complaint.map(|complaint| format!("{}: {complaint}", input.file)).into_iter().collect();
         let mut outcome = RunOutcome { run, verdicts: self.verdicts, notices, failed_transfers: Vec::new() };
-        transfers::make(job, &mut outcome)?;
+        let sources: Vec<Option<usize>> = self.results.iter().map(|ended| ended.as_ref()?.source).collect();
+        transfers::make(job, &sources, &mut outcome)?;
         Ok(outcome)
+    }
+
+    /// Archives the run as one that this error kept from a verdict, so that an earlier pass is not the latest word.
+    /// An error that is not about the run's data or surroundings leaves nothing.
+    pub(super) fn fail(self, error: Error) -> Error {
+        if !matches!(error, Error::Cancelled | Error::Output(_)) {
+            // The first error is the one to tell.
+            _ = self.publish_failure(&redact(&error.to_string()));
+        }
+        error
+    }
+
+    /// Each csvpath gets a result that is not valid, because the library takes a run without results for a valid one.
+    fn publish_failure(mut self, reason: &str) -> Result<(), Error> {
+        let (job, file) = (self.job, self.input.file.as_str());
+        for (member, unit) in job.rules.units().iter().enumerate().filter(|(_, unit)| unit.runs) {
+            self.folder_of(member).remove()?;
+            let result = self.writer_of(member, &self.input.file, false)?;
+            let writer = PassWriter { results: vec![result], keeps_unmatched: false };
+            let findings = [Finding { reported: true, ..Finding::of_file(&unit.reading, "no-verdict", reason) }];
+            writer
+                .prepare(&Piece { unit: 0, file, findings: &findings, cells: None })
+                .map(|step| step())
+                .transpose()?;
+            let unread = Verdict::new(unit, Some(file.to_owned()));
+            let verdict = Verdict { ran: true, valid: false, error_count: 1, end: Some(End::Raise), ..unread };
+            for result in writer.results {
+                let (folder, now) = (result.finish(&verdict)?, Moment::now());
+                self.results[member] = Some(Ended { folder, source: None, started: now, ended: now });
+            }
+            self.verdicts[member] = verdict;
+        }
+        let results = self.write_records()?;
+        let mut manifest = self.records.completed(&results, None);
+        manifest["failure"] = reason.into();
+        self.staging.publish(&manifest, &results).map(drop)
+    }
+
+    fn writer_of(&self, member: usize, file: &Location, has_data: bool) -> io::Result<ResultWriter<'r>> {
+        let wording = Wording::new(self.job.project().config.error_pattern(), &self.records.of_errors(member, file));
+        ResultWriter::create(self.folder_of(member), &self.job.outlines[member].modes, wording, has_data)
     }
 
     fn run_passes(&mut self, outputs: &[&dyn Output]) -> Result<(), Error> {
@@ -88,10 +135,7 @@ impl<'r> Running<'r> {
         let (job, members) = (self.job, &pass.members[..]);
         let (started, file) = (Moment::now(), self.records.file_read(pass.source));
         let has_data = |member| job.request.collect || feeds_next(&job.outlines, member);
-        let results = members.iter().map(|&member| {
-            let wording = Wording::new(job.project().config.error_pattern(), &self.records.of_errors(member, &file));
-            ResultWriter::create(self.folder_of(member), &job.outlines[member].modes, wording, has_data(member))
-        });
+        let results = members.iter().map(|&member| self.writer_of(member, &file, has_data(member)));
         let writer = PassWriter { results: results.collect::<Result<_, _>>()?, keeps_unmatched: job.request.collect };
 
         let data = pass.source.map_or_else(|| self.input.file.clone(), |source| self.folder_of(source).join(DATA));
@@ -140,11 +184,11 @@ impl<'r> Running<'r> {
         Ok(Some(Rules::compile(job.rules.name(), &job.group.text, Language::CsvPath, &options)?))
     }
 
-    /// Writes what is known only at the end. Gives the entries for the archive's list.
-    fn write_records(&mut self, fingerprint: &str) -> Result<Vec<Value>, Error> {
+    /// Writes what is known only at the end. Gives the manifests of the results.
+    fn write_records(&mut self) -> Result<Vec<Value>, Error> {
         let Self { job, input, records, staging, .. } = self;
         let ran = self.results.iter_mut().enumerate().filter_map(|(member, ended)| Some((member, ended.as_mut()?)));
-        let (mut manifests, mut entries) = (Vec::new(), Vec::new());
+        let mut manifests = Vec::new();
         for (index, (member, ended)) in ran.enumerate() {
             let verdict = &self.verdicts[member];
             let meta = pretty(&records.meta(member, index, verdict, ended));
@@ -156,7 +200,7 @@ impl<'r> Running<'r> {
             folder.append(META, &meta)?;
             let written = records::write_variables(verdict, folder.file(VARIABLES)?);
             written.map_err(|cause| folder.location.join(VARIABLES).unwritable(cause))?;
-            if job.request.collect && job.outlines[member].collects_original {
+            if folder.closed.contains_key(DATA) && job.outlines[member].collects_original {
                 let name = format!("original.{}", input.file.name().split_once('.').unwrap_or_default().1);
                 let copied = fingerprint::pour(input.file.open()?, folder.file(&name)?);
                 copied.map_err(|cause| folder.location.join(&name).unwritable(cause))?;
@@ -164,7 +208,6 @@ impl<'r> Running<'r> {
             folder.close()?;
             let manifest = records.result(member, index, verdict, ended);
             ended.folder.location.join(MANIFEST).put_json(&manifest)?;
-            entries.push(records.entry(&manifest));
             manifests.push(manifest);
         }
         if let Some(extra_data) = &job.request.extra_data {
@@ -172,8 +215,7 @@ impl<'r> Running<'r> {
             folder.make_folder()?;
             folder.join("extra.json").put_json(extra_data)?;
         }
-        staging.folder.join(MANIFEST).put_json(&records.completed(&manifests, fingerprint))?;
-        Ok(entries)
+        Ok(manifests)
     }
 
     fn folder_of(&self, member: usize) -> Location {

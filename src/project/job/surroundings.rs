@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use shardpath_vm::Value;
 
 use crate::project::archive::column;
-use crate::project::{Location, Project, Run, RunResult};
+use crate::project::{Location, Project, Run, RunResult, refuse};
 use crate::report::lock;
 use crate::{Error, GroupText, Surroundings, Verdict};
 
@@ -49,7 +49,11 @@ impl Neighbours {
     fn latest(&self, group: &str) -> Result<Run, Error> {
         let mut latest = lock(&self.latest);
         if !latest.contains_key(group) {
-            latest.insert(group.to_owned(), self.project.archive().run(group)?);
+            let run = self.project.archive().run(group)?;
+            if let Some(reason) = run.failure()? {
+                return refuse(format!("the latest run of {group} failed: {reason}"));
+            }
+            latest.insert(group.to_owned(), run);
         }
         Ok(latest[group].clone())
     }

@@ -8,14 +8,16 @@ use serde_json::{Value, json};
 use super::{Job, RunOutcome};
 use crate::output::check_name_for_copy;
 use crate::project::archive::printouts::PRINTOUTS;
-use crate::project::archive::{UNMATCHED, file_named};
+use crate::project::archive::{DATA, UNMATCHED, file_named};
 use crate::project::location::{MANIFEST, unless_missing};
 use crate::project::names::is_plain;
 use crate::project::{Location, refuse};
 use crate::{Error, Transfer, Verdict};
 
 /// Makes every transfer that it can. Each result's manifest then says which were made, and which not.
-pub(super) fn make(job: &Job, outcome: &mut RunOutcome) -> Result<(), Error> {
+/// `sources` has for each csvpath the one whose lines it read.
+pub(super) fn make(job: &Job, sources: &[Option<usize>], outcome: &mut RunOutcome) -> Result<(), Error> {
+    let fragments = fragments(job, sources, &outcome.verdicts);
     for (member, verdict) in outcome.verdicts.iter().enumerate().filter(|(_, verdict)| verdict.ran) {
         let (home, due) = (outcome.run.home.join(&verdict.id), due(job, member, verdict));
         if due.is_empty() {
@@ -25,6 +27,17 @@ pub(super) fn make(job: &Job, outcome: &mut RunOutcome) -> Result<(), Error> {
         let (mut made, mut failed) = (Vec::new(), Vec::new());
         for transfer in due {
             let subject = format!("the transfer `{} > {}` of {}", transfer.source, transfer.variable, verdict.id);
+            let owner_of_lines = match file_named(&transfer.source) {
+                "source" => sources[member],
+                name if name == DATA || name == UNMATCHED || name.ends_with(".parquet") => Some(member),
+                _ => None,
+            };
+            if owner_of_lines.is_some_and(|owner| fragments[owner]) {
+                outcome
+                    .notices
+                    .push(format!("{subject} is not made, because an error ended the run before its last line"));
+                continue;
+            }
             let copied = source(job, &transfer, &home, &manifest).and_then(|from| {
                 let to = target(job, &transfer, verdict)?;
                 check_name_for_copy(to.path(), from.path())?;
@@ -50,6 +63,18 @@ pub(super) fn make(job: &Job, outcome: &mut RunOutcome) -> Result<(), Error> {
         outcome.failed_transfers.extend(failed);
     }
     Ok(())
+}
+
+/// For each csvpath, whether an error has cut its lines short: its own, or that of one whose lines or edits it got.
+fn fragments(job: &Job, sources: &[Option<usize>], verdicts: &[Verdict]) -> Vec<bool> {
+    let mut fragments: Vec<bool> = Vec::new();
+    for ((verdict, outline), source) in verdicts.iter().zip(&job.outlines).zip(sources) {
+        let stopped = outline.modes.on_error.stop && verdict.error_count > 0 && verdict.stopped();
+        let inherited =
+            source.map_or(job.request.breadth_first && fragments.contains(&true), |source| fragments[source]);
+        fragments.push(verdict.raised || verdict.ended_early.is_some() || stopped || inherited);
+    }
+    fragments
 }
 
 /// Those of the csvpath's `transfer-mode`, and then those that the definition has for its outcome.

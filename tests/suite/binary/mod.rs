@@ -1,6 +1,10 @@
 //! The commands as a user meets them: the real binary, in a folder of its own.
 
+#[cfg(target_os = "linux")]
+mod arrival;
 mod bench;
+#[cfg(unix)]
+mod changing_files;
 mod csv_sanity;
 mod csv_validator;
 mod empty_rows;

@@ -132,10 +132,9 @@ fn a_killed_run_is_not_the_latest_and_is_pruned() {
 fn a_run_that_was_killed_just_before_it_was_listed_is_listed_by_the_next() {
     let folder = project(&[ALL]);
     folder.run("run g orders").exits(0);
-    let entries = folder.read("archive/manifest.json");
     folder.write("archive/manifest.json", "[]");
     for runs in [2, 3] {
-        folder.write("archive/.running/0123/entries.json", &entries);
+        folder.write("archive/.running/0123/lock", "");
         folder.run("run g orders").exits(0);
         assert_eq!(folder.json("archive/manifest.json").as_array().unwrap().len(), runs);
     }

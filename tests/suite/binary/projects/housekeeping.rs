@@ -36,14 +36,3 @@ fn pruning_shows_what_would_go_and_needs_yes() {
     assert_eq!(folder.list("archive/g").len(), 1);
     assert_eq!(members(&folder.json("archive/manifest.json"), &["identity"]), json!([["all"]]));
 }
-
-#[test]
-fn a_damaged_list_is_named_and_left_as_it_is() {
-    let folder = project(&[ALL]);
-    folder.write("archive/manifest.json", "[{\"run_home\": ");
-    for command in ["run g orders", "runs list"] {
-        folder.run(command).exits(2).tells(&["archive/manifest.json: it is not"]);
-    }
-    assert_eq!(folder.read("archive/manifest.json"), "[{\"run_home\": ");
-    assert!(!folder.path("archive/g").exists());
-}

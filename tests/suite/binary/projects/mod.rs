@@ -8,8 +8,11 @@ mod files;
 mod housekeeping;
 mod modes;
 mod paths;
+mod recovery;
 mod references;
 mod runs;
+#[cfg(unix)]
+mod scarcity;
 mod transfers;
 
 use std::collections::BTreeMap;

@@ -109,11 +109,11 @@ fn a_changed_stored_file_is_refused_however_it_is_named() {
     folder.run("run g orders").exits(0);
     folder.write(&folder.stored(), ORDERS.replace("ann", "eve"));
     folder.write(&folder.latest("all/data.csv"), "id\r\n");
-    for file in ["orders", "$orders.files.:last", "$orders.files.:all --threads 1", "$g.results.:last.all"] {
+    for file in ["$g.results.:last.all", "orders", "$orders.files.:last", "$orders.files.:all --threads 1"] {
         let ended = folder.run(&format!("run g {file}")).exits(2).tells(&["has changed since it was stored"]);
         assert!(!ended.err.contains("valid"), "{}", ended.err);
     }
-    assert_eq!(folder.list("archive/g").len(), 1);
+    assert_eq!(folder.listed("g", &["valid"]), json!([[true], [false], [false], [false], [false]]));
     assert!(folder.list("archive/.running").is_empty());
 }
 
@@ -124,7 +124,7 @@ fn one_unreadable_file_does_not_stop_the_others() {
     folder.run("files add orders latin.csv").exits(0);
     folder.run("files add orders orders.csv").exits(0);
     folder.run("run g $orders.files.:all").exits(2).tells(&["UTF-8"]);
-    assert_eq!(folder.listed("g", &["valid"]), json!([[true], [true]]));
+    assert_eq!(folder.listed("g", &["valid"]), json!([[true], [false], [true]]));
     folder.run("run g $orders.files.:1 --encoding windows-1252").exits(0);
     assert_eq!(folder.result("all/data.csv"), "name\r\nZoë\r\n");
 }
