@@ -1,6 +1,7 @@
 """`CsvPaths`, with the surface of the Python library's class of that name."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import Any, NamedTuple, Unpack
@@ -12,7 +13,7 @@ from ._csvpath import CsvPath
 from ._error import Error
 from ._managers import FileManager, PathsManager, ResultsManager, notify, one_or_all
 from ._options import Options, option_words
-from .exceptions import OutputError
+from .exceptions import OutputError, ShardpathError
 
 # The archive's dialect, in which a group's lines are written whatever the input's.
 _COMMA, _QUOTE = b',"'
@@ -163,7 +164,12 @@ class CsvPaths:
             notify(notices)
 
         with closing(Console(request.group, request.file)) as console:
-            kept, passed_on = _native.run_group(self._project, request, console if self._prints else None, note)
+            try:
+                kept, passed_on = _native.run_group(self._project, request, console if self._prints else None, note)
+            except ShardpathError:
+                # The group's name is not to stand for an earlier run of this object's, which may have passed.
+                self._own_runs.pop(re.split("[.#]", request.group.removeprefix("$"))[0], None)
+                raise
         if failures:
             raise OutputError("the run is in the archive, but: " + "; ".join(failures))
         stretches = [Stretch(*fields)._replace(delimiter=_COMMA, quote=_QUOTE) for fields in kept]

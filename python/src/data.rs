@@ -1,8 +1,12 @@
 //! What Python may give as data.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use shardpath::input::Data;
+use shardpath::input::{Data, FileWatch};
 
 use crate::caller::Caller;
 use crate::frames::frame;
@@ -13,9 +17,28 @@ pub(crate) fn data(given: &Bound<PyAny>, name: String, caller: &Caller) -> PyRes
     if let Some(frame) = frame(given, &name)? {
         return Ok(frame);
     } else if given.hasattr("read")? {
-        return Ok(Data::Reader { name, reader: Box::new(FileObject::new(given, caller)) });
+        let watch = watch_of(given, &name).unwrap_or_default();
+        return Ok(Data::Reader { name, reader: Box::new(Watched(FileObject::new(given, caller), watch)) });
     }
     let kind = given.get_type().name()?;
     let refusal = |_| PyTypeError::new_err(format!("data is a path, a binary file object or a data frame, not {kind}"));
     given.extract().map(Data::Path).map_err(refusal)
+}
+
+/// Watches the file behind what Python's own `open` gave. The `name` of another object need not be a path.
+fn watch_of(given: &Bound<PyAny>, name: &str) -> Option<FileWatch> {
+    let raw = given.getattr("raw").unwrap_or_else(|_| given.clone());
+    raw.is_instance(&given.py().import("io").ok()?.getattr("FileIO").ok()?).ok()?.then_some(())?;
+    let path = raw.getattr("name").ok()?.extract::<PathBuf>().ok().filter(|path| path.is_file())?;
+    FileWatch::of(name, &path, File::open(&path).ok()?.into()).ok()
+}
+
+/// Fails as soon as its file has changed.
+struct Watched(FileObject, FileWatch);
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.check_unchanged().map(|()| count).map_err(|changed| changed.cause)
+    }
 }

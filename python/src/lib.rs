@@ -3,6 +3,7 @@
 mod caller;
 mod cluster;
 mod cluster_client;
+mod cluster_files;
 mod csvpath;
 mod data;
 mod faults;
@@ -62,6 +63,9 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(cluster_client::find_files, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_client::check_output_name, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_client::programs_run, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_files::stamp_of, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_files::is_unchanged, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_files::move_into_place, module)?)?;
     module.add_class::<cluster::Ranges>()?;
     module.add_class::<cluster_client::ClusterCommand>()?;
     module.add_function(wrap_pyfunction!(group_run::run_group, module)?)?;

@@ -34,7 +34,7 @@ def lay_out(case, folder):
     options, words = {}, iter(case.get("args", []))
     for word in words:
         name = word.removeprefix("--").replace("-", "_")
-        value = name == "allow_missing_headers" or next(words)
+        value = shardpath.Options.__annotations__.get(name) is bool or next(words)
         options[name] = options.get(name, {}) | dict([value.split("=", 1)]) if name == "path" else value
     return data, options
 

@@ -13,6 +13,7 @@ from fsspec import AbstractFileSystem
 from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
+from .. import _native
 from .._options import StrPath
 
 # A smaller journal travels with its task's result.
@@ -57,18 +58,24 @@ class Location:
 
     def version(self) -> tuple[int, object]:
         """Its size and, if the file system keeps it, the time of its last change."""
+        if self.is_local:
+            return _native.stamp_of(self.path)
         self.system.invalidate_cache(self.path)
         size = self.system.size(self.path)
         with suppress(NotImplementedError):
             return size, self.system.modified(self.path)
         return size, None
 
+    def still_has(self, size: int, changed_at: object) -> bool:
+        """Whether its content is that of this version."""
+        return _native.is_unchanged(self.path, changed_at) if isinstance(changed_at, bytes) else self.version() == (size, changed_at)
+
     def move_to(self, target: "Location") -> None:
         """Does nothing if an earlier attempt has moved it."""
         self.system.invalidate_cache()
         if self.system.exists(self.path) or not self.system.exists(target.path):
             self.system.makedirs(target.parent.path, exist_ok=True)
-            self.system.mv(self.path, target.path)
+            (_native.move_into_place if self.is_local else self.system.mv)(self.path, target.path)
 
 
 @dataclass(frozen=True)
@@ -95,22 +102,28 @@ class Draft:
         self._location = folder and folder / uuid.uuid4().hex
         self._most_held = most_held
         self._held = bytearray()
+        self._is_stored = False
         self._file: BinaryIO | None = None
 
     def write(self, chunk: bytes) -> None:
-        if self._file:
-            self._file.write(chunk)
-            return
         self._held += chunk
-        if self._location and len(self._held) > self._most_held:
-            self._file = self._location.open("wb")
+        if not self._location or (not self._is_stored and len(self._held) <= self._most_held):
+            return
+        if self._location.is_local:
+            # A task may have more drafts than a process can keep open.
+            with self._location.open("ab") as file:
+                file.write(self._held)
+        else:
+            self._file = self._file or self._location.open("wb")
             self._file.write(bytes(self._held))
-            self._held.clear()
+        self._is_stored = True
+        self._held.clear()
 
     def close(self) -> Location | bytes:
         """Gives its file, or else all that it holds."""
-        if self._file and self._location:
+        if self._file:
             self._file.close()
+        if self._is_stored and self._location:
             return self._location
         return bytes(self._held)
 

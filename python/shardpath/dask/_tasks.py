@@ -109,8 +109,12 @@ def reading(file: File) -> Iterator[None]:
 def ranges_of(job: Job, split: Split) -> Iterator[_native.Ranges]:
     file = split.file
     yield _native.Ranges(compiled(job.source), file.name, file.location.path if file.location.is_local else (split.size, file.location.fetch))
+    check_unchanged(file, split.size, split.changed_at)
+
+
+def check_unchanged(file: File, size: int, changed_at: object) -> None:
     with reading(file):
-        if file.location.version() != (split.size, split.changed_at):
+        if not file.location.still_has(size, changed_at):
             raise InputError(f"{file.name}: the file changed while it was being read")
 
 
@@ -178,9 +182,10 @@ def run_file(file: File, job: Job, threads: int) -> Outcome:
             verdicts = run(file.name)
         else:
             with reading(file):
-                opened = file.location.open()
+                version, opened = file.location.version(), file.location.open()
             with opened:
                 verdicts = run(opened)
+            check_unchanged(file, *version)
     except InputError as error:
         if not job.has_many_files:
             raise

@@ -1,0 +1,28 @@
+//! What the tasks of a run on a cluster do with local files.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use shardpath::input::FileStamp;
+use shardpath::ranges::{decode, encode};
+
+use crate::faults::exception;
+
+/// The size and the stamp of a file that tasks are about to read.
+#[pyfunction]
+pub(crate) fn stamp_of(py: Python, path: PathBuf) -> PyResult<(u64, Vec<u8>)> {
+    let stamp = py.detach(|| path.metadata().map(|file| FileStamp::before_reading(&file)))?;
+    Ok((stamp.size(), encode(&stamp)))
+}
+
+/// Whether the path leads to the same content as when it got this stamp.
+#[pyfunction]
+pub(crate) fn is_unchanged(path: PathBuf, stamp: &[u8]) -> PyResult<bool> {
+    Ok(decode::<FileStamp>(stamp).map_err(exception)?.check(&path.metadata()?, || false).is_ok())
+}
+
+/// Renames a draft over its target, whose owner and permissions it takes.
+#[pyfunction]
+pub(crate) fn move_into_place(draft: PathBuf, target: PathBuf) -> PyResult<()> {
+    shardpath::output::move_into_place(&draft, &target).map_err(exception)
+}
