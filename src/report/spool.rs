@@ -2,13 +2,13 @@
 
 use std::io::{self, Seek, Write};
 
-use tempfile::SpooledTempFile;
+use crate::output::SpooledFile;
 
-/// What a spool holds in memory before it moves to an unnamed temporary file.
+/// What a spool holds in memory before it moves to a temporary file.
 pub(super) const IN_MEMORY: usize = 256 << 10;
 
 #[derive(Debug, Default)]
-pub(super) struct Spool(Option<SpooledTempFile>);
+pub(super) struct Spool(Option<SpooledFile>);
 
 impl Spool {
     pub(super) fn is_empty(&self) -> bool {
@@ -25,7 +25,7 @@ impl Spool {
 
 impl Write for Spool {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.get_or_insert_with(|| SpooledTempFile::new(IN_MEMORY)).write(bytes).map_err(|cause| {
+        self.0.get_or_insert_with(|| SpooledFile::new(IN_MEMORY)).write(bytes).map_err(|cause| {
             let folder = std::env::temp_dir();
             io::Error::other(format!("cannot write a temporary file in {}: {cause}", folder.display()))
         })
