@@ -19,6 +19,9 @@ pub enum Error {
     /// An output cannot be written.
     #[error(transparent)]
     Output(#[from] io::Error),
+    /// Something that the rules need besides the data has failed: a database, a schema's file or a template.
+    #[error("{0}")]
+    Outage(String),
     /// What was asked for cannot be done.
     #[error("{0}")]
     Usage(String),

@@ -1,10 +1,12 @@
 //! Compiled rules.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
+use std::io::Read;
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
-use std::{fmt, fs};
+use std::{fmt, io};
 
 use shardpath_compiler::csv_schema::SchemaOptions;
 use shardpath_compiler::csvpath::group::{GroupOptions, GroupText, Outline};
@@ -14,7 +16,7 @@ use shardpath_compiler::{Language, Mistakes, Options, Unit};
 use shardpath_scalar::date::DateTime;
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
-use shardpath_vm::Settings;
+use shardpath_vm::{Secrets, Settings};
 
 use crate::Error;
 use crate::input::{Format, InputError};
@@ -22,6 +24,9 @@ use crate::output::printable;
 
 /// Deeper rules could overflow the compiler's stack.
 pub(crate) const MOST_NESTING: usize = 500;
+
+/// The most bytes of a rules file. A larger one is most likely data.
+const MOST_BYTES: usize = 8 << 20;
 
 /// How rules are compiled.
 #[derive(Debug, Clone)]
@@ -151,8 +156,15 @@ impl Rules {
     ///
     /// The text is UTF-8, or UTF-16 with a byte order mark.
     pub fn from_file(path: &Path, language: Option<Language>, options: &CompileOptions) -> Result<Self, Error> {
-        let bytes = fs::read(path).map_err(|cause| InputError { name: path.display().to_string(), cause })?;
-        Self::from_bytes(path, &bytes, language, options)
+        Self::from_bytes(path, &Self::read(path)?, language, options)
+    }
+
+    /// The bytes of a rules file. One of more than 8 MiB is refused, and not read to its end.
+    pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
+        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        let read = File::open(path).and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes));
+        read.and_then(|_| check_size(&bytes)).map_err(|cause| InputError { name, cause })?;
+        Ok(bytes)
     }
 
     /// As [`from_file`](Self::from_file), for a file that has been read.
@@ -163,6 +175,7 @@ impl Rules {
         options: &CompileOptions,
     ) -> Result<Self, Error> {
         let name = path.display().to_string();
+        check_size(bytes).map_err(|cause| Error::refusal(&name, cause))?;
         let source = decode(bytes, &name)?;
         let by_extension = || Language::of_extension(&path.extension().unwrap_or_default().to_string_lossy());
         Ok(Self::compile(&name, &source, language.unwrap_or_else(by_extension), options)?)
@@ -192,6 +205,11 @@ impl Rules {
         self.units.iter().any(|unit| !unit.tables.is_empty())
     }
 
+    /// What no report on these rules may show.
+    pub(crate) fn secrets(&self) -> &Secrets {
+        &self.units[0].secrets
+    }
+
     /// Its programs: one for each csvpath.
     pub fn units(&self) -> &[Unit] {
         &self.units
@@ -212,6 +230,11 @@ impl Rules {
         });
         warnings
     }
+}
+
+fn check_size(rules: &[u8]) -> io::Result<()> {
+    let reason = || format!("rules may have at most {} MiB; is it data? The rules come first", MOST_BYTES >> 20);
+    if rules.len() > MOST_BYTES { Err(io::Error::other(reason())) } else { Ok(()) }
 }
 
 /// The text of a file that a person wrote: UTF-8, or UTF-16 with a byte order mark.

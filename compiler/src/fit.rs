@@ -177,6 +177,7 @@ impl Draft {
             tables: Vec::new(),
             rules,
             reading,
+            secrets: Arc::default(),
             program: program.into(),
             ordered,
         })

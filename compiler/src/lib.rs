@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::row::Kind;
-use shardpath_vm::{Program, Settings};
+use shardpath_vm::{Program, Secrets, Settings};
 
 use self::csvpath::group::{GroupOptions, GroupText};
 use self::diagnostic::{Diagnostic, Span};
@@ -94,6 +94,8 @@ pub struct Unit {
     pub rules: Vec<Span>,
     /// What it asks of the way its data is read.
     pub reading: Reading,
+    /// What no report on the rules of its file may show.
+    pub secrets: Arc<Secrets>,
     /// Its bytecode.
     pub program: Arc<Program>,
     /// Its work that cannot run in parallel.

@@ -11,7 +11,7 @@ use serde_json::{Number, Value};
 
 use crate::Error;
 use crate::json::{self, Json, Scanned, Scanner};
-use crate::schema::to_serde;
+use crate::json_schema::to_serde;
 
 pub(crate) struct InPlace;
 

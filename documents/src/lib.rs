@@ -6,19 +6,22 @@
 mod encoding;
 mod instance;
 pub mod json;
+mod json_schema;
 mod jsonpath;
 mod reader;
 mod schema;
 mod xml;
 mod xpath;
+mod xsd;
 
 use std::fmt;
 
 pub use encoding::{declared_encoding, declaring_utf8, encoding_named};
+pub use json_schema::validate_json;
 pub use jsonpath::JsonPath;
-pub use schema::{validate_json, validate_xml};
 use shardpath_scalar::pattern;
 pub use xpath::{Selection, XPath};
+pub use xsd::validate_xml;
 
 /// What a document, a path or a schema may cost.
 #[derive(Debug, Clone, Copy)]
@@ -39,6 +42,9 @@ pub struct Error {
 }
 
 impl Error {
+    /// The code for a schema that cannot be used, whatever the document.
+    pub const SCHEMA: &str = "schema";
+
     #[cold]
     fn new(code: &'static str, message: impl fmt::Display) -> Self {
         Self { code, message: message.to_string() }

@@ -1,5 +1,6 @@
 //! XML 1.0.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::{fs, io};
 
@@ -23,6 +24,10 @@ pub(crate) fn parse(text: &str, nesting_limit: usize) -> Result<Document<'_>, Er
         .to_string()
     {
         message if message.contains("Element nesting exceeds") => Error::too_deep("XML", nesting_limit),
-        message => Error::new("xml", format_args!("not XML: {message}")),
+        message => malformed(message),
     })
+}
+
+pub(crate) fn malformed(cause: impl Display) -> Error {
+    Error::new("xml", format_args!("not XML: {cause}"))
 }

@@ -25,8 +25,15 @@ pub struct Clause {
 pub(crate) struct Dialect {
     /// What stands before a parameter's number.
     pub(crate) marker: char,
-    /// Whether `IN ()` is allowed.
-    pub(crate) has_empty_lists: bool,
+    /// What stands around a whole list's parameter in place of `IN`, and of `NOT IN`.
+    pub(crate) among: [&'static str; 2],
+    pub(crate) not_among: [&'static str; 2],
+}
+
+/// What one of a query's parameters holds.
+pub(crate) enum Bound<'p> {
+    One(&'p Datum),
+    Among(&'p [Datum]),
 }
 
 impl Clause {
@@ -72,7 +79,7 @@ impl Clause {
         select: String,
         parameters: &'p [Parameter],
         dialect: &Dialect,
-    ) -> (String, Vec<&'p Datum>) {
+    ) -> (String, Vec<Bound<'p>>) {
         let (mut sql, mut bound) = (select, Vec::new());
         if !self.variables.is_empty() || !self.end.is_empty() {
             sql.push_str(" WHERE ");
@@ -80,16 +87,16 @@ impl Clause {
         for ((before, _), parameter) in self.variables.iter().zip(parameters) {
             sql.push_str(before);
             let (values, [open, close]) = match parameter {
-                Parameter::One(value) => (std::slice::from_ref(value), [" ", " "]),
-                Parameter::List(values) => (&values[..], ["(", ")"]),
+                Parameter::One(value) => (vec![Bound::One(value)], [" ", " "]),
+                // A database takes only so many parameters.
+                Parameter::List(values) if drop_last_word(&mut sql, "in") => {
+                    let test = if drop_last_word(&mut sql, "not") { dialect.not_among } else { dialect.among };
+                    (vec![Bound::Among(values)], test)
+                }
+                Parameter::List(values) => (values.iter().map(Bound::One).collect(), ["(", ")"]),
             };
-            if values.is_empty() && !dialect.has_empty_lists && drop_last_word(&mut sql, "in") {
-                let test = if drop_last_word(&mut sql, "not") { " <> ALL('{}')" } else { " = ANY('{}')" };
-                sql.push_str(test);
-                continue;
-            }
             sql.push_str(open);
-            for (place, value) in values.iter().enumerate() {
+            for (place, value) in values.into_iter().enumerate() {
                 bound.push(value);
                 _ = write!(sql, "{}{}{}", if place > 0 { ", " } else { "" }, dialect.marker, bound.len());
             }

@@ -53,8 +53,29 @@ impl Datum {
 
 /// Why a URL is refused, or a query failed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
+#[error("{message}")]
+pub struct Error {
+    /// What is to blame.
+    pub cause: Cause,
+    message: String,
+}
+
+impl Error {
+    fn unavailable(message: impl ToString) -> Self {
+        Self { cause: Cause::Unavailable, message: message.to_string() }
+    }
+}
+
+/// What is to blame for an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    /// The database is missing, locked, damaged or lost.
+    Unavailable,
+    /// It refuses the query whatever the values are, as for a table that it does not have.
+    Query,
+    /// A value, such as one that a column's type cannot take.
+    Value,
+}
 
 /// A column of a table or a view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,16 +112,16 @@ trait Connection: Send {
 
 enum Address {
     File(PathBuf),
-    Server(Box<postgres::Server>),
+    Server(postgres::Settings),
 }
 
 /// A connection, or why there is none. A failed one is not tried again.
-type Slot = Mutex<Option<Result<Box<dyn Connection>, Error>>>;
+type Slot = Option<Result<Box<dyn Connection>, Error>>;
 
 /// A database, which any number of threads may ask at once.
 pub struct Database {
     address: Address,
-    slots: Vec<Slot>,
+    slots: Vec<Mutex<Slot>>,
 }
 
 impl Database {
@@ -109,14 +130,20 @@ impl Database {
     pub fn new(url: &str) -> Result<Self, Error> {
         let is_scheme = |scheme: &str| scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+_".contains(c));
         let (scheme, rest) = url.split_once("://").filter(|(scheme, _)| is_scheme(scheme)).ok_or_else(|| {
-            Error("a database is named by a URL, such as sqlite:///parts.db or postgresql://user@host/name".into())
+            Error::unavailable(
+                "a database is named by a URL, such as sqlite:///parts.db or postgresql://user@host/name",
+            )
         })?;
         let (address, connections) = match scheme.split('+').next().unwrap_or_default().to_lowercase().as_str() {
             "sqlite" => (Address::File(sqlite::path(rest)?), FILE_CONNECTIONS),
-            "postgresql" | "postgres" => (Address::Server(Box::new(postgres::Server::new(rest)?)), SERVER_CONNECTIONS),
-            other => return Err(Error(format!("`{other}` databases are not supported, only SQLite and PostgreSQL"))),
+            "postgresql" | "postgres" => (Address::Server(postgres::settings(rest)?), SERVER_CONNECTIONS),
+            other => {
+                return Err(Error::unavailable(format!(
+                    "`{other}` databases are not supported, only SQLite and PostgreSQL"
+                )));
+            }
         };
-        Ok(Self { address, slots: std::iter::repeat_with(Slot::default).take(connections).collect() })
+        Ok(Self { address, slots: std::iter::repeat_with(Mutex::default).take(connections).collect() })
     }
 
     /// The file that holds it, if one does.
@@ -146,18 +173,37 @@ impl Database {
 
     /// Uses an idle connection or a new one, or else waits for the first. So only the first must succeed.
     fn ask<T>(&self, query: &mut dyn FnMut(&mut dyn Connection) -> Result<T, Error>) -> Result<T, Error> {
-        let connect = || match &self.address {
-            Address::File(path) => sqlite::connect(path),
-            Address::Server(server) => server.connect(),
-        };
-        if let Some(mut idle) = self.slots.iter().find_map(|slot| slot.try_lock().ok())
-            && let Ok(connection) = idle.get_or_insert_with(connect)
-        {
-            return query(connection.as_mut());
+        if let Some(mut idle) = self.slots.iter().find_map(|slot| slot.try_lock().ok()) {
+            match self.ask_in(&mut idle, query) {
+                Err(Error { cause: Cause::Unavailable, .. }) => {}
+                answer => return answer,
+            }
         }
-        match self.slots[0].lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(connect) {
-            Ok(connection) => query(connection.as_mut()),
-            Err(error) => Err(error.clone()),
+        self.ask_in(&mut self.slots[0].lock().unwrap_or_else(PoisonError::into_inner), query)
+    }
+
+    /// A connection that fails a query is replaced once. If the new one fails it too, the slot is lost for good.
+    fn ask_in<T>(
+        &self,
+        slot: &mut Slot,
+        query: &mut dyn FnMut(&mut dyn Connection) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut is_replaced = false;
+        loop {
+            let connection = slot.get_or_insert_with(|| self.connect()).as_mut().map_err(|error| error.clone())?;
+            match query(connection.as_mut()) {
+                Err(error @ Error { cause: Cause::Unavailable, .. }) => {
+                    *slot = std::mem::replace(&mut is_replaced, true).then_some(Err(error));
+                }
+                answer => return answer,
+            }
+        }
+    }
+
+    fn connect(&self) -> Result<Box<dyn Connection>, Error> {
+        match &self.address {
+            Address::File(path) => sqlite::connect(path),
+            Address::Server(settings) => postgres::connect(settings, &|name| std::env::var(name).ok()),
         }
     }
 }

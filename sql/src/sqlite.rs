@@ -1,42 +1,61 @@
 //! SQLite, which is built in.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::OnceLock;
 
-use rusqlite::types::{Assign, ToSql, ValueRef};
-use rusqlite::{OpenFlags, params_from_iter};
+use rusqlite::types::{Assign, ToSql, Value, ValueRef};
+use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
 use shardpath_scalar::number::Integer;
 
-use crate::clause::Dialect;
-use crate::{Clause, Column, Connection, Datum, Error, Parameter};
+use crate::clause::{Bound, Dialect};
+use crate::{Cause, Clause, Column, Connection, Datum, Error, Parameter};
 
-const DIALECT: Dialect = Dialect { marker: '?', has_empty_lists: true };
+/// The plus takes the affinity from the values, so that they compare as those of a list in parentheses do.
+const DIALECT: Dialect = Dialect {
+    marker: '?',
+    among: [" IN (SELECT +value FROM rarray(", "))"],
+    not_among: [" NOT IN (SELECT +value FROM rarray(", "))"],
+};
 
 /// The file that a URL names after its `://`.
 pub(crate) fn path(rest: &str) -> Result<PathBuf, Error> {
     match rest.split('?').next().and_then(|rest| rest.strip_prefix('/')) {
         None | Some("" | ":memory:") => {
-            Err(Error("the URL names no file: write sqlite:///relative/path or sqlite:////absolute/path".into()))
+            Err(Error::unavailable("the URL names no file: write sqlite:///relative/path or sqlite:////absolute/path"))
         }
         Some(path) => Ok(path.into()),
     }
 }
 
 pub(crate) fn connect(path: &Path) -> Result<Box<dyn Connection>, Error> {
-    let refusal =
-        |cause: &dyn std::fmt::Display| Error(format!("cannot open the database {}: {cause}", path.display()));
+    let refusal = |cause: &dyn std::fmt::Display| {
+        Error::unavailable(format!("cannot open the database {}: {cause}", path.display()))
+    };
     // An absolute path cannot be taken for one of SQLite's own URIs.
     let file = path.canonicalize().map_err(|cause| refusal(&cause))?;
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    Ok(Box::new(rusqlite::Connection::open_with_flags(file, flags).map_err(|cause| refusal(&cause))?))
+    let connection = rusqlite::Connection::open_with_flags(file, flags).map_err(|cause| refusal(&cause))?;
+    rusqlite::vtab::array::load_module(&connection)?;
+    Ok(Box::new(connection))
 }
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
+        let cause = match error.sqlite_error_code() {
+            Some(ErrorCode::Unknown | ErrorCode::TooBig | ErrorCode::TypeMismatch) | None => Cause::Value,
+            _ => Cause::Unavailable,
+        };
         // The query's text depends on the size of the batch, which no message may.
         let message = if let rusqlite::Error::SqlInputError { msg, .. } = error { msg } else { error.to_string() };
-        Self(format!("SQLite: {message}"))
+        Self { cause, message: format!("SQLite: {message}") }
     }
+}
+
+/// SQLite has one code for a query that it cannot compile and for a function that fails on a value.
+fn of_query(error: rusqlite::Error) -> Error {
+    let error = Error::from(error);
+    Error { cause: if error.cause == Cause::Value { Cause::Query } else { error.cause }, ..error }
 }
 
 impl Connection for rusqlite::Connection {
@@ -47,22 +66,33 @@ impl Connection for rusqlite::Connection {
         let (rows, values) = (numbered_rows(size), column.select(str::to_owned));
         let sql = format!("SELECT column1 FROM (VALUES {rows}) WHERE ifnull(column2, NULL) IN ({values})");
         let padded = keys.iter().copied().chain(std::iter::repeat(&Datum::Null)).take(size);
-        let mut statement = self.prepare_cached(&sql)?;
+        let mut statement = self.prepare_cached(&sql).map_err(of_query)?;
         let hits = statement.query_map(params_from_iter(padded), |row| row.get(0).map(|place: u32| place as usize))?;
         Ok(hits.collect::<Result<_, _>>()?)
     }
 
     fn select(&mut self, column: Column, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
         let (sql, values) = clause.apply(column.select(str::to_owned), parameters, &DIALECT);
-        let mut statement = self.prepare_cached(&sql)?;
-        let rows = statement.query_map(params_from_iter(values), |row| {
+        let mut statement = self.prepare_cached(&sql).map_err(of_query)?;
+        if statement.parameter_count() != values.len() {
+            return Err(of_query(rusqlite::Error::InvalidParameterCount(values.len(), statement.parameter_count())));
+        }
+        for (number, value) in (1..).zip(values) {
+            match value {
+                Bound::One(value) => statement.raw_bind_parameter::<usize, _>(number, value)?,
+                Bound::Among(values) => {
+                    statement.raw_bind_parameter(number, Rc::new(Vec::from_iter(values.iter().map(stored))))?
+                }
+            }
+        }
+        let rows = statement.raw_query().mapped(|row| {
             Ok(match row.get_ref(0)? {
                 ValueRef::Null => Datum::Null,
                 ValueRef::Integer(number) => Datum::Int(Integer::Small(number)),
                 ValueRef::Real(number) => Datum::Float(number),
                 ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Datum::Text(str::from_utf8(bytes)?.to_owned()),
             })
-        })?;
+        });
         Ok(rows.collect::<Result<_, _>>()?)
     }
 }
@@ -74,14 +104,20 @@ fn numbered_rows(size: usize) -> &'static str {
         .get_or_init(|| (0..size).map(|place| format!("({place}, ?)")).collect::<Vec<_>>().join(", "))
 }
 
+fn stored(datum: &Datum) -> Value {
+    match datum {
+        Datum::Bool(truth) => Value::Integer((*truth).into()),
+        Datum::Int(Integer::Small(number)) => Value::Integer(*number),
+        Datum::Float(number) => Value::Real(*number),
+        other => other.text().map_or(Value::Null, Value::Text),
+    }
+}
+
 impl ToSql for Datum {
     fn to_sql(&self, place: Assign) -> rusqlite::Result<()> {
         match self {
             Self::Text(text) => text.to_sql(place),
-            Self::Bool(truth) => truth.to_sql(place),
-            Self::Int(Integer::Small(number)) => number.to_sql(place),
-            Self::Float(number) => number.to_sql(place),
-            other => other.text().to_sql(place),
+            other => stored(other).to_sql(place),
         }
     }
 }

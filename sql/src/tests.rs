@@ -11,7 +11,7 @@ const PARTS: &str = r#"
     INSERT INTO parts VALUES ('A1', 10, 1.5, '2024-03-09', 'x'), ('O''X', 20, 2, NULL, 'x'), ('C3', 30, NULL, NULL, 'x');
 "#;
 
-fn server_url() -> Option<String> {
+pub(crate) fn server_url() -> Option<String> {
     std::env::var("SHARDPATH_TEST_POSTGRES").ok().filter(|url| !url.is_empty())
 }
 
@@ -54,7 +54,7 @@ fn int(number: i64) -> Datum {
 }
 
 fn refusal(url: &str) -> String {
-    Database::new(url).and_then(|database| database.contains(column("code"), &texts(&["A1"]))).unwrap_err().0
+    Database::new(url).and_then(|database| database.contains(column("code"), &texts(&["A1"]))).unwrap_err().message
 }
 
 #[test]
@@ -138,14 +138,14 @@ fn bad_urls_are_refused_without_their_passwords() {
         ("postgresql://kit:x@?hunter2=@db.invalid/parts", "more than one @"),
         ("postgresql://kit:hunter2@db.invalid/parts?sslmode=sometimes", "sslmode"),
     ] {
-        let message = Database::new(url).err().unwrap().0;
+        let message = Database::new(url).err().unwrap().message;
         assert!(message.contains(reason) && !message.contains("hunter2"), "{message}");
     }
 }
 
 #[test]
 fn a_server_without_tls_hears_nothing_if_the_url_demands_it() {
-    for demand in ["sslmode=require", "sslmode=verify-ca", "sslmode=verify-full", "sslrootcert=system"] {
+    for demand in ["sslmode=require", "sslmode=verify-full", "sslrootcert=system"] {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("postgresql://kit:hunter2@{}/parts?{demand}", listener.local_addr().unwrap());
         let server = std::thread::spawn(move || {
@@ -174,20 +174,64 @@ fn a_clause_cannot_write_to_a_server() {
     on_server("writes", &format!("{PARTS} CREATE SEQUENCE counter"), |database| {
         let select = |clause| database.select(column("bin"), &Clause::new(clause), &[]);
         assert!(select("set_config('default_transaction_read_only', 'off', false) = 'off'").is_ok());
-        assert!(select("nextval('counter') > 0").unwrap_err().0.contains("read-only"));
+        assert!(select("nextval('counter') > 0").unwrap_err().message.contains("read-only"));
     });
 }
 
-/// `SHARDPATH_TEST_POSTGRES_CA` names the certificate of the authority that signed the server's.
 #[test]
-fn tls_is_used_and_verified() {
-    let (Some(url), Ok(authority)) = (server_url(), std::env::var("SHARDPATH_TEST_POSTGRES_CA")) else { return };
-    let is_encrypted = |option: &str| {
-        let (column, own) = (Column { table: "pg_stat_ssl", name: "ssl" }, Clause::new("pid = pg_backend_pid()"));
-        Database::new(&with_option(&url, option))?.select(column, &own, &[])
+fn a_stack_of_any_length_serves_after_in() {
+    everywhere("long", |database| {
+        let bins = |clause, values| database.select(column("bin"), &Clause::new(clause), &[Parameter::List(values)]);
+        assert_eq!(bins("bin in @s order by bin", (20..100_000).map(int).collect()), Ok(vec![int(20), int(30)]));
+        assert_eq!(bins("bin not in @s", (20..100_000).map(int).collect()), Ok(vec![int(10)]));
+        assert_eq!(bins("bin in @s", texts(&["10", "11"])), Ok(vec![int(10)]));
+        assert_eq!(bins("code in @s", texts(&["O'X", "\",A1", "\\", "NULL"])), Ok(vec![int(20)]));
+        assert_eq!(bins("price in @s", vec![Datum::Float(1.5), int(7), Datum::Null]), Ok(vec![int(10)]));
+    });
+}
+
+#[test]
+fn parameters_have_the_types_of_their_values_where_their_places_allow() {
+    let sql = "CREATE TABLE parts (bin integer, code text, weight real); INSERT INTO parts VALUES (3, '77', 0.1)";
+    let test = |database: &Database| {
+        let selects = |clause, values: &[Datum]| {
+            let values: Vec<Parameter> = values.iter().cloned().map(Parameter::One).collect();
+            database.select(column("bin"), &Clause::new(clause), &values).unwrap() == [int(3)]
+        };
+        assert!(selects("@x < @y", &[int(5), int(10)]) && !selects("@x < @y", &[int(10), int(5)]));
+        assert!(selects("bin > @x and bin < @y", &[Datum::Float(2.5), int(1 << 40)]));
+        assert!(selects("code = @c and @x < @y", &[int(77), int(5), int(10)]));
+        assert!(selects("substr(code, @n) = '7' and weight = @w", &[int(2), Datum::Float(0.1)]));
+        assert_eq!(
+            database.select(column("bin"), &Clause::new("code in @s"), &[Parameter::List(vec![int(77)])]),
+            Ok(vec![int(3)])
+        );
     };
-    assert_eq!(is_encrypted(&format!("sslmode=verify-full&sslrootcert={authority}")), Ok(vec![Datum::Bool(true)]));
-    assert!(is_encrypted("sslmode=require").unwrap_err().0.contains("certificate"));
-    assert_eq!(is_encrypted("sslmode=prefer"), Ok(vec![Datum::Bool(false)]));
-    assert!(!refusal(&with_option(&url, "password=hunter2")).contains("hunter2"));
+    in_file(sql, test);
+    on_server("typed", sql, test);
+}
+
+#[test]
+fn a_failure_is_blamed_on_its_cause() {
+    on_server("causes", PARTS, |database| {
+        let ask =
+            |clause| database.select(column("bin"), &Clause::new(clause), &[Parameter::One(Datum::Text("x".into()))]);
+        assert_eq!(ask("bin = @v").unwrap_err().cause, Cause::Value);
+        assert_eq!(ask("nothing = @v").unwrap_err().cause, Cause::Query);
+        assert_eq!(ask("pg_terminate_backend(pg_backend_pid())").unwrap_err().cause, Cause::Unavailable);
+    });
+}
+
+#[test]
+fn a_lost_connection_is_replaced() {
+    let Some(url) = server_url() else { return };
+    let (database, mut owner) =
+        (Database::new(&url).unwrap(), ::postgres::Client::connect(&url, ::postgres::NoTls).unwrap());
+    let own =
+        || database.select(Column { table: "pg_stat_ssl", name: "pid" }, &Clause::new("pid = pg_backend_pid()"), &[]);
+    for _ in 0..3 {
+        let before = own().unwrap();
+        owner.batch_execute(&format!("SELECT pg_terminate_backend({}, 5000)", before[0].text().unwrap())).unwrap();
+        assert_ne!(own().unwrap(), before);
+    }
 }

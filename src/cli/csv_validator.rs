@@ -1,7 +1,6 @@
 //! `csv-validator`, which stands in for the National Archives' command.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -9,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clap::{ArgAction, Args};
 use encoding_rs::Encoding;
-use shardpath::input::{Data, InputError, ReadOptions};
+use shardpath::input::{Data, ReadOptions};
 use shardpath::output::printable;
 use shardpath::{
     CompileOptions, DiskOptions, Error, Kind, Language, Output, Piece, Rules, RunOptions, SchemaOptions, Step, Verdict,
@@ -91,7 +90,7 @@ impl CsvValidator {
 
     fn validate(self) -> Result<bool, Error> {
         let name = self.schema.display().to_string();
-        let bytes = fs::read(&self.schema).map_err(|cause| InputError { name: name.clone(), cause })?;
+        let bytes = Rules::read(&self.schema)?;
         let (source, encoding, is_garbled) = self.csv_schema_encoding.decode(&bytes);
         if is_garbled {
             return Err(Error::Usage(format!("{name} is not valid {}; name its encoding with -y", encoding.name())));

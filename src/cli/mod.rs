@@ -20,6 +20,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use clap::{FromArgMatches, Parser, Subcommand};
 use shardpath::Error;
 use shardpath::output::printable;
+use shardpath_scalar::text::redact;
 
 pub use self::cluster::ClusterCommand;
 pub use self::settings::Settings;
@@ -110,7 +111,7 @@ fn parse(words: Vec<OsString>) -> Arguments {
     parsed.and_then(|matches| Arguments::from_arg_matches(&matches)).unwrap_or_else(|error| {
         // The message repeats arguments, which a shell may have made of file names.
         let is_hidden = |character: char| printable(&character.to_string()).len() > character.len_utf8();
-        let shown = words.iter().map(|word| word.to_string_lossy().replace(is_hidden, "?"));
+        let shown = words.iter().map(|word| redact(&word.to_string_lossy()).replace(is_hidden, "?"));
         _ = help::command().try_get_matches_from(shown).err().as_ref().unwrap_or(&error).print();
         std::process::exit(if error.use_stderr() { misused } else { 0 })
     })
@@ -121,7 +122,7 @@ fn complain(error: &Error) -> Status {
         Error::Output(cause) if cause.kind() == ErrorKind::BrokenPipe => return Status::ClosedPipe,
         Error::Rules(mistakes) => mistakes.render(uses_colour()),
         Error::Internal(_) => printable(&format!("error: {error} (at {})", panics::place())).into_owned(),
-        other => printable(&format!("error: {other}")).into_owned(),
+        other => printable(&redact(&format!("error: {other}"))).into_owned(),
     };
     // With standard error gone too, the status is all that can be said.
     _ = writeln!(io::stderr(), "{message}");

@@ -37,7 +37,7 @@ pub fn explain(rules: &Rules, data: Option<Data>, options: &RunOptions) -> Resul
         }
         Ok(())
     });
-    Ok(printable(&text.to_string()).into_owned())
+    Ok(printable(&rules.secrets().mask(&text.to_string())).into_owned())
 }
 
 fn write_bytecode(unit: &Unit, places: &Places, out: &mut Formatter) -> fmt::Result {

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 
+use shardpath_vm::Secrets;
+
 use super::excerpt::{Example, Excerpts, brief};
 use super::lock;
 use super::origin::Origin;
@@ -52,7 +54,7 @@ pub(super) struct Problem {
 }
 
 impl Digest {
-    fn of(piece: &Piece, with_cells: bool, room_for: impl Fn(&Origin<String>) -> usize) -> Self {
+    fn of(piece: &Piece, with_cells: bool, secrets: &Secrets, room_for: impl Fn(&Origin<String>) -> usize) -> Self {
         let (mut digest, mut excerpts) =
             (Self { pass: piece.pass(), ..Self::default() }, Excerpts::new(piece, with_cells));
         let (mut places, mut printouts, mut last_line) = (BTreeMap::new(), Vec::new(), None);
@@ -83,8 +85,10 @@ impl Digest {
         }
         digest.printout_count = printouts.len();
         keep_ends(&mut printouts);
-        let printout =
-            |finding: &Finding| Printout { stream: finding.source.into(), text: brief(finding.text, LONGEST_PRINTOUT) };
+        let printout = |finding: &Finding| Printout {
+            stream: finding.source.into(),
+            text: brief(&secrets.mask(finding.text), LONGEST_PRINTOUT),
+        };
         Self { printouts: printouts.into_iter().map(printout).collect(), ..digest }
     }
 
@@ -141,7 +145,7 @@ impl Digests {
         Self { with_cells, open: Mutex::default() }
     }
 
-    pub(super) fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
+    pub(super) fn prepare(&self, piece: &Piece, secrets: &Secrets) -> Option<Step<'_>> {
         // Examples are dear, so none are made that earlier lines have left no room for.
         let room_for = |origin: &Origin<String>| {
             let open = lock(&self.open);
@@ -149,7 +153,7 @@ impl Digests {
                 open.get(&piece.unit).filter(|earlier| earlier.pass.is_some() && earlier.pass == piece.pass());
             earlier.and_then(|earlier| Some(earlier.room_at(*earlier.places.get(origin)?))).unwrap_or(EXAMPLES)
         };
-        let (unit, digest) = (piece.unit, Digest::of(piece, self.with_cells, room_for));
+        let (unit, digest) = (piece.unit, Digest::of(piece, self.with_cells, secrets, room_for));
         Some(Box::new(move || {
             lock(&self.open).entry(unit).or_default().append(digest);
             Ok(())

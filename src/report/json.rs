@@ -78,7 +78,7 @@ impl<W: Write + Send> Output for JsonReport<'_, W> {
             if finding.kind == Kind::Printout {
                 let out = printouts.entry(finding.source).or_default();
                 out.extend_from_slice(ITEM);
-                write_text(finding.text, out)
+                write_text(&self.rules.secrets().mask(finding.text), out)
             } else {
                 errors.push(finding, piece.findings.len())
             }
@@ -107,7 +107,7 @@ impl<W: Write + Send> Output for JsonReport<'_, W> {
     }
 
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
-        lock(&self.document).conclude(unit, verdict, None)
+        lock(&self.document).conclude(unit, &verdict.masked(self.rules.secrets()), None)
     }
 
     fn refuse(&self, file: &str, reason: &str) -> io::Result<()> {

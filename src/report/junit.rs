@@ -105,7 +105,7 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
 
 impl<W: Write + Send> Output for JunitReport<'_, W> {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
-        self.digests.prepare(piece)
+        self.digests.prepare(piece, self.rules.secrets())
     }
 
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {

@@ -29,14 +29,23 @@ impl fmt::Debug for Cells<'_> {
 }
 
 impl<'a> Cells<'a> {
-    /// A cell as the input has it, if the line has that many.
+    /// The text without the secrets that the rules can read.
+    pub(super) fn masked(&self, text: &'a str) -> &'a str {
+        match self.rules.secrets.mask(text) {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(masked) => self.scratch.keep(&masked),
+        }
+    }
+
+    /// A cell as the input has it but for secrets, if the line has that many.
     pub(super) fn get(&self, line: usize, index: usize) -> Option<&'a str> {
         let printed = || match self.lines.cell(line, index, self.scratch) {
             Value::Text(Cow::Borrowed(text)) => text,
             Value::None => "",
             other => self.scratch.write(|out| other.write(out)),
         };
-        (index < self.lines.width(line)).then(|| self.lines.text(line, index, self.scratch).unwrap_or_else(printed))
+        (index < self.lines.width(line))
+            .then(|| self.masked(self.lines.text(line, index, self.scratch).unwrap_or_else(printed)))
     }
 
     /// The empty rows that the rules take for blank lines.

@@ -4,7 +4,7 @@ use std::ptr;
 
 use memchr::memchr2_iter;
 use shardpath_scalar::window::same;
-use shardpath_vm::{Event, Outcome, Setting, Site, SiteKind};
+use shardpath_vm::{Event, Fault, Outcome, Setting, Site, SiteKind};
 
 use super::cells::Cells;
 use super::{Finding, Kind};
@@ -40,6 +40,11 @@ pub(super) fn findings<'a>(
             findings.push(Finding { column, ..finding });
         }
     }
+    if !unit.secrets.is_empty() {
+        // Standard output shows printouts as they are, so reports mask those themselves.
+        let messages = findings.iter_mut().filter(|finding| finding.kind != Kind::Printout);
+        messages.for_each(|finding| finding.text = cells.masked(finding.text));
+    }
     if has_flaws {
         findings.sort_by_key(|finding| finding.line);
     }
@@ -60,6 +65,7 @@ pub(super) fn findings<'a>(
 fn of_event<'a>(event: &Event<'a>, site: &'a Site) -> Option<Finding<'a>> {
     Some(Finding {
         kind: match site.kind {
+            SiteKind::Fault if event.code == Fault::OUTAGE => return None,
             SiteKind::Fault | SiteKind::Error => Kind::Error,
             SiteKind::Warning => Kind::Warning,
             SiteKind::Print => Kind::Printout,

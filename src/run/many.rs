@@ -61,7 +61,7 @@ impl Totals {
 /// ```
 ///
 /// # Errors
-/// Outputs that cannot be written, and a single input that cannot be read.
+/// Outputs that cannot be written, an [outage](Error::Outage), and a single input that cannot be read.
 pub fn run_all(rules: &Rules, data: DataSet, options: &RunOptions, outputs: &[&dyn Output]) -> Result<Totals, Error> {
     let mut totals = Totals::default();
     if !data.is_many() {

@@ -136,7 +136,8 @@ impl RunOptions {
 /// Programs that read the same data in the same way share one pass over it. There is one verdict for each program.
 ///
 /// # Errors
-/// Data that cannot be read, and outputs that cannot be written. The outputs may have had some pieces by then.
+/// Data that cannot be read, outputs that cannot be written, an [outage](Error::Outage), and rules of which none is to
+/// run. The outputs may have had some pieces by then.
 pub fn run(
     rules: &Rules,
     data: Option<Data>,
@@ -148,14 +149,17 @@ pub fn run(
     let file_of = |unit: &Unit| named.clone().or_else(|| unit.root.clone());
     let mut verdicts: Vec<Verdict> = units.iter().map(|unit| Verdict::new(unit, file_of(unit))).collect();
     let mut pending: Vec<usize> = (0..units.len()).filter(|&unit| units[unit].runs).collect();
+    if pending.is_empty() && !options.headers_only {
+        return Err(Error::Usage(format!("no csvpath of {} would run: each has run-mode: no-run", rules.name())));
+    }
     let mut data = data;
     options.read.check_same_lines(units)?;
     let share_pass = |one: usize, other: usize| {
         file_of(&units[one]) == file_of(&units[other]) && options.read.difference(&units[one], &units[other]).is_none()
     };
-    let is_one_pass = || pending.first().is_some_and(|&first| pending.iter().all(|&unit| share_pass(first, unit)));
+    let is_one_pass = || pending.iter().all(|&unit| share_pass(pending[0], unit));
     if units.iter().any(|unit| unit.quarantines) && !is_one_pass() {
-        let need = "to accept and reject lines, a csvpath must run, and all must read one file in the same way";
+        let need = "to accept and reject lines, all csvpaths must read one file in the same way";
         return Err(Error::Usage(need.into()));
     }
     while let Some(&first) = pending.first() {
@@ -176,7 +180,7 @@ pub fn run(
     if !options.headers_only {
         file_parts::end_tables(units, outputs)?;
     }
-    results::settle_group(units, &mut verdicts);
+    results::settle_group(units, &mut verdicts)?;
     conclude(&verdicts, outputs)?;
     Ok(verdicts)
 }

@@ -1,6 +1,7 @@
 //! What one program made of one shard.
 
-use shardpath_vm::{Encoding, End, Mark, Outcome, Program, Value};
+use shardpath_scalar::text::redact;
+use shardpath_vm::{Encoding, End, Fault, Mark, Outcome, Program, Value};
 
 use super::cells::Cells;
 use super::findings::findings;
@@ -43,6 +44,13 @@ impl<'a> Part<'a> {
         let failed = self.outcome.trace.as_ref().filter(|_| self.outcome.failed);
         let failed = failed.and_then(|trace| trace.marked(Mark::Failed).position(|failed| failed));
         failed.into_iter().chain(self.broken).min()
+    }
+
+    /// What has failed around the run, if that ended it on one of these lines.
+    fn outage(&self) -> Option<String> {
+        let events = (self.outcome.end == Some(End::Outage)).then_some(&self.outcome.events)?;
+        let outage = events.iter().find(|event| event.code == Fault::OUTAGE)?;
+        Some(redact(self.cells.masked(outage.text)).into_owned())
     }
 
     /// Keeps the results of the first so many lines. The outcome must have a trace.
@@ -105,6 +113,7 @@ pub(super) struct Tally {
     failed_all: bool,
     end: Option<End>,
     is_trimmed: bool,
+    outage: Option<String>,
     /// The number of the first line that the worker has collected, and its columns.
     pub(super) first_collected: Option<(u64, Value<'static>)>,
 }
@@ -123,6 +132,7 @@ impl Tally {
         self.failed_all |= outcome.failed_all;
         self.end = self.end.or(outcome.end);
         self.is_trimmed |= part.is_trimmed;
+        self.outage = self.outage.take().or_else(|| part.outage());
         if let (None, Some((line, columns))) = (&self.first_collected, &outcome.first_collected) {
             self.first_collected = Some((part.cells.first_line + *line as u64, columns.clone()));
         }
@@ -137,6 +147,7 @@ impl Tally {
             verdict.scan_count += tally.scanned;
             verdict.match_count += tally.matched;
             verdict.error_count += tally.errors;
+            verdict.outage = verdict.outage.take().or_else(|| tally.outage.clone());
             verdict.valid &= !tally.failed;
             verdict.fails_group |= tally.failed_all;
             (end, is_trimmed) = (end.or(tally.end), is_trimmed || tally.is_trimmed);

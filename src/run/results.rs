@@ -1,14 +1,17 @@
 //! What a run gives: a stream of pieces, and verdicts.
 
+use std::borrow::Cow;
 use std::io;
 
 use serde::{Deserialize, Serialize};
 use shardpath_compiler::Unit;
-use shardpath_vm::{End, Value};
+use shardpath_scalar::text::redact;
+use shardpath_vm::{End, Secrets, Value};
 
 use super::FilePart;
 use super::cells::Cells;
 use super::ranges::wire;
+use crate::Error;
 use crate::source::Dialect;
 
 /// What one program made of one input.
@@ -55,6 +58,8 @@ pub struct Verdict {
     #[serde(with = "wire::end")]
     pub(crate) end: Option<End>,
     pub(crate) fails_group: bool,
+    /// What has failed around the run, if that ended it. No caller gets such a verdict.
+    pub(crate) outage: Option<String>,
 }
 
 impl Verdict {
@@ -80,12 +85,24 @@ impl Verdict {
             variables: Vec::new(),
             end: None,
             fails_group: false,
+            outage: None,
         }
     }
 
     /// Whether the rules stopped the run, or their scan was over, before the data ended.
     pub fn stopped(&self) -> bool {
         matches!(self.end, Some(End::Stop | End::StopAll))
+    }
+
+    /// The verdict as a report may show it.
+    pub(crate) fn masked(&self, secrets: &Secrets) -> Cow<'_, Self> {
+        let mut masked = Cow::Borrowed(self);
+        if !secrets.is_empty() {
+            let Self { metadata, variables, .. } = masked.to_mut();
+            metadata.iter_mut().for_each(|(_, text)| *text = secrets.mask(text).into_owned());
+            variables.iter_mut().for_each(|(_, value)| *value = secrets.mask_value(value));
+        }
+        masked
     }
 
     /// Whether the data is valid and the run got to its end.
@@ -113,8 +130,9 @@ impl Limit {
     }
 }
 
-/// Gives programs that ran side by side the results of running one after the other.
-pub(super) fn settle_group(units: &[Unit], verdicts: &mut [Verdict]) {
+/// Gives programs that ran side by side the results of running one after the other. An outage counts only in
+/// one that would have run.
+pub(super) fn settle_group(units: &[Unit], verdicts: &mut [Verdict]) -> Result<(), Error> {
     let stopper = verdicts.iter().position(|verdict| verdict.end == Some(End::StopAll));
     for (unit, verdict) in units.iter().zip(&mut *verdicts).skip(stopper.map_or(usize::MAX, |place| place + 1)) {
         *verdict = Verdict::new(unit, Some(std::mem::take(&mut verdict.file)));
@@ -122,6 +140,10 @@ pub(super) fn settle_group(units: &[Unit], verdicts: &mut [Verdict]) {
     if verdicts.iter().any(|verdict| verdict.fails_group) {
         verdicts.iter_mut().for_each(|verdict| verdict.valid &= !verdict.ran);
     }
+    let outage = verdicts
+        .iter()
+        .find_map(|verdict| Some(format!("no verdict on {}: {}", verdict.file, verdict.outage.as_ref()?)));
+    outage.map_or(Ok(()), |outage| Err(Error::Outage(outage)))
 }
 
 /// What a [`Finding`] is.
@@ -191,6 +213,11 @@ impl<'a> Piece<'a> {
     /// A number for the pass over one input that it comes from, if it has cells.
     pub(crate) fn pass(&self) -> Option<u64> {
         self.cells.map(|cells| cells.pass)
+    }
+
+    /// One of its printouts, as a record may keep it.
+    pub(crate) fn masked(&self, printout: &'a str) -> Cow<'a, str> {
+        redact(self.cells.map_or(printout, |cells| cells.masked(printout)))
     }
 
     /// The value of one of its findings, whether or not that was looked up.

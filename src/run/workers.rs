@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
 use shardpath_vm::{
-    Context, Databases, Guess, Interner, Notations, Outcome, Position, Program, Scratch, ShardRun, State, Trace,
+    Context, Databases, End, Guess, Interner, Notations, Outcome, Position, Program, Scratch, ShardRun, State, Trace,
 };
 
 use super::budget::Budget;
@@ -263,10 +263,12 @@ impl<'p> Pass<'p> {
             runs.iter_mut().zip(&mut *states).for_each(|(run, state)| run.state(state));
             self.guesses().iter_mut().zip(&*states).for_each(|(guess, state)| guess.clone_from(state.guess()));
             watch.lap(Stage::State);
-            Some((self.merge.reserve()?, states.iter().any(|state| state.guess().end().is_none())))
+            // No later program can make up for an outage of the first.
+            let is_lost = states[0].guess().end() == Some(End::Outage);
+            Some((self.merge.reserve()?, !is_lost && states.iter().any(|state| state.guess().end().is_none()), is_lost))
         });
         watch.lap(Stage::Wait);
-        let Some((place, goes_on)) = turn.flatten() else { return Ok(false) };
+        let Some((place, goes_on, is_lost)) = turn.flatten() else { return Ok(false) };
 
         let mut outcomes: Vec<Outcome> = runs.into_iter().flat_map(|run| run.tail().into_members()).collect();
         let headers: Vec<_> = outcomes.iter_mut().map(|outcome| std::mem::take(&mut outcome.headers)).collect();
@@ -283,7 +285,7 @@ impl<'p> Pass<'p> {
             spent
         });
         let Some((kept_errors, is_over)) = spent else { return Ok(false) };
-        let mut steps = Vec::from_iter(self.quarantine(&mut parts, records));
+        let mut steps = Vec::from_iter(self.quarantine(&mut parts, records).filter(|_| !is_lost));
         parts.iter_mut().zip(kept_errors.into_iter().flatten()).for_each(|(part, errors)| part.keep_errors(errors));
         for (member, (part, tally)) in parts.into_iter().zip(tallies).enumerate() {
             tally.add(&part, 0);
@@ -293,7 +295,7 @@ impl<'p> Pass<'p> {
         self.file_watch.check_mapping()?;
         self.merge.deliver(place, steps)?;
         watch.lap(Stage::Merge);
-        let goes_on = goes_on && !is_over || self.quarantine.is_some();
+        let goes_on = goes_on && !is_over || self.quarantine.is_some() && !is_lost;
         if let Some(fault) = fault.filter(|_| goes_on) {
             // The lines before it are still written, so that what the outputs get does not depend on the shards.
             _ = self.fault.set(fault);

@@ -2,6 +2,7 @@
 //!
 //! The engine is heavy, and a crate of its own keeps it out of the VM's rebuilds.
 
+mod depth;
 mod english;
 #[cfg(test)]
 mod tests;
@@ -16,8 +17,10 @@ use shardpath_scalar::number;
 
 /// The most instructions that one rendering may run.
 const MAX_STEPS: u64 = 50_000_000;
-/// The most bytes of a template, and of what it gives.
-pub const MAX_SIZE: usize = 64 << 20;
+/// The most bytes of a template.
+pub const MAX_SOURCE: usize = 1 << 20;
+/// The most bytes that it may give.
+const MAX_SIZE: usize = 64 << 20;
 /// How deep macros may call each other, in the engine's own units. A worker's stack has room for this.
 const MAX_RECURSION: usize = 150;
 
@@ -35,6 +38,8 @@ pub enum Datum {
     Float(f64),
     Text(String),
     Collection(Box<dyn Collection>),
+    /// What fails the rendering, for this reason, if the template reads it.
+    Withheld(String),
 }
 
 /// A list or a map, whose items are only converted when a template asks for them.
@@ -75,8 +80,11 @@ impl Template {
         engine.add_function("plural", english::plural);
         engine.add_function("article", english::article);
         engine.add_function("cap", english::capitalised);
+        engine.add_filter(depth::FILTER, depth::shallow);
+        let source =
+            depth::guarded(source).map_err(|(line, reason)| format!("the template {name}, line {line}: {reason}"))?;
         for variant in [PLAIN, MARKUP] {
-            engine.add_template_owned(variant, source.to_owned()).map_err(|error| describe(name, &error))?;
+            engine.add_template_owned(variant, source.clone()).map_err(|error| describe(name, &error))?;
         }
         Ok(Self { engine, name: name.to_owned() })
     }
@@ -130,6 +138,7 @@ impl From<Datum> for Value {
             Datum::Float(number) => number.into(),
             Datum::Text(text) => text.into(),
             Datum::Collection(items) => Self::from_object(Lazy(items)),
+            Datum::Withheld(reason) => minijinja::Error::new(ErrorKind::InvalidOperation, reason).into(),
         }
     }
 }

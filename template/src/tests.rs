@@ -47,3 +47,43 @@ fn work_is_limited() {
     );
     assert!(render("{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}").unwrap_err().contains("recursion"));
 }
+
+#[test]
+fn long_chains_are_refused() {
+    let chain = |start: &str, link: &str, end: &str, links| render(&format!("\n{start}{}{end}", link.repeat(links)));
+    for (start, link, end) in [
+        ("{{ ", "1+", "1 }}"),
+        ("{{ ", "-", "1 }}"),
+        ("{{ ", "not ", "1 }}"),
+        ("{{ 1", "|abs", " }}"),
+        ("{{ ", "1 if 0 else ", "1 }}"),
+        ("{% if 0 %}", "{% elif 0 %}", "{% endif %}"),
+    ] {
+        assert!(chain(start, link, end, 100).is_ok(), "{link}");
+        assert!(chain(start, link, end, 50_000).unwrap_err().contains("line 2: it chains more than 500"), "{link}");
+    }
+    assert_eq!(chain("{{ [", "1, ", "]|length }}", 5000).unwrap(), "\n5000");
+}
+
+#[test]
+fn values_stay_shallow() {
+    let repeat = |value: &str| {
+        render(&format!(
+            "{{% set n = namespace(s=[1]) %}}{{% for a in range(30000) %}}{{% set n.s = {value} %}}{{% endfor %}}{{{{ n.s }}}}"
+        ))
+    };
+    for value in ["[n.s]", "{'a': n.s}", "n.s, 1", "n.s|batch(1)"] {
+        assert!(repeat(value).unwrap_err().contains("nests more than 100 deep"), "{value}");
+    }
+    for value in ["n.s[:]", "n.s|reverse", "n.s[:] + []", "n.s * 1"] {
+        assert_eq!(repeat(value).unwrap(), "[1]", "{value}");
+    }
+    assert!(repeat("[n]").unwrap_err().contains("namespace"));
+}
+
+#[test]
+fn a_checked_assignment_means_what_it_did() {
+    let source = "{% set a, b = 1, 'x' if 0 else '<' -%} {% set c | indent(width=2) %}c{% endset %}{% set u = nothing %}\
+                  {% for i in [7] %}{% set outer = loop %}{{ outer.index }}{% endfor %}{{ a }}{{ b }}{{ c }}{{ u is defined }}";
+    assert_eq!(render(source).unwrap(), "11<cFalse");
+}

@@ -15,6 +15,12 @@ fn assert_error(seen: Result<Seen, String>, cause: &str) {
     assert!(!seen.verdicts[0].valid && seen.report.contains(cause), "{}", seen.report);
 }
 
+#[track_caller]
+fn assert_refused(seen: Result<Seen, String>, cause: &str) {
+    let refusal = seen.unwrap_err();
+    assert!(refusal.contains("cannot use the schema") && refusal.contains(cause), "{refusal}");
+}
+
 #[test]
 fn jsonl_cells_follow_each_line() {
     let data = [
@@ -129,15 +135,15 @@ fn xsd_that_includes(target: &str) -> Result<Seen, String> {
 fn a_schema_reads_only_its_own_folder() {
     assert_eq!(json_schema_that_refers_to("sub/a%20b.json").unwrap().summary(), "1");
     for outside in ["../out.json", "sub/..%2F..%2Fout.json"] {
-        assert_error(json_schema_that_refers_to(outside), "own folder");
+        assert_refused(json_schema_that_refers_to(outside), "own folder");
     }
     assert_eq!(xsd_that_includes("sub/a.xsd").unwrap().summary(), "<a/>");
-    assert_error(xsd_that_includes("../out.xsd"), "escapes");
+    assert_refused(xsd_that_includes("../out.xsd"), "own folder");
 }
 
 #[test]
 fn an_include_that_is_absent_spoils_the_schema() {
-    assert_error(xsd_that_includes("sub/absent.xsd"), "which is no file");
+    assert_refused(xsd_that_includes("sub/absent.xsd"), "sub/absent.xsd");
 }
 
 #[test]
@@ -145,8 +151,8 @@ fn nothing_reaches_a_network() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let url = format!("http://{}/part", listener.local_addr().unwrap());
-    assert_error(json_schema_that_refers_to(&url), "own folder");
-    assert_error(xsd_that_includes(&url), "cannot use the schema");
+    assert_refused(json_schema_that_refers_to(&url), "own folder");
+    assert_refused(xsd_that_includes(&url), "not allowed");
     let data = format!("<!DOCTYPE a SYSTEM '{url}'><a/>");
     assert!(run_among(r#"$[*][ xpath("/a") ]"#, &[("data.xml", &data)]).unwrap().verdicts[0].valid);
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);

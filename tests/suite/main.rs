@@ -21,6 +21,7 @@ mod outside;
 mod ranges;
 mod rulesets;
 mod samples;
+mod schema_files;
 mod schemas;
 mod stateful;
 mod sweep;

@@ -43,12 +43,13 @@ fn a_clause_binds_stacks_and_may_be_computed() {
 }
 
 #[test]
-fn a_bad_url_is_one_error_and_its_password_is_in_no_report() {
+fn a_password_is_in_no_report_and_a_bad_url_gives_no_verdict() {
     let rules = r#"~ note: "mssql://kit:hunter2@db.invalid/x" ~
-        $[1*][ @db = "mysql://kit:hunter2@db.invalid/x" sql_in(#a, "t", "c", @db) print("$.variables.db") add(@db, 1) ]"#;
+        $[1*][ @db = "mysql://kit:hunter2@db.invalid/x" print("$.variables.db") add(@db, 1) ]"#;
     let seen = run(rules, "a\n1");
-    assert_eq!(first_error(&seen), "`mysql` databases are not supported, only SQLite and PostgreSQL");
-    assert_eq!(seen.verdicts[0].error_count, 2);
+    let refusal = run_among(&rules.replace("add(@db, 1)", r#"sql_in(#a, "t", "c", @db)"#), &[("data.csv", "a\n1")]);
+    assert!(refusal.unwrap_err().ends_with("`mysql` databases are not supported, only SQLite and PostgreSQL"));
+    assert_eq!(seen.verdicts[0].error_count, 1);
     assert!(!seen.report.contains("hunter2"), "{}", seen.report);
 }
 
@@ -84,15 +85,17 @@ fn a_cell_stays_text_in_a_page_and_cannot_lead_out_of_the_folder() {
 }
 
 #[test]
-fn a_broken_template_is_one_error_and_makes_no_file() {
-    for (template, name, problem) in [
-        ("{% if %}", "t.j2", "line 1: syntax error"),
-        ("\n{{ a.b }}", "t.j2", "line 2: undefined"),
-        ("", "u.j2", "cannot read"),
-    ] {
-        let seen = render(template, &format!(r#"last.nocontrib() -> jinja("{name}", "out.txt")"#));
-        assert_eq!((seen.files.len(), seen.log.len()), (0, 1));
-        assert!(first_error(&seen).contains(problem), "{}", seen.report);
+fn a_template_that_fails_on_a_line_is_one_error_and_makes_no_file() {
+    let seen = render("\n{{ a.b }}", r#"last.nocontrib() -> jinja("t.j2", "out.txt")"#);
+    assert_eq!((seen.files.len(), seen.log.len()), (0, 1));
+    assert!(first_error(&seen).contains("line 2: undefined"), "{}", seen.report);
+}
+
+#[test]
+fn a_template_that_cannot_be_loaded_gives_no_verdict() {
+    for (template, problem) in [("{% if %}", "line 1: syntax error"), (&" ".repeat(2 << 20), "at most 1048576 bytes")] {
+        let refusal = run_among(r#"$[1][ jinja("t.j2", "out.txt") ]"#, &[("data.csv", "a\n1"), ("t.j2", template)]);
+        assert!(refusal.unwrap_err().contains(problem));
     }
 }
 

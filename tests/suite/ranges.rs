@@ -274,3 +274,15 @@ fn bytes_of_another_version_or_cut_short_are_refused() {
         writing(&rules, |outputs| shardpath::run(&rules, Some(data), &options(64), outputs)).unwrap();
     assert!(replay(&journal[..journal.len() - 1], &[true], &[]).unwrap_err().to_string().contains("damaged"));
 }
+
+#[test]
+fn an_outage_counts_only_in_a_range_that_the_run_reaches() {
+    let ask = r#"#a == 7 -> sql_in(#a, "t", "c", "sqlite:///no/such.db")"#;
+    let data = "a\n1\n2\n3\n4\n5\n6\n7\n8\n";
+    compare_all_sizes(&csvpath(&format!("$[1*][ {ask} #a == 4 -> stop() ]")), "data.csv", data);
+    for size in [2, 5, 1000] {
+        let ran =
+            in_ranges(&csvpath(&format!("$[1*][ {ask} ]")), store("data.csv", data.as_bytes()), size, &options(64));
+        assert!(matches!(ran, Err(Unsplit::Unreadable(Error::Outage(_)))), "{ran:?}");
+    }
+}

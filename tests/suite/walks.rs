@@ -91,3 +91,19 @@ fn several_csvpaths_are_refused() {
     let rules = compile("$[*][yes()]\n---- CSVPATH ----\n$[*][no()]", true).unwrap();
     assert!(matches!(Walk::start(rules, bytes("a\n"), RunOptions::default()), Err(Error::Usage(_))));
 }
+
+#[test]
+fn an_outage_ends_a_walk_after_the_lines_before_it() {
+    let rules =
+        compile(r#"$[1*][ counter.n() eq.nocontrib(#a, 3) -> sql_in(#a, "t", "c", "sqlite:///no/such.db") ]"#, true);
+    let (mut walk, mut lines) =
+        (Walk::start(rules.unwrap(), bytes("a\n1\n2\n3\n4\n"), RunOptions::default()).unwrap(), String::new());
+    let error = loop {
+        match walk.advance() {
+            Ok(Event::Line(line)) => lines.extend(line.cells()),
+            Ok(event) => assert!(matches!(event, Event::Unmatched(_)), "{event:?}"),
+            Err(error) => break error,
+        }
+    };
+    assert!(matches!(error, Error::Outage(_)) && lines == "12", "{error} after {lines}");
+}

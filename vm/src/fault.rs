@@ -20,6 +20,14 @@ struct Details {
 }
 
 impl Fault {
+    /// The code of an [outage](Self::outage).
+    pub const OUTAGE: &str = "outage";
+
+    /// A failure of the surroundings, such as a database that is gone. It says nothing about the row.
+    pub fn outage(message: impl Display) -> Self {
+        Self::new(Self::OUTAGE, message)
+    }
+
     /// A fault with a stable `code` for programs and a `message` for people.
     #[cold]
     pub fn new(code: &'static str, message: impl Display) -> Self {

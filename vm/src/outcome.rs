@@ -14,6 +14,8 @@ pub enum End {
     StopAll,
     /// An error ended it.
     Raise,
+    /// Something that the rules need besides the data has [failed](crate::Fault::outage), so there is no verdict.
+    Outage,
 }
 
 /// An error, a warning, a printout or a part of a file.

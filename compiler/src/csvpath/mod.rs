@@ -11,12 +11,13 @@ mod reading;
 pub mod reference;
 pub mod registry;
 mod runs;
+mod secrets;
 pub mod syntax;
 mod walk;
 
 use std::sync::Arc;
 
-use shardpath_vm::{Program, Settings};
+use shardpath_vm::{Program, Secrets, Settings};
 
 use self::group::{Chosen, Outline};
 use self::imports::Texts;
@@ -37,6 +38,7 @@ struct Member {
 struct Group<'o> {
     members: Vec<Member>,
     texts: Texts<'o>,
+    secrets: Arc<Secrets>,
     mistakes: Vec<Diagnostic>,
 }
 
@@ -56,7 +58,16 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Mist
         let paths: Vec<&CsvPath> = places.iter().map(|&place| &group.members[place].path).collect();
         match program(&paths, &group.texts, runs.as_mut(), options) {
             Ok((program, ordered)) => units.extend(places.iter().enumerate().map(|(earlier, &place)| {
-                (place, group.members[place].unit(&paths[..earlier], program.clone(), ordered.clone(), options))
+                (
+                    place,
+                    group.members[place].unit(
+                        &paths[..earlier],
+                        program.clone(),
+                        ordered.clone(),
+                        &group.secrets,
+                        options,
+                    ),
+                )
             })),
             Err(found) => group.mistakes.extend(found),
         }
@@ -99,7 +110,9 @@ impl<'o> Group<'o> {
             members.push(Member { path, chosen, rules });
         }
         mistakes.extend(check::repeated_identities(members.iter().map(|member| (member.id(), &member.path))));
-        Ok(Self { members, texts, mistakes })
+        // One that is not chosen may hand a secret on, by a reference.
+        let secrets = secrets::read_by(paths.iter().chain(members.iter().map(|member| &member.path))).into();
+        Ok(Self { members, texts, secrets, mistakes })
     }
 
     /// Drops the components whose calls fit no function. The others are still lowered, to tell all mistakes at once.
@@ -114,7 +127,8 @@ impl<'o> Group<'o> {
         }
     }
 
-    fn unless_mistaken<T>(self, result: T) -> Result<T, Mistakes> {
+    fn unless_mistaken<T>(mut self, result: T) -> Result<T, Mistakes> {
+        self.mistakes.iter_mut().for_each(|mistake| mistake.message = self.secrets.mask(&mistake.message).into_owned());
         if self.mistakes.is_empty() { Ok(result) } else { Err(self.texts.locate(self.mistakes)) }
     }
 }
@@ -125,7 +139,14 @@ impl Member {
     }
 
     /// `earlier` are the csvpaths that hand it its lines.
-    fn unit(&self, earlier: &[&CsvPath], program: Arc<Program>, ordered: Vec<Ordered>, options: &Options) -> Unit {
+    fn unit(
+        &self,
+        earlier: &[&CsvPath],
+        program: Arc<Program>,
+        ordered: Vec<Ordered>,
+        secrets: &Arc<Secrets>,
+        options: &Options,
+    ) -> Unit {
         let path = &self.path;
         Unit {
             id: self.id(),
@@ -139,6 +160,7 @@ impl Member {
             tables: forms::files::tables(path),
             rules: self.rules.clone(),
             reading: reading::reading(path, earlier, options),
+            secrets: secrets.clone(),
             program,
             ordered,
         }

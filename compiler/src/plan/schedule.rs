@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use shardpath_vm::kernels::notation::SUSPECTS;
 use shardpath_vm::kernels::variables::STORE;
-use shardpath_vm::{Effect, Target, VariableId};
+use shardpath_vm::{Effect, End, Target, VariableId};
 
 use super::promote::Carry;
 use super::shares_variable;
@@ -153,14 +153,14 @@ impl Order {
     fn new(graph: &Graph, ids: impl DoubleEndedIterator<Item = Id>) -> Self {
         let mut edges = DiGraph::new();
         let places: BTreeMap<Id, NodeIndex> = ids.map(|id| (id, edges.add_node(Some(id)))).collect();
-        // Nothing is ever undone, so every exit comes before every write.
+        // Nothing is ever undone, so every exit comes before every write. After an outage no variable counts.
         let exits_done = edges.add_node(None);
         for (&id, &place) in &places {
             let node: &Node = &graph[id];
             for input in node.inputs().filter_map(|input| places.get(&input)) {
                 edges.add_edge(*input, place, ());
             }
-            if node.is_exit() {
+            if node.is_exit() && !matches!(node.op, Op::Exit(End::Outage)) {
                 edges.add_edge(place, exits_done, ());
             } else if node.effect() == Effect::Writes {
                 edges.add_edge(exits_done, place, ());

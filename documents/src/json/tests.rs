@@ -17,7 +17,7 @@ fn the_grammar_is_that_of_an_independent_parser() {
         let (ours, theirs) = (parse(&text, 100), serde_json::from_str::<serde_json::Value>(&text));
         assert_eq!(outline(&text, 100, |_, _| ()).err(), ours.clone().err(), "{text}");
         match (ours, theirs) {
-            (Ok(ours), Ok(theirs)) => assert_eq!(crate::schema::to_serde(&ours), Ok(theirs), "{text}"),
+            (Ok(ours), Ok(theirs)) => assert_eq!(crate::json_schema::to_serde(&ours), Ok(theirs), "{text}"),
             // Only we take half a surrogate pair.
             (Ok(ours), Err(_)) => assert!(format!("{ours:?}").contains('\u{fffd}'), "{text}"),
             (Err(_), theirs) => assert!(theirs.is_err(), "{text}"),

@@ -13,7 +13,7 @@ use std::fmt::{self, Write};
 pub use capitalize::write_capitalized;
 pub use case::{ShortText, short_cased, write_lower, write_upper};
 pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
-pub use redact::redact;
+pub use redact::{has_redaction, redact};
 pub use repr::{write_ascii, write_repr};
 pub use sound::metaphone;
 pub use undouble::write_undoubled;

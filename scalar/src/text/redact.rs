@@ -16,18 +16,26 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     if text.contains("://") { hide_passwords(text) } else { text.into() }
 }
 
+/// Whether the text has a URL whose password [`redact`] has hidden.
+pub fn has_redaction(text: &str) -> bool {
+    passwords(text).any(|password| !password.is_empty() && text[password].bytes().all(|byte| byte == b'*'))
+}
+
 fn hide_passwords(text: &str) -> Cow<'_, str> {
     let mut shown = Cow::Borrowed(text);
-    for scheme_end in memmem::find_iter(text.as_bytes(), "://") {
+    passwords(text).for_each(|password| shown.to_mut().replace_range(password.clone(), &"*".repeat(password.len())));
+    shown
+}
+
+fn passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
+    memmem::find_iter(text.as_bytes(), "://").flat_map(|scheme_end| {
         let start = scheme_end + "://".len();
         let rest = &text[start..text.floor_char_boundary(start + LONGEST_URL)];
         let line = until(rest, |c| c == '\n');
         let is_web = ["http", "https"].iter().any(|scheme| text[..scheme_end].ends_with(scheme));
-        for secret in after_user(line, is_web).into_iter().chain(in_query(line)) {
-            shown.to_mut().replace_range(start + secret.start..start + secret.end, &"*".repeat(secret.len()));
-        }
-    }
-    shown
+        let found = after_user(line, is_web).into_iter().chain(in_query(line));
+        found.map(move |password| start + password.start..start + password.end)
+    })
 }
 
 fn until(text: &str, is_end: impl Fn(char) -> bool) -> &str {

@@ -65,10 +65,11 @@ impl<'r, W: Write + Send> HtmlReport<'r, W> {
 
 impl<W: Write + Send> Output for HtmlReport<'_, W> {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
-        self.digests.prepare(piece)
+        self.digests.prepare(piece, self.rules.secrets())
     }
 
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
+        let verdict = &*verdict.masked(self.rules.secrets());
         let (standing, digest) = (Standing::of(verdict), &self.digests.take(unit, verdict));
         let outcome = Outcome {
             unit,

@@ -170,7 +170,7 @@ impl Merging<'_> {
         run.verdicts.iter().zip(&mut verdicts).for_each(|(counted, verdict)| add_counts(counted, verdict));
         let members: Vec<usize> = self.file.members().map(|(place, _)| place).collect();
         final_checks::check(self.file.units, &members, &memory, &self.file.options, outputs, &mut verdicts)?;
-        results::settle_group(self.file.units, &mut verdicts);
+        results::settle_group(self.file.units, &mut verdicts)?;
         Ok(verdicts)
     }
 }
@@ -181,6 +181,7 @@ fn add_counts(from: &Verdict, to: &mut Verdict) {
     to.match_count += from.match_count;
     to.error_count += from.error_count;
     to.empty_row_count += from.empty_row_count;
+    to.outage = to.outage.take().or_else(|| from.outage.clone());
     to.valid &= from.valid;
     to.fails_group |= from.fails_group;
 }

@@ -146,6 +146,7 @@ pub(in crate::run) mod end {
         Stop,
         StopAll,
         Raise,
+        Outage,
     }
 
     #[derive(Serialize, Deserialize)]

@@ -21,12 +21,14 @@ mod limits;
 mod manual;
 mod many;
 mod names;
+mod outages;
 mod page;
 mod projects;
 mod quarantine;
 mod refusals;
 mod reports;
 mod runs;
+mod secrets;
 mod settings;
 mod starters;
 #[cfg(unix)]

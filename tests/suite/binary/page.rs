@@ -86,13 +86,11 @@ fn the_page_of_several_files() {
 #[test]
 fn the_headline_is_the_verdict() {
     let folder = Folder::with(&[TYPES, STOCK, ("a.csv", "item,qty\nnut,1\n"), ("b.csv", "item,qty\n")]);
-    folder.write("off.csvpath", "~ run-mode: no-run ~ $[*][ fail() ]");
     for (arguments, headline) in [
         ("types.csvpath a.csv", "a.csv is valid"),
         ("types.csvpath stock.csv", "stock.csv is not valid"),
         ("types.csvpath a.csv b.csv", "All 2 files are valid"),
         ("types.csvpath a.csv stock.csv", "1 of 2 files is not valid"),
-        ("off.csvpath a.csv", "a.csv was not checked"),
     ] {
         folder.run(&format!("validate {arguments} --html -")).prints(&[&format!("<h1>{headline}</h1>")]);
     }

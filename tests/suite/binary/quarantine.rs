@@ -90,7 +90,7 @@ fn json_lines_stay_json_and_a_document_is_refused() {
     assert_eq!(sorted(rules, ("d.jsonl", "{\"a\": 1}\n{\"a\": 2}\n"), ""), ["{\"a\": 1}\n", &format!("{rejected}\n")]);
     let folder = Folder::with(&[rules, ("d.json", "{}"), STOCK, ("off", "~ run-mode: no-run ~ $[*][ yes() ]")]);
     folder.run("validate r d.json --rejects bad").exits(2).tells(&["one document"]);
-    folder.run("validate off stock.csv --rejects bad").exits(2).tells(&["a csvpath must run"]);
+    folder.run("validate off stock.csv --rejects bad").exits(2).tells(&["no csvpath of off would run"]);
 }
 
 #[test]

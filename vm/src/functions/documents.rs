@@ -13,7 +13,7 @@ impl Object for XPath {}
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self::new(error.code, error.message)
+        if error.code == Error::SCHEMA { Self::outage(error) } else { Self::new(error.code, error.message) }
     }
 }
 
@@ -90,19 +90,20 @@ kernel! {
     }
 
     /// Checks a document against the JSON Schema in a file. Without a document it does nothing.
-    pub fn check_json(document: Option<&'a str>, schema: &'a str, context: &Context<'a>) -> Result<bool, Fault> {
+    pub fn check_json(document: Option<&'a str>, schema: Option<&'a str>, context: &Context<'a>) -> Result<bool, Fault> {
         check(documents::validate_json, document, schema, context)
     }
 
     /// As `check_json`, for XSD.
-    pub fn check_xml(document: Option<&'a str>, schema: &'a str, context: &Context<'a>) -> Result<bool, Fault> {
+    pub fn check_xml(document: Option<&'a str>, schema: Option<&'a str>, context: &Context<'a>) -> Result<bool, Fault> {
         check(documents::validate_xml, document, schema, context)
     }
 }
 
 type Validate = fn(&str, &Path, Limits) -> Result<(), Error>;
 
-fn check(validate: Validate, document: Option<&str>, schema: &str, context: &Context) -> Result<bool, Fault> {
+fn check(validate: Validate, document: Option<&str>, schema: Option<&str>, context: &Context) -> Result<bool, Fault> {
+    let schema = schema.ok_or_else(|| Fault::outage("the name of the schema's file has no value"))?;
     Ok(document.map(|document| validate(document, schema.as_ref(), limits(context))).transpose()?.is_some())
 }
 

@@ -7,7 +7,7 @@ use std::path::{Component, Path};
 use shardpath_scalar::date::Date;
 use shardpath_scalar::row::{Cell, Kind};
 use shardpath_scalar::text;
-use shardpath_template::{Collection, Datum, MAX_SIZE, Template};
+use shardpath_template::{Collection, Datum, MAX_SOURCE, Template};
 
 use crate::kernels::values::key_spelt;
 use crate::lift::{Object, Rest, Scalar, Verbatim};
@@ -34,6 +34,12 @@ pub(crate) struct Loaded {
 }
 
 impl Object for Loaded {}
+
+/// Stands for a value that a template may not read, for this reason.
+#[derive(Debug)]
+pub struct Withheld(pub String);
+
+impl Object for Withheld {}
 
 kernel! {
     /// The text of an event of a [`SiteKind::Table`](crate::SiteKind::Table). The first operand is the
@@ -63,9 +69,9 @@ kernel! {
     /// Reads and compiles a template.
     pub fn load_template(path: &'a str, context: &Context<'a>) -> Result<Value<'a>, Fault> {
         context.scratch.prepared.get("template", path, || {
-            let unreadable = |cause| Fault::new("template", format_args!("cannot read the template {path}: {cause}"));
+            let unreadable = |cause| Fault::outage(format_args!("cannot read the template {path}: {cause}"));
             let source = read_template(path).map_err(unreadable)?;
-            let template = Template::new(path, &source).map_err(|problem| Fault::new("template", problem))?;
+            let template = Template::new(path, &source).map_err(Fault::outage)?;
             Ok(Value::object(Loaded { template, path: path.to_owned(), source }))
         })
     }
@@ -134,10 +140,10 @@ fn cell<'a>(kind: Kind, value: &Value<'a>, context: &Context<'a>) -> Result<Cell
 
 fn read_template(path: &str) -> io::Result<String> {
     let file = fs::metadata(path)?;
-    if !file.is_file() || file.len() > MAX_SIZE as u64 {
-        return Err(io::Error::other(format!("it is not a plain file of at most {MAX_SIZE} bytes")));
+    if !file.is_file() || file.len() > MAX_SOURCE as u64 {
+        return Err(io::Error::other(format!("it is not a plain file of at most {MAX_SOURCE} bytes")));
     }
-    io::read_to_string(fs::File::open(path)?.take(MAX_SIZE as u64))
+    io::read_to_string(fs::File::open(path)?.take(MAX_SOURCE as u64))
 }
 
 fn is_markup(path: &str) -> bool {
@@ -159,6 +165,7 @@ fn datum(value: &Value) -> Datum {
         Value::Int(number) => Datum::Int(*number),
         Value::Float(number) => Datum::Float(*number),
         Value::List(_) | Value::Table(_) => Datum::Collection(Box::new(Shared(value.to_static()))),
+        other if let Some(Withheld(reason)) = other.as_object() => Datum::Withheld(reason.clone()),
         other => Datum::Text(other.to_string()),
     }
 }

@@ -22,13 +22,20 @@ pub static IS_TRUE: Kernel =
     Kernel::by_hand("is_true", Effect::Pure, |call, out| out.set_truths(call.rows, &call.operands.get(0).truths));
 
 /// `result`: whether the call that gave it had a fault of the kind `range`.
-pub static OUT_OF_RANGE: Kernel = Kernel::by_hand("out_of_range", Effect::Pure, |call, out| {
+pub static OUT_OF_RANGE: Kernel =
+    Kernel::by_hand("out_of_range", Effect::Pure, |call, out| failed_with("range", &call, out));
+
+/// `result`: the rows on which the call that gave it met an [outage](Fault::outage).
+pub static IS_OUTAGE: Kernel =
+    Kernel::by_hand("is_outage", Effect::Pure, |call, out| failed_with(Fault::OUTAGE, &call, out));
+
+fn failed_with<'a>(code: &str, call: &crate::lift::Call<'_, 'a>, out: &mut crate::Column<'a>) {
     let (result, mut rows) = (call.operands.get(0), Mask::NONE);
     if !result.faulted.is_empty() {
-        call.rows.each(|row| rows.set(row, result.fault(row).is_some_and(|fault| fault.code() == "range")));
+        call.rows.each(|row| rows.set(row, result.fault(row).is_some_and(|fault| fault.code() == code)));
     }
     out.set_truths(call.rows, &rows);
-});
+}
 
 kernel! {
     /// Whether the value is anything but None.

@@ -10,6 +10,7 @@ use shardpath_vm::{Target, Value};
 
 use crate::csvpath::lower::{Answer, Call, Lowering};
 use crate::csvpath::registry::Takes;
+use crate::csvpath::syntax::Expr;
 use crate::ir::Id;
 
 const NAME: Kinds = Kinds::VALUE.but(Kinds::REFERENCE);
@@ -37,7 +38,8 @@ forms! {
     fn sql_in(cx, call) {
         let values = cx.values(call.args, call.rows);
         let (session, rows) = session(cx, call);
-        let found = cx.run(&SQL_IN, rows, &[values[0], session, values[1], values[2], *values.get(4).unwrap_or(&Id::NO)]);
+        let (cache, is_literal) = (*values.get(4).unwrap_or(&Id::NO), are_literal(&call.args[1..3]));
+        let found = cx.run_outside(&SQL_IN, Target::None, rows, &[values[0], session, values[1], values[2], cache, is_literal]);
         Answer::new(cx.ir.select(call.rows, rows, found, Id::NONE), cx.ir.and(rows, found))
     }
 
@@ -63,9 +65,9 @@ forms! {
         let (session, rows) = session(cx, call);
         let clause = cx.run(&read_clause::KERNEL, rows, &[values[2]]);
         let rows = cx.without_faults(clause, rows);
-        let operands = [session, values[0], values[1], clause, bound_values(cx, clause, rows)];
+        let operands = [session, values[0], values[1], clause, bound_values(cx, clause, rows), are_literal(&call.args[..3])];
         let found = match call.name.label() {
-            None => cx.run(&select_rows::KERNEL, rows, &operands),
+            None => cx.run_outside(&select_rows::KERNEL, Target::None, rows, &operands),
             Some(label) => fill_once(cx, call, label, rows, &operands),
         };
         let (rows, nothing) = (cx.without_faults(found, rows), cx.ir.call(&list_of::KERNEL, rows, &[]));
@@ -74,16 +76,20 @@ forms! {
     }
 }
 
+fn are_literal(args: &[Expr]) -> Id {
+    args.iter().all(|arg| arg.literal_text().is_some()).into()
+}
+
 /// The session with the call's database, and the rows that have one. A literal URL is judged now.
 fn session<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> (Id, Id) {
     let url = cx.value(&call.args[3], call.rows);
     match cx.ir.try_fold(&database_file::KERNEL, &[url]).filter(|_| call.args[3].literal_text().is_some()) {
         Some(Ok(file)) => cx.reads_file(file),
-        Some(Err(fault)) => cx.refuse(fault.code(), fault.message(), &call.args[3].span),
+        Some(Err(fault)) => cx.refuse("database", fault.message(), &call.args[3].span),
         None => {}
     }
     let databases = cx.ir.call(&DATABASES, Id::YES, &[]);
-    let session = cx.run(&open_database::KERNEL, call.rows, &[databases, url]);
+    let session = cx.run_outside(&open_database::KERNEL, Target::None, call.rows, &[databases, url]);
     (session, cx.without_faults(session, call.rows))
 }
 
@@ -100,7 +106,7 @@ fn bound_values(cx: &mut Lowering, clause: Id, rows: Id) -> Id {
 
 fn fill_once(cx: &mut Lowering, call: Call, label: &str, rows: Id, operands: &[Id]) -> Id {
     let (result, filled) = (cx.private(call.expr, "result"), cx.private(call.expr, "filled"));
-    let found = cx.run_on(&select_once::KERNEL, Target::Fixed(result), rows, operands);
+    let found = cx.run_outside(&select_once::KERNEL, Target::Fixed(result), rows, operands);
     let rows = cx.without_faults(found, rows);
     let before = cx.ir.load(filled, rows, Id::NO);
     cx.ir.store(filled, rows, Id::YES);

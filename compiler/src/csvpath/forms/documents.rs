@@ -86,7 +86,7 @@ fn select<'s>(cx: &mut Lowering<'s>, call: Call<'s>, compile: &'static Kernel, s
 
 fn validate<'s>(cx: &mut Lowering<'s>, call: Call<'s>, check: &'static Kernel) -> Answer {
     let (schema, document) = (cx.value(&call.args[0], call.rows), document(cx, call));
-    let fits = cx.run(check, call.rows, &[document, schema]);
+    let fits = cx.run_outside(check, Target::None, call.rows, &[document, schema]);
     let rows = cx.running(call.rows);
     cx.stop(rows);
     cx.verdict(call.rows, fits)

@@ -1,13 +1,13 @@
 //! Functions that make files. They hand the contents to the run, which writes them.
 
 use shardpath_scalar::row::Kind;
-use shardpath_vm::Value;
 use shardpath_vm::functions::arithmetic::{float, int};
 use shardpath_vm::functions::files::{
     ColumnKinds, confined_path, load_template, render_template, table_row, template_mentions,
 };
 use shardpath_vm::functions::types::layout::Part;
 use shardpath_vm::functions::{Example, Kinds};
+use shardpath_vm::{Target, Value};
 
 use super::schemas::{COLUMNS, TYPES, content, fits_schema, part};
 use crate::Table;
@@ -34,7 +34,7 @@ forms! {
         let (source, rows) = path(cx, &call.args[0], call.rows);
         let (target, rows) = path(cx, &call.args[1], rows);
         cx.reads_file(source);
-        let template = cx.run(&load_template::KERNEL, rows, &[source]);
+        let template = cx.run_outside(&load_template::KERNEL, Target::None, rows, &[source]);
         let rows = cx.without_faults(template, rows);
         let mut metadata = shardpath_vm::Table::default();
         cx.path.metadata.iter().for_each(|(key, text)| metadata.insert(&key.as_str().into(), text.clone().into()));

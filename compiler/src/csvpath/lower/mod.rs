@@ -14,6 +14,7 @@ mod files;
 mod line;
 mod matching;
 mod members;
+mod outages;
 mod places;
 mod references;
 mod template;

@@ -1,5 +1,6 @@
 //! References to the results of other runs, such as `$codes.variables.known`.
 
+use shardpath_vm::functions::files::Withheld;
 use shardpath_vm::kernels::values::is_some;
 use shardpath_vm::kernels::variables::{first_seen, value_under};
 use shardpath_vm::{Table, Target, Value};
@@ -21,7 +22,8 @@ impl Lowering<'_> {
                 true => self.running_variable(expr, name, key.first().copied(), rows),
                 false => {
                     let whole = self.variable_of(group, name, rows);
-                    self.under(whole, key.first().copied(), rows)
+                    let value = self.under(whole, key.first().copied(), rows);
+                    self.unless_masked(value, group, name, rows).unwrap_or(Id::NONE)
                 }
             },
             [group, "headers", name, id @ ..] if id.len() < 2 && !name.is_empty() => {
@@ -55,7 +57,8 @@ impl Lowering<'_> {
         };
         let Some(whole) = field(&self.results(group, question, rows)?, name) else { return Some(self.ir.text(name)) };
         let whole = self.ir.constant(whole);
-        Some(self.printed_part(whole, key, rows))
+        let part = self.printed_part(whole, key, rows);
+        self.unless_masked(part, group, name, rows)
     }
 
     /// For a template: a table with the variables and the metadata of each group, or None if one has no results.
@@ -68,11 +71,20 @@ impl Lowering<'_> {
             };
             let mut results = Table::default();
             for (name, question) in [("variables", Question::Variables), ("metadata", Question::Metadata)] {
-                results.insert(&name.into(), self.results(group, question, rows)?);
+                results.insert(&name.into(), withholding_masked(group, &self.results(group, question, rows)?));
             }
             all.insert(&group.into(), results.into());
         }
         Some(self.ir.constant(all))
+    }
+
+    /// A value of a group's results. The archive has no secrets, and to go on with a mask would give wrong results.
+    fn unless_masked(&mut self, value: Id, group: &str, name: &str, rows: Id) -> Option<Id> {
+        let is_masked = self.ir.known(value).is_some_and(Value::is_masked);
+        if is_masked {
+            self.unknown(&masked(group, name), rows);
+        }
+        (!is_masked).then_some(value)
     }
 
     /// Whether the group is the one whose csvpaths are passing the line on.
@@ -150,6 +162,19 @@ impl Lowering<'_> {
         let reason = self.ir.text(reason);
         self.complain(rows, "reference", reason);
     }
+}
+
+fn masked(group: &str, name: &str) -> String {
+    format!("`{name}` holds a secret, which is masked in the results of `{group}`; read it with env()")
+}
+
+fn withholding_masked(group: &str, fields: &Value<'static>) -> Value<'static> {
+    let Value::Table(fields) = fields else { return fields.clone() };
+    let mut shown = Table::clone(fields);
+    for (name, _) in fields.iter().filter(|(_, value)| value.is_masked()) {
+        shown.insert(&name, Value::object(Withheld(masked(group, &name.to_string()))));
+    }
+    shown.into()
 }
 
 fn sets_plain_value(expr: &Expr, variable: &str) -> bool {

@@ -5,7 +5,7 @@ mod session;
 use shardpath_sql::{Clause, Column as SqlColumn, Database};
 
 pub use self::session::Databases;
-use self::session::Session;
+use self::session::{Session, blame};
 use crate::lift::{Arg, Binding, Call, Object, Ret, Room};
 use crate::state::Variable;
 use crate::{Column, Effect, Fault, Kernel, List, State, Value};
@@ -17,7 +17,7 @@ pub static DATABASES: Kernel = Kernel::by_hand("databases", Effect::Line, |Call 
     out.fill(rows, Value::object(context.scratch.databases.clone()));
 });
 
-/// `value session table column cache`: whether the column holds the value. A batch's values go in one query.
+/// `value session table column cache is_literal`: whether the column holds the value. A batch's values go in one query.
 pub static SQL_IN: Kernel = Kernel { fallible: true, ..Kernel::by_hand("sql_in", Effect::Pure, sql_in) };
 
 kernel! {
@@ -27,8 +27,8 @@ kernel! {
     }
 
     /// The run's one session with a database.
-    pub fn open_database(databases: &Databases, url: &'a str) -> Result<Value<'a>, Fault> {
-        databases.open(url)
+    pub fn open_database(databases: &Databases, url: Option<&'a str>) -> Result<Value<'a>, Fault> {
+        databases.open(url.ok_or_else(|| Fault::outage("the URL of the database has no value"))?)
     }
 
     /// Prepares a `where` clause. None selects all rows.
@@ -48,15 +48,17 @@ kernel! {
     }
 
     /// A stack of the column's values in the rows that the clause selects. `values` are those of its variables.
+    /// `is_literal` says that the rules spell out the names and the clause.
     pub fn select_rows(
         session: &Session,
         name: &'a str,
         table: &'a str,
         clause: &Clause,
         values: &Value<'a>,
+        is_literal: bool,
     ) -> Result<Value<'a>, Fault> {
         let values = if let Value::List(values) = values { values.items() } else { &[] };
-        session.select(SqlColumn { table, name }, clause, values)
+        session.select(SqlColumn { table, name }, clause, values).map_err(|fault| blame(fault, is_literal))
     }
 
     /// As [`select_rows`](self), but it keeps to its first result.
@@ -66,10 +68,11 @@ kernel! {
         table: &'a str,
         clause: &Clause,
         values: &Value<'a>,
+        is_literal: bool,
         result: &mut Variable,
     ) -> Result<Value<'a>, Fault> {
         if result.0.is_none() {
-            result.set(&select_rows(session, name, table, clause, values)?);
+            result.set(&select_rows(session, name, table, clause, values, is_literal)?);
         }
         Ok(result.value().clone())
     }
@@ -94,7 +97,7 @@ fn sql_in<'a>(mut call: Call<'_, 'a>, out: &mut Column<'a>) {
     let (values, sessions) = (call.operands.next(), call.operands.next());
     let mut binding = Binding::new(call, &mut room);
     let (mut tables, mut names) = (<&str>::bind(&mut binding), <&str>::bind(&mut binding));
-    let cached = bool::bind(&mut binding);
+    let (cached, is_literal) = (bool::bind(&mut binding), bool::bind(&mut binding));
 
     let (mut groups, mut answers) = (Vec::<(Question, Vec<usize>)>::new(), Vec::new());
     rows.each(|row| {
@@ -112,7 +115,9 @@ fn sql_in<'a>(mut call: Call<'_, 'a>, out: &mut Column<'a>) {
         let keys = rows.iter().map(|&row| values.get(row));
         match if cached { session.contains_cached(column, keys) } else { session.contains(column, keys) } {
             Ok(found) => answers.extend(rows.into_iter().zip(found.into_iter().map(Ok))),
-            Err(fault) => answers.extend(rows.into_iter().map(|row| (row, Err(fault.clone())))),
+            Err(fault) => {
+                answers.extend(rows.into_iter().map(|row| (row, Err(blame(fault.clone(), is_literal.has(row))))))
+            }
         }
     }
     // Faults are recorded in the order of their rows.

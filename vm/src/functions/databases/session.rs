@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
-use shardpath_sql::{Clause, Column, Database, Datum, Error, Parameter};
+use shardpath_sql::{Cause, Clause, Column, Database, Datum, Error, Parameter};
 use smallvec::SmallVec;
 
 use crate::lift::Object;
@@ -19,6 +19,9 @@ const MAX_REMEMBERED: usize = 1 << 20;
 const FEW_QUERIES: usize = 16;
 /// How many values an empty selection counts for.
 const ENTRY_WEIGHT: usize = 4;
+
+/// The code of a refused query, until it is [blamed](blame).
+const REFUSED: &str = "refused";
 
 /// The databases that a run has opened, by URL. Its workers share them.
 #[derive(Debug, Clone, Default)]
@@ -172,7 +175,20 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self::new("database", error)
+        match error.cause {
+            Cause::Unavailable => Self::outage(error),
+            Cause::Query => Self::new(REFUSED, error),
+            Cause::Value => Self::new("database", error),
+        }
+    }
+}
+
+/// A query that the database refuses is the data's fault only if the data may have had a say in its text.
+pub(super) fn blame(fault: Fault, is_literal: bool) -> Fault {
+    match (fault.code(), is_literal) {
+        (REFUSED, true) => Fault::outage(fault.message()),
+        (REFUSED, false) => Fault::new("database", fault.message()),
+        _ => fault,
     }
 }
 

@@ -1,0 +1,177 @@
+//! What `sslmode` and the certificates' files mean.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::server::ParsedCertificate;
+use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use tokio_postgres::config::SslMode;
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use super::settings::{Settings, invalid};
+use crate::Error;
+
+/// The values of `sslmode`, from the laxest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Mode {
+    Disable,
+    Allow,
+    Prefer,
+    Require,
+    VerifyCa,
+    VerifyFull,
+}
+
+impl Mode {
+    pub(super) fn of(settings: &Settings) -> Result<Self, Error> {
+        Ok(match (settings.get("sslmode"), settings.get("sslrootcert") == Some("system")) {
+            (Some("verify-full"), _) | (None, true) => Self::VerifyFull,
+            // Anyone can get a certificate from a public authority, so only its name proves anything.
+            (Some(_), true) => {
+                return Err(Error::unavailable("PostgreSQL: sslrootcert=system needs sslmode=verify-full"));
+            }
+            (Some("disable"), _) => Self::Disable,
+            (Some("allow"), _) => Self::Allow,
+            (Some("prefer") | None, _) => Self::Prefer,
+            (Some("require"), _) => Self::Require,
+            (Some("verify-ca"), _) => Self::VerifyCa,
+            (Some(_), _) => return Err(invalid("sslmode")),
+        })
+    }
+
+    /// How to connect, and how to try again if the server turns that down.
+    pub(super) fn attempts(self) -> (SslMode, Option<SslMode>) {
+        match self {
+            Self::Disable => (SslMode::Disable, None),
+            Self::Allow => (SslMode::Disable, Some(SslMode::Require)),
+            Self::Prefer => (SslMode::Prefer, Some(SslMode::Disable)),
+            Self::Require | Self::VerifyCa | Self::VerifyFull => (SslMode::Require, None),
+        }
+    }
+}
+
+/// A connection in this mode reads no file if it never encrypts.
+pub(super) fn connector(settings: &Settings, mode: Mode) -> Result<MakeRustlsConnect, Error> {
+    let file = |keyword, usual| settings.file(keyword, usual).filter(|_| mode > Mode::Disable);
+    #[allow(deprecated, reason = "it lacks post-quantum key exchange, but the other provider is a large C build")]
+    let provider = rustls::crypto::ring::default_provider();
+    let verifier = Verifier {
+        trusted: trusted(file("sslrootcert", ".postgresql/root.crt").as_deref(), mode)?,
+        checks_name: mode == Mode::VerifyFull,
+        binds_channel: settings.get("channel_binding") == Some("require"),
+        algorithms: provider.signature_verification_algorithms,
+    };
+    let versions = match settings.get("ssl_min_protocol_version") {
+        Some(least) if least.eq_ignore_ascii_case("TLSv1.3") => &[&rustls::version::TLS13],
+        _ => rustls::DEFAULT_VERSIONS,
+    };
+    let config = ClientConfig::builder_with_provider(provider.into()).with_protocol_versions(versions);
+    let config =
+        config.expect("ring has both versions").dangerous().with_custom_certificate_verifier(Arc::new(verifier));
+    let mut config = match file("sslcert", ".postgresql/postgresql.crt").filter(|own| own.exists()) {
+        Some(own) => {
+            let key =
+                file("sslkey", ".postgresql/postgresql.key").ok_or_else(|| unreadable(&own, "it has no sslkey"))?;
+            let key = PrivateKeyDer::from_pem_file(&key).map_err(|cause| unreadable(&key, cause))?;
+            config.with_client_auth_cert(certificates(&own)?, key).map_err(|cause| unreadable(&own, cause))?
+        }
+        None => config.with_no_client_auth(),
+    };
+    config.alpn_protocols = vec![b"postgresql".to_vec()];
+    Ok(MakeRustlsConnect::new(config))
+}
+
+/// The certificates that the server's is checked against. A file of them that is there counts in every mode.
+fn trusted(file: Option<&Path>, mode: Mode) -> Result<Option<Vec<CertificateDer<'static>>>, Error> {
+    match (file.filter(|&file| file != "system"), mode) {
+        (Some(file), _) if mode >= Mode::VerifyCa || file.exists() => certificates(file).map(Some),
+        (None, Mode::VerifyFull) => Ok(Some(rustls_native_certs::load_native_certs().certs)),
+        (None, Mode::VerifyCa) => {
+            Err(Error::unavailable("PostgreSQL: sslmode=verify-ca needs a root certificate: set sslrootcert"))
+        }
+        _ => Ok(None),
+    }
+}
+
+fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>, Error> {
+    CertificateDer::pem_file_iter(file).and_then(Iterator::collect).map_err(|cause| unreadable(file, cause))
+}
+
+fn unreadable(file: &Path, cause: impl Display) -> Error {
+    Error::unavailable(format!("PostgreSQL: cannot use the certificate or key in {}: {cause}", file.display()))
+}
+
+#[derive(Debug)]
+struct Verifier {
+    /// None if any server will do.
+    trusted: Option<Vec<CertificateDer<'static>>>,
+    checks_name: bool,
+    /// Whether the login rests on the server having the key of its certificate.
+    binds_channel: bool,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+type Checked<T> = Result<T, rustls::Error>;
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        own: &CertificateDer,
+        intermediates: &[CertificateDer],
+        name: &ServerName,
+        _ocsp: &[u8],
+        now: UnixTime,
+    ) -> Checked<ServerCertVerified> {
+        let Some(trusted) = &self.trusted else { return Ok(ServerCertVerified::assertion()) };
+        let (parsed, mut roots) = (ParsedCertificate::try_from(own)?, RootCertStore::empty());
+        roots.add_parsable_certificates(trusted.iter().cloned());
+        match verify_server_cert_signed_by_trust_anchor(&parsed, &roots, intermediates, now, self.algorithms.all) {
+            // OpenSSL marks a self-signed certificate as an authority's, which the web's rules forbid a server.
+            Err(rustls::Error::InvalidCertificate(CertificateError::Other(_))) if trusted.contains(own) => {}
+            checked => checked?,
+        }
+        if self.checks_name {
+            verify_server_name(&parsed, name)?;
+        }
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        own: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Checked<HandshakeSignatureValid> {
+        self.unless_any_will_do(|| verify_tls12_signature(message, own, signature, &self.algorithms))
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        own: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Checked<HandshakeSignatureValid> {
+        self.unless_any_will_do(|| verify_tls13_signature(message, own, signature, &self.algorithms))
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}
+
+impl Verifier {
+    /// A certificate of version 1, as PostgreSQL's manual has them made, cannot be parsed. Where nothing vouches for
+    /// the certificate, its signature adds nothing.
+    fn unless_any_will_do(
+        &self,
+        check: impl FnOnce() -> Checked<HandshakeSignatureValid>,
+    ) -> Checked<HandshakeSignatureValid> {
+        if self.trusted.is_some() || self.binds_channel { check() } else { Ok(HandshakeSignatureValid::assertion()) }
+    }
+}
