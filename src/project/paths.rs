@@ -11,6 +11,8 @@ use super::names::{check_identities, check_name, stem};
 use super::reference::{CSVPATHS, Reference};
 use super::{Group, Location, Member, Project, author, list, new_uuid, refuse, template};
 use crate::Error;
+use crate::Rules;
+use crate::rules::decode;
 
 /// A project's store of csvpaths.
 pub struct NamedPaths<'p> {
@@ -43,7 +45,7 @@ fn texts_of(name: &str, text: &str) -> Result<Vec<String>, Error> {
 }
 
 fn texts_in(files: &[Location]) -> Result<Vec<String>, Error> {
-    let texts = files.iter().map(|file| texts_of(file.as_str(), &file.read_text()?));
+    let texts = files.iter().map(|file| texts_of(file.as_str(), &decode(&Rules::read(file.path())?, file.as_str())?));
     Ok(texts.collect::<Result<Vec<_>, _>>()?.concat())
 }
 

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
-use shardpath_vm::End;
+use shardpath_scalar::text::redact;
+use shardpath_vm::{End, Secrets};
 
 use super::running::Ended;
 use super::writer::Fingerprints;
@@ -176,7 +177,7 @@ impl<'r> Records<'r> {
             "identity": verdict.id,
             "file_name": file,
             "scan_part": format!("${file}{}", outline.scan_part),
-            "match_part": outline.match_part,
+            "match_part": redact(&outline.match_part),
             "delimiter": given(outline.modes.delimiter, read.delimiter).or(verdict.detected_delimiter).unwrap_or(','),
             "quotechar": given(outline.modes.quote, read.quote).unwrap_or('"'),
             "headers": verdict.headers,
@@ -230,6 +231,16 @@ impl<'r> Records<'r> {
 
     fn archive(&self) -> Location {
         self.job.project().locate(&self.job.project().config.archive)
+    }
+}
+
+/// JSON with no secret in its texts.
+pub(super) fn masked(value: &Value, secrets: &Secrets) -> Value {
+    match value {
+        Value::String(text) => redact(&secrets.mask(text)).into(),
+        Value::Array(items) => items.iter().map(|item| masked(item, secrets)).collect(),
+        Value::Object(members) => members.iter().map(|(key, value)| (key.clone(), masked(value, secrets))).collect(),
+        other => other.clone(),
     }
 }
 

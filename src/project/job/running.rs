@@ -190,7 +190,7 @@ impl<'r> Running<'r> {
         let ran = self.results.iter_mut().enumerate().filter_map(|(member, ended)| Some((member, ended.as_mut()?)));
         let mut manifests = Vec::new();
         for (index, (member, ended)) in ran.enumerate() {
-            let verdict = &self.verdicts[member];
+            let verdict = &*self.verdicts[member].masked(job.rules.secrets());
             let meta = pretty(&records.meta(member, index, verdict, ended));
             let folder = &mut ended.folder;
             if !job.request.collect && folder.closed.remove(DATA).is_some() {
@@ -213,7 +213,7 @@ impl<'r> Running<'r> {
         if let Some(extra_data) = &job.request.extra_data {
             let folder = staging.folder.join("_extra_data");
             folder.make_folder()?;
-            folder.join("extra.json").put_json(extra_data)?;
+            folder.join("extra.json").put_json(&records::masked(extra_data, job.rules.secrets()))?;
         }
         Ok(manifests)
     }

@@ -99,7 +99,7 @@ impl Output for PassWriter<'_> {
         let (mut errors, mut printed, mut line, clock) = (Vec::new(), Printed::default(), String::new(), Clock::now());
         for finding in piece.findings {
             if finding.kind == Kind::Printout {
-                printed.push(finding.source, finding.text);
+                printed.push(finding.source, &piece.masked(finding.text));
                 continue;
             }
             wording.print(finding, &clock, &mut line);
