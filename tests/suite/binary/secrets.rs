@@ -50,3 +50,40 @@ fn reasons_and_refusals_are_masked() {
     folder.write("r.csvpath", r#"$[1*][ @db = concat("sqlite:///", env("API_TOKEN")) sql_in(#a, "t", "c", @db) ]"#);
     run(&folder, "validate r.csvpath d.csv").exits(2).tells(&["the database ***env:API_TOKEN***"]);
 }
+
+fn archived() -> Folder {
+    let folder = folder();
+    for command in ["init", "files add f d.csv", "paths add g r.csvpath"] {
+        folder.run(command).exits(0);
+    }
+    run(&folder, &format!("run g f {REPORTS}")).exits(1);
+    folder
+}
+
+#[test]
+fn the_archive_is_masked() {
+    let folder = archived();
+    run(&folder, "run g f --breadth-first").exits(1);
+    assert_clean(&folder, "archive", 12);
+    assert_clean(&folder, "out", 5);
+}
+
+#[test]
+fn a_reference_to_a_masked_value_is_an_error() {
+    let folder = archived();
+    folder.write("plain.j2", "{{ g.variables.plain }}");
+    folder.write("token.j2", "{{ g.variables.token }}");
+    for (rule, status) in [
+        ("@x = $g.variables.plain", 0),
+        ("@x = $g.variables.token", 1),
+        ("@x = $g.variables.lit", 1),
+        ("@x = $g.variables.all", 1),
+        (r#"print("at $g.variables.db")"#, 1),
+        (r#"jinja("plain.j2", "o.txt", "g")"#, 0),
+        (r#"jinja("token.j2", "o.txt", "g")"#, 1),
+    ] {
+        folder.write("h.csvpath", format!("$[1*][ {rule} ]"));
+        folder.run("paths add h h.csvpath").exits(0);
+        assert_eq!(folder.run("run h f").exits(status).err.contains("holds a secret"), status == 1, "{rule}");
+    }
+}
