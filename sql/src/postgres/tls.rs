@@ -13,6 +13,9 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
+use x509_cert::Certificate;
+use x509_cert::der::Decode;
+use x509_cert::der::oid::db::{rfc4519::COMMON_NAME, rfc5280::ID_CE_SUBJECT_ALT_NAME};
 
 use super::settings::{Settings, invalid};
 use crate::Error;
@@ -107,6 +110,14 @@ fn unreadable(file: &Path, cause: impl Display) -> Error {
     Error::unavailable(format!("PostgreSQL: cannot use the certificate or key in {}: {cause}", file.display()))
 }
 
+/// libpq takes the subject's common name where there are no alternative names. The web no longer does.
+fn has_only_common_name(certificate: &CertificateDer, host: &str) -> bool {
+    let Ok(Certificate { tbs_certificate: own, .. }) = Certificate::from_der(certificate) else { return false };
+    let common = own.subject.0.iter().flat_map(|part| part.0.iter()).find(|part| part.oid == COMMON_NAME);
+    own.extensions.iter().flatten().all(|extension| extension.extn_id != ID_CE_SUBJECT_ALT_NAME)
+        && common.is_some_and(|name| name.value.value().eq_ignore_ascii_case(host.as_bytes()))
+}
+
 #[derive(Debug)]
 struct Verifier {
     /// None if any server will do.
@@ -136,7 +147,7 @@ impl ServerCertVerifier for Verifier {
             Err(rustls::Error::InvalidCertificate(CertificateError::Other(_))) if trusted.contains(own) => {}
             checked => checked?,
         }
-        if self.checks_name {
+        if self.checks_name && !has_only_common_name(own, &name.to_str()) {
             verify_server_name(&parsed, name)?;
         }
         Ok(ServerCertVerified::assertion())
@@ -173,5 +184,28 @@ impl Verifier {
         check: impl FnOnce() -> Checked<HandshakeSignatureValid>,
     ) -> Checked<HandshakeSignatureValid> {
         if self.trusted.is_some() || self.binds_channel { check() } else { Ok(HandshakeSignatureValid::assertion()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `.ci/postgres` makes `stranger.crt` as PostgreSQL's manual has a self-signed certificate made.
+    #[test]
+    fn a_self_signed_certificate_vouches_for_itself_and_its_common_name() {
+        let Ok(authority) = std::env::var("SHARDPATH_TEST_POSTGRES_CA") else { return };
+        let read = |name| certificates(&Path::new(&authority).with_file_name(name)).unwrap();
+        let passes = |own, root, host| {
+            #[allow(deprecated, reason = "it is the provider that connections use")]
+            let algorithms = rustls::crypto::ring::default_provider().signature_verification_algorithms;
+            let verifier = Verifier { trusted: Some(read(root)), checks_name: true, binds_channel: false, algorithms };
+            let host = ServerName::try_from(host).unwrap();
+            verifier.verify_server_cert(&read(own)[0], &[], &host, &[], UnixTime::now()).is_ok()
+        };
+        assert!(passes("stranger.crt", "stranger.crt", "stranger"));
+        assert!(!passes("stranger.crt", "stranger.crt", "other"));
+        assert!(!passes("stranger.crt", "authority.crt", "stranger"));
+        assert!(!passes("server.crt", "authority.crt", "server"), "it has alternative names");
     }
 }
