@@ -39,6 +39,7 @@ impl Lowering<'_> {
         let rows = self.line.flow.evaluated;
         let (mut anchor, mut distance, mut columns_before) = (self.ir.constant(0i64), 0usize, 0usize);
         let (mut namesakes, mut all_are_named) = (HashMap::<String, usize>::new(), true);
+        let mut follows_open = false;
         for (column, part) in columns.iter().zip(parts) {
             let operands = [anchor, self.ir.constant(distance.min(i64::MAX as usize))];
             let mut index = self.ir.call(&column_after::KERNEL, rows, &operands);
@@ -48,7 +49,9 @@ impl Lowering<'_> {
                 namesakes_before = std::mem::replace(seen, *seen + 1);
                 let text = self.ir.text(name);
                 index = match header_index(name) {
-                    Some(index) => self.ir.constant(index),
+                    Some(index) if follows_open || index as usize == columns_before => self.ir.constant(index),
+                    // Digits that are not its index are its name, as a year is.
+                    Some(_) => index,
                     // No earlier column can have the name, so other rules that read it share the work.
                     None if all_are_named && namesakes_before == 0 => {
                         self.ir.call(&find_header::KERNEL, rows, &[headers, text])
@@ -60,6 +63,7 @@ impl Lowering<'_> {
             let place = Place { index, columns_before, namesakes_before };
             self.line.places.extend(column.descendants().take(2).map(|expr| (ptr::from_ref(expr), place)));
             all_are_named &= matches!(part, Part::Named(name) if header_index(name).is_none());
+            follows_open = *part == Part::Open;
             distance = distance.saturating_add(part.least_width());
             columns_before = columns_before.saturating_add(part.least_width());
         }
