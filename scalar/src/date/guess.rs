@@ -48,7 +48,15 @@ pub fn guess_in(text: &str, order: Option<DateOrder>, today: Date) -> Result<Gue
     } else if let Some(guessed) = common_form(bytes, order, |guessed| guessed) {
         return Ok(guessed);
     }
-    any_form(text, order, today).unwrap_or(Err(NoDate::Unreadable))
+    any_form(text, order, today).unwrap_or_else(|| Err(zone_of_place(text, today).unwrap_or(NoDate::Unreadable)))
+}
+
+/// Names the zone of a time that is followed by one such as `Europe/Berlin`.
+fn zone_of_place(text: &str, today: Date) -> Option<NoDate> {
+    let (moment, zone) = text.trim_end().rsplit_once(' ')?;
+    let is_zone =
+        zone.starts_with(|first: char| first.is_ascii_uppercase()) && zone.contains('/') && moment.contains(':');
+    (is_zone && any_form(moment, None, today)?.is_ok()).then(|| NoDate::UnknownZone(zone.to_owned()))
 }
 
 /// Where a time of day, or a month with its year, stands among others of its kind, and whether it is a month.
@@ -85,6 +93,14 @@ fn any_form(text: &str, order: Option<DateOrder>, today: Date) -> Option<Result<
     }
     let mut tokens = Tokens::new();
     tokens::split(ascii, &mut tokens)?;
+    // `1.2.3` is a version: no year is written with one digit.
+    if let [Token::Number(first), Token::Mark(b'.'), Token::Number(_), Token::Mark(b'.'), Token::Number(last)] =
+        tokens[..]
+        && first.width() <= 2
+        && last.width() == 1
+    {
+        return None;
+    }
     let mut reader = Reader { tokens: &tokens, order, today, ..Reader::default() };
     while reader.at < tokens.len() {
         reader.step()?;
