@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 use std::ptr;
 
 use shardpath_compiler::Unit;
-use shardpath_vm::kernels::cells::{CELL, RAW_CELL, find_header, need_header};
+use shardpath_vm::kernels::cells::{CELL, PADDED_CELL, RAW_CELL, find_header, need_header};
 use shardpath_vm::{Headers, Instruction, Kernel, Phase, Role, Value};
 
 use crate::Verdict;
@@ -15,10 +15,12 @@ pub(super) fn write(unit: &Unit, data: Option<&Verdict>, out: &mut Formatter) ->
     let mut names: Vec<&str> = unit.reading.named_headers.iter().map(String::as_str).collect();
     let (mut indexes, mut line_readers) = (BTreeSet::new(), BTreeSet::new());
     for (kernel, last_operand) in calls(unit) {
-        let is_one_of = |kernels: [&Kernel; 2]| kernels.into_iter().any(|other| ptr::eq(other, kernel));
-        let finds = is_one_of([&find_header::KERNEL, &need_header::KERNEL]);
+        let is_one_of = |kernels: &[&Kernel]| kernels.iter().any(|&other| ptr::eq(other, kernel));
+        let finds = is_one_of(&[&find_header::KERNEL, &need_header::KERNEL]);
         match last_operand {
-            Some(&Value::Int(index)) if finds || is_one_of([&CELL, &RAW_CELL]) => _ = indexes.insert(index),
+            Some(&Value::Int(index)) if finds || is_one_of(&[&CELL, &PADDED_CELL, &RAW_CELL]) => {
+                _ = indexes.insert(index)
+            }
             Some(name) if finds => names.extend(name.as_text()),
             _ if (kernel.params)().iter().any(|param| param.role == Role::Line) => _ = line_readers.insert(kernel.name),
             _ => {}

@@ -10,12 +10,21 @@ use crate::{Column, Context, Effect, Fault, Headers, Kernel, List, Place, Rows, 
 
 /// `line… index`: a cell, trimmed, or None if the line lacks it. An index below zero counts from the end, from -1.
 /// A stated word for missing is read as empty.
-pub static CELL: Kernel = Kernel::by_hand("cell", Effect::Line, |call, out| read_cell(call, true, out));
+pub static CELL: Kernel = Kernel::by_hand("cell", Effect::Line, |call, out| read_cell(call, true, true, out));
 
 /// As [`CELL`], but as it stands.
-pub static RAW_CELL: Kernel = Kernel::by_hand("raw_cell", Effect::Line, |call, out| read_cell(call, false, out));
+pub static RAW_CELL: Kernel = Kernel::by_hand("raw_cell", Effect::Line, |call, out| read_cell(call, false, false, out));
 
-fn read_cell<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, trim: bool, out: &mut Column<'a>) {
+/// As [`CELL`], but untrimmed.
+pub static PADDED_CELL: Kernel =
+    Kernel::by_hand("padded_cell", Effect::Line, |call, out| read_cell(call, false, true, out));
+
+fn read_cell<'a>(
+    Call { rows, mut operands, context, .. }: Call<'_, 'a>,
+    trim: bool,
+    empties_words: bool,
+    out: &mut Column<'a>,
+) {
     let edits = Edits::take(&mut operands, context);
     let index = operands.next();
     out.is_stripped = trim;
@@ -28,7 +37,8 @@ fn read_cell<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, trim: b
     } else {
         rows.each(|row| read(Rows::One(row)))
     }
-    if let Some(words) = context.missing_words().filter(|words| trim && !words.is_empty() && !out.is_uniform()) {
+    if let Some(words) = context.missing_words().filter(|words| empties_words && !words.is_empty() && !out.is_uniform())
+    {
         empty_words(words, rows, context, out);
     }
 }
