@@ -6,7 +6,8 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use shardpath_vm::kernels::cells::{RAW_CELL, WIDTH, has_cell};
+use shardpath_scalar::notation::Conventions;
+use shardpath_vm::kernels::cells::{PADDED_CELL, RAW_CELL, WIDTH, has_cell};
 use shardpath_vm::kernels::complaints::{Complaint, complain};
 use shardpath_vm::kernels::position::IN_SCAN;
 use shardpath_vm::{Mark, Scan, Site, SiteKind, Statements, Value};
@@ -56,6 +57,8 @@ pub(crate) struct Draft {
     pub(crate) ir: Builder,
     pub(crate) tables: Tables,
     scan: Scan,
+    /// The words for missing, if any are stated. These languages have their own rules for numbers and dates.
+    missing: Option<Vec<String>>,
     /// The lines below the header that are not blank.
     pub(crate) data: Id,
     /// The lines that have had an error so far.
@@ -76,17 +79,17 @@ impl Draft {
         let (mut ir, scan) = (Builder::new(options.settings), Scan::from_line(first));
         let lines = ir.constant(Value::object(scan.clone()));
         let data = ir.call(&IN_SCAN, Id::YES, &[lines]);
-        Self { ir, tables: Tables::default(), scan, data, failed: Id::NO }
+        Self { ir, tables: Tables::default(), scan, missing: options.conventions.missing.clone(), data, failed: Id::NO }
     }
 
     pub(crate) fn object(&mut self, object: impl std::any::Any + Send + Sync) -> Id {
         self.ir.constant(Value::object(object))
     }
 
-    /// The untrimmed cell at an index, or None.
+    /// The untrimmed cell at an index, or None. A stated word for missing is read as empty.
     pub(crate) fn cell(&mut self, index: usize) -> Id {
         let operands = [0, index].map(|number| self.ir.constant(number));
-        self.ir.call(&RAW_CELL, self.data, &operands)
+        self.ir.call(if self.missing.is_some() { &PADDED_CELL } else { &RAW_CELL }, self.data, &operands)
     }
 
     pub(crate) fn width(&mut self) -> Id {
@@ -160,7 +163,10 @@ impl Draft {
             closing: None,
             tables: self.tables,
             scan: self.scan,
-            statements: Statements::default(),
+            statements: Statements {
+                conventions: Conventions { missing: self.missing, ..Conventions::default() },
+                formats: Vec::new(),
+            },
             span: 0..0,
         };
         let (program, ordered) = plan::plan(lowered, options).map_err(|error| vec![error])?;
