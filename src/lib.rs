@@ -55,7 +55,7 @@ mod title;
 pub use check::{Review, check};
 pub use error::Error;
 pub use explain::explain;
-pub use infer::{Inferred, infer};
+pub use infer::{Inferred, infer, infer_with};
 pub use job::Job;
 pub use rules::{CompileOptions, Rules, RulesError, outline};
 pub use run::ranges;

@@ -23,15 +23,8 @@ pub(super) struct RuleOptions {
     /// Make it an error for a line not to match
     #[arg(long)]
     require_match: bool,
-    /// What stands before the fraction of a number [default: that of its column]
-    #[arg(long, value_name = "MARK", value_parser = named(DecimalMark::NAMES), help_heading = READING)]
-    decimal_mark: Option<DecimalMark>,
-    /// The order of day and month in a date without a format [default: that of its column]
-    #[arg(long, value_name = "ORDER", value_parser = named(DateOrder::NAMES), help_heading = READING)]
-    date_order: Option<DateOrder>,
-    /// Cells that count as empty, such as 'NA|N/A' [default: none|nan]
-    #[arg(long, value_name = "WORDS", help_heading = READING)]
-    missing: Option<String>,
+    #[command(flatten)]
+    notation: NotationOptions,
     /// The time that the rules see, such as 2025-03-01T12:00:00Z
     #[arg(long, value_name = "TIME", value_parser = moment)]
     now: Option<DateTime>,
@@ -77,11 +70,7 @@ impl RuleOptions {
             CompileOptions { now: self.now, seed: self.seed, nesting_limit: self.max_nesting.into(), ..base };
         (options.pattern_limits.size, options.pattern_limits.backtrack_steps) =
             (self.max_regex_size, self.max_backtracking);
-        options.conventions = Conventions {
-            decimal_mark: self.decimal_mark,
-            date_order: self.date_order,
-            missing: self.missing.as_deref().map(missing_words),
-        };
+        options.conventions = self.notation.resolve();
         options.require_match = self.require_match;
         options.schema.any_order = self.any_order;
         (options.schema.disk.substitutions, options.schema.disk.threads) = (self.paths.clone(), self.file_threads);
@@ -94,6 +83,26 @@ impl RuleOptions {
             LanguageName::CsvSchema => Language::CsvSchema,
             LanguageName::CsvSanity => Language::CsvSanity,
         })
+    }
+}
+
+#[derive(Args)]
+pub(super) struct NotationOptions {
+    /// What stands before the fraction of a number [default: that of its column]
+    #[arg(long, value_name = "MARK", value_parser = named(DecimalMark::NAMES), help_heading = READING)]
+    decimal_mark: Option<DecimalMark>,
+    /// The order of day and month in a date without a format [default: that of its column]
+    #[arg(long, value_name = "ORDER", value_parser = named(DateOrder::NAMES), help_heading = READING)]
+    date_order: Option<DateOrder>,
+    /// Cells that count as empty, such as 'NA|N/A' [default: none|nan]
+    #[arg(long, value_name = "WORDS", help_heading = READING)]
+    missing: Option<String>,
+}
+
+impl NotationOptions {
+    pub(super) fn resolve(&self) -> Conventions {
+        let Self { decimal_mark, date_order, .. } = *self;
+        Conventions { decimal_mark, date_order, missing: self.missing.as_deref().map(missing_words) }
     }
 }
 

@@ -9,7 +9,7 @@ use shardpath::output::{OutputFile, check_name_for_lines, printable};
 use shardpath::{Choice, Error, Language};
 
 use super::Status;
-use super::options::DataOptions;
+use super::options::{DataOptions, NotationOptions};
 
 #[derive(Args)]
 pub(super) struct Sample {
@@ -54,6 +54,8 @@ pub(super) struct Infer {
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
     #[command(flatten)]
+    notation: NotationOptions,
+    #[command(flatten)]
     data_options: DataOptions,
 }
 
@@ -71,7 +73,8 @@ impl Infer {
             Some(LanguageName::CsvSchema) => Language::CsvSchema,
             None => Language::of_extension(&self.output.extension().unwrap_or_default().to_string_lossy()),
         };
-        let inferred = shardpath::infer(Data::Path(self.data.clone()), language, &self.data_options.resolve())?;
+        let (options, stated) = (self.data_options.resolve(), self.notation.resolve());
+        let inferred = shardpath::infer_with(Data::Path(self.data.clone()), language, &options, &stated)?;
         out.write_all(inferred.rules.as_bytes())?;
         conclude(out, &self.data, inferred.warnings)
     }

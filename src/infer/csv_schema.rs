@@ -7,9 +7,12 @@ use shardpath_scalar::date::fixed;
 use shardpath_scalar::pattern::{Options, Pattern, Syntax};
 use shardpath_scalar::{address, number, text};
 
+use super::missing::Words;
 use super::profile::{Column, Table};
+use super::settings::Setting;
 use super::types::{Type, formats, is_truth};
 use super::{Target, pattern_of};
+use crate::Language;
 use crate::input::Input;
 
 /// The language has checks for few formats of dates. The others are patterns, made of these.
@@ -30,10 +33,14 @@ const DIRECTIVES: [(&str, &str); 14] = [
     ("%z", r"(Z|[-+]\d\d:?\d\d)"),
 ];
 
-pub(super) struct CsvSchema(Vec<Type>);
+pub(super) struct CsvSchema {
+    types: Vec<Type>,
+    /// The stated words for missing.
+    missing: Vec<String>,
+}
 
 impl CsvSchema {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(missing: Vec<String>) -> Self {
         let checks = [
             Type::new("ISO dates", "xDate", |text| fixed::xsd_date(text).is_some()),
             Type::new("ISO dates with times", "xDateTimeTz", |text| fixed::xsd_date_time(text, true).is_some()),
@@ -61,14 +68,14 @@ impl CsvSchema {
                 text.starts_with("http") && address::is_url(text) && address::is_uri(text)
             }),
         ];
-        Self(checks.into_iter().chain(moments).chain(others).collect())
+        Self { types: checks.into_iter().chain(moments).chain(others).collect(), missing }
     }
 
     /// `header` is a test that only the header row passes, if that is checked like any other.
-    fn rule(&self, column: &Column, is_required: bool, header: Option<&str>) -> String {
-        let kind = column.kind(&self.0);
+    fn rule(&self, column: &Column, header: Option<&str>) -> String {
+        let (kind, is_required) = (column.kind(&self.types), column.is_required());
         let check = (kind.map(|kind| kind.rule.clone()))
-            .or_else(|| column.choices(&self.0).map(|values| one_of(&values)))
+            .or_else(|| column.choices(&self.types).map(|values| one_of(&values)))
             .or_else(|| is_required.then(|| "notEmpty".into()));
         let Some(check) = check else { return String::new() };
         let header = header.map(|test| format!("{test} or ")).unwrap_or_default();
@@ -78,16 +85,22 @@ impl CsvSchema {
 }
 
 impl Target for CsvSchema {
+    const LANGUAGE: Language = Language::CsvSchema;
+
     fn types(&self) -> &[Type] {
-        &self.0
+        &self.types
     }
 
     #[inline]
     fn content<'c>(&self, cell: &'c str) -> Option<&'c str> {
-        cell.bytes().any(|byte| byte > b' ').then_some(cell)
+        (cell.bytes().any(|byte| byte > b' ') && !text::is_among(cell, &self.missing)).then_some(cell)
     }
 
-    fn write(&self, table: &Table, input: &Input, comments: &[String]) -> Result<String, String> {
+    fn word(&self, _: &str) -> Option<Words> {
+        None
+    }
+
+    fn write(&self, table: &Table, input: &Input, _: &[Setting], comments: &[String]) -> Result<String, String> {
         if let Some(line) = table.short {
             return Err(format!("line {line} has fewer cells than the header, which no CSV Schema allows"));
         }
@@ -114,8 +127,7 @@ impl Target for CsvSchema {
         for (index, column) in table.columns.iter().enumerate() {
             let name = if has_names { name(&column.name) } else { numbered(index) };
             lines.extend((!has_names).then(|| format!("// {:?}", column.name)));
-            let is_required = column.is_required() && table.empty_rows == 0;
-            lines.push(format!("{name}:{}", self.rule(column, is_required, header.as_deref())));
+            lines.push(format!("{name}:{}", self.rule(column, header.as_deref())));
         }
         Ok(lines.join("\n") + "\n")
     }

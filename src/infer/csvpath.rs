@@ -1,14 +1,16 @@
 //! Starter rules as a csvpath: one `line()` schema, and a rule for each set of values.
 
 use shardpath_scalar::date::{self, Date, fixed};
-use shardpath_scalar::notation::DecimalMark;
-use shardpath_scalar::number::Amount;
 use shardpath_scalar::{address, number, text};
 use shardpath_vm::Headers;
 
+use super::missing::Words;
+use super::numbers::is_number;
 use super::profile::{Column, Table};
-use super::types::{Type, formats, is_truth};
+use super::settings::Setting;
+use super::types::{Family, Type, formats, is_truth};
 use super::{Target, pattern_of};
+use crate::Language;
 use crate::input::Input;
 use crate::output::printable;
 
@@ -16,88 +18,137 @@ use crate::output::printable;
 const PREFACE: &str = "\
 ~ Starter rules, to be edited. A type lets an empty cell pass unless it has \"notnone\", and takes
   bounds with the maximum first, as in integer(#qty, 100, 1). \"distinct\" refuses repeats. ~";
+const MEMBER_SEPARATOR: &str = "---- CSVPATH ----";
 const UUID_LENGTH: usize = 36;
 
-pub(super) struct CsvPath(Vec<Type>);
+pub(super) struct CsvPath {
+    types: Vec<Type>,
+    /// The words for missing, if they are stated.
+    missing: Option<Vec<String>>,
+}
 
 impl CsvPath {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(missing: Option<Vec<String>>) -> Self {
         let function = |format: &str| if format.contains("%M") { "datetime" } else { "date" };
         let moments = formats().map(|format| Type::moment(&format, function(&format), |_| true));
         let others = [
-            Type::new("ISO dates", "datetime", is_iso_moment),
-            Type::new("whole numbers", "integer", is_integer),
-            Type::new("numbers", "decimal", is_decimal).widening(),
+            Type::new("ISO dates", "datetime", is_iso_moment).of(Family::Moments),
+            Type::new("numbers", "decimal", is_number).of(Family::Numbers),
             Type::new("true or false", "boolean", is_truth),
             Type::new("UUIDs", "uuid", |text| text.len() == UUID_LENGTH && address::is_uuid(text)),
             Type::new("email addresses", "email", address::is_email),
             Type::new("URLs", "url", address::is_url),
         ];
-        Self(moments.chain(others).collect())
+        Self { types: moments.chain(others).collect(), missing }
     }
 
-    fn type_of(&self, column: &Column, header: &Header) -> String {
-        // `url` refuses a cell that is missing, as opposed to empty.
-        let kind = column.kind(&self.0).filter(|kind| kind.rule != "url" || !column.has_gaps);
-        let function = kind.map_or("string", |kind| &kind.rule);
-        let format = kind.and_then(|kind| kind.format.as_ref()).map(|format| format!(", \"{format}\""));
+    fn function_of(&self, column: &Column) -> &str {
+        match (column.kind(&self.types), column.numbers()) {
+            (Some(kind), _) if kind.family != Family::Numbers => &kind.rule,
+            (_, Some(numbers)) if numbers.code_pattern().is_none() => {
+                if numbers.are_whole(column.mark) {
+                    "integer"
+                } else {
+                    "decimal"
+                }
+            }
+            _ => "string",
+        }
+    }
+
+    fn type_of(&self, column: &Column, reference: &str) -> String {
+        let format = column.kind(&self.types).and_then(|kind| kind.format.as_ref());
+        let format = format.map(|format| format!(", \"{format}\""));
         let (qualifier, arguments) = match (column.is_required(), column.has_none_words) {
             (false, _) => ("", format.unwrap_or_default()),
             (true, false) => (".notnone", format.unwrap_or_default()),
             // `notnone` would refuse the word `None`.
             (true, true) => ("", ", none(), 1".into()),
         };
-        format!("{function}{qualifier}({}{arguments})", header.reference)
+        format!("{}{qualifier}({reference}{arguments})", self.function_of(column))
     }
 
-    fn choice_rule(&self, column: &Column, header: &Header) -> Option<String> {
-        let (values, Header { reference, field, word }) = (column.choices(&self.0)?, header);
-        let is_plain = |value: &&str| !value.contains(|c: char| matches!(c, '"' | '|') || c.is_control());
-        let test = match values.iter().all(is_plain) {
-            true => format!("in({reference}, \"{}\")", values.join("|")),
-            false => {
-                format!("exact({reference}, /{}/)", values.into_iter().map(pattern_of).collect::<Vec<_>>().join("|"))
+    /// The rule for a column that some lines end before, and so no schema for all lines can have.
+    fn optional_rule(&self, column: &Column, Header { reference, .. }: &Header) -> String {
+        let check = self.type_of(column, reference);
+        match self.function_of(column) {
+            // Outside a schema, these have no error for a misfit.
+            "email" | "url" | "uuid" => {
+                format!("    exists.nocontrib({reference}) -> line(wildcard(), {check}, wildcard())\n")
             }
+            _ => format!("    {check}\n"),
+        }
+    }
+
+    /// The rule for text that has a set of values, or that is a code.
+    fn text_rule(&self, column: &Column, Header { reference, field, word, .. }: &Header) -> Option<String> {
+        let is_plain = |value: &&str| !value.contains(|c: char| matches!(c, '"' | '|') || c.is_control());
+        let (test, name, problem) = match column.choices(&self.types) {
+            Some(values) if values.iter().all(is_plain) => {
+                (format!("in({reference}, \"{}\")", values.join("|")), "unknown", "a known value")
+            }
+            Some(values) => {
+                let pattern = values.into_iter().map(pattern_of).collect::<Vec<_>>().join("|");
+                (format!("exact({reference}, /{pattern}/)"), "unknown", "a known value")
+            }
+            None => (format!("exact({reference}, /{}/)", column.numbers()?.code_pattern()?), "bad", "a valid code"),
         };
         let condition = match column.is_required() {
             true => format!("not.nocontrib({test})"),
             false => format!("and.nocontrib({reference}, not({test}))"),
         };
-        Some(format!(
-            "\n    {condition} ->\n        error.unknown_{word}(\"$.headers.{field} is not a known value\")\n"
-        ))
+        Some(format!("\n    {condition} ->\n        error.{name}_{word}(\"$.headers.{field} is not {problem}\")\n"))
     }
 }
 
 impl Target for CsvPath {
+    const LANGUAGE: Language = Language::CsvPath;
+
     fn types(&self) -> &[Type] {
-        &self.0
+        &self.types
     }
 
     #[inline]
     fn content<'c>(&self, cell: &'c str) -> Option<&'c str> {
-        Some(text::strip(cell)).filter(|cell| !cell.is_empty())
+        let is_missing = |cell| self.missing.as_ref().is_some_and(|words| text::is_among(cell, words));
+        Some(text::strip(cell)).filter(|cell| !cell.is_empty() && !is_missing(cell))
     }
 
-    fn write(&self, table: &Table, input: &Input, comments: &[String]) -> Result<String, String> {
-        let names = Headers::new(table.columns.iter().map(|column| Headers::clean(&column.name)).collect());
-        let headers: Vec<Header> = (0..table.columns.len()).map(|index| Header::new(&names, index)).collect();
-        let columns = || table.columns.iter().zip(&headers);
+    #[inline]
+    fn word(&self, cell: &str) -> Option<Words> {
+        Words::of(cell).filter(|_| self.missing.is_none())
+    }
 
-        let by_index =
-            names.names().iter().enumerate().filter(|&(index, _)| headers[index].reference == format!("#{index}"));
-        let legend = by_index.map(|(index, name)| format!("#{index} is {}.", printable(&format!("{name:?}"))));
+    fn write(&self, table: &Table, input: &Input, fields: &[Setting], comments: &[String]) -> Result<String, String> {
+        let names = Headers::new(table.columns.iter().map(|column| Headers::clean(&column.name)).collect());
+        // A separator at the end of each line makes no column.
+        let used = table.columns.iter().rposition(|column| !column.is_unused()).map_or(1, |last| last + 1);
+        let columns = table.columns[..used].iter().enumerate();
+        let columns: Vec<_> = columns.map(|(index, column)| (column, Header::new(column, &names, index))).collect();
+        let (common, optional) = columns.split_at(used.min(table.least_width));
+
+        let is_open = table.long.is_some() || !optional.is_empty();
+        let types = common.iter().map(|(column, header)| self.type_of(column, &header.in_schema));
+        let types = types.chain(is_open.then(|| "wildcard()".into())).collect::<Vec<_>>().join(",\n        ");
+        let others = optional.iter().map(|(column, header)| self.optional_rule(column, header));
+        let others: String =
+            others.chain(columns.iter().filter_map(|(column, header)| self.text_rule(column, header))).collect();
+
+        let by_index = columns.iter().enumerate().filter(|(index, (column, header))| {
+            let is_used = *index >= common.len() || self.text_rule(column, header).is_some();
+            *if is_used { &header.reference } else { &header.in_schema } == format!("#{index}")
+        });
+        let legend = by_index.map(|(index, (column, _))| format!("#{index} is {}.", printable(&column.title())));
         // A tilde would end the comment.
         let comments: Vec<String> = comments.iter().cloned().chain(legend).map(|line| line.replace('~', "∼")).collect();
-        let skip = if table.empty_rows > 0 { "    skip(not(any(headers())))\n\n" } else { "" };
-        let types = columns().map(|(column, header)| self.type_of(column, header));
-        let types: Vec<String> = types.chain(table.long.map(|_| "wildcard()".into())).collect();
-        let choices: String = columns().filter_map(|(column, header)| self.choice_rule(column, header)).collect();
+        let comments = comments.join("\n      ");
+        let fields = fields.iter().filter_map(|field| Some(format!("use-{}: {}", field.name, field.value.as_ref()?)));
+        let fields = fields.collect::<Vec<_>>().join("\n  ");
+        let fields = if fields.is_empty() { fields } else { format!("~ {fields} ~\n") };
         // Blank lines above the header row have numbers too.
         let first = 1 + input.header(true).map_or(0, |(line, _)| line);
-        let (comments, types) = (comments.join("\n      "), types.join(",\n        "));
         Ok(format!(
-            "{PREFACE}\n$[{first}*][\n    ~ {comments} ~\n\n{skip}    line(\n        {types}\n    )\n{choices}]\n"
+            "{PREFACE}\n{fields}$[{first}*][\n    ~ {comments} ~\n\n    line(\n        {types}\n    )\n{others}]\n"
         ))
     }
 }
@@ -105,6 +156,8 @@ impl Target for CsvPath {
 /// How rules refer to a column: by its name if CsvPath can spell that, and else by its index.
 struct Header {
     reference: String,
+    /// A name of digits is an index, but in a schema.
+    in_schema: String,
     /// What stands for it in a message.
     field: String,
     /// What stands for it in the name of a rule.
@@ -112,20 +165,34 @@ struct Header {
 }
 
 impl Header {
-    fn new(headers: &Headers, index: usize) -> Self {
-        let name = &headers.names()[index];
-        let is_usable = name.contains(char::is_alphabetic)
-            && name.chars().all(|c| c.is_alphanumeric() || "_-. ".contains(c))
-            && name == name.trim()
-            && headers.find_exactly(name) == Some(index);
-        if !is_usable {
-            return Self { reference: format!("#{index}"), field: index.to_string(), word: index.to_string() };
+    fn new(column: &Column, headers: &Headers, index: usize) -> Self {
+        let (name, cleaned) = (text::strip(&column.name), &headers.names()[index]);
+        let is_usable = !cleaned.trim().is_empty()
+            && !name.contains('"')
+            && printable(name) == name
+            && !name.contains(MEMBER_SEPARATOR)
+            && headers.find(name) == Some(index)
+            && headers.names().iter().filter(|&other| other == cleaned).count() == 1;
+        let word: String = name.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+        let is_bare = word == name && name.is_ascii() && !name.starts_with(|first: char| first.is_ascii_digit());
+        let by_name = if is_bare { format!("#{name}") } else { format!("#\"{name}\"") };
+        if !is_usable || number::is_digits(name) {
+            let in_schema = if is_usable { by_name } else { format!("#{index}") };
+            return Self {
+                reference: format!("#{index}"),
+                in_schema,
+                field: index.to_string(),
+                word: index.to_string(),
+            };
         }
-        let word = name.replace(['-', '.', ' '], "_");
-        match word == *name && name.is_ascii() {
-            true => Self { reference: format!("#{name}"), field: name.clone(), word },
-            false => Self { reference: format!("#\"{name}\""), field: index.to_string(), word },
-        }
+        let field = match is_bare {
+            true => name.to_owned(),
+            false if name.contains(['\'', '$', '\n']) => index.to_string(),
+            false => format!("'{name}'"),
+        };
+        let word = word.split('_').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
+        let word = if word.is_empty() { index.to_string() } else { word };
+        Self { reference: by_name.clone(), in_schema: by_name, field, word }
     }
 }
 
@@ -133,14 +200,4 @@ impl Header {
 fn is_iso_moment(text: &str) -> bool {
     let is_timed = matches!(text.as_bytes().get(10..14), None | Some([b'T' | b' ', _, _, b':']));
     is_timed && text.get(..10).and_then(fixed::xsd_date).is_some() && date::guess(text, Date::ZERO).is_some()
-}
-
-fn is_integer(text: &str) -> bool {
-    let is_whole = |amount: Amount| amount.is_evident() && number::plain_int(amount.plain()).is_some();
-    number::quick_int(text).is_some() || Amount::read(text, DecimalMark::Point).is_some_and(is_whole)
-}
-
-fn is_decimal(text: &str) -> bool {
-    let is_finite = |amount: Amount| amount.is_evident() && amount.to_float().is_finite();
-    number::quick_float(text).is_some() || Amount::read(text, DecimalMark::Point).is_some_and(is_finite)
 }

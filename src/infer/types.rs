@@ -37,6 +37,15 @@ const ISO_TIMES: [&str; 9] = [
     " %H:%M:%S.%f%z",
 ];
 
+/// What else is known of a column that has a type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Family {
+    /// Its cells are read as [`Numbers`](super::numbers::Numbers).
+    Numbers,
+    Moments,
+    Other,
+}
+
 /// One type of one language.
 pub(super) struct Type {
     /// What people call a column of it.
@@ -47,13 +56,21 @@ pub(super) struct Type {
     pub(super) format: Option<String>,
     /// Whether all that fits the type before it in the list fits this one.
     pub(super) widens: bool,
+    pub(super) family: Family,
     test: Box<dyn Fn(&str) -> bool + Sync>,
 }
 
 impl Type {
     /// What passes the test must pass the rule.
     pub(super) fn new(label: &str, rule: &str, test: impl Fn(&str) -> bool + Sync + 'static) -> Self {
-        Self { label: label.into(), rule: rule.into(), format: None, widens: false, test: Box::new(test) }
+        Self {
+            label: label.into(),
+            rule: rule.into(),
+            format: None,
+            widens: false,
+            family: Family::Other,
+            test: Box::new(test),
+        }
     }
 
     /// Dates or times in this format, which also pass the test.
@@ -68,11 +85,20 @@ impl Type {
         };
         let fits = move |text: &str| looks_right(text) && reader.parse(text).is_some() && test(text);
         let label = format!("{} as {format}", if format.contains("%d") { "dates" } else { "times" });
-        Self { format: Some(format.into()), ..Self::new(&label, rule, fits) }
+        Self { format: Some(format.into()), ..Self::new(&label, rule, fits).of(Family::Moments) }
     }
 
     pub(super) fn widening(self) -> Self {
         Self { widens: true, ..self }
+    }
+
+    pub(super) fn of(self, family: Family) -> Self {
+        Self { family, ..self }
+    }
+
+    /// Whether it is one of numbers, dates or times, among which a word can only stand for a missing value.
+    pub(super) fn is_quantity(&self) -> bool {
+        self.family != Family::Other
     }
 
     #[inline]

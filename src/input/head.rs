@@ -115,7 +115,7 @@ impl Input {
     }
 
     /// Parquet and frames have no rows but those of their data, even if all cells are null.
-    fn has_written_rows(&self) -> bool {
+    pub(crate) fn has_written_rows(&self) -> bool {
         matches!(self.format, Format::Csv | Format::Xlsx)
     }
 }

@@ -42,6 +42,7 @@ pub(crate) use whole::WholeText;
 use crate::frame::Frame;
 use crate::source::{Dialect, Source};
 use crate::split::{DEFAULT_COLUMN_LIMIT, DEFAULT_RECORD_LIMIT, Stretch};
+use crate::title::Title;
 
 /// How to read data. What is not given is found out, or has its usual value.
 #[derive(Debug, Clone)]
@@ -59,6 +60,8 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// How many lines of text, or rows of a sheet, to drop.
     pub skip_lines: u64,
+    /// Whether to drop the lines above the header row too, if they are plainly a title.
+    pub drops_title: bool,
     /// How many lines that are not blank, or rows of Parquet or a frame, to drop at the end.
     pub skip_footer: u64,
     /// The sheet of a workbook, unless the path names one.
@@ -88,6 +91,7 @@ impl Default for ReadOptions {
             quote: None,
             encoding: None,
             skip_lines: 0,
+            drops_title: false,
             skip_footer: 0,
             sheet: None,
             format: None,
@@ -199,6 +203,8 @@ pub struct Input {
     pub line_end: &'static str,
     /// The lines of text before line 0.
     pub skipped_lines: u64,
+    /// What `skip_lines` would have to be to drop the [title](ReadOptions::drops_title), if one was found.
+    pub title_lines: u64,
     /// The start of the text, with U+FFFD for invalid bytes. Of a table it is whole records: all up to the first
     /// non-blank one and, within a mebibyte, the next 100. Of JSONL, JSON and XML it is the first 16 KiB.
     pub head: String,
@@ -332,7 +338,7 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
     }
 
     let Dialect { delimiter: comma, quote } = Dialect::default();
-    let (skipped_lines, mut head) = match format {
+    let (mut skipped_lines, mut head) = match format {
         Format::Csv => {
             let preamble = lines::skip_preamble(&mut text, options.skip_lines)?;
             if let (None, Some(reason)) = (options.format, foreign::markup_refusal(text.peek(content::SAMPLE_SIZE)?)) {
@@ -347,6 +353,15 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), quote, options)?),
         Format::Parquet | Format::Frame => (0, Head::of_records(&mut text, Some(comma), quote, options)?),
     };
+    let mut title_lines = 0;
+    let title = options.drops_title.then(|| Title::of(&head.text, format, head.dialect, head.delimiter_detected));
+    if let Some(title) = title.flatten().filter(|title| title.is_plain) {
+        lines::skip(&mut text, title.text_lines)?;
+        skipped_lines += title.lines;
+        title_lines = skipped_lines;
+        let delimiter = (!head.delimiter_detected).then_some(head.dialect.delimiter);
+        head = Head::of_records(&mut text, delimiter, head.dialect.quote, options)?;
+    }
     // The reader of workbooks has dropped theirs.
     if options.skip_footer > 0 && format != Format::Xlsx {
         let Head { dialect, .. } = head;
@@ -369,6 +384,7 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         chosen_sheet,
         line_end: head.line_end,
         skipped_lines,
+        title_lines,
         head: head.text,
         digest,
         watch,

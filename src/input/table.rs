@@ -52,6 +52,7 @@ pub fn open_frame(frame: Frame, options: &ReadOptions) -> io::Result<Input> {
         chosen_sheet: None,
         line_end: encoding.line_end,
         skipped_lines: 0,
+        title_lines: 0,
         head: String::from_utf8_lossy(&head).into_owned(),
         size: None,
         digest: None,

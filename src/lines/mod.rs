@@ -14,7 +14,7 @@ use shardpath_vm::{Encoding, Headers, Lines};
 
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
-pub(crate) use self::first_records::{first_records, records_from};
+pub(crate) use self::first_records::{FIRST_RECORDS, first_records, records_from};
 use self::jsonl::JsonIndex;
 use crate::index::Content;
 use crate::input::{Format, Input, ReadOptions, WholeText};

@@ -67,7 +67,7 @@ impl Survey {
 
     /// What to tell the user if the first line of a table looks like a title.
     pub(crate) fn title_warning(&self) -> Option<String> {
-        self.is_table.then(|| title_warning(&self.input, self.head()))?
+        self.is_table.then(|| title_warning(&self.input))?
     }
 
     /// The start of the text, from the header row on.

@@ -6,6 +6,8 @@ use fastrand::Rng;
 use shardpath::input::Data;
 use shardpath::{CompileOptions, Inferred, Language, Rules, RunOptions};
 
+use crate::harness::run;
+
 const LANGUAGES: [Language; 2] = [Language::CsvPath, Language::CsvSchema];
 
 /// The cells of columns that have a type in both languages.
@@ -37,10 +39,11 @@ const AWKWARD: &[&str] = &[
     "id", "ID", "id", "unit price", "price ($)", "0", "2", "-1", "1_000", "once", "a.b", "a-", "é", "名前", "a;",
     "a ;", " a", "say \"hi\"", "\")", "a|b", "/", "\\", "~", "]", "$.headers.id", "// x", "/* x", "@optional",
     "x\ny", "\r", "\u{1b}[2J", "\n---- CSVPATH ----\n", "None", "nan", "inf", "5.0", " 5 ", "1,2", "2024-02-30",
-    "2024-02-29 noon", "\u{a0}", "\u{85}x", "٣", "\u{202e}", "version", "", " ",
+    "2024-02-29 noon", "\u{a0}", "\u{85}x", "٣", "\u{202e}", "version", "", " ", "NA", "-", "7.000", "2,375",
+    "1,5", "Total", "2 rows", "2020",
 ];
 
-const GARBAGE: &[&str] = &["x", "n/a", "12x", "2024-13-45", "1.2.3.4"];
+const GARBAGE: &[&str] = &["x", "n/b", "12x", "2024-13-45", "1.2.3.4"];
 
 type Table = Vec<Vec<&'static str>>;
 
@@ -139,4 +142,105 @@ fn the_word_none_is_a_value_and_an_empty_row_is_not_a_blank_cell() {
     assert!(passes(&table));
     table[3][1] = "";
     assert!(!passes(&table));
+}
+
+/// The rules for this text, which must pass them with no warning, and what `infer` warned of.
+#[track_caller]
+fn rules_for(text: &str) -> (String, String) {
+    let [Inferred { rules, warnings }, others @ ..] = [(1, 1 << 20), (3, 1), (2, 30)].map(|(threads, shard_size)| {
+        let shard_size = usize::max(shard_size, text.len() / 50);
+        let options = RunOptions { threads: NonZeroUsize::new(threads), shard_size, ..RunOptions::default() };
+        let data = Data::Bytes { name: "data.csv".into(), bytes: text.into() };
+        shardpath::infer(data, Language::CsvPath, &options).unwrap()
+    });
+    assert!(others.iter().all(|other| other.rules == rules), "{rules}{others:?}");
+    let seen = run(&rules, text);
+    let is_clean = seen.warnings.is_empty() && seen.result(0)["errors"].as_array().unwrap().is_empty();
+    assert!(seen.verdicts[0].passed() && is_clean, "{rules}{}{:?}", seen.report, seen.warnings);
+    (rules, warnings.join("\n"))
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "{parts:?} are not all in\n{text}");
+}
+
+#[test]
+fn only_an_unmistakable_footer_is_dropped() {
+    for (text, lines) in [
+        ("item,qty\nnut,4\ncam,12\nTOTAL,16\n", 1),
+        ("item,eur\nnut,0.1\ncam,\"1,200.20\"\n,\nGrand total:,\"1,200.30\"\n\n(2 rows)\n", 2),
+        ("id,qty\n1,4\n2,12\nTotal,99\n", 1),
+        ("item,qty\nnut,4\ncam,12\nTRAILER,2\n", 1),
+        ("item,qty\nnut,4\ncam,12\nGenerated on 2026-03-01,\n", 1),
+        ("id,qty\n1,4\n2,12\nAll figures are provisional\n", 1),
+        ("item,qty\nnut,4\ncam\n2 rows exported\n", 1),
+        ("firm,revenue\nShell,4\nBP,9\nTotal,3\n", 0),
+        ("film,year\nHeat,1995\nUp,2009\nTotal Recall\n", 0),
+        ("item,qty\nnut,4\nTotal,4\ncam,12\n", 0),
+        ("task,hours\nsow,\nreap,2\nweed 3 rows,\n", 0),
+        ("id,qty\n1,4\n2,12\n3\n", 0),
+    ] {
+        let (rules, warnings) = rules_for(text);
+        let field = rules.split_once("use-skip-footer: ").map_or(0, |(_, rest)| rest[..1].parse().unwrap());
+        assert_eq!((field, warnings.contains("as a footer")), (lines, lines > 0), "{text}");
+    }
+    assert_has(&rules_for("firm,revenue\nShell,4\nTotal,3\n").1, &["\"Total,3\" on line 3", "--skip-footer 1"]);
+}
+
+#[test]
+fn a_title_is_dropped_above_names_but_not_above_data() {
+    assert_has(&rules_for("sep=;\n\"Stock\nlist\";;\n;;\nitem;2024;2025\nnut;4;5\n").0, &["use-skip-lines: 4 ~"]);
+    let (rules, warnings) = rules_for("item,,\nnut,4,5\ncam,6,7\n");
+    assert!(!rules.contains("use-") && warnings.contains("--skip-lines 1"), "{rules}");
+}
+
+#[test]
+fn each_column_keeps_its_mark() {
+    let (rules, warnings) = rules_for("a;b;c;d\n1.5;1,5;2.375;1.5\n2.375;2.375;1.000;2,5\n");
+    assert_has(&rules, &["decimal.notnone(#a)", "decimal.notnone(#b)", "string.notnone(#c)", "string.notnone(#d)"]);
+    assert_has(&warnings, &["\"c\" is text", "mixes decimal marks, with \"1.5\" on line 2 and \"2,5\" on line 3"]);
+    assert!(!rules.contains("use-decimal-mark"));
+}
+
+#[test]
+fn a_mark_that_shows_late_is_stated() {
+    let text = format!("id;kg\n{}2;0,5\n", "1;7.000\n".repeat(1100));
+    assert_has(&rules_for(&text).0, &["use-decimal-mark: comma", "decimal.notnone(#kg)"]);
+    assert_has(&rules_for(&text.replace("\n1;", "\n1.5;")).0, &["decimal.notnone(#id)", "string.notnone(#kg)"]);
+    assert_has(&rules_for("qty;eur\n7.000;1,5\n").0, &["use-decimal-mark: comma", "integer.notnone(#qty)"]);
+    assert_has(&rules_for("qty;item\n7.000;nut\n").1, &["\"7.000\" on line 2 is taken as 7;", "--decimal-mark"]);
+}
+
+#[test]
+fn dates_follow_other_columns_and_never_mix() {
+    let (rules, warnings) = rules_for("a,b,c\n13/03/2026,01/02/2026,13/03/2026\n11/03/2026,02/03/2026,03/14/2026\n");
+    assert_has(&rules, &["use-date-order: dmy", r#"date.notnone(#b, "%d/%m/%Y")"#, "string.notnone(#c)"]);
+    assert_has(&warnings, &["\"c\" is text, as it mixes orders of dates"]);
+    assert_eq!(rules_for("version,ip\n1.20.3,10.20.1.1\n20.1.3,20.10.1.1\n").1, "");
+}
+
+#[test]
+fn words_for_missing_are_those_among_numbers_or_dates() {
+    let (rules, warnings) = rules_for("qty,day,land,allergy\n4,null,NA,None\nna,2026-03-01,DE,nuts\n");
+    assert_has(&rules, &["use-missing: NA|NULL ~", "integer(#qty)", "string(#land)", "string.notnone(#allergy)"]);
+    assert_has(&warnings, &["\"land\" has NA"]);
+    assert!(!rules_for("land,note\nNA,-\nDE,-\n").0.contains("use-missing"));
+}
+
+#[test]
+fn columns_that_some_lines_lack_are_still_checked() {
+    let text = "id,to,qty,2020\n1,kit@example.com,4,3\n2\n";
+    let (rules, _) = rules_for(text);
+    for (good, bad) in [("kit@", "kit "), (",4,", ",x,"), (",3\n", ",x\n")] {
+        assert_eq!(run(&rules, &text.replace(good, bad)).log, ["! line 1"], "{rules}");
+    }
+}
+
+#[test]
+fn columns_are_named_unless_their_names_repeat() {
+    let text = "n,n,\"kg, net (€)\",2020,\n1,2,3,4,\n";
+    let (rules, _) = rules_for(text);
+    assert_has(&rules, &["(#0)", "(#1)", "(#\"kg, net (€)\")", "integer.notnone(#\"2020\")\n    )"]);
+    assert_eq!(run(&rules, &text.replace(",4,", ",x,")).log, ["! line 1"]);
 }

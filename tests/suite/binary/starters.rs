@@ -49,13 +49,62 @@ fn both_read_a_sheet_of_a_workbook() {
 }
 
 #[test]
-fn a_title_is_pointed_out() {
+fn a_title_is_pointed_out_where_no_field_can_drop_it() {
     let folder = Folder::with(&[("titled.csv", "Stock list\n\nitem;qty\nnut;4\ncam;12\n")]);
-    for command in ["sample", "infer"] {
+    for command in ["sample", "infer --language csv-schema"] {
         folder.run(&format!("{command} titled.csv")).exits(0).tells(&["line 3 looks more like it", "--skip-lines 2"]);
     }
-    let rules = folder.run("infer titled.csv --skip-lines 2").exits(0);
-    assert_eq!(rules.prints(&["integer.notnone(#qty)", "Run them with the same --skip-lines."]).err, "");
+    let schema = folder.run("infer titled.csv --skip-lines 2 --language csv-schema").exits(0);
+    assert_eq!(schema.prints(&["qty: positiveInteger", "Run them with the same --skip-lines."]).err, "");
+}
+
+#[test]
+fn infer_writes_the_settings_that_a_file_shows() {
+    let report = "Bericht, März\n\nArtikel;PLZ;Preis (€);Menge;Tag;Land\nA;01850;1.234,50;7.000;13.03.2026;NA\n\
+                  B;20095;NA;12;01.04.2026;DE\nC;04109;2,00;-;NULL;DE\nSumme;;1.236,50;;;\n3 rows exported\n";
+    let folder = Folder::with(&[("report.csv", report)]);
+    let told = folder.run("infer report.csv -o report.csvpath").exits(0).err;
+    assert_snapshot!(format!("{told}\n{}", folder.read("report.csvpath")));
+    assert_eq!(
+        folder.pipe("infer -", report).out.replace("standard input", "report.csv"),
+        folder.read("report.csvpath")
+    );
+    folder.run("check report.csvpath report.csv --deny-warnings").exits(0);
+    assert!(!folder.run("validate report.csvpath report.csv").exits(0).err.contains("warning"));
+    folder.pipe("validate report.csvpath -", &report.replace("01850", "1850")).exits(1).tells(&["not a valid code"]);
+}
+
+#[test]
+fn infer_writes_its_options_as_fields() {
+    let folder = Folder::with(&[]);
+    folder.write("old.csv", b"name:kg:day\nM\xfcller:2,375:01/02/2026\nLi:-999:\nend:of:it\n");
+    let options =
+        "--encoding cp1252 --delimiter : --skip-footer 1 --decimal-mark comma --date-order dmy --missing=-999";
+    assert_eq!(folder.run(&format!("infer old.csv {options} -o old.csvpath")).exits(0).err, "");
+    let rules = folder.read("old.csvpath");
+    for part in ["use-encoding: cp1252", "use-missing: -999", "decimal(#kg)", r#"date(#day, "%d/%m/%Y")"#] {
+        assert!(rules.contains(part), "{rules}");
+    }
+    folder.run("validate old.csvpath old.csv").exits(0).tells(&["2 lines scanned"]);
+    folder.pipe("infer - --delimiter ^ --missing a:b", "a^b\n1^2\n").prints(&["the same --delimiter and --missing."]);
+}
+
+#[test]
+fn infer_names_the_sheet_if_there_are_several() {
+    let folder = Folder::with(&[]);
+    folder.write("book.xlsx", workbook(&[("Notes", "note"), ("Stock", "qty\n4\n12")]));
+    folder.run("infer book.xlsx").exits(0).prints(&["~ use-sheet: Notes ~"]);
+    folder.run("infer book.xlsx#Stock -o stock.csvpath").exits(0);
+    folder.run("validate stock.csvpath book.xlsx").exits(0).tells(&["2 lines scanned"]);
+}
+
+#[test]
+fn a_schema_needs_its_words_for_missing_again() {
+    let folder = Folder::with(&[("stock.csv", "item,qty\nnut,4\ncam,n/a\n")]);
+    let schema = folder.run("infer stock.csv --missing N/A --language csv-schema").exits(0);
+    folder.write("stock.csvs", &schema.prints(&["qty: positiveInteger @optional", "the same --missing."]).out);
+    folder.run("validate stock.csvs stock.csv --missing N/A").exits(0);
+    folder.run("validate stock.csvs stock.csv").exits(1);
 }
 
 #[test]
