@@ -5,6 +5,7 @@ mod binary;
 mod cases;
 mod documents;
 mod empty_rows;
+mod everyday;
 mod examples;
 mod fields;
 mod generated;

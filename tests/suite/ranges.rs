@@ -4,7 +4,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use shardpath::input::Data;
+use shardpath::input::{Data, ReadOptions};
 use shardpath::ranges::{Block, Journal, Part, RangedFile, Store, Survey, Unsplit, decode, encode, replay};
 use shardpath::report::{Collected, JsonReport};
 use shardpath::{CompileOptions, Error, Language, Output, Rules, RunOptions, Verdict};
@@ -104,6 +104,12 @@ fn compare(rules: &Rules, name: &str, data: &[u8], size: u64, options: &RunOptio
     Ok(tally)
 }
 
+/// As [`compare`], for a csvpath on CSV.
+#[track_caller]
+pub fn compare_csvpath(source: &str, data: &[u8], size: u64, read: &ReadOptions) -> Result<[usize; 2], Unsplit> {
+    compare(&csvpath(source), "data.csv", data, size, &RunOptions { read: read.clone(), ..options(4096) })
+}
+
 #[track_caller]
 fn compare_all_sizes(rules: &Rules, name: &str, data: &str) {
     for size in (1..12).chain([17, 40, 1000]) {
@@ -173,6 +179,20 @@ fn state_that_merges_leaves_only_the_edges_to_run_in_order() {
         compare_all_sizes(&rules, "data.csv", STOCK);
         let [merged, in_order] = compare(&rules, "data.csv", STOCK.as_bytes(), 1, &options(64)).unwrap();
         assert!(merged >= 4 && in_order <= 3, "{source}: {merged} merged, {in_order} in order");
+    }
+}
+
+#[test]
+fn sums_merge_exactly() {
+    let rows = |row: u32| {
+        format!("{};{}\n", row % 3, ["0,10", "1.000.000.000.000.000,01", "7.000", "", "-1e15"][row as usize % 5])
+    };
+    let data = format!("key;eur\n{}", (0..60).map(rows).collect::<String>());
+    let rules = r#"$[1*][ sum.all(#eur) subtotal.each(#key, #eur) last() -> print("$.variables.all") ]"#;
+    assert!(crate::harness::run(rules, &data).summary().contains("@all = 84001.32\n"));
+    for size in [1, 40, 300] {
+        let [merged, in_order] = compare_csvpath(rules, data.as_bytes(), size, &ReadOptions::default()).unwrap();
+        assert!(merged > 0 && in_order <= 3, "{merged} merged, {in_order} in order");
     }
 }
 
