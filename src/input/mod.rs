@@ -78,6 +78,8 @@ pub struct ReadOptions {
     pub threads: usize,
     /// Whether to find the SHA-256 of the data. A stream is spooled for it.
     pub digest: bool,
+    /// Where collected lines are read again, or will be: what the file that they are from suggests of its notation.
+    pub heritage: Option<shardpath_vm::Heritage>,
     /// The folder that a relative path starts from. Unless it is given, that is the current one.
     pub folder: PathBuf,
 }
@@ -100,6 +102,7 @@ impl Default for ReadOptions {
             max_columns: DEFAULT_COLUMN_LIMIT,
             threads: 1,
             digest: false,
+            heritage: None,
             folder: PathBuf::new(),
         }
     }

@@ -22,16 +22,18 @@ pub(super) fn settle(
     headers: &Headers,
     options: &ReadOptions,
 ) -> Vec<Watched> {
+    let needs_them = |program: &&Program| program.needs_notations || options.heritage.is_some();
     let each = |first: Option<&dyn Lines>| {
         let mut settled: Vec<Arc<Notations>> = Vec::new();
         let of_program = |program: &&Program| {
             let mut notations = Notations::stated(program.statements.clone(), program.settings.now.civil.date());
-            let notations = match first.filter(|_| program.needs_notations) {
+            let notations = match first.filter(|_| needs_them(program)) {
                 None => Arc::new(notations),
                 Some(_) if let Some(same) = settled.iter().find(|other| *other.statements() == program.statements) => {
                     same.clone()
                 }
                 Some(lines) => {
+                    notations.heritage = options.heritage.unwrap_or_default();
                     notations.settle(lines, headers);
                     settled.push_mut(Arc::new(notations)).clone()
                 }
@@ -40,7 +42,7 @@ pub(super) fn settle(
         };
         programs.iter().map(of_program).collect()
     };
-    match programs.iter().any(|program| program.needs_notations) {
+    match programs.iter().any(needs_them) {
         true => first_records(input, layout, options, |lines| each(Some(lines))),
         false => each(None),
     }

@@ -60,6 +60,9 @@ pub struct Verdict {
     pub(crate) fails_group: bool,
     /// What has failed around the run, if that ended it. No caller gets such a verdict.
     pub(crate) outage: Option<String>,
+    /// What its collected lines should be read by.
+    #[serde(skip)]
+    pub(crate) heritage: shardpath_vm::Heritage,
 }
 
 impl Verdict {
@@ -86,6 +89,7 @@ impl Verdict {
             end: None,
             fails_group: false,
             outage: None,
+            heritage: Default::default(),
         }
     }
 

@@ -47,7 +47,9 @@ pub use listing::Listed;
 pub use mask::{BATCH_ROWS, Mask, Rows};
 pub use members::Member;
 pub use merge::{Cause, Merge, Obstacle};
-pub use notation::{LaterRecords, Notation, NotationRemark, Notations, Reads, Sighting, Sightings, Statements};
+pub use notation::{
+    Heritage, LaterRecords, Notation, NotationRemark, Notations, Reads, Sighting, Sightings, Statements,
+};
 pub use outcome::{End, Event, Outcome, PASSED_ON};
 pub use profile::Profile;
 pub use program::{Instruction, Mark, Phase, Plan, Program, Setting, Site, SiteKind, Slot, Target};

@@ -97,6 +97,8 @@ pub struct Outline {
     pub refers_to: Vec<(String, Option<String>)>,
     /// Whether it calls `collect_original()`.
     pub collects_original: bool,
+    /// Whether it may write cells of its own into the lines.
+    pub writes_cells: bool,
     /// Whether it calls `stop_all()`.
     pub stops_all: bool,
 }
@@ -112,6 +114,7 @@ impl Outline {
             modes: path.modes.clone(),
             refers_to: runs::results_read_by(path),
             collects_original: path.calls(&["collect_original"]),
+            writes_cells: path.calls(&["replace", "append", "insert", "import"]),
             stops_all: path.calls(&["stop_all"]),
         }
     }

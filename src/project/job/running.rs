@@ -147,7 +147,13 @@ impl<'r> Running<'r> {
             let relays: Vec<Relay> = relays.collect();
             let outputs: Vec<&dyn Output> = relays.iter().map(|relay| relay as _).chain([&writer as _]).collect();
             let own = self.compile(members, pass.source.is_some(), members.iter().copied().any(has_data))?;
-            let options = self.input.options(&job.request.run, pass.source.is_some());
+            let mut options = self.input.options(&job.request.run, pass.source.is_some());
+            let is_passed_on = members.iter().any(|&member| feeds_next(&job.outlines, member));
+            let inherited = pass.source.map(|source| match self.verdicts[source].heritage {
+                heritage if job.outlines[source].writes_cells => heritage.after_edits(),
+                heritage => heritage,
+            });
+            options.read.heritage = inherited.or(is_passed_on.then(Default::default));
             crate::run(own.as_ref().unwrap_or(&job.rules), Some(Data::Path(data.path().into())), &options, &outputs)?
         };
 

@@ -29,6 +29,7 @@ pub(in crate::run) fn check(
     for (&unit, watched) in
         programs.zip(&memory.watched).flat_map(|(units, watched)| units.iter().map(move |unit| (unit, watched)))
     {
+        verdicts[unit].heritage = watched.notations.heritage;
         // After a limit, some later lines may have been seen.
         if verdicts[unit].ended_early.is_some() {
             continue;

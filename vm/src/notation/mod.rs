@@ -14,7 +14,7 @@ use shardpath_scalar::number::Amount;
 
 pub use self::remarks::NotationRemark;
 pub(crate) use self::settle::Section;
-pub use self::settle::{LaterRecords, Notations, Statements};
+pub use self::settle::{Heritage, LaterRecords, Notations, Statements};
 pub(crate) use self::sightings::Wanted;
 pub use self::sightings::{Sighting, Sightings};
 use crate::{Column, Fault, Value};

@@ -21,6 +21,22 @@ pub struct Statements {
     pub formats: Vec<(String, DateOrder)>,
 }
 
+/// What a file suggests for the two-way cells in lines that are collected from it, which may lack the cells that told.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Heritage {
+    /// The likelier mark, if the file has a sign of decimal commas.
+    mark: Option<DecimalMark>,
+    order: Option<DateOrder>,
+}
+
+impl Heritage {
+    /// That of lines into which rules may have written numbers of their own, which have a point.
+    #[must_use]
+    pub fn after_edits(self) -> Self {
+        Self { mark: self.mark.and(Some(DecimalMark::Point)), ..self }
+    }
+}
+
 /// The text of a file beyond the shard that is being run.
 pub trait LaterRecords {
     /// Where the record after one of the shard's lines starts.
@@ -74,6 +90,8 @@ pub struct Notations {
     /// That of a column which the first records lack, and that of computed text.
     further: Notation,
     pub(crate) computed: Notation,
+    /// Before they are settled, what the lines have from the file that they are from. Then, what they pass on.
+    pub heritage: Heritage,
 }
 
 /// What the first cells of a column show.
@@ -136,7 +154,7 @@ impl Notations {
     /// That of a key, where each line names its own cells.
     pub(crate) fn of_key(&self, key: &str) -> Notation {
         const LATE_KEYS: usize = 1 << (COLUMN_BITS - 1);
-        let late = || LATE_KEYS | BuildHasherDefault::<DefaultHasher>::default().hash_one(key) as usize % LATE_KEYS;
+        let late = || LATE_KEYS + BuildHasherDefault::<DefaultHasher>::default().hash_one(key) as usize % LATE_KEYS;
         self.of_index(self.keys.get(key).copied().unwrap_or_else(late))
     }
 
@@ -167,9 +185,15 @@ impl Notations {
         }
         let (mark, has_commas) = Evidence::of_file(evidence.iter().map(|column| column.0), DecimalMark::Comma);
         let (order, has_days_first) = Evidence::of_file(evidence.iter().map(|column| column.1), DateOrder::DayFirst);
-        let has_sign_of_commas = has_commas || lines.input_encoding().delimiter == b';';
+        let has_sign_of_commas = has_commas || lines.input_encoding().delimiter == b';' || self.heritage.mark.is_some();
+        let (mark, order) = (mark.or(self.heritage.mark), order.or(self.heritage.order));
 
         let Conventions { decimal_mark: stated_mark, date_order: stated_order, .. } = self.statements.conventions;
+        let likelier_mark = has_sign_of_commas.then(|| mark.unwrap_or_default());
+        self.heritage = Heritage {
+            mark: stated_mark.map_or(likelier_mark, |mark| (mark == DecimalMark::Comma).then_some(mark)),
+            order: stated_order.or(order),
+        };
         let notation = |own_mark: Option<DecimalMark>, own_order: Option<DateOrder>, format: Option<DateOrder>| {
             let (stated_order, settled_order) = (format.or(stated_order), format.or(stated_order).or(own_order));
             Notation::LITERAL

@@ -43,6 +43,17 @@ fn preceding_reads_commas_whatever_the_delimiter_of_the_input() {
 }
 
 #[test]
+fn preceding_goes_by_the_notation_of_the_original() {
+    let second = r#"~ id: b source-mode: preceding ~ $[1*][ sum.total(#n) @month = month(date(#d)) ]"#;
+    for (edit, total) in [("", 7000.0), (r#"#k.nocontrib == "a" -> replace(#n, divide(#n, 8000))"#, 0.875)] {
+        let folder = project(&[&format!(r#"~ id: a ~ $[*][ not(#k == "c") {edit} ]"#), second]);
+        folder.write("german.csv", "k;n;d\na;7.000;11/03/2026\nc;1,5;13/03/2026\n");
+        folder.run("run g german --add german.csv").exits(0).tells(&["--date-order"]);
+        assert_eq!(folder.result_json("b/vars.json"), json!({"total": total, "month": "03"}));
+    }
+}
+
+#[test]
 fn preceding_on_no_lines_finds_nothing_wrong() {
     let folder = project(&["$[*][ no() ]", PRECEDING]);
     folder.run("run g orders").exits(0);
