@@ -17,7 +17,10 @@ use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 pub(crate) use plain::is_digit;
 pub use plain::{plain_float, plain_int};
-pub use quick::{quick_float, quick_float_with, quick_int, quick_scaled};
+pub use quick::{
+    other_usual_decimal, other_usual_float, quick_float, quick_float_with, quick_int, quick_money, quick_scaled,
+    usual_float,
+};
 pub(crate) use rounding::rounded_units;
 pub use rounding::{modulo, round, round_binary};
 pub use scaled::{Scaled, ScaledBlock};

@@ -6,7 +6,7 @@
 use bytemuck::cast;
 use wide::{i16x8, u8x16, u16x8};
 
-use super::{POWERS_OF_TEN, Scaled};
+use super::{Decimal, POWERS_OF_TEN, Scaled};
 use crate::notation::DecimalMark;
 use crate::window::{self, WIDTH};
 
@@ -60,11 +60,94 @@ fn unsigned<T>(
             if !(is_one_mark & (places > 0) & (places + 1 < bytes.len())) {
                 return None;
             }
-            // The digits before the mark move up into its place.
-            let (after, moved): (_, u8x16) = (window::last(places), cast(cast::<_, u128>(digits) << 8));
-            Some(fraction(value(digits & after | moved & !after), places))
+            Some(fraction(value(without(digits, places)), places))
         }
     }
+}
+
+/// Drops the byte that so many follow. The digits before it move up into its place.
+#[inline(always)]
+fn without(digits: u8x16, following: usize) -> u8x16 {
+    let (after, moved): (_, u8x16) = (window::last(following), cast(cast::<_, u128>(digits) << 8));
+    digits & after | moved & !after
+}
+
+/// The value of money as it is mostly written, with up to 15 digits: `-$1,200.50` or, if the mark is the comma,
+/// `1.200,50 €`. It is the size and whether there is a minus. No such text contradicts the mark.
+#[inline]
+pub fn quick_money(text: &str, mark: DecimalMark) -> Option<(Scaled, bool)> {
+    /// The bytes that 3, 7, 11 and 15 follow.
+    const BETWEEN_GROUPS: u32 = 0x1111;
+    let negative = text.starts_with('-');
+    let bytes = match text.as_bytes()[usize::from(negative)..] {
+        [b'0'..=b'9', .., b'0'..=b'9'] => &text.as_bytes()[usize::from(negative)..],
+        _ => without_currency(&text[usize::from(negative)..])?.as_bytes(),
+    };
+    let digits = (1..=WIDTH).contains(&bytes.len()).then(|| digits_of(bytes))?;
+    let [marks, commas] = [mark, mark.other()].map(|mark| window::places(digits, mark.byte() ^ b'0'));
+    let places = if marks == 0 { 0 } else { (marks as u16).leading_zeros() as usize };
+    let whole = bytes.len() - places - usize::from(marks != 0);
+    let in_threes = BETWEEN_GROUPS >> (bytes.len() - whole) & u32::MAX << (WIDTH - bytes.len());
+    let is_grouped = commas == 0 || commas == in_threes && whole % 4 != 0 && bytes[0] != b'0';
+    let is_one_mark = marks == 0 || marks & (marks - 1) == 0 && places > 0;
+    let mut others = Some(non_digits(digits)).filter(|&others| others == marks | commas)?;
+    let mut digits = (is_grouped && is_one_mark && whole > 0).then_some(digits)?;
+    while others != 0 {
+        digits = without(digits, WIDTH - 1 - others.trailing_zeros() as usize);
+        others &= others - 1;
+    }
+    Some((Scaled::new(value(digits), places as u8)?, negative))
+}
+
+fn without_currency(text: &str) -> Option<&str> {
+    let before = |sign| text.strip_prefix(sign).map(str::trim_ascii_start);
+    let after = |sign| text.strip_suffix(sign).map(|rest: &str| rest.trim_end_matches([' ', '\u{a0}']));
+    ["$", "€", "£"].into_iter().find_map(|sign| before(sign).or_else(|| after(sign)))
+}
+
+/// The value of a fraction of 16 or more digits, as programs print their floats. It is the size and whether there is a
+/// minus.
+#[inline]
+fn quick_long_fraction(text: &str, mark: DecimalMark) -> Option<(Decimal, bool)> {
+    let negative = text.starts_with('-');
+    let bytes = Some(&text.as_bytes()[usize::from(negative)..]).filter(|bytes| bytes.len() > WIDTH)?;
+    let (whole, fraction) = bytes.split_at(bytes[..WIDTH].iter().position(|&byte| byte == mark.byte())?);
+    let (first, rest) = fraction[1..].split_at((fraction.len() - 1).min(WIDTH));
+    let append = |units: i128, bytes: &[u8]| {
+        let digits = Some(bytes).filter(|bytes| !bytes.is_empty()).map(digits_of)?;
+        (non_digits(digits) == 0)
+            .then(|| units * i128::from(POWERS_OF_TEN[bytes.len()] as i64) + i128::from(value(digits)))
+    };
+    let units = append(append(0, whole)?, first)?;
+    let units = match rest.len() {
+        0 => units,
+        1..=6 => append(units, rest)?,
+        _ => return None,
+    };
+    Some((Decimal::new(units, fraction.len() as i32 - 1), negative))
+}
+
+/// The float of a text that [`quick_money`] reads, or of a long fraction.
+#[inline(never)]
+pub fn other_usual_float(text: &str, mark: DecimalMark) -> Option<f64> {
+    let money = || quick_money(text, mark).map(|(size, negative)| (size.to_float(), negative));
+    let (size, negative) =
+        quick_long_fraction(text, mark).map(|(size, negative)| (size.to_float(), negative)).or_else(money)?;
+    Some(if negative { -size } else { size })
+}
+
+/// The exact value of the same texts.
+#[inline]
+pub fn other_usual_decimal(text: &str, mark: DecimalMark) -> Option<Decimal> {
+    let money = || quick_money(text, mark).map(|(size, negative)| (size.into(), negative));
+    let (size, negative) = quick_long_fraction(text, mark).or_else(money)?;
+    Some(if negative { size.negated() } else { size })
+}
+
+/// The value of a text in any of the forms that are quick to read.
+#[inline(always)]
+pub fn usual_float(text: &str, mark: DecimalMark) -> Option<f64> {
+    quick_float_with(text, mark).or_else(|| other_usual_float(text, mark))
 }
 
 /// Whether one to sixteen bytes are all digits. Any other number of bytes gives `None`.

@@ -137,11 +137,17 @@ fn binary_modulo(dividend: f64, divisor: f64) -> f64 {
 pub(super) fn shortest_decimal(number: f64) -> (i64, i32) {
     let mut buffer = zmij::Buffer::new();
     let text = buffer.format_finite(number.abs());
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let mut coefficient =
-        whole.bytes().chain(fraction.bytes()).fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
-    let mut exponent = exponent.parse::<i32>().expect("an exponent is a small number") - fraction.len() as i32;
+    let (mut coefficient, mut exponent, mut step) = (0, 0, 0);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'.' => step = 1,
+            b'e' => {
+                exponent += text[at + 1..].parse::<i32>().expect("an exponent is a small number");
+                break;
+            }
+            digit => (coefficient, exponent) = (coefficient * 10 + i64::from(digit - b'0'), exponent - step),
+        }
+    }
     while coefficient != 0 && coefficient % 10 == 0 {
         coefficient /= 10;
         exponent += 1;

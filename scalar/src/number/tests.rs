@@ -217,3 +217,26 @@ proptest! {
         prop_assert_eq!(Ok(round_binary(number, places as i64)), format!("{number:.places$}").parse());
     }
 }
+
+#[test]
+fn the_quick_readers_agree_with_the_full_one() {
+    const PIECES: [&str; 16] =
+        ["1", "23", "456", "789", "000", "0", ".", ",", ".125", ",250", "-", "$", " €", "£", " ", "12345678901"];
+    let (mut chance, mut read) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..60_000 {
+        let text: String = (0..chance.usize(1..7)).map(|_| PIECES[chance.usize(..PIECES.len())]).collect();
+        for mark in [DecimalMark::Point, DecimalMark::Comma] {
+            let Some((float, exact)) = other_usual_float(&text, mark).zip(other_usual_decimal(&text, mark)) else {
+                continue;
+            };
+            let amount = Amount::read(&text, mark).expect(&text);
+            assert_eq!(float.to_bits(), amount.to_float().to_bits(), "{text}");
+            assert!(exact.plus(&amount.to_decimal().negated()).is_zero(), "{text}");
+            assert_ne!(amount.clue, Clue::Unmistakable(mark.other()), "{text}");
+            read += 1;
+        }
+    }
+    assert!(read > 10_000, "{read}");
+    assert_eq!(other_usual_float("-1.234.567,89 €", DecimalMark::Comma), Some(-1_234_567.89));
+    assert_eq!(other_usual_float("0.00123456789012345678", DecimalMark::Point), Some(0.001_234_567_890_123_456_7));
+}

@@ -3,12 +3,14 @@
 use std::cmp::Ordering;
 
 use shardpath_scalar::date::{self, DateTime};
+use shardpath_scalar::window::same;
 use smallvec::SmallVec;
 
 use super::ranks::{Comparand, OPERANDS_EACH};
 use super::{Comparison, Example, Vote};
-use crate::lift::{Flagged, Supplied};
-use crate::{Context, Fault, Notation, Value};
+use crate::column::Lane;
+use crate::lift::{Call, Flagged, Supplied};
+use crate::{Column, Context, Fault, Mask, Notation, Rows, Value};
 
 functions! {
     /// Whether `a` is above `b`: as numbers if both are, else as dates if both are, else as text.
@@ -22,6 +24,7 @@ functions! {
         compares = Some(Comparison::Order),
         example = Example("$[1*][ gt(#qty, 9) ]", "qty\n9\n10", "10"),
     )]
+    #[quickly(against_text::<ABOVE>)]
     fn gt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a > b, |order, _| order.is_gt())
     }
@@ -33,6 +36,7 @@ functions! {
         compares = Some(Comparison::Order),
         example = Example("$[1*][ gte(#qty, 9) ]", "qty\n8\n9", "9"),
     )]
+    #[quickly(against_text::<{ ABOVE | LEVEL }>)]
     fn gte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a >= b, |order, _| order.is_ge())
     }
@@ -44,6 +48,7 @@ functions! {
         compares = Some(Comparison::Order),
         example = Example(r#"$[1*][ lt(#due, "2024-03-01") ]"#, "due\n2/28/2024\n12/1/2024", "2/28/2024"),
     )]
+    #[quickly(against_text::<BELOW>)]
     fn lt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a < b, |order, _| order.is_lt())
     }
@@ -55,6 +60,7 @@ functions! {
         compares = Some(Comparison::Order),
         example = Example("$[1*][ lte(#price, 5) ]", "price\n$5\n5.01", "$5"),
     )]
+    #[quickly(against_text::<{ BELOW | LEVEL }>)]
     fn lte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a <= b, |order, _| order.is_le())
     }
@@ -67,6 +73,7 @@ functions! {
         compares = Some(Comparison::Equality),
         example = Example("$[1*][ eq(#qty, 7) ]", "qty\n7.0\n70", "7.0"),
     )]
+    #[quickly(against_text::<LEVEL>)]
     fn eq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>) -> Result<bool, Fault> {
         equals(a, b, context)
     }
@@ -78,6 +85,7 @@ functions! {
         compares = Some(Comparison::Equality),
         example = Example("$[1*][ neq(#qty, 7) ]", "qty\n7.0\n70", "70"),
     )]
+    #[quickly(against_text::<{ BELOW | ABOVE }>)]
     fn neq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>) -> Result<bool, Fault> {
         equals(a, b, context).map(|are_equal| !are_equal)
     }
@@ -124,6 +132,35 @@ type Equatable<'r, 'a> = Comparand<'r, 'a, false>;
 
 /// Whether a relation holds. Where the values have no order it does not, with an error or without.
 type Holds = Flagged<bool>;
+
+/// A relation is the orders under which it holds, with a bit for each.
+const BELOW: u8 = 1;
+const LEVEL: u8 = 2;
+const ABOVE: u8 = 4;
+
+/// Compares a lane of cells with one text that can only be compared as text, and gives the other rows.
+fn against_text<'a, const RELATION: u8>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let (cells, notations) = (call.operands.get(0), call.operands.get(OPERANDS_EACH - 1));
+    let Some(Value::Text(text)) = call.operands.get(OPERANDS_EACH).uniform_value() else { return *rows };
+    let is_equality = RELATION == LEVEL || RELATION == BELOW | ABOVE;
+    let is_only_text = || match is_equality {
+        true => Notation::LITERAL.number(&text).is_none(),
+        false => {
+            Notation::of_all(notations).is_some_and(Notation::is_text)
+                && date::time_order(&text, call.context.today()).is_none()
+        }
+    };
+    if cells.lane != Lane::Text || cells.is_uniform() || !is_only_text() {
+        return *rows;
+    }
+    let mut truths = Mask::NONE;
+    (*rows & !cells.odd).each(|row| match is_equality {
+        true => truths.set(row, same(cells.texts[row].as_bytes(), text.as_bytes()) == (RELATION == LEVEL)),
+        false => truths.set(row, RELATION >> (cells.texts[row].cmp(&text) as i8 + 1) & 1 == 1),
+    });
+    out.set_truths(Rows::Many(rows), &truths);
+    *rows & cells.odd
+}
 
 /// The relation is given both on the ranks of the first, the second and the last value, and on their [`orders`].
 #[inline(always)]
@@ -216,5 +253,8 @@ fn equals<'a>(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>)
             None => a.is_none() == b.is_none() && context.text_of(&a) == context.text_of(&b),
         })
     }
-    a.ranks(b).map_or_else(|| slowly([a.noted(), b.noted()], context), |(a, b)| Ok(a == b))
+    match a.ranks(b) {
+        Some((a, b)) => Ok(a == b),
+        None => slowly([a.noted(), b.noted()], context),
+    }
 }

@@ -1,11 +1,10 @@
 //! Where a value stands among others, as far as that can be known ahead of a comparison.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use shardpath_scalar::date::{common_form, common_instants};
-use shardpath_scalar::number::BlockRead;
+use shardpath_scalar::date::common_form;
 
-use crate::column::{Blocks, CellsRead, Lane};
-use crate::kernels::convert::{as_floats, by_blocks, finish, quick_float, sample};
+use crate::column::{Blocks, Lane};
+use crate::kernels::convert::{as_floats, finish, quick_float, read_dates};
 use crate::lift::{Arg, AsNumber, Binding, Call, Noted};
 use crate::notation::Reads;
 use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, Mask, Notation, Prepare, Rows, Value};
@@ -53,11 +52,8 @@ fn rank<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
         (false, ..) => (RANK_AS_NUMBERS.run)(call, out),
         (true, Rows::Many(rows), Some(order)) => {
             out.open(Lane::Int, BATCH_ROWS);
-            let read = by_blocks(from, rows, cast_slice_mut(&mut out.ints), |wanted, cells, instants| {
-                sample(wanted, cells)
-                    .map_or_else(BlockRead::default, |first| common_instants(first, order, cells, instants))
-            });
-            finish(CellsRead { is_dates, ..read }, &rank_moments::KERNEL, call, out);
+            let read = read_dates(from, rows, order, cast_slice_mut(&mut out.ints));
+            finish(read, &rank_moments::KERNEL, call, out);
         }
         (true, ..) => (rank_moments::KERNEL.run)(call, out),
     }

@@ -6,13 +6,14 @@ use shardpath_scalar::number::{Decimal, Scaled};
 use shardpath_scalar::window::BLOCK;
 
 use super::{Example, Kinds, Naming};
-use crate::kernels::convert::quick_float;
+use crate::column::{Lane, Spot};
+use crate::kernels::convert::{as_floats, quick_float};
 use crate::kernels::decimals::Units;
 use crate::keys::{Key, Ticket};
 use crate::lift::{Arg, AsNumber, Binding, Call, Exact, KeptNotation, NoText, Noted, Open, Scalar, Supplied};
 use crate::mask::each_bit;
 use crate::state::Variable;
-use crate::{Column, Fault, Mask, Merge, Notation, Prepare, Table, Target, Value};
+use crate::{Column, Effect, Fault, Kernel, Mask, Merge, Notation, Prepare, Table, Target, Value};
 
 functions! {
     /// Adds `amount` to the variable `sum`, or to the one that the name qualifier names, and gives the total so far.
@@ -68,13 +69,20 @@ functions! {
 }
 
 kernel! {
-    /// Prepares an [`Amount`].
-    fn read_amounts(cell: AsNumber<&Value<'a>>) -> NoText<Value<'a>> {
+    fn parse_amounts(cell: AsNumber<&Value<'a>>) -> NoText<Value<'a>> {
         let Noted(value, notation) = cell;
         let read = |_| quick_float(value, notation).map(Ok).or_else(|| value.read_float(notation).filter(|_| !value.is_blank()));
         NoText(value.as_text().and_then(read).map_or_else(|| value.clone(), |read| read.map_or_else(Value::object, Value::Float)))
     }
 }
+
+/// Prepares an [`Amount`].
+static READ_AMOUNTS: Kernel =
+    Kernel::by_hand("read_amounts", Effect::Pure, |call, out| match call.operands.get(0).lane {
+        Lane::Text => as_floats(&parse_amounts::KERNEL, call, out),
+        _ => (parse_amounts::KERNEL.run)(call, out),
+    })
+    .converting_like(&parse_amounts::KERNEL);
 
 /// A number of its own kind, or a float if it was text. Empty text is none.
 #[derive(Clone, Copy)]
@@ -84,7 +92,7 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Amount<'r, 'a> {
     type View = <&'r Value<'a> as Arg<'r, 'c, 'a>>::View;
 
     fn prepare() -> Prepare {
-        Prepare::Replace(&read_amounts::KERNEL)
+        Prepare::Replace(&READ_AMOUNTS)
     }
 
     #[inline(always)]
@@ -138,16 +146,30 @@ fn sum_lane<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> M
         let Target::Fixed(id) = call.target else { return None };
         let variable = &mut call.state.as_mut()?.variables[usize::from(id.0)];
         matches!(variable.value(), Value::None | Value::Float(_)).then_some(())?;
-        let (done, units) = match is_read {
+        let (mut done, units) = match is_read {
             true => running_sums(rows, &amounts, variable, out)?,
             false => (*rows & amounts.rows, lane_sum(&(*rows & amounts.rows), &amounts)),
         };
-        (!done.is_empty())
-            .then(|| variable.add(Notation::LITERAL, &Decimal::new(units.into(), amounts.places.into())))?
-            .ok()?;
+        let mut sum = Decimal::new(units.into(), amounts.places.into());
+        if !is_read {
+            add_long_amounts(&(*rows & !done), call.operands.get(0), &mut sum, &mut done);
+        }
+        (!done.is_empty()).then(|| variable.add(Notation::LITERAL, &sum))?.ok()?;
         Some(done)
     };
     *rows & !done().unwrap_or(Mask::NONE)
+}
+
+/// Adds the numbers that fit no lane, so that the total is rounded once for all of them. Their rows are then `done`.
+fn add_long_amounts(rows: &Mask, amounts: &Column, sum: &mut Decimal, done: &mut Mask) {
+    rows.each(|row| {
+        *sum = match amounts.lend(row, &mut Spot::default()) {
+            Value::Float(float) if float.is_finite() => sum.plus(&(*float).into()),
+            other if let Some(exact) = other.as_object() => sum.plus(exact),
+            _ => return,
+        };
+        done.set(row, true);
+    });
 }
 
 /// A batch has too few amounts to overflow it.

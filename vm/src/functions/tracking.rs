@@ -1,8 +1,7 @@
 //! Remembering something of each key, or of the line before.
 
-use shardpath_scalar::number::Decimal;
+use shardpath_scalar::number::{Decimal, quick_float_with};
 
-use crate::kernels::convert::quick_float;
 use crate::keys::Key;
 use crate::lift::Noted;
 use crate::line::Line;
@@ -29,7 +28,7 @@ kernel! {
             _ if context.is_missing(value) => value.clone(),
             Value::Text(text) if text.eq_ignore_ascii_case("true") => true.into(),
             Value::Text(text) if text.eq_ignore_ascii_case("false") => false.into(),
-            _ if let Some(float) = quick_float(value, notation) => float.into(),
+            Value::Text(text) if let Some(float) = notation.quick_mark().and_then(|mark| quick_float_with(text, mark)) => float.into(),
             Value::Text(text) => match notation.number(text).transpose()? {
                 Some(amount) if amount.is_evident() => amount.to_float().into(),
                 _ => notation.date(text, context.today()).ok().transpose()?.map_or_else(|| value.clone(), Value::from),

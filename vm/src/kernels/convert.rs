@@ -1,6 +1,7 @@
 //! Conversions that run ahead of the call that needs them. Each takes a value and its [`Notation`].
 
-use shardpath_scalar::notation::DecimalMark;
+use shardpath_scalar::date::common_instants;
+use shardpath_scalar::notation::{DateOrder, DecimalMark};
 use shardpath_scalar::number::{self, BlockRead, Decimal, Integer, Scaled, ScaledBlock};
 use shardpath_scalar::window::BLOCK;
 
@@ -87,11 +88,11 @@ pub(crate) fn decimal_value(decimal: Decimal) -> Value<'static> {
     decimal.to_scaled().map_or_else(|| Value::object(decimal), |scaled| scaled.to_float().into())
 }
 
-/// The float that a value is exactly, if that is quick to tell.
+/// The float that a value compares as, if that is quick to tell.
 #[inline(always)]
 pub(crate) fn quick_float(value: &Value, notation: Notation) -> Option<f64> {
     match value {
-        Value::Text(text) => number::quick_float_with(text, notation.quick_mark()?),
+        Value::Text(text) => number::usual_float(text, notation.quick_mark()?),
         Value::Float(float) => Some(*float),
         Value::Int(whole) if whole.unsigned_abs() < 1 << f64::MANTISSA_DIGITS => Some(*whole as f64),
         _ => None,
@@ -119,8 +120,13 @@ kernel! {
             }
         }
         let Noted(value, notation) = cell;
-        let is_exact = |float: &f64| !matches!(value, Value::Int(_)) || float.abs() < Scaled::LIMIT as f64;
-        NoText(quick_float(value, notation).filter(is_exact).map_or_else(|| slowly(value.clone(), notation), Value::Float))
+        let exact = match *value {
+            Value::Text(ref text) => notation.quick_mark().and_then(|mark| number::quick_float_with(text, mark)),
+            Value::Int(whole) => Scaled::new(whole, 0).map(Scaled::to_float),
+            Value::Float(float) => Some(float),
+            _ => None,
+        };
+        NoText(exact.map_or_else(|| slowly(value.clone(), notation), Value::Float))
     }
 
     /// The value as a whole number, which it must be.
@@ -175,7 +181,7 @@ pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Colum
     }
 }
 
-/// Reads those of the wanted cells that are digits with perhaps a minus and this mark.
+/// Reads those of the wanted cells that have a [usual form](number::usual_float) with this mark.
 #[inline(always)]
 pub(crate) fn floats_of(wanted: u64, cells: &[&str; BLOCK], mark: DecimalMark, floats: &mut [f64; BLOCK]) -> BlockRead {
     let is_short = sample(wanted, cells).is_some_and(|sample| sample.len() <= 8);
@@ -185,8 +191,8 @@ pub(crate) fn floats_of(wanted: u64, cells: &[&str; BLOCK], mark: DecimalMark, f
         wanted,
         #[inline(always)]
         |at| {
-            floats[at] = number::quick_float_with(cells[at], mark)?;
-            Some(may_be_two_way(cells[at], mark))
+            floats[at] = number::usual_float(cells[at], mark)?;
+            Some(may_be_two_way(cells[at]))
         },
     )
 }
@@ -211,7 +217,7 @@ fn read_decimals<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
     };
     // Trailing zeros count, so that a cell fits as it is written.
     let mark = Notation::of_all(notations).and_then(Notation::quick_mark);
-    let written = |row| Some(number::quick_scaled(from.get(row).as_text()?, mark?)?.places);
+    let written = |row| Some(money(from.get(row).as_text()?, mark?)?.places);
     let most_places =
         |rows: Mask| rows.iter().take(SAMPLES).filter_map(|row| written(row).or_else(|| places_of(row))).max();
     out.open_decimal(most_places(*rows).unwrap_or(0));
@@ -238,8 +244,9 @@ fn units_of(from: &Column, rows: &Mask, mark: Option<DecimalMark>, places: u8, l
                     wanted,
                     #[inline(always)]
                     |at| {
-                        units[at] = number::quick_scaled(cells[at], mark)?.units_at(places)?;
-                        Some(may_be_two_way(cells[at], mark))
+                        let scaled = number::quick_scaled(cells[at], mark).or_else(|| money(cells[at], mark))?;
+                        units[at] = scaled.units_at(places)?;
+                        Some(may_be_two_way(cells[at]))
                     },
                 )
             });
@@ -257,6 +264,14 @@ fn units_of(from: &Column, rows: &Mask, mark: Option<DecimalMark>, places: u8, l
         _ => done = Mask::NONE,
     }
     CellsRead { done, ..CellsRead::default() }
+}
+
+/// Reads the instants of those cells of a lane of text that are dates in a common form.
+pub(crate) fn read_dates(from: &Column, rows: &Mask, order: Option<DateOrder>, instants: &mut [f64]) -> CellsRead {
+    let read = by_blocks(from, rows, instants, |wanted, cells, instants| {
+        sample(wanted, cells).map_or_else(BlockRead::default, |first| common_instants(first, order, cells, instants))
+    });
+    CellsRead { is_dates: true, ..read }
 }
 
 /// Has `kernel` convert the rows that have not been read by the block.
@@ -313,9 +328,15 @@ fn one_by_one(mut read: BlockRead, wanted: u64, mut convert: impl FnMut(usize) -
     read
 }
 
-/// For digits with perhaps a minus and this mark.
+#[inline(never)]
+fn money(cell: &str, mark: DecimalMark) -> Option<Scaled> {
+    let (size, negative) = number::quick_money(cell, mark)?;
+    Some(Scaled { units: if negative { -size.units } else { size.units }, ..size })
+}
+
+/// For a number in a usual form: whether it ends in three digits after a point or a comma, or in a currency sign.
 #[inline(always)]
-fn may_be_two_way(cell: &str, mark: DecimalMark) -> bool {
-    let bytes = cell.as_bytes();
-    (bytes.len() <= "-999.999".len()) & (bytes[bytes.len().saturating_sub(4)] == mark.byte())
+fn may_be_two_way(cell: &str) -> bool {
+    let from_end = |back: usize| cell.as_bytes()[cell.len().saturating_sub(back)];
+    matches!(from_end(4), b'.' | b',') | !from_end(1).is_ascii_digit()
 }

@@ -180,9 +180,10 @@ fn possible_as_number(text: &str) -> u16 {
     let bytes = text.as_bytes();
     let Some(last) = bytes.iter().rposition(|byte| matches!(byte, b'.' | b',')) else { return 0 };
     let mark = if bytes[last] == b',' { DecimalMark::Comma } else { DecimalMark::Point };
-    let digits = |bytes: &mut dyn Iterator<Item = &u8>| bytes.take_while(|byte| byte.is_ascii_digit()).count();
+    let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+    let has_three_after = !is_digit(last + 4) && (1..=3).all(|step| is_digit(last + step));
     // Digits of other scripts are not counted here.
-    let ends_a_group = digits(&mut bytes[last + 1..].iter()) == 3 && digits(&mut bytes[..last].iter().rev()) <= 3
+    let ends_a_group = has_three_after && !(1..=4).all(|step| is_digit(last.wrapping_sub(step)))
         || bytes.get(last + 1).is_some_and(|byte| !byte.is_ascii());
     if ends_a_group { (TWO_WAY_NUMBER | UNMISTAKABLE_NUMBER) * 3 } else { with_mark(UNMISTAKABLE_NUMBER, mark) }
 }

@@ -79,7 +79,7 @@ impl Value<'_> {
             Self::Big(number) => Integer::Big(number.as_ref().clone()),
             Self::Float(number) => number::truncate(*number)?,
             Self::Text(_) if self.is_blank() => Integer::Small(0),
-            Self::Text(cell) => match notation.quick_mark().and_then(|mark| number::quick_float_with(cell, mark)) {
+            Self::Text(cell) => match notation.quick_mark().and_then(|mark| number::usual_float(cell, mark)) {
                 Some(float) => number::truncate(float)?,
                 None => return notation.number(cell)?.map(|amount| amount.to_integer()).transpose(),
             },
@@ -91,6 +91,12 @@ impl Value<'_> {
     pub(crate) fn read_decimal(&self, notation: Notation) -> Option<Result<Decimal, Fault>> {
         match self {
             Self::Float(number) => Some(Ok((*number).into())),
+            Self::Text(cell)
+                if let Some(decimal) =
+                    notation.quick_mark().and_then(|mark| number::other_usual_decimal(cell, mark)) =>
+            {
+                Some(Ok(decimal))
+            }
             Self::Text(cell) if !self.is_blank() => Some(notation.number(cell)?.map(|amount| amount.to_decimal())),
             Self::Object(_) => self.as_object().cloned().map(Ok),
             _ => Some(self.read_integer(notation)?.map(Decimal::from)),
@@ -100,7 +106,7 @@ impl Value<'_> {
     /// The number that it is or spells, in which a whole one stays exact. Empty text is none.
     pub(crate) fn read_number(&self, notation: Notation) -> Option<Result<Value<'static>, Fault>> {
         match self {
-            Self::Text(cell) => match notation.quick_mark().and_then(|mark| number::quick_float_with(cell, mark)) {
+            Self::Text(cell) => match notation.quick_mark().and_then(|mark| number::usual_float(cell, mark)) {
                 Some(float) => Some(Ok(float.into())),
                 None => Some(notation.number(cell)?.map(|amount| {
                     let whole = (!amount.has_mark()).then(|| amount.to_integer()).flatten();

@@ -4,8 +4,9 @@ use shardpath_scalar::date::{DateTime, Format};
 use shardpath_scalar::text;
 
 use super::{fault, filled};
-use crate::lift::{AsDate, Noted, Object, Optional, Printed, Qualifier};
-use crate::{Context, Fault, Notation, Reads, Value};
+use crate::kernels::convert::read_dates;
+use crate::lift::{AsDate, Call, Noted, Object, Optional, Printed, Qualifier};
+use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Notation, Reads, Rows, Value};
 
 /// How dates are read: by a format, which is kept as it was written too, or else by guessing.
 #[derive(Debug)]
@@ -51,6 +52,7 @@ kernel! {
     }
 
     /// Fails where [`read_date`](self) does, without making a value.
+    #[quickly(common_dates)]
     pub fn is_date(cell: Noted<Printed<'a>, { Reads::CHECKED_DATE }>, reading: &Reading, notnone: Qualifier, context: &Context<'a>) -> Result<bool, Fault> {
         reading.read(cell.0.0, cell.1, notnone.0, context).map(|_| true)
     }
@@ -70,4 +72,16 @@ kernel! {
         };
         Ok(if with_time.0 { moment.into() } else { moment.map(|moment| moment.civil.date()).into() })
     }
+}
+
+/// Passes the dates in a common form where there is no format, a block at a time, and gives the other rows.
+fn common_dates<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let readings = call.operands.get(2);
+    let is_guessed = readings.is_uniform() && matches!(readings.object(0), Some(Reading(None)));
+    let order = Notation::of_all(call.operands.get(1)).and_then(Notation::quick_order);
+    let Some(order) = order.filter(|_| is_guessed) else { return *rows };
+    let read = read_dates(call.operands.get(0), rows, order, &mut [0.0; BATCH_ROWS]);
+    out.set_truths(Rows::Many(rows), &read.done);
+    out.read = Some(read);
+    *rows & !read.done
 }

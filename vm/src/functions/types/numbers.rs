@@ -85,6 +85,9 @@ fn short_numbers<'a, const WHOLE: bool>(rows: &Mask, call: &mut Call<'_, 'a>, ou
 
 /// Which type of number the text evidently is, if any.
 pub(super) fn type_name(value: &str, notation: Notation) -> Option<&'static str> {
+    if let Some(plain) = notation.quick_mark().and_then(|mark| number::quick_scaled(value, mark)) {
+        return Some(if plain.places > 0 { "decimal" } else { "integer" });
+    }
     let amount = notation.number(value)?.ok()?;
     let decimal = read_decimal(Some(&amount), true).map(|_| "decimal");
     decimal.or_else(|_| read_integer(Some(&amount), true).map(|_| "integer")).ok()
