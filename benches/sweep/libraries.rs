@@ -17,6 +17,7 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::file::writer::SerializedFileWriter;
 use sha2::{Digest, Sha256};
+use xsd_schema::validation::{CollectingValidationSink, SchemaValidator, ValidationFlags, drive_quick_xml};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -89,8 +90,14 @@ fn select_xml(text: &str) -> Outcome<usize> {
 }
 
 fn check_xml(text: &str) -> Outcome {
-    let validator = uppsala::XsdValidator::from_schema(&uppsala::parse(&fs::read_to_string("orders.xsd")?)?)?;
-    validator.validate(&uppsala::parse(text)?).first().map_or(Ok(()), |error| Err(error.to_string().into()))
+    let path = fs::canonicalize("orders.xsd")?;
+    let schemas = xsd_schema::SchemaSetBuilder::new().add("", &path.to_string_lossy())?.compile()?.into_schema_set();
+    let (validator, mut errors, mut warnings) =
+        (SchemaValidator::new(&schemas, ValidationFlags::empty()), Vec::new(), Vec::new());
+    let mut run = validator.start_run(CollectingValidationSink { errors: &mut errors, warnings: &mut warnings });
+    drive_quick_xml(text.as_bytes(), &mut run, &schemas)?;
+    drop(run);
+    errors.first().map_or(Ok(()), |error| Err(error.to_string().into()))
 }
 
 fn read_xlsx(file: File) -> Outcome {

@@ -35,6 +35,7 @@ pub(crate) use footer::Footer;
 use head::Head;
 pub(crate) use lines::CTRL_Z;
 pub use stamp::FileStamp;
+pub(crate) use stamp::PathStamp;
 use text::Text;
 pub use watch::FileWatch;
 pub(crate) use whole::WholeText;

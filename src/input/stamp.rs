@@ -2,12 +2,13 @@
 
 use std::fs::Metadata;
 use std::io;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::refusal;
+use super::{refusal, split_sheet};
 use crate::platform;
 
 /// The longest step of the clock that a kernel stamps files with.
@@ -67,6 +68,23 @@ impl FileStamp {
             std::cmp::Ordering::Equal if now.modified == self.modified && !is_unexplained => Ok(()),
             _ => Err(changed("changed")),
         }
+    }
+}
+
+/// The stamp of whatever file a path leads to.
+pub(crate) struct PathStamp(PathBuf, FileStamp);
+
+impl PathStamp {
+    /// None unless it leads to a regular file.
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        let path = split_sheet(path).0;
+        let file = path.metadata().ok().filter(Metadata::is_file)?;
+        Some(Self(path.to_owned(), FileStamp::before_reading(&file)))
+    }
+
+    /// Fails if the path now leads to other content, or to none.
+    pub(crate) fn check(self) -> io::Result<()> {
+        self.1.check(&self.0.metadata().map_err(|_| changed("vanished"))?, || false)
     }
 }
 

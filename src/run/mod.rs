@@ -43,7 +43,7 @@ use self::shared::Shared;
 pub(crate) use self::survey::{Stretch, Survey};
 use self::walk::Pacer;
 pub use self::walk::{Event, Line, Notice, Standing, Walk};
-use crate::input::{self, Data, ReadOptions};
+use crate::input::{self, Data, PathStamp, ReadOptions};
 use crate::split::DEFAULT_SHARD_SIZE;
 use crate::{Error, Rules};
 
@@ -162,6 +162,11 @@ pub fn run(
         let need = "to accept and reject lines, all csvpaths must read one file in the same way";
         return Err(Error::Usage(need.into()));
     }
+    // Each pass opens the path anew, and all must find the same content there.
+    let reopened = match &data {
+        Some(Data::Path(path)) if !is_one_pass() => PathStamp::of(&options.read.folder.join(path)),
+        _ => None,
+    };
     while let Some(&first) = pending.first() {
         let members: Vec<usize> = pending.extract_if(.., |&mut unit| share_pass(first, unit)).collect();
         let file = file_of(&units[first])
@@ -177,6 +182,7 @@ pub fn run(
         let options = &options.for_pass(units, &members);
         pass::run(units, &members, input::open(this_data, &options.read)?, options, outputs, &mut verdicts)?;
     }
+    reopened.map_or(Ok(()), PathStamp::check).map_err(|cause| Error::refusal(&named.unwrap_or_default(), cause))?;
     if !options.headers_only {
         file_parts::end_tables(units, outputs)?;
     }

@@ -93,6 +93,19 @@ fn what_leaves_the_content_alone_is_no_change() {
 }
 
 #[test]
+fn a_file_that_is_replaced_between_two_passes_is_refused() {
+    let replace: Change = |path| {
+        fs::write(path.with_extension("new"), "a\nb\n").unwrap();
+        fs::rename(path.with_extension("new"), path).unwrap();
+    };
+    let rules = "$[*][ yes() ]\n---- CSVPATH ----\n~ use-skip-lines: 1 ~ $[*][ yes() ]";
+    assert_eq!(run_during(|_| {}, rules, "data.csv", &table(3)).unwrap(), 3);
+    assert!(
+        run_during(replace, rules, "data.csv", &table(3)).unwrap_err().to_string().contains("while it was being read")
+    );
+}
+
+#[test]
 fn no_output_is_committed() {
     let folder = Folder::with(&[("prints", r#"$[*][ print("$.headers.0") ]"#), ("out.csv", "earlier")]);
     folder.write("data.csv", table(30_000));

@@ -29,7 +29,7 @@ functions! {
     }
 
     /// Adds `amount` to the total for `key` in the table `subtotal`, or in the one that the name qualifier names,
-    /// and gives that total so far. It is exact, as for `sum`.
+    /// and gives that total so far. It adds as `sum` does.
     #[function(
         accepts = &[Kinds::COMPUTED],
         variable = Naming::LabelOr("subtotal"),
@@ -41,7 +41,7 @@ functions! {
     )]
     #[merge(Merge::ByKey(&Merge::Total))]
     #[quickly(add_by_ids)]
-    fn subtotal(key: Key<'_>, amount: Exact, _is_read: Supplied<bool>, kept: KeptNotation, totals: &mut Table) -> Result<f64, Fault> {
+    fn subtotal(key: Key<'_>, amount: Exact<true>, _is_read: Supplied<bool>, kept: KeptNotation, totals: &mut Table) -> Result<f64, Fault> {
         totals.add(key, kept.0, &amount.0)
     }
 

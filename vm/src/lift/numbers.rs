@@ -122,8 +122,8 @@ impl<'r, 'c: 'r, 'a: 'c, T: Arg<'r, 'c, 'a>> Arg<'r, 'c, 'a> for Converted<'r, '
     }
 }
 
-/// An operand of decimal arithmetic. Empty text is 0. So is NaN if it is `LENIENT`, and all that is none-like if it is
-/// `OPTIONAL` too.
+/// An operand of decimal arithmetic. Empty text is 0. So is a NaN that counts as missing if it is `LENIENT`, and all
+/// that is none-like if it is `OPTIONAL` too.
 pub(crate) struct Exact<const LENIENT: bool = false, const OPTIONAL: bool = false>(pub(crate) Decimal);
 
 pub(crate) type Addend = Exact<true, true>;
@@ -150,7 +150,10 @@ impl<'r, 'c, 'a: 'c, const LENIENT: bool, const OPTIONAL: bool> Arg<'r, 'c, 'a> 
             let decimal = value.read_decimal(Notation::LITERAL);
             match is_lenient && (is_optional || decimal.is_some()) && context.is_missing(value) {
                 true => Ok(Decimal::default()),
-                false => decimal.unwrap_or_else(|| Err(Fault::misfit(value, "a number"))),
+                // One NaN would stay in a total for good.
+                false => (decimal
+                    .filter(|read| !is_lenient || is_optional || !read.as_ref().is_ok_and(Decimal::is_nan)))
+                .unwrap_or_else(|| Err(Fault::misfit(value, "a number"))),
             }
         }
         if column.lane == Lane::Decimal && (quick || !column.odd.has(row)) {
