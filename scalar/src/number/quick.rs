@@ -110,7 +110,14 @@ fn without_currency(text: &str) -> Option<&str> {
 #[inline]
 fn quick_long_fraction(text: &str, mark: DecimalMark) -> Option<(Decimal, bool)> {
     let negative = text.starts_with('-');
-    let bytes = Some(&text.as_bytes()[usize::from(negative)..]).filter(|bytes| bytes.len() > WIDTH)?;
+    let (units, places) = long_fraction(&text.as_bytes()[usize::from(negative)..], mark)?;
+    Some((Decimal::new(units, places), negative))
+}
+
+/// The units and the places of such a fraction without a sign.
+#[inline(always)]
+pub(super) fn long_fraction(bytes: &[u8], mark: DecimalMark) -> Option<(i128, i32)> {
+    let bytes = Some(bytes).filter(|bytes| bytes.len() > WIDTH)?;
     let (whole, fraction) = bytes.split_at(bytes[..WIDTH].iter().position(|&byte| byte == mark.byte())?);
     let (first, rest) = fraction[1..].split_at((fraction.len() - 1).min(WIDTH));
     let append = |units: i128, bytes: &[u8]| {
@@ -124,7 +131,7 @@ fn quick_long_fraction(text: &str, mark: DecimalMark) -> Option<(Decimal, bool)>
         1..=6 => append(units, rest)?,
         _ => return None,
     };
-    Some((Decimal::new(units, fraction.len() as i32 - 1), negative))
+    Some((units, fraction.len() as i32 - 1))
 }
 
 /// The float of a text that [`quick_money`] reads, or of a long fraction.

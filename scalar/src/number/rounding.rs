@@ -3,7 +3,9 @@
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Signed, Zero};
 
+use super::quick::long_fraction;
 use super::{Decimal, POWERS_OF_TEN};
+use crate::notation::DecimalMark;
 
 /// The significant digits that Python's decimal arithmetic keeps.
 const DECIMAL_PRECISION: u32 = 28;
@@ -137,6 +139,9 @@ fn binary_modulo(dividend: f64, divisor: f64) -> f64 {
 pub(super) fn shortest_decimal(number: f64) -> (i64, i32) {
     let mut buffer = zmij::Buffer::new();
     let text = buffer.format_finite(number.abs());
+    if let Some((units, places)) = long_fraction(text.as_bytes(), DecimalMark::Point).filter(|_| !text.ends_with('0')) {
+        return (if number < 0.0 { -units } else { units } as i64, -places);
+    }
     let (mut coefficient, mut exponent, mut step) = (0, 0, 0);
     for (at, byte) in text.bytes().enumerate() {
         match byte {

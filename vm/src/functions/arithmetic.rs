@@ -69,6 +69,7 @@ functions! {
         accepts = &[Kinds::VALUE, Kinds::LITERAL],
         example = Example("$[1*][ @n = round(#a, 1) ]", "a\n3.25", "3.25\n@n = 3.3"),
     )]
+    #[quickly(round_lane)]
     fn round(value: Unwatched<Converted<'_, 'a, Option<f64>>>, places: Optional<i64>) -> Mostly<Option<f64>, &'a str> {
         let (Noted(value, notation), places) = (value, places.0.unwrap_or(2));
         match (value.number, value.given()) {
@@ -153,6 +154,30 @@ fn keep_converted<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>
     } else {
         out.floats.clone_from(&converted.floats)
     }
+    *rows & !done
+}
+
+/// Rounds the floats that have all the digits of their values, and gives the other rows.
+fn round_lane<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let (given, converted) = (call.operands.get(0), call.operands.get(1));
+    let places = match (call.operands.len() > 3).then(|| call.operands.get(3).uniform_value()) {
+        None => 2,
+        Some(Some(Value::Int(places))) => places,
+        Some(_) => return *rows,
+    };
+    if converted.lane != Lane::Float || converted.is_uniform() || given.is_uniform() {
+        return *rows;
+    }
+    let mut done = *rows & !given.odd & !converted.odd;
+    out.open(Lane::Float, BATCH_ROWS);
+    let wanted = done;
+    wanted.each(|row| {
+        match given.lane != Lane::Text || converted.floats[row] != 0.0 && given.texts[row].len() <= f64::DIGITS as usize
+        {
+            true => out.floats[row] = number::round(converted.floats[row], places),
+            false => done.set(row, false),
+        }
+    });
     *rows & !done
 }
 

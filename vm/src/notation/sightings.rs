@@ -178,7 +178,7 @@ impl Wanted {
 #[inline]
 fn possible_as_number(text: &str) -> u16 {
     let bytes = text.as_bytes();
-    let Some(last) = bytes.iter().rposition(|byte| matches!(byte, b'.' | b',')) else { return 0 };
+    let Some(last) = memchr::memrchr2(b'.', b',', bytes) else { return 0 };
     let mark = if bytes[last] == b',' { DecimalMark::Comma } else { DecimalMark::Point };
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
     let has_three_after = !is_digit(last + 4) && (1..=3).all(|step| is_digit(last + step));
