@@ -4,9 +4,8 @@ use std::hint::black_box;
 use std::io::{Seek, Write};
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use memmap2::Mmap;
 use shardpath::index::Index;
-use shardpath::source::{Dialect, Source};
+use shardpath::source::{Dialect, FileText, Source};
 use shardpath::split::{Cursor, DEFAULT_RECORD_LIMIT, DEFAULT_SHARD_SIZE, Shard, Splitter};
 
 /// Writes a record from a random number.
@@ -55,6 +54,7 @@ fn index(criterion: &mut Criterion) {
 
 /// A file in the page cache, with the cost of mapping and unmapping it, or of reading it.
 fn split(criterion: &mut Criterion) {
+    shardpath::platform::install_signal_handlers();
     let mut group = criterion.benchmark_group("split");
     group.sample_size(20);
     for (name, shape) in SHAPES {
@@ -63,8 +63,7 @@ fn split(criterion: &mut Criterion) {
         file.write_all(&text).unwrap();
         group.throughput(Throughput::Bytes(text.len() as u64));
         group.bench_function(format!("mapped/{name}"), |bencher| {
-            // SAFETY: the file has no name, so nothing else can change it.
-            bencher.iter(|| count_records(Source::Mapped(unsafe { Mmap::map(&file) }.unwrap(), 0..text.len())));
+            bencher.iter(|| count_records(Source::File(FileText::new(file.try_clone().unwrap().into(), text.len()))));
         });
         group.bench_function(format!("streamed/{name}"), |bencher| {
             bencher.iter(|| {

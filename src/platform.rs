@@ -29,7 +29,7 @@ pub use linux::keep_freed_memory;
 #[cfg(target_os = "linux")]
 pub(crate) use linux::*;
 #[cfg(unix)]
-pub(crate) use mappings::{MappingGuard, release_pages};
+pub(crate) use mappings::Mapping;
 #[cfg(not(unix))]
 pub use portable::*;
 #[cfg(unix)]

@@ -1,11 +1,13 @@
 //! Delimited UTF-8 text, as the input layer hands it to the splitter.
 
-use std::io::Read;
-use std::ops::Range;
+mod stored;
 
-use memmap2::Mmap;
+use std::io::Read;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::stored::FileText;
+pub(crate) use self::stored::Stored;
 use crate::frame::Frame;
 
 /// How cells are separated and quoted. Both are ASCII, but in [`Dialect::JSON_LINES`]. They differ, and
@@ -31,8 +33,8 @@ impl Default for Dialect {
 
 /// The records of an input: the first byte starts line 0. They are not yet known to be valid UTF-8.
 pub enum Source {
-    /// A part of a mapped file.
-    Mapped(Mmap, Range<usize>),
+    /// A part of a regular file.
+    File(FileText),
     /// A small file, read whole.
     Memory(Vec<u8>),
     /// Anything that can only be read from front to back.

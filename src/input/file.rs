@@ -5,11 +5,10 @@ use std::io::{self, BufWriter, ErrorKind, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
-use memmap2::Mmap;
-
 use super::text::{Stream, Text};
 use super::watch::FileWatch;
 use crate::platform::{self, FileId};
+use crate::source::FileText;
 
 /// Below this, one read is cheaper than mapping, faulting and unmapping.
 const MIN_MAPPED_SIZE: u64 = 256 << 10;
@@ -73,19 +72,8 @@ pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
         file.take(length - read as u64).read_to_end(&mut bytes)?;
         return Ok((Text::memory(bytes), watch));
     }
-    let text = match watch.map() {
-        Ok((map, guard)) if !map.is_empty() => Text::mapped(map, file, guard),
-        _ => Text::stream(Box::new(file)),
-    };
+    let text = if length > 0 { Text::file(FileText::new(file, length as usize)) } else { Text::stream(Box::new(file)) };
     Ok((text, watch))
-}
-
-/// Maps a whole file for reading.
-pub fn map(file: &File) -> io::Result<Mmap> {
-    // SAFETY: this is sound for as long as nobody changes the file, which no system lets us enforce; a caller who cannot
-    // rule out writers passes a `Data::Reader`. What a watched file loses at its end reads as zeroes. Offsets into it
-    // stay in bounds, and zeroes are UTF-8, so only a character that the loss cuts in two is no longer what was checked.
-    unsafe { Mmap::map(file) }
 }
 
 /// Copies a stream to a temporary file that has no name.

@@ -4,6 +4,7 @@
 //! as a quote that is never closed, can take lines of data with it.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 use memchr::{memchr, memrchr, memrchr2};
 
@@ -17,6 +18,8 @@ use crate::split::{Origin, record_starts};
 const LOOK_BACK: usize = 256 << 10;
 /// What a stream holds back before its last lines so far, which later ones may turn out to continue.
 const MARGIN: usize = 2 * LOOK_BACK;
+/// How much of the end of a file is read at first. Each read may be a request over a network.
+const FIRST_TAIL: u64 = 128 << 10;
 /// The least that is read from a stream at a time.
 const CHUNK_SIZE: usize = 1 << 20;
 
@@ -43,9 +46,25 @@ impl Footer {
         Self { lines, format, dialect: if format.is_table() { dialect } else { Dialect::JSON_LINES } }
     }
 
+    /// Where it starts in a part of a file. Only as much of the end is `read` as that takes.
+    pub(crate) fn start_of<B: AsRef<[u8]>, E>(
+        self,
+        text: Range<u64>,
+        read: impl Fn(Range<u64>) -> Result<B, E>,
+    ) -> Result<u64, E> {
+        let mut length = 0;
+        loop {
+            let from = text.end.saturating_sub(length).max(text.start);
+            if let Some(start) = self.start_in(read(from..text.end)?.as_ref(), from == text.start) {
+                return Ok(from + start as u64);
+            }
+            length = length.saturating_mul(4).max(FIRST_TAIL);
+        }
+    }
+
     /// Where it starts in the `tail` of a text, which `is_whole` if nothing stands before it. None if it takes more of
     /// the text to tell.
-    pub(crate) fn start_in(self, tail: &[u8], is_whole: bool) -> Option<usize> {
+    fn start_in(self, tail: &[u8], is_whole: bool) -> Option<usize> {
         let (tail, mut start, mut left) = (Tail { bytes: tail, is_whole }, tail.len(), self.lines);
         while left > 0 && (start > 0 || !is_whole) {
             let line = &tail.bytes[..start];
@@ -59,8 +78,10 @@ impl Footer {
 
     /// Drops it. A stream may hold back about `size_limit` bytes for that.
     pub(super) fn drop_from(self, text: &mut Text, size_limit: usize) -> io::Result<()> {
-        if let Some(start) = text.whole().and_then(|whole| self.start_in(whole, true)) {
-            text.truncate(start);
+        if let Some(whole) = text.whole() {
+            let start =
+                self.start_of(0..whole.len() as u64, |part| whole.read(part.start as usize..part.end as usize))?;
+            text.truncate(start as usize);
             return Ok(());
         }
         text.cut_short(|stream| {

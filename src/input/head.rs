@@ -8,7 +8,7 @@ use super::text::Text;
 use super::{Format, Input, ReadOptions, delimiter, refusal};
 use crate::index::{Content, Index, records};
 use crate::source::Dialect;
-use crate::split::{Origin, delimiters_of_record, is_too_wide, record_starts};
+use crate::split::{Extent, Origin, RecordEnd, delimiters_of_record, is_too_wide, record_starts};
 
 /// How many records are wanted after the first that is neither blank nor an empty row.
 const FOLLOWING_RECORDS: usize = 100;
@@ -24,6 +24,7 @@ const PAST_A_RECORD: usize = 3;
 /// See [`Input`](super::Input) for the fields.
 pub struct Head {
     pub text: String,
+    pub lines_above: u64,
     pub dialect: Dialect,
     pub delimiter_detected: bool,
     pub line_end: &'static str,
@@ -33,7 +34,7 @@ impl Head {
     /// Of text that is not a table.
     pub fn of_document(text: &mut Text) -> io::Result<Self> {
         let text = mended(text.peek(FIRST_SAMPLE_SIZE)?);
-        Ok(Self { text, dialect: Dialect::default(), delimiter_detected: false, line_end: "\n" })
+        Ok(Self { text, lines_above: 0, dialect: Dialect::default(), delimiter_detected: false, line_end: "\n" })
     }
 
     /// Of delimited text, whose delimiter is detected unless it is `given`.
@@ -41,9 +42,12 @@ impl Head {
         let ReadOptions { usual_delimiters: usual, max_record_size, max_columns, .. } = *options;
         let largest_size = max_record_size.clamp(LARGE_SAMPLE_SIZE, Index::MAX_TEXT - PAST_A_RECORD) + PAST_A_RECORD;
         let mut index = Index::default();
-        let mut size = FIRST_SAMPLE_SIZE;
+        let (passed, lines_above) = many_blank_lines(text, max_record_size.max(LARGE_SAMPLE_SIZE))?;
+        let blank_line_end = (passed > 0).then_some(line_end_at(text.peek(2)?));
+        let (mut size, mut unclosed_end, mut start) = (FIRST_SAMPLE_SIZE, usize::MAX, Vec::new());
         loop {
-            let start = text.peek(size)?;
+            let wanted = size.min(unclosed_end);
+            let start = if passed == 0 { text.peek(wanted)? } else { read_past(text, passed, wanted, &mut start)? };
             let blank = start.iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
             let sample = Sample { text: &start[blank..], is_all: start.len() < size };
             let dialect = checked(given.unwrap_or_else(|| delimiter::detect(sample, usual, quote, &mut index)), quote)?;
@@ -71,12 +75,21 @@ impl Head {
                 };
                 return Ok(Self {
                     text: mended(&start[..end]),
+                    lines_above,
                     dialect,
                     delimiter_detected: given.is_none(),
-                    line_end: line_end_at(&start[first_end..]),
+                    line_end: blank_line_end.unwrap_or(line_end_at(&start[first_end..])),
                 });
             }
-            if size == largest_size {
+            let mut extent = Extent::Whole(0);
+            if size == LARGE_SAMPLE_SIZE {
+                let mut end = RecordEnd::new(dialect, max_record_size);
+                text.show(passed + above, |piece| end.read(piece))?;
+                extent = end.finish(true);
+            }
+            if let Extent::Unclosed { kept, .. } = extent {
+                unclosed_end = above + kept;
+            } else if size == largest_size || extent == Extent::TooLong {
                 return Err(refusal(format!(
                     "the first record does not end within {max_record_size} bytes; look there for a quote that is \
                      never closed, or raise the limit with --max-record-size"
@@ -87,6 +100,37 @@ impl Head {
     }
 }
 
+/// The bytes and the number of the blank lines that start a text, unless there are few.
+fn many_blank_lines(text: &mut Text, limit: usize) -> io::Result<(usize, u64)> {
+    let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    if text.peek(FIRST_SAMPLE_SIZE)?.iter().take_while(|byte| is_break(byte)).count() < FIRST_SAMPLE_SIZE {
+        return Ok((0, 0));
+    }
+    let (mut length, mut lines, mut last) = (0, 0, 0);
+    text.show(0, |piece| {
+        for &byte in piece.iter().take_while(|byte| is_break(byte)) {
+            (length, lines, last) = (length + 1, lines + u64::from([last, byte] != *b"\r\n"), byte);
+        }
+        length > limit || !piece.iter().all(is_break)
+    })?;
+    if length > limit {
+        return Err(refusal(format!(
+            "it starts with over {limit} bytes of blank lines; --max-record-size raises this limit"
+        )));
+    }
+    Ok((length, lines))
+}
+
+/// As [`Text::peek`], after so many `passed` bytes.
+fn read_past<'r>(text: &mut Text, passed: usize, length: usize, read: &'r mut Vec<u8>) -> io::Result<&'r [u8]> {
+    read.clear();
+    text.show(passed, |piece| {
+        read.extend_from_slice(&piece[..piece.len().min(length - read.len())]);
+        read.len() == length
+    })?;
+    Ok(read)
+}
+
 impl Input {
     /// The number of the header row, and the [`head`](Self::head) from there on. It is the first line that is not
     /// blank and, if it must be `filled`, no empty row.
@@ -95,7 +139,7 @@ impl Input {
         let (head, dialect) = (self.head.as_bytes(), self.dialect);
         let above = dialect.length_before(least, head);
         let line = record_starts(&head[..head.len().min(above + 1)], Origin::RecordStart, 0, dialect).count();
-        (dialect.content(&head[above..]) >= least).then(|| (line as u64, &self.head[above..]))
+        (dialect.content(&head[above..]) >= least).then(|| (self.lines_above_head + line as u64, &self.head[above..]))
     }
 
     /// Whether a row of blank cells may count as a blank line. In a file of one column, it is a missing value.

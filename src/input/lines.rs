@@ -67,7 +67,10 @@ pub fn drop_final_ctrl_z(text: &mut Text) -> io::Result<()> {
     let Some(whole) = text.whole() else {
         return text.cut_short(|stream| Box::new(WithoutFinalCtrlZ { stream, next: None }));
     };
-    text.truncate(whole.strip_suffix(&[CTRL_Z]).unwrap_or(whole).len());
+    let last = whole.len().saturating_sub(1);
+    if *whole.read(last..whole.len())? == [CTRL_Z] {
+        text.truncate(last);
+    }
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! From a file, a pipe or bytes to UTF-8 text and its dialect.
 //!
 //! Each step looks at the start of the data and leaves it alone unless it has something to do, so plain text in a
-//! regular file stays mapped.
+//! regular file can still be read in any order.
 
 mod compression;
 mod content;
@@ -35,13 +35,12 @@ pub(crate) use footer::Footer;
 use head::Head;
 pub(crate) use lines::CTRL_Z;
 pub use stamp::FileStamp;
-pub(crate) use stamp::PathStamp;
+pub(crate) use stamp::{PathStamp, changed};
 use text::Text;
 pub use watch::FileWatch;
-pub(crate) use whole::WholeText;
 
 use crate::frame::Frame;
-use crate::source::{Dialect, Source};
+use crate::source::{Dialect, FileText, Source};
 use crate::split::{DEFAULT_COLUMN_LIMIT, DEFAULT_RECORD_LIMIT, Stretch};
 use crate::title::Title;
 
@@ -212,6 +211,8 @@ pub struct Input {
     /// The start of the text, with U+FFFD for invalid bytes. Of a table it is whole records: all up to the first
     /// non-blank one and, within a mebibyte, the next 100. Of JSONL, JSON and XML it is the first 16 KiB.
     pub head: String,
+    /// How many blank lines are left out before the head, as they are if there are very many.
+    pub lines_above_head: u64,
     /// The length of the text, unless it is a stream.
     pub size: Option<u64>,
     /// The SHA-256 of the data as it was given, if that was asked for.
@@ -276,21 +277,20 @@ impl Input {
         }
     }
 
-    /// Makes a stream readable twice, by spooling it to an unnamed temporary file and mapping that.
+    /// Makes a stream readable twice, by spooling it to an unnamed temporary file.
     pub fn spool(&mut self) -> Result<(), InputError> {
         if let Source::Stream(stream) = &mut self.source {
-            let spooled = file::spool(mem::replace(stream, Box::new(io::empty()))).and_then(|file| file::map(&file));
-            let map = spooled.map_err(|cause| InputError { name: self.name.clone(), cause })?;
-            let length = map.len();
-            self.source = Source::Mapped(map, 0..length);
-            self.size = Some(length as u64);
+            let spooled = file::spool(mem::replace(stream, Box::new(io::empty())));
+            let spooled = spooled.and_then(|file| Ok((file.metadata()?.len(), file)));
+            let (length, file) = spooled.map_err(|cause| InputError { name: self.name.clone(), cause })?;
+            (self.source, self.size) = (Source::File(FileText::new(file.into(), length as usize)), Some(length));
         }
         Ok(())
     }
 
     /// The whole text, which may have at most `limit` bytes. Afterwards the source gives it again, or else `stand_in`.
-    pub(crate) fn read_whole(&mut self, limit: usize, stand_in: Option<&[u8]>) -> Result<WholeText, InputError> {
-        let text = WholeText::read(&mut self.source, limit, stand_in);
+    pub(crate) fn read_whole(&mut self, limit: usize, stand_in: Option<&[u8]>) -> Result<String, InputError> {
+        let text = whole::read(&mut self.source, limit, stand_in);
         self.check_unchanged()?;
         text.map_err(|cause| InputError { name: self.name.clone(), cause })
     }
@@ -321,7 +321,7 @@ fn open_path(path: &Path, options: &ReadOptions) -> io::Result<Input> {
     Ok(input)
 }
 
-fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptions) -> io::Result<Input> {
+fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions) -> io::Result<Input> {
     let encoding = options.encoding.as_deref().map(encoding::by_name).transpose()?;
     let digest = options.digest.then(|| text.digest()).transpose()?;
     let compressed = compression::unwrap(&mut text)?;
@@ -370,9 +370,9 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
     if options.skip_footer > 0 && format != Format::Xlsx {
         let Head { dialect, .. } = head;
         Footer::new(options.skip_footer, format, dialect).drop_from(&mut text, options.max_record_size)?;
-        head.text = match format.is_table() {
-            true => Head::of_records(&mut text, Some(dialect.delimiter), dialect.quote, options)?.text,
-            false => Head::of_document(&mut text)?.text,
+        Head { text: head.text, lines_above: head.lines_above, .. } = match format.is_table() {
+            true => Head::of_records(&mut text, Some(dialect.delimiter), dialect.quote, options)?,
+            false => Head::of_document(&mut text)?,
         };
     }
     Ok(Input {
@@ -382,7 +382,7 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         offset: text.offset.filter(|_| !matches!(format, Format::Xlsx | Format::Parquet)),
         stretch: None,
         start: None,
-        source: text.into_source(&mut watch),
+        source: text.into_source(),
         dialect: head.dialect,
         delimiter_detected: head.delimiter_detected,
         chosen_sheet,
@@ -390,6 +390,7 @@ fn prepare(name: &str, mut text: Text, mut watch: FileWatch, options: &ReadOptio
         skipped_lines,
         title_lines,
         head: head.text,
+        lines_above_head: head.lines_above,
         digest,
         watch,
     })

@@ -88,6 +88,6 @@ impl PathStamp {
     }
 }
 
-pub(super) fn changed(how: &str) -> io::Error {
+pub(crate) fn changed(how: &str) -> io::Error {
     refusal(format!("the file {how} while it was being read"))
 }

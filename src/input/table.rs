@@ -54,6 +54,7 @@ pub fn open_frame(frame: Frame, options: &ReadOptions) -> io::Result<Input> {
         skipped_lines: 0,
         title_lines: 0,
         head: String::from_utf8_lossy(&head).into_owned(),
+        lines_above_head: 0,
         size: None,
         digest: None,
         watch: FileWatch::default(),

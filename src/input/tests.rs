@@ -26,7 +26,7 @@ struct Reading {
 
 fn text_of(source: Source) -> io::Result<String> {
     match source {
-        Source::Mapped(map, range) => Ok(String::from_utf8_lossy(&map[range]).into()),
+        Source::File(text) => text_of(Source::Stream(Box::new(text))),
         Source::Memory(bytes) => Ok(String::from_utf8_lossy(&bytes).into()),
         Source::Stream(mut stream) => {
             let mut bytes = Vec::new();
@@ -103,31 +103,28 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 }
 
 #[test]
-fn large_plain_files_stay_mapped_and_are_watched() {
+fn large_plain_files_stay_in_place_and_are_watched() {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     write!(file, "\u{feff}sep=,\r\n{}\x1a", large_table()).unwrap();
     let input = open(Data::Path(file.path().into()), &ReadOptions::default()).unwrap();
-    assert!(matches!(&input.source, Source::Mapped(map, range) if map[range.clone()] == *large_table().as_bytes()));
+    let Source::File(text) = &input.source else { unreachable!() };
+    assert!(text_of(Source::File(text.clone())).unwrap() == large_table());
     assert_eq!(input.size, Some(large_table().len() as u64));
     input.check_unchanged().unwrap();
     file.write_all(b"more").unwrap();
     assert!(input.check_unchanged().unwrap_err().to_string().contains("changed"));
     File::create(&file).unwrap();
     assert!(input.check_unchanged().unwrap_err().to_string().contains("shrank"));
-
-    let Source::Mapped(map, range) = &input.source else { unreachable!() };
-    assert_eq!(std::hint::black_box(map)[range.end - 1], 0);
-    file.as_file().set_len(2 * map.len() as u64).unwrap();
-    assert!(input.check_unchanged().is_err(), "growing again does not undo the loss");
+    assert!(text_of(input.source).unwrap_err().to_string().contains("shrank"));
 }
 
 #[test]
-fn a_spooled_stream_is_mapped() {
+fn a_spooled_stream_is_a_file() {
     let reader = Box::new(Cursor::new(large_table()));
     let mut input = open(Data::Reader { name: "pipe".into(), reader }, &ReadOptions::default()).unwrap();
     assert_eq!(input.size, None);
     input.spool().unwrap();
-    assert!(matches!(input.source, Source::Mapped(..)));
+    assert!(matches!(input.source, Source::File(..)));
     assert!(text_of(input.source).unwrap() == large_table());
 }
 
@@ -320,7 +317,7 @@ fn a_footer_is_found_alike_in_long_streams_and_maps() {
     writeln!(file, "{table}end").unwrap();
     let options = ReadOptions { skip_footer: 1, max_record_size: 1000, ..ReadOptions::default() };
     let input = open(Data::Path(file.path().into()), &options).unwrap();
-    assert!(matches!(input.source, Source::Mapped(_, range) if range == (0..table.len())));
+    assert!(matches!(input.source, Source::File(text) if text.len() == table.len()));
 
     let endless = Data::Reader { name: "pipe".into(), reader: Box::new(Cursor::new(table).chain(io::repeat(b'x'))) };
     let message = text_of(open(endless, &options).unwrap().source).unwrap_err().to_string();

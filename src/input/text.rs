@@ -3,15 +3,13 @@
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::mem;
-use std::sync::Arc;
 
-use memmap2::Mmap;
 use shardpath_formats::Seekable;
 use shardpath_vm::functions::fingerprints::digest_of_reader;
 
-use super::{FileWatch, file};
-use crate::platform::MappingGuard;
-use crate::source::Source;
+use super::file;
+use crate::source::{FileText, Source, Stored};
+use crate::split::Lookahead;
 
 /// The least that is read from a stream to look ahead.
 const READ_AHEAD: usize = 16 << 10;
@@ -24,27 +22,29 @@ pub type Stream = Box<dyn Read + Send>;
 pub struct Text {
     store: Store,
     start: usize,
+    /// The same data, if it is a part of a file. The store then only serves to look at its start.
+    file: Option<FileText>,
     /// How many bytes of the data as it was given have been dropped, unless a filter has made others of them.
     pub offset: Option<u64>,
 }
 
 enum Store {
     Memory(Vec<u8>),
-    Mapped { map: Mmap, end: usize, file: Arc<File>, guard: MappingGuard },
-    Streaming { read: Vec<u8>, unread: Stream },
+    Streaming { read: Vec<u8>, unread: Box<Lookahead> },
 }
 
 impl Text {
     pub fn memory(bytes: Vec<u8>) -> Self {
-        Self { store: Store::Memory(bytes), start: 0, offset: Some(0) }
+        Self { store: Store::Memory(bytes), start: 0, file: None, offset: Some(0) }
     }
 
-    pub fn mapped(map: Mmap, file: Arc<File>, guard: MappingGuard) -> Self {
-        Self { store: Store::Mapped { end: map.len(), map, file, guard }, start: 0, offset: Some(0) }
+    pub fn file(text: FileText) -> Self {
+        Self { file: Some(text.clone()), ..Self::stream(Box::new(text)) }
     }
 
     pub fn stream(unread: Stream) -> Self {
-        Self { store: Store::Streaming { read: Vec::new(), unread }, start: 0, offset: Some(0) }
+        let store = Store::Streaming { read: Vec::new(), unread: Lookahead::new(unread).into() };
+        Self { store, start: 0, file: None, offset: Some(0) }
     }
 
     /// The next `length` bytes, or all that are left.
@@ -62,9 +62,26 @@ impl Text {
         Ok(&at_hand[..length.min(at_hand.len())])
     }
 
+    /// Shows all that is left after so many `passed` bytes, piece by piece, until one `is_enough`. Little is held.
+    pub fn show(&mut self, mut passed: usize, mut is_enough: impl FnMut(&[u8]) -> bool) -> io::Result<()> {
+        if let Some(whole) = self.whole() {
+            return whole.show(passed, is_enough);
+        }
+        let mut show = |piece: &[u8]| {
+            let unwanted = passed.min(piece.len());
+            passed -= unwanted;
+            is_enough(&piece[unwanted..])
+        };
+        match (show(self.at_hand()), &mut self.store) {
+            (false, Store::Streaming { unread, .. }) => unread.show(show),
+            _ => Ok(()),
+        }
+    }
+
     /// Drops bytes that [`Self::peek`] has shown.
     pub fn consume(&mut self, length: usize) {
         self.start += length;
+        self.file = self.file.as_ref().map(|file| file.part(length..file.len()));
         self.offset = self.offset.map(|offset| offset + length as u64);
     }
 
@@ -77,15 +94,16 @@ impl Text {
     }
 
     /// All that is left, unless this is a stream.
-    pub fn whole(&self) -> Option<&[u8]> {
-        (!matches!(self.store, Store::Streaming { .. })).then(|| self.at_hand())
+    pub fn whole(&self) -> Option<Stored<'_>> {
+        let in_memory = matches!(self.store, Store::Memory(_)).then(|| Stored::Memory(self.at_hand()));
+        self.file.as_ref().map(Stored::File).or(in_memory)
     }
 
     /// Keeps so much of what [`Self::whole`] has shown.
     pub fn truncate(&mut self, length: usize) {
-        match &mut self.store {
-            Store::Memory(bytes) | Store::Streaming { read: bytes, .. } => bytes.truncate(self.start + length),
-            Store::Mapped { end, .. } => *end = self.start + length,
+        match (&self.file, &mut self.store) {
+            (Some(file), _) => *self = Self { offset: self.offset, ..Self::file(file.part(0..length)) },
+            (_, Store::Memory(bytes) | Store::Streaming { read: bytes, .. }) => bytes.truncate(self.start + length),
         }
     }
 
@@ -107,10 +125,10 @@ impl Text {
             let digest = digest_of_reader(BufReader::with_capacity(DIGEST_BUFFER_SIZE, file))?;
             file.rewind().map(|()| digest)
         };
-        match &self.store {
-            Store::Memory(bytes) => digest_of_reader(&bytes[..]),
-            Store::Mapped { file, .. } => of_file(file),
-            Store::Streaming { .. } => {
+        match self.whole() {
+            Some(Stored::Memory(bytes)) => digest_of_reader(bytes),
+            Some(Stored::File(text)) => of_file(&text.place().0),
+            None => {
                 let copy = file::spool(mem::replace(self, Self::memory(Vec::new())).into_stream()?)?;
                 of_file(&copy).inspect(|_| *self = Self::stream(Box::new(copy)))
             }
@@ -126,45 +144,41 @@ impl Text {
 
     /// The data, of which nothing has been dropped, for reading in any order.
     pub fn into_seekable(self) -> io::Result<Box<dyn Seekable>> {
-        Ok(match self.store {
-            Store::Memory(bytes) => Box::new(Cursor::new(bytes)),
-            Store::Mapped { file, .. } => Box::new(file),
-            Store::Streaming { read, unread } => Box::new(file::spool(resume(read, self.start, unread))?),
+        Ok(match (self.file, self.store) {
+            (Some(text), _) => Box::new(text.place().0),
+            (_, Store::Memory(bytes)) => Box::new(Cursor::new(bytes)),
+            (_, Store::Streaming { read, unread }) => Box::new(file::spool(resume(read, self.start, unread))?),
         })
     }
 
-    /// The data for the splitter. `watch` takes over guarding a mapping.
-    pub fn into_source(self, watch: &mut FileWatch) -> Source {
-        match self.store {
-            Store::Memory(mut bytes) => {
+    /// The data for the splitter.
+    pub fn into_source(self) -> Source {
+        match (self.file, self.store) {
+            (Some(text), _) => Source::File(text),
+            (_, Store::Memory(mut bytes)) => {
                 bytes.drain(..self.start);
                 Source::Memory(bytes)
             }
-            Store::Mapped { map, end, guard, .. } => {
-                *watch = watch.keeping(guard);
-                Source::Mapped(map, self.start..end)
-            }
-            Store::Streaming { read, unread } => Source::Stream(resume(read, self.start, unread)),
+            (_, Store::Streaming { read, unread }) => Source::Stream(resume(read, self.start, unread)),
         }
     }
 
     fn into_stream(self) -> io::Result<Stream> {
-        Ok(match self.store {
-            Store::Memory(bytes) => resume(bytes, self.start, Box::new(io::empty())),
-            // Pages read through the mapping would stay resident.
-            Store::Mapped { mut file, end, .. } => {
-                file.seek(SeekFrom::Start(self.start as u64))?;
-                Box::new(file.take((end - self.start) as u64))
+        Ok(match (self.file, self.store) {
+            // The file's own offset tells how far the run is.
+            (Some(text), _) => {
+                let (mut file, start) = text.place();
+                file.seek(SeekFrom::Start(start))?;
+                Box::new(file.take(text.len() as u64))
             }
-            Store::Streaming { read, unread } => resume(read, self.start, unread),
+            (_, Store::Memory(bytes)) => resume(bytes, self.start, Box::new(io::empty())),
+            (_, Store::Streaming { read, unread }) => resume(read, self.start, unread),
         })
     }
 
     fn at_hand(&self) -> &[u8] {
-        match &self.store {
-            Store::Memory(read) | Store::Streaming { read, .. } => &read[self.start..],
-            Store::Mapped { map, end, .. } => &map[self.start..*end],
-        }
+        let (Store::Memory(read) | Store::Streaming { read, .. }) = &self.store;
+        &read[self.start..]
     }
 }
 

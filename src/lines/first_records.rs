@@ -10,7 +10,7 @@ use shardpath_vm::{Encoding, Lines, Scratch};
 use super::{Layout, Records};
 use crate::frame::Frame;
 use crate::input::{Input, ReadOptions};
-use crate::source::Source;
+use crate::source::{Source, Stored};
 use crate::split::{Origin, Shard, record_starts};
 
 /// How many records are shown, besides a header row and blank lines.
@@ -18,6 +18,8 @@ pub(crate) const FIRST_RECORDS: usize = 1000;
 /// Fewer are shown if they do not end within so many bytes, or so many lines.
 const MOST_BYTES: usize = 64 << 20;
 const MOST_LINES: usize = 1 << 20;
+/// Nor is a row of a table shown that is longer than this, as one with a quote that is never closed may be.
+const LONGEST_ROW: usize = 4 << 20;
 const FIRST_PEEK: usize = 64 << 10;
 
 /// Shows the lines from line 0 to the last of the [`FIRST_RECORDS`], and leaves the input to be read from its start.
@@ -42,14 +44,15 @@ pub(crate) fn first_records<T>(
     show(&text, layout, options, look)
 }
 
-/// As [`first_records`], for the rest of a text from the start of a record below its header row.
+/// As [`first_records`], for the rest of a text from the `start` of a record below its header row.
 pub(crate) fn records_from<T>(
-    text: &[u8],
+    text: Stored,
+    start: usize,
     layout: &Layout,
     options: &ReadOptions,
     look: impl FnOnce(&dyn Lines) -> T,
 ) -> T {
-    show(first_of(text, FIRST_RECORDS, layout), layout, options, look)
+    show(&first_of(text, start, FIRST_RECORDS, layout), layout, options, look)
 }
 
 fn show<T>(text: &[u8], layout: &Layout, options: &ReadOptions, look: impl FnOnce(&dyn Lines) -> T) -> T {
@@ -59,34 +62,42 @@ fn show<T>(text: &[u8], layout: &Layout, options: &ReadOptions, look: impl FnOnc
     look(&*records.lines())
 }
 
-fn first_of<'t>(text: &'t [u8], records: usize, layout: &Layout) -> &'t [u8] {
-    let (start, is_all) = (&text[..text.len().min(MOST_BYTES)], text.len() < MOST_BYTES);
-    &text[..extent(start, is_all, records, layout).0]
+fn first_of<'t>(text: Stored<'t>, start: usize, records: usize, layout: &Layout) -> Cow<'t, [u8]> {
+    let start = start.min(text.len());
+    match text {
+        Stored::File(text) => peek(&mut (Box::new(text.part(start..text.len())) as _), records, layout).into(),
+        Stored::Memory(text) => {
+            let text = &text[start..text.len().min(start + MOST_BYTES)];
+            text[..extent(text, text.len() < MOST_BYTES, records, layout).0].into()
+        }
+    }
 }
 
 fn first_text<'s>(source: &'s mut Source, layout: &Layout) -> Cow<'s, [u8]> {
     let records = FIRST_RECORDS + usize::from(layout.has_header_line());
-    let text: &[u8] = match source {
-        Source::Mapped(map, range) => &map[range.clone()],
-        Source::Memory(text) => text,
-        Source::Stream(stream) => return peek(stream, records, layout).into(),
-        Source::Frame(frame) => return as_csv(frame).into(),
-    };
-    first_of(text, records, layout).into()
+    match source {
+        Source::File(text) => first_of(Stored::File(text), 0, records, layout),
+        Source::Memory(text) => first_of(Stored::Memory(text), 0, records, layout),
+        Source::Stream(stream) => peek(stream, records, layout).into(),
+        Source::Frame(frame) => as_csv(frame).into(),
+    }
 }
 
 /// The length of those of the first records that are whole in `start`, and whether no more are wanted.
 fn extent(start: &[u8], is_all: bool, mut wanted: usize, layout: &Layout) -> (usize, bool) {
-    let mut length = 0;
+    let (mut length, longest) = (0, if layout.has_header_line() { LONGEST_ROW } else { MOST_BYTES });
     let ends = record_starts(start, Origin::RecordStart, 0, layout.dialect).chain(is_all.then_some(start.len()));
     for (end, lines) in ends.zip(1..) {
+        if end - length > longest {
+            return (length, true);
+        }
         wanted -= usize::from(layout.dialect.content(&start[length..end]) >= layout.filled());
         length = end;
         if wanted == 0 || lines == MOST_LINES {
             return (length, true);
         }
     }
-    (length, is_all)
+    (length, is_all || start.len() - length > longest)
 }
 
 /// Puts back all that it reads, and the error that it meets.

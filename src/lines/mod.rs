@@ -17,7 +17,7 @@ use self::document::{DocumentLine, STAND_IN};
 pub(crate) use self::first_records::{FIRST_RECORDS, first_records, records_from};
 use self::jsonl::JsonIndex;
 use crate::index::Content;
-use crate::input::{Format, Input, ReadOptions, WholeText};
+use crate::input::{Format, Input, ReadOptions};
 use crate::source::Dialect;
 use crate::split::{Shard, Totals};
 use crate::{Error, Kind};
@@ -34,8 +34,10 @@ pub(crate) struct Layout {
     pub(crate) dialect: Dialect,
     /// Whether rows of blank cells are told from other records.
     pub(crate) seeks_empty_rows: bool,
+    /// Whether lines are written, and so all that follows a quote that is never closed must be held.
+    pub(crate) keeps_lines: bool,
     /// The whole text, if the rules or the format need it.
-    pub(crate) document: Option<WholeText>,
+    pub(crate) document: Option<String>,
     /// How lines are written, if not as the input has them.
     pub(crate) output: Option<Encoding>,
     /// The columns in which lines of JSON are written, once they are [settled](Self::settle_table).
@@ -72,7 +74,17 @@ impl Layout {
         // Their readers quote text that could pass for a number, which is nothing to pass on.
         let output = matches!(format, Format::Xlsx | Format::Parquet).then_some(encoding);
         let (dialect, seeks_empty_rows) = (Self::dialect_of(input), input.may_have_empty_rows());
-        Ok(Self { format, encoding, nesting_limit, dialect, seeks_empty_rows, document, output, table: None })
+        Ok(Self {
+            format,
+            encoding,
+            nesting_limit,
+            dialect,
+            seeks_empty_rows,
+            keeps_lines: false,
+            document,
+            output,
+            table: None,
+        })
     }
 
     /// Takes the keys of the first records of JSONL for the columns of all.

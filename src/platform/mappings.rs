@@ -1,19 +1,25 @@
-//! Surviving a mapped file that shrinks.
+//! Copying out of a mapped file, which another process may write or truncate at any time.
 //!
-//! Reading a page that is gone from its file raises SIGBUS. For a guarded mapping, the handler puts a page of zeroes in
-//! its place and raises a flag, so that the reader goes on and can refuse the file. Any other SIGBUS goes to the handler
-//! that was there before.
+//! No reference to its bytes is ever made. Reading a page that is gone from the file raises SIGBUS, so files are only
+//! mapped in a program that has asked for our signal handlers. The handler puts a page of zeroes in its place and
+//! raises a flag, so that the copy ends and is void. Any other SIGBUS goes to the handler that was there before.
 
 use std::ffi::{c_int, c_void};
+use std::fs::File;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{mem, ptr};
 
-use memmap2::{Mmap, UncheckedAdvice};
+use memmap2::{MmapOptions, MmapRaw, UncheckedAdvice};
 
 use super::signals::die_of;
+
+/// What one page table maps, and so the most that one fault brings in.
+const PAGE_TABLE: usize = 2 << 20;
+/// Every release interrupts the other cores, so it covers many shards.
+const RELEASE_STEP: usize = 4 * PAGE_TABLE;
 
 type Handler = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
 
@@ -26,42 +32,65 @@ static GUARDED: Mutex<Vec<Guarded>> = Mutex::new(Vec::new());
 /// The action that SIGBUS had, and the size of a page.
 static SYSTEM: OnceLock<(libc::sigaction, usize)> = OnceLock::new();
 
-/// Until this is dropped, the pages that a mapped file loses read as zeroes.
-pub struct MappingGuard(Guarded);
-
-impl MappingGuard {
-    /// Sets `lost` before any thread sees such zeroes.
-    pub fn new(map: &Mmap, lost: Arc<AtomicBool>) -> Self {
-        static INSTALL: Once = Once::new();
-        INSTALL.call_once(install_handler);
-        let Range { start, end } = map.as_ptr_range();
-        let entry = (start.addr()..end.addr(), lost);
-        guarded().push(entry.clone());
-        Self(entry)
-    }
+/// A file in the address space. Its pages are released behind the copies, so resident memory does not grow with it.
+pub struct Mapping {
+    map: MmapRaw,
+    /// It is set before any thread sees zeroes in place of a page.
+    lost: Arc<AtomicBool>,
+    /// It spans all that was copied since the last release.
+    resident: Mutex<Option<Range<usize>>>,
 }
 
-impl Drop for MappingGuard {
-    fn drop(&mut self) {
-        let (mut all, (own, flag)) = (guarded(), &self.0);
-        if let Some(place) = all.iter().position(|(addresses, lost)| addresses == own && Arc::ptr_eq(lost, flag)) {
-            all.swap_remove(place);
+impl Mapping {
+    /// Maps the first `length` bytes, unless there is no handler, or the address space is limited and so is better
+    /// left to the rules.
+    pub fn new(file: &File, length: usize) -> Option<Self> {
+        SYSTEM.get().filter(|_| super::address_space_limit().is_none())?;
+        let map = MmapOptions::new().len(length).map_raw_read_only(file).ok()?;
+        let (start, lost) = (map.as_ptr().addr(), Arc::<AtomicBool>::default());
+        guarded().push((start..start + length, lost.clone()));
+        Some(Self { map, lost, resident: Mutex::default() })
+    }
+
+    /// Fills `buffer` from `start` on. Gives false if the file has shrunk.
+    pub fn copy(&self, start: usize, buffer: &mut [u8]) -> bool {
+        assert!(start <= self.map.len() && buffer.len() <= self.map.len() - start);
+        for (piece, start) in buffer.chunks_mut(RELEASE_STEP).zip((start..).step_by(RELEASE_STEP)) {
+            // SAFETY: the bytes are within the mapping, and the handler replaces those that are gone. Each is read once,
+            // by a plain copy, so a write by another process only decides which bytes the buffer gets.
+            unsafe { piece.as_mut_ptr().copy_from_nonoverlapping(self.map.as_ptr().add(start), piece.len()) };
+            self.release_later(start..start + piece.len());
         }
+        !self.lost.load(SeqCst)
+    }
+
+    fn release_later(&self, copied: Range<usize>) {
+        let mut resident = self.resident.lock().unwrap_or_else(PoisonError::into_inner);
+        let all = resident.take().unwrap_or(copied.clone());
+        let all = all.start.min(copied.start)..all.end.max(copied.end);
+        if all.len() < RELEASE_STEP {
+            *resident = Some(all);
+            return;
+        }
+        drop(resident);
+        let (start, end) =
+            (all.start - all.start % PAGE_TABLE, all.end.next_multiple_of(PAGE_TABLE).min(self.map.len()));
+        // SAFETY: nothing refers to these pages, and they come back from the file. If this is refused, they merely stay.
+        _ = unsafe { self.map.unchecked_advise_range(UncheckedAdvice::DontNeed, start, end - start) };
     }
 }
 
-/// Lets a part of a mapped file leave resident memory.
-pub fn release_pages(map: &Mmap, range: Range<usize>) {
-    // SAFETY: the map is a read-only view of a file, so a released page comes back with the same bytes.
-    // If the advice is refused, the pages merely stay.
-    let _ = unsafe { map.unchecked_advise_range(UncheckedAdvice::DontNeed, range.start, range.len()) };
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        guarded().retain(|(_, lost)| !Arc::ptr_eq(lost, &self.lost));
+    }
 }
 
 fn guarded() -> MutexGuard<'static, Vec<Guarded>> {
     GUARDED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn install_handler() {
+pub(super) fn install_handler() {
     // SAFETY: zeroes are a valid `sigaction`, and the pointers are null or to locals.
     unsafe {
         let (mut earlier, mut action): (libc::sigaction, libc::sigaction) = mem::zeroed();
@@ -95,14 +124,13 @@ extern "C" fn on_bus_error(signal: c_int, info: *mut libc::siginfo_t, context: *
 
 /// Gives whether `address` is guarded, and can now be read.
 fn replace_page(address: *mut c_void, page_size: usize) -> bool {
-    let mut is_guarded = false;
-    // A guard may outlast its mapping, so a second one may have the same addresses.
-    for (_, lost) in guarded().iter().filter(|(addresses, _)| addresses.contains(&address.addr())) {
-        lost.store(true, SeqCst);
-        is_guarded = true;
-    }
+    let guarded = guarded();
+    let Some((_, lost)) = guarded.iter().find(|(addresses, _)| addresses.contains(&address.addr())) else {
+        return false;
+    };
+    lost.store(true, SeqCst);
     let page = address.map_addr(|at| at - at % page_size);
     let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANON;
     // SAFETY: this replaces only the page that has just failed to be read, which its mapping's owner will unmap.
-    is_guarded && unsafe { libc::mmap(page, page_size, libc::PROT_READ, flags, -1, 0) } != libc::MAP_FAILED
+    unsafe { libc::mmap(page, page_size, libc::PROT_READ, flags, -1, 0) != libc::MAP_FAILED }
 }

@@ -2,13 +2,8 @@
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::SystemTime;
-
-use memmap2::Mmap;
 
 /// Does nothing: there are no signals here.
 pub fn install_signal_handlers() {}
@@ -23,17 +18,29 @@ impl SignalDuty {
     }
 }
 
-/// A mapped file cannot be truncated here.
-pub(crate) struct MappingGuard;
+/// Files are not mapped here.
+pub(crate) enum Mapping {}
 
-impl MappingGuard {
-    pub(crate) fn new(_: &Mmap, _lost: Arc<AtomicBool>) -> Self {
-        Self
+impl Mapping {
+    pub(crate) fn new(_: &File, _length: usize) -> Option<Self> {
+        None
+    }
+
+    pub(crate) fn copy(&self, _start: usize, _: &mut [u8]) -> bool {
+        match *self {}
     }
 }
 
-/// The system chooses which pages stay resident here.
-pub(crate) fn release_pages(_: &Mmap, _: Range<usize>) {}
+pub(crate) fn read_exact_at(file: &File, mut start: u64, mut buffer: &mut [u8]) -> io::Result<()> {
+    while !buffer.is_empty() {
+        let length = std::os::windows::fs::FileExt::seek_read(file, buffer, start)?;
+        if length == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        (start, buffer) = (start + length as u64, &mut buffer[length..]);
+    }
+    Ok(())
+}
 
 /// A folder cannot be opened here.
 pub(crate) fn sync_folder(_: &Path) -> io::Result<()> {

@@ -62,8 +62,9 @@ impl Drop for SignalDuty {
 /// Makes signals end the process tidily. This is for a program's `main`: a library leaves these to its host.
 ///
 /// SIGINT, SIGTERM and SIGHUP remove unfinished outputs and then act as usual; one that is being ignored stays ignored.
-/// Passing the limit on file size becomes a failed write.
+/// Passing the limit on file size becomes a failed write. SIGBUS is caught too, so that files can be mapped.
 pub fn install_signal_handlers() {
+    super::mappings::install_handler();
     let handler: extern "C" fn(c_int) = end_process;
     // SAFETY: zeroes are a valid `sigaction`, the pointers are to locals, and the handler is async-signal-safe.
     unsafe {

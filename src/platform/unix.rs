@@ -5,7 +5,7 @@ use std::fs::{self, File, Metadata, OpenOptions, Permissions};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, IntoRawFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -64,6 +64,19 @@ pub fn may_stay_open(file: &File) -> bool {
     unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) };
     // A new descriptor has the lowest free number.
     (file.as_raw_fd() as libc::rlim_t) < limit.rlim_cur / 2
+}
+
+/// The most bytes that the process may have mapped, unless there is no limit.
+pub fn address_space_limit() -> Option<u64> {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: the pointer is to a local.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };
+    (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as _)
+}
+
+/// Fills `buffer` from `start` on. Several threads may do so at once.
+pub fn read_exact_at(file: &File, start: u64, buffer: &mut [u8]) -> io::Result<()> {
+    file.read_exact_at(buffer, start)
 }
 
 /// When a file's content, names or attributes last changed.

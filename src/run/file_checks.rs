@@ -163,7 +163,7 @@ fn header_rows(reading: &Reading, input: &Input) -> impl Iterator<Item = LikelyH
         reading.required_headers.iter().all(|name| headers.find(name).is_some())
     };
     let lines = input.head.split_terminator('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));
-    let lines = lines.zip(input.skipped_lines..).skip_while(|(line, _)| line.is_empty());
+    let lines = lines.zip(input.skipped_lines + input.lines_above_head..).skip_while(|(line, _)| line.is_empty());
     lines.take(1 + TITLE_LINES).enumerate().filter_map(move |(place, (line, above))| {
         let delimiter =
             [input.dialect.delimiter, b',', b';', b'\t', b'|'].into_iter().find(|&at| holds_all(line, at))?;

@@ -16,6 +16,7 @@ type Fitted = (Arc<Unit>, Vec<Remark>);
 pub(super) struct Header {
     dialect: Dialect,
     format: Format,
+    lines_above: u64,
     /// The text up to the first byte of the first filled row's line end or, if there is none, all of it.
     text: String,
     has_line_end: bool,
@@ -42,6 +43,7 @@ impl Header {
         Self {
             dialect,
             format: input.format,
+            lines_above: input.lines_above_head,
             text: head[..head.len().min(end + 1)].to_owned(),
             has_line_end: end < head.len(),
             names: match filled == input.header(false) {
@@ -58,7 +60,7 @@ impl Header {
 
     pub(super) fn is_that_of(&self, input: &Input) -> bool {
         let head = &input.head;
-        (self.dialect, self.format) == (input.dialect, input.format)
+        (self.dialect, self.format, self.lines_above) == (input.dialect, input.format, input.lines_above_head)
             && if self.has_line_end { head.starts_with(&self.text) } else { *head == self.text }
     }
 

@@ -6,6 +6,7 @@ use shardpath_vm::{Headers, LaterRecords, Lines, Notations, Program, Sightings};
 
 use crate::input::{Input, ReadOptions};
 use crate::lines::{Layout, first_records, records_from};
+use crate::source::Stored;
 use crate::split::Shard;
 
 /// What one program takes a file's notations to be, and what its lines have shown of them.
@@ -50,7 +51,7 @@ pub(super) fn settle(
 
 /// The whole text of an input, as one of its shards sees it.
 pub(super) struct Onward<'o> {
-    pub(super) text: &'o [u8],
+    pub(super) text: Stored<'o>,
     pub(super) shard: &'o Shard<'o>,
     pub(super) layout: &'o Layout,
     pub(super) options: &'o ReadOptions,
@@ -64,6 +65,6 @@ impl LaterRecords for Onward<'_> {
     }
 
     fn show(&self, start: usize, look: &mut dyn FnMut(&dyn Lines)) {
-        records_from(&self.text[start..], self.layout, self.options, look);
+        records_from(self.text, start, self.layout, self.options, look);
     }
 }

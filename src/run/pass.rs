@@ -88,6 +88,8 @@ pub(super) fn resume(
     }
     let members: Vec<(usize, &Unit)> =
         members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_deref().unwrap_or(&units[unit]))).collect();
+    layout.keeps_lines =
+        members[0].1.quarantines || programs(&members).any(|program| writes_lines(program) || program.composes_lines());
     if programs(&members).any(writes_lines) {
         layout.settle_table(&mut input, &options.read);
     }

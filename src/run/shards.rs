@@ -10,6 +10,7 @@ use super::turn::Turn;
 use crate::Error;
 use crate::input::Input;
 use crate::lines::{Layout, Records};
+use crate::source::Stored;
 pub(super) use crate::split::Totals;
 use crate::split::{Cursor, ReadError, Splitter};
 
@@ -24,8 +25,15 @@ pub(super) struct Shards<'s> {
 impl<'s> Shards<'s> {
     pub(super) fn new(input: &'s mut Input, layout: &Layout, options: &RunOptions) -> Result<Self, Error> {
         let (threads, limit) = (options.threads(), options.read.max_record_size);
-        let mut splitter = Splitter::new(&mut input.source, layout.dialect, options.shard_size, limit, threads)
-            .map_err(|error| Error::refusal(&input.name, error))?;
+        let mut splitter = Splitter::cutting(
+            &mut input.source,
+            layout.dialect,
+            options.shard_size,
+            limit,
+            threads,
+            !layout.keeps_lines,
+        )
+        .map_err(|error| Error::refusal(&input.name, error))?;
         splitter.seek_empty_rows(layout.seeks_empty_rows);
         splitter.set_mending(options.read.mends_text);
         let cursor = input.stretch.map_or_else(Cursor::default, |stretch| splitter.place(&stretch));
@@ -41,11 +49,11 @@ impl<'s> Shards<'s> {
         records.shard.adapt_index();
         self.splitter.claim(&mut records.shard).then(|| records.decode())?;
         watch.lap(Stage::Index);
-        let guessed = records.shard.text().as_bytes().as_ptr_range();
+        let guessed = records.shard.version();
         let read = self.cursor.take(records.shard.number(), |cursor| {
             watch.lap(Stage::Wait);
             let read = self.splitter.confirm(&mut records.shard, cursor);
-            if records.shard.text().as_bytes().as_ptr_range() != guessed {
+            if records.shard.version() != guessed {
                 records.decode();
             }
             cursor.add_blanks(records.further_blanks());
@@ -57,7 +65,7 @@ impl<'s> Shards<'s> {
     }
 
     /// All of the input's text, unless that is a stream or a frame.
-    pub(super) fn whole_text(&self) -> Option<&'s [u8]> {
+    pub(super) fn whole_text(&self) -> Option<Stored<'s>> {
         self.splitter.whole_text()
     }
 

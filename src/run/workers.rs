@@ -29,8 +29,9 @@ use super::turn::Turn;
 use super::walk::Pacer;
 use super::{Limit, Output, Piece, RunOptions, Step};
 use crate::Error;
-use crate::input::{FileWatch, Input, ReadOptions};
+use crate::input::{Input, ReadOptions};
 use crate::lines::{Layout, Records};
+use crate::source::Stored;
 use crate::split::ReadError;
 
 /// What the options ask of a pass beyond running its programs.
@@ -64,7 +65,7 @@ pub(super) fn run_shards(
     let needs_totals = members.iter().any(|(_, unit)| unit.program.needs_totals);
     let totals = needs_totals.then(|| shards::count(input, layout, options)).transpose()?;
     let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
-    let (file_digest, file_watch) = (input.digest, input.watch.clone());
+    let file_digest = input.digest;
     let (rules, width) = (members[0].1, states[0].guess().headers().len());
     let quarantine = rules.quarantines.then(|| Quarantine::new(rules, input, width, file_fault)).transpose()?;
     let gauge = options.progress.as_deref().map(|progress| Gauge::new(progress, input));
@@ -75,7 +76,6 @@ pub(super) fn run_shards(
         members,
         outputs,
         file: &file,
-        file_watch,
         first_text_line,
         layout,
         totals,
@@ -138,13 +138,12 @@ struct Pass<'p> {
     members: &'p [(usize, &'p Unit)],
     outputs: &'p [&'p dyn Output],
     file: &'p str,
-    file_watch: FileWatch,
     first_text_line: u64,
     layout: &'p Layout,
     totals: Option<Totals>,
     file_digest: Option<[u8; 32]>,
     /// All of the input's text, if it is at hand.
-    text: Option<&'p [u8]>,
+    text: Option<Stored<'p>>,
     read: &'p ReadOptions,
     /// By program, as are those that follow.
     notations: Vec<Arc<Notations>>,
@@ -292,7 +291,6 @@ impl<'p> Pass<'p> {
             self.finish(part, member, &mut steps);
         }
         watch.lap(Stage::Tail);
-        self.file_watch.check_mapping()?;
         self.merge.deliver(place, steps)?;
         watch.lap(Stage::Merge);
         let goes_on = goes_on && !is_over || self.quarantine.is_some() && !is_lost;

@@ -4,10 +4,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use tempfile::SpooledTempFile;
 
-/// How much of a run of blank lines is held in memory. The rest waits in a temporary file.
+/// How much of a run of blank lines, or of a long record, is held in memory. The rest waits in a temporary file.
 const HELD_IN_MEMORY: usize = 4 << 20;
 
-pub(super) struct Lookahead {
+pub(crate) struct Lookahead {
     stream: Box<dyn Read + Send>,
     has_ended: bool,
     /// Ends with the `unread` bytes that were fetched early.
@@ -40,6 +40,16 @@ impl Lookahead {
                 return Ok(len == 0 && self.failure.is_none());
             }
         }
+    }
+
+    /// As [`ends_before`](Self::ends_before), but fails at once if the stream does before a piece is enough.
+    pub fn show(&mut self, mut is_enough: impl FnMut(&[u8]) -> bool) -> io::Result<()> {
+        let mut has_enough = false;
+        self.ends_before(|piece| {
+            has_enough = is_enough(piece);
+            has_enough
+        })?;
+        self.failure.take_if(|_| !has_enough).map_or(Ok(()), Err)
     }
 
     fn fetch(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -1,13 +1,13 @@
 //! Divides a source into shards of whole records, for workers to take in parallel.
 //!
-//! Where a shard of a mapped file starts depends on all the quotes before it. A worker guesses from the nearby ones,
+//! Where a shard of a file starts depends on all the quotes before it. A worker guesses from the nearby ones,
 //! and no guess is trusted: each is confirmed against the end of the shard before, and redone if it was wrong.
 
 mod batches;
 mod boundary;
 mod error;
+mod long_record;
 mod lookahead;
-mod pages;
 mod shard;
 mod slices;
 mod stream;
@@ -20,6 +20,8 @@ pub(crate) use self::batches::BatchPart;
 use self::batches::Batches;
 pub(crate) use self::boundary::{Origin, record_starts, whole_records};
 pub use self::error::ReadError;
+pub(crate) use self::long_record::{Extent, RecordEnd};
+pub(crate) use self::lookahead::Lookahead;
 pub use self::shard::{Position, Shard};
 pub(crate) use self::slices::LOOK_BACK;
 use self::slices::Slices;
@@ -27,7 +29,7 @@ use self::stream::Stream;
 pub(crate) use self::stretch::{Stretch, Totals};
 pub(crate) use self::width::{delimiters_of_record, is_too_wide};
 use crate::index::Content;
-use crate::source::{Dialect, Source};
+use crate::source::{Dialect, Source, Stored};
 
 /// Smaller shards pay more for their start, and larger ones leave the caches.
 pub const DEFAULT_SHARD_SIZE: usize = 512 << 10;
@@ -48,6 +50,8 @@ struct Settings {
     threads: usize,
     mends: bool,
     seeks_empty_rows: bool,
+    /// Whether a long text after a quote that is never closed is left unread.
+    cuts_unclosed: bool,
     /// If the source is a stretch of a text that goes on, what the rest holds.
     follows: Option<Content>,
 }
@@ -62,6 +66,7 @@ impl Settings {
             threads,
             mends: false,
             seeks_empty_rows: false,
+            cuts_unclosed: false,
             follows: None,
         }
     }
@@ -108,14 +113,26 @@ impl<'s> Splitter<'s> {
         record_limit: usize,
         threads: usize,
     ) -> Result<Self, ReadError> {
+        Self::cutting(source, dialect, shard_size, record_limit, threads, false)
+    }
+
+    /// As [`new`](Self::new). If it `cuts_unclosed`, a cell whose quote is never closed is empty where it would be long.
+    pub(crate) fn cutting(
+        source: &'s mut Source,
+        dialect: Dialect,
+        shard_size: usize,
+        record_limit: usize,
+        threads: usize,
+        cuts_unclosed: bool,
+    ) -> Result<Self, ReadError> {
         if record_limit > MAX_RECORD_LIMIT {
             return Err(ReadError::LimitTooLarge(record_limit));
         }
         let shard_size = shard_size.clamp(1, MAX_SHARD_SIZE);
-        let settings = Settings::new(dialect, shard_size, record_limit, threads);
+        let settings = Settings { cuts_unclosed, ..Settings::new(dialect, shard_size, record_limit, threads) };
         let supply = match source {
-            Source::Mapped(map, range) => Supply::Slices(Slices::mapped(map, range.clone(), settings)),
-            Source::Memory(text) => Supply::Slices(Slices::in_memory(text, settings)),
+            Source::File(text) => Supply::Slices(Slices::new(Stored::File(text), settings)?),
+            Source::Memory(text) => Supply::Slices(Slices::new(Stored::Memory(text), settings)?),
             Source::Stream(stream) => {
                 Supply::Stream(Stream::spawn(std::mem::replace(stream, Box::new(std::io::empty())), settings)?)
             }
@@ -163,7 +180,7 @@ impl<'s> Splitter<'s> {
     }
 
     /// All of the text, unless the source is a stream or a frame.
-    pub(crate) fn whole_text(&self) -> Option<&'s [u8]> {
+    pub(crate) fn whole_text(&self) -> Option<Stored<'s>> {
         if let Supply::Slices(slices) = &self.supply { Some(slices.text) } else { None }
     }
 

@@ -50,17 +50,17 @@ pub struct Shard<'s> {
     pub(super) number: u64,
     pub(super) position: Position,
     pub(super) ending: Ending,
-    /// The part of a text in memory that the content is, if that was guessed and may be right.
+    /// The part of a stored text that the content is, if that was guessed and may be right.
     pub(super) guess: Option<Range<usize>>,
-    /// The part of a text in memory that was read to fill the shard.
-    pub(super) touched: Range<usize>,
     /// What it holds in place of text, if the source is a data frame.
     pub(super) rows: Option<BatchPart<'s>>,
     bytes: Cow<'s, [u8]>,
-    /// How many of `bytes` are whole records of valid UTF-8.
-    checked: usize,
+    /// Those of `bytes` that are its records, and valid UTF-8.
+    checked: Range<usize>,
     /// How many bytes of the source those stand for.
-    covered: usize,
+    pub(super) covered: usize,
+    /// It changes whenever the records do.
+    version: u64,
     index: Index,
 }
 
@@ -86,7 +86,7 @@ impl<'s> Shard<'s> {
             (Self::default(), Settings::new(dialect, DEFAULT_SHARD_SIZE, options.max_record_size, 1));
         let settings =
             Settings { column_limit: options.max_columns, mends: options.mends_text, seeks_empty_rows, ..settings };
-        shard.load(text.into(), Ending::default(), &settings);
+        shard.load(text.into(), 0..text.len(), Ending::default(), &settings);
         shard
     }
 
@@ -98,8 +98,13 @@ impl<'s> Shard<'s> {
     /// Its records, with their line ends. There are none if an earlier record covers the shard's range.
     #[inline]
     pub fn text(&self) -> &str {
-        // SAFETY: `checked` is 0 unless `load` found that many bytes to be valid UTF-8, or made them so.
-        unsafe { str::from_utf8_unchecked(&self.bytes[..self.checked]) }
+        // SAFETY: `checked` is empty unless `load` found those bytes to be valid UTF-8, or made them so. They are never
+        // those of a mapping, so they stay as they are.
+        unsafe { str::from_utf8_unchecked(&self.bytes[self.checked.clone()]) }
+    }
+
+    pub(crate) fn version(&self) -> u64 {
+        self.version
     }
 
     /// The index of its text.
@@ -154,27 +159,28 @@ impl<'s> Shard<'s> {
 
     /// Drops its records, and has the next ones indexed as would have suited what was read of these.
     pub(crate) fn adapt_index(&mut self) {
-        self.checked = 0;
+        self.checked = 0..0;
         self.index.adapt();
     }
 
     /// Leaves the shard without records, and returns the bytes that it had.
     pub(super) fn empty(&mut self) -> Cow<'s, [u8]> {
-        (self.checked, self.covered) = (0, 0);
+        (self.checked, self.covered, self.version) = (0..0, 0, self.version + 1);
         (self.guess, self.rows) = (None, None);
         self.ending = Ending::default();
         self.index.clear();
         std::mem::take(&mut self.bytes)
     }
 
-    /// Indexes and checks `bytes`, and keeps the records before the first faulty one. Returns whether `bytes` end
-    /// outside quotes.
-    pub(super) fn load(&mut self, bytes: Cow<'s, [u8]>, ending: Ending, settings: &Settings) -> bool {
+    /// Indexes and checks a `part` of `all` these bytes, and keeps the records before the first faulty one. Returns
+    /// whether the part ends outside quotes.
+    pub(super) fn load(&mut self, all: Cow<'s, [u8]>, part: Range<usize>, ending: Ending, settings: &Settings) -> bool {
+        let bytes = &all[part.clone()];
         self.empty();
         self.ending = ending;
         self.index.seek_empty_rows(settings.seeks_empty_rows);
         let mut sound = bytes.len();
-        if let Some((record_start, fault)) = fault_before_indexing(&bytes, settings) {
+        if let Some((record_start, fault)) = fault_before_indexing(bytes, settings) {
             (sound, self.ending) = (record_start, fault.into());
         }
         self.index.build(&bytes[..sound], settings.dialect);
@@ -185,7 +191,7 @@ impl<'s> Shard<'s> {
             self.index.build(&bytes[..sound], settings.dialect);
         }
         (self.bytes, self.checked, self.covered) = match settings.mends && !self.index.is_utf8() {
-            false => (bytes, sound, sound),
+            false => (all, part.start..part.start + sound, sound),
             true => {
                 let Some(mended) = self.index.mend(&bytes[..sound], settings.dialect) else {
                     self.empty();
@@ -193,7 +199,7 @@ impl<'s> Shard<'s> {
                     return ends_outside_quotes;
                 };
                 let length = mended.len();
-                (Cow::Owned(mended.into_bytes()), length, sound)
+                (Cow::Owned(mended.into_bytes()), 0..length, sound)
             }
         };
         ends_outside_quotes

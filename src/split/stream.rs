@@ -10,6 +10,7 @@ use crossbeam_channel::{Receiver, Sender, bounded, select_biased, unbounded};
 use super::Settings;
 use super::boundary::whole_records;
 use super::error::Fault;
+use super::long_record::{Extent, LONG_RECORD, RecordEnd};
 use super::lookahead::Lookahead;
 use super::shard::{Ending, Shard};
 use crate::index::Probe;
@@ -58,7 +59,8 @@ impl Stream {
         };
         let Some(Piece { number, bytes, ending }) = piece else { return false };
         shard.number = number;
-        shard.load(Cow::Owned(bytes), ending, &self.settings);
+        let all = 0..bytes.len();
+        shard.load(Cow::Owned(bytes), all, ending, &self.settings);
         true
     }
 }
@@ -108,7 +110,7 @@ impl Cutter {
         let mut wanted = shard_size;
         loop {
             let read = (&mut self.stream).take(wanted as u64).read_to_end(bytes);
-            if read.as_ref().is_ok_and(|&len| len < wanted) {
+            if read.as_ref().is_ok_and(|&len| len < wanted) && bytes.len() <= LONG_RECORD {
                 return Ok(());
             }
             let whole = whole_records(bytes, dialect);
@@ -121,8 +123,29 @@ impl Cutter {
                 bytes.clear();
                 return Err(Fault::RecordTooLong);
             }
+            if bytes.len() > LONG_RECORD {
+                return self.finish_long_record(bytes).inspect_err(|_| bytes.clear());
+            }
             // Doubling keeps the searches of a long record linear.
             wanted = bytes.len().min(longest - bytes.len());
         }
+    }
+
+    /// Reads the rest of the record that `bytes` start, once it is known how much of it is to be kept.
+    fn finish_long_record(&mut self, bytes: &mut Vec<u8>) -> Result<(), Fault> {
+        let mut end = RecordEnd::new(self.settings.dialect, self.settings.record_limit);
+        end.read(bytes);
+        self.stream.show(|piece| end.read(piece)).map_err(Fault::Io)?;
+        let (kept, length) = match end.finish(self.settings.cuts_unclosed) {
+            Extent::Whole(length) => (length, length),
+            Extent::Unclosed { kept, length } => (kept, length),
+            Extent::TooLong => return Err(Fault::RecordTooLong),
+        };
+        let (mut rest, wanted) =
+            ((&mut self.stream).take((length - bytes.len()) as u64), kept.saturating_sub(bytes.len()));
+        bytes.reserve_exact(wanted);
+        rest.by_ref().take(wanted as u64).read_to_end(bytes).map_err(Fault::Io)?;
+        bytes.truncate(kept);
+        io::copy(&mut rest, &mut io::sink()).map(drop).map_err(Fault::Io)
     }
 }

@@ -1,11 +1,11 @@
 use std::io::{self, Read, Write};
 use std::sync::{Condvar, Mutex};
 
-use memmap2::Mmap;
 use proptest::prelude::*;
 
 use super::*;
 use crate::index::reference::{Layout, Reading, awkward_text, read, seeded};
+use crate::source::FileText;
 
 /// Gives a few bytes at a time, as a pipe may.
 struct Trickle(io::Cursor<Vec<u8>>);
@@ -26,15 +26,14 @@ impl<F: FnMut() -> io::Result<usize>> Read for Scripted<F> {
     }
 }
 
-fn mapped(text: &[u8]) -> Source {
+fn in_file(text: &[u8]) -> Source {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(&[b"\"before", text, b"after"].concat()).unwrap();
-    // SAFETY: the file has no name, so nothing else can change it.
-    Source::Mapped(unsafe { Mmap::map(&file) }.unwrap(), 7..7 + text.len())
+    Source::File(FileText::new(file.into(), 7 + text.len()).part(7..7 + text.len()))
 }
 
 fn sources(text: &[u8]) -> [Source; 3] {
-    [mapped(text), Source::Memory(text.to_vec()), Source::Stream(Box::new(Trickle(io::Cursor::new(text.to_vec()))))]
+    [in_file(text), Source::Memory(text.to_vec()), Source::Stream(Box::new(Trickle(io::Cursor::new(text.to_vec()))))]
 }
 
 fn splitter(source: &mut Source, shard_size: usize, record_limit: usize) -> Splitter<'_> {
@@ -137,7 +136,7 @@ fn guesses_hold_on_quoted_text() {
     ];
     for line in lines {
         let text = line.repeat(50_000 / line.len());
-        assert_eq!(check(text.as_bytes(), mapped(text.as_bytes()), 499), 0, "{line}");
+        assert_eq!(check(text.as_bytes(), in_file(text.as_bytes()), 499), 0, "{line}");
     }
 }
 
@@ -147,8 +146,8 @@ fn wrong_guesses_are_redone() {
     let ambiguous_quotes = "\",\n\",\",,\n\"\n".repeat(5_000);
     let one_long_line = format!("a\n{}\nb\n", "x".repeat(50_000));
     for text in [lines_in_a_cell, ambiguous_quotes, one_long_line] {
-        let [mapped, _, streamed] = sources(text.as_bytes());
-        assert!(check(text.as_bytes(), mapped, 1009) > 0);
+        let [in_file, _, streamed] = sources(text.as_bytes());
+        assert!(check(text.as_bytes(), in_file, 1009) > 0);
         check(text.as_bytes(), streamed, 1009);
     }
 }
@@ -225,7 +224,7 @@ fn the_last_data_is_known_before_megabytes_of_blank_lines() {
     let blank_lines = "\r\n".repeat(2_200_000);
     for (after, is_last) in [("", true), ("b", false)] {
         let text = format!("a\n{blank_lines}{after}").into_bytes();
-        for mut source in [mapped(&text), Source::Stream(Box::new(io::Cursor::new(text)))] {
+        for mut source in [in_file(&text), Source::Stream(Box::new(io::Cursor::new(text)))] {
             let splitter = splitter(&mut source, 1000, 100);
             let (mut shard, mut cursor) = (Shard::default(), Cursor::default());
             for expected in [is_last, false] {
@@ -267,7 +266,7 @@ fn parallel_workers_get_every_record_once() {
 fn very_short_lines_get_smaller_shards() {
     for (length, shards) in [(8, 16), (32, 6)] {
         let text = format!("{:1$}\n", 0, length - 1).repeat((3 << 20) / length);
-        for mut source in [mapped(text.as_bytes()), Source::Memory(text.clone().into())] {
+        for mut source in [in_file(text.as_bytes()), Source::Memory(text.clone().into())] {
             assert_eq!(splitter(&mut source, DEFAULT_SHARD_SIZE, 100).shard_count(), Some(shards));
             assert_eq!(drain(source, DEFAULT_SHARD_SIZE, 100), (text.clone(), None));
         }

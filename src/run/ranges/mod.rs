@@ -30,8 +30,9 @@ pub use self::store::{RandomAccess, Store};
 pub use self::survey::{Block, Survey};
 pub use self::wire::{decode, encode};
 use super::{RunOptions, file_checks};
-use crate::input::{self, Footer, Format, Input};
+use crate::input::{self, FileWatch, Footer, Format, Input};
 use crate::places::Places;
+use crate::source::Source;
 use crate::split::Stretch;
 use crate::{Error, Rules, explain};
 
@@ -103,11 +104,11 @@ impl<'r> RangedFile<'r> {
             members.push((unit, fitted));
         }
         let (size, last) = (store.size(), store.size().saturating_sub(1).max(start));
-        let ends_in_ctrl_z = store.window(last..size)?.bytes() == [input::CTRL_Z];
+        let ends_in_ctrl_z = store.read(last..size)? == [input::CTRL_Z];
         let footer = Footer::new(options.read.skip_footer, opened.format, opened.dialect);
-        let text = start..store.start_of(footer, start..size - u64::from(ends_in_ctrl_z))?;
+        let text = start..footer.start_of(start..size - u64::from(ends_in_ctrl_z), |part| store.read(part))?;
         store.check_unchanged().map_err(Error::from)?;
-        let no_lines = store.window(0..0)?.into_input(&opened, None);
+        let no_lines = opened.with_source(Source::Memory(Vec::new()), FileWatch::default(), None);
         let opened = Input { start: Some(Arc::new(opened.source.into())), ..no_lines };
         Ok(Self { units, members, options, store, opened, text })
     }
@@ -118,7 +119,6 @@ impl<'r> RangedFile<'r> {
     }
 
     fn input(&self, stretch: Stretch) -> Result<Input, Error> {
-        let window = self.store.window(stretch.start.byte..stretch.end.byte)?;
-        Ok(window.into_input(&self.opened, Some(stretch)))
+        self.store.input(&self.opened, stretch)
     }
 }

@@ -6,11 +6,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use memmap2::Mmap;
-
 use crate::Error;
-use crate::input::{FileWatch, Footer, Input, InputError};
-use crate::source::Source;
+use crate::input::{FileWatch, Input, InputError};
+use crate::source::{FileText, Source, Stored};
 use crate::split::Stretch;
 
 /// The least that is fetched while the start of a file is looked at. Each fetch may be a request over a network.
@@ -38,23 +36,19 @@ pub struct Store {
 
 #[derive(Clone)]
 enum Place {
-    Local(FileWatch),
+    Local(FileText, FileWatch),
     Remote(Arc<dyn RandomAccess>),
 }
 
-/// Some bytes of a [`Store`].
-pub(super) enum Window {
-    Mapped(Mmap, Range<usize>, FileWatch),
-    Fetched(Vec<u8>),
-}
-
 impl Store {
-    /// A regular file of this machine. Its ranges are mapped. `name` serves as for [`Data`](crate::input::Data).
+    /// A regular file of this machine. `name` serves as for [`Data`](crate::input::Data).
     pub fn local(name: &str, path: &Path) -> Result<Self, Error> {
         let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));
         let (metadata, file) = opened.map_err(|cause| InputError { name: name.into(), cause })?;
-        let watch = FileWatch::new(name, path, Arc::new(file), &metadata);
-        Ok(Self { name: name.into(), size: metadata.len(), place: Place::Local(watch) })
+        let file = Arc::new(file);
+        let (watch, text) =
+            (FileWatch::new(name, path, file.clone(), &metadata), FileText::new(file, metadata.len() as usize));
+        Ok(Self { name: name.into(), size: metadata.len(), place: Place::Local(text, watch) })
     }
 
     /// A file of `size` bytes. Each range is held in memory while it runs.
@@ -70,25 +64,25 @@ impl Store {
         self.size
     }
 
-    pub(super) fn window(&self, range: Range<u64>) -> Result<Window, Error> {
+    pub(super) fn read(&self, range: Range<u64>) -> Result<Vec<u8>, Error> {
         Ok(self.fetch(range).map_err(|cause| InputError { name: self.name.clone(), cause })?)
     }
 
-    /// Where the footer of the `text` starts. Only as much of its end is read as that takes.
-    pub(super) fn start_of(&self, footer: Footer, text: Range<u64>) -> Result<u64, Error> {
-        let mut length = 0;
-        loop {
-            let from = text.end.saturating_sub(length).max(text.start);
-            if let Some(start) = footer.start_in(self.window(from..text.end)?.bytes(), from == text.start) {
-                return Ok(from + start as u64);
+    /// A stretch of the `opened` file. One of a local file is not held in memory.
+    pub(super) fn input(&self, opened: &Input, stretch: Stretch) -> Result<Input, Error> {
+        let (start, end) = (stretch.start.byte, stretch.end.byte);
+        let (source, watch) = match &self.place {
+            Place::Local(text, watch) if end <= self.size => {
+                (Source::File(text.part(start as usize..end as usize)), watch.clone())
             }
-            length = length.saturating_mul(4).max(READ_AHEAD as u64);
-        }
+            _ => (Source::Memory(self.read(start..end)?), FileWatch::default()),
+        };
+        Ok(opened.with_source(source, watch, Some(stretch)))
     }
 
-    /// Fails if a local file has changed, which voids what its windows have shown.
+    /// Fails if a local file has changed, which voids what has been read of it.
     pub(super) fn check_unchanged(&self) -> Result<(), InputError> {
-        if let Place::Local(watch) = &self.place { watch.check_unchanged() } else { Ok(()) }
+        if let Place::Local(_, watch) = &self.place { watch.check_unchanged() } else { Ok(()) }
     }
 
     /// Reads the file from its start.
@@ -96,51 +90,15 @@ impl Store {
         Box::new(io::BufReader::with_capacity(READ_AHEAD, Reader { store: self.clone(), next: 0 }))
     }
 
-    fn fetch(&self, range: Range<u64>) -> io::Result<Window> {
+    fn fetch(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
         let (start, end) = (range.start as usize, range.end as usize);
-        let window = match &self.place {
-            _ if range.is_empty() => Some(Window::Fetched(Vec::new())),
+        let bytes = match &self.place {
+            _ if range.is_empty() => Some(Vec::new()),
             _ if range.end > self.size => None,
-            Place::Local(watch) => {
-                let (map, guard) = watch.map()?;
-                (map.len() >= end).then(|| Window::Mapped(map, start..end, watch.keeping(guard)))
-            }
-            Place::Remote(bytes) => {
-                Some(bytes.read(range)?).filter(|read| read.len() == end - start).map(Window::Fetched)
-            }
+            Place::Local(text, _) => Some(Stored::File(text).read(start..end)?.into_owned()),
+            Place::Remote(bytes) => Some(bytes.read(range)?).filter(|read| read.len() == end - start),
         };
-        window.ok_or_else(|| io::Error::other("the file changed while it was being read"))
-    }
-}
-
-impl Window {
-    pub fn bytes(&self) -> &[u8] {
-        match self {
-            Self::Mapped(map, range, _) => &map[range.clone()],
-            Self::Fetched(bytes) => bytes,
-        }
-    }
-
-    /// Keeps only this part of its bytes.
-    pub fn narrow(self, part: Range<usize>) -> Self {
-        match self {
-            Self::Mapped(map, range, watch) => {
-                Self::Mapped(map, range.start + part.start..range.start + part.end, watch)
-            }
-            Self::Fetched(mut bytes) => {
-                bytes.truncate(part.end);
-                bytes.drain(..part.start);
-                Self::Fetched(bytes)
-            }
-        }
-    }
-
-    /// Its bytes as a part of the `opened` file.
-    pub fn into_input(self, opened: &Input, stretch: Option<Stretch>) -> Input {
-        match self {
-            Self::Mapped(map, range, watch) => opened.with_source(Source::Mapped(map, range), watch, stretch),
-            Self::Fetched(bytes) => opened.with_source(Source::Memory(bytes), FileWatch::default(), stretch),
-        }
+        bytes.ok_or_else(|| io::Error::other("the file changed while it was being read"))
     }
 }
 
@@ -152,8 +110,8 @@ struct Reader {
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let end = self.store.size.min(self.next + buffer.len() as u64);
-        let window = self.store.fetch(self.next..end)?;
+        let bytes = self.store.fetch(self.next..end)?;
         self.next = end;
-        Read::read(&mut window.bytes(), buffer)
+        Read::read(&mut &bytes[..], buffer)
     }
 }

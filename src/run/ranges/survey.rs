@@ -6,13 +6,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use shardpath_vm::{EmptyRows, Instruction, Program, Scan};
 
-use super::store::Window;
 use super::{RangedFile, Unsplit};
 use crate::Error;
+use crate::input::FileWatch;
 use crate::lines::{Layout, Records};
 use crate::run::meter::Stopwatch;
 use crate::run::shards::Shards;
-use crate::source::Dialect;
+use crate::source::{Dialect, Source};
 use crate::split::{LOOK_BACK, Origin, Position, Stretch, Totals, record_starts, whole_records};
 
 /// The most bytes in the first block, which every other block runs again for the state that it leaves.
@@ -85,9 +85,9 @@ impl RangedFile<'_> {
     }
 
     fn survey_from(&self, known_start: Option<u64>, cut: Range<u64>) -> Result<Survey, Error> {
-        let (records, window) = self.records_of(known_start, &cut)?;
+        let (records, text) = self.records_of(known_start, &cut)?;
         let mut count = Count::default();
-        let is_sound = self.read(window, |records| {
+        let is_sound = self.read(text, |records| {
             count.end = records.shard.position_after();
             count.end.non_blank -= records.further_blanks() as u64;
             count.totals = count.totals.and(records.totals());
@@ -97,7 +97,7 @@ impl RangedFile<'_> {
     }
 
     /// The records that start in `cut`. One that is too long is cut off past the limit.
-    fn records_of(&self, known_start: Option<u64>, cut: &Range<u64>) -> Result<(Range<u64>, Window), Error> {
+    fn records_of(&self, known_start: Option<u64>, cut: &Range<u64>) -> Result<(Range<u64>, Vec<u8>), Error> {
         let known_start = known_start.or((cut.start == self.text.start).then_some(cut.start));
         let from = known_start.unwrap_or(cut.start.saturating_sub(LOOK_BACK as u64).max(self.text.start));
         let origin = if from == self.text.start { Origin::RecordStart } else { Origin::Unknown };
@@ -105,8 +105,8 @@ impl RangedFile<'_> {
         let (mut reach, furthest) = (FIRST_REACH, self.options.read.max_record_size as u64 + 2);
         loop {
             let to = self.text.end.min(cut.end + reach.min(furthest));
-            let window = self.store.window(from..to)?;
-            let (text, cut_end) = (window.bytes(), (cut.end - from) as usize);
+            let mut window = self.store.read(from..to)?;
+            let (text, cut_end) = (&window[..], (cut.end - from) as usize);
             let first_start = |text, origin, at| record_starts(text, origin, at, self.dialect()).next();
             let start = match known_start {
                 Some(_) => 0,
@@ -117,7 +117,9 @@ impl RangedFile<'_> {
                 false => Some(start),
             };
             if let Some(end) = end.or((to == self.text.end || reach >= furthest).then_some(text.len())) {
-                return Ok((from + start as u64..from + end as u64, window.narrow(start..end)));
+                window.truncate(end);
+                window.drain(..start);
+                return Ok((from + start as u64..from + end as u64, window));
             }
             reach *= 16;
         }
@@ -131,10 +133,10 @@ impl RangedFile<'_> {
             return Ok(self.text.start);
         }
         let sample = self.text.start..self.text.end.min(self.text.start + LONGEST_HEAD);
-        let text = self.store.window(sample.clone())?.bytes().to_vec();
+        let text = self.store.read(sample.clone())?;
         let whole = if sample.end == self.text.end { text.len() } else { whole_records(&text, self.dialect()) };
         let mut last = 0;
-        self.read(Window::Fetched(text[..whole].to_vec()), |records| {
+        self.read(text[..whole].to_vec(), |records| {
             let (first, lines) = (records.shard.position().line, records.lines());
             let filled = (0..lines.count() as u32).filter(|line| lines.blanks().binary_search(line).is_err());
             for (line, is_empty) in
@@ -159,8 +161,8 @@ impl RangedFile<'_> {
     }
 
     /// Shows each shard of some whole records to `visit`, in order. Gives whether all could be read.
-    fn read(&self, window: Window, mut visit: impl FnMut(&Records)) -> Result<bool, Error> {
-        let mut input = window.into_input(&self.opened, None);
+    fn read(&self, text: Vec<u8>, mut visit: impl FnMut(&Records)) -> Result<bool, Error> {
+        let mut input = self.opened.with_source(Source::Memory(text), FileWatch::default(), None);
         let nesting_limit = self.units[self.members[0].0].program.settings.nesting_limit;
         let layout = Layout::of(&mut input, false, nesting_limit, self.options.read.max_record_size)?;
         let shards = Shards::new(&mut input, &layout, &self.options)?;

@@ -14,7 +14,6 @@ use shardpath_vm::{Context, Headers, State, Stepped, Stepper, VariableId};
 
 use super::batch::Batch;
 use super::{Notice, Standing};
-use crate::input::FileWatch;
 use crate::lines::Flaw;
 use crate::{Error, Kind, Output, Piece, Step, Verdict};
 
@@ -57,7 +56,6 @@ pub(in crate::run) struct Paced<'a, 'p> {
     pub(in crate::run) unit: &'a Unit,
     pub(in crate::run) context: Context<'a>,
     pub(in crate::run) batch_rows: usize,
-    pub(in crate::run) file_watch: &'p FileWatch,
     pub(in crate::run) flaws: &'p [Flaw],
     pub(in crate::run) notices: &'p dyn Fn(&Stepped<'a>) -> Vec<Notice>,
     pub(in crate::run) finish: &'p mut dyn FnMut(Stepped<'a>) -> Result<(), Error>,
@@ -96,7 +94,6 @@ impl Pacer {
                 && let Some(mut stepped) = scout.step(&mut ahead, usize::MAX)
             {
                 let batch = Batch::new(&shard, &mut stepped, scout.done(), kept.standing, true);
-                shard.file_watch.check_mapping()?;
                 let mut place = scout.done();
                 if let Reply::Look(at, standing) = self.hand_over(batch, kept, state)? {
                     (place, kept.standing, kept.has_looked) = (at, standing, true);
@@ -112,7 +109,6 @@ impl Pacer {
         }
         while let Some(mut stepped) = real.step(state, if kept.has_looked { real.done() + 1 } else { usize::MAX }) {
             let batch = Batch::new(&shard, &mut stepped, real.done(), kept.standing, false);
-            shard.file_watch.check_mapping()?;
             self.hand_over(batch, kept, state)?;
             (shard.finish)(stepped)?;
         }

@@ -20,7 +20,7 @@ impl Pass<'_> {
         tally: &mut Tally,
     ) -> Result<bool, Error> {
         let (unit, flaws) = (self.members[0].1, records.flaws());
-        let (batch_rows, file_watch) = (self.batch_rows, &self.file_watch);
+        let batch_rows = self.batch_rows;
         let flaws_from = |first| &flaws[flaws.partition_point(|flaw| flaw.line < first)..];
         let (lines, scratch, first_line) = (context.lines, context.scratch, context.position.line);
         let cells = Cells { lines, scratch, rules: unit, pass: self.number, first_line, headers: &[] };
@@ -39,11 +39,9 @@ impl Pass<'_> {
             let part = Part::new(outcome, cells, records, flaws_from(first), self.first_text_line);
             tally.add(&part, first);
             self.finish(part, 0, &mut steps);
-            file_watch.check_mapping()?;
             Ok(steps.into_iter().try_for_each(|step| step())?)
         };
-        let shard =
-            Paced { unit, context, batch_rows, file_watch, flaws: &flaws, notices: &notices, finish: &mut finish };
+        let shard = Paced { unit, context, batch_rows, flaws: &flaws, notices: &notices, finish: &mut finish };
         let turn = self.states.take(records.shard.number(), |states| {
             pacer.run_shard(shard, &mut states[0]).map(|()| states[0].guess().end().is_none())
         });
