@@ -22,6 +22,9 @@ pub enum Error {
     /// Something that the rules need besides the data has failed: a database, a schema's file or a template.
     #[error("{0}")]
     Outage(String),
+    /// The run needs more than its [limit](crate::RunOptions::memory_limit), or than the system has.
+    #[error("{0}")]
+    Memory(String),
     /// What was asked for cannot be done.
     #[error("{0}")]
     Usage(String),

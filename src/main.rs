@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 #[global_allocator]
-static ALLOCATOR: shardpath::platform::HugePageAllocator = shardpath::platform::HugePageAllocator;
+static ALLOCATOR: shardpath::platform::Allocator = shardpath::platform::ALLOCATOR;
 
 fn main() -> ExitCode {
     shardpath::platform::keep_freed_memory();

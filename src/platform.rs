@@ -1,6 +1,6 @@
 //! Everything that differs between operating systems.
 //!
-//! `portable` stands in for `unix`, `signals` and `mappings`, and `generic` for `linux`.
+//! `portable` stands in for `unix`, `signals`, `mappings` and `memory`, and `generic` for `linux`.
 
 mod allocator;
 #[cfg(not(target_os = "linux"))]
@@ -9,6 +9,8 @@ mod generic;
 mod linux;
 #[cfg(unix)]
 mod mappings;
+#[cfg(unix)]
+mod memory;
 #[cfg(not(unix))]
 mod portable;
 #[cfg(unix)]
@@ -19,7 +21,7 @@ mod unix;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use allocator::HugePageAllocator;
+pub use allocator::{ALLOCATOR, Allocator, HugePageAllocator};
 #[cfg(not(target_os = "linux"))]
 pub use generic::keep_freed_memory;
 #[cfg(not(target_os = "linux"))]
@@ -30,12 +32,14 @@ pub use linux::keep_freed_memory;
 pub(crate) use linux::*;
 #[cfg(unix)]
 pub(crate) use mappings::Mapping;
+#[cfg(unix)]
+pub(crate) use memory::{address_space_limit, available_memory};
 #[cfg(not(unix))]
 pub use portable::*;
 #[cfg(unix)]
-pub(crate) use signals::SignalDuty;
-#[cfg(unix)]
 pub use signals::install_signal_handlers;
+#[cfg(unix)]
+pub(crate) use signals::{SignalDuty, end_with};
 #[cfg(unix)]
 pub(crate) use unix::*;
 

@@ -43,8 +43,9 @@ impl Title {
 
 /// What to tell the user if the first line of a table looks like a title.
 pub(crate) fn title_warning(input: &Input) -> Option<String> {
-    let above =
-        input.skipped_lines + input.lines_above_head + Title::of(&input.head, input.format, input.dialect, input.delimiter_detected)?.lines;
+    let above = input.skipped_lines
+        + input.lines_above_head
+        + Title::of(&input.head, input.format, input.dialect, input.delimiter_detected)?.lines;
     Some(format!(
         "the first line is taken for the header row, but line {} looks more like it; \
          to drop the title above it, give --skip-lines {above}",

@@ -43,7 +43,7 @@ impl CsvStream {
             // If this fails, nobody is reading any more.
             let _ = sink.send(Message::End(outcome));
         };
-        thread::Builder::new().name(self.format.into()).spawn(run).map(drop)
+        thread::Builder::new().name(self.format.into()).spawn(shardpath_memory::charged(run)).map(drop)
     }
 }
 

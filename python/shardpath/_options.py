@@ -38,6 +38,7 @@ class Options(TypedDict, total=False):
     max_record_size: int | str | None
     max_columns: int | None
     max_unpacked_size: int | str | None
+    memory_limit: int | str | None
     threads: int | None
     shard_size: int | str | None
 

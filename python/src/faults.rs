@@ -24,7 +24,7 @@ pub(crate) fn exception(error: impl Into<Error>) -> PyErr {
             RulesError::new_err((message, mistakes.collect::<Vec<_>>()))
         }
         Error::Input(input) if input.cause.kind() == ErrorKind::NotFound => InputNotFoundError::new_err(message),
-        Error::Input(_) | Error::Outage(_) => InputError::new_err(message),
+        Error::Input(_) | Error::Outage(_) | Error::Memory(_) => InputError::new_err(message),
         Error::Output(_) => OutputError::new_err(message),
         Error::Internal(_) => InternalError::new_err(message),
         _ => UsageError::new_err(message),

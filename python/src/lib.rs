@@ -23,7 +23,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use pyo3::prelude::*;
 
 #[global_allocator]
-static ALLOCATOR: shardpath::platform::HugePageAllocator = shardpath::platform::HugePageAllocator;
+static ALLOCATOR: shardpath::platform::Allocator = shardpath::platform::ALLOCATOR;
 
 /// Runs a command line as the `shardpath` program does, signals included, and gives its exit status.
 #[pyfunction]

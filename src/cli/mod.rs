@@ -76,8 +76,10 @@ enum Status {
 
 /// Runs a command line, whose first word names the program, and gives its exit status.
 ///
-/// It acts as a program's `main` does: it sets the panic hook, and `--help` or a misspelt option ends the process.
+/// It acts as a program's `main` does: it sets the panic hook, and `--help`, a misspelt option or the lack of memory
+/// ends the process.
 pub fn main(words: Vec<OsString>) -> u8 {
+    shardpath_memory::last_resort(|message| crate::platform::end_with(Status::NoVerdict as u8, message));
     panics::quietly(|| run(words)).unwrap_or_else(|error| complain(&error) as u8)
 }
 

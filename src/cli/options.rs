@@ -143,6 +143,9 @@ pub(super) struct DataOptions {
     /// The most bytes that a workbook may unpack to
     #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = ReadOptions::default().unpack_limit as usize)]
     max_unpacked_size: usize,
+    /// The most memory that the run may take [default: four fifths of what the process may have]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory_limit: Option<usize>,
     /// The number of workers [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Speed")]
     threads: Option<NonZeroUsize>,
@@ -179,8 +182,8 @@ impl DataOptions {
             max_columns: self.max_columns as usize,
             ..ReadOptions::default()
         };
-        let Self { allow_missing_headers, threads, shard_size, .. } = *self;
-        RunOptions { read, allow_missing_headers, threads, shard_size, ..RunOptions::default() }
+        let Self { allow_missing_headers, threads, shard_size, memory_limit, .. } = *self;
+        RunOptions { read, allow_missing_headers, threads, shard_size, memory_limit, ..RunOptions::default() }
     }
 }
 

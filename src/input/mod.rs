@@ -360,8 +360,8 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions) 
     let mut title_lines = 0;
     let title = options.drops_title.then(|| Title::of(&head.text, format, head.dialect, head.delimiter_detected));
     if let Some(title) = title.flatten().filter(|title| title.is_plain) {
-        lines::skip(&mut text, title.text_lines)?;
-        skipped_lines += title.lines;
+        lines::skip(&mut text, head.lines_above + title.text_lines)?;
+        skipped_lines += head.lines_above + title.lines;
         title_lines = skipped_lines;
         let delimiter = (!head.delimiter_detected).then_some(head.dialect.delimiter);
         head = Head::of_records(&mut text, delimiter, head.dialect.quote, options)?;

@@ -15,6 +15,7 @@ pub(super) fn read(source: &mut Source, limit: usize, stand_in: Option<&[u8]>) -
     match source {
         Source::File(text) if text.len() > limit => return Err(too_long()),
         Source::File(text) => {
+            shardpath_memory::ask(text.len());
             bytes = vec![0; text.len()];
             text.clone().read_exact(&mut bytes)?;
         }

@@ -2,11 +2,20 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
+use shardpath_memory::Metered;
+
 use super::advise_huge_pages;
 
 /// Smaller blocks would gain little, and might share their pages with others.
 const LARGE: usize = 2 << 20;
 const CACHE_LINE: usize = 64;
+
+/// The type of [`ALLOCATOR`].
+pub type Allocator = Metered<HugePageAllocator>;
+
+/// For a program's `#[global_allocator]`. It counts what runs allocate, which their
+/// [limit](crate::RunOptions::memory_limit) needs.
+pub const ALLOCATOR: Allocator = Metered(HugePageAllocator);
 
 /// An allocator for programs that keep large tables, such as those of duplicate checks. On small pages, each lookup
 /// in such a table misses the TLB, and each 4 KiB of its growth is a page fault.

@@ -18,6 +18,16 @@ impl SignalDuty {
     }
 }
 
+pub(crate) fn end_with(status: u8, message: &str) -> ! {
+    eprintln!("error: {message}");
+    std::process::exit(status.into())
+}
+
+/// It is not known here.
+pub(crate) fn available_memory() -> Option<u64> {
+    None
+}
+
 /// Files are not mapped here.
 pub(crate) enum Mapping {}
 

@@ -84,6 +84,23 @@ pub fn install_signal_handlers() {
 }
 
 extern "C" fn end_process(signal: c_int) {
+    remove_unfinished();
+    die_of(signal)
+}
+
+/// Ends the process as tidily as a signal does, from where nothing may be locked or allocated.
+pub fn end_with(status: u8, message: &str) -> ! {
+    remove_unfinished();
+    // SAFETY: each pointer is to so many bytes.
+    unsafe {
+        for part in ["error: ", message, "\n"] {
+            libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len());
+        }
+        libc::_exit(status.into())
+    }
+}
+
+fn remove_unfinished() {
     // Several signals may come at once; the first decides.
     if ENDING.swap(true, SeqCst) {
         wait_for_the_end();
@@ -92,7 +109,6 @@ extern "C" fn end_process(signal: c_int) {
         // SAFETY: a duty that is still in its slot after ENDING was set is never freed, and its path ends in NUL.
         unsafe { slot.duty.load(SeqCst).as_ref().map(|path| libc::unlink(path.as_ptr())) };
     }
-    die_of(signal)
 }
 
 pub(super) fn die_of(signal: c_int) -> ! {

@@ -66,14 +66,6 @@ pub fn may_stay_open(file: &File) -> bool {
     (file.as_raw_fd() as libc::rlim_t) < limit.rlim_cur / 2
 }
 
-/// The most bytes that the process may have mapped, unless there is no limit.
-pub fn address_space_limit() -> Option<u64> {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-    // SAFETY: the pointer is to a local.
-    unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };
-    (limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as _)
-}
-
 /// Fills `buffer` from `start` on. Several threads may do so at once.
 pub fn read_exact_at(file: &File, start: u64, buffer: &mut [u8]) -> io::Result<()> {
     file.read_exact_at(buffer, start)

@@ -7,13 +7,13 @@ use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::AcqRel};
 use std::sync::{Mutex, PoisonError};
 
-use crossbeam_channel::{Receiver, Sender, bounded};
+use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded, select_biased};
 
 use super::Step;
 
 type Steps<'o> = Vec<Step<'o>>;
 
-/// A shard's place in the queue.
+/// A shard's place in the queue. It holds the steps of one piece of the shard.
 pub(super) struct Place<'o>(Sender<Steps<'o>>);
 
 pub(super) struct Merge<'o> {
@@ -23,17 +23,22 @@ pub(super) struct Merge<'o> {
     front: Mutex<Option<Front<'o>>>,
     /// How many deliveries the writing worker has yet to look at.
     deliveries: AtomicUsize,
+    /// It is disconnected once the run is abandoned.
+    abandoned: Receiver<()>,
 }
 
 struct Front<'o> {
     queue: Receiver<Receiver<Steps<'o>>>,
     next: Option<Receiver<Steps<'o>>>,
+    _running: Sender<()>,
 }
 
 impl<'o> Merge<'o> {
     pub(super) fn new(workers: usize) -> Self {
         let (queue, front) = bounded(workers * 4);
-        Self { queue, front: Mutex::new(Some(Front { queue: front, next: None })), deliveries: 0.into() }
+        let (_running, abandoned) = bounded(0);
+        let front = Mutex::new(Some(Front { queue: front, next: None, _running }));
+        Self { queue, front, deliveries: 0.into(), abandoned }
     }
 
     /// Queues a shard. Shards must do so in order.
@@ -42,9 +47,28 @@ impl<'o> Merge<'o> {
         self.queue.send(steps).ok().map(|()| Place(place))
     }
 
-    /// Hands in a shard's steps, and runs all that are due unless another worker is at it.
+    /// Hands in the steps of a piece that is not the shard's last. It waits until the piece before has been written.
+    pub(super) fn deliver_piece(&self, place: &Place<'o>, steps: Steps<'o>) -> io::Result<()> {
+        self.send(place, steps);
+        self.run_due()
+    }
+
+    /// Hands in a shard's last steps.
     pub(super) fn deliver(&self, place: Place<'o>, steps: Steps<'o>) -> io::Result<()> {
-        _ = place.0.send(steps);
+        self.send(&place, steps);
+        drop(place);
+        self.run_due()
+    }
+
+    fn send(&self, place: &Place<'o>, steps: Steps<'o>) {
+        select_biased! {
+            send(place.0, steps) -> _ => {}
+            recv(self.abandoned) -> _ => {}
+        }
+    }
+
+    /// Runs all steps that are due, unless another worker is at it.
+    fn run_due(&self) -> io::Result<()> {
         if self.deliveries.fetch_add(1, AcqRel) > 0 {
             return Ok(());
         }
@@ -67,9 +91,11 @@ impl Front<'_> {
     fn run_due(&mut self) -> io::Result<()> {
         loop {
             self.next = self.next.take().or_else(|| self.queue.try_recv().ok());
-            let Some(steps) = self.next.as_ref().and_then(|next| next.try_recv().ok()) else { return Ok(()) };
-            self.next = None;
-            steps.into_iter().try_for_each(|step| step())?;
+            match self.next.as_ref().map(Receiver::try_recv) {
+                Some(Ok(steps)) => steps.into_iter().try_for_each(|step| step())?,
+                Some(Err(TryRecvError::Disconnected)) => self.next = None,
+                Some(Err(TryRecvError::Empty)) | None => return Ok(()),
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod findings;
 mod header;
 mod header_row;
 mod many;
+mod memory_limit;
 mod merge;
 mod meter;
 mod notations;
@@ -58,6 +59,9 @@ pub struct RunOptions {
     pub threads: Option<NonZeroUsize>,
     /// The bytes that a worker takes at a time, or fewer where lines are very short. Shards hold whole records.
     pub shard_size: usize,
+    /// The most bytes that the run may allocate, which takes [our allocator](crate::platform::ALLOCATOR). Without one,
+    /// all runs of the process together may have four fifths of what the system allows it.
+    pub memory_limit: Option<usize>,
     /// The most lines that one instruction runs over.
     pub batch_rows: usize,
     /// Whether the run ends before the first line, with the headers and the errors about the whole file.
@@ -89,6 +93,7 @@ impl Default for RunOptions {
             allow_missing_headers: false,
             threads: None,
             shard_size: DEFAULT_SHARD_SIZE,
+            memory_limit: None,
             batch_rows: BATCH_ROWS,
             headers_only: false,
             header: false,
@@ -180,7 +185,9 @@ pub fn run(
             }
         };
         let options = &options.for_pass(units, &members);
-        pass::run(units, &members, input::open(this_data, &options.read)?, options, outputs, &mut verdicts)?;
+        options.within_memory(Some(rules), this_data.name(), || {
+            pass::run(units, &members, input::open(this_data, &options.read)?, options, outputs, &mut verdicts)
+        })?;
     }
     reopened.map_or(Ok(()), PathStamp::check).map_err(|cause| Error::refusal(&named.unwrap_or_default(), cause))?;
     if !options.headers_only {

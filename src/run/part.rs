@@ -10,11 +10,13 @@ use crate::index::Index;
 use crate::lines::{Flaw, Records};
 use crate::source::Dialect;
 
-/// The results of a shard's lines, before any output has seen them.
+/// The results of a shard's lines, or of a piece of them, before any output has seen them.
 pub(super) struct Part<'a> {
     pub(super) cells: Cells<'a>,
     pub(super) outcome: Outcome<'a>,
     pub(super) findings: Vec<Finding<'a>>,
+    /// The index in the shard of its first line.
+    first: usize,
     /// The first line whose text makes the file invalid.
     broken: Option<usize>,
     /// Whether a limit has dropped errors of a line that was read.
@@ -27,11 +29,20 @@ impl<'a> Part<'a> {
         cells: Cells<'a>,
         records: &Records,
         flaws: &'a [Flaw],
+        first: usize,
         first_text_line: u64,
     ) -> Self {
+        let flaws = &flaws[flaws.partition_point(|flaw| flaw.line < first)..];
         let findings = findings(&outcome, cells, records, flaws, first_text_line);
         let broken = flaws.iter().find(|flaw| flaw.kind == Kind::Error).map(|flaw| flaw.line);
-        Self { broken: broken.filter(|&line| line < outcome.lines_read), cells, outcome, findings, is_trimmed: false }
+        Self {
+            broken: broken.filter(|&line| line < outcome.lines_read),
+            cells,
+            outcome,
+            findings,
+            first,
+            is_trimmed: false,
+        }
     }
 
     /// The index in the shard of a finding's line.
@@ -55,6 +66,7 @@ impl<'a> Part<'a> {
 
     /// Keeps the results of the first so many lines. The outcome must have a trace.
     pub(super) fn keep_lines(&mut self, lines: usize) {
+        let lines = lines.max(self.first);
         if lines >= self.outcome.lines_read {
             return;
         }
@@ -119,9 +131,8 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    /// The part has the results of its shard's lines from `first` on.
-    pub(super) fn add(&mut self, part: &Part, first: usize) {
-        let outcome = &part.outcome;
+    pub(super) fn add(&mut self, part: &Part) {
+        let (outcome, first) = (&part.outcome, part.first);
         let empty_rows_before = |end| part.cells.passed_over().partition_point(|&line| (line as usize) < end);
         self.lines += (outcome.lines_read - first) as u64;
         self.empty_rows += (empty_rows_before(outcome.lines_read) - empty_rows_before(first)) as u64;

@@ -59,17 +59,24 @@ impl Quarantine {
         })
     }
 
-    /// Adds a shard's lines to the accepted and the rejected ones. The outcomes must have traces.
-    pub(super) fn sort(&self, parts: &[Part], records: &Records, [accepted, rejected]: &mut [Vec<u8>; 2]) {
+    /// Adds a `piece` of a shard's lines to the accepted and the rejected ones. The outcomes must have traces.
+    pub(super) fn sort(
+        &self,
+        parts: &[Part],
+        records: &Records,
+        piece: Range<usize>,
+        [accepted, rejected]: &mut [Vec<u8>; 2],
+    ) {
         let (shard, lines, scratch) = (&records.shard, parts[0].cells.lines, parts[0].cells.scratch);
-        let mut standings = vec![Standing::Unscanned; lines.count()];
-        parts.iter().for_each(|part| judge(part, &mut standings));
+        let mut standings = vec![Standing::Unscanned; piece.end];
+        parts.iter().for_each(|part| judge(part, piece.start, &mut standings));
         let (mut text_lines, mut reasons) = (TextLines::new(records), String::new());
-        let mut blanks = lines.blanks().iter().peekable();
+        let is_earlier = |&&line: &&u32| (line as usize) < piece.start;
+        let mut blanks = lines.blanks().iter().skip_while(is_earlier).peekable();
         // An empty row is a blank line unless some rules look at it.
         let is_scanned = parts.iter().any(|part| part.cells.rules.reading.scans_empty_rows);
-        let mut empty_rows = lines.empty_rows().iter().filter(|_| !is_scanned).peekable();
-        for (line, standing) in standings.into_iter().enumerate() {
+        let mut empty_rows = lines.empty_rows().iter().skip_while(is_earlier).filter(|_| !is_scanned).peekable();
+        for (line, standing) in standings.into_iter().enumerate().skip(piece.start) {
             let (number, is_here) =
                 (Some(shard.position().line + line as u64), |&&blank: &&u32| blank as usize == line);
             if blanks.next_if(is_here).or(empty_rows.next_if(is_here)).is_some() || number < self.header_line {
@@ -130,11 +137,14 @@ impl Quarantine {
     }
 }
 
-/// Lowers the standings by what one program has found, or has left undone.
-fn judge(part: &Part, standings: &mut [Standing]) {
+/// Lowers the standings from the `first` on by what one program has found, or has left undone.
+fn judge(part: &Part, first: usize, standings: &mut [Standing]) {
     let trace = part.outcome.trace.as_ref().expect("a run with a quarantine is traced");
-    let passed_over: Vec<_> = part.cells.passed_over().iter().map(|&line| (line, standings[line as usize])).collect();
+    let passed_over =
+        part.cells.passed_over().iter().filter(|&&line| (first..standings.len()).contains(&(line as usize)));
+    let passed_over: Vec<_> = passed_over.map(|&line| (line, standings[line as usize])).collect();
     for Range { start, end } in scanned(part, standings.len()) {
+        let start = start.max(first).min(end);
         let marks = trace.marked(Mark::Checked).zip(trace.marked(Mark::Skipped)).skip(start);
         for (standing, marks) in standings[start..end].iter_mut().zip(marks) {
             *standing = (*standing).max(match marks {

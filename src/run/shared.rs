@@ -40,10 +40,11 @@ impl Shared {
         let pool = self.pool.get_or_init(start).as_ref().map_err(|error| {
             Error::Usage(format!("cannot start {} threads: {error}; --threads sets fewer", self.threads))
         })?;
+        let account = shardpath_memory::account();
         pool.in_place_scope(|scope| {
             scope.spawn_broadcast(|_, thread| {
                 if thread.index() + 1 < workers {
-                    work();
+                    shardpath_memory::within(account.as_ref(), &work);
                 }
             });
             work();

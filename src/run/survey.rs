@@ -113,7 +113,7 @@ impl Survey {
             }
             Ok(kept)
         };
-        let kept = shards.share(work, || ());
+        let kept = self.options.within_memory(None, name.clone(), || shards.share(work, || ()));
         drop(shards);
         // A file that shrank explains any other fault.
         self.input.check_unchanged()?;

@@ -29,6 +29,11 @@ impl<T> Turn<T> {
 
     /// Waits until all earlier shards have had their turn. Gives None if the run is abandoned.
     pub(super) fn take<R>(&self, number: u64, work: impl FnOnce(&mut T) -> R) -> Option<R> {
+        self.hold(number, work).inspect(|_| self.pass_on(number))
+    }
+
+    /// As [`take`](Self::take), but it stays this shard's turn until that is [passed on](Self::pass_on).
+    pub(super) fn hold<R>(&self, number: u64, work: impl FnOnce(&mut T) -> R) -> Option<R> {
         let is_due = || self.next.load(SeqCst) >= number;
         if !(0..SPINS).any(|_| {
             is_due() || {
@@ -43,9 +48,11 @@ impl<T> Turn<T> {
         if self.next.load(SeqCst) == ABANDONED {
             return None;
         }
-        let result = work(&mut *self.value.lock().ok()?);
+        Some(work(&mut *self.value.lock().ok()?))
+    }
+
+    pub(super) fn pass_on(&self, number: u64) {
         self.pass_to(number + 1);
-        Some(result)
     }
 
     /// Releases all who wait, now or later.

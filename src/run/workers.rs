@@ -1,24 +1,23 @@
 //! What the workers of a pass do with each shard.
 
 mod paced;
+mod pieces;
 
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
-use shardpath_vm::{
-    Context, Databases, End, Guess, Interner, Notations, Outcome, Position, Program, Scratch, ShardRun, State, Trace,
-};
+use shardpath_vm::{Context, Databases, Guess, Interner, Notations, Position, Program, Scratch, State};
 
 use super::budget::Budget;
-use super::cells::Cells;
 use super::file_parts::file_parts;
 use super::findings::TextLines;
 use super::header_row::HeaderRow;
 use super::merge::Merge;
-use super::meter::{Meter, Stage, Stopwatch};
+use super::meter::{Meter, Stopwatch};
 use super::notations::{Onward, Watched};
 use super::part::{Part, Tally};
 use super::pass::Memory;
@@ -70,6 +69,7 @@ pub(super) fn run_shards(
     let quarantine = rules.quarantines.then(|| Quarantine::new(rules, input, width, file_fault)).transpose()?;
     let gauge = options.progress.as_deref().map(|progress| Gauge::new(progress, input));
     let shards = Shards::new(input, layout, options)?;
+    let room = pieces::room(options, shards.workers);
     static PASSES: AtomicU64 = AtomicU64::new(0);
     let pass = Pass {
         number: PASSES.fetch_add(1, Relaxed),
@@ -84,7 +84,8 @@ pub(super) fn run_shards(
         read: &options.read,
         notations: watched.iter().map(|watched| watched.notations.clone()).collect(),
         watched: Mutex::new(watched),
-        batch_rows: options.batch_rows,
+        batch_rows: pieces::batch_rows(programs(members), options, room),
+        room,
         meter: options.meter.as_deref(),
         pacer: options.pacer.as_deref(),
         interner,
@@ -149,6 +150,8 @@ struct Pass<'p> {
     notations: Vec<Arc<Notations>>,
     watched: Mutex<Vec<Watched>>,
     batch_rows: usize,
+    /// About the most bytes of results that a worker holds.
+    room: usize,
     meter: Option<&'p Meter>,
     pacer: Option<&'p Pacer>,
     interner: Interner,
@@ -173,26 +176,30 @@ impl<'p> Pass<'p> {
         options: &RunOptions,
         gauge: Option<&Gauge>,
     ) -> Result<Vec<Tally>, Error> {
-        let (mut records, mut scratch) =
-            (Records::new(self.layout), Scratch::new(self.interner.clone(), self.databases.clone()));
+        let mut records = Records::new(self.layout);
+        // The second is for the later pieces of a shard.
+        let mut scratches = [(); 2].map(|()| Scratch::new(self.interner.clone(), self.databases.clone()));
         let mut tallies = vec![Tally::default(); self.members.len()];
         let mut watch = Stopwatch::start(self.meter);
         while let Some(read) = shards.next(&mut records, &mut watch) {
             options.check_cancelled()?;
-            scratch.reset();
-            if !self.run_shard(&records, read.err(), &scratch, &mut tallies, &mut watch)? {
+            scratches.iter_mut().for_each(Scratch::reset);
+            if !self.run_shard(&records, read.err(), &mut scratches, &mut tallies, &mut watch)? {
                 shards.close();
             }
-            for program in 0..self.notations.len() {
+            for (program, scratch) in
+                (0..self.notations.len()).flat_map(|program| scratches.each_ref().map(|scratch| (program, scratch)))
+            {
                 let text_line =
                     |line: u64| TextLines::new(&records).before((line - records.shard.position().line) as usize);
                 scratch.sightings(program).locate(|line| self.first_text_line + text_line(line));
             }
+            shardpath_memory::ask(0);
             watch.end_shard(&records);
             gauge.inspect(|gauge| gauge.add_text(records.size()));
         }
         for (program, all) in self.watched.lock().unwrap_or_else(PoisonError::into_inner).iter_mut().enumerate() {
-            all.sightings.extend(std::mem::take(&mut *scratch.sightings(program)));
+            scratches.iter().for_each(|scratch| all.sightings.extend(std::mem::take(&mut *scratch.sightings(program))));
         }
         Ok(tallies)
     }
@@ -202,9 +209,9 @@ impl<'p> Pass<'p> {
         &self,
         records: &Records,
         fault: Option<ReadError>,
-        scratch: &Scratch,
+        [scratch, spare]: &mut [Scratch; 2],
         tallies: &mut [Tally],
-        watch: &mut Stopwatch,
+        watch: &mut Stopwatch<'p>,
     ) -> Result<bool, Error> {
         let (shard, lines, document) = (&records.shard, records.lines(), self.layout.document.as_deref());
         let Totals { last_data_line, last_filled_line, .. } = self.totals.unwrap_or_else(|| records.totals());
@@ -237,63 +244,7 @@ impl<'p> Pass<'p> {
             let goes_on = self.run_paced(pacer, records, context, &mut tallies[0])?;
             return fault.filter(|_| goes_on).map_or(Ok(goes_on), |fault| Err(Error::refusal(self.file, fault)));
         }
-        let guesses = self.guesses().clone();
-        let runs = programs(self.members).zip(&guesses).enumerate().map(|(place, (program, guess))| {
-            let context =
-                Context { settings: &program.settings, notations: &self.notations[place], program: place, ..context };
-            let empty = || {
-                let trace = (self.budget.is_some() || self.quarantine.is_some()).then(|| Trace::new(lines.count()));
-                Outcome { outputs: self.buffers.1.try_recv().unwrap_or_default(), trace, ..Outcome::default() }
-            };
-            let outcome = match program.members.len() {
-                0 => empty(),
-                count => Outcome { members: (0..count).map(|_| empty()).collect(), ..Outcome::default() },
-            };
-            let mut run = ShardRun::new(program, context, self.batch_rows, outcome);
-            run.profile(self.meter.and_then(Meter::profile));
-            run.lead(guess);
-            run
-        });
-        let mut runs: Vec<ShardRun> = runs.collect();
-        watch.lap(Stage::Lead);
-
-        let turn = self.states.take(shard.number(), |states| {
-            watch.lap(Stage::Wait);
-            runs.iter_mut().zip(&mut *states).for_each(|(run, state)| run.state(state));
-            self.guesses().iter_mut().zip(&*states).for_each(|(guess, state)| guess.clone_from(state.guess()));
-            watch.lap(Stage::State);
-            // No later program can make up for an outage of the first.
-            let is_lost = states[0].guess().end() == Some(End::Outage);
-            Some((self.merge.reserve()?, !is_lost && states.iter().any(|state| state.guess().end().is_none()), is_lost))
-        });
-        watch.lap(Stage::Wait);
-        let Some((place, goes_on, is_lost)) = turn.flatten() else { return Ok(false) };
-
-        let mut outcomes: Vec<Outcome> = runs.into_iter().flat_map(|run| run.tail().into_members()).collect();
-        let headers: Vec<_> = outcomes.iter_mut().map(|outcome| std::mem::take(&mut outcome.headers)).collect();
-        let flaws = records.flaws();
-        let parts = outcomes.into_iter().zip(self.members).zip(&headers).map(|((outcome, &(_, rules)), headers)| {
-            let cells = Cells { lines: &*lines, scratch, rules, pass: self.number, first_line: position.line, headers };
-            Part::new(outcome, cells, records, &flaws, self.first_text_line)
-        });
-        let mut parts: Vec<Part> = parts.collect();
-        let spent = self.budget.as_ref().map_or(Some((None, false)), |budget| {
-            watch.lap(Stage::Tail);
-            let spent = budget.take(shard.number(), |budget| (budget.spend(&mut parts), budget.reached.is_some()));
-            watch.lap(Stage::Wait);
-            spent
-        });
-        let Some((kept_errors, is_over)) = spent else { return Ok(false) };
-        let mut steps = Vec::from_iter(self.quarantine(&mut parts, records).filter(|_| !is_lost));
-        parts.iter_mut().zip(kept_errors.into_iter().flatten()).for_each(|(part, errors)| part.keep_errors(errors));
-        for (member, (part, tally)) in parts.into_iter().zip(tallies).enumerate() {
-            tally.add(&part, 0);
-            self.finish(part, member, &mut steps);
-        }
-        watch.lap(Stage::Tail);
-        self.merge.deliver(place, steps)?;
-        watch.lap(Stage::Merge);
-        let goes_on = goes_on && !is_over || self.quarantine.is_some() && !is_lost;
+        let goes_on = self.run_lines(records, context, spare, tallies, watch)?;
         if let Some(fault) = fault.filter(|_| goes_on) {
             // The lines before it are still written, so that what the outputs get does not depend on the shards.
             _ = self.fault.set(fault);
@@ -302,10 +253,10 @@ impl<'p> Pass<'p> {
     }
 
     /// Sorts the lines, and drops the findings that were logged for nothing else.
-    fn quarantine(&self, parts: &mut [Part], records: &Records) -> Option<Step<'p>> {
+    fn quarantine(&self, parts: &mut [Part], records: &Records, piece: Range<usize>) -> Option<Step<'p>> {
         let quarantine = self.quarantine.as_ref()?;
         let mut lines = self.buffers.1.try_recv().unwrap_or_default();
-        quarantine.sort(parts, records, &mut lines);
+        quarantine.sort(parts, records, piece, &mut lines);
         parts.iter_mut().for_each(|part| part.findings.retain(|finding| finding.reported || finding.shown));
         Some(self.write(lines, |output, [accepted, rejected]| output.write_quarantine(accepted, rejected)))
     }

@@ -89,7 +89,10 @@ impl<'s> Stored<'s> {
         let mut buffer = match earlier {
             // One that grew for a long record is freed.
             Cow::Owned(buffer) if (part.len()..=part.len().saturating_mul(4)).contains(&buffer.capacity()) => buffer,
-            _ => vec![0; part.len() + part.len() / 16],
+            _ => {
+                shardpath_memory::ask_if_large(part.len());
+                vec![0; part.len() + part.len() / 16]
+            }
         };
         buffer.resize(part.len(), 0);
         text.copy(part.start, &mut buffer).map(|()| Cow::Owned(buffer))

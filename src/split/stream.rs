@@ -37,7 +37,9 @@ impl Stream {
         let (spare_buffers, spares) = unbounded();
         let (open, closed) = bounded(0);
         let cutter = Cutter { stream: Lookahead::new(stream), carried: Vec::new(), settings };
-        std::thread::Builder::new().name("reader".into()).spawn(move || cutter.run(&spares, &filled))?;
+        std::thread::Builder::new()
+            .name("reader".into())
+            .spawn(shardpath_memory::charged(move || cutter.run(&spares, &filled)))?;
         Ok(Self { pieces, spare_buffers, open: Mutex::new(Some(open)), closed, settings })
     }
 
@@ -143,6 +145,7 @@ impl Cutter {
         };
         let (mut rest, wanted) =
             ((&mut self.stream).take((length - bytes.len()) as u64), kept.saturating_sub(bytes.len()));
+        shardpath_memory::ask(wanted);
         bytes.reserve_exact(wanted);
         rest.by_ref().take(wanted as u64).read_to_end(bytes).map_err(Fault::Io)?;
         bytes.truncate(kept);

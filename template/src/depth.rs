@@ -61,6 +61,8 @@ fn assigned(tag: &[(Token, usize)]) -> Option<(usize, usize, bool)> {
 
 /// The [`FILTER`].
 pub(crate) fn shallow(state: &State, value: Value, in_namespace: bool) -> Result<Value, Error> {
+    // What is set may be doubled next.
+    shardpath_memory::ask_if_large(value.as_str().map_or(0, str::len) * 2);
     // A lazy sequence hides the one that it is made from.
     let value = if value.kind() == ValueKind::Iterable { value.try_iter()?.collect() } else { value };
     check(state, &value, in_namespace, MAX_DEPTH).map(|()| value)

@@ -116,6 +116,7 @@ impl Write for Limited {
         if self.0.len() + bytes.len() > MAX_SIZE {
             Err(io::ErrorKind::FileTooLarge.into())
         } else {
+            shardpath_memory::ask_to_grow(&self.0, bytes.len());
             self.0.write(bytes)
         }
     }

@@ -42,6 +42,10 @@ impl Arena {
         self.bump.reset();
     }
 
+    pub(crate) fn held(&self) -> usize {
+        self.bump.allocated_bytes().saturating_sub(self.bump.chunk_capacity())
+    }
+
     #[inline]
     pub(crate) fn keep(&self, text: &str) -> &str {
         if text.len() > window::WIDTH {
@@ -86,8 +90,14 @@ impl Arena {
         };
         let mut block = match blocks.iter().position(begins_alike).map(|place| blocks.remove(place)) {
             Some(block) if bytes.len() <= block.size => block,
-            Some(_) => self.block(bytes.len() * 2),
-            None => self.block(bytes.len()),
+            earlier => {
+                let size = bytes.len() * if earlier.is_some() { 2 } else { 1 };
+                if size > self.bump.chunk_capacity() {
+                    // Each chunk is larger than all before it together.
+                    shardpath_memory::ask_if_large(size.max(self.bump.allocated_bytes()));
+                }
+                self.block(size)
+            }
         };
         let further = bytes.get(block.filled..).unwrap_or_default();
         // SAFETY: the block has room for the text, and nothing refers to what lies past `filled`.

@@ -128,6 +128,15 @@ impl<'a> Column<'a> {
         self.open(Lane::Text, BATCH_ROWS).then(|| self.texts.first_chunk_mut())?
     }
 
+    pub(crate) fn fault_count(&self) -> usize {
+        self.faults.len()
+    }
+
+    /// The object that a constant is, if it is a `T`.
+    pub(crate) fn constant<T: std::any::Any>(&self) -> Option<&T> {
+        self.values.first().filter(|_| self.uniform && self.boxed.has(0))?.as_object()
+    }
+
     /// Whether all rows have one value.
     #[inline(always)]
     pub(crate) fn is_uniform(&self) -> bool {

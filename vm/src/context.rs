@@ -85,6 +85,11 @@ impl Scratch {
         self.arena.reset();
     }
 
+    /// About how many bytes of text it keeps.
+    pub fn held(&self) -> usize {
+        self.arena.held()
+    }
+
     /// Keeps a copy of the text until the shard is done.
     #[inline]
     pub fn keep(&self, text: &str) -> &str {

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use shardpath_memory::Rule;
 use smallvec::SmallVec;
 
+use crate::kernels::keys::{NUMBER_KEYS, TICKETS};
 use crate::kernels::notation::watch;
 use crate::lift::{Call, Operands, Scalar};
 use crate::line::{Edits, NoLines, compose};
@@ -31,6 +33,11 @@ impl Frame<'_> {
         Self { lines, headers, end: None, new_headers: None, kept: Vec::new() }
     }
 
+    /// How many faults its columns hold.
+    pub(crate) fn faults(&self) -> usize {
+        self.kept.iter().map(|column| column.fault_count()).sum()
+    }
+
     /// Leaves its columns to the next batch.
     pub(crate) fn retire(self, scratch: &Scratch) {
         scratch.columns.put_back(self.kept.into_iter());
@@ -51,6 +58,9 @@ pub(crate) enum Access<'p, 'a> {
     State(&'p mut State),
     Outcome(&'p mut [Outcome<'a>], &'p [Site]),
 }
+
+/// Instructions, and the bytes of the rules that each comes from.
+pub(crate) type Code<'c> = (&'c [Instruction], &'c [Range<usize>]);
 
 /// The buffers for running one plan over the batches of one shard.
 pub(crate) struct Machine<'a> {
@@ -86,8 +96,8 @@ impl<'a> Machine<'a> {
         self.plan
     }
 
-    pub(crate) fn run(&mut self, code: &[Instruction], frame: &mut Frame<'a>, mut access: Access<'_, 'a>) {
-        if code.is_empty() {
+    pub(crate) fn run(&mut self, code: Code, frame: &mut Frame<'a>, mut access: Access<'_, 'a>) {
+        if code.0.is_empty() {
             return;
         }
         self.context.first = frame.lines.start;
@@ -99,44 +109,62 @@ impl<'a> Machine<'a> {
         self.columns[kept].swap_with_slice(&mut frame.kept);
     }
 
-    fn batch(&mut self, mut code: &[Instruction], frame: &mut Frame<'a>, access: &mut Access<'_, 'a>) {
-        let mut stack = std::mem::take(&mut self.stack);
-        while let Some((&instruction, rest)) = code.split_first() {
-            code = rest;
-            if let Instruction::Cycle(length) = instruction {
-                let body;
-                (body, code) = code.split_at(length as usize);
-                self.cycle(body, &mut stack, frame, access);
-            } else {
-                with_taken(instruction, &mut stack, |taken| {
+    fn batch(&mut self, (code, origins): Code, frame: &mut Frame<'a>, access: &mut Access<'_, 'a>) {
+        let (mut stack, mut next) = (std::mem::take(&mut self.stack), 0);
+        while let Some(&instruction) = code.get(next) {
+            next += 1;
+            match instruction {
+                Instruction::Push(slot) => stack.push(slot),
+                Instruction::Cycle(length) => {
+                    let body = next..next + length as usize;
+                    next = body.end;
+                    self.cycle((&code[body.clone()], &origins[body]), &mut stack, frame, access);
+                }
+                _ => with_taken(instruction, &mut stack, |taken| {
+                    shardpath_memory::at(self.rule(instruction, &origins[next - 1]));
                     self.execute::<false>(instruction, taken, 0, frame, access)
-                });
+                }),
             }
         }
+        shardpath_memory::at(Rule::NONE);
         self.stack = stack;
+    }
+
+    /// What an instruction's memory is put down to.
+    #[inline]
+    fn rule(&self, instruction: Instruction, origin: &Range<usize>) -> Rule {
+        let keeps = |kernel: &Kernel| {
+            kernel.effect == Effect::Writes || std::ptr::eq(kernel, &NUMBER_KEYS) || std::ptr::eq(kernel, &TICKETS)
+        };
+        let keeps =
+            matches!(instruction, Instruction::Call { kernel, .. } if keeps(self.plan.kernels[usize::from(kernel)]));
+        Rule::new(origin.start, keeps)
     }
 
     /// The stack is the same on every row, so it is worked out once.
     fn cycle(
         &mut self,
-        body: &[Instruction],
+        (body, origins): Code,
         stack: &mut Vec<Slot>,
         frame: &mut Frame<'a>,
         access: &mut Access<'_, 'a>,
     ) {
-        let mut steps: Vec<(Instruction, SmallVec<[Slot; 8]>)> = Vec::with_capacity(body.len());
-        for &instruction in body {
+        let mut steps: Vec<(Instruction, SmallVec<[Slot; 8]>, Rule)> = Vec::with_capacity(body.len());
+        for (&instruction, origin) in body.iter().zip(origins) {
             with_taken(instruction, stack, |taken| {
                 if !matches!(instruction, Instruction::Push(_) | Instruction::Pop) {
-                    steps.push((instruction, taken.into()));
+                    steps.push((instruction, taken.into(), self.rule(instruction, origin)));
                 }
             });
         }
-        let results = steps.iter().filter_map(|(instruction, _)| instruction.stack_effect().1);
+        let results = steps.iter().filter_map(|(instruction, ..)| instruction.stack_effect().1);
         results.for_each(|into| self.columns[usize::from(into.0)].reset());
         let mut row = 0;
         while row < frame.lines.len() {
-            steps.iter().for_each(|(instruction, taken)| self.execute::<true>(*instruction, taken, row, frame, access));
+            for (instruction, taken, rule) in &steps {
+                shardpath_memory::at(*rule);
+                self.execute::<true>(*instruction, taken, row, frame, access);
+            }
             row += 1;
         }
     }

@@ -28,14 +28,14 @@ pub(crate) fn run_phase<'a>(
     profile: Option<&Profile>,
 ) {
     let (code, origins) = (machine.plan().code(phase), &machine.plan().origins[phase as usize]);
-    let Some(profile) = profile else { return machine.run(code, frame, access) };
+    let Some(profile) = profile else { return machine.run((code, origins), frame, access) };
     let works = |at: &usize| !matches!(code[*at], Instruction::Push(_) | Instruction::Pop);
     let (mut next, mut charges) = (0, Vec::with_capacity(code.len()));
     while next < code.len() {
         let step = (next..code.len()).find(works).unwrap_or(code.len() - 1);
         let end = step + 1 + if let Instruction::Cycle(length) = code[step] { length as usize } else { 0 };
         let started = Instant::now();
-        machine.run(&code[next..end], frame, lend(&mut access));
+        machine.run((&code[next..end], &origins[next..end]), frame, lend(&mut access));
         let time = started.elapsed();
         // Reading the clock costs more than an instruction on one row, so those of a cycle share its time evenly.
         let payers = (step..end).filter(works);

@@ -126,7 +126,7 @@ pub struct Plan {
     pub kept: usize,
     /// How many slots there are in all.
     pub slots: usize,
-    /// By [`Phase`] and instruction: the bytes of the rules that it comes from. Only listings and profiles read it.
+    /// By [`Phase`] and instruction: the bytes of the rules that it comes from. They name it in listings, profiles and errors.
     pub origins: [Vec<Range<usize>>; 3],
 }
 

@@ -11,7 +11,9 @@ use smallvec::SmallVec;
 pub use self::stepper::{Stepped, Stepper};
 use crate::interpreter::{Access, Frame, Machine};
 use crate::profile::run_phase;
-use crate::{BATCH_ROWS, Context, End, Headers, Outcome, Phase, Profile, Program, Scan, SiteKind, State, Value};
+use crate::{
+    BATCH_ROWS, Context, End, Headers, Outcome, Phase, Profile, Program, Scan, Scratch, SiteKind, State, Value,
+};
 
 /// What a shard assumes of the state before its turn comes. The turn confirms it.
 #[derive(Debug, Clone)]
@@ -46,7 +48,13 @@ enum Entry {
     Closing,
 }
 
-/// One program on one shard. Call [`lead`](Self::lead), [`state`](Self::state) and [`tail`](Self::tail) in order.
+/// About what an event takes beyond its text, until it is written: as itself, as a finding and in a report.
+pub const EVENT_SIZE: usize = 256;
+
+/// One program on one shard. Lines pass through [`lead`](Self::lead), [`state`](Self::state) and [`tail`](Self::tail).
+///
+/// Each phase goes on from where it was `until` a line, which it must have been led to in the same steps. So a caller
+/// can stop once the run [holds](Self::held) too much, and do the rest in [pieces](Self::piece).
 pub struct ShardRun<'a> {
     program: &'a Program,
     context: Context<'a>,
@@ -56,10 +64,20 @@ pub struct ShardRun<'a> {
     latest: Entry,
     /// The lines that need the edge plan.
     edges: Vec<usize>,
+    /// The next line for the lead, and for the state, and how many lines the state takes next.
+    next_led: usize,
+    next_settled: usize,
+    rows: usize,
+    /// The line until which it has had the state.
+    turn_end: usize,
+    /// As [`Outcome::headers`].
+    headers: Vec<(usize, Value<'static>)>,
+    /// The bytes of the events, and of the faults in the batches that wait.
+    held: usize,
     /// Batches whose lead has run on the guess.
     led: VecDeque<Frame<'a>>,
     /// Batches that await their tail.
-    settled: Vec<(Entry, Frame<'a>)>,
+    settled: VecDeque<(Entry, Frame<'a>)>,
     outcome: Outcome<'a>,
     profile: Option<&'a Profile>,
 }
@@ -67,15 +85,22 @@ pub struct ShardRun<'a> {
 impl<'a> ShardRun<'a> {
     /// Prepares a run in batches of at most `batch_rows` lines, which writes into the buffers of `outcome`.
     pub fn new(program: &'a Program, context: Context<'a>, batch_rows: usize, outcome: Outcome<'a>) -> Self {
+        let batch_rows = batch_rows.clamp(1, BATCH_ROWS);
         Self {
             program,
             context,
-            batch_rows: batch_rows.clamp(1, BATCH_ROWS),
+            batch_rows,
             machines: Default::default(),
             latest: Entry::Steady,
             edges: Vec::new(),
+            next_led: 0,
+            next_settled: 0,
+            rows: batch_rows,
+            turn_end: 0,
+            headers: Vec::new(),
+            held: 0,
             led: VecDeque::new(),
-            settled: Vec::new(),
+            settled: VecDeque::new(),
             outcome,
             profile: None,
         }
@@ -87,58 +112,113 @@ impl<'a> ShardRun<'a> {
     }
 
     /// Does what the state will need. Shards may do so in parallel, each on the latest guess.
-    pub fn lead(&mut self, guess: &Guess) {
+    pub fn lead(&mut self, guess: &Guess, until: usize) {
         if guess.end.is_some() {
             return;
+        } else if self.next_led == 0 {
+            self.find_edges(guess);
         }
-        self.find_edges(guess);
-        let mut next = 0;
-        while let Some((entry, lines)) = self.batch_from(next, self.batch_rows) {
-            next = lines.end;
+        while let Some((entry, lines)) = self.batch_from(self.next_led, self.batch_rows, until) {
+            self.next_led = lines.end;
             if entry == Entry::Steady {
                 let frame = self.start(entry, lines, guess);
-                let exits = frame.end.is_some() || frame.new_headers.is_some();
-                self.led.push_back(frame);
-                if exits {
-                    break;
+                if frame.end.is_some() || frame.new_headers.is_some() {
+                    self.next_led = usize::MAX;
                 }
+                self.held += frame.faults() * EVENT_SIZE;
+                self.led.push_back(frame);
             }
         }
     }
 
-    /// Does what needs the state. Shards must take turns, in the order of the file.
-    pub fn state(&mut self, state: &mut State) {
-        self.outcome.headers.push((0, state.guess.headers.clone()));
-        let most_waiting = self.led.len() + self.edges.len().max(2);
-        let (mut next, mut rows) = (0, self.batch_rows);
-        while let Some((entry, lines)) = self.batch_from(next, rows).filter(|_| state.guess.end.is_none()) {
-            let holds = |frame: &mut Frame| frame.lines.start == next && frame.headers == state.guess.headers;
+    /// Does what needs the state. Shards must take turns, in the order of the file, and [end](Self::end_turn) them.
+    pub fn state(&mut self, state: &mut State, until: usize) {
+        if self.headers.is_empty() {
+            self.headers.push((0, state.guess.headers.clone()));
+        }
+        self.turn_end = until;
+        let most_waiting = self.context.lines.count().div_ceil(self.batch_rows) + self.edges.len().max(2);
+        while let Some((entry, lines)) =
+            self.batch_from(self.next_settled, self.rows, until).filter(|_| state.guess.end.is_none())
+        {
+            let holds = |frame: &mut Frame| frame.lines.start == lines.start && frame.headers == state.guess.headers;
             let frame = match self.led.pop_front_if(holds) {
-                Some(frame) => frame,
+                Some(frame) => {
+                    self.held = self.held.saturating_sub(frame.faults() * EVENT_SIZE);
+                    frame
+                }
                 None => self.start(entry, lines, &state.guess),
             };
-            let headers_changed;
-            (next, headers_changed) = self.settle(entry, frame, state);
-            // Where headers changed they may soon change again, so little is risked on the new ones at first.
-            rows = if headers_changed { 1 } else { (rows * 2).min(self.batch_rows) };
+            self.settle(entry, frame, state);
             if self.settled.len() > most_waiting {
-                self.finish_settled();
+                self.tail(until);
             }
         }
-        self.outcome.lines_read = next;
-        state.guess.started = state.guess.started || self.starts_all_scans();
-        if let Some(line) = self.closing_line().filter(|_| state.guess.end.is_none()) {
+        let is_done = until == self.context.lines.count() && state.guess.end.is_none();
+        if let Some(line) = is_done.then(|| self.closing_line()).flatten() {
             let frame = self.start(Entry::Closing, line..line + 1, &state.guess);
             self.settle(Entry::Closing, frame, state);
         }
+    }
+
+    /// Leaves the state as anything else expects it.
+    pub fn end_turn(&self, state: &mut State) {
+        state.guess.started = state.guess.started || self.starts_all_scans();
         state.settle_totals();
     }
 
     /// Does the rest. Shards may do so in parallel.
-    pub fn tail(mut self) -> Outcome<'a> {
-        self.finish_settled();
-        self.machines.into_iter().flatten().for_each(Machine::retire);
-        self.outcome
+    pub fn tail(&mut self, until: usize) {
+        while let Some((entry, mut frame)) = self.settled.pop_front_if(|(_, frame)| frame.lines.start < until) {
+            let machine = machine(&mut self.machines, entry, self.program, self.context);
+            let outcomes = self.outcome.parts();
+            let earlier: SmallVec<[usize; 8]> = outcomes.iter().map(|outcome| outcome.events.len()).collect();
+            self.held = self.held.saturating_sub(frame.faults() * EVENT_SIZE);
+            run_phase(machine, Phase::Tail, &mut frame, Access::Outcome(outcomes, &self.program.sites), self.profile);
+            for (outcome, earlier) in outcomes.iter_mut().zip(earlier) {
+                order_events(outcome, earlier, self.program);
+                self.held += outcome.events[earlier..].iter().map(|event| EVENT_SIZE + event.text.len()).sum::<usize>();
+            }
+            (self.outcome.lines_read, self.outcome.end) = (frame.lines.end, frame.end);
+            frame.retire(self.context.scratch);
+        }
+    }
+
+    /// About how many bytes its faults, events and written lines take.
+    pub fn held(&self) -> usize {
+        let outcomes = self.outcome.members.iter().chain([&self.outcome]);
+        self.held + outcomes.flat_map(|outcome| &outcome.outputs).map(Vec::len).sum::<usize>()
+    }
+
+    /// The line that the tail has come to. Where headers keep changing, the state does some of its work.
+    pub fn lines_done(&self) -> usize {
+        self.outcome.lines_read
+    }
+
+    /// The results of the lines that have had their tail. Any others are left for [`piece`](Self::piece).
+    pub fn finish(&mut self) -> Outcome<'a> {
+        std::mem::take(&mut self.machines).into_iter().flatten().for_each(Machine::retire);
+        Outcome { headers: self.headers.clone(), ..std::mem::take(&mut self.outcome) }
+    }
+
+    /// Hands the next `lines` to a run that keeps its text in another `scratch`, which can be freed sooner.
+    pub fn piece<'p>(&mut self, lines: Range<usize>, scratch: &'p Scratch, mut outcome: Outcome<'p>) -> ShardRun<'p>
+    where
+        'a: 'p,
+    {
+        outcome.lines_read = lines.start;
+        outcome.members.iter_mut().for_each(|member| member.lines_read = lines.start);
+        let is_within = |frame: &Frame| frame.lines.start < lines.end;
+        ShardRun {
+            edges: self.edges.clone(),
+            next_settled: lines.start,
+            // A piece that has yet to take its turn learns its headers there.
+            headers: if lines.end <= self.turn_end { self.headers.clone() } else { Vec::new() },
+            led: std::iter::from_fn(|| self.led.pop_front_if(|frame| is_within(frame))).collect(),
+            settled: std::iter::from_fn(|| self.settled.pop_front_if(|(_, frame)| is_within(frame))).collect(),
+            profile: self.profile,
+            ..ShardRun::new(self.program, Context { scratch, ..self.context }, self.batch_rows, outcome)
+        }
     }
 
     fn find_edges(&mut self, guess: &Guess) {
@@ -151,9 +231,9 @@ impl<'a> ShardRun<'a> {
         }
     }
 
-    fn batch_from(&self, start: usize, rows: usize) -> Option<(Entry, Range<usize>)> {
+    fn batch_from(&self, start: usize, rows: usize, until: usize) -> Option<(Entry, Range<usize>)> {
         let next_edge = self.edges.iter().copied().filter(|&edge| edge >= start).min().unwrap_or(usize::MAX);
-        let end = self.context.lines.count();
+        let end = self.context.lines.count().min(until);
         (start < end).then(|| match next_edge == start {
             true => (Entry::Edge, start..start + 1),
             false => (Entry::Steady, start..end.min(next_edge).min(start + rows)),
@@ -182,37 +262,24 @@ impl<'a> ShardRun<'a> {
         frame
     }
 
-    /// Gives the line after the batch, and whether the headers changed.
-    fn settle(&mut self, entry: Entry, mut frame: Frame<'a>, state: &mut State) -> (usize, bool) {
+    fn settle(&mut self, entry: Entry, mut frame: Frame<'a>, state: &mut State) {
         // Within one plan, a total that anything else touches is in a cycle, and so has nothing pending.
         if std::mem::replace(&mut self.latest, entry) != entry {
             state.settle_totals();
         }
         let machine = machine(&mut self.machines, entry, self.program, self.context);
         run_phase(machine, Phase::State, &mut frame, Access::State(state), self.profile);
-        (state.guess.end, self.outcome.end) = (frame.end, frame.end);
-        let result = (frame.lines.end, frame.new_headers.is_some());
+        (state.guess.end, self.next_settled) = (frame.end, frame.lines.end);
+        self.rows = (self.rows * 2).min(self.batch_rows);
         if let Some(headers) = frame.new_headers.take() {
-            self.outcome.headers.push((frame.lines.end, headers.clone()));
+            self.headers.push((frame.lines.end, headers.clone()));
             state.guess.headers = headers;
             self.led.clear();
+            // Where headers changed they may soon change again, so little is risked on the new ones at first.
+            self.rows = 1;
         }
-        self.settled.push((entry, frame));
-        result
-    }
-
-    fn finish_settled(&mut self) {
-        for (entry, mut frame) in self.settled.drain(..) {
-            let machine = machine(&mut self.machines, entry, self.program, self.context);
-            let outcomes = self.outcome.parts();
-            let earlier: SmallVec<[usize; 8]> = outcomes.iter().map(|outcome| outcome.events.len()).collect();
-            run_phase(machine, Phase::Tail, &mut frame, Access::Outcome(outcomes, &self.program.sites), self.profile);
-            outcomes
-                .iter_mut()
-                .zip(earlier)
-                .for_each(|(outcome, earlier)| order_events(outcome, earlier, self.program));
-            frame.retire(self.context.scratch);
-        }
+        self.held += frame.faults() * EVENT_SIZE;
+        self.settled.push_back((entry, frame));
     }
 }
 

@@ -1,6 +1,10 @@
 //! From scheduled nodes to stack code.
 
-use shardpath_vm::{Instruction, Kernel, Plan, Slot};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use shardpath_vm::kernels::cells::EDITS;
+use shardpath_vm::{EditList, Instruction, Kernel, Plan, Slot, Value};
 
 use super::schedule::{Block, Schedule};
 use super::shares_variable;
@@ -15,6 +19,7 @@ pub(super) fn generate(graph: &Graph, schedule: &Schedule) -> Option<Plan> {
     let phases = [&schedule.lead[..], &schedule.state, &schedule.tail];
     let mut plan = Plan::default();
     let slots = allocate(graph, phases, &mut plan)?;
+    list_edits(graph, &slots, &mut plan);
     let mut uses = vec![0; graph.len()];
     let scheduled = phases.iter().flat_map(|blocks| blocks.iter()).flat_map(|block| &block.nodes);
     scheduled.flat_map(|&id| operands(graph, id)).for_each(|input| uses[input.index()] += 1);
@@ -44,15 +49,21 @@ fn allocate(graph: &Graph, phases: [&[Block]; 3], plan: &mut Plan) -> Option<Vec
             std::iter::once(id).chain(operands(graph, id)).for_each(|id| last_use[id.index()] = Some((phase, number)));
         }
     }
+    // What reads a list of edits reads all that is on it.
+    for (id, node) in graph.iter().rev().filter(|(_, node)| node.calls(&EDITS)) {
+        node.args.iter().for_each(|arg| last_use[arg.index()] = last_use[arg.index()].max(last_use[id.index()]));
+    }
     let mut slots = vec![usize::MAX; graph.len()];
-    for (id, node) in graph.iter() {
-        if let (Op::Const(value), Some(_)) = (&node.op, last_use[id.index()]) {
+    for (id, node) in graph.iter().filter(|(id, _)| last_use[id.index()].is_some()) {
+        let constant = if let Op::Const(value) = &node.op { Some(value) } else { None };
+        if let Some(value) = constant.or(node.calls(&EDITS).then_some(&Value::None)) {
             slots[id.index()] = plan.constants.len();
             plan.constants.push(value.clone());
         }
     }
     for (phase, block) in blocks() {
-        for id in block.nodes.iter().filter(|id| last_use[id.index()].is_some_and(|(last, _)| last > phase)) {
+        let is_kept = |id: Id| !graph[id].calls(&EDITS) && last_use[id.index()].is_some_and(|(last, _)| last > phase);
+        for id in block.nodes.iter().filter(|&&id| is_kept(id)) {
             slots[id.index()] = plan.constants.len() + plan.kept;
             plan.kept += 1;
         }
@@ -76,6 +87,29 @@ fn allocate(graph: &Graph, phases: [&[Block]; 3], plan: &mut Plan) -> Option<Vec
     Some(slots.into_iter().map(|slot| Slot(slot as u16)).collect())
 }
 
+/// Fills in the constants of the lists of edits. Each goes on from the slots of the one before it.
+fn list_edits(graph: &Graph, slots: &[Slot], plan: &mut Plan) {
+    let mut longest: Vec<Vec<Slot>> = Vec::new();
+    // For each list, the place of the longest that it begins, and its own length.
+    let mut lists: HashMap<Id, (usize, usize)> = HashMap::new();
+    for ((id, node), _) in graph.iter().zip(graph.live()).filter(|((_, node), live)| *live && node.calls(&EDITS)) {
+        let place = match lists.get(&node.args[0]) {
+            Some(&(place, length)) if longest[place].len() == length => place,
+            earlier => {
+                longest.push(earlier.map_or_else(Vec::new, |&(place, length)| longest[place][..length].to_vec()));
+                longest.len() - 1
+            }
+        };
+        longest[place].extend(node.args[1..].iter().map(|field| slots[field.index()]));
+        lists.insert(id, (place, longest[place].len()));
+    }
+    let longest: Vec<Arc<[Slot]>> = longest.into_iter().map(Arc::from).collect();
+    for (id, (place, length)) in lists {
+        plan.constants[usize::from(slots[id.index()].0)] =
+            Value::object(EditList { slots: longest[place].clone(), length });
+    }
+}
+
 /// A node, with those of its operands that are computed just before it and stay on the stack for it.
 struct Tree {
     id: Id,
@@ -83,6 +117,9 @@ struct Tree {
     children: Vec<Tree>,
     depth: usize,
 }
+
+/// By node, those whose rows are released after it.
+type Released = HashMap<Id, Vec<Id>>;
 
 struct Generator<'g> {
     graph: &'g Graph,
@@ -96,9 +133,10 @@ struct Generator<'g> {
 impl Generator<'_> {
     fn phase(&mut self, blocks: &[Block]) -> Option<Vec<Instruction>> {
         for stretch in blocks.chunk_by(|a, b| !a.is_cycle && !b.is_cycle) {
-            let nodes: Vec<Id> = stretch.iter().flat_map(|block| block.nodes.iter().copied()).collect();
+            let nodes = stretch.iter().flat_map(|block| block.nodes.iter().copied());
+            let nodes: Vec<Id> = nodes.filter(|&id| !self.graph[id].calls(&EDITS)).collect();
             let start = self.code.len();
-            let mut shared = if stretch[0].is_cycle { self.shared_within(&nodes) } else { Vec::new() };
+            let mut shared = if stretch[0].is_cycle { self.shared_within(&nodes) } else { Released::new() };
             for tree in self.trees(&nodes) {
                 self.emit(&tree, &mut shared)?;
                 let node = &self.graph[tree.id];
@@ -113,16 +151,21 @@ impl Generator<'_> {
         Some(std::mem::take(&mut self.code))
     }
 
-    /// The nodes of a cycle that share a variable's value and are only read within it, each after its last reader.
-    fn shared_within(&self, cycle: &[Id]) -> Vec<(Id, Id)> {
-        let readers = |id: Id| {
-            cycle.iter().flat_map(move |&reader| {
-                operands(self.graph, reader).filter(move |&input| input == id).map(move |_| reader)
-            })
-        };
-        let shared = cycle.iter().copied().filter(|&id| shares_variable(&self.graph[id]));
-        let local = shared.filter(|&id| readers(id).count() == self.uses[id.index()]);
-        local.filter_map(|id| Some((readers(id).next_back()?, id))).collect()
+    /// The nodes of a cycle that share a variable's value and are only read within it, by their last readers.
+    fn shared_within(&self, cycle: &[Id]) -> Released {
+        let mut readers: HashMap<Id, (usize, Id)> = HashMap::new();
+        for &reader in cycle {
+            for input in operands(self.graph, reader).filter(|&input| shares_variable(&self.graph[input])) {
+                readers.insert(input, (readers.get(&input).map_or(0, |&(count, _)| count) + 1, reader));
+            }
+        }
+        let mut released: Released = HashMap::new();
+        for id in cycle {
+            if let Some(&(_, last)) = readers.get(id).filter(|(count, _)| *count == self.uses[id.index()]) {
+                released.entry(last).or_default().push(*id);
+            }
+        }
+        released
     }
 
     /// Nests the nodes without changing their order.
@@ -138,7 +181,7 @@ impl Generator<'_> {
         trees
     }
 
-    fn emit(&mut self, tree: &Tree, shared: &mut Vec<(Id, Id)>) -> Option<()> {
+    fn emit(&mut self, tree: &Tree, shared: &mut Released) -> Option<()> {
         let mut children = tree.children.iter().rev().peekable();
         for operand in operands(self.graph, tree.id) {
             match children.next_if(|child| child.id == operand) {
@@ -165,8 +208,8 @@ impl Generator<'_> {
             Op::Const(_) | Op::Edge => unreachable!("constants have slots, and edges are resolved before scheduling"),
         };
         self.code.push(instruction);
-        let released = shared.extract_if(.., |(reader, _)| *reader == tree.id);
-        self.code.extend(released.map(|(_, id)| Instruction::Release(self.slots[id.index()])));
+        let released = shared.remove(&tree.id).into_iter().flatten();
+        self.code.extend(released.map(|id| Instruction::Release(self.slots[id.index()])));
         self.origins.resize(self.code.len(), node.span.clone());
         Some(())
     }

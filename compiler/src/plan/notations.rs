@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use shardpath_vm::functions::stacks::{item_at, look_up, pop, push, push_under, slice_of, text_key, unset};
 use shardpath_vm::functions::text::strip;
 use shardpath_vm::functions::tracking::{cell_to_remember, trimmed, typed};
-use shardpath_vm::kernels::cells::{CELL, RAW_CELL};
+use shardpath_vm::kernels::cells::{CELL, EDITS, RAW_CELL};
 use shardpath_vm::kernels::notation::{
     BEGIN_SECTION, CELL_NOTATION, COMPUTED_NOTATION, NOTATION_OF, SUSPECTS, gain_notation,
 };
@@ -44,6 +44,8 @@ enum Source {
     /// It has none whose notation matters.
     Nothing,
     Cell,
+    /// It is a list of edits, and has a list of their notations.
+    Edits,
     Computed,
     Operand(Id),
     /// The mask, and what is chosen where it holds and where not.
@@ -102,6 +104,7 @@ fn source(node: &Node, settings: Settings) -> Source {
     match &node.op {
         Op::Const(Value::Text(text)) if Notation::is_needed_by(text, settings.now.civil.date()) => Source::Computed,
         _ if is_cell(node) => Source::Cell,
+        _ if node.calls(&EDITS) => Source::Edits,
         _ if node.calls(&SELECT) => Source::Choice([0, 1, 2].map(|place| node.args[place])),
         _ if PASSING_ON.iter().any(|kernel| node.calls(kernel)) => Source::Operand(node.args[0]),
         _ if LOADING.iter().any(|kernel| node.calls(kernel)) => Source::Variable,
@@ -110,9 +113,9 @@ fn source(node: &Node, settings: Settings) -> Source {
     }
 }
 
-/// The places among a cell's operands of the values of the line's edits.
-fn edit_values(cell: &Node) -> impl Iterator<Item = usize> + use<> {
-    (4..cell.args.len() - 1).step_by(4)
+/// The places among the operands of a cell, or of a list of edits, of the values of the edits and of such lists.
+fn edit_values(node: &Node, graph: &Graph) -> impl Iterator<Item = usize> + use<> {
+    (if graph[node.args[0]].calls(&EDITS) { 0 } else { 4 }..node.args.len()).step_by(4)
 }
 
 /// The places among a node's operands of the values that it puts into its variable.
@@ -150,9 +153,9 @@ impl Flow {
             match source(node, settings) {
                 Source::Nothing => {}
                 Source::Computed => texts.push((own, Reads(0))),
-                Source::Cell => {
+                Source::Cell | Source::Edits => {
                     texts.push((own, Reads(0)));
-                    steps.extend(edit_values(node).map(|value| [at(node.args[value]), own]));
+                    steps.extend(edit_values(node, graphs[place]).map(|value| [at(node.args[value]), own]));
                 }
                 Source::Operand(operand) => steps.push([at(operand), own]),
                 Source::Choice([_, a, b]) => steps.extend([[at(a), own], [at(b), own]]),
@@ -255,9 +258,13 @@ impl Tracer<'_> {
                 let literal = builder.notation(Notation::LITERAL);
                 builder.load(self.companions[&self.flow.variable(node)], node.mask, literal)
             }
-            Source::Cell => {
+            source @ (Source::Cell | Source::Edits) => {
                 let mut operands = node.args.to_vec();
-                edit_values(node).for_each(|value| operands[value] = self.notation(builder, old.args[value]));
+                edit_values(old, self.graph)
+                    .for_each(|value| operands[value] = self.notation(builder, old.args[value]));
+                if let Source::Edits = source {
+                    return builder.add(node.op.clone(), node.mask, &operands);
+                }
                 operands.extend([builder.add(Op::Headers, Id::YES, &[]), new]);
                 builder.add(Op::Call(&CELL_NOTATION, Target::None), node.mask, &operands)
             }

@@ -3,8 +3,10 @@
 mod column;
 mod footer;
 mod nested;
+mod pages;
 #[cfg(test)]
 mod tests;
+mod thrift;
 pub mod value;
 mod writer;
 
@@ -21,6 +23,7 @@ use crate::stream::{CHUNK_SIZE, Sink};
 use crate::{CsvStream, Seekable, csv, refusal};
 use column::Column;
 use nested::Shape;
+use pages::Pages;
 pub use writer::ParquetWriter;
 
 /// How many rows of each column are decoded at once.
@@ -37,7 +40,7 @@ pub fn parquet_as_csv(data: Box<dyn Seekable>, threads: usize) -> io::Result<Csv
     let data = SharedData::new(data)?;
     footer::check_depth(&data)?;
     // The library panics on some corrupt footers.
-    let opened = catch_unwind(AssertUnwindSafe(|| SerializedFileReader::new(data)));
+    let opened = catch_unwind(AssertUnwindSafe(|| SerializedFileReader::new(Pages(data))));
     let file = opened.map_err(|_| corrupt("its footer could not be decoded"))?.map_err(corrupt)?;
     let shapes = Shape::of_fields(file.metadata().file_metadata().schema())?;
     let table = Arc::new(Table { file, shapes });
@@ -51,7 +54,7 @@ pub fn parquet_as_csv(data: Box<dyn Seekable>, threads: usize) -> io::Result<Csv
 }
 
 struct Table {
-    file: SerializedFileReader<SharedData>,
+    file: SerializedFileReader<Pages>,
     /// One for each cell of a row.
     shapes: Vec<Shape>,
 }

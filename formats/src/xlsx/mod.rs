@@ -50,11 +50,14 @@ pub fn xlsx_as_csv(data: Box<dyn Seekable>, options: SheetOptions) -> io::Result
     let archive = archive::open(data.clone(), options.unpack_limit)?;
     let (rows, chosen) = thread::scope(|scope| {
         let checker = thread::Builder::new().spawn_scoped(scope, || archive::check(archive))?;
-        let reader = thread::Builder::new().spawn_scoped(scope, || {
-            let read = Reading::of(data, &options);
-            let has_formulas = joined(checker)?;
-            read?.finish(has_formulas, &options)
-        })?;
+        let reader = thread::Builder::new().spawn_scoped(
+            scope,
+            shardpath_memory::charged(|| {
+                let read = Reading::of(data, &options);
+                let has_formulas = joined(checker)?;
+                read?.finish(has_formulas, &options)
+            }),
+        )?;
         joined(reader)
     })?;
     let mut csv = CsvStream::new("xlsx");

@@ -58,6 +58,7 @@ pub enum Unsplit {
 
 /// A file whose ranges can run apart, with the rules to run.
 pub struct RangedFile<'r> {
+    rules: &'r Rules,
     units: &'r [Unit],
     /// The units that run, each with the program that is fitted to the header, if it has one.
     members: Vec<(usize, Option<Arc<Unit>>)>,
@@ -110,7 +111,7 @@ impl<'r> RangedFile<'r> {
         store.check_unchanged().map_err(Error::from)?;
         let no_lines = opened.with_source(Source::Memory(Vec::new()), FileWatch::default(), None);
         let opened = Input { start: Some(Arc::new(opened.source.into())), ..no_lines };
-        Ok(Self { units, members, options, store, opened, text })
+        Ok(Self { rules, units, members, options, store, opened, text })
     }
 
     /// The units that run, as they run on this file, with their places in the rules.

@@ -89,8 +89,9 @@ impl RangedFile<'_> {
         let mut verdicts: Vec<Verdict> =
             self.units.iter().map(|unit| Verdict::new(unit, Some(self.store.name().into()))).collect();
         let members: Vec<usize> = self.members().map(|(place, _)| place).collect();
-        let input = self.input(stretch)?;
-        let memory = pass::resume(self.units, &members, input, memory, &self.options, outputs, &mut verdicts)?;
+        let memory = self.options.within_memory(Some(self.rules), self.store.name().into(), || {
+            pass::resume(self.units, &members, self.input(stretch)?, memory, &self.options, outputs, &mut verdicts)
+        })?;
         Ok((memory, verdicts))
     }
 }

@@ -36,8 +36,8 @@ impl Pass<'_> {
             // Lines reach the caller through the pacer alone.
             outcome.outputs = Default::default();
             let cells = Cells { headers: &headers, ..cells };
-            let part = Part::new(outcome, cells, records, flaws_from(first), self.first_text_line);
-            tally.add(&part, first);
+            let part = Part::new(outcome, cells, records, &flaws, first, self.first_text_line);
+            tally.add(&part);
             self.finish(part, 0, &mut steps);
             Ok(steps.into_iter().try_for_each(|step| step())?)
         };

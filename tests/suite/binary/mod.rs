@@ -20,6 +20,8 @@ mod limits;
 #[cfg(unix)]
 mod manual;
 mod many;
+#[cfg(target_os = "linux")]
+mod memory;
 mod names;
 mod outages;
 mod page;
@@ -27,6 +29,8 @@ mod projects;
 mod quarantine;
 mod refusals;
 mod reports;
+#[cfg(unix)]
+mod rewritten;
 mod runs;
 mod secrets;
 mod settings;

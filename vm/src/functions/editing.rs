@@ -16,8 +16,9 @@ kernel! {
     /// The headers, with `name` at their end unless they have it. `site` stands for the call.
     pub fn with_header(headers: &Value<'a>, site: i64, name: &Value<'a>, context: &Context<'a>) -> Value<'a> {
         let name = context.text_of(name);
-        match headers.as_object::<Headers>() {
-            Some(old) if old.find_exactly(name).is_none() => Value::object(old.appending(name, site)),
+        let Value::Object(old) = headers else { return headers.clone() };
+        match old.clone().downcast::<Headers>() {
+            Ok(old) if old.find_exactly(name).is_none() => Value::object(old.appending(name, site)),
             _ => headers.clone(),
         }
     }

@@ -199,7 +199,12 @@ kernel! {
 #[inline(always)]
 fn write_part(part: &Value, place: usize, out: &mut String) -> Result<(), Fault> {
     match part {
-        Value::Text(part) => window::push_str(part, out),
+        Value::Text(part) => {
+            if out.capacity() - out.len() < part.len() {
+                shardpath_memory::ask_if_large(out.capacity().max(part.len()));
+            }
+            window::push_str(part, out);
+        }
         Value::List(list) if place > 0 => list.items().iter().for_each(|item| item.write(out)),
         Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Float(_) => part.write(out),
         _ => return Err(Fault::misfit(part, "text or a number").of_operand(place)),

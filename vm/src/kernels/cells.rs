@@ -62,6 +62,11 @@ fn empty_words<'a>(words: &[String], rows: Rows, context: &Context<'a>, out: &mu
     });
 }
 
+/// `earlier rows inserts index value`: one more edit than the `earlier` ones, if those are such a call. It stands for
+/// the operands of a line with many edits, and is never run: it becomes a constant [`EditList`](crate::EditList).
+pub static EDITS: Kernel =
+    Kernel::by_hand("edits", Effect::Line, |_, _| unreachable!("it is a constant")).without_text();
+
 /// `line…`: how many cells the line has.
 pub static WIDTH: Kernel = Kernel::by_hand("width", Effect::Line, |Call { rows, mut operands, context, .. }, out| {
     let edits = Edits::take(&mut operands, context);

@@ -129,6 +129,7 @@ impl Directory {
     #[cold]
     fn grow(&mut self) {
         let step = if self.0.len() < MOST_BUCKETS / 16 { 4 } else { 2 };
+        shardpath_memory::ask_if_large(size_of_val(&*self.0) * step);
         let (larger, hasher) = (Self::new(self.0.len() * step), hasher());
         for bucket in &*self.0 {
             for (key, id) in bucket.keys.iter().zip(&bucket.ids).take(bucket.taken()) {

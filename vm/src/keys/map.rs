@@ -153,6 +153,7 @@ impl<V: Default> KeyMap<V> {
     fn insert(&mut self, hash: u32, key: &[u8]) -> (usize, bool) {
         let (place, is_new) = self.keys.insert(hash, key);
         if is_new {
+            shardpath_memory::ask_to_grow(&self.values, 1);
             self.values.push(V::default());
         } else {
             self.repeats += 1;

@@ -108,7 +108,9 @@ impl<V: Default> ByNumber<V> {
         #[cold]
         #[inline(never)]
         fn lengthen<V: Default>(values: &mut Vec<V>, number: usize) {
-            values.resize_with((number + 1).next_multiple_of(BATCH_ROWS), V::default);
+            let length = (number + 1).next_multiple_of(BATCH_ROWS);
+            shardpath_memory::ask_to_grow(values, length - values.len());
+            values.resize_with(length, V::default);
         }
         if number as usize >= self.0.len() {
             lengthen(&mut self.0, number as usize);

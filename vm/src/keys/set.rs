@@ -127,6 +127,7 @@ impl KeySet {
         if self.bytes.capacity() - self.bytes.len() < key.len() && self.bytes.len() < 4 << 20 {
             self.bytes.reserve(7 * self.bytes.len() + key.len());
         }
+        shardpath_memory::ask_to_grow(&self.bytes, key.len());
         self.bytes.extend_from_slice(key);
         (self.add(free, hash, place), true)
     }
@@ -149,6 +150,7 @@ impl KeySet {
         assert!(self.len() < u32::MAX as usize / 2, "a table has at most two billion keys");
         // Growing is a pass over every slot, so it is done in big steps while the table is small beside any memory.
         let size = (self.buckets.len() * if self.buckets.len() < 1 << 15 { 8 } else { 2 }).max(1);
+        shardpath_memory::ask_if_large(size * size_of::<Bucket>());
         let old = std::mem::replace(&mut self.buckets, vec![Bucket::default(); size]);
         // Looking into a bucket that has just been written to would have to wait for that.
         let mut taken = vec![0u8; size];
@@ -164,6 +166,8 @@ impl KeySet {
         }
         // A small table stays sparse, because a full bucket is a mispredicted branch. A large one saves memory.
         self.capacity = if self.is_cached() { size * WAYS / 2 } else { size * WAYS / 16 * 13 };
+        drop(old);
+        shardpath_memory::ask_if_large((self.capacity - self.len()) * size_of::<Packed>());
         self.keys.reserve_exact(self.capacity - self.len());
     }
 

@@ -30,6 +30,12 @@ impl<'c, 'a> Operands<'c, 'a> {
         (Self { below, above, slots, taken: 0 }, out)
     }
 
+    /// The columns in other slots.
+    #[inline(always)]
+    pub(crate) fn of(self, slots: &'c [Slot]) -> Self {
+        Self { slots, ..self }
+    }
+
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.slots.len()

@@ -1,9 +1,11 @@
 //! Reads a line through the edits made to it so far. The input itself never changes.
 
+use std::sync::Arc;
+
 use shardpath_scalar::text;
 
 use crate::lift::{Arg, Binding, Operands, Ret};
-use crate::{Column, Context, Effect, Fault, Mask, Place, Role, Rows, Value};
+use crate::{Column, Context, Effect, Fault, Mask, Place, Role, Rows, Slot, Value};
 
 /// One `replace` or `insert`, for all rows.
 #[derive(Clone, Copy)]
@@ -16,7 +18,17 @@ pub(super) struct Edit<'c, 'a> {
     pub(super) value: &'c Column<'a>,
 }
 
-/// The lines of a batch with their edits, which are operands: their number, then the four fields of each.
+/// The slots of the four fields of each of many edits. Lists that begin alike share their slots.
+#[derive(Debug)]
+pub struct EditList {
+    /// Those of this list and of the longer ones.
+    pub slots: Arc<[Slot]>,
+    /// How many of them are its own.
+    pub length: usize,
+}
+
+/// The lines of a batch with their edits, which are operands: their number and then the four fields of each, or else a
+/// constant [`EditList`].
 #[derive(Clone, Copy)]
 pub(crate) struct Edits<'c, 'a> {
     operands: Operands<'c, 'a>,
@@ -32,8 +44,12 @@ pub(crate) enum Origin {
 impl<'c, 'a> Edits<'c, 'a> {
     #[inline]
     pub(crate) fn take(operands: &mut Operands<'c, 'a>, context: &'c Context<'a>) -> Self {
-        let count = operands.next().index(0).unwrap_or(0);
-        Self { operands: operands.take(count * 4), context }
+        let first = operands.next();
+        let operands = match first.constant() {
+            Some(EditList { slots, length }) => operands.of(&slots[..*length]),
+            None => operands.take(first.index(0).unwrap_or(0) * 4),
+        };
+        Self { operands, context }
     }
 
     #[inline]

@@ -8,6 +8,7 @@ mod encode;
 use std::ops::Range;
 
 pub(crate) use compose::compose;
+pub use edits::EditList;
 pub(crate) use edits::{Edits, Line, Origin};
 pub use encode::Encoding;
 

@@ -7,8 +7,6 @@ use crate::{Context, Mark, Mask, Outcome, Program, State, Trace};
 pub struct Stepper<'a> {
     run: ShardRun<'a>,
     done: usize,
-    /// The most lines of the next batch. As in a whole run, it starts anew from one where the headers change.
-    rows: usize,
 }
 
 /// What one batch gave. The closing plan is a batch too, of one row past the shard's last line.
@@ -35,7 +33,7 @@ impl<'a> Stepper<'a> {
         let mut run = ShardRun::new(program, context, batch_rows, outcome);
         run.find_edges(&state.guess);
         state.guess.started = state.guess.started || run.starts_all_scans();
-        Self { done: 0, rows: run.batch_rows, run }
+        Self { done: 0, run }
     }
 
     /// How many rows have been run.
@@ -50,13 +48,13 @@ impl<'a> Stepper<'a> {
             return None;
         }
         let closing = || run.closing_line().filter(|line| line + 1 == first).map(|line| (Entry::Closing, line..first));
-        let (entry, lines) = run.batch_from(first, self.rows.min(limit - first)).or_else(closing)?;
-        run.outcome.headers.push((0, state.guess.headers.clone()));
+        let (entry, lines) = run.batch_from(first, run.rows, limit).or_else(closing)?;
+        run.headers.push((0, state.guess.headers.clone()));
         let frame = run.start(entry, lines, &state.guess);
-        let (next, headers_changed) = run.settle(entry, frame, state);
+        run.settle(entry, frame, state);
         state.settle_totals();
-        run.finish_settled();
-        self.rows = if headers_changed { 1 } else { (self.rows * 2).min(run.batch_rows) };
+        run.tail(usize::MAX);
+        let (next, headers) = (run.next_settled, std::mem::take(&mut run.headers));
         self.done = next.max(first + 1);
 
         let trace = run.outcome.trace.take()?;
@@ -67,6 +65,6 @@ impl<'a> Stepper<'a> {
         if entry == Entry::Closing {
             failed.set(0, outcome.failed);
         }
-        Some(Stepped { first, outcome: Outcome { lines_read: next, ..outcome }, scanned, matched, failed, written })
+        Some(Stepped { first, outcome: Outcome { headers, ..outcome }, scanned, matched, failed, written })
     }
 }

@@ -73,6 +73,7 @@ impl List {
             index.add(&value, self.items.len());
         }
         self.extent.take();
+        shardpath_memory::ask_to_grow(&self.items, 1);
         self.items.push(value);
     }
 

@@ -45,6 +45,8 @@ pub(crate) struct Flow {
     verdict: Option<Id>,
     /// The suspended components, and their rows.
     waiting: Vec<(usize, Id)>,
+    /// The places among those of the ones that go on after a miss, each with the votes that it last saw.
+    eager: Vec<(usize, Option<(Id, Id)>)>,
     /// Whether the votes so far make a match.
     pub(super) so_far: Id,
 }
@@ -70,6 +72,7 @@ impl Default for Flow {
             broken: Id::NO,
             verdict: None,
             waiting: Vec::new(),
+            eager: Vec::new(),
             so_far: Id::NO,
         }
     }
@@ -199,9 +202,11 @@ impl<'s> Lowering<'s> {
     /// Under AND a look-ahead ends at the first no, and its component goes on before the later ones run.
     /// That order only shows where the component does something after a miss, or in `vote_stack()`.
     fn resume_misses(&mut self) {
-        for place in (0..self.line.flow.waiting.len()).rev() {
-            let (index, rows) = self.line.flow.waiting[place];
-            if !self.path.modes.or && (self.shows_votes || acts_after_a_miss(&self.path.components[index])) {
+        for turn in (0..self.line.flow.eager.len()).rev() {
+            let Flow { so_far, skipped, ref mut eager, .. } = self.line.flow;
+            if eager[turn].1.replace((so_far, skipped)) != Some((so_far, skipped)) {
+                let place = eager[turn].0;
+                let (index, rows) = self.line.flow.waiting[place];
                 let matches = self.matches_for(index);
                 self.line.flow.waiting[place].1 = self.ir.and(rows, matches);
                 let missed = self.ir.and_not(rows, matches);
@@ -221,7 +226,9 @@ impl<'s> Lowering<'s> {
         let vote = if broken == Id::NO { vote } else { self.ir.and_not(vote, broken) };
         let suspended = std::mem::replace(&mut self.line.flow.suspended, Id::NO);
         if suspended != Id::NO {
-            self.line.flow.waiting.push((index, suspended));
+            let (is_eager, flow) = (self.shows_votes || acts_after_a_miss(component), &mut self.line.flow);
+            flow.eager.extend((is_eager && !self.path.modes.or).then_some((flow.waiting.len(), None)));
+            flow.waiting.push((index, suspended));
         }
         // On a first run, rows that did not get here are settled otherwise, so their vote does not matter.
         let abstaining = if verdict.is_some() { self.ir.not(rows) } else { suspended };

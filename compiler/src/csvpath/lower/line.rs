@@ -9,21 +9,11 @@ use shardpath_vm::functions::tracking::has_only_blanks;
 use shardpath_vm::kernels::cells::{CELL, WIDTH, find_header};
 use shardpath_vm::{Kernel, Mark, Site, SiteKind, Target, Value};
 
+use super::edits::Named;
 use super::{Call, Lowering};
 use crate::csvpath::syntax::{Component, CsvPath};
 use crate::csvpath::walk::header_index;
 use crate::ir::{Id, Op};
-
-#[derive(Clone)]
-pub(super) struct Edit {
-    /// Its rows, whether it inserts, its index and its value.
-    operands: [Id; 4],
-    /// The column that it replaces, if that is given by name.
-    column: Option<Named>,
-}
-
-/// A header's name in lower case, and the headers that it is looked up in. Among the same, two names are two columns.
-type Named = (Id, String);
 
 /// For the place of each call of `insert`, that of the first with the same index and name. They fill one column.
 pub(super) fn insert_sites(path: &CsvPath, source: &str) -> HashMap<usize, usize> {
@@ -111,11 +101,10 @@ impl Lowering<'_> {
 
     /// The same, where the header is known to be at an index.
     pub(crate) fn cell_under(&mut self, header: &str, index: Id, rows: Id) -> Id {
-        // Otherwise each read would look through the edits of all other columns.
-        let read = self.named(header);
-        let is_elsewhere =
-            |edit: &Edit| read.as_ref().zip(edit.column.as_ref()).is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1);
-        let mut operands = self.operands_of(|edit| !is_elsewhere(edit));
+        let mut operands = match self.named(header) {
+            Some(column) => self.line.edits.of_column(&column, &mut self.ir),
+            None => self.line_operands(),
+        };
         operands.push(index);
         let cell = self.ir.call(&CELL, rows, &operands);
         self.ir.name_column(cell, header.to_owned());
@@ -136,7 +125,7 @@ impl Lowering<'_> {
 
     /// How many cells the line has.
     pub(crate) fn width(&mut self, rows: Id) -> Id {
-        let operands = self.operands_of(|edit| edit.operands[1] == Id::YES);
+        let operands = self.line.edits.of_width(&mut self.ir);
         self.ir.call(&WIDTH, rows, &operands)
     }
 
@@ -144,26 +133,18 @@ impl Lowering<'_> {
     pub(crate) fn replace_cell(&mut self, rows: Id, header: Id, index: Id, value: Id) {
         let name = self.ir.known(header).and_then(Value::as_text).map(str::to_owned);
         let column = name.and_then(|name| self.named(&name));
-        self.line.edits.extend((rows != Id::NO).then_some(Edit { operands: [rows, Id::NO, index, value], column }));
+        self.line.edits.add([rows, Id::NO, index, value], column);
     }
 
     /// Inserts a cell at an index that is at most the rows' width.
     pub(crate) fn insert_cell(&mut self, rows: Id, index: Id, value: Id) {
-        self.line
-            .edits
-            .extend((rows != Id::NO).then_some(Edit { operands: [rows, Id::YES, index, value], column: None }));
+        self.line.edits.add([rows, Id::YES, index, value], None);
         self.leave_new_column(rows, index);
     }
 
     /// The operands of a kernel's `Line` parameter.
     pub(super) fn line_operands(&mut self) -> Vec<Id> {
-        self.operands_of(|_| true)
-    }
-
-    fn operands_of(&mut self, matters: impl Fn(&Edit) -> bool) -> Vec<Id> {
-        let edits: Vec<[Id; 4]> =
-            self.line.edits.iter().filter(|edit| matters(edit)).map(|edit| edit.operands).collect();
-        std::iter::once(self.ir.constant(edits.len())).chain(edits.into_iter().flatten()).collect()
+        self.line.edits.of_line(&mut self.ir)
     }
 
     /// The indexes of the cells that are written, as a stack, or None for all.

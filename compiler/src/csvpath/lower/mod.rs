@@ -7,6 +7,7 @@ mod assignment;
 mod calls;
 mod comparisons;
 mod components;
+mod edits;
 mod errors;
 mod expression;
 mod facts;
@@ -27,10 +28,10 @@ use shardpath_vm::{EmptyRows, Scan, Statements, Value, VariableId};
 pub(crate) use self::calls::{Answer, Call};
 use self::components::Flow;
 pub(super) use self::components::contributes_nothing;
+use self::edits::Edits;
 use self::errors::Error;
 use self::expression::Memo;
 pub(crate) use self::facts::RUNTIME_KEYS;
-use self::line::Edit;
 pub(super) use self::matching::looks_ahead;
 use self::members::{Handed, Names};
 use self::places::Place;
@@ -133,7 +134,7 @@ pub(crate) struct Line<'s> {
     pub(crate) flow: Flow,
     /// The current headers, once a function has changed them.
     headers: Option<Id>,
-    edits: Vec<Edit>,
+    edits: Edits,
     /// The rows on which each column of `insert` has been filled, by its site.
     insertions: HashMap<usize, Id>,
     /// The places of a schema's types and of the names in them.
