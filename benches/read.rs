@@ -52,9 +52,8 @@ fn index(criterion: &mut Criterion) {
     }
 }
 
-/// A file in the page cache, with the cost of mapping and unmapping it, or of reading it.
+/// A file in the page cache, with the cost of reading it.
 fn split(criterion: &mut Criterion) {
-    shardpath::platform::install_signal_handlers();
     let mut group = criterion.benchmark_group("split");
     group.sample_size(20);
     for (name, shape) in SHAPES {
@@ -62,7 +61,7 @@ fn split(criterion: &mut Criterion) {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(&text).unwrap();
         group.throughput(Throughput::Bytes(text.len() as u64));
-        group.bench_function(format!("mapped/{name}"), |bencher| {
+        group.bench_function(format!("file/{name}"), |bencher| {
             bencher.iter(|| count_records(Source::File(FileText::new(file.try_clone().unwrap().into(), text.len()))));
         });
         group.bench_function(format!("streamed/{name}"), |bencher| {

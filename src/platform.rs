@@ -1,14 +1,12 @@
 //! Everything that differs between operating systems.
 //!
-//! `portable` stands in for `unix`, `signals`, `mappings` and `memory`, and `generic` for `linux`.
+//! `portable` stands in for `unix`, `signals` and `memory`, and `generic` for `linux`.
 
 mod allocator;
 #[cfg(not(target_os = "linux"))]
 mod generic;
 #[cfg(target_os = "linux")]
 mod linux;
-#[cfg(unix)]
-mod mappings;
 #[cfg(unix)]
 mod memory;
 #[cfg(not(unix))]
@@ -31,9 +29,7 @@ pub use linux::keep_freed_memory;
 #[cfg(target_os = "linux")]
 pub(crate) use linux::*;
 #[cfg(unix)]
-pub(crate) use mappings::Mapping;
-#[cfg(unix)]
-pub(crate) use memory::{address_space_limit, available_memory};
+pub(crate) use memory::available_memory;
 #[cfg(not(unix))]
 pub use portable::*;
 #[cfg(unix)]

@@ -74,7 +74,7 @@ impl<'t> Instance<'t> {
     fn parts<T>(&self, part: impl Fn(Option<&'t str>, &'t str) -> T) -> Vec<T> {
         const USUAL_MOST: usize = 20;
         let mut parts = Vec::with_capacity(USUAL_MOST.min(self.text.len() / 2));
-        // Checked text fails only if it is mapped from a file that shrinks, which the caller will notice.
+        // The text has been checked.
         _ = json::outline(self.text, usize::MAX, |key, value| parts.push(part(key, &self.text[value])));
         parts
     }

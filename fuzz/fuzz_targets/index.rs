@@ -5,12 +5,8 @@
 #[path = "../../src/index/mod.rs"]
 mod index;
 #[allow(dead_code, reason = "the engine uses the rest")]
-#[path = "../../src/source.rs"]
+#[path = "../../src/source/dialect.rs"]
 mod source;
-/// `source` names this type, and the indexer never meets one.
-mod frame {
-    pub struct Frame;
-}
 
 use index::{Index, reference};
 use source::Dialect;

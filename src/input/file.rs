@@ -1,4 +1,4 @@
-//! Opening a path: reading, mapping or streaming what is there.
+//! Opening a path: reading what is there whole, in parts or as a stream.
 
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Read, Seek};
@@ -10,8 +10,8 @@ use super::watch::FileWatch;
 use crate::platform::{self, FileId};
 use crate::source::FileText;
 
-/// Below this, one read is cheaper than mapping, faulting and unmapping.
-const MIN_MAPPED_SIZE: u64 = 256 << 10;
+/// A smaller file is read at once, and not once for each step that looks at it.
+const SMALL_FILE: u64 = 256 << 10;
 
 const SPOOL_BUFFER_SIZE: usize = 1 << 20;
 
@@ -64,7 +64,7 @@ pub fn open(path: &Path, name: &str) -> io::Result<(Text, FileWatch)> {
         return Ok((Text::stream(Box::new(file)), watch));
     }
     // Files that are made up as they are read claim to be empty.
-    if (1..MIN_MAPPED_SIZE).contains(&length) {
+    if (1..SMALL_FILE).contains(&length) {
         // One call mostly reads it all, whereas `read_to_end` starts small.
         let mut bytes = vec![0; length as usize];
         let read = file.read(&mut bytes)?;

@@ -77,7 +77,7 @@ fn assert_refused(bytes: impl AsRef<[u8]>, words: &str) {
     assert!(message.contains(words), "{message}");
 }
 
-/// Large enough to be mapped.
+/// Too large to be read at once.
 fn large_table() -> String {
     "1234567,some text that fills the line,89\n".repeat(7000)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 /// The most bytes that the process may have mapped, unless there is no limit.
-pub fn address_space_limit() -> Option<u64> {
+fn address_space_limit() -> Option<u64> {
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
     // SAFETY: the pointer is to a local.
     unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };

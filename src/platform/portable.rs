@@ -1,4 +1,4 @@
-//! What `unix`, `signals` and `mappings` offer, for systems that are not Unix.
+//! What `unix`, `signals` and `memory` offer, for systems that are not Unix.
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
@@ -26,19 +26,6 @@ pub(crate) fn end_with(status: u8, message: &str) -> ! {
 /// It is not known here.
 pub(crate) fn available_memory() -> Option<u64> {
     None
-}
-
-/// Files are not mapped here.
-pub(crate) enum Mapping {}
-
-impl Mapping {
-    pub(crate) fn new(_: &File, _length: usize) -> Option<Self> {
-        None
-    }
-
-    pub(crate) fn copy(&self, _start: usize, _: &mut [u8]) -> bool {
-        match *self {}
-    }
 }
 
 pub(crate) fn read_exact_at(file: &File, mut start: u64, mut buffer: &mut [u8]) -> io::Result<()> {

@@ -62,9 +62,8 @@ impl Drop for SignalDuty {
 /// Makes signals end the process tidily. This is for a program's `main`: a library leaves these to its host.
 ///
 /// SIGINT, SIGTERM and SIGHUP remove unfinished outputs and then act as usual; one that is being ignored stays ignored.
-/// Passing the limit on file size becomes a failed write. SIGBUS is caught too, so that files can be mapped.
+/// Passing the limit on file size becomes a failed write.
 pub fn install_signal_handlers() {
-    super::mappings::install_handler();
     let handler: extern "C" fn(c_int) = end_process;
     // SAFETY: zeroes are a valid `sigaction`, the pointers are to locals, and the handler is async-signal-safe.
     unsafe {
@@ -111,7 +110,7 @@ fn remove_unfinished() {
     }
 }
 
-pub(super) fn die_of(signal: c_int) -> ! {
+fn die_of(signal: c_int) -> ! {
     // SAFETY: these calls are async-signal-safe, and the set is a local that `sigemptyset` initialises.
     unsafe {
         let mut set = mem::zeroed();

@@ -10,20 +10,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::input::changed;
-use crate::platform::{self, Mapping};
+use crate::platform;
 
-/// A part of a regular file. It is mapped if the program has [asked for that](platform::install_signal_handlers).
+/// A part of a regular file.
 #[derive(Clone)]
 pub struct FileText {
     file: Arc<File>,
-    mapping: Option<Arc<Mapping>>,
     range: Range<usize>,
 }
 
 impl FileText {
     /// The first `length` bytes of a file.
     pub fn new(file: Arc<File>, length: usize) -> Self {
-        Self { mapping: Mapping::new(&file, length).map(Arc::new), file, range: 0..length }
+        Self { file, range: 0..length }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -41,11 +40,7 @@ impl FileText {
     }
 
     fn copy(&self, start: usize, buffer: &mut [u8]) -> io::Result<()> {
-        let start = self.range.start + start;
-        let copied = match &self.mapping {
-            Some(mapping) => mapping.copy(start, buffer).then_some(()).ok_or(ErrorKind::UnexpectedEof.into()),
-            None => platform::read_exact_at(&self.file, start as u64, buffer),
-        };
+        let copied = platform::read_exact_at(&self.file, (self.range.start + start) as u64, buffer);
         copied.map_err(|error| if error.kind() == ErrorKind::UnexpectedEof { changed("shrank") } else { error })
     }
 }

@@ -98,8 +98,8 @@ impl<'s> Shard<'s> {
     /// Its records, with their line ends. There are none if an earlier record covers the shard's range.
     #[inline]
     pub fn text(&self) -> &str {
-        // SAFETY: `checked` is empty unless `load` found those bytes to be valid UTF-8, or made them so. They are never
-        // those of a mapping, so they stay as they are.
+        // SAFETY: `checked` is empty unless `load` found those bytes to be valid UTF-8, or made them so. They are a copy
+        // or borrowed, so no other process can change them.
         unsafe { str::from_utf8_unchecked(&self.bytes[self.checked.clone()]) }
     }
 

@@ -250,7 +250,7 @@ fn other_languages_and_json_lines_split_too() {
 }
 
 #[test]
-fn a_local_file_is_mapped_past_its_title() {
+fn a_local_file_is_read_past_its_title() {
     let (folder, data) = (tempfile::tempdir().unwrap(), format!("Stock\n{STOCK}"));
     let (path, rules, mut options) = (folder.path().join("data.csv"), csvpath("$[1*][ int(#qty) ]"), options(16));
     std::fs::write(&path, &data).unwrap();

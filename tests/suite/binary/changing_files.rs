@@ -45,7 +45,7 @@ fn run_during(change: Change, rules: &str, name: &str, content: &[u8]) -> Result
     Ok(verdicts[0].scan_count)
 }
 
-/// Of 101 bytes a line, so that 3,000 are mapped.
+/// Of 101 bytes a line, so that 3,000 are not read at once.
 fn table(lines: usize) -> Vec<u8> {
     format!("{:0100}\n", 1).repeat(lines).into()
 }
@@ -57,7 +57,7 @@ fn a_write_during_the_run_is_refused_in_every_format() {
     let made = walkdir::WalkDir::new(parquet.path("")).into_iter().flatten().find(|it| it.file_name() == "t.parquet");
     let files = [
         ("small.csv", table(3)),
-        ("mapped.csv", table(3000)),
+        ("large.csv", table(3000)),
         ("packed.csv.zst", zstd::encode_all(&table(3000)[..], 1).unwrap()),
         ("lines.jsonl", b"[11111]\n".repeat(50_000)),
         ("document.json", b"[11111]".to_vec()),

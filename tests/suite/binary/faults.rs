@@ -57,7 +57,6 @@ fn end_of(child: Child) -> Ended {
 
 #[test]
 fn a_file_that_shrinks_is_refused() {
-    // Whole pages that are gone raise SIGBUS, whereas the last page just reads as zeroes.
     for length in [0, 3_000_000, much_data().len() as u64 - 2] {
         let scene = Scene::new();
         let child = scene.stalled("collect prints data.csv -o out.csv --report report.json");
