@@ -213,35 +213,65 @@ pub(crate) fn continuation_bytes(bytes: &[u8]) -> usize {
     count
 }
 
-/// Whether `part` occurs in `text`.
-#[inline(always)]
-pub fn contains(text: &str, part: &str) -> bool {
-    let (bytes, wanted) = (text.as_bytes(), part.as_bytes());
-    let (Some(&first @ 1..), Some(&last @ 1..), ..=WIDTH) = (wanted.first(), wanted.last(), wanted.len()) else {
-        return text.contains(part);
-    };
-    // The letters of one script mostly share their first byte, so the second tells more.
-    let skipped = usize::from(first >= 0xC0);
-    let (early, gap) = (wanted[skipped], wanted.len() - 1 - skipped);
-    let (mut found, mut earlies) = (false, 0);
-    each_window(
-        bytes,
-        #[inline(always)]
-        |window, at| {
-            earlies = earlies >> WIDTH | places(window, early) << WIDTH;
-            let mut ends = places(window, last) & earlies >> (WIDTH - gap);
-            if wanted.len() <= 2 - skipped {
-                found |= ends != 0;
-                return;
-            }
-            while ends != 0 {
-                let end = at + ends.trailing_zeros() as usize + 1;
-                found |= same(&bytes[end.saturating_sub(wanted.len())..end], wanted);
-                ends &= ends - 1;
-            }
-        },
-    );
-    found
+/// One bit for each cell whose length has its bit among `lengths`. The last of those stands for all longer ones too.
+pub fn have_lengths(cells: &[&str; BLOCK], lengths: u64) -> u64 {
+    // Only newer vectors can shift each lane by its own count.
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => {
+        let mut found = 0;
+        for (at, cell) in cells.iter().enumerate() {
+            found |= (lengths >> cell.len().min(63) & 1) << at;
+        }
+        found
+    })
+}
+
+/// A text to search for, with two of its bytes ready to be compared with a window.
+#[derive(Clone, Copy)]
+pub struct Needle<'n> {
+    text: &'n str,
+    /// An early byte and the last, and the distance between them. None unless it fits a window.
+    probes: Option<(u8x16, u8x16, usize)>,
+}
+
+impl<'n> Needle<'n> {
+    /// Takes the text apart.
+    #[inline(always)]
+    pub fn new(text: &'n str) -> Self {
+        let bytes = text.as_bytes();
+        let (Some(&first @ 1..), Some(&last @ 1..), ..=WIDTH) = (bytes.first(), bytes.last(), bytes.len()) else {
+            return Self { text, probes: None };
+        };
+        // The letters of one script mostly share their first byte, so the second tells more.
+        let skipped = usize::from(first >= 0xC0);
+        Self { text, probes: Some((u8x16::splat(bytes[skipped]), u8x16::splat(last), bytes.len() - 1 - skipped)) }
+    }
+
+    /// Whether it occurs in `text`.
+    #[inline(always)]
+    pub fn is_in(self, text: &str) -> bool {
+        let Some((early, last, gap)) = self.probes else { return text.contains(self.text) };
+        let (bytes, wanted) = (text.as_bytes(), self.text.as_bytes());
+        let is_all_probed = wanted.len() <= 2 && gap + 1 == wanted.len();
+        let (mut found, mut earlies) = (false, 0);
+        each_window(
+            bytes,
+            #[inline(always)]
+            |window, at| {
+                earlies = earlies >> WIDTH | window.simd_eq(early).to_bitmask() << WIDTH;
+                let mut ends = window.simd_eq(last).to_bitmask() & earlies >> (WIDTH - gap);
+                if is_all_probed {
+                    found |= ends != 0;
+                    return;
+                }
+                while ends != 0 {
+                    let end = at + ends.trailing_zeros() as usize + 1;
+                    found |= same(&bytes[end.saturating_sub(wanted.len())..end], wanted);
+                    ends &= ends - 1;
+                }
+            },
+        );
+        found
+    }
 }
 
 /// Appends the first `count` bytes of a window.

@@ -332,6 +332,26 @@ impl Lines for CsvLines<'_> {
     }
 
     #[inline]
+    fn read_verbatim<'a>(
+        &'a self,
+        first: usize,
+        rows: &Mask,
+        cells: Range<usize>,
+        lane: &mut [&'a str; BATCH_ROWS],
+    ) -> bool {
+        if self.output.is_none() {
+            self.index.note_reads(rows.count());
+            rows.each(
+                #[inline(always)]
+                |row| {
+                    let [after, before] = self.index.around(first + row, cells.clone());
+                    lane[row % BATCH_ROWS] = self.between(after, before);
+                },
+            );
+        }
+        self.output.is_none()
+    }
+
     fn write_cells(&self, line: usize, cells: Range<usize>, scratch: &Scratch, out: &mut Vec<u8>) {
         match self.output {
             None => window::push(self.raw(line, cells).as_bytes(), out),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 
-use shardpath_scalar::number::{Scaled, ScaledBlock};
+use shardpath_scalar::number::{Scaled, ScaledBlock, whole_floats};
 use shardpath_scalar::window::BLOCK;
 
 use crate::{BATCH_ROWS, Fault, Mask, Rows, Value};
@@ -345,19 +345,11 @@ impl<'a> Column<'a> {
 
     /// Makes the lane another column's lane of numbers, if it has one and floats can hold it exactly.
     pub(crate) fn copy_as_floats(&mut self, from: &Self) -> bool {
-        // Adding an integer to these bits adds it to the float, which needs no conversion that SSE2 lacks.
-        const MAGIC: f64 = (3u64 << 51) as f64;
         match from.lane {
             Lane::Float if from.floats.len() == BATCH_ROWS && !from.uniform => self.floats.clone_from(&from.floats),
             Lane::Int if from.ints.len() == BATCH_ROWS && !from.uniform => {
                 self.floats.resize(BATCH_ROWS, 0.0);
-                let mut beyond = 0;
-                for (float, &whole) in self.floats.iter_mut().zip(&from.ints) {
-                    let bits = MAGIC.to_bits().wrapping_add_signed(whole);
-                    (*float, beyond) = (f64::from_bits(bits) - MAGIC, beyond | bits ^ MAGIC.to_bits());
-                }
-                // A number that is too large has changed the exponent.
-                if beyond >> 52 != 0 {
+                if !whole_floats(&from.ints, &mut self.floats) {
                     return false;
                 }
             }

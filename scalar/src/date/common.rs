@@ -54,19 +54,28 @@ pub fn common_instants(
     cells: &[&str; BLOCK],
     out: &mut [f64; BLOCK],
 ) -> BlockRead {
-    let (plain, ordered) = (|done| BlockRead { done, two_way: 0 }, |done| BlockRead { done, two_way: done });
-    match (sample.as_bytes(), sample.len(), order) {
-        ([_, _, _, _, b'-', ..], 10, _) => plain(instants(Level::new(), || ISO_DATE, cells, out)),
-        ([_, _, b'/', ..], 10, Some(DateOrder::DayFirst)) => ordered(instants(Level::new(), || DAY_FIRST, cells, out)),
-        ([_, _, b'/', ..], 10, Some(DateOrder::MonthFirst) | None) => {
-            ordered(instants(Level::new(), || MONTH_FIRST, cells, out))
-        }
-        ([_, _, b'.', ..], 10, Some(DateOrder::DayFirst) | None) => {
-            ordered(instants(Level::new(), || DOTTED, cells, out))
-        }
-        (text, 19, _) if text[10] == b'T' => plain(instants(Level::new(), || ISO_WITH_T, cells, out)),
-        (_, 19, _) => plain(instants(Level::new(), || ISO_WITH_SPACE, cells, out)),
-        _ => BlockRead::default(),
+    let (layout, is_ordered) = match (sample.as_bytes(), sample.len(), order) {
+        ([_, _, _, _, b'-', ..], 10, _) => (ISO_DATE, false),
+        ([_, _, b'/', ..], 10, Some(DateOrder::DayFirst)) => (DAY_FIRST, true),
+        ([_, _, b'/', ..], 10, Some(DateOrder::MonthFirst) | None) => (MONTH_FIRST, true),
+        ([_, _, b'.', ..], 10, Some(DateOrder::DayFirst) | None) => (DOTTED, true),
+        (text, 19, _) => (if text[10] == b'T' { ISO_WITH_T } else { ISO_WITH_SPACE }, false),
+        _ => return BlockRead::default(),
+    };
+    let done = instants_in(&layout, cells, out);
+    BlockRead { done, two_way: if is_ordered { done } else { 0 } }
+}
+
+/// As [`instants`], if the layout is that of a common form. Otherwise it reads none.
+pub(super) fn instants_in(layout: &Layout, cells: &[&str; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
+    match *layout {
+        ISO_DATE => instants(Level::new(), || ISO_DATE, cells, out),
+        DAY_FIRST => instants(Level::new(), || DAY_FIRST, cells, out),
+        MONTH_FIRST => instants(Level::new(), || MONTH_FIRST, cells, out),
+        DOTTED => instants(Level::new(), || DOTTED, cells, out),
+        ISO_WITH_T => instants(Level::new(), || ISO_WITH_T, cells, out),
+        ISO_WITH_SPACE => instants(Level::new(), || ISO_WITH_SPACE, cells, out),
+        _ => 0,
     }
 }
 

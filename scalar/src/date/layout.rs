@@ -9,7 +9,7 @@ const MAX_WORDS: usize = 4;
 const HIGH_BITS: u64 = u64::from_ne_bytes([0x80; 8]);
 
 /// Checks a text's shape eight bytes at a time, then reads its fields without a search.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Layout {
     len: usize,
     /// The text with `0` for each digit. XOR leaves a digit's value, and 0 for a literal that is right.

@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 use jiff::civil::{ISOWeekDate, Weekday};
 
+use super::common::instants_in;
 use super::layout::Layout;
 use super::names::{MONTHS, SHORT, WEEKDAYS};
 use super::{
@@ -10,6 +11,7 @@ use super::{
     year_of_two_digits,
 };
 use crate::text::is_space;
+use crate::window::BLOCK;
 
 /// A compiled `strptime` format.
 #[derive(Clone, Debug)]
@@ -87,6 +89,11 @@ impl Format {
             None => self.parse_items(text),
             padded => padded,
         }
+    }
+
+    /// Reads the [instants](DateTime::instant) of most cells if the format is a common one, and gives a bit for each.
+    pub fn instants(&self, cells: &[&str; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
+        self.layout.as_ref().map_or(0, |layout| instants_in(layout, cells, out))
     }
 
     fn parse_items(&self, text: &str) -> Option<DateTime> {

@@ -184,3 +184,16 @@ impl ScaledBlock<'_> {
         [self, other].map(|block| power(self.places.max(other.places) - block.places))
     }
 }
+
+/// Converts whole numbers to floats, and gives whether none was too large for that.
+pub fn whole_floats(ints: &[i64], floats: &mut [f64]) -> bool {
+    dispatch!(Level::new(), _ => {
+        let mut changed = 0;
+        for (float, &whole) in floats.iter_mut().zip(ints) {
+            *float = as_float(whole);
+            changed |= MAGIC.to_bits().wrapping_add_signed(whole) ^ MAGIC.to_bits();
+        }
+        // A number that is too large has changed the exponent.
+        changed >> 52 == 0
+    })
+}

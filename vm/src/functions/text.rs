@@ -4,7 +4,7 @@ use shardpath_scalar::{text, window};
 
 use super::{Example, Kinds, Vote};
 use crate::arena::Arena;
-use crate::kernels::plain::same_as_short;
+use crate::kernels::plain::{contain_one, same_as_short};
 use crate::kernels::values::{as_bool, join_lanes};
 use crate::keys::same;
 use crate::lift::{Optional, Rest, Verbatim};
@@ -136,8 +136,9 @@ functions! {
         vote = Vote::Value,
         example = Example(r#"$[1*][ contains(#mail, "@") ]"#, "mail\nkit@example.com\nkit", "kit@example.com"),
     )]
+    #[quickly(contain_one)]
     fn contains(text: Option<&'a str>, part: Option<&'a str>) -> bool {
-        text.zip(part).is_some_and(|(text, part)| window::contains(text, part))
+        text.zip(part).is_some_and(|(text, part)| window::Needle::new(part).is_in(text))
     }
 
     /// How many characters stand before the first `part` in the text, or -1. It votes yes if there is one.

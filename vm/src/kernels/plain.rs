@@ -6,7 +6,7 @@ use shardpath_scalar::window::{self, BLOCK};
 
 use super::convert::{by_blocks, sample};
 use crate::lift::{Call, Scalar, drive};
-use crate::{BATCH_ROWS, Column, Mask, Rows};
+use crate::{BATCH_ROWS, Column, Mask, Rows, Value};
 
 /// Lengths in bytes, with a bit for each. The last bit stands for all that are longer too.
 #[derive(Clone, Copy)]
@@ -32,9 +32,7 @@ impl Lengths {
         if self.0 == 0 {
             return *rows;
         }
-        vote_by_blocks(vote, column, rows, out, |cells| {
-            window::bits(&std::array::from_fn(|at| self.0 >> cells[at].len().min(Self::LAST as usize) & 1 != 0))
-        })
+        vote_by_blocks(vote, column, rows, out, |cells| window::have_lengths(cells, self.0))
     }
 }
 
@@ -80,6 +78,22 @@ pub(crate) fn same_as_short<'a, const WHOLE: bool>(rows: &Mask, call: &mut Call<
             let words = window::words_with_length(if WHOLE { text } else { &text[..text.len().min(other.len())] });
             Ok(words.is_some_and(|[low, high]| (low ^ wanted[0]) | (high ^ wanted[1]) == 0))
         },
+    );
+    *rows & column.odd
+}
+
+/// Searches each text for one part, which is taken apart once.
+pub(crate) fn contain_one<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let (column, part) = (call.operands.get(0), call.operands.get(1).uniform_value());
+    let texts = <&str>::lane(column).and_then(|lane| column.blocks(lane));
+    let Some((texts, part)) = texts.zip(part.as_ref().and_then(Value::as_text)) else { return *rows };
+    let part = window::Needle::new(part);
+    drive(
+        Rows::Many(&(*rows & !column.odd)),
+        &Mask::NONE,
+        out,
+        #[inline(always)]
+        |row, _| Ok(part.is_in(texts.get(row))),
     );
     *rows & column.odd
 }

@@ -6,8 +6,8 @@ use shardpath_scalar::window;
 
 use super::align::Aligned;
 use super::edits::{Edits, Origin};
-use crate::column::Spot;
-use crate::{Column, Context, Mask, Scratch, Value};
+use crate::column::{Lane, Spot};
+use crate::{BATCH_ROWS, Column, Context, Mask, Scratch, Value};
 
 /// How collected lines are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,6 +72,23 @@ impl Encoding {
     }
 }
 
+/// Fewer rows do not pay for their lanes, and more lanes leave the cache.
+const FEWEST_BY_LANE: usize = BATCH_ROWS / 4;
+const MOST_LANES: usize = 16;
+
+/// Writes lines whose pieces are encoded.
+fn write_lanes(rows: &Mask, lanes: &[[&str; BATCH_ROWS]], encoding: Encoding, out: &mut Vec<u8>) {
+    let Some((last, others)) = lanes.split_last() else { return };
+    rows.each(|row| {
+        for lane in others {
+            window::push(lane[row % BATCH_ROWS].as_bytes(), out);
+            out.push(encoding.delimiter);
+        }
+        window::push(last[row % BATCH_ROWS].as_bytes(), out);
+        window::push(encoding.line_end.as_bytes(), out);
+    });
+}
+
 /// A part of a line to write.
 enum Piece<'c, 'a> {
     Input(Range<usize>),
@@ -92,6 +109,15 @@ impl<'c, 'a> Edits<'c, 'a> {
             && lines.common_width(first, rows).is_some()
             && self.iter().all(|edit| edit.at.is_uniform() && (*rows & !*edit.rows).is_empty());
         let (mut pieces, mut cells, mut model) = (Vec::new(), 0, None);
+        if let Some(row) = rows.first().filter(|_| all_alike && rows.count() >= FEWEST_BY_LANE) {
+            cells = self.lay_out(row, &columns.get(row), &mut pieces);
+            // Other values are written as quickly by the row.
+            let is_text = |piece: &Piece| !matches!(piece, Piece::Edited(values) if values.lane != Lane::Text || values.is_uniform());
+            if let Some(lanes) = (cells > 1 && pieces.iter().all(is_text)).then(|| self.lanes(rows, &pieces)).flatten()
+            {
+                return write_lanes(rows, &lanes, encoding, out);
+            }
+        }
         rows.each(|row| {
             if !model.is_some_and(|model| all_alike || self.are_alike(row, model, columns)) {
                 cells = self.lay_out(row, &columns.get(row), &mut pieces);
@@ -110,6 +136,37 @@ impl<'c, 'a> Edits<'c, 'a> {
             }
             encoding.end_line(start, cells, out);
         });
+    }
+
+    /// The text of each piece for all rows, unless the pieces are many or the input's must be encoded. Edits must have
+    /// lanes of text.
+    fn lanes(self, rows: &Mask, pieces: &[Piece<'c, 'a>]) -> Option<Vec<[&'a str; BATCH_ROWS]>> {
+        let Context { lines, first, scratch, .. } = *self.context;
+        let encoding = lines.encoding();
+        let special = [encoding.delimiter, encoding.quote, b'\n', b'\r'];
+        let mut lanes = (pieces.len() <= MOST_LANES).then(|| vec![[""; BATCH_ROWS]; pieces.len()])?;
+        let mut encoded = Vec::new();
+        for (piece, lane) in pieces.iter().zip(&mut lanes) {
+            match piece {
+                Piece::Input(cells) => lines.read_verbatim(first, rows, cells.clone(), lane).then_some(())?,
+                Piece::Edited(values) => {
+                    let mut left = *rows & values.odd;
+                    (*rows & !values.odd).each(|row| {
+                        lane[row % BATCH_ROWS] = values.texts[row];
+                        if window::has_any(values.texts[row].as_bytes(), special) {
+                            left.set(row, true);
+                        }
+                    });
+                    left.each(|row| {
+                        encoded.clear();
+                        encoding.write_cell(values.lend(row, &mut Spot::default()), scratch, &mut encoded);
+                        lane[row] = scratch.keep(str::from_utf8(&encoded).expect("it is text, and ASCII around it"));
+                    });
+                }
+                Piece::Padding => {}
+            }
+        }
+        Some(lanes)
     }
 
     /// Whether two rows consist of the same pieces.

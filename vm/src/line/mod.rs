@@ -12,7 +12,7 @@ pub use edits::EditList;
 pub(crate) use edits::{Edits, Line, Origin};
 pub use encode::Encoding;
 
-use crate::{Column, Headers, Mask, Rows, Scratch, Value};
+use crate::{BATCH_ROWS, Column, Headers, Mask, Rows, Scratch, Value};
 
 /// Which cell of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -113,6 +113,18 @@ pub trait Lines {
         let mut common = true;
         rows.each(|row| common &= self.width(first + row) == width);
         common.then_some(width)
+    }
+
+    /// Gives for each row what [`write_cells`](Self::write_cells) would write, if that is the input's own text.
+    /// The rows must all have those cells.
+    fn read_verbatim<'a>(
+        &'a self,
+        _first: usize,
+        _rows: &Mask,
+        _cells: Range<usize>,
+        _lane: &mut [&'a str; BATCH_ROWS],
+    ) -> bool {
+        false
     }
 
     /// Encodes some neighbouring cells of a line, with delimiters between them.

@@ -1,10 +1,11 @@
 //! The types of dates.
 
 use shardpath_scalar::date::{DateTime, Format};
+use shardpath_scalar::number::BlockRead;
 use shardpath_scalar::text;
 
 use super::{fault, filled};
-use crate::kernels::convert::read_dates;
+use crate::kernels::convert::{by_blocks, read_dates, sample};
 use crate::lift::{AsDate, Call, Noted, Object, Optional, Printed, Qualifier};
 use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Notation, Reads, Rows, Value};
 
@@ -74,13 +75,17 @@ kernel! {
     }
 }
 
-/// Passes the dates in a common form where there is no format, a block at a time, and gives the other rows.
+/// Passes the dates in a common form, a block at a time, and gives the other rows.
 fn common_dates<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
-    let readings = call.operands.get(2);
-    let is_guessed = readings.is_uniform() && matches!(readings.object(0), Some(Reading(None)));
+    let (cells, readings, instants) = (call.operands.get(0), call.operands.get(2), &mut [0.0; BATCH_ROWS]);
     let order = Notation::of_all(call.operands.get(1)).and_then(Notation::quick_order);
-    let Some(order) = order.filter(|_| is_guessed) else { return *rows };
-    let read = read_dates(call.operands.get(0), rows, order, &mut [0.0; BATCH_ROWS]);
+    let read = match (readings.is_uniform().then(|| readings.object(0)).flatten(), order) {
+        (Some(Reading(None)), Some(order)) => read_dates(cells, rows, order, instants),
+        (Some(Reading(Some((format, _)))), _) => by_blocks(cells, rows, instants, |wanted, cells, instants| {
+            BlockRead { done: sample(wanted, cells).map_or(0, |_| format.instants(cells, instants)), two_way: 0 }
+        }),
+        _ => return *rows,
+    };
     out.set_truths(Rows::Many(rows), &read.done);
     out.read = Some(read);
     *rows & !read.done
