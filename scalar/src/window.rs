@@ -317,7 +317,7 @@ mod tests {
             prop_assert!(same(bytes, text.as_bytes()));
             prop_assert_eq!(same(bytes, part.as_bytes()), text == part);
             prop_assert_eq!(starts_with(bytes, part.as_bytes()), text.starts_with(&part));
-            prop_assert_eq!(contains(placed, &part), text.contains(&part));
+            prop_assert_eq!(Needle::new(&part).is_in(placed), text.contains(&part));
             prop_assert_eq!(has_any(bytes, [b'"', b'b']), text.contains(['"', 'b']));
             prop_assert_eq!(is_plain_ascii(bytes, [b'"']), !text.contains(['"', 'é', '©', '\0']));
             prop_assert_eq!(text.len() - continuation_bytes(bytes), text.chars().count());

@@ -88,7 +88,7 @@ fn spellings_for_metaphone_are_refused() {
 #[test]
 fn only_a_none_like_nan_adds_nothing() {
     assert_eq!(each("add(#a, 1, 1)", "", "nan NaN 1"), json!([2.0, "nan", 3.0]));
-    assert_eq!(each("sum(#a)", "", "1 nan 2 NaN"), json!([1.0, 1.0, 3.0, "nan"]));
+    assert_eq!(each("sum(#a)", "", "1 nan 2 NaN"), json!([1.0, 1.0, 3.0, null]));
 }
 
 #[test]
