@@ -191,8 +191,9 @@ WORKLOADS = [
     ),
     Workload(
         "narrow", POINTS, "$[1*][ gt(multiply(#x, #y), #z) ]", matches,
-        "SELECT count(*) FROM t WHERE x * y > z",
-        lambda pl, t: t.select((pl.col("x") * pl.col("y") > pl.col("z")).sum()),
+        # Without a tolerance, the peers' binary floats put some products that equal z above it.
+        "SELECT count(*) FROM t WHERE x * y > z + 1e-6",
+        lambda pl, t: t.select((pl.col("x") * pl.col("y") > pl.col("z") + 1e-6).sum()),
         {"x": "BIGINT", "y": "DOUBLE", "z": "BIGINT"},
     ),
     Workload(
