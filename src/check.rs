@@ -15,7 +15,7 @@ use crate::{Error, Kind, Output, Piece, Rules, RulesError, RunOptions, Step};
 /// The version of the JSON document's layout.
 const FORMAT: u32 = 1;
 /// More warnings than these would push a run's own words off the screen.
-const MOST_BEFORE_RUN: usize = 10;
+const MAX_BEFORE_RUN: usize = 10;
 
 /// The errors and warnings about a rules file.
 #[derive(Debug)]
@@ -113,9 +113,9 @@ impl Review {
 
     /// The first few diagnostics, to be shown ahead of a run. It is empty if there are none.
     pub fn render_first(&self, colour: bool) -> String {
-        let rest = self.diagnostics.len().saturating_sub(MOST_BEFORE_RUN) as u64;
+        let rest = self.diagnostics.len().saturating_sub(MAX_BEFORE_RUN) as u64;
         let more = (rest > 0).then(|| format!("`shardpath check` shows {}\n\n", counted(rest, "more warning")));
-        self.snippets(colour).take(MOST_BEFORE_RUN).chain(more).collect()
+        self.snippets(colour).take(MAX_BEFORE_RUN).chain(more).collect()
     }
 
     fn snippets(&self, colour: bool) -> impl Iterator<Item = String> {

@@ -12,7 +12,7 @@ use shardpath_compiler::csv_schema::SchemaOptions;
 use shardpath_compiler::csvpath::group::{GroupOptions, GroupText, Outline};
 use shardpath_compiler::csvpath::syntax::DEFAULT_NESTING_LIMIT;
 use shardpath_compiler::diagnostic::Diagnostic;
-use shardpath_compiler::{Language, Mistakes, Options, Unit};
+use shardpath_compiler::{Diagnostics, Language, Options, Unit};
 use shardpath_scalar::date::DateTime;
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
@@ -23,10 +23,10 @@ use crate::input::{Format, InputError};
 use crate::output::printable;
 
 /// Deeper rules could overflow the compiler's stack.
-pub(crate) const MOST_NESTING: usize = 500;
+pub(crate) const MAX_NESTING: usize = 500;
 
 /// The most bytes of a rules file. A larger one is most likely data.
-const MOST_BYTES: usize = 8 << 20;
+const MAX_BYTES: usize = 8 << 20;
 
 /// How rules are compiled.
 #[derive(Debug, Clone)]
@@ -55,7 +55,7 @@ pub struct CompileOptions {
     pub require_match: bool,
     /// How a CSV Schema is applied.
     pub schema: SchemaOptions,
-    /// How csvpaths are compiled as a group. A loose file's group is named as the file, less its extension.
+    /// How csvpaths are compiled as a group. A standalone file's group is named as the file, less its extension.
     pub group: GroupOptions,
 }
 
@@ -106,7 +106,7 @@ impl CompileOptions {
             scans_blank_lines,
             has_none_words: true,
         };
-        if group.surroundings.is_none() {
+        if group.resolver.is_none() {
             group.name = group.name.or_else(|| Some(Path::new(name).file_stem()?.to_str()?.to_owned()));
         }
         Options {
@@ -162,7 +162,7 @@ impl Rules {
     /// The bytes of a rules file. One of more than 8 MiB is refused, and not read to its end.
     pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
         let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        let read = File::open(path).and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes));
+        let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
         read.and_then(|_| check_size(&bytes)).map_err(|cause| InputError { name, cause })?;
         Ok(bytes)
     }
@@ -233,8 +233,8 @@ impl Rules {
 }
 
 fn check_size(rules: &[u8]) -> io::Result<()> {
-    let reason = || format!("rules may have at most {} MiB; is it data? The rules come first", MOST_BYTES >> 20);
-    if rules.len() > MOST_BYTES { Err(io::Error::other(reason())) } else { Ok(()) }
+    let reason = || format!("rules may have at most {} MiB; is it data? The rules come first", MAX_BYTES >> 20);
+    if rules.len() > MAX_BYTES { Err(io::Error::other(reason())) } else { Ok(()) }
 }
 
 /// The text of a file that a person wrote: UTF-8, or UTF-16 with a byte order mark.
@@ -264,7 +264,7 @@ pub struct RulesError {
 }
 
 impl RulesError {
-    fn new(name: &str, source: &str, Mistakes { imported, diagnostics }: Mistakes) -> Self {
+    fn new(name: &str, source: &str, Diagnostics { imported, diagnostics }: Diagnostics) -> Self {
         let GroupText { name, text } = imported.unwrap_or_else(|| GroupText { name: name.into(), text: source.into() });
         Self { name, text, mistakes: diagnostics }
     }

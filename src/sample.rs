@@ -43,33 +43,33 @@ impl Sample {
 
 /// A record that may be chosen. Those with the lowest lots are.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Ticket {
+struct Candidate {
     lot: u64,
     place: u64,
     record: String,
 }
 
-/// The tickets that are still in the draw.
-struct Drum {
-    tickets: Vec<Ticket>,
+/// The candidates that are still in the draw.
+struct Reservoir {
+    candidates: Vec<Candidate>,
     size: usize,
     /// No higher lot can win any more.
     highest: u64,
 }
 
-impl Drum {
-    /// Thinning half at a time takes constant time for each ticket, where a heap of millions would miss the cache.
-    fn add(&mut self, drawn: &mut Vec<Ticket>) {
-        self.tickets.append(drawn);
-        if self.tickets.len() / 2 > self.size {
+impl Reservoir {
+    /// Thinning half at a time takes constant time for each candidate, where a heap of millions would miss the cache.
+    fn add(&mut self, drawn: &mut Vec<Candidate>) {
+        self.candidates.append(drawn);
+        if self.candidates.len() / 2 > self.size {
             self.thin();
         }
     }
 
     fn thin(&mut self) {
-        if self.tickets.len() > self.size {
-            self.highest = self.tickets.select_nth_unstable(self.size).1.lot;
-            self.tickets.truncate(self.size);
+        if self.candidates.len() > self.size {
+            self.highest = self.candidates.select_nth_unstable(self.size).1.lot;
+            self.candidates.truncate(self.size);
         }
     }
 }
@@ -103,24 +103,25 @@ pub fn sample(data: Data, count: u64, choice: Choice, options: &RunOptions) -> R
     let seed = seed.map(|seed| fastrand::Rng::with_seed(seed).u64(..));
     let lot_of = |place: u64| seed.filter(|_| place >= headers).map_or(place, |seed| draw(seed, place));
 
-    let drum = Mutex::new(Drum { tickets: Vec::new(), size: size.try_into().unwrap_or(usize::MAX), highest: wanted });
-    let lock = || drum.lock().unwrap_or_else(PoisonError::into_inner);
+    let reservoir =
+        Mutex::new(Reservoir { candidates: Vec::new(), size: size.try_into().unwrap_or(usize::MAX), highest: wanted });
+    let lock = || reservoir.lock().unwrap_or_else(PoisonError::into_inner);
     survey.visit(wanted, Vec::new, |drawn, stretch| {
         let highest = lock().highest;
         for (place, line) in stretch.rows() {
             let lot = lot_of(place);
             if lot <= highest {
-                drawn.push(Ticket { lot, place, record: stretch.record(line) });
+                drawn.push(Candidate { lot, place, record: stretch.record(line) });
             }
         }
         lock().add(drawn);
     })?;
 
     lock().thin();
-    let mut chosen = std::mem::take(&mut lock().tickets);
-    chosen.sort_unstable_by_key(|ticket| ticket.place);
+    let mut chosen = std::mem::take(&mut lock().candidates);
+    chosen.sort_unstable_by_key(|candidate| candidate.place);
     Ok(Sample {
-        records: chosen.into_iter().map(|ticket| ticket.record).collect(),
+        records: chosen.into_iter().map(|candidate| candidate.record).collect(),
         line_end: survey.input.line_end,
         warning: survey.title_warning(),
     })

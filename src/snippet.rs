@@ -11,7 +11,7 @@ impl Rules {
     /// [`source`](crate::Finding::source).
     pub fn snippet(&self, unit: usize, source: &str, message: &str) -> Option<String> {
         let program = &self.units().get(unit)?.program;
-        let mut code = program.plans().flat_map(|plan| plan.tail.iter().zip(&plan.origins[Phase::Tail as usize]));
+        let mut code = program.plans().flat_map(|plan| plan.finish.iter().zip(&plan.origins[Phase::Finish as usize]));
         let (_, span) = code.find(|(instruction, _)| {
             matches!(instruction, Instruction::Log(site) if program.sites[usize::from(*site)].source == source)
         })?;

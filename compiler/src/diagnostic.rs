@@ -31,7 +31,7 @@ pub struct Diagnostic {
     pub message: String,
     /// Where it is.
     pub span: Span,
-    /// How to mend it.
+    /// How to fix it.
     pub help: Option<String>,
 }
 

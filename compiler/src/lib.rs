@@ -7,9 +7,9 @@ pub mod csv_schema;
 pub mod csvpath;
 mod cursor;
 pub mod diagnostic;
-mod fit;
 mod ir;
 mod plan;
+mod specialize;
 
 use std::sync::Arc;
 
@@ -19,8 +19,8 @@ use shardpath_vm::{Program, Secrets, Settings};
 
 use self::csvpath::group::{GroupOptions, GroupText};
 use self::diagnostic::{Diagnostic, Span};
-pub use self::fit::{Fit, HeaderRow, Remark};
 pub use self::plan::Ordered;
+pub use self::specialize::{HeaderRow, Remark, Specialize};
 
 /// A language of rules.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -125,9 +125,9 @@ pub struct Reading {
     /// If there are any, the delimiter is not detected: it is the first of these that the header has, or else the last.
     pub usual_delimiters: &'static [u8],
     /// Whether the rules deal with text that is not UTF-8, which is otherwise refused.
-    pub mends_text: bool,
+    pub lossy: bool,
     /// What gives the program for a file, if that depends on its header.
-    pub fit: Option<Arc<dyn Fit>>,
+    pub specializer: Option<Arc<dyn Specialize>>,
     /// The headers that the rules read by name.
     pub named_headers: Vec<String>,
     /// The headers that the file must have.
@@ -169,14 +169,14 @@ pub struct FileErrors {
 
 /// Why rules do not compile.
 #[derive(Debug)]
-pub struct Mistakes {
+pub struct Diagnostics {
     /// The text that they are in, if that is not the rules' own, but one that these import.
     pub imported: Option<GroupText>,
     /// In the order of the text.
     pub diagnostics: Vec<Diagnostic>,
 }
 
-impl From<Vec<Diagnostic>> for Mistakes {
+impl From<Vec<Diagnostic>> for Diagnostics {
     fn from(diagnostics: Vec<Diagnostic>) -> Self {
         Self { imported: None, diagnostics }
     }
@@ -191,7 +191,7 @@ pub fn lint(source: &str, language: Language, nesting_limit: usize, units: &[Uni
 ///
 /// # Errors
 /// The mistakes in the rules or, if they have none, in the first text that they import and that has any.
-pub fn compile(source: &str, language: Language, options: &Options) -> Result<Vec<Unit>, Mistakes> {
+pub fn compile(source: &str, language: Language, options: &Options) -> Result<Vec<Unit>, Diagnostics> {
     match language {
         Language::CsvPath => csvpath::compile(source, options),
         Language::CsvSanity => Ok(vec![csv_sanity::compile(source, options)?]),

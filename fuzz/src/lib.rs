@@ -3,7 +3,7 @@
 use shardpath_compiler::csv_schema::SchemaOptions;
 use shardpath_compiler::csvpath::group::GroupOptions;
 use shardpath_compiler::csvpath::syntax::DEFAULT_NESTING_LIMIT;
-use shardpath_compiler::{Language, Mistakes, Options};
+use shardpath_compiler::{Language, Diagnostics, Options};
 use shardpath_scalar::date::Date;
 use shardpath_scalar::pattern::Limits;
 use shardpath_vm::Settings;
@@ -28,7 +28,7 @@ pub fn compile(source: &str, language: Language) {
     };
     let diagnostics = match shardpath_compiler::compile(source, language, &options) {
         Ok(units) => shardpath_compiler::lint(source, language, nesting_limit, &units),
-        Err(Mistakes { diagnostics: mistakes, .. }) => {
+        Err(Diagnostics { diagnostics: mistakes, .. }) => {
             assert!(!mistakes.is_empty(), "a refusal has a reason");
             mistakes
         }

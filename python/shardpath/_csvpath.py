@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _LOG = logging.getLogger("shardpath")
 
 
-class _Standing(NamedTuple):
+class _Status(NamedTuple):
     valid: bool = True
     scan_count: int = 0
     match_count: int = 0
@@ -60,7 +60,7 @@ class CsvPath:
         self._clear()
 
     def _clear(self) -> None:
-        self._standing = _Standing()
+        self._status = _Status()
         self._headers: list[str] | None = None
         self._is_stopping = False
         self._last_error: Error | None = None
@@ -208,7 +208,7 @@ class CsvPath:
         variables = self._start()
         lines: list[list[str]] = []
         unmatched: list[list[str]] = []
-        self._standing = _Standing(valid=False)
+        self._status = _Status(valid=False)
         summary = _native.run_csvpath(rules, variables.settled, partial(self._tell, rules.root), (lines, unmatched))
         self.unmatched = unmatched or None
         self._conclude(rules, summary)
@@ -233,9 +233,9 @@ class CsvPath:
                 variables.give_back()
                 self._conclude(rules, walk.close())
 
-    def _now(self) -> _Standing:
+    def _now(self) -> _Status:
         walk = self._variables.walk
-        return _Standing(*walk.standing()) if walk else self._standing
+        return _Status(*walk.status()) if walk else self._status
 
     def _tell(self, file: str | None, notice: "_Notice") -> None:
         kind, line, text_line, code, source, header, text, is_reported, is_shown = notice
@@ -254,8 +254,8 @@ class CsvPath:
         print_all([printer for printer in self.printers if not (is_quiet and printer is self._default_printer)], stream, text)
 
     def _conclude(self, rules: _native.Rules, summary: "_Summary") -> None:
-        standing, is_raised, self._headers, metadata, variables = summary
-        self._standing = _Standing(*standing)
+        status, is_raised, self._headers, metadata, variables = summary
+        self._status = _Status(*status)
         self._metadata.update(metadata)
         self._variables.settle(variables)
         if is_raised:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ._csvpath import CsvPath, _Standing
+from ._csvpath import CsvPath, _Status
 from ._error import Error
 from ._native import Record
 
@@ -126,7 +126,7 @@ class _Ended(CsvPath):
         super().__init__()
         self._start().settle(result.variables)
         self._identity, self._metadata, self._headers = result.identity_or_index, result.metadata, runtime.get("headers")
-        self._standing = _Standing(result.is_valid, runtime.get("count_scans", 0), runtime["count_matches"], runtime.get("stopped", False))
+        self._status = _Status(result.is_valid, runtime.get("count_scans", 0), runtime["count_matches"], runtime.get("stopped", False))
         self.errors = result.errors
 
 

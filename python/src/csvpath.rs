@@ -10,7 +10,7 @@ use pyo3::types::{PyDict, PyList};
 use shardpath::input::DataSet;
 use shardpath::report::LinePaths;
 use shardpath::source::Dialect;
-use shardpath::{Error, Event, Job, Kind, Notice, Output, Piece, RunOptions, Standing, Step, Value, Verdict};
+use shardpath::{Error, Event, Job, Kind, Notice, Output, Piece, RunOptions, Step, Value, Verdict, WalkStatus};
 use shardpath_vm::State;
 
 use crate::caller::{Caller, PATIENCE, Task};
@@ -28,7 +28,7 @@ type Summary<'py> = (Counts, bool, Option<Vec<String>>, Fields, Bound<'py, PyDic
 /// How a run stands that has no verdict.
 const UNFINISHED: Counts = (false, 0, 0, false);
 
-fn counts(Standing { valid, scan_count, match_count, stopped }: Standing) -> Counts {
+fn counts(WalkStatus { valid, scan_count, match_count, stopped }: WalkStatus) -> Counts {
     (valid, scan_count, match_count, stopped)
 }
 
@@ -186,15 +186,15 @@ impl Walk {
             None => {
                 let variables = self.state(py, |state| dict(py, state.variables())).transpose()?;
                 let variables = variables.unwrap_or_else(|| PyDict::new(py));
-                Ok((self.standing(), false, self.headers(), self.metadata(py), variables))
+                Ok((self.status(), false, self.headers(), self.metadata(py), variables))
             }
         };
         self.walk = None;
         summary
     }
 
-    fn standing(&self) -> Counts {
-        self.walk.as_ref().and_then(shardpath::Walk::standing).map_or(UNFINISHED, counts)
+    fn status(&self) -> Counts {
+        self.walk.as_ref().and_then(shardpath::Walk::status).map_or(UNFINISHED, counts)
     }
 
     fn headers(&self) -> Option<Vec<String>> {

@@ -121,7 +121,7 @@ pub fn measure(rules: &Rules, data: &Path, options: &BenchOptions) -> Result<Mea
         seconds,
         latencies: PERCENTILES.map(|percentile| Duration::from_nanos(timed.latencies.value_at_percentile(percentile))),
         peak_memory,
-        serial: Serial { place: share(Stage::Place), state: share(Stage::State), merge: share(Stage::Merge) },
+        serial: Serial { place: share(Stage::Place), state: share(Stage::Sequential), merge: share(Stage::Merge) },
         reading,
         other: profiled.busy().saturating_sub(reading + costs.iter().map(|cost| cost.time).sum()),
         costs,

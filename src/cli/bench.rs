@@ -9,7 +9,7 @@ use shardpath::bench::{self, Baseline, BenchOptions, Comparison};
 use shardpath::output::printable;
 use shardpath::{CompileOptions, Error};
 
-use super::Status;
+use super::ExitStatus;
 use super::inspect::{Layout, show};
 use super::options::{DataOptions, RuleOptions};
 
@@ -49,7 +49,7 @@ pub(super) struct Bench {
 }
 
 impl Bench {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         // Whatever can be refused is refused before the runs take their time.
         let wanted = CompileOptions { collect: self.collect, ..CompileOptions::default() };
         let sets = self.rules.iter().map(|path| self.rule_options.compile(path, wanted.clone()));
@@ -66,11 +66,11 @@ impl Bench {
             Layout::Text => bench::to_text(&self.data, &measured),
             Layout::Json => bench::to_json(&self.data, &measured),
         })?;
-        let mut status = Status::Valid;
+        let mut status = ExitStatus::Valid;
         for (now, before) in measured.into_iter().zip(earlier) {
             let comparison = Comparison { now: now.megabytes_per_second()[0], rules: now.rules, before, tolerance };
             writeln!(io::stderr(), "{}", printable(&comparison.to_string()))?;
-            status = status.max(if comparison.is_regression() { Status::Invalid } else { Status::Valid });
+            status = status.max(if comparison.is_regression() { ExitStatus::Invalid } else { ExitStatus::Valid });
         }
         Ok(status)
     }

@@ -12,7 +12,7 @@ use shardpath::{CompileOptions, Error, Finding, Kind, Language, Output, Piece, R
 use shardpath_vm::Encoding;
 
 use super::options::DataOptions;
-use super::{Status, complain};
+use super::{ExitStatus, complain};
 
 #[derive(Args)]
 #[command(after_help = "Exit status: 0 however many cells are rejected, 1 if the run cannot be made.")]
@@ -36,7 +36,7 @@ impl CsvSanity {
     pub(super) fn run(self) -> u8 {
         match self.clean().map_err(|error| complain(&error)) {
             Ok(()) => 0,
-            Err(Status::ClosedPipe) => Status::ClosedPipe as u8,
+            Err(ExitStatus::ClosedPipe) => ExitStatus::ClosedPipe as u8,
             Err(_) => 1,
         }
     }

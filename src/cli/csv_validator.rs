@@ -14,7 +14,7 @@ use shardpath::{
     CompileOptions, DiskOptions, Error, Kind, Language, Output, Piece, Rules, RunOptions, SchemaOptions, Step, Verdict,
 };
 
-use super::Status;
+use super::ExitStatus;
 use super::options::substitution;
 
 #[derive(Args)]
@@ -83,7 +83,7 @@ impl CsvValidator {
         };
         match writeln!(io::stdout(), "{last_words}") {
             Ok(()) => status,
-            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Status::ClosedPipe as u8,
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => ExitStatus::ClosedPipe as u8,
             Err(_) => 1,
         }
     }

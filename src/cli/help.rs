@@ -10,7 +10,7 @@ use clap_mangen::roff::{Roff, bold, roman};
 use shardpath::Error;
 
 use super::inspect::show;
-use super::{Arguments, Status};
+use super::{Arguments, ExitStatus};
 
 /// What an example is for, and its command line.
 type Example = (&'static str, &'static str);
@@ -168,17 +168,17 @@ pub(super) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let (mut command, mut script) = (Arguments::command(), Vec::new());
         let name = command.get_name().to_owned();
         clap_complete::generate(self.shell, &mut command, name, &mut script);
         show(script)?;
-        Ok(Status::Valid)
+        Ok(ExitStatus::Valid)
     }
 }
 
 /// Writes one page, with a section for each command.
-pub(super) fn man() -> Result<Status, Error> {
+pub(super) fn man() -> Result<ExitStatus, Error> {
     let (mut root, mut page) = (Arguments::command().disable_help_subcommand(true), Vec::new());
     root.build();
     let top = Man::new(root.clone());
@@ -188,7 +188,7 @@ pub(super) fn man() -> Result<Status, Error> {
         write_section(&path, command, &mut page)?;
     }
     show(page)?;
-    Ok(Status::Valid)
+    Ok(ExitStatus::Valid)
 }
 
 fn write_section(path: &str, command: &Command, page: &mut impl Write) -> io::Result<()> {

@@ -9,7 +9,7 @@ use shardpath::output::OutputFile;
 use shardpath::{CompileOptions, Error, Review, reference};
 
 use super::options::{DataOptions, RuleOptions};
-use super::{Status, uses_colour};
+use super::{ExitStatus, uses_colour};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Layout {
@@ -39,14 +39,14 @@ pub(super) struct Check {
 }
 
 impl Check {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let (review, status) = match self.rule_options.compile(&self.rules, CompileOptions::default()) {
             Ok(rules) => {
                 let review = shardpath::check(&rules, self.data.map(Data::Path), &self.data_options.resolve())?;
                 let fails = review.errors() > 0 || self.deny_warnings && review.warnings() > 0;
-                (review, if fails { Status::Invalid } else { Status::Valid })
+                (review, if fails { ExitStatus::Invalid } else { ExitStatus::Valid })
             }
-            Err(Error::Rules(mistakes)) => (Review::from(mistakes), Status::NoVerdict),
+            Err(Error::Rules(mistakes)) => (Review::from(mistakes), ExitStatus::NoVerdict),
             Err(error) => return Err(error),
         };
         match self.format {
@@ -67,13 +67,13 @@ pub(super) struct Functions {
 }
 
 impl Functions {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         show(match self.name {
             Some(name) => reference::entry(&name).map_err(Error::Usage)?,
             None if self.markdown => reference::page(),
             None => reference::index(),
         })?;
-        Ok(Status::Valid)
+        Ok(ExitStatus::Valid)
     }
 }
 
@@ -93,11 +93,11 @@ pub(super) struct Explain {
 }
 
 impl Explain {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let wanted = CompileOptions { collect: self.collect, ..CompileOptions::default() };
         let rules = self.rule_options.compile(&self.rules, wanted)?;
         show(shardpath::explain(&rules, self.data.map(Data::Path), &self.data_options.resolve())?)?;
-        Ok(Status::Valid)
+        Ok(ExitStatus::Valid)
     }
 }
 

@@ -66,7 +66,7 @@ enum Command {
 
 /// How a command ends, as its exit status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
+enum ExitStatus {
     Valid = 0,
     Invalid = 1,
     NoVerdict = 2,
@@ -79,7 +79,7 @@ enum Status {
 /// It acts as a program's `main` does: it sets the panic hook, and `--help`, a misspelt option or the lack of memory
 /// ends the process.
 pub fn main(words: Vec<OsString>) -> u8 {
-    shardpath_memory::last_resort(|message| crate::platform::end_with(Status::NoVerdict as u8, message));
+    shardpath_memory::last_resort(|message| crate::platform::end_with(ExitStatus::NoVerdict as u8, message));
     panics::quietly(|| run(words)).unwrap_or_else(|error| complain(&error) as u8)
 }
 
@@ -107,7 +107,7 @@ fn parse(words: Vec<OsString>) -> Arguments {
     let (words, misused) = match words.get(1).and_then(|command| command.to_str()) {
         Some("csv-validator") => (words.into_iter().map(csv_validator::respell).collect(), 1),
         Some("csv-sanity") => (words, 1),
-        _ => (words, Status::NoVerdict as i32),
+        _ => (words, ExitStatus::NoVerdict as i32),
     };
     let parsed = help::command().try_get_matches_from(&words);
     parsed.and_then(|matches| Arguments::from_arg_matches(&matches)).unwrap_or_else(|error| {
@@ -119,16 +119,16 @@ fn parse(words: Vec<OsString>) -> Arguments {
     })
 }
 
-fn complain(error: &Error) -> Status {
+fn complain(error: &Error) -> ExitStatus {
     let message = match error {
-        Error::Output(cause) if cause.kind() == ErrorKind::BrokenPipe => return Status::ClosedPipe,
+        Error::Output(cause) if cause.kind() == ErrorKind::BrokenPipe => return ExitStatus::ClosedPipe,
         Error::Rules(mistakes) => mistakes.render(uses_colour()),
         Error::Internal(_) => printable(&format!("error: {error} (at {})", panics::place())).into_owned(),
         other => printable(&redact(&format!("error: {other}"))).into_owned(),
     };
     // With standard error gone too, the status is all that can be said.
     _ = writeln!(io::stderr(), "{message}");
-    Status::NoVerdict
+    ExitStatus::NoVerdict
 }
 
 fn uses_colour() -> bool {

@@ -10,7 +10,7 @@ use shardpath::{CompileOptions, Error, Language, Rules, RunOptions};
 use shardpath_scalar::date::{self, Date, DateTime};
 use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark, missing_words};
 
-use crate::rules::MOST_NESTING;
+use crate::rules::MAX_NESTING;
 
 const READING: &str = "Reading the data";
 
@@ -33,7 +33,7 @@ pub(super) struct RuleOptions {
     seed: Option<u64>,
     /// How deep rules, JSON and XML may nest
     #[arg(long, value_name = "N", default_value_t = CompileOptions::default().nesting_limit as u16)]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=MOST_NESTING as i64))]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_NESTING as i64))]
     max_nesting: u16,
     /// The most memory for one compiled regular expression
     #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = CompileOptions::default().pattern_limits.size)]

@@ -13,7 +13,7 @@ use shardpath::{CompileOptions, Error, Job, Output, Review, Rules, RunOptions, T
 use super::cluster::ClusterOptions;
 use super::options::{DataOptions, RuleOptions};
 use super::reports::ReportOptions;
-use super::{Status, uses_colour};
+use super::{ExitStatus, uses_colour};
 
 const STANDARD: &str = "-";
 
@@ -112,14 +112,14 @@ impl ShowOptions {
 }
 
 impl Validate {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         self.cluster.check_absent()?;
         self.common.run(LinePaths::default(), false)
     }
 }
 
 impl Collect {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let collected = self.output.as_deref().or(Some(Path::new(STANDARD)));
         self.common
             .run(LinePaths { collected, unmatched: self.unmatched.as_deref(), ..LinePaths::default() }, self.header)
@@ -127,7 +127,7 @@ impl Collect {
 }
 
 impl Common {
-    fn run(&self, lines: LinePaths, header: bool) -> Result<Status, Error> {
+    fn run(&self, lines: LinePaths, header: bool) -> Result<ExitStatus, Error> {
         let lines = LinePaths { accepted: self.accepted.as_deref(), rejects: self.rejects.as_deref(), ..lines };
         let rules = self.rules.compile(&self.rules_file, lines.wanted(CompileOptions::default()))?;
         let data = DataSet::find(&self.data, Some(&self.rules_file));
@@ -151,9 +151,9 @@ impl Common {
         let kept = further.errors.iter().chain(&self.showing.report).find(|&path| path != STANDARD);
         terminal.finish(kept.map(|path| path.to_string_lossy()).as_deref())?;
         Ok(match totals {
-            Totals { refused: 1.., .. } => Status::NoVerdict,
-            Totals { invalid: 0, unread: 0, .. } => Status::Valid,
-            _ => Status::Invalid,
+            Totals { refused: 1.., .. } => ExitStatus::NoVerdict,
+            Totals { invalid: 0, unread: 0, .. } => ExitStatus::Valid,
+            _ => ExitStatus::Invalid,
         })
     }
 }

@@ -8,7 +8,7 @@ use shardpath::input::Data;
 use shardpath::output::{OutputFile, check_name_for_lines, printable};
 use shardpath::{Choice, Error, Language};
 
-use super::Status;
+use super::ExitStatus;
 use super::options::{DataOptions, NotationOptions};
 
 #[derive(Args)]
@@ -32,7 +32,7 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let options = self.data_options.resolve();
         check_name_for_lines(&self.output, options.read.format_of(&self.data.to_string_lossy()))?;
         let mut out = OutputFile::create(&self.output, &[&self.data])?;
@@ -66,7 +66,7 @@ enum LanguageName {
 }
 
 impl Infer {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let mut out = OutputFile::create(&self.output, &[&self.data])?;
         let language = match self.language {
             Some(LanguageName::Csvpath) => Language::CsvPath,
@@ -80,10 +80,10 @@ impl Infer {
     }
 }
 
-fn conclude(out: OutputFile, data: &Path, warnings: impl IntoIterator<Item = String>) -> Result<Status, Error> {
+fn conclude(out: OutputFile, data: &Path, warnings: impl IntoIterator<Item = String>) -> Result<ExitStatus, Error> {
     out.finish()?.commit()?;
     for warning in warnings {
         writeln!(io::stderr(), "{}", printable(&format!("warning: {}: {warning}", data.display())))?;
     }
-    Ok(Status::Valid)
+    Ok(ExitStatus::Valid)
 }

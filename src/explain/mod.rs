@@ -64,9 +64,9 @@ fn write_bytecode(unit: &Unit, places: &Places, out: &mut Formatter) -> fmt::Res
 
 fn write_phase(unit: &Unit, plan: &Plan, phase: Phase, places: &Places, out: &mut Formatter) -> fmt::Result {
     let title = match phase {
-        Phase::Lead => "lead, in parallel",
-        Phase::State => "state, in order",
-        Phase::Tail => "tail, in parallel",
+        Phase::Prepare => "prepare, in parallel",
+        Phase::Sequential => "sequential, in order",
+        Phase::Finish => "finish, in parallel",
     };
     let code = plan.code(phase);
     if code.is_empty() {

@@ -67,7 +67,7 @@ pub(super) fn write(unit: &Unit, places: &Places, out: &mut Formatter) -> fmt::R
 /// For each rule, the pace of its slowest part. Combining masks is too little work to count.
 fn paces(unit: &Unit) -> Vec<Pace> {
     let mut paces = vec![Pace::Parallel; unit.rules.len()];
-    for listed in unit.program.steady.disassemble(&unit.program, Phase::State) {
+    for listed in unit.program.steady.disassemble(&unit.program, Phase::Sequential) {
         let counts =
             matches!(listed.instruction, Instruction::Call { .. } | Instruction::Exit(_) | Instruction::Settle);
         if let Some(rule) = rule_at(unit, listed.origin.start).filter(|_| counts) {

@@ -101,7 +101,7 @@ pub(super) struct Masks {
     /// What may be white space, and ends no cell.
     spaces: Mask,
     /// A byte of each cell that starts with a quote, or starts or ends with what may be white space; or its separator.
-    pub rough_edges: Mask,
+    pub padded_edges: Mask,
     /// What an empty row may have before its end: delimiters, quotes and what may be white space.
     filler: Mask,
     /// The filler that a record starts with, as far as the block goes. A block of filler alone counts too.
@@ -249,7 +249,7 @@ impl Masks {
         rare.simd_ge(0x80).any_true()
     }
 
-    /// Prepares for [`mark_rough_edges`](Self::mark_rough_edges) and [`mark_empty_ends`](Self::mark_empty_ends).
+    /// Prepares for [`mark_padded_edges`](Self::mark_padded_edges) and [`mark_empty_ends`](Self::mark_empty_ends).
     #[inline(always)]
     pub fn mark_spaces<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect) {
         each_block(
@@ -287,15 +287,15 @@ impl Masks {
 
     /// Gives whether there are any. If it is called for a stretch, it must have been for the one before.
     #[inline(always)]
-    pub fn mark_rough_edges(&mut self) -> bool {
+    pub fn mark_padded_edges(&mut self) -> bool {
         let mut found = 0;
         for block in self.blocks() {
             self.spaces[block] &= !self.cell_ends[block];
         }
         for block in self.blocks() {
             let starts = self.cell_ends.after(block) & (self.spaces[block] | self.quotes[block]);
-            self.rough_edges[block] = starts | self.spaces.after(block) & self.cell_ends[block];
-            found |= self.rough_edges[block];
+            self.padded_edges[block] = starts | self.spaces.after(block) & self.cell_ends[block];
+            found |= self.padded_edges[block];
         }
         *self.spaces.last(0) = *self.spaces.last(self.blocks);
         found != 0

@@ -3,12 +3,12 @@
 mod bitmap;
 mod cells;
 mod content;
+mod lossy;
 mod masks;
-mod mend;
+mod needs_decoding;
 mod offsets;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod reference;
-mod rough;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -23,8 +23,8 @@ use self::bitmap::Bitmap;
 pub use self::cells::{records, unquote};
 pub(crate) use self::content::{Content, Probe};
 use self::masks::Masks;
+use self::needs_decoding::NeedsDecoding;
 use self::offsets::Offsets;
-use self::rough::RoughColumns;
 use self::utf8::Utf8Check;
 use crate::source::Dialect;
 
@@ -40,15 +40,15 @@ pub struct Index {
     bitmap: Option<Bitmap>,
     /// How many cells have been read.
     reads: AtomicUsize,
-    rough: RoughColumns,
+    needs_decoding: NeedsDecoding,
     /// Whether enough cells are read for it to pay to find those.
-    seeks_rough: bool,
+    tracks_decoding: bool,
     record_ends: Offsets,
     blank_records: Vec<u32>,
     empty_rows: Vec<u32>,
     seeks_empty_rows: bool,
     stray_quotes: Vec<u32>,
-    mended_records: Vec<u32>,
+    invalid_utf8_records: Vec<u32>,
     summary: Summary,
     masks: Masks,
     utf8: Utf8Check,
@@ -73,14 +73,14 @@ impl Default for Index {
             separators: Offsets::starting_with(u32::MAX),
             bitmap: None,
             reads: 0.into(),
-            rough: RoughColumns::default(),
-            seeks_rough: true,
+            needs_decoding: NeedsDecoding::default(),
+            tracks_decoding: true,
             record_ends: Offsets::starting_with(0),
             blank_records: Vec::new(),
             empty_rows: Vec::new(),
             seeks_empty_rows: false,
             stray_quotes: Vec::new(),
-            mended_records: Vec::new(),
+            invalid_utf8_records: Vec::new(),
             summary: Summary::default(),
             masks: Masks::default(),
             utf8: Utf8Check::default(),
@@ -110,12 +110,12 @@ impl Index {
     pub fn clear(&mut self) {
         self.separators.restart();
         self.bitmap.iter_mut().for_each(Bitmap::restart);
-        (self.reads, self.rough) = Default::default();
+        (self.reads, self.needs_decoding) = Default::default();
         self.record_ends.restart();
         self.blank_records.clear();
         self.empty_rows.clear();
         self.stray_quotes.clear();
-        self.mended_records.clear();
+        self.invalid_utf8_records.clear();
         self.summary = Summary::default();
     }
 
@@ -126,13 +126,13 @@ impl Index {
         /// Listing the separators of so many bytes takes as long as picking a cell, and as placing a record.
         const BYTES_PER_PICK: usize = 48;
         const BYTES_PER_RECORD: usize = 16;
-        /// Searching so many bytes for rough edges takes as long as looking at those of a cell.
+        /// Searching so many bytes for padded edges takes as long as looking at those of a cell.
         const BYTES_PER_LOOK: usize = 44;
         if let records @ 1.. = self.records() {
             let (reads, bytes) = (*self.reads.get_mut(), self.end_before(records) as usize);
             let picks = reads * BYTES_PER_PICK + records * BYTES_PER_RECORD < bytes;
             self.bitmap = self.bitmap.take().or_else(|| Bitmap::new(Level::new())).filter(|_| picks);
-            self.seeks_rough = reads * BYTES_PER_LOOK > bytes;
+            self.tracks_decoding = reads * BYTES_PER_LOOK > bytes;
         }
         self.clear();
     }
@@ -247,7 +247,7 @@ impl Index {
     /// says that a record may end with it.
     #[inline]
     pub(crate) fn is_bare(&self, column: usize, may_be_last: bool) -> bool {
-        !(self.rough.has(column) || may_be_last && self.summary.returns)
+        !(self.needs_decoding.has(column) || may_be_last && self.summary.returns)
     }
 
     /// Whether a cell that starts with a quote is simply its inside: no quote is doubled, unclosed or followed by text.

@@ -5,7 +5,7 @@ use memchr::memchr2;
 
 use super::bitmap::Bitmap;
 use super::masks::{BLOCK, Oddities, STRETCH, positions, rank};
-use super::rough::RoughColumns;
+use super::needs_decoding::NeedsDecoding;
 use super::{Content, Index, offsets};
 use crate::source::Dialect;
 
@@ -14,7 +14,7 @@ impl Index {
     #[inline(always)]
     pub(super) fn scan<S: Simd>(&mut self, simd: S, text: &[u8], dialect: Dialect) {
         self.masks.restart();
-        self.rough = if self.seeks_rough { RoughColumns::new(text.len()) } else { RoughColumns::ALL };
+        self.needs_decoding = if self.tracks_decoding { NeedsDecoding::new(text.len()) } else { NeedsDecoding::ALL };
         for start in (0..text.len()).step_by(STRETCH * BLOCK) {
             let rest = &text[start..];
             let oddities = self.masks.advance(simd, rest, dialect, &mut self.summary);
@@ -23,14 +23,14 @@ impl Index {
                 Some(bitmap) => bitmap.append(start, &self.masks, &mut self.record_ends),
                 None => offsets::append(simd, text, start, &self.masks, [&mut self.separators, &mut self.record_ends]),
             }
-            if self.seeks_empty_rows || self.rough.wants_more() {
+            if self.seeks_empty_rows || self.needs_decoding.wants_more() {
                 self.masks.mark_spaces(simd, rest, dialect);
             }
             if self.seeks_empty_rows && self.masks.mark_empty_ends() {
                 self.note_likely_empty_rows(first_record);
             }
-            if self.rough.wants_more() && self.masks.mark_rough_edges() {
-                self.rough.add(&self.masks, first_cell, &self.record_ends.as_slice()[first_record as usize..]);
+            if self.needs_decoding.wants_more() && self.masks.mark_padded_edges() {
+                self.needs_decoding.add(&self.masks, first_cell, &self.record_ends.as_slice()[first_record as usize..]);
             }
             if oddities.blank_records || oddities.text_after_closing {
                 self.note_odd_records(text, start, first_record, first_cell, &oddities);
@@ -98,7 +98,7 @@ impl Index {
         summary.missing_line_end = summary.unclosed_quote || text.last().is_some_and(|last| !b"\n\r".contains(last));
         let last_end = summary.missing_line_end.then_some(text.len() as u32);
         if last_end.is_some() {
-            self.rough.mark(self.cells_ended() - self.record_ends()[self.records()]);
+            self.needs_decoding.mark(self.cells_ended() - self.record_ends()[self.records()]);
             self.record_ends.push(self.cells_ended() + 1);
         }
         match &mut self.bitmap {

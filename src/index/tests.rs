@@ -101,7 +101,7 @@ fn finds_empty_rows_wherever_they_are() {
 }
 
 #[test]
-fn only_the_columns_with_a_rough_cell_are_not_bare() {
+fn only_the_columns_with_a_padded_cell_need_decoding() {
     let index = index_of(&("a b,c,d,e,f\r\n".repeat(999) + "a,\"c, d\",d,e ,f\r\n"));
     assert_eq!([0, 1, 2, 3, 4].map(|column| index.is_bare(column, column == 4)), [true, false, true, false, false]);
 }

@@ -9,7 +9,7 @@ use super::profile::{Column, Example, Table};
 use super::types::Type;
 
 /// The most lines of a footer.
-pub(super) const MOST_LINES: usize = 5;
+pub(super) const MAX_LINES: usize = 5;
 
 /// What a line of sums or counts starts with.
 const LABELS: [&str; 11] =
@@ -55,7 +55,7 @@ pub(super) fn split(mut body: Table, mut suspects: Vec<Suspect>, types: &[Type])
     suspects.sort_by_key(|suspect| suspect.row.place);
     let places = (1..=body.rows + suspects.len() as u64).rev();
     let at_end = suspects.iter().rev().zip(places).take_while(|(suspect, place)| suspect.row.place == *place);
-    let mut last = suspects.split_off(suspects.len() - at_end.take(MOST_LINES).count());
+    let mut last = suspects.split_off(suspects.len() - at_end.take(MAX_LINES).count());
     body = suspects.into_iter().map(|suspect| suspect.profile).fold(body, Table::merge);
 
     let sure = last.iter().rev().take_while(|suspect| suspect.is_no_data(&body, types)).count();

@@ -136,7 +136,7 @@ fn infer_in<T: Target>(target: &T, data: Data, options: &RunOptions, stated: &Co
 fn profile(survey: &mut Survey, seeks_footer: bool, target: &impl Target) -> Result<(Table, Footer), Error> {
     let mut head = survey.first_rows();
     let header = head.next().ok_or_else(|| Error::refusal(&survey.input.name, "the file has no data"))?;
-    let held = if seeks_footer && header.len() > 1 { footer::MOST_LINES } else { 0 };
+    let held = if seeks_footer && header.len() > 1 { footer::MAX_LINES } else { 0 };
     let unread = Table::new(header, &head.collect::<Vec<_>>(), target);
     let start = || Part { table: unread.clone(), suspects: Vec::new() };
     let parts = survey.visit(u64::MAX, start, |part, stretch| part.read(stretch, &unread, held, target))?;

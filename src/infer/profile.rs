@@ -15,7 +15,7 @@ use super::types::{Family, Type};
 use crate::run::Stretch;
 
 /// The most values of a set, and the most bytes of each.
-const MOST_VALUES: usize = 12;
+const MAX_VALUES: usize = 12;
 const LONGEST_VALUE: usize = 40;
 /// A set is believed if its values come this often on average, and the column has so many cells.
 const LEAST_REPEATS: u64 = 2;
@@ -275,7 +275,7 @@ impl Column {
             if values.iter().any(|value| window::same(value.as_bytes(), cell.as_bytes())) {
                 continue;
             }
-            if values.len() == MOST_VALUES || cell.len() > LONGEST_VALUE {
+            if values.len() == MAX_VALUES || cell.len() > LONGEST_VALUE {
                 self.values = None;
                 return;
             }

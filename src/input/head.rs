@@ -33,7 +33,7 @@ pub struct Head {
 impl Head {
     /// Of text that is not a table.
     pub fn of_document(text: &mut Text) -> io::Result<Self> {
-        let text = mended(text.peek(FIRST_SAMPLE_SIZE)?);
+        let text = lossy_text(text.peek(FIRST_SAMPLE_SIZE)?);
         Ok(Self { text, lines_above: 0, dialect: Dialect::default(), delimiter_detected: false, line_end: "\n" })
     }
 
@@ -74,7 +74,7 @@ impl Head {
                     false => index.record_span(sample.text, 0).end,
                 };
                 return Ok(Self {
-                    text: mended(&start[..end]),
+                    text: lossy_text(&start[..end]),
                     lines_above,
                     dialect,
                     delimiter_detected: given.is_none(),
@@ -180,8 +180,8 @@ impl Sample<'_> {
     }
 }
 
-/// With U+FFFD for invalid bytes. Checking first is many times faster than mending what is sound.
-fn mended(bytes: &[u8]) -> String {
+/// With U+FFFD for invalid bytes. Checking first is many times faster than a lossy conversion.
+fn lossy_text(bytes: &[u8]) -> String {
     simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
 }
 

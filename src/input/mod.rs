@@ -53,7 +53,7 @@ pub struct ReadOptions {
     /// record has, or else the last.
     pub usual_delimiters: &'static [u8],
     /// Whether text that is not UTF-8 is read on, with U+FFFD, and not refused.
-    pub mends_text: bool,
+    pub lossy: bool,
     /// What quotes a cell.
     pub quote: Option<u8>,
     /// The name of the text's encoding.
@@ -89,7 +89,7 @@ impl Default for ReadOptions {
         Self {
             delimiter: None,
             usual_delimiters: &[],
-            mends_text: false,
+            lossy: false,
             quote: None,
             encoding: None,
             skip_lines: 0,

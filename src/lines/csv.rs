@@ -225,8 +225,8 @@ impl Lines for CsvLines<'_> {
         self.index.empty_rows()
     }
 
-    fn mended(&self) -> &[u32] {
-        self.index.mended_records()
+    fn invalid_utf8(&self) -> &[u32] {
+        self.index.invalid_utf8_records()
     }
 
     #[inline]

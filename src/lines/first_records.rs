@@ -16,8 +16,8 @@ use crate::split::{Origin, Shard, record_starts};
 /// How many records are shown, besides a header row and blank lines.
 pub(crate) const FIRST_RECORDS: usize = 1000;
 /// Fewer are shown if they do not end within so many bytes, or so many lines.
-const MOST_BYTES: usize = 64 << 20;
-const MOST_LINES: usize = 1 << 20;
+const MAX_BYTES: usize = 64 << 20;
+const MAX_LINES: usize = 1 << 20;
 /// Nor is a row of a table shown that is longer than this, as one with a quote that is never closed may be.
 const LONGEST_ROW: usize = 4 << 20;
 const FIRST_PEEK: usize = 64 << 10;
@@ -67,8 +67,8 @@ fn first_of<'t>(text: Stored<'t>, start: usize, records: usize, layout: &Layout)
     match text {
         Stored::File(text) => peek(&mut (Box::new(text.part(start..text.len())) as _), records, layout).into(),
         Stored::Memory(text) => {
-            let text = &text[start..text.len().min(start + MOST_BYTES)];
-            text[..extent(text, text.len() < MOST_BYTES, records, layout).0].into()
+            let text = &text[start..text.len().min(start + MAX_BYTES)];
+            text[..extent(text, text.len() < MAX_BYTES, records, layout).0].into()
         }
     }
 }
@@ -85,7 +85,7 @@ fn first_text<'s>(source: &'s mut Source, layout: &Layout) -> Cow<'s, [u8]> {
 
 /// The length of those of the first records that are whole in `start`, and whether no more are wanted.
 fn extent(start: &[u8], is_all: bool, mut wanted: usize, layout: &Layout) -> (usize, bool) {
-    let (mut length, longest) = (0, if layout.has_header_line() { LONGEST_ROW } else { MOST_BYTES });
+    let (mut length, longest) = (0, if layout.has_header_line() { LONGEST_ROW } else { MAX_BYTES });
     let ends = record_starts(start, Origin::RecordStart, 0, layout.dialect).chain(is_all.then_some(start.len()));
     for (end, lines) in ends.zip(1..) {
         if end - length > longest {
@@ -93,7 +93,7 @@ fn extent(start: &[u8], is_all: bool, mut wanted: usize, layout: &Layout) -> (us
         }
         wanted -= usize::from(layout.dialect.content(&start[length..end]) >= layout.filled());
         length = end;
-        if wanted == 0 || lines == MOST_LINES {
+        if wanted == 0 || lines == MAX_LINES {
             return (length, true);
         }
     }
@@ -110,10 +110,10 @@ fn peek(stream: &mut Box<dyn Read + Send>, records: usize, layout: &Layout) -> V
         if has_ended {
             unread = Box::new(End(failure));
         }
-        if is_enough || has_ended || size == MOST_BYTES {
+        if is_enough || has_ended || size == MAX_BYTES {
             break length;
         }
-        size = MOST_BYTES.min(size * 2);
+        size = MAX_BYTES.min(size * 2);
     };
     let first = read[..length].to_vec();
     *stream = Box::new(Cursor::new(read).chain(unread));
@@ -142,7 +142,7 @@ fn as_csv(frame: &Frame) -> Vec<u8> {
         }
         encoding.end_line(start, batch.columns.len(), &mut text);
         wanted -= 1;
-        if wanted == 0 || text.len() >= MOST_BYTES {
+        if wanted == 0 || text.len() >= MAX_BYTES {
             break;
         }
     }

@@ -12,7 +12,7 @@ use shardpath_scalar::text;
 use shardpath_vm::{Headers, Value};
 
 /// More shapes than this are forgotten between shards.
-const MOST_KEPT: usize = 1024;
+const MAX_KEPT: usize = 1024;
 
 /// Stands for a value in a shape's text. Sound JSON has no control character but white space.
 const HOLE: u8 = 0;
@@ -90,7 +90,7 @@ impl Shapes {
     }
 
     pub(super) fn forget_if_many(&mut self) {
-        if self.all.len() > MOST_KEPT {
+        if self.all.len() > MAX_KEPT {
             *self = Self::new(self.nesting_limit);
         }
     }

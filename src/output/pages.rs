@@ -10,7 +10,7 @@ use crate::platform;
 
 const STRETCH: usize = 256 << 10;
 /// The most that is reserved beyond what is written.
-const MOST_AHEAD: u64 = 16 << 20;
+const MAX_AHEAD: u64 = 16 << 20;
 
 pub struct Pages {
     file: Handle,
@@ -41,7 +41,7 @@ impl Pages {
         self.file.with(|file| {
             // ext4 starts writing a file out when it is renamed over another, unless all its blocks were reserved.
             if end > self.reserved && end >= STRETCH as u64 {
-                self.reserved = end + end.min(MOST_AHEAD);
+                self.reserved = end + end.min(MAX_AHEAD);
                 platform::reserve_blocks(file, self.written..self.reserved);
             }
             file.write_all(&self.held)?;

@@ -5,7 +5,7 @@ use shardpath_compiler::csvpath::syntax;
 
 use super::selector::Position;
 use super::{Location, fingerprint};
-use crate::rules::MOST_NESTING;
+use crate::rules::MAX_NESTING;
 use crate::{Error, RulesError};
 
 pub(super) const GROUP_FILE: &str = "group.csvpaths";
@@ -84,6 +84,6 @@ impl Group {
 /// The csvpaths of a text. What they import or call is not looked at until they run.
 pub(super) fn split(name: &str, text: &str) -> Result<Vec<Member>, RulesError> {
     let refusal = |mistakes| RulesError { name: name.to_owned(), text: text.to_owned(), mistakes };
-    let csvpaths = syntax::parse(text, MOST_NESTING).map_err(refusal)?.into_iter().enumerate();
+    let csvpaths = syntax::parse(text, MAX_NESTING).map_err(refusal)?.into_iter().enumerate();
     Ok(csvpaths.map(|(place, path)| Member { place, identity: path.identity, text: text[path.span].into() }).collect())
 }

@@ -29,12 +29,12 @@ mod group;
 mod job;
 mod list;
 mod location;
-mod loose;
 mod moment;
 mod names;
 mod paths;
 mod reference;
 mod selector;
+mod standalone;
 mod template;
 
 use std::path::{Path, PathBuf};

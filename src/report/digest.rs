@@ -7,14 +7,14 @@ use std::sync::Mutex;
 use shardpath_vm::Secrets;
 
 use super::excerpt::{Example, Excerpts, brief};
+use super::line_histogram::LineHistogram;
 use super::lock;
 use super::origin::Origin;
-use super::spread::Spread;
 use crate::{Finding, Kind, Piece, Step, Verdict};
 
 const EXAMPLES: usize = 5;
 /// Problems that first show after so many others keep only their first message.
-const MOST_ILLUSTRATED: usize = 200;
+const MAX_ILLUSTRATED: usize = 200;
 /// The last printouts are kept as well as the first, because totals are printed at the end.
 const FIRST_PRINTOUTS: usize = 30;
 const LAST_PRINTOUTS: usize = 20;
@@ -29,7 +29,7 @@ pub(super) struct Digest {
     pub(super) errors: u64,
     pub(super) warnings: u64,
     pub(super) lines_with_errors: u64,
-    pub(super) spread: Spread,
+    pub(super) spread: LineHistogram,
     /// The first and the last.
     printouts: Vec<Printout>,
     printout_count: usize,
@@ -48,7 +48,7 @@ pub(super) struct Printout {
 pub(super) struct Problem {
     pub(super) origin: Origin<String>,
     pub(super) count: u64,
-    pub(super) spread: Spread,
+    pub(super) spread: LineHistogram,
     /// There is at least one.
     pub(super) examples: Vec<Example>,
 }
@@ -66,7 +66,12 @@ impl Digest {
             let (place, room) = *places.entry(Origin::of(finding)).or_insert_with_key(|origin| {
                 let origin = origin.owned();
                 let room = room_for(&origin);
-                digest.problems.push(Problem { origin, count: 0, spread: Spread::default(), examples: Vec::new() });
+                digest.problems.push(Problem {
+                    origin,
+                    count: 0,
+                    spread: LineHistogram::default(),
+                    examples: Vec::new(),
+                });
                 (digest.problems.len() - 1, room)
             });
             let (problem, is_error) = (&mut digest.problems[place], finding.kind == Kind::Error);
@@ -96,7 +101,12 @@ impl Digest {
         for Problem { origin, count, spread, examples } in later.problems {
             let place = *self.places.entry(origin).or_insert_with_key(|origin| {
                 let origin = origin.clone();
-                self.problems.push(Problem { origin, count: 0, spread: Spread::default(), examples: Vec::new() });
+                self.problems.push(Problem {
+                    origin,
+                    count: 0,
+                    spread: LineHistogram::default(),
+                    examples: Vec::new(),
+                });
                 self.problems.len() - 1
             });
             let (room, problem) = (self.room_at(place), &mut self.problems[place]);
@@ -116,7 +126,7 @@ impl Digest {
 
     /// How many more examples a problem takes.
     fn room_at(&self, place: usize) -> usize {
-        (if place < MOST_ILLUSTRATED { EXAMPLES } else { 1 }) - self.problems[place].examples.len()
+        (if place < MAX_ILLUSTRATED { EXAMPLES } else { 1 }) - self.problems[place].examples.len()
     }
 
     /// The first printouts, how many are left out after them, and the last.

@@ -9,7 +9,7 @@ use shardpath_vm::Encoding;
 
 use super::json_value::write_text;
 use super::spool::Spool;
-use super::standing::Standing;
+use super::status::Status;
 use super::{lock, unlock};
 use crate::{Finding, Kind, Output, Piece, Rules, Step, Verdict};
 
@@ -98,7 +98,7 @@ impl<W: Write + Send> Output for ErrorList<'_, W> {
         if verdict.ran {
             waiting.drain_into(&mut lock(&self.list).out)?;
         }
-        let Some((limit, caveat)) = verdict.ended_early.zip(Standing::of(verdict).caveat()) else { return Ok(()) };
+        let Some((limit, caveat)) = verdict.ended_early.zip(Status::of(verdict).caveat()) else { return Ok(()) };
         self.remark([Field::Text(&verdict.file), Field::Text(&verdict.id)], ["note", limit.name()], &caveat)
     }
 

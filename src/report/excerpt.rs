@@ -7,7 +7,7 @@ use crate::{Finding, Piece};
 
 /// The cells that are shown of a record: fewer if one of them is known to be wrong.
 const CELLS_AROUND: usize = 9;
-const MOST_CELLS: usize = 24;
+const MAX_CELLS: usize = 24;
 const LONGEST_CELL: usize = 60;
 const LONGEST_MESSAGE: usize = 300;
 
@@ -52,7 +52,7 @@ impl<'p> Excerpts<'p> {
         let width = self.headers.len().max(self.cells.len());
         // The first cell mostly tells which record it is.
         let others = match finding.column {
-            None => 1..MOST_CELLS,
+            None => 1..MAX_CELLS,
             Some(column) => {
                 let end = (column + CELLS_AROUND / 2).min(width).max(CELLS_AROUND);
                 end + 1 - CELLS_AROUND..end

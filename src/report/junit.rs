@@ -7,14 +7,14 @@ use std::sync::Mutex;
 use super::digest::{Digest, Digests, Printout, Problem};
 use super::excerpt::brief;
 use super::spool::Spool;
-use super::standing::Standing;
+use super::status::Status;
 use super::{Aliases, counted, lock, unlock};
 use crate::output::printable;
 use crate::{Output, Piece, Rules, Step, Verdict};
 
-const MOST_PROBLEMS: usize = 20;
+const MAX_PROBLEMS: usize = 20;
 /// Once a report has so many bytes of details on failures, or on other cases, further ones have only their message.
-const MOST_DETAILS: usize = 1 << 20;
+const MAX_DETAILS: usize = 1 << 20;
 const LONGEST_NAME: usize = 1000;
 
 /// Writes one test case for each file and program, so that a test keeps its name from run to run.
@@ -69,16 +69,16 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
         Ok(out)
     }
 
-    fn add_case(&self, unit: usize, file: &str, standing: Standing, message: &str, digest: &Digest) -> io::Result<()> {
+    fn add_case(&self, unit: usize, file: &str, status: Status, message: &str, digest: &Digest) -> io::Result<()> {
         let suite = &mut *lock(&self.suite);
-        let spent = &mut suite.details[usize::from(standing.is_failure())];
+        let spent = &mut suite.details[usize::from(status.is_failure())];
         let (problems, printouts) =
-            if *spent < MOST_DETAILS { (problems(digest), printouts(digest)) } else { <_>::default() };
+            if *spent < MAX_DETAILS { (problems(digest), printouts(digest)) } else { <_>::default() };
         *spent += problems.len() + printouts.len();
-        let (element, count) = match standing {
-            Standing::Valid => (None, &mut 0),
-            Standing::Refused => (Some("error"), &mut suite.errors),
-            Standing::NotRun | Standing::NotReached(_) => (Some("skipped"), &mut suite.skipped),
+        let (element, count) = match status {
+            Status::Valid => (None, &mut 0),
+            Status::Refused => (Some("error"), &mut suite.errors),
+            Status::NotRun | Status::NotReached(_) => (Some("skipped"), &mut suite.skipped),
             _ => (Some("failure"), &mut suite.failures),
         };
         *count += 1;
@@ -91,7 +91,7 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
         let output = match element {
             None => problems + &printouts,
             Some(element) => {
-                let message = xml(&brief(&format!("{}{message}", standing.label()), LONGEST_NAME));
+                let message = xml(&brief(&format!("{}{message}", status.label()), LONGEST_NAME));
                 _ = writeln!(case, "      <{element} message=\"{message}\">{}</{element}>", xml(&problems));
                 printouts
             }
@@ -109,23 +109,23 @@ impl<W: Write + Send> Output for JunitReport<'_, W> {
     }
 
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
-        let (standing, digest) = (Standing::of(verdict), self.digests.take(unit, verdict));
+        let (status, digest) = (Status::of(verdict), self.digests.take(unit, verdict));
         let counts = format!("{} in {}", counted(digest.errors, "error"), counted(verdict.scan_count, "line"));
-        let parts: Vec<String> = verdict.ran.then_some(counts).into_iter().chain(standing.caveat()).collect();
+        let parts: Vec<String> = verdict.ran.then_some(counts).into_iter().chain(status.caveat()).collect();
         let message = if parts.is_empty() { String::new() } else { format!(": {}", parts.join("; ")) };
-        self.add_case(unit, &verdict.file, standing, &message, &digest)
+        self.add_case(unit, &verdict.file, status, &message, &digest)
     }
 
     fn refuse(&self, file: &str, reason: &str) -> io::Result<()> {
         self.digests.clear();
         let (mut units, message) = (0..self.rules.units().len(), format!(": {reason}"));
-        units.try_for_each(|unit| self.add_case(unit, file, Standing::Refused, &message, &Digest::default()))
+        units.try_for_each(|unit| self.add_case(unit, file, Status::Refused, &message, &Digest::default()))
     }
 }
 
 fn problems(digest: &Digest) -> String {
     let mut text = String::new();
-    for Problem { origin, count, examples, .. } in digest.problems.iter().take(MOST_PROBLEMS) {
+    for Problem { origin, count, examples, .. } in digest.problems.iter().take(MAX_PROBLEMS) {
         let count = counted(*count, if origin.is_warning { "warning" } else { "error" });
         _ = writeln!(text, "{origin}, {count}");
         for example in examples {
@@ -133,7 +133,7 @@ fn problems(digest: &Digest) -> String {
             _ = writeln!(text, "  {line}{}", example.message);
         }
     }
-    if let Some(more @ 1..) = digest.problems.len().checked_sub(MOST_PROBLEMS) {
+    if let Some(more @ 1..) = digest.problems.len().checked_sub(MAX_PROBLEMS) {
         _ = writeln!(text, "and {}", counted(more as u64, "more rule"));
     }
     text

@@ -13,10 +13,10 @@ mod json;
 mod json_value;
 mod junit;
 mod line_files;
+mod line_histogram;
 mod origin;
 mod spool;
-mod spread;
-mod standing;
+mod status;
 mod summary;
 mod terminal;
 

@@ -18,7 +18,7 @@ const GOOD: Style = AnsiColor::Green.on_default().bold();
 const HEADING: Style = Style::new().bold();
 
 /// The most rules, and the most files, that one list names.
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 /// The most characters of a value that are shown.
 const LONGEST_VALUE: usize = 60;
 
@@ -117,7 +117,7 @@ fn table(rows: impl Iterator<Item = (u64, bool, String)>) -> String {
     let mut rows: Vec<_> = rows.collect();
     rows.sort_by_key(|&(count, warns, _)| (warns, Reverse(count)));
     let amount = |&(count, warns, _): &(u64, bool, String)| counted(count, if warns { "warning" } else { "error" });
-    let (listed, rest) = rows.split_at(rows.len().min(MOST_LISTED));
+    let (listed, rest) = rows.split_at(rows.len().min(MAX_LISTED));
     let digits = |count: u64| count.to_string().len();
     let most_digits = listed.iter().map(|row| digits(row.0)).max().unwrap_or(0);
     let amounts: Vec<_> = listed.iter().map(|row| " ".repeat(most_digits - digits(row.0)) + &amount(row)).collect();
@@ -188,7 +188,7 @@ impl Summary {
     }
 
     fn list(&mut self, failure: impl FnOnce() -> String) {
-        self.failures.extend((self.failures.len() < MOST_LISTED).then(failure));
+        self.failures.extend((self.failures.len() < MAX_LISTED).then(failure));
     }
 
     /// What is left to say at the end of a run. `report` names a file that has every error.

@@ -1,6 +1,6 @@
 //! Ending a run at its first failure, or after so many errors.
 //!
-//! Errors are found in the parallel tail, so shards run whole, as they always do. They then take turns at the budget,
+//! Errors are found in the finish phase, so shards run whole, as they always do. They then take turns at the budget,
 //! and what lies past the line that exhausts it is dropped. Only the variables cannot be wound back, and are not given.
 
 use super::part::{Part, count_errors, counts};

@@ -73,7 +73,7 @@ impl<'a> Cells<'a> {
     pub(super) fn find(&self, line: usize, name: &str) -> Option<usize> {
         let reading = &self.rules.reading;
         let named = |name: &str| self.with_headers(line, |headers| headers.find_in_input(name));
-        match reading.fit {
+        match reading.specializer {
             None => name.parse().ok().or_else(|| named(name)),
             Some(_) if has_header_row(self.rules) => named(&Headers::clean(name)).or_else(|| name.parse().ok()),
             Some(_) => reading.required_headers.iter().position(|other| other == name),
@@ -97,5 +97,5 @@ impl<'a> Cells<'a> {
 
 /// Whether the first line that is not blank names the columns. Only a schema can say that it does not.
 pub(super) fn has_header_row(rules: &Unit) -> bool {
-    rules.reading.fit.is_none() || rules.program.scan.highest(Some(0)).is_none()
+    rules.reading.specializer.is_none() || rules.program.scan.highest(Some(0)).is_none()
 }

@@ -70,16 +70,16 @@ pub(super) fn headers(input: &mut Input, layout: &Layout, options: &RunOptions) 
 }
 
 /// A program for one header, and what is amiss with that header.
-type Fitted = (Arc<Unit>, Vec<FileFault>);
+type Specialized = (Arc<Unit>, Vec<FileFault>);
 
 /// The program for this file, if the rules fit themselves to its header. Such rules judge the header too.
-pub(super) fn fit(reading: &Reading, input: &Input, options: &RunOptions) -> Result<Option<Fitted>, Error> {
-    let Some(rules) = reading.fit.clone() else { return Ok(None) };
+pub(super) fn specialize(reading: &Reading, input: &Input, options: &RunOptions) -> Result<Option<Specialized>, Error> {
+    let Some(rules) = reading.specializer.clone() else { return Ok(None) };
     if !input.format.is_table() {
         return Err(Error::refusal(&input.name, "these rules need a table with fixed columns: CSV, xlsx or Parquet"));
     }
-    let fitted = options.shared(1).header(input).fit(rules);
-    let (unit, mut remarks) = fitted
+    let specialized = options.shared(1).header(input).specialize(rules);
+    let (unit, mut remarks) = specialized
         .ok_or_else(|| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
     if let Some(first) = remarks.first_mut() {
         first.message.extend(advice(&unit.reading, input));

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use shardpath_compiler::{Fit, HeaderRow, Remark, Unit};
+use shardpath_compiler::{HeaderRow, Remark, Specialize, Unit};
 use shardpath_vm::Headers;
 
 use crate::index::{Index, records};
@@ -10,7 +10,7 @@ use crate::input::{Format, Input};
 use crate::source::Dialect;
 
 /// A program for one header, and what is amiss with that header.
-type Fitted = (Arc<Unit>, Vec<Remark>);
+type Specialized = (Arc<Unit>, Vec<Remark>);
 
 #[derive(Debug)]
 pub(super) struct Header {
@@ -22,11 +22,11 @@ pub(super) struct Header {
     has_line_end: bool,
     /// The first line that is not blank. Rules that fit themselves to it take it even if it is an empty row.
     row: Option<HeaderRow>,
-    pub(super) fitted_names: Option<Arc<Headers>>,
+    pub(super) specialized_names: Option<Arc<Headers>>,
     /// None if there is no data.
     pub(super) names: Option<Arc<Headers>>,
     /// Of one [`Rules`](crate::Rules), at most one program depends on the header.
-    fitted: OnceLock<Option<Fitted>>,
+    specialized: OnceLock<Option<Specialized>>,
 }
 
 impl Header {
@@ -39,7 +39,7 @@ impl Header {
             index.build(text.as_bytes(), dialect);
             head.len() - text.len() + index.record_span(text.as_bytes(), 0).end
         });
-        let fitted_names = names(row.as_ref());
+        let specialized_names = names(row.as_ref());
         Self {
             dialect,
             format: input.format,
@@ -47,14 +47,14 @@ impl Header {
             text: head[..head.len().min(end + 1)].to_owned(),
             has_line_end: end < head.len(),
             names: match filled == input.header(false) {
-                true => fitted_names.clone(),
+                true => specialized_names.clone(),
                 // A column of missing values is data, although nothing names it.
                 false if filled.is_none() && !input.may_have_empty_rows() => Some(Arc::default()),
                 false => names(filled.and_then(row_of).as_ref()),
             },
-            fitted_names,
+            specialized_names,
             row,
-            fitted: OnceLock::new(),
+            specialized: OnceLock::new(),
         }
     }
 
@@ -65,9 +65,9 @@ impl Header {
     }
 
     /// Compiles the rules for it, once. None if the program would be too large.
-    pub(super) fn fit(&self, rules: Arc<dyn Fit>) -> Option<Fitted> {
-        let fit = || rules.fit(self.row.as_ref()).ok().map(|(unit, remarks)| (Arc::new(unit), remarks));
-        self.fitted.get_or_init(fit).clone()
+    pub(super) fn specialize(&self, rules: Arc<dyn Specialize>) -> Option<Specialized> {
+        let specialize = || rules.specialize(self.row.as_ref()).ok().map(|(unit, remarks)| (Arc::new(unit), remarks));
+        self.specialized.get_or_init(specialize).clone()
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::budget::errors_left;
-use super::recorder::{MOST_HELD, Recorder, Recording};
+use super::recorder::{MAX_HELD, Recorder, Recording};
 use super::shared::Shared;
 use super::{Limit, Output, RunOptions, Verdict, run};
 use crate::input::{Data, DataFile, DataSet, InputError};
@@ -105,7 +105,7 @@ impl<'r> Files<'r> {
         let workers = self.options.threads().min(paths.len());
         let alone = RunOptions { threads: Some(NonZeroUsize::MIN), progress: None, ..self.options.clone() };
         let (next, held, round) = (AtomicUsize::new(0), AtomicUsize::new(0), Mutex::new(Vec::new()));
-        let room = workers * MOST_HELD;
+        let room = workers * MAX_HELD;
         shared.on_threads(workers, || {
             let mut done = Vec::new();
             while held.load(Relaxed) < room && self.options.check_cancelled().is_ok() {

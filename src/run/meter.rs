@@ -18,11 +18,11 @@ pub enum Stage {
     /// Confirming the shard's start, in turn.
     Place,
     /// Running the code that comes before the state.
-    Lead,
+    Prepare,
     /// Running the code that has state, in turn.
-    State,
+    Sequential,
     /// Running the rest of the code, and wording its results.
-    Tail,
+    Finish,
     /// Handing results to the outputs, in order.
     Merge,
     /// Waiting for a turn, or for room in the merge.

@@ -9,7 +9,6 @@ mod header;
 mod header_row;
 mod many;
 mod memory_limit;
-mod merge;
 mod meter;
 mod notations;
 mod part;
@@ -18,11 +17,12 @@ mod progress;
 mod quarantine;
 pub mod ranges;
 mod recorder;
+mod reorder;
 mod results;
+mod sequencer;
 mod shards;
 mod shared;
 mod survey;
-mod turn;
 mod walk;
 mod ways;
 mod workers;
@@ -33,7 +33,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use shardpath_compiler::Unit;
-use shardpath_vm::{BATCH_ROWS, MOST_THREADS, Value};
+use shardpath_vm::{BATCH_ROWS, MAX_THREADS, Value};
 
 pub use self::file_parts::{Content, FilePart};
 pub use self::many::{Totals, run_all};
@@ -43,7 +43,7 @@ pub use self::results::{Finding, Kind, Limit, Output, Piece, Step, Verdict};
 use self::shared::Shared;
 pub(crate) use self::survey::{Stretch, Survey};
 use self::walk::Pacer;
-pub use self::walk::{Event, Line, Notice, Standing, Walk};
+pub use self::walk::{Event, Line, Notice, Walk, WalkStatus};
 use crate::input::{self, Data, PathStamp, ReadOptions};
 use crate::split::DEFAULT_SHARD_SIZE;
 use crate::{Error, Rules};
@@ -110,10 +110,7 @@ impl Default for RunOptions {
 
 impl RunOptions {
     pub(crate) fn threads(&self) -> usize {
-        self.threads
-            .or_else(|| std::thread::available_parallelism().ok())
-            .map_or(1, NonZeroUsize::get)
-            .min(MOST_THREADS)
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(MAX_THREADS)
     }
 
     /// What the files of the run share or, for a single file, the same for so many workers.

@@ -56,18 +56,18 @@ pub(super) fn resume(
     let nesting_limit = units[members[0]].program.settings.nesting_limit;
     let mut layout = Layout::of(&mut input, needs_document, nesting_limit, options.read.max_record_size)?;
     layout.output = units[members[0]].reading.archived.then_some(ARCHIVED).or(layout.output);
-    layout.seeks_empty_rows &= members.iter().any(|&unit| units[unit].reading.fit.is_none());
-    let headers = match units[members[0]].reading.fit {
-        Some(_) => options.shared(1).header(&input).fitted_names.clone(),
+    layout.seeks_empty_rows &= members.iter().any(|&unit| units[unit].reading.specializer.is_none());
+    let headers = match units[members[0]].reading.specializer {
+        Some(_) => options.shared(1).header(&input).specialized_names.clone(),
         None => file_checks::headers(&mut input, &layout, options)?,
     };
-    let (mut fitted, mut file_fault) = (Vec::new(), None);
+    let (mut specialized, mut file_fault) = (Vec::new(), None);
     for &unit in members {
-        let (own, faults) = match file_checks::fit(&units[unit].reading, &input, options)? {
+        let (own, faults) = match file_checks::specialize(&units[unit].reading, &input, options)? {
             Some((own, faults)) => (Some(own), faults),
             None => (None, file_checks::check(&units[unit].reading, &input, headers.as_deref(), options)?),
         };
-        fitted.push(own);
+        specialized.push(own);
         file_fault = file_fault.or_else(|| faults.iter().find(|fault| fault.fails).map(|fault| fault.message.clone()));
         let faults = if memory.is_some() { Vec::new() } else { faults };
         let mut findings: Vec<Finding> =
@@ -87,7 +87,7 @@ pub(super) fn resume(
         return Ok(Memory::default());
     }
     let members: Vec<(usize, &Unit)> =
-        members.iter().zip(&fitted).map(|(&unit, own)| (unit, own.as_deref().unwrap_or(&units[unit]))).collect();
+        members.iter().zip(&specialized).map(|(&unit, own)| (unit, own.as_deref().unwrap_or(&units[unit]))).collect();
     layout.keeps_lines =
         members[0].1.quarantines || programs(&members).any(|program| writes_lines(program) || program.composes_lines());
     if programs(&members).any(writes_lines) {
@@ -109,7 +109,7 @@ pub(super) fn resume(
     });
     let interner = memory.interner.clone();
     let wants_row = |unit: &Unit| {
-        options.header && unit.reading.fit.is_none() && (layout.has_header_line() || layout.table.is_some())
+        options.header && unit.reading.specializer.is_none() && (layout.has_header_line() || layout.table.is_some())
     };
     let rows: Vec<_> = members.iter().map(|(_, unit)| wants_row(unit).then(|| HeaderRow::of(&input))?).collect();
     let extras = Extras { budget, file_fault, header_rows: &rows };

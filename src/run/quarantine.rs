@@ -32,7 +32,7 @@ pub(super) struct Quarantine {
 
 /// What the programs have made of a line, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+enum Disposition {
     Unscanned,
     Skipped,
     Sound,
@@ -49,7 +49,7 @@ impl Quarantine {
         let is_jsonl = input.format == Format::Jsonl;
         let has_header_row = has_header_row(rules);
         let width = if has_header_row { width } else { rules.reading.required_headers.len() };
-        let header = input.header(rules.reading.fit.is_none());
+        let header = input.header(rules.reading.specializer.is_none());
         Ok(Self {
             is_jsonl,
             header_line: header.filter(|_| has_header_row && !is_jsonl).map(|(line, _)| line),
@@ -68,7 +68,7 @@ impl Quarantine {
         [accepted, rejected]: &mut [Vec<u8>; 2],
     ) {
         let (shard, lines, scratch) = (&records.shard, parts[0].cells.lines, parts[0].cells.scratch);
-        let mut standings = vec![Standing::Unscanned; piece.end];
+        let mut standings = vec![Disposition::Unscanned; piece.end];
         parts.iter().for_each(|part| judge(part, piece.start, &mut standings));
         let (mut text_lines, mut reasons) = (TextLines::new(records), String::new());
         let is_earlier = |&&line: &&u32| (line as usize) < piece.start;
@@ -76,7 +76,7 @@ impl Quarantine {
         // An empty row is a blank line unless some rules look at it.
         let is_scanned = parts.iter().any(|part| part.cells.rules.reading.scans_empty_rows);
         let mut empty_rows = lines.empty_rows().iter().skip_while(is_earlier).filter(|_| !is_scanned).peekable();
-        for (line, standing) in standings.into_iter().enumerate().skip(piece.start) {
+        for (line, disposition) in standings.into_iter().enumerate().skip(piece.start) {
             let (number, is_here) =
                 (Some(shard.position().line + line as u64), |&&blank: &&u32| blank as usize == line);
             if blanks.next_if(is_here).or(empty_rows.next_if(is_here)).is_some() || number < self.header_line {
@@ -84,7 +84,7 @@ impl Quarantine {
             }
             let is_header = number == self.header_line;
             let text = || &shard.text()[shard.index().record_span(shard.text().as_bytes(), line)];
-            let is_sound = standing == Standing::Sound && self.file_fault.is_none();
+            let is_sound = disposition == Disposition::Sound && self.file_fault.is_none();
             if is_header || is_sound {
                 match self.is_jsonl {
                     true => accepted.extend(text().as_bytes().iter().chain(b"\n")),
@@ -97,10 +97,10 @@ impl Quarantine {
             } else if !is_sound {
                 reasons.clear();
                 match &self.file_fault {
-                    Some(fault) if standing != Standing::Faulty => {
+                    Some(fault) if disposition != Disposition::Faulty => {
                         _ = write!(reasons, "not checked: {}", redact(fault))
                     }
-                    _ => explain(parts, line, standing, &mut reasons),
+                    _ => explain(parts, line, disposition, &mut reasons),
                 }
                 let text_line = self.first_text_line + text_lines.before(line);
                 if self.is_jsonl {
@@ -138,7 +138,7 @@ impl Quarantine {
 }
 
 /// Lowers the standings from the `first` on by what one program has found, or has left undone.
-fn judge(part: &Part, first: usize, standings: &mut [Standing]) {
+fn judge(part: &Part, first: usize, standings: &mut [Disposition]) {
     let trace = part.outcome.trace.as_ref().expect("a run with a quarantine is traced");
     let passed_over =
         part.cells.passed_over().iter().filter(|&&line| (first..standings.len()).contains(&(line as usize)));
@@ -146,17 +146,17 @@ fn judge(part: &Part, first: usize, standings: &mut [Standing]) {
     for Range { start, end } in scanned(part, standings.len()) {
         let start = start.max(first).min(end);
         let marks = trace.marked(Mark::Checked).zip(trace.marked(Mark::Skipped)).skip(start);
-        for (standing, marks) in standings[start..end].iter_mut().zip(marks) {
-            *standing = (*standing).max(match marks {
-                (_, true) => Standing::Skipped,
-                (true, _) => Standing::Sound,
-                _ => Standing::Unchecked,
+        for (disposition, marks) in standings[start..end].iter_mut().zip(marks) {
+            *disposition = (*disposition).max(match marks {
+                (_, true) => Disposition::Skipped,
+                (true, _) => Disposition::Sound,
+                _ => Disposition::Unchecked,
             });
         }
     }
-    passed_over.into_iter().for_each(|(line, standing)| standings[line as usize] = standing);
+    passed_over.into_iter().for_each(|(line, disposition)| standings[line as usize] = disposition);
     for error in part.findings.iter().filter(|finding| finding.kind == Kind::Error) {
-        standings[part.line_of(error)] = Standing::Faulty;
+        standings[part.line_of(error)] = Disposition::Faulty;
     }
 }
 
@@ -169,10 +169,10 @@ fn scanned(part: &Part, count: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Words why a line is rejected. That never starts with a cell's text, so a spreadsheet finds no formula in it.
-fn explain(parts: &[Part], line: usize, standing: Standing, reasons: &mut String) {
-    if standing == Standing::Skipped {
+fn explain(parts: &[Part], line: usize, disposition: Disposition, reasons: &mut String) {
+    if disposition == Disposition::Skipped {
         return reasons.push_str("not checked: the rules end this line with skip()");
-    } else if standing != Standing::Faulty {
+    } else if disposition != Disposition::Faulty {
         let is_past = |part: &Part| part.outcome.lines_read <= line;
         let is_owed = |part: &Part| scanned(part, line + 1).any(|lines| lines.contains(&line));
         let has_ended = parts.iter().all(is_past) || parts.iter().any(|part| is_past(part) && is_owed(part));

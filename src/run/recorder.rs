@@ -7,7 +7,7 @@ use super::part::count_errors;
 use super::{Content, FilePart, Finding, Output, Piece, Step};
 
 /// The most bytes that are held for one file. One that gives more is run again when its turn comes.
-pub(super) const MOST_HELD: usize = 8 << 20;
+pub(super) const MAX_HELD: usize = 8 << 20;
 /// About what an output makes of a finding, beyond its texts.
 const FINDING_SIZE: usize = 256;
 
@@ -39,7 +39,7 @@ impl<'o> Recorder<'o> {
         recording.steps.extend(steps);
         recording.size += size;
         recording.errors += errors;
-        if recording.size > MOST_HELD { Err(io::ErrorKind::OutOfMemory.into()) } else { Ok(()) }
+        if recording.size > MAX_HELD { Err(io::ErrorKind::OutOfMemory.into()) } else { Ok(()) }
     }
 
     fn keep_call(&self, size: usize, call: impl Fn(&dyn Output) -> io::Result<()> + Send + 'o) -> io::Result<()> {

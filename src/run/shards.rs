@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::RunOptions;
 use super::meter::{Stage, Stopwatch};
+use super::sequencer::Sequencer;
 use super::shared::Shared;
-use super::turn::Turn;
 use crate::Error;
 use crate::input::Input;
 use crate::lines::{Layout, Records};
@@ -17,7 +17,7 @@ use crate::split::{Cursor, ReadError, Splitter};
 /// The shards of one input, as workers claim them.
 pub(super) struct Shards<'s> {
     splitter: Splitter<'s>,
-    cursor: Turn<Cursor>,
+    cursor: Sequencer<Cursor>,
     pub(super) workers: usize,
     shared: Arc<Shared>,
 }
@@ -35,13 +35,13 @@ impl<'s> Shards<'s> {
         )
         .map_err(|error| Error::refusal(&input.name, error))?;
         splitter.seek_empty_rows(layout.seeks_empty_rows);
-        splitter.set_mending(options.read.mends_text);
+        splitter.set_lossy(options.read.lossy);
         let cursor = input.stretch.map_or_else(Cursor::default, |stretch| splitter.place(&stretch));
         if input.format.is_table() {
             splitter.set_column_limit(options.read.max_columns);
         }
         let workers = splitter.shard_count().map_or(threads, |shards| shards.clamp(1, threads));
-        Ok(Self { splitter, cursor: Turn::new(cursor), workers, shared: options.shared(workers) })
+        Ok(Self { splitter, cursor: Sequencer::new(cursor), workers, shared: options.shared(workers) })
     }
 
     /// Refills `records` with the next shard, indexed and confirmed. With an error it holds the lines before the fault.

@@ -12,7 +12,7 @@ use crate::input::Input;
 /// That of a main thread on Linux, which is a worker too. Documents and values are walked by recursion.
 pub(super) const STACK_SIZE: usize = 8 << 20;
 /// How many different headers are kept.
-const MOST_HEADERS: usize = 64;
+const MAX_HEADERS: usize = 64;
 
 /// It serves one [`Rules`](crate::Rules).
 #[derive(Debug)]
@@ -56,7 +56,7 @@ impl Shared {
     pub(super) fn header(&self, input: &Input) -> Arc<Header> {
         let mut known = self.headers.lock().unwrap_or_else(PoisonError::into_inner);
         known.iter().find(|header| header.is_that_of(input)).cloned().unwrap_or_else(|| {
-            known.truncate(MOST_HEADERS - 1);
+            known.truncate(MAX_HEADERS - 1);
             known.push_front(Arc::new(Header::of(input)));
             known[0].clone()
         })

@@ -18,7 +18,7 @@ impl ReadOptions {
             skip_lines: skip_lines.unwrap_or(self.skip_lines),
             skip_footer: skip_footer.unwrap_or(self.skip_footer),
             usual_delimiters: reading.usual_delimiters,
-            mends_text: reading.mends_text,
+            lossy: reading.lossy,
             ..self.clone()
         }
     }

@@ -16,15 +16,15 @@ use super::budget::Budget;
 use super::file_parts::file_parts;
 use super::findings::TextLines;
 use super::header_row::HeaderRow;
-use super::merge::Merge;
 use super::meter::{Meter, Stopwatch};
 use super::notations::{Onward, Watched};
 use super::part::{Part, Tally};
 use super::pass::Memory;
 use super::progress::Gauge;
 use super::quarantine::Quarantine;
+use super::reorder::ReorderBuffer;
+use super::sequencer::Sequencer;
 use super::shards::{self, Shards, Totals};
-use super::turn::Turn;
 use super::walk::Pacer;
 use super::{Limit, Output, Piece, RunOptions, Step};
 use crate::Error;
@@ -91,18 +91,18 @@ pub(super) fn run_shards(
         interner,
         databases: Databases::default(),
         guesses: Mutex::new(states.iter().map(|state| state.guess().clone()).collect()),
-        states: Turn::new(states),
-        budget: budget.map(Turn::new),
+        states: Sequencer::new(states),
+        budget: budget.map(Sequencer::new),
         quarantine,
         header_rows,
         fault: OnceLock::new(),
-        merge: Merge::new(shards.workers),
+        reorder: ReorderBuffer::new(shards.workers),
         buffers: crossbeam_channel::unbounded(),
     };
     let abandon = || {
         pass.states.abandon();
-        pass.budget.iter().for_each(Turn::abandon);
-        pass.merge.abandon();
+        pass.budget.iter().for_each(Sequencer::abandon);
+        pass.reorder.abandon();
     };
     let is_first = AtomicBool::new(true);
     let work = || {
@@ -158,13 +158,13 @@ struct Pass<'p> {
     databases: Databases,
     /// The latest that is known of each program's state.
     guesses: Mutex<Vec<Guess>>,
-    states: Turn<Vec<State>>,
-    budget: Option<Turn<Budget>>,
+    states: Sequencer<Vec<State>>,
+    budget: Option<Sequencer<Budget>>,
     quarantine: Option<Quarantine>,
     header_rows: &'p [Option<HeaderRow>],
     /// What kept the input from being read to its end.
     fault: OnceLock<ReadError>,
-    merge: Merge<'p>,
+    reorder: ReorderBuffer<'p>,
     /// Buffers that have been written out. Fresh ones would cost a page fault every 4 KiB.
     buffers: (Sender<Buffers>, Receiver<Buffers>),
 }

@@ -48,7 +48,7 @@ struct Settings {
     record_limit: usize,
     column_limit: usize,
     threads: usize,
-    mends: bool,
+    lossy: bool,
     seeks_empty_rows: bool,
     /// Whether a long text after a quote that is never closed is left unread.
     cuts_unclosed: bool,
@@ -64,7 +64,7 @@ impl Settings {
             record_limit,
             column_limit: usize::MAX,
             threads,
-            mends: false,
+            lossy: false,
             seeks_empty_rows: false,
             cuts_unclosed: false,
             follows: None,
@@ -143,8 +143,8 @@ impl<'s> Splitter<'s> {
 
     /// Whether to go on past bytes that are not UTF-8, with U+FFFD in their place. Each shard's index then lists the
     /// records that had any.
-    pub fn set_mending(&mut self, mends: bool) {
-        self.settings().mends = mends;
+    pub fn set_lossy(&mut self, lossy: bool) {
+        self.settings().lossy = lossy;
     }
 
     /// Whether each shard's index lists its empty rows, and positions count them.

@@ -85,7 +85,7 @@ impl<'s> Shard<'s> {
         let (mut shard, settings) =
             (Self::default(), Settings::new(dialect, DEFAULT_SHARD_SIZE, options.max_record_size, 1));
         let settings =
-            Settings { column_limit: options.max_columns, mends: options.mends_text, seeks_empty_rows, ..settings };
+            Settings { column_limit: options.max_columns, lossy: options.lossy, seeks_empty_rows, ..settings };
         shard.load(text.into(), 0..text.len(), Ending::default(), &settings);
         shard
     }
@@ -190,16 +190,16 @@ impl<'s> Shard<'s> {
             self.ending = fault.into();
             self.index.build(&bytes[..sound], settings.dialect);
         }
-        (self.bytes, self.checked, self.covered) = match settings.mends && !self.index.is_utf8() {
+        (self.bytes, self.checked, self.covered) = match settings.lossy && !self.index.is_utf8() {
             false => (all, part.start..part.start + sound, sound),
             true => {
-                let Some(mended) = self.index.mend(&bytes[..sound], settings.dialect) else {
+                let Some(lossy_text) = self.index.build_lossy(&bytes[..sound], settings.dialect) else {
                     self.empty();
                     self.ending = Fault::RecordTooLong.into();
                     return ends_outside_quotes;
                 };
-                let length = mended.len();
-                (Cow::Owned(mended.into_bytes()), 0..length, sound)
+                let length = lossy_text.len();
+                (Cow::Owned(lossy_text.into_bytes()), 0..length, sound)
             }
         };
         ends_outside_quotes
@@ -216,8 +216,8 @@ fn fault_before_indexing(text: &[u8], settings: &Settings) -> Option<(usize, Fau
 
 /// Where the first record starts that is too long, too wide or not UTF-8. Length comes first, as the rest may be unread.
 fn first_fault(text: &[u8], index: &Index, settings: &Settings) -> Option<(usize, Fault)> {
-    let Settings { dialect, record_limit, column_limit, mends, .. } = *settings;
-    let invalid_at = if index.is_utf8() || mends { None } else { first_invalid_byte(text) };
+    let Settings { dialect, record_limit, column_limit, lossy, .. } = *settings;
+    let invalid_at = if index.is_utf8() || lossy { None } else { first_invalid_byte(text) };
     if invalid_at.is_none() && text.len() <= record_limit && !width::has_too_wide(index, column_limit) {
         return None;
     }

@@ -39,7 +39,7 @@ fn transcript(rules: &Arc<Rules>, data: &str, options: &RunOptions, first_look: 
             Event::End(verdict) => return [events, vec![(summary(verdict), String::new())]].concat(),
         };
         let variables = (events.len() >= first_look).then(|| walk.state(|state| shown(state.variables()))).flatten();
-        events.push((format!("{event} {:?} {:?}", walk.standing(), walk.headers()), variables.unwrap_or_default()));
+        events.push((format!("{event} {:?} {:?}", walk.status(), walk.headers()), variables.unwrap_or_default()));
     }
 }
 

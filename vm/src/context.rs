@@ -6,7 +6,7 @@ use shardpath_scalar::date::{Date, DateTime};
 use shardpath_scalar::pattern;
 
 use crate::arena::Arena;
-use crate::keys::TicketBook;
+use crate::keys::LocalInterner;
 use crate::prepared::Prepared;
 use crate::spares::Spares;
 use crate::{Databases, Interner, LaterRecords, Lines, Notations, Sightings, Value};
@@ -56,7 +56,7 @@ pub struct Position {
 pub struct Scratch {
     pub(crate) arena: Arena,
     text: RefCell<String>,
-    pub(crate) tickets: RefCell<TicketBook>,
+    pub(crate) handles: RefCell<LocalInterner>,
     pub(crate) prepared: Prepared,
     /// Those of constants have short lanes, so they are kept apart.
     pub(crate) constants: Spares,
@@ -69,7 +69,7 @@ pub struct Scratch {
 impl Scratch {
     /// Scratch memory for a worker of the run that `interner` and `databases` belong to.
     pub fn new(interner: Interner, databases: Databases) -> Self {
-        Self { tickets: RefCell::new(TicketBook::new(interner)), databases, ..Self::default() }
+        Self { handles: RefCell::new(LocalInterner::new(interner)), databases, ..Self::default() }
     }
 
     /// What this worker has seen of notations, for the program at a place among those of its pass.

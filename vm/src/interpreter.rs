@@ -203,7 +203,7 @@ impl<'a> Machine<'a> {
                 }
             }
             Instruction::Log(_) | Instruction::Mark(_) | Instruction::Write { .. } | Instruction::Compose(_) => {
-                let Access::Outcome(outcomes, sites) = access else { unreachable!("only the tail has output") };
+                let Access::Outcome(outcomes, sites) = access else { unreachable!("only the finish phase has output") };
                 self.emit(instruction, taken, &mut outcomes[self.member], sites);
             }
             Instruction::Watch => {
@@ -211,7 +211,7 @@ impl<'a> Machine<'a> {
                 watch(&self.live::<false>(slot(0), row), operands, &self.context);
             }
             Instruction::Member(member) => {
-                let Access::Outcome(outcomes, _) = access else { unreachable!("only the tail has output") };
+                let Access::Outcome(outcomes, _) = access else { unreachable!("only the finish phase has output") };
                 self.member = member.into();
                 if let Some(last) = self.live::<false>(slot(0), row).last() {
                     outcomes[self.member].lines_read = frame.lines.start + last + 1;

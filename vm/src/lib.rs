@@ -61,4 +61,4 @@ pub use trace::Trace;
 pub use value::{List, Table, Value};
 
 /// More threads than this only exhaust the system.
-pub const MOST_THREADS: usize = 1024;
+pub const MAX_THREADS: usize = 1024;

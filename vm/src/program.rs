@@ -113,11 +113,11 @@ impl Instruction {
 #[derive(Debug, Default)]
 pub struct Plan {
     /// What the state needs and needs no state. It runs in parallel.
-    pub lead: Vec<Instruction>,
+    pub prepare: Vec<Instruction>,
     /// What reads or writes variables. Shards take turns.
-    pub state: Vec<Instruction>,
+    pub sequential: Vec<Instruction>,
     /// The rest. It runs in parallel.
-    pub tail: Vec<Instruction>,
+    pub finish: Vec<Instruction>,
     /// The kernels that the code calls.
     pub kernels: Vec<&'static Kernel>,
     /// The values of the first slots.
@@ -231,23 +231,23 @@ pub struct Program {
 /// The three phases of a shard.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
-    /// See [`Plan::lead`].
-    Lead,
-    /// See [`Plan::state`].
-    State,
-    /// See [`Plan::tail`].
-    Tail,
+    /// See [`Plan::prepare`].
+    Prepare,
+    /// See [`Plan::sequential`].
+    Sequential,
+    /// See [`Plan::finish`].
+    Finish,
 }
 
 impl Phase {
     /// All of them, in the order in which they run.
-    pub const ALL: [Self; 3] = [Self::Lead, Self::State, Self::Tail];
+    pub const ALL: [Self; 3] = [Self::Prepare, Self::Sequential, Self::Finish];
 }
 
 impl Plan {
     /// The code of one phase.
     pub fn code(&self, phase: Phase) -> &[Instruction] {
-        [&self.lead, &self.state, &self.tail][phase as usize]
+        [&self.prepare, &self.sequential, &self.finish][phase as usize]
     }
 
     /// The size of the code in bytes.
@@ -259,7 +259,7 @@ impl Plan {
 impl Program {
     /// Whether it makes its lines of columns alone, in the default [`Encoding`](crate::Encoding) and under its own headers.
     pub fn composes_lines(&self) -> bool {
-        self.steady.tail.iter().any(|instruction| matches!(instruction, Instruction::Compose(_)))
+        self.steady.finish.iter().any(|instruction| matches!(instruction, Instruction::Compose(_)))
     }
 
     /// The steady plan, and any others.

@@ -1,4 +1,4 @@
-//! Runs a program over one shard, in three phases: lead, state and tail.
+//! Runs a program over one shard, in three phases: prepare, sequential and finish.
 
 mod stepper;
 
@@ -51,9 +51,10 @@ enum Entry {
 /// About what an event takes beyond its text, until it is written: as itself, as a finding and in a report.
 pub const EVENT_SIZE: usize = 256;
 
-/// One program on one shard. Lines pass through [`lead`](Self::lead), [`state`](Self::state) and [`tail`](Self::tail).
+/// One program on one shard. Lines pass through [`prepare`](Self::prepare), [`sequential`](Self::sequential) and
+/// [`finish`](Self::finish).
 ///
-/// Each phase goes on from where it was `until` a line, which it must have been led to in the same steps. So a caller
+/// Each phase goes on from where it was `until` a line, which it must have been prepared for in the same steps. So a caller
 /// can stop once the run [holds](Self::held) too much, and do the rest in [pieces](Self::piece).
 pub struct ShardRun<'a> {
     program: &'a Program,
@@ -64,8 +65,8 @@ pub struct ShardRun<'a> {
     latest: Entry,
     /// The lines that need the edge plan.
     edges: Vec<usize>,
-    /// The next line for the lead, and for the state, and how many lines the state takes next.
-    next_led: usize,
+    /// The next line to prepare, the next for the sequential phase, and how many lines that takes next.
+    next_prepared: usize,
     next_settled: usize,
     rows: usize,
     /// The line until which it has had the state.
@@ -74,9 +75,9 @@ pub struct ShardRun<'a> {
     headers: Vec<(usize, Value<'static>)>,
     /// The bytes of the events, and of the faults in the batches that wait.
     held: usize,
-    /// Batches whose lead has run on the guess.
-    led: VecDeque<Frame<'a>>,
-    /// Batches that await their tail.
+    /// Batches that were prepared on the guess.
+    prepared: VecDeque<Frame<'a>>,
+    /// Batches that are still to be finished.
     settled: VecDeque<(Entry, Frame<'a>)>,
     outcome: Outcome<'a>,
     profile: Option<&'a Profile>,
@@ -93,13 +94,13 @@ impl<'a> ShardRun<'a> {
             machines: Default::default(),
             latest: Entry::Steady,
             edges: Vec::new(),
-            next_led: 0,
+            next_prepared: 0,
             next_settled: 0,
             rows: batch_rows,
             turn_end: 0,
             headers: Vec::new(),
             held: 0,
-            led: VecDeque::new(),
+            prepared: VecDeque::new(),
             settled: VecDeque::new(),
             outcome,
             profile: None,
@@ -112,27 +113,27 @@ impl<'a> ShardRun<'a> {
     }
 
     /// Does what the state will need. Shards may do so in parallel, each on the latest guess.
-    pub fn lead(&mut self, guess: &Guess, until: usize) {
+    pub fn prepare(&mut self, guess: &Guess, until: usize) {
         if guess.end.is_some() {
             return;
-        } else if self.next_led == 0 {
+        } else if self.next_prepared == 0 {
             self.find_edges(guess);
         }
-        while let Some((entry, lines)) = self.batch_from(self.next_led, self.batch_rows, until) {
-            self.next_led = lines.end;
+        while let Some((entry, lines)) = self.batch_from(self.next_prepared, self.batch_rows, until) {
+            self.next_prepared = lines.end;
             if entry == Entry::Steady {
                 let frame = self.start(entry, lines, guess);
                 if frame.end.is_some() || frame.new_headers.is_some() {
-                    self.next_led = usize::MAX;
+                    self.next_prepared = usize::MAX;
                 }
                 self.held += frame.faults() * EVENT_SIZE;
-                self.led.push_back(frame);
+                self.prepared.push_back(frame);
             }
         }
     }
 
     /// Does what needs the state. Shards must take turns, in the order of the file, and [end](Self::end_turn) them.
-    pub fn state(&mut self, state: &mut State, until: usize) {
+    pub fn sequential(&mut self, state: &mut State, until: usize) {
         if self.headers.is_empty() {
             self.headers.push((0, state.guess.headers.clone()));
         }
@@ -142,7 +143,7 @@ impl<'a> ShardRun<'a> {
             self.batch_from(self.next_settled, self.rows, until).filter(|_| state.guess.end.is_none())
         {
             let holds = |frame: &mut Frame| frame.lines.start == lines.start && frame.headers == state.guess.headers;
-            let frame = match self.led.pop_front_if(holds) {
+            let frame = match self.prepared.pop_front_if(holds) {
                 Some(frame) => {
                     self.held = self.held.saturating_sub(frame.faults() * EVENT_SIZE);
                     frame
@@ -151,7 +152,7 @@ impl<'a> ShardRun<'a> {
             };
             self.settle(entry, frame, state);
             if self.settled.len() > most_waiting {
-                self.tail(until);
+                self.finish(until);
             }
         }
         let is_done = until == self.context.lines.count() && state.guess.end.is_none();
@@ -168,13 +169,13 @@ impl<'a> ShardRun<'a> {
     }
 
     /// Does the rest. Shards may do so in parallel.
-    pub fn tail(&mut self, until: usize) {
+    pub fn finish(&mut self, until: usize) {
         while let Some((entry, mut frame)) = self.settled.pop_front_if(|(_, frame)| frame.lines.start < until) {
             let machine = machine(&mut self.machines, entry, self.program, self.context);
             let outcomes = self.outcome.parts();
             let earlier: SmallVec<[usize; 8]> = outcomes.iter().map(|outcome| outcome.events.len()).collect();
             self.held = self.held.saturating_sub(frame.faults() * EVENT_SIZE);
-            run_phase(machine, Phase::Tail, &mut frame, Access::Outcome(outcomes, &self.program.sites), self.profile);
+            run_phase(machine, Phase::Finish, &mut frame, Access::Outcome(outcomes, &self.program.sites), self.profile);
             for (outcome, earlier) in outcomes.iter_mut().zip(earlier) {
                 order_events(outcome, earlier, self.program);
                 self.held += outcome.events[earlier..].iter().map(|event| EVENT_SIZE + event.text.len()).sum::<usize>();
@@ -190,13 +191,13 @@ impl<'a> ShardRun<'a> {
         self.held + outcomes.flat_map(|outcome| &outcome.outputs).map(Vec::len).sum::<usize>()
     }
 
-    /// The line that the tail has come to. Where headers keep changing, the state does some of its work.
+    /// The line that the finish phase has come to. Where headers keep changing, the sequential one does some of it.
     pub fn lines_done(&self) -> usize {
         self.outcome.lines_read
     }
 
-    /// The results of the lines that have had their tail. Any others are left for [`piece`](Self::piece).
-    pub fn finish(&mut self) -> Outcome<'a> {
+    /// The results of the lines that are finished. Any others are left for [`piece`](Self::piece).
+    pub fn take_outcome(&mut self) -> Outcome<'a> {
         std::mem::take(&mut self.machines).into_iter().flatten().for_each(Machine::retire);
         Outcome { headers: self.headers.clone(), ..std::mem::take(&mut self.outcome) }
     }
@@ -214,7 +215,7 @@ impl<'a> ShardRun<'a> {
             next_settled: lines.start,
             // A piece that has yet to take its turn learns its headers there.
             headers: if lines.end <= self.turn_end { self.headers.clone() } else { Vec::new() },
-            led: std::iter::from_fn(|| self.led.pop_front_if(|frame| is_within(frame))).collect(),
+            prepared: std::iter::from_fn(|| self.prepared.pop_front_if(|frame| is_within(frame))).collect(),
             settled: std::iter::from_fn(|| self.settled.pop_front_if(|(_, frame)| is_within(frame))).collect(),
             profile: self.profile,
             ..ShardRun::new(self.program, Context { scratch, ..self.context }, self.batch_rows, outcome)
@@ -258,7 +259,7 @@ impl<'a> ShardRun<'a> {
     fn start(&mut self, entry: Entry, lines: Range<usize>, guess: &Guess) -> Frame<'a> {
         let mut frame = Frame::new(lines, guess.headers.clone());
         let machine = machine(&mut self.machines, entry, self.program, self.context);
-        run_phase(machine, Phase::Lead, &mut frame, Access::Nothing, self.profile);
+        run_phase(machine, Phase::Prepare, &mut frame, Access::Nothing, self.profile);
         frame
     }
 
@@ -268,13 +269,13 @@ impl<'a> ShardRun<'a> {
             state.settle_totals();
         }
         let machine = machine(&mut self.machines, entry, self.program, self.context);
-        run_phase(machine, Phase::State, &mut frame, Access::State(state), self.profile);
+        run_phase(machine, Phase::Sequential, &mut frame, Access::State(state), self.profile);
         (state.guess.end, self.next_settled) = (frame.end, frame.lines.end);
         self.rows = (self.rows * 2).min(self.batch_rows);
         if let Some(headers) = frame.new_headers.take() {
             self.headers.push((frame.lines.end, headers.clone()));
             state.guess.headers = headers;
-            self.led.clear();
+            self.prepared.clear();
             // Where headers changed they may soon change again, so little is risked on the new ones at first.
             self.rows = 1;
         }

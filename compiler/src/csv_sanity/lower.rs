@@ -2,14 +2,14 @@
 
 use shardpath_vm::kernels::complaints::EXTRA_CELLS;
 use shardpath_vm::kernels::conditions::IS_PRESENT;
-use shardpath_vm::kernels::position::{IS_MENDED, LINE_COUNT, NOT_BLANK};
+use shardpath_vm::kernels::position::{HAS_INVALID_UTF8, LINE_COUNT, NOT_BLANK};
 use shardpath_vm::{Site, SiteKind};
 
 use super::ruleset::{Action, Rule};
 use super::{Parsed, RECORD_NUMBER};
 use crate::diagnostic::Diagnostic;
-use crate::fit::{Draft, Part};
 use crate::ir::{Id, Op};
+use crate::specialize::{Draft, Part};
 use crate::{HeaderRow, Reading, Unit};
 
 pub(super) fn lower(
@@ -18,9 +18,9 @@ pub(super) fn lower(
     reading: Reading,
 ) -> Result<Unit, Vec<Diagnostic>> {
     let (mut draft, names) = (Draft::from_line(header.line + 1, options), &header.cells);
-    let mended = draft.ir.call(&IS_MENDED, Id::YES, &[]);
-    draft.complain(SiteKind::Fault, "encoding", mended, None, &[Part::Text("the record is not valid UTF-8")]);
-    let kept = draft.ir.and_not(draft.data, mended);
+    let invalid_utf8 = draft.ir.call(&HAS_INVALID_UTF8, Id::YES, &[]);
+    draft.complain(SiteKind::Fault, "encoding", invalid_utf8, None, &[Part::Text("the record is not valid UTF-8")]);
+    let kept = draft.ir.and_not(draft.data, invalid_utf8);
 
     let whole = draft.having(names.len().saturating_sub(1));
     let (short, found) =

@@ -11,7 +11,7 @@ use shardpath_scalar::text::nearest;
 
 use self::ruleset::Rule;
 use crate::diagnostic::Diagnostic;
-use crate::{Fit, HeaderRow, Options, Reading, Remark, Unit};
+use crate::{HeaderRow, Options, Reading, Remark, Specialize, Unit};
 
 /// The name of the column that the cleaned lines gain.
 pub const RECORD_NUMBER: &str = "Record Number";
@@ -30,7 +30,7 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Unit, Vec<Diagn
     rules.sort_by_key(|rule| rule.priority);
     let parsed = Parsed { rules, options: options.clone() };
     let cells = parsed.named_fields().into_iter().chain(["(any other field)"]).map(str::to_owned).collect();
-    Ok(Arc::new(parsed).fit(Some(&HeaderRow { line: 0, cells }))?.0)
+    Ok(Arc::new(parsed).specialize(Some(&HeaderRow { line: 0, cells }))?.0)
 }
 
 impl Parsed {
@@ -50,11 +50,11 @@ impl Parsed {
     }
 }
 
-impl Fit for Parsed {
-    fn fit(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
+impl Specialize for Parsed {
+    fn specialize(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
         let no_data = || vec![Remark::error("no-data", "the file has no data")];
         let remarks = header.map_or_else(no_data, |header| self.unknown_fields(header));
-        let mut reading = Reading::fitted(self.clone(), None, b"\t,");
+        let mut reading = Reading::specialized(self.clone(), None, b"\t,");
         reading.required_headers.extend(self.named_fields().into_iter().map(str::to_owned));
         Ok((lower::lower(&self, header.unwrap_or(&HeaderRow::default()), reading)?, remarks))
     }

@@ -8,7 +8,7 @@ use super::syntax::Schema;
 use crate::{HeaderRow, Remark};
 
 /// How many columns of one kind a message names.
-const MOST_NAMED: usize = 50;
+const MAX_NAMED: usize = 50;
 
 /// Where a file keeps its data.
 pub(super) struct Layout {
@@ -68,7 +68,7 @@ fn mismatch(schema: &Schema, cells: &[String], places: &[Option<usize>], any_ord
 }
 
 fn list(title: &str, mut items: impl Iterator<Item = String>) -> Option<String> {
-    let named: Vec<String> = items.by_ref().take(MOST_NAMED).collect();
+    let named: Vec<String> = items.by_ref().take(MAX_NAMED).collect();
     let more = if items.next().is_some() { " and more" } else { "" };
     (!named.is_empty()).then(|| format!("{title}: {}{more}", named.join(", ")))
 }

@@ -10,7 +10,7 @@ pub use shardpath_vm::kernels::disk::DiskOptions;
 
 use self::syntax::Schema;
 use crate::diagnostic::Diagnostic;
-use crate::{Fit, HeaderRow, Options, Reading, Remark, Unit};
+use crate::{HeaderRow, Options, Reading, Remark, Specialize, Unit};
 
 /// How a schema is applied.
 #[derive(Debug, Clone, Default)]
@@ -40,17 +40,17 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Unit, Vec<Diagn
     let schema = syntax::parse(source, options.nesting_limit)?;
     let header = HeaderRow { line: 0, cells: schema.columns.iter().map(|column| column.name.text.clone()).collect() };
     let parsed = Arc::new(Parsed { schema, source: source.to_owned(), options: options.clone() });
-    Ok(parsed.fit(Some(&header))?.0)
+    Ok(parsed.specialize(Some(&header))?.0)
 }
 
-impl Fit for Parsed {
-    fn fit(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
+impl Specialize for Parsed {
+    fn specialize(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
         let Self { schema, options, .. } = &*self;
         let delimiter = schema.separator.clone().map(|(separator, span)| {
             let beyond_ascii = || vec![Diagnostic::error("limit", "a separator must be an ASCII character", span)];
             u8::try_from(separator).ok().filter(u8::is_ascii).ok_or_else(beyond_ascii)
         });
-        let mut reading = Reading::fitted(self.clone(), delimiter.transpose()?, b",");
+        let mut reading = Reading::specialized(self.clone(), delimiter.transpose()?, b",");
         reading.required_headers.extend(schema.columns.iter().map(|column| column.name.text.clone()));
         let (layout, remark) = match header::bind(schema, header, options.schema.any_order) {
             Ok(layout) => (Some(layout), None),

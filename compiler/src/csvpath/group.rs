@@ -8,13 +8,13 @@ use shardpath_vm::Value;
 use super::runs;
 use super::syntax::{CsvPath, Modes, OnError};
 
-/// How the csvpaths of a rules file are compiled as a group. The default suits a loose file.
+/// How the csvpaths of a rules file are compiled as a group. The default suits a standalone file.
 #[derive(Debug, Clone, Default)]
 pub struct GroupOptions {
     /// The name by which the csvpaths import and refer to their own group.
     pub name: Option<String>,
     /// The project that holds other groups and their results.
-    pub surroundings: Option<Arc<dyn Surroundings>>,
+    pub resolver: Option<Arc<dyn Resolver>>,
     /// The csvpaths to compile, in this order, or None for all.
     pub members: Option<Vec<Chosen>>,
     /// What an error does where `validation-mode` does not say.
@@ -55,7 +55,7 @@ pub struct Chosen {
 ///
 /// Results are those of a group's latest run or, for the running group, of this run so far. An `Err` is the message
 /// for the user.
-pub trait Surroundings: Debug + Send + Sync {
+pub trait Resolver: Debug + Send + Sync {
     /// The csvpaths of a group.
     fn csvpaths(&self, group: &str) -> Result<GroupText, String>;
 

@@ -6,10 +6,10 @@
 use super::group::GroupText;
 use super::syntax::{self, Component, CsvPath, Expr, ExprKind};
 use crate::diagnostic::{Diagnostic, Span, nested_too_deep};
-use crate::{Mistakes, Options};
+use crate::{Diagnostics, Options};
 
 /// How many bytes one csvpath may import. Imports that each import twice would otherwise double without end.
-const MOST_IMPORTED: usize = 1 << 20;
+const MAX_IMPORTED: usize = 1 << 20;
 
 /// The rules' text, and those that it imports from.
 pub(super) struct Texts<'o> {
@@ -92,8 +92,8 @@ impl<'o> Texts<'o> {
             return Err(vec![refusal(format!("a csvpath cannot import itself: {}", circle.join(" imports ")), call)]);
         } else if chain.len() > limit {
             return Err(vec![nested_too_deep("imports", limit, call.clone())]);
-        } else if self.imported > MOST_IMPORTED {
-            let message = format!("a csvpath may import at most {MOST_IMPORTED} bytes of rules");
+        } else if self.imported > MAX_IMPORTED {
+            let message = format!("a csvpath may import at most {MAX_IMPORTED} bytes of rules");
             return Err(vec![Diagnostic::error("limit", message, self.own_place(call))]);
         }
         self.all.push('\n');
@@ -132,7 +132,7 @@ impl<'o> Texts<'o> {
         if let Some(known) = known.or(name.is_empty().then_some(from)) {
             return Ok(Ok(known));
         }
-        let Some(project) = &self.options.group.surroundings else {
+        let Some(project) = &self.options.group.resolver else {
             return Ok(Err(format!("this file has no csvpath `{name}`, and importing a group needs a project")));
         };
         let GroupText { name: file, text } = match project.csvpaths(name) {
@@ -167,7 +167,7 @@ impl<'o> Texts<'o> {
     }
 
     /// The mistakes of the first text that has any, at their places in it.
-    pub(super) fn locate(&self, mistakes: Vec<Diagnostic>) -> Mistakes {
+    pub(super) fn locate(&self, mistakes: Vec<Diagnostic>) -> Diagnostics {
         let originals = mistakes.into_iter().map(|mistake| match self.copy_at(mistake.span.start) {
             Some(copy) => moved(mistake, copy.start, copy.original),
             None => mistake,
@@ -178,7 +178,7 @@ impl<'o> Texts<'o> {
         let first = originals.first().map_or(0, |mistake| mistake.span.start);
         let group = self.groups.iter().find(|group| group.holds(first)).unwrap_or(&self.groups[0]);
         originals.retain(|mistake| group.holds(mistake.span.start));
-        Mistakes {
+        Diagnostics {
             imported: group.file.clone().map(|name| GroupText { name, text: self.all[group.span.clone()].to_owned() }),
             diagnostics: originals.into_iter().map(|mistake| moved(mistake, group.span.start, 0)).collect(),
         }

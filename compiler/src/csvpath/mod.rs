@@ -24,7 +24,7 @@ use self::imports::Texts;
 use self::runs::Runs;
 use self::syntax::CsvPath;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::{FileSettings, Mistakes, Options, Ordered, Unit, plan};
+use crate::{Diagnostics, FileSettings, Options, Ordered, Unit, plan};
 
 /// A csvpath that is chosen, with all that it imports.
 struct Member {
@@ -43,7 +43,7 @@ struct Group<'o> {
 }
 
 /// Compiles the chosen csvpaths of a rules file.
-pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Mistakes> {
+pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Diagnostics> {
     let mut group = Group::read(source, options.group.members.as_deref(), options)?;
     group.check();
     let joined = breadth::joined(&group.members, options);
@@ -52,7 +52,7 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Mist
         group.mistakes.extend(breadth::preceding(&group.members));
     }
     let alone = (0..group.members.len()).filter(|place| joined.binary_search(place).is_err()).map(|place| vec![place]);
-    let mut runs = options.group.surroundings.clone().map(Runs::new);
+    let mut runs = options.group.resolver.clone().map(Runs::new);
     let mut units = Vec::new();
     for places in alone.chain((!joined.is_empty()).then(|| joined.clone())) {
         let paths: Vec<&CsvPath> = places.iter().map(|&place| &group.members[place].path).collect();
@@ -80,14 +80,14 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Mist
 ///
 /// # Errors
 /// Mistakes of syntax, imports that fail, and identities that repeat.
-pub fn outline(source: &str, options: &Options) -> Result<Vec<Outline>, Mistakes> {
+pub fn outline(source: &str, options: &Options) -> Result<Vec<Outline>, Diagnostics> {
     let group = Group::read(source, None, options)?;
     let outlines = group.members.iter().map(|member| Outline::of(&member.path, source)).collect();
     group.unless_mistaken(outlines)
 }
 
 impl<'o> Group<'o> {
-    fn read(source: &str, chosen: Option<&[Chosen]>, options: &'o Options) -> Result<Self, Mistakes> {
+    fn read(source: &str, chosen: Option<&[Chosen]>, options: &'o Options) -> Result<Self, Diagnostics> {
         let paths = syntax::parse(source, options.nesting_limit)?;
         let all: Vec<Chosen> = (0..paths.len()).map(|place| Chosen { place, position: place }).collect();
         let (mut texts, mut members, mut mistakes) = (Texts::new(source, &paths, options), Vec::new(), Vec::new());
@@ -127,7 +127,7 @@ impl<'o> Group<'o> {
         }
     }
 
-    fn unless_mistaken<T>(mut self, result: T) -> Result<T, Mistakes> {
+    fn unless_mistaken<T>(mut self, result: T) -> Result<T, Diagnostics> {
         self.mistakes.iter_mut().for_each(|mistake| mistake.message = self.secrets.mask(&mistake.message).into_owned());
         if self.mistakes.is_empty() { Ok(result) } else { Err(self.texts.locate(self.mistakes)) }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use shardpath_vm::{List, Table, Value};
 
-use super::group::Surroundings;
+use super::group::Resolver;
 use super::syntax::{CsvPath, Expr, ExprKind, Piece, Scope, parse_template};
 
 /// What can be asked about a group's results.
@@ -21,12 +21,12 @@ pub(crate) enum Question {
 
 /// Asks a project each question once.
 pub(crate) struct Runs {
-    project: Arc<dyn Surroundings>,
+    project: Arc<dyn Resolver>,
     answers: HashMap<(String, Question), Result<Value<'static>, String>>,
 }
 
 impl Runs {
-    pub(super) fn new(project: Arc<dyn Surroundings>) -> Self {
+    pub(super) fn new(project: Arc<dyn Resolver>) -> Self {
         Self { project, answers: HashMap::new() }
     }
 

@@ -16,7 +16,7 @@ const DEEPEST: usize = 32;
 
 /// Gives None if the plan outgrows the operands of its instructions.
 pub(super) fn generate(graph: &Graph, schedule: &Schedule) -> Option<Plan> {
-    let phases = [&schedule.lead[..], &schedule.state, &schedule.tail];
+    let phases = [&schedule.prepare[..], &schedule.sequential, &schedule.finish];
     let mut plan = Plan::default();
     let slots = allocate(graph, phases, &mut plan)?;
     list_edits(graph, &slots, &mut plan);
@@ -25,7 +25,7 @@ pub(super) fn generate(graph: &Graph, schedule: &Schedule) -> Option<Plan> {
     scheduled.flat_map(|&id| operands(graph, id)).for_each(|input| uses[input.index()] += 1);
     let mut generator = Generator { graph, slots, uses, kernels: Vec::new(), code: Vec::new(), origins: Vec::new() };
     for ((code, origins), blocks) in
-        [&mut plan.lead, &mut plan.state, &mut plan.tail].into_iter().zip(&mut plan.origins).zip(phases)
+        [&mut plan.prepare, &mut plan.sequential, &mut plan.finish].into_iter().zip(&mut plan.origins).zip(phases)
     {
         *code = generator.phase(blocks)?;
         *origins = std::mem::take(&mut generator.origins);

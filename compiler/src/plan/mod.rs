@@ -141,7 +141,7 @@ impl Planner<'_> {
         } else {
             Schedule::row_by_row(&graph)
         };
-        let ordered = schedule.state.iter().filter_map(|block| describe(block, &graph)).collect();
+        let ordered = schedule.sequential.iter().filter_map(|block| describe(block, &graph)).collect();
         Some((codegen::generate(&graph, &schedule)?, ordered, graph))
     }
 }

@@ -22,9 +22,9 @@ pub(super) struct Block {
 /// The live nodes, but for constants, in the order in which they run.
 #[derive(Debug)]
 pub(super) struct Schedule {
-    pub(super) lead: Vec<Block>,
-    pub(super) state: Vec<Block>,
-    pub(super) tail: Vec<Block>,
+    pub(super) prepare: Vec<Block>,
+    pub(super) sequential: Vec<Block>,
+    pub(super) finish: Vec<Block>,
 }
 
 fn by_column(ids: impl Iterator<Item = Id>) -> Vec<Block> {
@@ -40,8 +40,8 @@ impl Schedule {
     /// Everything in one cycle, as it was written. This defines what every plan must give.
     pub(super) fn row_by_row(graph: &Graph) -> Self {
         let (outputs, nodes): (Vec<Id>, _) = runnable(graph).into_iter().partition(|&id| graph[id].is_output());
-        let state = Vec::from_iter((!nodes.is_empty()).then_some(Block { nodes, is_cycle: true }));
-        Self { lead: Vec::new(), state, tail: by_column(outputs.into_iter()) }
+        let sequential = Vec::from_iter((!nodes.is_empty()).then_some(Block { nodes, is_cycle: true }));
+        Self { prepare: Vec::new(), sequential, finish: by_column(outputs.into_iter()) }
     }
 
     pub(super) fn plan(graph: &mut Graph, carries: &[Carry], tables: &Tables) -> Self {
@@ -65,18 +65,18 @@ impl Schedule {
         let mut order = Order::new(graph, ids.iter().copied().filter(in_turn));
         conflicts.iter().for_each(|nodes| order.tie(nodes));
         lookers.iter().for_each(|pair| order.tie(pair));
-        let (mut state, looped) = order.blocks(graph, carries);
+        let (mut sequential, looped) = order.blocks(graph, carries);
         for carry in looped {
             for input in graph.nodes_mut().flat_map(|node| std::iter::once(&mut node.mask).chain(&mut node.args)) {
                 if *input == carry.shift {
                     *input = carry.entry;
                 }
             }
-            state.iter_mut().for_each(|block| block.nodes.retain(|&id| id != carry.shift));
+            sequential.iter_mut().for_each(|block| block.nodes.retain(|&id| id != carry.shift));
             is_early[carry.shift.index()] = true;
         }
-        let lead = by_column(ids.iter().copied().filter(|id| is_early[id.index()] && !is_stateful[id.index()]));
-        Self { lead, state, tail: by_column(ids.iter().copied().filter(|id| !is_early[id.index()])) }
+        let prepare = by_column(ids.iter().copied().filter(|id| is_early[id.index()] && !is_stateful[id.index()]));
+        Self { prepare, sequential, finish: by_column(ids.iter().copied().filter(|id| !is_early[id.index()])) }
     }
 }
 
@@ -130,7 +130,7 @@ fn early(graph: &mut Graph, roots: &[Id], is_stateful: &[bool]) -> Vec<bool> {
     is_early
 }
 
-/// Cells that the lead has read are looked at there for their notation too. Otherwise they would be kept for the tail.
+/// Cells that the prepare phase has read are looked at there for their notation too. Otherwise they would be kept for the finish phase.
 fn look_at_cells_early(graph: &mut Graph, ids: &[Id], is_early: &mut [bool], is_stateful: &[bool]) {
     for &id in ids.iter().filter(|id| !is_stateful[id.index()]) {
         let is_led =

@@ -15,7 +15,7 @@ use shardpath::Error;
 use shardpath::output::printable;
 use shardpath::project::Project;
 
-use super::Status;
+use super::ExitStatus;
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -37,19 +37,19 @@ pub(super) enum Command {
 }
 
 impl Command {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         match self {
             Self::Init => {
                 let was_there = open()?.config().file.exists();
                 let project = Project::init(Path::new(""))?;
                 tell(&format!("{} {}", if was_there { "kept" } else { "made" }, project.config().file));
                 notify(project.config().notices());
-                Ok(Status::Valid)
+                Ok(ExitStatus::Valid)
             }
-            Self::Files(command) => command.run().map(|()| Status::Valid),
-            Self::Paths(command) => command.run().map(|()| Status::Valid),
+            Self::Files(command) => command.run().map(|()| ExitStatus::Valid),
+            Self::Paths(command) => command.run().map(|()| ExitStatus::Valid),
             Self::Run(command) => command.run(),
-            Self::Runs(command) => command.run().map(|()| Status::Valid),
+            Self::Runs(command) => command.run().map(|()| ExitStatus::Valid),
             Self::Resolve(command) => command.run(),
         }
     }

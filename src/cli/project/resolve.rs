@@ -6,7 +6,7 @@ use shardpath::Error;
 use shardpath::project::Resolved;
 
 use super::answer::Answer;
-use super::{Status, files, open, paths, runs, tell};
+use super::{ExitStatus, files, open, paths, runs, tell};
 
 #[derive(Args)]
 #[command(after_help = "Exit status: 0 if it leads to anything, 1 if not, 2 if it is malformed.")]
@@ -18,7 +18,7 @@ pub(in crate::cli) struct Resolve {
 }
 
 impl Resolve {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let resolved = open()?.resolve(&self.reference)?;
         let (kind, items, field) = match &resolved {
             Resolved::Versions(versions) => ("versions", files::described(versions), "file"),
@@ -41,6 +41,6 @@ impl Resolve {
         if items.is_empty() {
             tell(&format!("nothing fits {}", self.reference));
         }
-        Ok(if items.is_empty() { Status::Invalid } else { Status::Valid })
+        Ok(if items.is_empty() { ExitStatus::Invalid } else { ExitStatus::Valid })
     }
 }

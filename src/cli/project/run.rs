@@ -10,7 +10,7 @@ use shardpath::report::{Aliases, JsonReport, Reports};
 use shardpath::{CompileOptions, Error, Output};
 
 use super::answer::Answer;
-use super::{Status, notify, open_to_add, runs, tell};
+use super::{ExitStatus, notify, open_to_add, runs, tell};
 use crate::cli::options::{DataOptions, RuleOptions};
 use crate::cli::reports::ReportOptions;
 use crate::cli::run::ShowOptions;
@@ -56,7 +56,7 @@ pub(in crate::cli) struct Run {
 }
 
 impl Run {
-    pub(super) fn run(self) -> Result<Status, Error> {
+    pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let mut job = self.prepare(&open_to_add()?)?;
         notify(job.notices());
         let further = self.reports.paths();
@@ -78,13 +78,13 @@ impl Run {
         let outputs: Vec<&dyn Output> =
             report.iter().map(|report| report as _).chain([&reports as _, &terminal as _]).collect();
 
-        let (mut status, mut outcomes) = (Status::Valid, Vec::new());
+        let (mut status, mut outcomes) = (ExitStatus::Valid, Vec::new());
         for input in job.inputs() {
             match job.run(input, &outputs) {
                 Ok(outcome) => outcomes.push(outcome),
                 Err(Error::Input(refusal)) if job.inputs().len() > 1 => {
                     outputs.iter().try_for_each(|output| output.refuse(&refusal.name, &refusal.cause.to_string()))?;
-                    status = Status::NoVerdict;
+                    status = ExitStatus::NoVerdict;
                 }
                 Err(error) => return Err(error),
             }
@@ -96,7 +96,7 @@ impl Run {
         if self.answer.is_json() {
             self.answer.list("runs", &outcomes.iter().map(described).collect::<Result<Vec<_>, _>>()?, &[])?;
         }
-        Ok(outcomes.into_iter().map(|outcome| self.conclude(outcome)).fold(status, Status::max))
+        Ok(outcomes.into_iter().map(|outcome| self.conclude(outcome)).fold(status, ExitStatus::max))
     }
 
     fn prepare(&self, project: &Project) -> Result<Job, Error> {
@@ -114,14 +114,14 @@ impl Run {
         project.prepare(request)
     }
 
-    fn conclude(&self, outcome: RunOutcome) -> Status {
-        let status = if outcome.passed() { Status::Valid } else { Status::Invalid };
+    fn conclude(&self, outcome: RunOutcome) -> ExitStatus {
+        let status = if outcome.passed() { ExitStatus::Valid } else { ExitStatus::Invalid };
         if !self.showing.quiet {
             tell(&format!("{} is in {}", outcome.run.reference(), outcome.run.home));
         }
         notify(outcome.notices);
         outcome.failed_transfers.iter().for_each(|failure| tell(&format!("error: {failure}")));
-        if outcome.failed_transfers.is_empty() { status } else { Status::NoVerdict }
+        if outcome.failed_transfers.is_empty() { status } else { ExitStatus::NoVerdict }
     }
 }
 

@@ -21,7 +21,7 @@ struct Entry {
 }
 
 /// The list as the folders would have it.
-pub(super) struct Mended {
+pub(super) struct Reconciled {
     entries: Vec<Value>,
     /// Whether the stored list is otherwise.
     differs: bool,
@@ -33,8 +33,8 @@ impl Archive {
     /// Makes the list agree with the runs' folders, and gives how many runs it then has.
     pub fn rebuild(&self) -> Result<usize, Error> {
         let _lock = self.folder.lock()?;
-        let mended = self.mended()?;
-        self.store(&mended).map(|()| self.runs_of(&mended).len())
+        let reconciled = self.reconciled()?;
+        self.store(&reconciled).map(|()| self.runs_of(&reconciled).len())
     }
 
     pub(super) fn list(&self) -> Location {
@@ -45,7 +45,7 @@ impl Archive {
     pub(super) fn listed(&self) -> Result<Vec<Run>, Error> {
         match self.read_list()? {
             Some(entries) => Ok(self.runs_in(entries)),
-            None => Ok(self.runs_of(&self.mended()?)),
+            None => Ok(self.runs_of(&self.reconciled()?)),
         }
     }
 
@@ -54,7 +54,7 @@ impl Archive {
     }
 
     /// Entries that hold are kept as they are, and in their order unless there are runs to add.
-    pub(super) fn mended(&self) -> Result<Mended, Error> {
+    pub(super) fn reconciled(&self) -> Result<Reconciled, Error> {
         let stored: Option<Vec<Value>> = self.read_list()?;
         let stored_count = stored.as_ref().map(Vec::len).or((!self.list().exists()).then_some(0));
         let (mut entries, mut gone, mut known) = (Vec::new(), Vec::new(), HashSet::new());
@@ -74,16 +74,16 @@ impl Archive {
         if entries.len() > kept {
             entries.sort_by_cached_key(|entry| Some(end_of(&self.run_of(&Entry::deserialize(entry).ok()?)?)));
         }
-        Ok(Mended { differs: entries.len() > kept || stored_count != Some(kept), entries, gone })
+        Ok(Reconciled { differs: entries.len() > kept || stored_count != Some(kept), entries, gone })
     }
 
     /// The caller holds the archive's lock.
-    pub(super) fn store(&self, mended: &Mended) -> Result<(), Error> {
-        if mended.differs { self.list().write_json(&mended.entries) } else { Ok(()) }
+    pub(super) fn store(&self, reconciled: &Reconciled) -> Result<(), Error> {
+        if reconciled.differs { self.list().write_json(&reconciled.entries) } else { Ok(()) }
     }
 
-    pub(super) fn runs_of(&self, mended: &Mended) -> Vec<Run> {
-        self.runs_in(mended.entries.iter().flat_map(Entry::deserialize).collect())
+    pub(super) fn runs_of(&self, reconciled: &Reconciled) -> Vec<Run> {
+        self.runs_in(reconciled.entries.iter().flat_map(Entry::deserialize).collect())
     }
 
     /// What the list says of a result, given its manifest and that of its run.

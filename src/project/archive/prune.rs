@@ -21,7 +21,7 @@ impl Archive {
     /// The runs, of one group or of all, that are not to stay, oldest first. Those that the list has lost count.
     pub fn expired(&self, group: Option<&str>, Retention { age, count }: Retention) -> Result<Vec<Run>, Error> {
         let (oldest, mut later) = (age.map(|age| Moment::ago(age).stamp()), HashMap::<String, usize>::new());
-        let (mut runs, mut expired) = (self.runs_of(&self.mended()?), Vec::new());
+        let (mut runs, mut expired) = (self.runs_of(&self.reconciled()?), Vec::new());
         runs.retain(|run| run.counts_for(group));
         for run in runs.into_iter().rev().filter(|_| age.is_some() || count.is_some()) {
             let later = later.entry(run.group.clone()).or_default();
@@ -49,10 +49,10 @@ impl Archive {
             self.remove_empty_folders_above(run);
         }
         self.abandoned()?.iter().try_for_each(|key| self.folder.bin(key).map(drop))?;
-        let mended = self.mended()?;
-        mended.gone.iter().for_each(|run| self.remove_empty_folders_above(run));
+        let reconciled = self.reconciled()?;
+        reconciled.gone.iter().for_each(|run| self.remove_empty_folders_above(run));
         let notice = |error| format!("{error}; `shardpath runs rebuild` brings it up to date once it can be written");
-        Ok(self.store(&mended).err().map(notice).into_iter().collect())
+        Ok(self.store(&reconciled).err().map(notice).into_iter().collect())
     }
 
     fn remove_empty_folders_above(&self, run: &Run) {

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::project::Location;
 use crate::project::location::MANIFEST;
 use crate::project::names::stem;
-use crate::rules::MOST_NESTING;
+use crate::rules::MAX_NESTING;
 
 pub const DATA: &str = "data.csv";
 pub const UNMATCHED: &str = "unmatched.csv";
@@ -82,7 +82,7 @@ impl RunResult {
     pub fn variables(&self) -> Result<Vec<(String, Value<'static>)>, Error> {
         let file = self.home.join(VARIABLES);
         // Python writes NaN, and whole numbers of any size.
-        match json::parse(&file.read_text()?, MOST_NESTING).map_err(|error| file.fault(error))? {
+        match json::parse(&file.read_text()?, MAX_NESTING).map_err(|error| file.fault(error))? {
             json::Json::Map(members) => {
                 let own = members.iter().filter(|(name, _)| !name.starts_with("_intx_"));
                 Ok(own.map(|(name, value)| (name.to_string(), Value::from_json(value))).collect())

@@ -81,10 +81,10 @@ impl Archive {
 
     /// Rebuilds a list that is missing or damaged, or lacks a run that was killed when it had reached its folder. The
     /// caller holds the archive's lock.
-    fn mend_if_need_be(&self) -> Result<(), Error> {
+    fn reconcile_if_need_be(&self) -> Result<(), Error> {
         let stranded: Vec<Location> = self.abandoned()?.into_iter().filter(|key| !key.join(RUN).exists()).collect();
         if !stranded.is_empty() || !self.has_sound_list()? {
-            self.store(&self.mended()?)?;
+            self.store(&self.reconciled()?)?;
         }
         stranded.iter().try_for_each(Location::remove)
     }
@@ -100,7 +100,7 @@ impl Staging {
             results.iter().map(|result| self.archive.entry(&self.run, manifest, result)).collect();
 
         let _lock = self.archive.folder.lock()?;
-        self.archive.mend_if_need_be()?;
+        self.archive.reconcile_if_need_be()?;
         let (file, draft) = list::extended(&list, &entries)?;
         file.sync_all().map_err(|cause| list.unwritable(cause))?;
         if home.exists() {

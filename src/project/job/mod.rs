@@ -5,8 +5,8 @@ mod input;
 mod passes;
 mod records;
 mod relay;
+mod resolver;
 mod running;
-mod surroundings;
 mod transfers;
 mod writer;
 
@@ -16,8 +16,8 @@ use std::sync::Arc;
 use shardpath_vm::SiteKind;
 
 pub use self::input::RunInput;
+use self::resolver::{Earlier, Neighbours};
 use self::running::Running;
-use self::surroundings::{Earlier, Neighbours};
 use super::definition::Definition;
 use super::names::{check_identities, is_plain};
 use super::{Group, Project, Run, Version, refuse, template};
@@ -144,7 +144,7 @@ impl Project {
         request.compile.collect |= request.collect;
         request.compile.group = GroupOptions {
             name: Some(group.name.clone()),
-            surroundings: Some(neighbours.during(&group.name, Earlier::default())),
+            resolver: Some(neighbours.during(&group.name, Earlier::default())),
             members: Some(chosen.collect()),
             on_error: self.error_policy(),
             breadth_first: request.breadth_first,

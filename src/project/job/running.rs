@@ -11,7 +11,7 @@ use super::input::Verifier;
 use super::passes::{Pass, Passes, feeds_next};
 use super::records::{self, Records};
 use super::relay::Relay;
-use super::surroundings::Finished;
+use super::resolver::Finished;
 use super::writer::{Folder, PassWriter, Rendered, ResultWriter};
 use super::{Job, RunInput, RunOutcome, transfers};
 use crate::input::Data;
@@ -185,7 +185,7 @@ impl<'r> Running<'r> {
         let mut options = job.request.compile.clone();
         options.collect |= collect;
         options.group.reads_archive |= reads_result;
-        options.group.surroundings = Some(job.neighbours.during(&job.group.name, earlier.collect()));
+        options.group.resolver = Some(job.neighbours.during(&job.group.name, earlier.collect()));
         options.group.members = options.group.members.map(|all| members.iter().map(|&member| all[member]).collect());
         Ok(Some(Rules::compile(job.rules.name(), &job.group.text, Language::CsvPath, &options)?))
     }

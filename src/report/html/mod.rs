@@ -14,7 +14,7 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use self::overview::Overview;
 use super::digest::{Digest, Digests};
 use super::excerpt::brief;
-use super::standing::Standing;
+use super::status::Status;
 use super::{Aliases, lock, unlock};
 use crate::{Output, Piece, Rules, Step, Verdict};
 
@@ -70,14 +70,14 @@ impl<W: Write + Send> Output for HtmlReport<'_, W> {
 
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
         let verdict = &*verdict.masked(self.rules.secrets());
-        let (standing, digest) = (Standing::of(verdict), &self.digests.take(unit, verdict));
+        let (status, digest) = (Status::of(verdict), &self.digests.take(unit, verdict));
         let outcome = Outcome {
             unit,
             file: self.aliases.of(&verdict.file),
             id: self.id(unit),
             verdict,
-            standing,
-            caveat: standing.caveat(),
+            status,
+            caveat: status.caveat(),
             digest,
         };
         lock(&self.page).0.add(&outcome, unit + 1 == self.rules.units().len());
@@ -92,7 +92,7 @@ impl<W: Write + Send> Output for HtmlReport<'_, W> {
             file: self.aliases.of(file),
             id: None,
             verdict,
-            standing: Standing::Refused,
+            status: Status::Refused,
             caveat: Some(reason.into()),
             digest,
         };
@@ -107,7 +107,7 @@ struct Outcome<'a> {
     file: &'a str,
     id: Option<String>,
     verdict: &'a Verdict,
-    standing: Standing,
+    status: Status,
     caveat: Option<String>,
     digest: &'a Digest,
 }

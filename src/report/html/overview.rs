@@ -9,12 +9,12 @@ use super::Outcome;
 use super::section::{heading, origin, section};
 use crate::Limit;
 use crate::report::origin::Origin;
-use crate::report::standing::Standing;
+use crate::report::status::Status;
 
 /// The most that are listed, and the most that get a section: of the results that fail, and of the others.
 const FAILURES: Room = Room { rows: 500, sections: 12 };
 const OTHERS: Room = Room { rows: 100, sections: 8 };
-const MOST_PROBLEMS: usize = 20;
+const MAX_PROBLEMS: usize = 20;
 
 #[derive(Clone, Copy)]
 struct Room {
@@ -66,9 +66,9 @@ struct Tally {
 
 impl Overview {
     pub(super) fn add(&mut self, outcome: &Outcome, ends_file: bool) {
-        let Outcome { unit, verdict, standing, digest, .. } = *outcome;
+        let Outcome { unit, verdict, status, digest, .. } = *outcome;
         let (listing, room) =
-            if standing.is_failure() { (&mut self.failures, FAILURES) } else { (&mut self.others, OTHERS) };
+            if status.is_failure() { (&mut self.failures, FAILURES) } else { (&mut self.others, OTHERS) };
         listing.add(outcome, room);
         for problem in &digest.problems {
             let new =
@@ -82,9 +82,9 @@ impl Overview {
         self.totals.warnings += digest.warnings;
 
         let file = &mut self.current;
-        file.failed |= u64::from(standing.is_failure());
-        file.refused |= u64::from(standing == Standing::Refused);
-        file.unchecked |= u64::from(matches!(standing, Standing::NotReached(_)));
+        file.failed |= u64::from(status.is_failure());
+        file.refused |= u64::from(status == Status::Refused);
+        file.unchecked |= u64::from(matches!(status, Status::NotReached(_)));
         file.lines = file.lines.max(outcome.lines());
         if ends_file {
             let file = std::mem::take(file);
@@ -108,8 +108,8 @@ impl Overview {
         context! {
             totals => context! { files, failed, refused, unchecked, lines, errors, warnings },
             limit => self.limit.map(Limit::name),
-            more_problems => problems.len().saturating_sub(MOST_PROBLEMS),
-            problems => Value::from_iter(problems.into_iter().take(MOST_PROBLEMS).map(problem)),
+            more_problems => problems.len().saturating_sub(MAX_PROBLEMS),
+            problems => Value::from_iter(problems.into_iter().take(MAX_PROBLEMS).map(problem)),
             results => failures.count + others.count,
             unlisted => context! {
                 failures => failures.count - failures.rows.len(),
@@ -124,11 +124,11 @@ impl Overview {
 
 impl Listing {
     fn add(&mut self, outcome: &Outcome, room: Room) {
-        let Outcome { verdict, digest, standing, .. } = *outcome;
+        let Outcome { verdict, digest, status, .. } = *outcome;
         let has_details =
             !(digest.problems.is_empty() && digest.printouts().0.is_empty() && verdict.variables.is_empty());
         let has_room = self.sections.len() < room.sections;
-        let kind = if standing.is_failure() { "failure" } else { "result" };
+        let kind = if status.is_failure() { "failure" } else { "result" };
         let anchor = (has_details && has_room).then(|| format!("{kind}-{}", self.sections.len() + 1));
         self.count += 1;
         self.unshown += usize::from(has_details && !has_room);

@@ -5,16 +5,16 @@ use minijinja::{Value, context};
 use super::{LONGEST_NAME, Outcome};
 use crate::report::digest::{Printout, Problem};
 use crate::report::excerpt::{Cell, Example, brief};
+use crate::report::line_histogram::LineHistogram;
 use crate::report::origin::Origin;
-use crate::report::spread::Spread;
-use crate::report::standing::Standing;
+use crate::report::status::Status;
 
-const MOST_PROBLEMS: usize = 30;
+const MAX_PROBLEMS: usize = 30;
 /// So many of those have their rows shown.
-const MOST_ILLUSTRATED: usize = 10;
-const MOST_VARIABLES: usize = 40;
+const MAX_ILLUSTRATED: usize = 10;
+const MAX_VARIABLES: usize = 40;
 /// Of a stack or a table.
-const MOST_ITEMS: usize = 12;
+const MAX_ITEMS: usize = 12;
 const LONGEST_VALUE: usize = 120;
 const LONGEST_CAVEAT: usize = 500;
 /// The top of a chart, so that a lone error does not fill it.
@@ -22,14 +22,14 @@ const LOWEST_PEAK: u64 = 3;
 
 /// The verdict and the counts.
 pub(super) fn heading(outcome: &Outcome) -> Value {
-    let Outcome { id, verdict, standing, caveat, digest, .. } = outcome;
+    let Outcome { id, verdict, status, caveat, digest, .. } = outcome;
     context! {
         file => brief(if outcome.file == "-" { "standard input" } else { outcome.file }, LONGEST_NAME),
         id => id.as_deref(),
-        verdict => standing.label(),
-        tone => match standing {
-            Standing::Valid => "good",
-            Standing::NotRun | Standing::NotReached(_) => "idle",
+        verdict => status.label(),
+        tone => match status {
+            Status::Valid => "good",
+            Status::NotRun | Status::NotReached(_) => "idle",
             _ => "bad",
         },
         caveat => caveat.as_deref().map(|caveat| brief(caveat, LONGEST_CAVEAT)),
@@ -44,7 +44,7 @@ pub(super) fn heading(outcome: &Outcome) -> Value {
 
 pub(super) fn section(outcome: &Outcome, anchor: &str) -> Value {
     let Outcome { verdict, digest, .. } = *outcome;
-    let problems = digest.problems.iter().take(MOST_PROBLEMS).enumerate();
+    let problems = digest.problems.iter().take(MAX_PROBLEMS).enumerate();
     let printouts = |printouts: &[Printout]| -> Value {
         let named = |stream: &str| (stream != "default").then(|| brief(stream, LONGEST_NAME));
         printouts
@@ -52,16 +52,16 @@ pub(super) fn section(outcome: &Outcome, anchor: &str) -> Value {
             .map(|Printout { stream, text }| context! { stream => named(stream), text => text.as_str() })
             .collect()
     };
-    let variables = verdict.variables.iter().take(MOST_VARIABLES).map(|(name, value)| variable(name, value));
+    let variables = verdict.variables.iter().take(MAX_VARIABLES).map(|(name, value)| variable(name, value));
     let (first, left_out, last) = digest.printouts();
     context! {
         anchor,
         length => verdict.line_count.max(1),
         chart => chart(&digest.spread),
-        problems => Value::from_iter(problems.map(|(place, found)| problem(found, place < MOST_ILLUSTRATED))),
-        more_problems => digest.problems.len().saturating_sub(MOST_PROBLEMS),
+        problems => Value::from_iter(problems.map(|(place, found)| problem(found, place < MAX_ILLUSTRATED))),
+        more_problems => digest.problems.len().saturating_sub(MAX_PROBLEMS),
         variables => Value::from_iter(variables),
-        more_variables => verdict.variables.len().saturating_sub(MOST_VARIABLES),
+        more_variables => verdict.variables.len().saturating_sub(MAX_VARIABLES),
         printouts => context! { first => printouts(first), left_out, last => printouts(last) },
         ..heading(outcome)
     }
@@ -112,7 +112,7 @@ fn example(example: &Example, above: Option<&Example>) -> Value {
 }
 
 /// Each bar has the number of its stretch, and its count.
-fn chart(spread: &Spread) -> Option<Value> {
+fn chart(spread: &LineHistogram) -> Option<Value> {
     let peak = spread.counts().iter().map(|&(_, count)| count).max()?.max(LOWEST_PEAK);
     let bars = spread.counts().iter().map(|&(stretch, count)| Value::from_iter([stretch, count]));
     Some(context! { peak, stretch => spread.length(), bars => Value::from_iter(bars) })
@@ -122,11 +122,11 @@ fn variable(name: &str, value: &crate::Value) -> Value {
     let text = |value: &crate::Value| brief(&value.to_string(), LONGEST_VALUE);
     let (items, count): (Vec<Value>, usize) = match value {
         crate::Value::List(list) => {
-            let items = list.items().iter().take(MOST_ITEMS);
+            let items = list.items().iter().take(MAX_ITEMS);
             (items.map(|item| context! { key => (), text => text(item) }).collect(), list.items().len())
         }
         crate::Value::Table(table) => {
-            let items = table.iter().take(MOST_ITEMS);
+            let items = table.iter().take(MAX_ITEMS);
             (items.map(|(key, item)| context! { key => text(&key), text => text(item) }).collect(), table.len())
         }
         _ => (Vec::new(), 0),

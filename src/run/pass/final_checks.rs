@@ -44,7 +44,7 @@ pub(in crate::run) fn check(
             }
         });
         // Rules that fit themselves to the header have their own say on a file without rows.
-        let is_unscanned = verdicts[unit].scan_count == 0 && reading.fit.is_none();
+        let is_unscanned = verdicts[unit].scan_count == 0 && reading.specializer.is_none();
         let findings =
             of_notations.chain(is_unscanned.then(|| of_file(Kind::Warning, "nothing-scanned", NOTHING_SCANNED)));
         let mut findings: Vec<Finding> = findings.collect();

@@ -89,7 +89,10 @@ impl<'r> RangedFile<'r> {
             Ok(_) => Ok(()),
             Err(obstacle) => Err(Unsplit::Rules(explain::obstacle(obstacle, unit, &Places::new(rules.source())))),
         };
-        running.iter().filter(|&&unit| units[unit].reading.fit.is_none()).try_for_each(|&unit| check(&units[unit]))?;
+        running
+            .iter()
+            .filter(|&&unit| units[unit].reading.specializer.is_none())
+            .try_for_each(|&unit| check(&units[unit]))?;
         if running.iter().any(|&unit| !units[unit].tables.is_empty()) {
             return Err(Unsplit::Rules("the rules write a table".into()));
         }
@@ -100,9 +103,10 @@ impl<'r> RangedFile<'r> {
         let (start, opened) = opened.and_then(|input| Some((input.offset?, input))).ok_or(Unsplit::Format)?;
         let mut members = Vec::new();
         for unit in running {
-            let fitted = file_checks::fit(&units[unit].reading, &opened, &options)?.map(|(fitted, _)| fitted);
-            fitted.as_deref().map(check).transpose()?;
-            members.push((unit, fitted));
+            let specialized =
+                file_checks::specialize(&units[unit].reading, &opened, &options)?.map(|(specialized, _)| specialized);
+            specialized.as_deref().map(check).transpose()?;
+            members.push((unit, specialized));
         }
         let (size, last) = (store.size(), store.size().saturating_sub(1).max(start));
         let ends_in_ctrl_z = store.read(last..size)? == [input::CTRL_Z];
@@ -116,7 +120,7 @@ impl<'r> RangedFile<'r> {
 
     /// The units that run, as they run on this file, with their places in the rules.
     fn members(&self) -> impl Iterator<Item = (usize, &Unit)> {
-        self.members.iter().map(|(unit, fitted)| (*unit, fitted.as_deref().unwrap_or(&self.units[*unit])))
+        self.members.iter().map(|(unit, specialized)| (*unit, specialized.as_deref().unwrap_or(&self.units[*unit])))
     }
 
     fn input(&self, stretch: Stretch) -> Result<Input, Error> {

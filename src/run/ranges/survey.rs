@@ -180,5 +180,5 @@ impl RangedFile<'_> {
 /// Whether the first scanned line has a plan of its own, or may change the headers.
 fn starts_specially(program: &Program) -> bool {
     program.edge.is_some()
-        || [&program.steady.lead, &program.steady.state].iter().any(|code| code.contains(&Instruction::Settle))
+        || [&program.steady.prepare, &program.steady.sequential].iter().any(|code| code.contains(&Instruction::Settle))
 }

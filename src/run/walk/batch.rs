@@ -7,7 +7,7 @@ use std::mem;
 use shardpath_vm::{End, Headers, Mask, Stepped, Value};
 
 use super::pacer::Paced;
-use super::{Event, Line, Notice, Standing};
+use super::{Event, Line, Notice, WalkStatus};
 use crate::Kind;
 use crate::index::Index;
 use crate::run::part::written_dialect;
@@ -22,7 +22,7 @@ pub(super) struct Batch {
     /// The collected and the unmatched lines, where there are any.
     lines: [Option<(String, Index)>; 2],
     quote: u8,
-    before: Standing,
+    before: WalkStatus,
     scanned: Mask,
     matched: Mask,
     failed: Mask,
@@ -41,7 +41,7 @@ impl Batch {
         shard: &Paced<'a, '_>,
         stepped: &mut Stepped<'a>,
         last: usize,
-        before: Standing,
+        before: WalkStatus,
         is_scouted: bool,
     ) -> Self {
         let Stepped { first, scanned, matched, mut failed, written, .. } = *stepped;
@@ -91,9 +91,9 @@ impl Batch {
         }
     }
 
-    pub(super) fn standing(&self, place: usize) -> Standing {
+    pub(super) fn status(&self, place: usize) -> WalkStatus {
         let done = Mask::below(place - self.first);
-        Standing {
+        WalkStatus {
             valid: self.before.valid && (self.failed & done).is_empty(),
             scan_count: self.before.scan_count + (self.scanned & done).count() as u64,
             match_count: self.before.match_count + (self.matched & done).count() as u64,
@@ -101,8 +101,8 @@ impl Batch {
         }
     }
 
-    pub(super) fn standing_at_end(&self) -> Standing {
-        self.standing(self.last)
+    pub(super) fn standing_at_end(&self) -> WalkStatus {
+        self.status(self.last)
     }
 
     pub(super) fn headers(&self, place: usize) -> &[String] {

@@ -120,7 +120,7 @@ impl From<&Finding<'_>> for Notice {
 
 /// How a [`Walk`] stands.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Standing {
+pub struct WalkStatus {
     /// Whether the data is valid so far.
     pub valid: bool,
     /// How many lines were scanned.
@@ -137,7 +137,7 @@ impl Walk {
     /// It ends where the caller leaves off, so the options that end a run early do not apply.
     pub fn start(rules: Arc<Rules>, data: Option<Data>, options: RunOptions) -> Result<Self, Error> {
         let unit = match rules.units() {
-            [unit] if unit.reading.fit.is_none() => unit,
+            [unit] if unit.reading.specializer.is_none() => unit,
             _ => return Err(Error::Usage(format!("{} must hold one csvpath to run line by line", rules.name()))),
         };
         let ((to_caller, messages), (replies, from_caller)) = (unbounded(), unbounded());
@@ -204,8 +204,8 @@ impl Walk {
     }
 
     /// The verdict and the counts so far. Like the headers and the state, they are there only between two events.
-    pub fn standing(&self) -> Option<Standing> {
-        self.batch.as_ref().map(|batch| batch.standing(self.place))
+    pub fn status(&self) -> Option<WalkStatus> {
+        self.batch.as_ref().map(|batch| batch.status(self.place))
     }
 
     /// The current headers.
@@ -223,7 +223,7 @@ impl Walk {
         let batch = self.batch.as_mut()?;
         if std::mem::take(&mut batch.is_scouted) {
             batch.items.retain(|&(place, _)| place <= self.place);
-            _ = self.replies.send(Reply::Look(self.place, batch.standing(self.place)));
+            _ = self.replies.send(Reply::Look(self.place, batch.status(self.place)));
             if let Ok(Message::End(end)) = self.messages.recv() {
                 (self.batch, self.end) = (None, Some(*end));
                 return None;

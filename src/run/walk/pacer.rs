@@ -13,7 +13,7 @@ use shardpath_compiler::Unit;
 use shardpath_vm::{Context, Headers, State, Stepped, Stepper, VariableId};
 
 use super::batch::Batch;
-use super::{Notice, Standing};
+use super::{Notice, WalkStatus};
 use crate::lines::Flaw;
 use crate::{Error, Kind, Output, Piece, Step, Verdict};
 
@@ -27,7 +27,7 @@ pub(super) enum Message {
 pub(super) enum Reply {
     GoOn,
     /// Asks for the state as of this place in a scout's batch.
-    Look(usize, Standing),
+    Look(usize, WalkStatus),
 }
 
 /// Makes a run keep pace with a [`Walk`](super::Walk), which alone can make one.
@@ -48,7 +48,7 @@ pub struct Pacer {
 struct Kept {
     scout: Option<State>,
     has_looked: bool,
-    standing: Standing,
+    status: WalkStatus,
 }
 
 /// One shard, with what the pass does to the results of its batches.
@@ -93,10 +93,10 @@ impl Pacer {
             while !kept.has_looked
                 && let Some(mut stepped) = scout.step(&mut ahead, usize::MAX)
             {
-                let batch = Batch::new(&shard, &mut stepped, scout.done(), kept.standing, true);
+                let batch = Batch::new(&shard, &mut stepped, scout.done(), kept.status, true);
                 let mut place = scout.done();
-                if let Reply::Look(at, standing) = self.hand_over(batch, kept, state)? {
-                    (place, kept.standing, kept.has_looked) = (at, standing, true);
+                if let Reply::Look(at, status) = self.hand_over(batch, kept, state)? {
+                    (place, kept.status, kept.has_looked) = (at, status, true);
                 }
                 while let Some(stepped) = real.step(state, place) {
                     (shard.finish)(stepped)?;
@@ -108,7 +108,7 @@ impl Pacer {
             kept.scout = Some(ahead).filter(|_| !kept.has_looked);
         }
         while let Some(mut stepped) = real.step(state, if kept.has_looked { real.done() + 1 } else { usize::MAX }) {
-            let batch = Batch::new(&shard, &mut stepped, real.done(), kept.standing, false);
+            let batch = Batch::new(&shard, &mut stepped, real.done(), kept.status, false);
             self.hand_over(batch, kept, state)?;
             (shard.finish)(stepped)?;
         }
@@ -119,12 +119,12 @@ impl Pacer {
         let misses_header = lock(&self.file_notices).iter().any(|notice| notice.kind == Kind::Error);
         let valid = !(misses_header && unit.reading.file_errors.missing_header_fails);
         let scout = shows_state(unit).then(|| state.fork());
-        Kept { scout, has_looked: false, standing: Standing { valid, ..Standing::default() } }
+        Kept { scout, has_looked: false, status: WalkStatus { valid, ..WalkStatus::default() } }
     }
 
     /// A batch with nothing for the caller is not worth a switch of threads.
     fn hand_over(&self, batch: Batch, kept: &mut Kept, state: &mut State) -> Result<Reply, Error> {
-        kept.standing = batch.standing_at_end();
+        kept.status = batch.standing_at_end();
         if batch.items.is_empty() && lock(&self.file_notices).is_empty() {
             return Ok(Reply::GoOn);
         }

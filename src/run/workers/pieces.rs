@@ -28,7 +28,7 @@ pub(super) fn batch_rows<'p>(programs: impl Iterator<Item = &'p Program>, option
 
 /// How the run stands after some lines.
 #[derive(Clone, Copy)]
-struct Standing {
+struct Continuation {
     /// Whether any program wants more lines.
     goes_on: bool,
     /// Whether the first has had an outage, which no later program can make up for.
@@ -82,27 +82,27 @@ impl<'w, 'p> Work<'w, 'p> {
             };
 
         let (mut runs, guesses) = (self.start(), pass.guesses().clone());
-        advance(&mut runs, count, &mut |place, run, until| run.lead(&guesses[place], until));
-        self.watch.lap(Stage::Lead);
+        advance(&mut runs, count, &mut |place, run, until| run.prepare(&guesses[place], until));
+        self.watch.lap(Stage::Prepare);
         let turn = self.take_turn(
             &mut runs,
-            |runs, states| advance(runs, count, &mut |place, run, until| run.state(&mut states[place], until)),
-            || pass.merge.reserve(),
+            |runs, states| advance(runs, count, &mut |place, run, until| run.sequential(&mut states[place], until)),
+            || pass.reorder.reserve(),
         );
-        let Some((settled, mut standing, Some(place))) = turn else { return Ok(None) };
-        let mut lines = 0..advance(&mut runs, settled, &mut |_, run, until| run.tail(until));
-        let mut piece = self.conclude(&mut runs, context.scratch, lines.clone(), standing);
+        let Some((settled, mut continuation, Some(place))) = turn else { return Ok(None) };
+        let mut lines = 0..advance(&mut runs, settled, &mut |_, run, until| run.finish(until));
+        let mut piece = self.conclude(&mut runs, context.scratch, lines.clone(), continuation);
         loop {
             let Some((steps, is_over)) = piece else { return Ok(None) };
-            let is_sorted = pass.quarantine.is_some() && !standing.is_lost;
+            let is_sorted = pass.quarantine.is_some() && !continuation.is_lost;
             if lines.end == count || is_over && pass.quarantine.is_none() {
                 pass.states.pass_on(number);
                 pass.budget.iter().for_each(|budget| budget.pass_on(number));
-                pass.merge.deliver(place, steps)?;
+                pass.reorder.deliver(place, steps)?;
                 self.watch.lap(Stage::Merge);
-                return Ok(Some(standing.goes_on && !is_over || is_sorted));
+                return Ok(Some(continuation.goes_on && !is_over || is_sorted));
             }
-            pass.merge.deliver_piece(&place, steps)?;
+            pass.reorder.deliver_piece(&place, steps)?;
             self.watch.lap(Stage::Merge);
             spare.reset();
             lines = batch_after(lines.end);
@@ -111,14 +111,14 @@ impl<'w, 'p> Work<'w, 'p> {
                 Vec::from_iter(pieces.map(|(run, program)| run.piece(lines.clone(), spare, self.outcome(program))));
             if lines.end > settled {
                 let state = |runs: &mut [ShardRun], states: &mut [State]| {
-                    runs.iter_mut().zip(states).for_each(|(run, state)| run.state(state, lines.end));
+                    runs.iter_mut().zip(states).for_each(|(run, state)| run.sequential(state, lines.end));
                     lines.end
                 };
                 let Some(turn) = self.take_turn(&mut pieces, state, || ()) else { return Ok(None) };
-                standing = turn.1;
+                continuation = turn.1;
             }
-            pieces.iter_mut().for_each(|run| run.tail(lines.end));
-            piece = self.conclude(&mut pieces, spare, lines.clone(), standing);
+            pieces.iter_mut().for_each(|run| run.finish(lines.end));
+            piece = self.conclude(&mut pieces, spare, lines.clone(), continuation);
         }
     }
 
@@ -158,17 +158,17 @@ impl<'w, 'p> Work<'w, 'p> {
         runs: &mut [ShardRun<'r>],
         state: impl FnOnce(&mut [ShardRun<'r>], &mut [State]) -> usize,
         in_order: impl FnOnce() -> T,
-    ) -> Option<(usize, Standing, T)> {
+    ) -> Option<(usize, Continuation, T)> {
         let (pass, number) = (self.pass, self.records.shard.number());
         let turn = pass.states.hold(number, |states| {
             self.watch.lap(Stage::Wait);
             let settled = state(runs, states);
             runs.iter().zip(&mut *states).for_each(|(run, state)| run.end_turn(state));
             pass.guesses().iter_mut().zip(&*states).for_each(|(guess, state)| guess.clone_from(state.guess()));
-            self.watch.lap(Stage::State);
+            self.watch.lap(Stage::Sequential);
             let is_lost = states[0].guess().end() == Some(End::Outage);
             let goes_on = !is_lost && states.iter().any(|state| state.guess().end().is_none());
-            (settled, Standing { goes_on, is_lost }, in_order())
+            (settled, Continuation { goes_on, is_lost }, in_order())
         });
         if turn.as_ref().is_some_and(|turn| turn.0 == self.context.lines.count()) {
             pass.states.pass_on(number);
@@ -183,10 +183,10 @@ impl<'w, 'p> Work<'w, 'p> {
         runs: &mut [ShardRun<'r>],
         scratch: &'r Scratch,
         lines: Range<usize>,
-        standing: Standing,
+        continuation: Continuation,
     ) -> Option<(Vec<Step<'p>>, bool)> {
         let Self { pass, records, context, flaws, .. } = *self;
-        let mut outcomes: Vec<Outcome> = runs.iter_mut().flat_map(|run| run.finish().into_members()).collect();
+        let mut outcomes: Vec<Outcome> = runs.iter_mut().flat_map(|run| run.take_outcome().into_members()).collect();
         let headers: Vec<_> = outcomes.iter_mut().map(|outcome| std::mem::take(&mut outcome.headers)).collect();
         let parts = outcomes.into_iter().zip(pass.members).zip(&headers).map(|((outcome, &(_, rules)), headers)| {
             let first_line = context.position.line;
@@ -195,7 +195,7 @@ impl<'w, 'p> Work<'w, 'p> {
         });
         let mut parts: Vec<Part> = parts.collect();
         let (kept_errors, is_over) = pass.budget.as_ref().map_or(Some((None, false)), |budget| {
-            self.watch.lap(Stage::Tail);
+            self.watch.lap(Stage::Finish);
             let spent =
                 budget.hold(records.shard.number(), |budget| (budget.spend(&mut parts), budget.reached.is_some()));
             if lines.end == context.lines.count() {
@@ -204,13 +204,13 @@ impl<'w, 'p> Work<'w, 'p> {
             self.watch.lap(Stage::Wait);
             spent
         })?;
-        let mut steps = Vec::from_iter(pass.quarantine(&mut parts, records, lines).filter(|_| !standing.is_lost));
+        let mut steps = Vec::from_iter(pass.quarantine(&mut parts, records, lines).filter(|_| !continuation.is_lost));
         parts.iter_mut().zip(kept_errors.into_iter().flatten()).for_each(|(part, errors)| part.keep_errors(errors));
         for (member, (part, tally)) in parts.into_iter().zip(&mut *self.tallies).enumerate() {
             tally.add(&part);
             pass.finish(part, member, &mut steps);
         }
-        self.watch.lap(Stage::Tail);
+        self.watch.lap(Stage::Finish);
         Some((steps, is_over))
     }
 }

@@ -80,7 +80,7 @@ fn explain_needs_no_data() {
         "program orders",
         "  category\n",
         "No line depends on another",
-        "state, in order: empty",
+        "sequential, in order: empty",
         "write   collected",
     ]);
 }

@@ -9,7 +9,7 @@ fn instructions(ends: [&str; 2], part: &str, count: usize) -> usize {
     let options = CompileOptions { collect: true, ..Default::default() };
     let rules = Rules::compile("rules", &source, Language::CsvPath, &options).unwrap_or_else(|error| panic!("{error}"));
     let plan = &rules.units()[0].program.steady;
-    plan.lead.len() + plan.state.len() + plan.tail.len()
+    plan.prepare.len() + plan.sequential.len() + plan.finish.len()
 }
 
 #[track_caller]

@@ -187,7 +187,7 @@ fn edits_alone_leave_no_ordered_work() {
     let options = CompileOptions { group: by_line(), collect: true, ..Default::default() };
     let csvpaths = text(&["$[1*][ skip_all(empty(#id)) replace(#name, upper(#name)) ]", "$[*][ integer(#qty) #name ]"]);
     let rules = Rules::compile("g", &csvpaths, Language::CsvPath, &options).unwrap();
-    assert_eq!(rules.units()[0].program.steady.state, []);
+    assert_eq!(rules.units()[0].program.steady.sequential, []);
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod references;
 
 use std::sync::Arc;
 
-use shardpath::{Chosen, CompileOptions, GroupOptions, GroupText, OnError, Surroundings, Transfer, Value};
+use shardpath::{Chosen, CompileOptions, GroupOptions, GroupText, OnError, Resolver, Transfer, Value};
 use shardpath_vm::{List, Table};
 
 use crate::harness::{Job, Seen};
@@ -25,7 +25,7 @@ impl Project {
     }
 }
 
-impl Surroundings for Project {
+impl Resolver for Project {
     fn csvpaths(&self, group: &str) -> Result<GroupText, String> {
         let (_, text) = self.0.iter().find(|(name, _)| *name == group).ok_or(format!("there is no group `{group}`"))?;
         Ok(GroupText { name: format!("{group}.csvpaths"), text: text.clone() })
@@ -67,7 +67,7 @@ fn text(csvpaths: &[&str]) -> String {
 /// The options of the group `g`, in a project with these other groups.
 fn in_project(groups: &[(&'static str, &[&str])]) -> GroupOptions {
     let project = Project(groups.iter().map(|(name, csvpaths)| (*name, text(csvpaths))).collect());
-    GroupOptions { name: Some("g".into()), surroundings: Some(Arc::new(project)), ..GroupOptions::default() }
+    GroupOptions { name: Some("g".into()), resolver: Some(Arc::new(project)), ..GroupOptions::default() }
 }
 
 #[track_caller]

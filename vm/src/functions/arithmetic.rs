@@ -16,7 +16,7 @@ functions! {
         gathers = Some(&add_exactly::KERNEL),
         example = Example("$[1*][ @n = add(#a, #b, 1) ]", "a,b\n0.1,0.2", "0.1,0.2\n@n = 1.3"),
     )]
-    #[quickly(add_lanes::<1>)]
+    #[fast_path(add_lanes::<1>)]
     fn add(a: Addend, b: Addend) -> NoText<f64> {
         NoText(a.0.plus(&b.0).to_float())
     }
@@ -27,7 +27,7 @@ functions! {
         gathers = Some(&add_required::KERNEL),
         example = Example("$[1*][ @n = subtract(#a, 1) @m = minus(#a) ]", "a\n3", "3\n@n = 2.0\n@m = -3.0"),
     )]
-    #[quickly(add_lanes::<-1>)]
+    #[fast_path(add_lanes::<-1>)]
     fn subtract(a: Exact, b: Optional<Exact>) -> NoText<f64> {
         NoText(b.0.map_or_else(|| -a.0.to_float(), |b| a.0.plus(&b.0.negated()).to_float()))
     }
@@ -37,7 +37,7 @@ functions! {
         gathers = Some(&multiply_exactly::KERNEL),
         example = Example("$[1*][ @n = multiply(#a, 3) ]", "a\n0.1", "0.1\n@n = 0.3"),
     )]
-    #[quickly(multiply_lanes)]
+    #[fast_path(multiply_lanes)]
     fn multiply(a: Exact, b: Exact) -> NoText<f64> {
         NoText(a.0.times(&b.0).to_float().copysign(a.0.sign() * b.0.sign()))
     }
@@ -47,7 +47,7 @@ functions! {
         gathers = Some(&multiply_exactly::KERNEL),
         example = Example("$[1*][ @n = divide(#a, 4) ]", "a\n3", "3\n@n = 0.75"),
     )]
-    #[quickly(divide_lanes)]
+    #[fast_path(divide_lanes)]
     fn divide(a: Exact, b: Exact) -> f64 {
         if b.0.is_zero() { f64::NAN } else { a.0.over(&b.0) }
     }
@@ -69,7 +69,7 @@ functions! {
         accepts = &[Kinds::VALUE, Kinds::LITERAL],
         example = Example("$[1*][ @n = round(#a, 1) ]", "a\n3.25", "3.25\n@n = 3.3"),
     )]
-    #[quickly(round_lane)]
+    #[fast_path(round_lane)]
     fn round(value: Unwatched<Converted<'_, 'a, Option<f64>>>, places: Optional<i64>) -> Mostly<Option<f64>, &'a str> {
         let (Noted(value, notation), places) = (value, places.0.unwrap_or(2));
         match (value.number, value.given()) {
@@ -103,7 +103,7 @@ functions! {
 
     /// The value as a whole number, cut towards zero. An empty or missing value stays so.
     #[function(example = Example("$[1*][ @n = int(#price) ]", "price\n$3.99", "$3.99\n@n = 3"))]
-    #[quickly(keep_converted)]
+    #[fast_path(keep_converted)]
     fn int(value: Converted<'_, 'a, Whole<'_, 'a>>) -> Result<MostlyInt<'a>, Fault> {
         match *value.number.0 {
             Value::Int(0) if value.was_empty() => Ok(Value::from("").into()),
@@ -114,7 +114,7 @@ functions! {
 
     /// The value as a float. An empty or missing value stays so.
     #[function(example = Example("$[1*][ @n = float(#price) ]", "price\n\"1.234,5\"", "\"1.234,5\"\n@n = 1234.5"))]
-    #[quickly(keep_converted)]
+    #[fast_path(keep_converted)]
     fn float(value: Converted<'_, 'a, Option<f64>>) -> Mostly<Option<f64>, &'a str> {
         if value.number == Some(0.0) && value.was_empty() { Mostly::Other("") } else { Mostly::Usual(value.number) }
     }
@@ -122,19 +122,19 @@ functions! {
 
 kernel! {
     /// A sum that is not rounded, for a further operation.
-    #[quickly(add_lanes::<1>)]
+    #[fast_path(add_lanes::<1>)]
     fn add_exactly(a: Addend, b: Addend) -> NoText<Value<'a>> {
         NoText(decimal_value(a.0.plus(&b.0)))
     }
 
     /// The same, of values that must be there.
-    #[quickly(add_lanes::<1>)]
+    #[fast_path(add_lanes::<1>)]
     fn add_required(a: Exact, b: Exact) -> NoText<Value<'a>> {
         NoText(decimal_value(a.0.plus(&b.0)))
     }
 
     /// A product that is not rounded, for a further operation.
-    #[quickly(multiply_lanes)]
+    #[fast_path(multiply_lanes)]
     fn multiply_exactly(a: Exact, b: Exact) -> NoText<Value<'a>> {
         NoText(decimal_value(a.0.times(&b.0)))
     }

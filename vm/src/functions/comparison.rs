@@ -24,7 +24,7 @@ functions! {
         compares = Some(Comparison::Order),
         example = Example("$[1*][ gt(#qty, 9) ]", "qty\n9\n10", "10"),
     )]
-    #[quickly(against_text::<ABOVE>)]
+    #[fast_path(against_text::<ABOVE>)]
     fn gt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a > b, |order, _| order.is_gt())
     }
@@ -36,7 +36,7 @@ functions! {
         compares = Some(Comparison::Order),
         example = Example("$[1*][ gte(#qty, 9) ]", "qty\n8\n9", "9"),
     )]
-    #[quickly(against_text::<{ ABOVE | LEVEL }>)]
+    #[fast_path(against_text::<{ ABOVE | LEVEL }>)]
     fn gte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a >= b, |order, _| order.is_ge())
     }
@@ -48,7 +48,7 @@ functions! {
         compares = Some(Comparison::Order),
         example = Example(r#"$[1*][ lt(#due, "2024-03-01") ]"#, "due\n2/28/2024\n12/1/2024", "2/28/2024"),
     )]
-    #[quickly(against_text::<BELOW>)]
+    #[fast_path(against_text::<BELOW>)]
     fn lt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a < b, |order, _| order.is_lt())
     }
@@ -60,7 +60,7 @@ functions! {
         compares = Some(Comparison::Order),
         example = Example("$[1*][ lte(#price, 5) ]", "price\n$5\n5.01", "$5"),
     )]
-    #[quickly(against_text::<{ BELOW | LEVEL }>)]
+    #[fast_path(against_text::<{ BELOW | LEVEL }>)]
     fn lte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a <= b, |order, _| order.is_le())
     }
@@ -73,7 +73,7 @@ functions! {
         compares = Some(Comparison::Equality),
         example = Example("$[1*][ eq(#qty, 7) ]", "qty\n7.0\n70", "7.0"),
     )]
-    #[quickly(against_text::<LEVEL>)]
+    #[fast_path(against_text::<LEVEL>)]
     fn eq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>) -> Result<bool, Fault> {
         equals(a, b, context)
     }
@@ -85,7 +85,7 @@ functions! {
         compares = Some(Comparison::Equality),
         example = Example("$[1*][ neq(#qty, 7) ]", "qty\n7.0\n70", "70"),
     )]
-    #[quickly(against_text::<{ BELOW | ABOVE }>)]
+    #[fast_path(against_text::<{ BELOW | ABOVE }>)]
     fn neq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>) -> Result<bool, Fault> {
         equals(a, b, context).map(|are_equal| !are_equal)
     }

@@ -57,7 +57,7 @@ kernel! {
 
     /// Adds one to the count of a key, and gives that count.
     #[merge(Merge::ByKey(&Merge::Sum))]
-    #[quickly(count_by_ids)]
+    #[fast_path(count_by_ids)]
     pub fn count_key(key: Key<'_>, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
         step_up(counts.entry(key), 1)
     }
@@ -99,13 +99,13 @@ kernel! {
 
     /// Adds one to the count of a key's printed form.
     #[merge(Merge::ByKey(&Merge::Sum))]
-    #[quickly(count_by_ids)]
+    #[fast_path(count_by_ids)]
     pub fn count_printed(key: Key<'_>, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
         #[inline(never)]
         fn count_other<'a>(key: &Value, counts: &mut Table) -> Result<MostlyInt<'a>, Fault> {
             count_key(Key::new(&key.to_string().into()), counts)
         }
-        if key.ticket.is_some() { count_key(key, counts) } else { count_other(key.value, counts) }
+        if key.handle.is_some() { count_key(key, counts) } else { count_other(key.value, counts) }
     }
 
     /// Whether the value is anything but empty text.

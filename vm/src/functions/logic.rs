@@ -28,7 +28,7 @@ functions! {
         vote = Vote::Value,
         example = Example("$[1*][ exists(#sku) ]", "id,sku\n1,A\n2,\n3,None", "1,A"),
     )]
-    #[quickly(where_present::<true>)]
+    #[fast_path(where_present::<true>)]
     fn exists(value: &Value<'a>, context: &Context<'a>) -> bool {
         !is_empty(value, context)
     }
@@ -36,7 +36,7 @@ functions! {
 
 kernel! {
     /// Whether the value is none-like, a stack of nothing but empty values, or a table without keys.
-    #[quickly(where_present::<false>)]
+    #[fast_path(where_present::<false>)]
     pub fn is_empty(value: &Value<'a>, context: &Context<'a>) -> bool {
         match value {
             Value::List(_) | Value::Table(_) => holds_nothing(value, context),
@@ -45,7 +45,7 @@ kernel! {
     }
 
     /// Whether the value is not blank.
-    #[quickly(where_present::<true>)]
+    #[fast_path(where_present::<true>)]
     pub fn is_filled(value: &Value<'a>) -> bool {
         !value.is_blank()
     }

@@ -14,10 +14,10 @@ macro_rules! functions {
         $(#[doc = $doc:literal])*
         #[function($($field:ident = $value:expr),* $(,)?)]
         $(#[merge($merge:expr)])?
-        $(#[quickly($quickly:expr)])?
+        $(#[fast_path($fast_path:expr)])?
         fn $name:ident $parameters:tt -> $result:ty $body:block
     )*) => {
-        kernel! { $($(#[doc = $doc])* $(#[merge($merge)])? $(#[quickly($quickly)])? pub fn $name $parameters -> $result $body)* }
+        kernel! { $($(#[doc = $doc])* $(#[merge($merge)])? $(#[fast_path($fast_path)])? pub fn $name $parameters -> $result $body)* }
 
         pub(super) static FUNCTIONS: &[$crate::functions::Function] = &[$($crate::functions::Function {
             $($field: $value,)*

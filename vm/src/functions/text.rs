@@ -117,7 +117,7 @@ functions! {
 
     /// The printed forms of the arguments, one after the other. A stack after the first gives its items.
     #[function(example = Example(r#"$[1*][ @bin = concat(#row, "-", 7) ]"#, "row\nA", "A\n@bin = 'A-7'"))]
-    #[quickly(join_lanes::<true>)]
+    #[fast_path(join_lanes::<true>)]
     fn concat(context: &Context<'a>, a: &Value<'a>, b: &Value<'a>, more: Rest<'_, 'a>) -> Result<&'a str, Fault> {
         context.scratch.try_write(|out| {
             write_part(a, 0, out)?;
@@ -136,7 +136,7 @@ functions! {
         vote = Vote::Value,
         example = Example(r#"$[1*][ contains(#mail, "@") ]"#, "mail\nkit@example.com\nkit", "kit@example.com"),
     )]
-    #[quickly(contain_one)]
+    #[fast_path(contain_one)]
     fn contains(text: Option<&'a str>, part: Option<&'a str>) -> bool {
         text.zip(part).is_some_and(|(text, part)| window::Needle::new(part).is_in(text))
     }
@@ -157,7 +157,7 @@ functions! {
         vote = Vote::Value,
         example = Example(r#"$[1*][ starts_with(#sku, "AB") ]"#, "sku\nAB-1\nXY-2", "AB-1"),
     )]
-    #[quickly(same_as_short::<false>)]
+    #[fast_path(same_as_short::<false>)]
     fn starts_with(text: Option<&'a str>, prefix: Option<&'a str>) -> bool {
         let (text, prefix) = (text::strip(text.unwrap_or_default()), text::strip(prefix.unwrap_or_default()));
         !prefix.is_empty() & window::starts_with(text.as_bytes(), prefix.as_bytes())

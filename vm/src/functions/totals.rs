@@ -9,7 +9,7 @@ use super::{Example, Kinds, Naming};
 use crate::column::{Lane, Spot};
 use crate::kernels::convert::{as_floats, quick_float};
 use crate::kernels::decimals::Units;
-use crate::keys::{Key, Ticket};
+use crate::keys::{Key, KeyHandle};
 use crate::lift::{Arg, AsNumber, Binding, Call, Exact, KeptNotation, NoText, Noted, Open, Scalar, Supplied};
 use crate::mask::each_bit;
 use crate::state::Variable;
@@ -23,7 +23,7 @@ functions! {
         example = Example("$[1*][ sum.total(#qty) ]", "qty\n2\n3", "2\n3\n@total = 5.0"),
     )]
     #[merge(Merge::Total)]
-    #[quickly(sum_lane)]
+    #[fast_path(sum_lane)]
     fn sum(amount: Exact<true>, _is_read: Supplied<bool>, kept: KeptNotation, total: &mut Variable) -> Result<NoText<f64>, Fault> {
         total.add(kept.0, &amount.0).map(NoText)
     }
@@ -40,7 +40,7 @@ functions! {
         ),
     )]
     #[merge(Merge::ByKey(&Merge::Total))]
-    #[quickly(add_by_ids)]
+    #[fast_path(add_by_ids)]
     fn subtotal(key: Key<'_>, amount: Exact<true>, _is_read: Supplied<bool>, kept: KeptNotation, totals: &mut Table) -> Result<f64, Fault> {
         totals.add(key, kept.0, &amount.0)
     }
@@ -210,13 +210,13 @@ fn running_sums(rows: &Mask, amounts: &Units, total: &Variable, out: &mut Column
 /// Sets aside the amounts for the known keys of a small table, unless its totals are read, and gives the other rows.
 fn add_by_ids<'a>(rows: &Mask, call: &mut Call<'_, 'a>, _: &mut Column<'a>) -> Mask {
     let mut left = || {
-        let (tickets, amounts) = (call.operands.get(1), Units::of(call.operands.get(2))?);
+        let (handles, amounts) = (call.operands.get(1), Units::of(call.operands.get(2))?);
         let (Target::Fixed(id), false) = (call.target, call.operands.get(3).truths.has(0)) else { return None };
-        let (ids, state) = (tickets.blocks(<i64 as Scalar>::lane(tickets)?)?.whole()?, call.state.as_mut()?);
+        let (ids, state) = (handles.blocks(<i64 as Scalar>::lane(handles)?)?.whole()?, call.state.as_mut()?);
         let variable = Some(&mut state.variables[usize::from(id.0)]).filter(|variable| Table::is_ready(variable))?;
         let totals = Some(Table::open(variable).ok()?).filter(|totals| totals.entries.is_small())?;
         let (places, pending) = totals.pending(amounts.places)?;
-        let mut left = *rows & (tickets.odd | !amounts.rows);
+        let mut left = *rows & (handles.odd | !amounts.rows);
         for (word, ids) in ids.as_chunks::<BLOCK>().0.iter().enumerate() {
             let (units, left) = (amounts.block(word).units, &mut left.0[word]);
             each_bit(
@@ -224,7 +224,7 @@ fn add_by_ids<'a>(rows: &Mask, call: &mut Call<'_, 'a>, _: &mut Column<'a>) -> M
                 rows.0[word] & !*left,
                 #[inline(always)]
                 |at| {
-                    let place = places.get(Ticket(ids[at % BLOCK]).id()).map_or(0, |&place| place as usize);
+                    let place = places.get(KeyHandle(ids[at % BLOCK]).id()).map_or(0, |&place| place as usize);
                     match pending.get_mut(place.wrapping_sub(1)) {
                         Some(sum) => *sum += i128::from(units[at % BLOCK]),
                         None => *left |= 1 << at,

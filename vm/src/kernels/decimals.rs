@@ -1,4 +1,4 @@
-//! Decimal arithmetic on lanes of scaled integers, for `#[quickly]`. Each function gives the rows that it leaves.
+//! Decimal arithmetic on lanes of scaled integers, for `#[fast_path]`. Each function gives the rows that it leaves.
 
 use shardpath_scalar::number::{Scaled, ScaledBlock};
 use shardpath_scalar::window::BLOCK;

@@ -1,21 +1,21 @@
 //! Prepares keys, so that the ordered turn need not hash or compare them.
 
 use crate::column::Lane;
-use crate::keys::{Key, Ticket};
+use crate::keys::{Key, KeyHandle};
 use crate::lift::{Call, Scalar};
 use crate::{BATCH_ROWS, Column, Effect, Kernel, Rows, Value};
 
 /// Prepares an argument that is used as a key of a table.
-pub static TICKETS: Kernel = Kernel::by_hand("tickets", Effect::Pure, tickets);
+pub static TICKETS: Kernel = Kernel::by_hand("handles", Effect::Pure, handles);
 
-fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
+fn handles<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
     let keys = call.operands.get(0);
     match (call.rows, keys.texts.first_chunk()) {
         (Rows::Many(rows), Some(texts))
             if keys.lane == Lane::Text && !keys.is_uniform() && out.open(Lane::Int, BATCH_ROWS) =>
         {
-            let tickets = out.ints.first_chunk_mut().expect("the lane is open");
-            call.context.scratch.tickets.borrow_mut().issue(texts, &(*rows & !keys.odd), tickets);
+            let handles = out.ints.first_chunk_mut().expect("the lane is open");
+            call.context.scratch.handles.borrow_mut().issue(texts, &(*rows & !keys.odd), handles);
             (hash_keys::KERNEL.run)(Call { rows: Rows::Many(&(*rows & keys.odd)), ..call }, out);
         }
         _ => (hash_keys::KERNEL.run)(call, out),
@@ -24,7 +24,7 @@ fn tickets<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
 
 kernel! {
     fn hash_keys(key: &Value<'a>) -> Option<i64> {
-        Some(Ticket::without_id(key.as_text()?.as_bytes()).0)
+        Some(KeyHandle::without_id(key.as_text()?.as_bytes()).0)
     }
 }
 
@@ -33,7 +33,7 @@ pub static NUMBER_KEYS: Kernel = Kernel::by_hand("number_keys", Effect::Line, nu
 
 fn number_keys<'a>(Call { rows, operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
     let (keys, variable) = (operands.get(0), operands.get(1).index(0).expect("it is a constant"));
-    let numbering = context.scratch.tickets.borrow_mut().numbering([context.program, variable]);
+    let numbering = context.scratch.handles.borrow_mut().numbering([context.program, variable]);
     let left;
     let rows = match (rows, <&str>::lane(keys).and_then(|lane| keys.blocks(lane)?.whole())) {
         (Rows::Many(rows), Some(texts)) if out.open(Lane::Int, BATCH_ROWS) => {

@@ -1,4 +1,4 @@
-//! Votes on the plain rows of a lane of text, for `#[quickly]`. Each function gives the rows that it leaves.
+//! Votes on the plain rows of a lane of text, for `#[fast_path]`. Each function gives the rows that it leaves.
 
 use shardpath_scalar::number::BlockRead;
 use shardpath_scalar::text;

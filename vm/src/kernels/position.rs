@@ -44,13 +44,14 @@ pub static NOT_BLANK: Kernel = Kernel::by_hand("not_blank", Effect::Line, |call,
 });
 
 /// Whether the line had bytes that are not text.
-pub static IS_MENDED: Kernel = Kernel::by_hand("is_mended", Effect::Line, |Call { rows, context, .. }, out| {
-    let (lines, mut mended) = (context.lines.mended(), Mask::NONE);
-    let ahead = lines[lines.partition_point(|&line| (line as usize) < context.first)..].iter();
-    let in_batch = ahead.map(|&line| line as usize - context.first).take_while(|&row| row < crate::BATCH_ROWS);
-    in_batch.for_each(|row| mended.set(row, true));
-    out.set_truths(rows, &mended);
-});
+pub static HAS_INVALID_UTF8: Kernel =
+    Kernel::by_hand("has_invalid_utf8", Effect::Line, |Call { rows, context, .. }, out| {
+        let (lines, mut invalid_utf8) = (context.lines.invalid_utf8(), Mask::NONE);
+        let ahead = lines[lines.partition_point(|&line| (line as usize) < context.first)..].iter();
+        let in_batch = ahead.map(|&line| line as usize - context.first).take_while(|&row| row < crate::BATCH_ROWS);
+        in_batch.for_each(|row| invalid_utf8.set(row, true));
+        out.set_truths(rows, &invalid_utf8);
+    });
 
 /// `scan`: whether the line is in the scan and not blank.
 pub static IN_SCAN: Kernel = Kernel::by_hand("in_scan", Effect::Line, |call, out| {

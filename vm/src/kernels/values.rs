@@ -44,7 +44,7 @@ kernel! {
     }
 
     /// Whether the value is not none-like.
-    #[quickly(where_present::<true>)]
+    #[fast_path(where_present::<true>)]
     pub fn is_present(value: &Value<'a>, context: &Context<'a>) -> bool {
         !context.is_missing(value)
     }
@@ -55,7 +55,7 @@ kernel! {
     }
 
     /// Fails where the value is none-like.
-    #[quickly(where_present::<true>)]
+    #[fast_path(where_present::<true>)]
     pub fn require(value: &Value<'a>, context: &Context<'a>) -> Result<bool, Fault> {
         match context.is_missing(value) {
             true => Err(Fault::required(value).of_operand(0)),
@@ -74,7 +74,7 @@ kernel! {
     }
 
     /// Whether the values are equal, or their printed forms are once trimmed.
-    #[quickly(same_as_short::<true>)]
+    #[fast_path(same_as_short::<true>)]
     pub fn same_form(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> bool {
         match (a, b) {
             (Value::Text(a), Value::Text(b)) => same(text::strip(a).as_bytes(), text::strip(b).as_bytes()),
@@ -107,7 +107,7 @@ kernel! {
     }
 
     /// The printed forms of the values, one after the other.
-    #[quickly(join_lanes::<false>)]
+    #[fast_path(join_lanes::<false>)]
     pub fn join(context: &Context<'a>, parts: Rest<'_, 'a>) -> Verbatim<&'a str> {
         Verbatim(context.write(|out| parts.each(|part| part.write(out))))
     }

@@ -5,7 +5,7 @@ use super::set::{KeySet, NO_KEY, pack};
 
 const SLOTS: usize = 256;
 /// With more, few multipliers would give each a slot of its own.
-const MOST_SHORT: usize = 40;
+const MAX_SHORT: usize = 40;
 
 /// Some texts, prepared for telling whether another is among them.
 #[derive(Debug, Default)]
@@ -57,7 +57,7 @@ impl<'t> FromIterator<&'t str> for Choices {
         let mut all = KeySet::default();
         texts.into_iter().map(str::as_bytes).for_each(|text| _ = all.insert(hash(text), text));
         let short: Vec<[u64; 2]> = (0..all.len()).filter_map(|number| pack(all.key(number))).collect();
-        let (mut random, tries) = (fastrand::Rng::with_seed(0), if short.len() <= MOST_SHORT { 200 } else { 0 });
+        let (mut random, tries) = (fastrand::Rng::with_seed(0), if short.len() <= MAX_SHORT { 200 } else { 0 });
         Self { all, short: (0..tries).find_map(|_| Slots::new(&short, [(); 2].map(|()| random.u64(..) | 1))) }
     }
 }
@@ -69,9 +69,9 @@ mod tests {
     #[test]
     fn has_its_own_texts_and_no_others_whatever_their_number_and_length() {
         let texts: Vec<String> = (0..300).map(|n| "\0".repeat(n % 20) + &"ab".repeat(n / 20)).collect();
-        for count in [0, 1, 7, MOST_SHORT, 200] {
+        for count in [0, 1, 7, MAX_SHORT, 200] {
             let choices: Choices = texts[..count].iter().chain(&texts[..count]).map(String::as_str).collect();
-            assert_eq!(choices.short.is_some(), count <= MOST_SHORT);
+            assert_eq!(choices.short.is_some(), count <= MAX_SHORT);
             assert!(texts.iter().enumerate().all(|(place, text)| choices.has(text) == (place < count)));
         }
     }

@@ -25,7 +25,7 @@ const IDS_PER_HIT: usize = 256;
 /// Up to this size, the directory is so sparse that nearly every key is the first in its bucket.
 const SPARSE_BUCKETS: usize = 1 << 13;
 /// That makes 128 MiB.
-const MOST_BUCKETS: usize = 1 << 21;
+const MAX_BUCKETS: usize = 1 << 21;
 /// How many rows ahead of its lookup a key's bucket is fetched.
 const AHEAD: usize = 48;
 const WAYS: usize = 3;
@@ -34,9 +34,9 @@ const WAYS: usize = 3;
 ///
 /// Ids depend on the timing of threads. They only ever choose a short cut.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Ticket(pub(crate) i64);
+pub(crate) struct KeyHandle(pub(crate) i64);
 
-impl Ticket {
+impl KeyHandle {
     #[inline(always)]
     fn new(hash: u32, id: u32) -> Self {
         Self(i64::from(id) << 32 | i64::from(hash))
@@ -128,7 +128,7 @@ impl Directory {
 
     #[cold]
     fn grow(&mut self) {
-        let step = if self.0.len() < MOST_BUCKETS / 16 { 4 } else { 2 };
+        let step = if self.0.len() < MAX_BUCKETS / 16 { 4 } else { 2 };
         shardpath_memory::ask_if_large(size_of_val(&*self.0) * step);
         let (larger, hasher) = (Self::new(self.0.len() * step), hasher());
         for bucket in &*self.0 {
@@ -157,7 +157,7 @@ struct Ledger {
 
 impl Ledger {
     fn gives_ids(&self) -> bool {
-        let has_room = self.ids + BATCH_ROWS < MOST_BUCKETS * WAYS / 2;
+        let has_room = self.ids + BATCH_ROWS < MAX_BUCKETS * WAYS / 2;
         has_room && self.ids < FIRST_IDS.max(self.hits.saturating_mul(IDS_PER_HIT))
     }
 
@@ -193,7 +193,7 @@ impl Interner {
 
 /// One worker's way to the ids.
 #[derive(Debug, Default)]
-pub(crate) struct TicketBook {
+pub(crate) struct LocalInterner {
     /// None while constants are folded: no run has begun, so there are no ids to give.
     shared: Option<Interner>,
     directory: Directory,
@@ -203,7 +203,7 @@ pub(crate) struct TicketBook {
     packed: Vec<[u64; 2]>,
 }
 
-impl TicketBook {
+impl LocalInterner {
     pub(crate) fn new(shared: Interner) -> Self {
         Self { shared: Some(shared), ..Self::default() }
     }
@@ -214,8 +214,8 @@ impl TicketBook {
         numberings.lock().unwrap_or_else(PoisonError::into_inner).entry(owner).or_default().clone()
     }
 
-    /// Gives each of the `rows` its ticket.
-    pub(crate) fn issue(&mut self, keys: &[&str; BATCH_ROWS], rows: &Mask, tickets: &mut [i64; BATCH_ROWS]) {
+    /// Gives each of the `rows` its handle.
+    pub(crate) fn issue(&mut self, keys: &[&str; BATCH_ROWS], rows: &Mask, handles: &mut [i64; BATCH_ROWS]) {
         if let Some(shared) = &self.shared
             && shared.0.buckets.load(Relaxed) > self.directory.0.len()
         {
@@ -223,7 +223,7 @@ impl TicketBook {
         }
         self.packed.resize(BATCH_ROWS, NO_KEY);
         let packed = self.packed.first_chunk_mut().expect("it has a batch of keys");
-        let unknown = *rows & !look_up(&self.directory, keys, rows, packed, tickets);
+        let unknown = *rows & !look_up(&self.directory, keys, rows, packed, handles);
 
         let (mut new, hasher) = (Mask::NONE, hasher());
         unknown.each(|row| {
@@ -231,13 +231,13 @@ impl TicketBook {
                 NO_KEY => hash(keys[row].as_bytes()),
                 key => hash_packed(&hasher, key),
             };
-            tickets[row] = Ticket::new(hash, 0).0;
+            handles[row] = KeyHandle::new(hash, 0).0;
             self.directory.prefetch(hash, 1);
         });
         unknown.each(|row| {
-            let hash = Ticket(tickets[row]).hash();
+            let hash = KeyHandle(handles[row]).hash();
             match (packed[row] != NO_KEY).then(|| self.directory.find(packed[row], hash)) {
-                Some(Ok(id)) => tickets[row] = Ticket::new(hash, id).0,
+                Some(Ok(id)) => handles[row] = KeyHandle::new(hash, id).0,
                 Some(Err(_)) => new.set(row, true),
                 None => {}
             }
@@ -248,8 +248,8 @@ impl TicketBook {
         ledger.hits += std::mem::take(&mut self.hits);
         if ledger.gives_ids() {
             new.each(|row| {
-                let hash = Ticket(tickets[row]).hash();
-                tickets[row] = Ticket::new(hash, ledger.id(packed[row], hash)).0;
+                let hash = KeyHandle(handles[row]).hash();
+                handles[row] = KeyHandle::new(hash, ledger.id(packed[row], hash)).0;
             });
             shared.0.buckets.store(ledger.directory.0.len(), Relaxed);
             self.directory.clone_from(&ledger.directory);
@@ -257,7 +257,7 @@ impl TicketBook {
     }
 }
 
-/// Packs the keys of the rows, gives tickets to most of those that have an id, and gives those rows.
+/// Packs the keys of the rows, gives handles to most of those that have an id, and gives those rows.
 ///
 /// Short loops overlap more of their loads than a long one.
 #[inline(never)]
@@ -266,7 +266,7 @@ fn look_up(
     keys: &[&str; BATCH_ROWS],
     rows: &Mask,
     packed: &mut [[u64; 2]; BATCH_ROWS],
-    tickets: &mut [i64; BATCH_ROWS],
+    handles: &mut [i64; BATCH_ROWS],
 ) -> Mask {
     let pack = |key: &str| pack(key.as_bytes()).unwrap_or(NO_KEY);
     let (buckets, hasher, mut known) = (&*directory.0, hasher(), Mask::NONE);
@@ -280,13 +280,13 @@ fn look_up(
         let block = word * BLOCK..(word + 1) * BLOCK;
         packed[block.clone()].iter_mut().zip(&keys[block.clone()]).for_each(|(packed, key)| *packed = pack(key));
         if is_sparse {
-            known.0[word] = find_block::<1>(buckets, word, packed, tickets, |key, _| hash_packed(&hasher, key));
+            known.0[word] = find_block::<1>(buckets, word, packed, handles, |key, _| hash_packed(&hasher, key));
         } else {
-            block.for_each(|row| tickets[row] = hash_packed(&hasher, packed[row]).into());
+            block.for_each(|row| handles[row] = hash_packed(&hasher, packed[row]).into());
         }
     }
     for word in (0..WORDS).filter(|word| !is_sparse && is_dense(word)) {
-        known.0[word] = find_block::<WAYS>(buckets, word, packed, tickets, |_, [own, later]| {
+        known.0[word] = find_block::<WAYS>(buckets, word, packed, handles, |_, [own, later]| {
             directory.prefetch(later as u32, 0);
             own as u32
         });
@@ -294,24 +294,24 @@ fn look_up(
     known
 }
 
-/// Looks among the first `WAYS` keys of each key's own bucket. `hash` is given the key, its ticket and a later one.
+/// Looks among the first `WAYS` keys of each key's own bucket. `hash` is given the key, its handle and a later one.
 #[inline(always)]
 fn find_block<const WAYS: usize>(
     buckets: &[Bucket],
     word: usize,
     keys: &[[u64; 2]; BATCH_ROWS],
-    tickets: &mut [i64; BATCH_ROWS],
+    handles: &mut [i64; BATCH_ROWS],
     hash: impl Fn([u64; 2], [i64; 2]) -> u32,
 ) -> u64 {
     assert!(!buckets.is_empty());
     let first = word % WORDS * BLOCK;
     for row in first..first + BLOCK {
-        let hash = hash(keys[row], [tickets[row], tickets[(row + AHEAD) % BATCH_ROWS]]);
+        let hash = hash(keys[row], [handles[row], handles[(row + AHEAD) % BATCH_ROWS]]);
         // SAFETY: a scaled hash is below the size.
         let bucket = unsafe { buckets.get_unchecked(scaled(hash, buckets.len())) };
-        tickets[row] = Ticket::new(hash, bucket.find(keys[row], WAYS)).0;
+        handles[row] = KeyHandle::new(hash, bucket.find(keys[row], WAYS)).0;
     }
-    window::bits(&std::array::from_fn(|at| Ticket(tickets[first + at]).id() != 0))
+    window::bits(&std::array::from_fn(|at| KeyHandle(handles[first + at]).id() != 0))
 }
 
 #[cfg(test)]
@@ -323,13 +323,13 @@ mod tests {
     /// The ids that two workers in turn give to the keys, a batch at a time.
     fn ids(keys: &[String]) -> Vec<usize> {
         let interner = Interner::default();
-        let mut books = [TicketBook::new(interner.clone()), TicketBook::new(interner)];
+        let mut books = [LocalInterner::new(interner.clone()), LocalInterner::new(interner)];
         let batches = keys.as_chunks::<BATCH_ROWS>().0.iter().enumerate();
         let ids = batches.flat_map(|(number, batch)| {
-            let mut tickets = [0; BATCH_ROWS];
-            books[number % 2].issue(&batch.each_ref().map(String::as_str), &Mask::ALL, &mut tickets);
-            assert!(batch.iter().zip(tickets).all(|(key, ticket)| Ticket(ticket).hash() == hash(key.as_bytes())));
-            tickets.map(|ticket| Ticket(ticket).id())
+            let mut handles = [0; BATCH_ROWS];
+            books[number % 2].issue(&batch.each_ref().map(String::as_str), &Mask::ALL, &mut handles);
+            assert!(batch.iter().zip(handles).all(|(key, handle)| KeyHandle(handle).hash() == hash(key.as_bytes())));
+            handles.map(|handle| KeyHandle(handle).id())
         });
         ids.collect()
     }

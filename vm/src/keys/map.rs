@@ -3,7 +3,7 @@
 use shardpath_scalar::{number, window};
 
 use super::set::KeySet;
-use super::{Ahead, Ticket, hash};
+use super::{Ahead, KeyHandle, hash};
 use crate::Value;
 
 /// Any table has room for the places of so many ids.
@@ -11,12 +11,12 @@ const FEW_IDS: usize = 1 << 12;
 /// No UTF-8 has this byte.
 const NOT_TEXT: u8 = 0xFF;
 
-/// A value used as a key. As a kernel's parameter, it comes with a ticket.
+/// A value used as a key. As a kernel's parameter, it comes with a handle.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Key<'k> {
     pub(crate) value: &'k Value<'k>,
     /// Only a key that is text has one.
-    pub(crate) ticket: Option<Ticket>,
+    pub(crate) handle: Option<KeyHandle>,
     /// The text again, if it is in a lane. Until a lookup needs it, neither it nor `value` is touched.
     pub(crate) in_lane: Option<&'k &'k str>,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Key<'k> {
 impl<'k> Key<'k> {
     #[inline(always)]
     pub(crate) fn new(value: &'k Value<'k>) -> Self {
-        Self { value, ticket: None, in_lane: None }
+        Self { value, handle: None, in_lane: None }
     }
 
     #[inline(always)]
@@ -37,7 +37,7 @@ impl<'k> Key<'k> {
                 &spelt
             }
         };
-        visit(self.ticket.map_or_else(|| hash(bytes), Ticket::hash), bytes)
+        visit(self.handle.map_or_else(|| hash(bytes), KeyHandle::hash), bytes)
     }
 }
 
@@ -59,7 +59,7 @@ fn spell(value: &Value) -> smallvec::SmallVec<[u8; 16]> {
 pub(crate) struct KeyMap<V> {
     keys: KeySet,
     values: Vec<V>,
-    /// For each ticket id that has been seen, the key's place plus one.
+    /// For each handle id that has been seen, the key's place plus one.
     places: Vec<u32>,
     /// How many inserts have found their key.
     repeats: usize,
@@ -92,11 +92,11 @@ impl<V: Default> KeyMap<V> {
     #[inline(always)]
     pub(crate) fn place(&mut self, key: Key) -> (usize, bool) {
         let text = || key.in_lane.copied().or_else(|| key.value.as_text()).unwrap_or_default();
-        match key.ticket {
+        match key.handle {
             None => self.place_unprepared(key.value),
-            Some(ticket) => match self.places.get(ticket.id()) {
+            Some(handle) => match self.places.get(handle.id()) {
                 Some(&place @ 1..) => (place as usize - 1, false),
-                _ => self.place_and_remember(ticket, text()),
+                _ => self.place_and_remember(handle, text()),
             },
         }
     }
@@ -111,23 +111,23 @@ impl<V: Default> KeyMap<V> {
         self.keys.is_cached()
     }
 
-    /// Updates the values of the tickets' keys in turn, and writes what `update` gives for each, which is told its
-    /// place among them. It stops where that is None or a ticket does not lead to a value, and gives how many are done.
+    /// Updates the values of the handles' keys in turn, and writes what `update` gives for each, which is told its
+    /// place among them. It stops where that is None or a handle does not lead to a value, and gives how many are done.
     #[inline(never)]
     pub(crate) fn update_by_ids<T>(
         &mut self,
-        tickets: &[i64],
+        handles: &[i64],
         results: &mut [T],
         update: impl Fn(usize, &mut V) -> Option<T>,
     ) -> usize {
         let (places, values) = (&self.places[..], &mut self.values[..]);
-        for (at, (&ticket, result)) in tickets.iter().zip(results).enumerate() {
+        for (at, (&handle, result)) in handles.iter().zip(results).enumerate() {
             let value =
-                places.get(Ticket(ticket).id()).and_then(|&place| values.get_mut((place as usize).wrapping_sub(1)));
+                places.get(KeyHandle(handle).id()).and_then(|&place| values.get_mut((place as usize).wrapping_sub(1)));
             let Some(new) = value.and_then(|value| update(at, value)) else { return at };
             *result = new;
         }
-        tickets.len()
+        handles.len()
     }
 
     #[inline(never)]
@@ -137,8 +137,8 @@ impl<V: Default> KeyMap<V> {
 
     #[cold]
     #[inline(never)]
-    fn place_and_remember(&mut self, ticket: Ticket, text: &str) -> (usize, bool) {
-        let (id, (place, is_new)) = (ticket.id(), self.insert(ticket.hash(), text.as_bytes()));
+    fn place_and_remember(&mut self, handle: KeyHandle, text: &str) -> (usize, bool) {
+        let (id, (place, is_new)) = (handle.id(), self.insert(handle.hash(), text.as_bytes()));
         // A small table among many must not have room for every id of the run.
         if id > 0 && id <= FEW_IDS + 8 * self.keys.len() {
             if id >= self.places.len() {
@@ -174,7 +174,7 @@ impl<V: Default> KeyMap<V> {
     #[inline(always)]
     pub(crate) fn look_ahead(&self, ahead: &Ahead) {
         let [near, middle, far] = [1, 2, 4].map(|quarters| ahead[ahead.len() * quarters / 4 - 1]);
-        let place = |ticket: Ticket| self.places.get(ticket.id()).and_then(|place| place.checked_sub(1));
+        let place = |handle: KeyHandle| self.places.get(handle.id()).and_then(|place| place.checked_sub(1));
         if self.places.len() > FEW_IDS * 2 {
             window::prefetch(self.places.as_ptr().wrapping_add(far.id()));
             match place(middle) {

@@ -14,7 +14,7 @@ use foldhash::fast::{FoldHasher, RandomState};
 
 pub use choices::Choices;
 pub use interner::Interner;
-pub(crate) use interner::{Ticket, TicketBook};
+pub(crate) use interner::{KeyHandle, LocalInterner};
 pub(crate) use map::{Key, KeyMap};
 pub(crate) use numbering::{ByNumber, KeyNumber};
 pub(crate) use shardpath_scalar::window::same;

@@ -9,7 +9,7 @@ use super::{Binding, Operands};
 use crate::column::{Blocks, Lane, Spot};
 use crate::kernels::convert::{READ_FLOATS, READ_INTS};
 use crate::kernels::keys::{NUMBER_KEYS, TICKETS};
-use crate::keys::{Key, KeyNumber, Ticket};
+use crate::keys::{Key, KeyHandle, KeyNumber};
 use crate::{Column, Context, Effect, Fault, Mask, Prepare, Reads, Role, Value};
 
 /// A type that a kernel can take. `'r` is one row's call, `'c` the whole call, and `'a` the shard.
@@ -279,19 +279,19 @@ impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
         let view: Self::View = (Operand::bind(binding), Operand::bind(binding));
-        binding.tickets = view.1.lane.whole();
+        binding.handles = view.1.lane.whole();
         view
     }
 
     #[inline(always)]
-    fn read((key, ticket): &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+    fn read((key, handle): &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
         if quick {
-            let (ticket, in_lane) = (Some(Ticket(ticket.in_lane(row))), Some(key.lane.get(row)));
-            return Ok(Key { value: key.value(row, true), ticket, in_lane });
+            let (handle, in_lane) = (Some(KeyHandle(handle.in_lane(row))), Some(key.lane.get(row)));
+            return Ok(Key { value: key.value(row, true), handle, in_lane });
         }
         let value = key.value(row, false);
-        let ticket = if let Value::Int(ticket) = ticket.value(row, false) { Some(Ticket(*ticket)) } else { None };
-        Ok(Key { value, ticket: ticket.filter(|_| value.as_text().is_some()), in_lane: None })
+        let handle = if let Value::Int(handle) = handle.value(row, false) { Some(KeyHandle(*handle)) } else { None };
+        Ok(Key { value, handle: handle.filter(|_| value.as_text().is_some()), in_lane: None })
     }
 }
 

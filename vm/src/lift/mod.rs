@@ -152,8 +152,8 @@ pub(crate) struct Binding<'c, 'a> {
     pub(crate) call: Call<'c, 'a>,
     /// The operand that names the variable.
     name: Option<&'c Column<'a>>,
-    /// The tickets of the call's key, for its table to look ahead.
-    tickets: Option<&'c [i64; BATCH_ROWS]>,
+    /// The handles of the call's key, for its table to look ahead.
+    handles: Option<&'c [i64; BATCH_ROWS]>,
     /// The rows on which some operand is not in the lane that its parameter wants.
     pub(crate) odd: &'c mut Mask,
     /// The lane of the first comparand's ranks, which tells numbers from dates.
@@ -172,7 +172,7 @@ impl<'c, 'a> Binding<'c, 'a> {
     #[inline(always)]
     pub(crate) fn new(mut call: Call<'c, 'a>, Room { odd, spots }: &'c mut Room<'a>) -> Self {
         let name = (call.target == Target::Computed).then(|| call.operands.next());
-        Self { call, name, tickets: None, odd, ranks: None, spots: spots.iter_mut() }
+        Self { call, name, handles: None, odd, ranks: None, spots: spots.iter_mut() }
     }
 
     #[inline(always)]
@@ -249,13 +249,13 @@ pub(crate) fn drive<'a, R: Ret<'a>>(
 /// Declares kernels. Each `fn name(..)` stays a plain function, and gains a module with its `name::KERNEL`.
 ///
 /// The lifetime `'a`, that of the shard, needs no declaration. A parameter for state must come last.
-/// `#[merge(..)]`, after the doc comment, gives the [`Merge`] of what the kernel writes. `#[quickly(..)]` names a
+/// `#[merge(..)]`, after the doc comment, gives the [`Merge`] of what the kernel writes. `#[fast_path(..)]` names a
 /// function that does the usual rows of a batch by hand, and gives those that are left.
 macro_rules! kernel {
     ($(
         $(#[doc = $doc:literal])*
         $(#[merge($merge:expr)])?
-        $(#[quickly($quickly:expr)])?
+        $(#[fast_path($fast_path:expr)])?
         $visibility:vis fn $name:ident($($parameter:ident: $type:ty),* $(,)?) -> $result:ty $body:block
     )*) => {$(
         $(#[doc = $doc])*
@@ -298,7 +298,7 @@ macro_rules! kernel {
                 let left;
                 let call = match call.rows {
                     $crate::Rows::Many(rows) => {
-                        left = $quickly(rows, &mut call, out);
+                        left = $fast_path(rows, &mut call, out);
                         if left.is_empty() {
                             return;
                         }

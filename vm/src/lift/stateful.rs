@@ -91,9 +91,9 @@ impl<'r, 'c: 'r, 'a: 'c, T: Open + 'c> Arg<'r, 'c, 'a> for &'r mut T {
         match Lent::bind(binding) {
             Lent::Fixed(variable) if T::is_ready(variable) => {
                 let opened = T::open(variable).expect("it is ready");
-                let upcoming = match (opened.keys(), binding.tickets, binding.call.rows) {
-                    (Some(keys), Some(tickets), Rows::Many(rows)) if keys.expect(rows.count()) => {
-                        Some(Upcoming::new(tickets, rows, |ahead| keys.look_ahead(ahead)).into())
+                let upcoming = match (opened.keys(), binding.handles, binding.call.rows) {
+                    (Some(keys), Some(handles), Rows::Many(rows)) if keys.expect(rows.count()) => {
+                        Some(Upcoming::new(handles, rows, |ahead| keys.look_ahead(ahead)).into())
                     }
                     _ => None,
                 };
@@ -154,14 +154,14 @@ pub(crate) fn by_ids<'a, T: Item<'a>>(
             .filter(|variable| Table::is_ready(variable))?;
         let entries = Some(&mut Table::open(variable).ok()?.entries).filter(|entries| !entries.expect(rows.count()))?;
         let column = call.operands.get(1);
-        let tickets = column.blocks(<i64 as Scalar>::lane(column)?)?.whole()?;
+        let handles = column.blocks(<i64 as Scalar>::lane(column)?)?.whole()?;
         let results = out.open(T::LANE, BATCH_ROWS).then(|| T::lane(out))??;
         let mut end = (*rows & (*odd | column.odd)).first().unwrap_or(BATCH_ROWS);
         (*rows & Mask::below(end)).each_run(|run| {
             if run.start < end {
                 let start = run.start;
                 let update = move |at, value: &mut _| update(start + at, value);
-                let done = entries.update_by_ids(&tickets[run.clone()], &mut results[run.clone()], update);
+                let done = entries.update_by_ids(&handles[run.clone()], &mut results[run.clone()], update);
                 end = if done < run.len() { run.start + done } else { end };
             }
         });

@@ -11,7 +11,7 @@ use crate::lift::{Call, Object};
 use crate::{Column, Effect, Fault, Headers, Kernel, List, Value};
 
 /// Most batches have few kinds of line. A line is compared with so many of those before it.
-const MOST_MODELS: usize = 16;
+const MAX_MODELS: usize = 16;
 
 /// The columns that `remove()` has dropped from such lines, by name or index.
 #[derive(Debug)]
@@ -159,12 +159,12 @@ fn written_columns<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, o
             && headers.lend(a, &mut Spot::default()).is_identical(headers.lend(b, &mut Spot::default()))
             && edits.are_alike(a, b, kept)
     };
-    let (mut models, no_headers) = (SmallVec::<[(usize, Value); MOST_MODELS]>::new(), Headers::default());
+    let (mut models, no_headers) = (SmallVec::<[(usize, Value); MAX_MODELS]>::new(), Headers::default());
     rows.each(|row| {
         let place = models.iter().rposition(|&(model, _)| are_alike(row, model)).unwrap_or_else(|| {
             let (keys, headers) = (keys(row).map(|own| (table, own)), headers.object(row).unwrap_or(&no_headers));
             let aligned = Aligned::new(keys, headers, &edits.line(row).sources(), &kept.get(row));
-            models.truncate(MOST_MODELS - 1);
+            models.truncate(MAX_MODELS - 1);
             models.push((row, Value::object(aligned)));
             models.len() - 1
         });

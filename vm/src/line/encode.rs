@@ -74,7 +74,7 @@ impl Encoding {
 
 /// Fewer rows do not pay for their lanes, and more lanes leave the cache.
 const FEWEST_BY_LANE: usize = BATCH_ROWS / 4;
-const MOST_LANES: usize = 16;
+const MAX_LANES: usize = 16;
 
 /// Writes lines whose pieces are encoded.
 fn write_lanes(rows: &Mask, lanes: &[[&str; BATCH_ROWS]], encoding: Encoding, out: &mut Vec<u8>) {
@@ -144,7 +144,7 @@ impl<'c, 'a> Edits<'c, 'a> {
         let Context { lines, first, scratch, .. } = *self.context;
         let encoding = lines.encoding();
         let special = [encoding.delimiter, encoding.quote, b'\n', b'\r'];
-        let mut lanes = (pieces.len() <= MOST_LANES).then(|| vec![[""; BATCH_ROWS]; pieces.len()])?;
+        let mut lanes = (pieces.len() <= MAX_LANES).then(|| vec![[""; BATCH_ROWS]; pieces.len()])?;
         let mut encoded = Vec::new();
         for (piece, lane) in pieces.iter().zip(&mut lanes) {
             match piece {

@@ -54,7 +54,7 @@ pub trait Lines {
     }
 
     /// The lines in which U+FFFD stands for bytes that were not text, in order.
-    fn mended(&self) -> &[u32] {
+    fn invalid_utf8(&self) -> &[u32] {
         &[]
     }
 

@@ -53,7 +53,7 @@ impl<'a> Stepper<'a> {
         let frame = run.start(entry, lines, &state.guess);
         run.settle(entry, frame, state);
         state.settle_totals();
-        run.tail(usize::MAX);
+        run.finish(usize::MAX);
         let (next, headers) = (run.next_settled, std::mem::take(&mut run.headers));
         self.done = next.max(first + 1);
 

@@ -4,7 +4,7 @@
 use crate::{Fault, Value};
 
 const DEEPEST: usize = 128;
-const MOST_NESTED: usize = 1_000_000;
+const MAX_NESTED: usize = 1_000_000;
 /// Text of this length weighs as much as one more value.
 const TEXT_PER_VALUE: usize = 64;
 
@@ -57,7 +57,7 @@ impl Value<'_> {
         };
         match Extent::of(self) {
             Extent { depth, .. } if depth > DEEPEST => refuse(DEEPEST, "levels of stacks and tables"),
-            Extent { nested, .. } if nested > MOST_NESTED => refuse(MOST_NESTED, "values in inner stacks and tables"),
+            Extent { nested, .. } if nested > MAX_NESTED => refuse(MAX_NESTED, "values in inner stacks and tables"),
             _ => Ok(()),
         }
     }

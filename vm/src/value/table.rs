@@ -64,7 +64,7 @@ impl Table {
     #[inline(always)]
     pub(crate) fn place(&mut self, key: Key) -> usize {
         let (place, is_new) = self.entries.place(key);
-        if is_new && key.ticket.is_none() && key.value.as_text().is_none() {
+        if is_new && key.handle.is_none() && key.value.as_text().is_none() {
             self.other_keys.insert(place, key.value.to_static());
         }
         place

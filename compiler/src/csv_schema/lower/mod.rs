@@ -6,15 +6,15 @@ mod files;
 use shardpath_vm::kernels::complaints::one_less;
 use shardpath_vm::kernels::conditions::{has_ink, is_same_count};
 use shardpath_vm::kernels::disk::Disk;
-use shardpath_vm::kernels::position::{IS_LAST, IS_MENDED, LINE_COUNT, NOT_BLANK};
+use shardpath_vm::kernels::position::{HAS_INVALID_UTF8, IS_LAST, LINE_COUNT, NOT_BLANK};
 use shardpath_vm::{End, Scan, SiteKind};
 
 use super::Parsed;
 use super::header::{Layout, NO_ROWS};
 use super::syntax::{Check, Column, Expr, ExprKind, Text, TextKind};
 use crate::diagnostic::{Diagnostic, Span, unless_mistaken};
-use crate::fit::{Draft, Part};
 use crate::ir::{Id, Op};
+use crate::specialize::{Draft, Part};
 use crate::{Reading, Unit};
 
 /// Without a layout, the program checks nothing.
@@ -95,9 +95,9 @@ impl<'p> Lowering<'p> {
             self.draft.complain(SiteKind::Fault, "no-data", alone, None, &[Part::Text(NO_ROWS)]);
         }
         if !options.schema.allow_invalid_utf8 {
-            let mended = self.draft.ir.call(&IS_MENDED, Id::YES, &[]);
+            let invalid_utf8 = self.draft.ir.call(&HAS_INVALID_UTF8, Id::YES, &[]);
             let parts = [Part::Text("[UTF-8 Error] bytes that are not UTF-8 in row: "), self.row_number()];
-            self.draft.complain(SiteKind::Fault, "encoding", mended, None, &parts);
+            self.draft.complain(SiteKind::Fault, "encoding", invalid_utf8, None, &parts);
         }
         if let Some(span) = &schema.total_columns {
             self.draft.ir.span = span.clone();

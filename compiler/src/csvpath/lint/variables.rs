@@ -94,7 +94,7 @@ pub(super) fn never_set(path: &CsvPath, program: &Program) -> Vec<Diagnostic> {
 fn written(program: &Program) -> Option<BTreeSet<&str>> {
     let mut names = BTreeSet::new();
     for plan in program.plans() {
-        for &instruction in &plan.state {
+        for &instruction in &plan.sequential {
             let Instruction::Call { kernel, target, .. } = instruction else { continue };
             let kernel = plan.kernels[usize::from(kernel)];
             // Reading a key makes its table, which is not setting it.

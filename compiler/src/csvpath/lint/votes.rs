@@ -56,7 +56,7 @@ pub(super) fn idle_tests(path: &CsvPath, program: &Program) -> Vec<Diagnostic> {
     }
     // A test of a value may be a filter if lines are written, and it guards the comparisons of later rules.
     let writes = |instruction: &Instruction| matches!(instruction, Instruction::Write { .. });
-    let may_filter = !has_verdicts || program.steady.tail.iter().any(writes);
+    let may_filter = !has_verdicts || program.steady.finish.iter().any(writes);
     let last_guarded = path
         .components
         .iter()

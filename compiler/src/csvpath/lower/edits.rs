@@ -8,7 +8,7 @@ use shardpath_vm::kernels::cells::EDITS;
 use crate::ir::{Builder, Id};
 
 /// The most edits that one read names.
-const MOST_NAMED: usize = 16;
+const MAX_NAMED: usize = 16;
 
 /// An edit's rows, whether it inserts, its index and its value.
 pub(super) type Edit = [Id; 4];
@@ -67,7 +67,7 @@ impl Edits {
 
 /// The places in order, unless they are many.
 fn few(places: impl Iterator<Item = usize>) -> Option<Vec<usize>> {
-    let mut places: Vec<usize> = places.take(MOST_NAMED + 1).collect();
+    let mut places: Vec<usize> = places.take(MAX_NAMED + 1).collect();
     places.sort_unstable();
-    (places.len() <= MOST_NAMED).then_some(places)
+    (places.len() <= MAX_NAMED).then_some(places)
 }

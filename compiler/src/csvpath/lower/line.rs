@@ -173,7 +173,7 @@ impl Lowering<'_> {
     /// Adds up what the returned lines take in the archive, if the rules ask.
     pub(super) fn count_bytes(&mut self, returned: Id) {
         let group = &self.options.group;
-        if group.archived && group.surroundings.is_some() && group.name.is_some() && self.path.calls(&["count_bytes"]) {
+        if group.archived && group.resolver.is_some() && group.name.is_some() && self.path.calls(&["count_bytes"]) {
             let (columns, bytes) = (self.kept_columns(returned), Target::Fixed(self.hidden("bytes")));
             let columns = self.written_columns(returned, columns);
             let size = self.run(&archived_size::KERNEL, returned, &[columns]);

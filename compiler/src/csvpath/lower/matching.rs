@@ -13,7 +13,7 @@ use crate::ir::Id;
 
 /// The most characters of a component that a message quotes, and the most cells.
 const LONGEST_QUOTE: usize = 80;
-const MOST_CELLS: usize = 4;
+const MAX_CELLS: usize = 4;
 
 impl<'s> Lowering<'s> {
     /// Blames each line that does not match on the first component that voted no, unless that has an error already.
@@ -52,7 +52,7 @@ impl<'s> Lowering<'s> {
             // The cell as the component saw it, whatever later ones made of it.
             if let ExprKind::Header(name) = &expr.kind
                 && let Some(&(read, answer)) = self.line.memo.get(&(std::ptr::from_ref(expr), Step::Work))
-                && headers.len() < MOST_CELLS
+                && headers.len() < MAX_CELLS
                 && headers.insert(&name.text)
             {
                 let unread = self.ir.and_not(rows, read);

@@ -53,7 +53,7 @@ kernel! {
     }
 
     /// Fails where [`read_date`](self) does, without making a value.
-    #[quickly(common_dates)]
+    #[fast_path(common_dates)]
     pub fn is_date(cell: Noted<Printed<'a>, { Reads::CHECKED_DATE }>, reading: &Reading, notnone: Qualifier, context: &Context<'a>) -> Result<bool, Fault> {
         reading.read(cell.0.0, cell.1, notnone.0, context).map(|_| true)
     }

@@ -77,11 +77,11 @@ fn find_from(headers: &Headers, name: &str, start: usize) -> Option<usize> {
 /// What to say of a name that stands for several columns, if it does.
 pub fn repeated_name(headers: &Headers, name: &str) -> Option<String> {
     /// How many indexes are listed between the first and the last.
-    const MOST_LISTED: usize = 10;
+    const MAX_LISTED: usize = 10;
     let spelling = &headers.names()[headers.find(name)?];
     let indexes: Vec<usize> = (0..headers.names().len()).filter(|&index| headers.names()[index] == *spelling).collect();
     let [first, others @ .., last] = &indexes[..] else { return None };
-    let others: String = others.iter().take(MOST_LISTED).map(|index| format!(", {index}")).collect();
+    let others: String = others.iter().take(MAX_LISTED).map(|index| format!(", {index}")).collect();
     Some(format!(
         "the header {} stands at the indexes {first}{others} and {last}; \
          the name finds only the first, so give the index that is meant, as in #{last}",

@@ -20,7 +20,7 @@ const NOT_WHOLE: &str = "is not a whole number";
 
 kernel! {
     /// Whether the value is a whole number within the bounds, which come first as floats and then as they are.
-    #[quickly(short_numbers::<true>)]
+    #[fast_path(short_numbers::<true>)]
     pub fn is_integer(
         cell: AsNumber<Printed<'a>>,
         notnone: Qualifier,
@@ -38,7 +38,7 @@ kernel! {
     }
 
     /// Whether the value is a finite number within the bounds, which are given as for [`is_integer`](self).
-    #[quickly(short_numbers::<false>)]
+    #[fast_path(short_numbers::<false>)]
     pub fn is_decimal(
         cell: AsNumber<Printed<'a>>,
         notnone: Qualifier,

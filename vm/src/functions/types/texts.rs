@@ -12,7 +12,7 @@ use crate::{Column, Context, Fault, Mask, Value};
 
 kernel! {
     /// Whether the text has from `least` to `most` characters.
-    #[quickly(strings_by_length)]
+    #[fast_path(strings_by_length)]
     pub fn is_string(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, most: i64, least: i64, context: &Context<'a>) -> Fit {
         let fits = |value: &str| {
             (enough_bytes(least)..=most).contains(&(value.len() as i64))

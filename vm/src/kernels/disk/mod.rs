@@ -16,7 +16,7 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 pub use self::digest::Algorithm;
 pub use self::inventory::{LISTED_PATH, LISTED_ROOT, unlisted};
 use crate::lift::Call;
-use crate::{Column, Effect, Kernel, MOST_THREADS, Value};
+use crate::{Column, Effect, Kernel, MAX_THREADS, Value};
 
 /// How files are reached.
 #[derive(Debug, Clone, Default)]
@@ -44,7 +44,7 @@ impl Disk {
     }
 
     fn pool(&self) -> Result<&ThreadPool, &ThreadPoolBuildError> {
-        let threads = self.options.threads.map_or(0, NonZeroUsize::get).min(MOST_THREADS);
+        let threads = self.options.threads.map_or(0, NonZeroUsize::get).min(MAX_THREADS);
         self.pool.get_or_init(|| ThreadPoolBuilder::new().num_threads(threads).build()).as_ref()
     }
 }
