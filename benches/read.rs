@@ -4,9 +4,10 @@ use std::hint::black_box;
 use std::io::{Seek, Write};
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use shardpath::index::Index;
-use shardpath::source::{Dialect, FileText, Source};
-use shardpath::split::{Cursor, DEFAULT_RECORD_LIMIT, DEFAULT_SHARD_SIZE, Shard, Splitter};
+use shardpath_csv::index::Index;
+use shardpath_csv::split::{Cursor, DEFAULT_RECORD_LIMIT, DEFAULT_SHARD_SIZE, Shard, Splitter};
+use shardpath_csv::{Dialect, Source};
+use shardpath_storage::FileText;
 
 /// Writes a record from a random number.
 type Shape = fn(u64) -> String;

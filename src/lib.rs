@@ -28,46 +28,132 @@
 // The command uses the library by its public name, as any other program would.
 extern crate self as shardpath;
 
-pub mod bench;
-mod check;
-pub mod cli;
-mod error;
-mod explain;
-pub mod frame;
-pub mod index;
-mod infer;
-pub mod input;
-mod job;
-mod lines;
-pub mod output;
-mod places;
-pub mod platform;
-pub mod project;
-pub mod report;
-mod rules;
-mod run;
-mod sample;
-mod snippet;
-pub mod source;
-pub mod split;
-mod title;
+mod cli;
 
-pub use check::{Review, check};
-pub use error::Error;
-pub use explain::explain;
-pub use infer::{Inferred, infer, infer_with};
-pub use job::Job;
-pub use rules::{CompileOptions, Rules, RulesError, outline};
-pub use run::ranges;
-pub use run::{Content, FilePart, Limit, Progress, Totals, run_all};
-pub use run::{Event, Line, Notice, Walk, WalkStatus};
-pub use run::{Finding, Kind, Meter, Output, Piece, Readings, RunOptions, Stage, Step, Verdict, run};
-pub use sample::{Choice, Sample, sample};
-pub use shardpath_compiler::csv_sanity::RECORD_NUMBER;
+pub use cli::{ClusterCommand, Settings, main};
+pub use shardpath_compiler::Language;
 pub use shardpath_compiler::csv_schema::{DiskOptions, SchemaOptions};
-pub use shardpath_compiler::csvpath::group::{Agreement, Chosen, GroupOptions, GroupText, Outline, Resolver};
+pub use shardpath_compiler::csvpath::group::{Agreement, GroupOptions, GroupText, Resolver};
 pub use shardpath_compiler::csvpath::reference;
-pub use shardpath_compiler::csvpath::syntax::{Modes, OnError, Transfer};
-pub use shardpath_compiler::{Language, Unit};
+pub use shardpath_compiler::csvpath::syntax::OnError;
+pub use shardpath_engine::walk::{Event, Line, Notice, WalkStatus};
+pub use shardpath_engine::{CompileOptions, Error, ErrorKind, Rules, RulesError};
+pub use shardpath_engine::{Content, FilePart, Finding, Kind, Limit, Output, OutputEvent, Piece, Step, Verdict};
+pub use shardpath_engine::{
+    Engine, EngineOptions, Progress, RunContext, RunOptions, Totals, frame, ranges, run, run_all,
+};
+pub use shardpath_platform::{ALLOCATOR, Allocator};
 pub use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark};
+pub use shardpath_tools::{Choice, Inferred, Review, Sample, bench, check, explain, infer_with};
 pub use shardpath_vm::Value;
+
+/// ```
+/// use shardpath::input::DataSet;
+/// use shardpath::{CompileOptions, Language, Rules, RunOptions};
+///
+/// let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("monday.csv"), "item,qty\nnut,4\n")?;
+/// std::fs::write(folder.path().join("tuesday.csv"), "item,qty\ncam,many\n")?;
+///
+/// let rules = Rules::compile("stock.csvpath", "$[1*][ int(#qty) ]", Language::CsvPath, &CompileOptions::default())?;
+/// let data = DataSet::find(&[folder.path().join("*.csv")], None);
+/// let totals = shardpath::run_all(&rules, data, &RunOptions::default(), &[])?;
+/// assert_eq!((totals.valid, totals.invalid), (1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub use shardpath_engine::run_all;
+
+/// ```
+/// use shardpath::input::{Data, DataSet};
+/// use shardpath::report::{LinePaths, ReportPaths, Reports};
+/// use shardpath::{CompileOptions, Job, Language, Rules, RunOptions};
+///
+/// let rules = Rules::compile("stock.csvpath", "$[1*][ int(#qty) ]", Language::CsvPath, &CompileOptions::default())?;
+/// let data = DataSet::from(vec![Data::Bytes { name: "stock.csv".into(), bytes: b"item,qty\ncam,many\n".to_vec() }]);
+/// let folder = tempfile::tempdir()?;
+/// let errors = folder.path().join("errors.csv");
+/// let paths = ReportPaths { errors: Some(errors.clone()), html: Some(folder.path().join("stock.html")), junit: None };
+///
+/// let job = Job::new(&rules, &data, LinePaths::default(), &Vec::from_iter(paths.iter()))?;
+/// let reports = Reports::create(&paths, &rules, &[])?;
+/// job.run(data, &RunOptions::default(), &[&reports])?;
+/// assert!(!errors.exists());
+///
+/// job.commit(reports.finish()?)?;
+/// assert!(std::fs::read_to_string(errors)?.contains("is not a whole number"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub use shardpath_runner::Job;
+
+/// ```
+/// use shardpath::input::Data;
+/// use shardpath::{CompileOptions, Event, Language, Rules, RunOptions, Walk};
+///
+/// let options = CompileOptions { collect: true, ..CompileOptions::default() };
+/// let rules = Rules::compile("stock.csvpath", "$[1*][ gt(#qty, @least) ]", Language::CsvPath, &options)?;
+/// let data = Data::Bytes { name: "stock.csv".into(), bytes: b"item,qty\nnut,4\ncam,3\npin,9\n".to_vec() };
+/// let options = RunOptions { variables: vec![("least".into(), 0i64.into())], ..RunOptions::default() };
+///
+/// let (mut walk, mut records) = (Walk::start(rules.into(), Some(data), options)?, Vec::new());
+/// while let Event::Line(line) = walk.advance()? {
+///     let cells: Vec<String> = line.cells().map(String::from).collect();
+///     walk.state(|state| *state.variable_mut("least") = Some(cells[1].clone().into()));
+///     records.push(cells.join(" "));
+/// }
+/// assert_eq!(records, ["nut 4", "pin 9"]);
+/// # Ok::<(), shardpath::Error>(())
+/// ```
+pub use shardpath_runner::Walk;
+
+/// ```
+/// use shardpath::project::{Project, RunRequest};
+///
+/// let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("stock.csv"), "item,qty\nnut,4\ncam,12\n")?;
+/// let project = Project::init(folder.path())?;
+/// project.files().add("stock", "stock.csv", None)?;
+/// project.paths().add_texts("checks", &["~ id: low ~ $[1*][ lt(#qty, 10) ]"], &Default::default())?;
+///
+/// let job = project.prepare(RunRequest::new("checks", "stock"))?;
+/// assert!(job.run(&job.inputs()[0], &[])?.passed());
+///
+/// let low = project.archive().run("checks")?.result("low")?;
+/// assert_eq!(low.lines()?.collect::<Result<Vec<_>, _>>()?, [["nut", "4"]]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub use shardpath_project as project;
+
+/// ```
+/// use shardpath::{Choice, RunOptions, input::Data};
+///
+/// let data = Data::Bytes { name: "stock.csv".into(), bytes: b"item,qty\n\"nut\nM4\",4\ncam,12\n".to_vec() };
+/// let sample = shardpath::sample(data, 1, Choice::First, &RunOptions::default())?;
+/// assert_eq!(sample.records, ["item,qty", "\"nut\nM4\",4"]);
+/// # Ok::<(), shardpath::Error>(())
+/// ```
+pub use shardpath_tools::sample;
+
+/// ```
+/// use shardpath::{Language, RunOptions, input::Data};
+///
+/// let data = Data::Bytes { name: "stock.csv".into(), bytes: b"item,qty\nnut,4\ncam,\n".to_vec() };
+/// let inferred = shardpath::infer(data, Language::CsvPath, &RunOptions::default())?;
+/// assert!(inferred.rules.contains("string.notnone(#item)") && inferred.rules.contains("integer(#qty)"));
+/// # Ok::<(), shardpath::Error>(())
+/// ```
+pub use shardpath_tools::infer;
+
+/// Where data comes from, and how it is read.
+pub mod input {
+    pub use shardpath_engine::input::{Data, DataSet, Format, ReadOptions};
+    pub use shardpath_storage::InputError;
+}
+
+/// The outputs that a run can stream to: collected lines, the files that rules make, the reports and the terminal.
+pub mod report {
+    pub use shardpath_report::{
+        Aliases, Collected, Files, OutputFile, ReportPaths, Reports, Terminal, TerminalOptions,
+    };
+    pub use shardpath_report::{ErrorList, HtmlReport, JsonReport, JunitReport, ListFormat};
+    pub use shardpath_runner::LinePaths;
+}

@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 #[global_allocator]
-static ALLOCATOR: shardpath::platform::Allocator = shardpath::platform::ALLOCATOR;
+static ALLOCATOR: shardpath::Allocator = shardpath::ALLOCATOR;
 
 fn main() -> ExitCode {
-    shardpath::platform::keep_freed_memory();
-    shardpath::platform::install_signal_handlers();
-    shardpath::cli::main(std::env::args_os().collect()).into()
+    shardpath_platform::keep_freed_memory();
+    shardpath_platform::install_signal_handlers();
+    shardpath::main(std::env::args_os().collect()).into()
 }

@@ -10,7 +10,8 @@ use std::{io, thread};
 
 use crossbeam_channel::{Receiver, Sender, bounded, select};
 use pyo3::prelude::*;
-use shardpath::{Error, Progress};
+use shardpath::{Error, Progress, RunContext, RunOptions};
+use shardpath_engine::STACK_SIZE;
 
 use crate::faults::exception;
 
@@ -18,8 +19,6 @@ use crate::faults::exception;
 pub(crate) const PATIENCE: Duration = Duration::from_millis(50);
 /// How long cancelled work is waited for. One that is stuck in a read is left to end by itself.
 const GRACE: Duration = Duration::from_secs(2);
-/// That of a main thread on Linux, for which the limits on nesting are set.
-const STACK_SIZE: usize = 8 << 20;
 
 type Errand = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
 
@@ -42,8 +41,7 @@ impl Caller {
 /// One call of the engine.
 pub(crate) struct Task {
     pub(crate) caller: Caller,
-    /// It is cancelled by an exception, so it belongs into the options of a run.
-    pub(crate) progress: Arc<Progress>,
+    progress: Arc<Progress>,
     errands: Receiver<Errand>,
 }
 
@@ -51,6 +49,13 @@ impl Task {
     pub(crate) fn new() -> Self {
         let (caller, errands) = bounded(0);
         Self { caller: Caller(caller), progress: Arc::default(), errands }
+    }
+
+    /// What a run with these options needs for an exception to cancel it.
+    pub(crate) fn context(&self, options: &RunOptions) -> RunContext {
+        let mut context = RunContext::from(options);
+        context.progress = Some(self.progress.clone());
+        context
     }
 
     /// Does `work`, and gives its errors and panics as exceptions.

@@ -10,7 +10,8 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use shardpath::ranges::{Block, Journal, Part, RandomAccess, RangedFile, Store, Unsplit, decode, encode, replay};
 use shardpath::report::{Collected, Files, JsonReport, Terminal};
-use shardpath::{Error, Output, RunOptions, Verdict};
+use shardpath::{Error, Output, OutputEvent, RunContext, RunOptions, Verdict};
+use shardpath_engine::Compiled;
 
 use crate::caller::{Caller, Task};
 use crate::cluster_client::assets;
@@ -162,9 +163,9 @@ impl Ranges {
 }
 
 /// A task has so many `threads`, unless the options say otherwise.
-fn for_task(rules: &Rules, task: &Task, threads: NonZeroUsize) -> (Arc<shardpath::Rules>, RunOptions) {
+fn for_task(rules: &Rules, task: &Task, threads: NonZeroUsize) -> (Arc<shardpath::Rules>, RunContext) {
     let threads = rules.options.threads.or(Some(threads));
-    (rules.compiled.clone(), RunOptions { threads, ..rules.options_for(task) })
+    (rules.compiled.clone(), task.context(&RunOptions { threads, ..rules.options.clone() }))
 }
 
 /// Runs a file in one piece, and gives the verdicts. `folder` is the one that relative paths start from.
@@ -181,7 +182,7 @@ pub(crate) fn run_whole(
     let task = Task::new();
     let (data, sinks) = (data(given, name.clone(), &task.caller)?, Sinks::of(sinks, &task.caller)?);
     let (rules, mut options) = for_task(rules, &task, threads);
-    options.read.folder.clone_from(&folder);
+    options.options.read.folder.clone_from(&folder);
     task.run(py, move || {
         let inputs = assets(&rules).chain([rules.name(), &name]).map(|input| folder.join(input)).collect::<Vec<_>>();
         let made = Files::new(&folder, &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>());
@@ -258,13 +259,11 @@ impl Outcome {
         let verdicts: Vec<Verdict> = match self.verdicts {
             Verdicts::Given(bytes) => decode(&bytes)?,
             Verdicts::Refusal(reason) => {
-                outputs.iter().try_for_each(|output| output.refuse(&self.name, &reason))?;
+                OutputEvent::Refusal { file: &self.name, reason: &reason }.send(outputs)?;
                 return Ok(false);
             }
         };
-        for (unit, verdict) in verdicts.iter().enumerate() {
-            outputs.iter().try_for_each(|output| output.conclude(unit, verdict))?;
-        }
+        shardpath_engine::conclude(&verdicts, outputs)?;
         Ok(verdicts.iter().all(Verdict::passed))
     }
 }

@@ -7,8 +7,9 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use shardpath::Verdict;
 use shardpath::input::{DataSet, Format};
-use shardpath::output::{check_name_for_lines, check_name_for_text};
 use shardpath::ranges::decode;
+use shardpath_engine::Compiled;
+use shardpath_report::{check_name_for_lines, check_name_for_text};
 
 use crate::faults::exception;
 use crate::rules::Rules;
@@ -29,8 +30,8 @@ pub(crate) struct ClusterCommand {
 impl ClusterCommand {
     #[new]
     fn new(words: Vec<OsString>) -> PyResult<Self> {
-        let shardpath::cli::ClusterCommand { scheduler, blocksize, paths, report, show_errors, quiet, settings } =
-            shardpath::cli::ClusterCommand::parse(words).map_err(exception)?;
+        let shardpath::ClusterCommand { scheduler, blocksize, paths, report, show_errors, quiet, settings } =
+            shardpath::ClusterCommand::parse(words).map_err(exception)?;
         let (paths, report) = (paths.into_iter().map(Into::into).collect(), report.map(Into::into));
         Ok(Self { scheduler, blocksize, paths, report, show_errors, quiet, settings })
     }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use shardpath::input::FileStamp;
 use shardpath::ranges::{decode, encode};
+use shardpath_storage::FileStamp;
 
 use crate::faults::exception;
 
@@ -24,5 +24,5 @@ pub(crate) fn is_unchanged(path: PathBuf, stamp: &[u8]) -> PyResult<bool> {
 /// Renames a draft over its target, whose owner and permissions it takes.
 #[pyfunction]
 pub(crate) fn move_into_place(draft: PathBuf, target: PathBuf) -> PyResult<()> {
-    shardpath::output::move_into_place(&draft, &target).map_err(exception)
+    shardpath_storage::move_into_place(&draft, &target).map_err(exception)
 }

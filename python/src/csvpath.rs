@@ -9,14 +9,16 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 use shardpath::input::DataSet;
 use shardpath::report::LinePaths;
-use shardpath::source::Dialect;
-use shardpath::{Error, Event, Job, Kind, Notice, Output, Piece, RunOptions, Step, Value, Verdict, WalkStatus};
+use shardpath::{
+    Error, Event, Job, Kind, Notice, Output, OutputEvent, Piece, RunOptions, Step, Value, Verdict, WalkStatus,
+};
+use shardpath_csv::Dialect;
+use shardpath_engine::{Compiled, lock};
 use shardpath_vm::State;
 
 use crate::caller::{Caller, PATIENCE, Task};
 use crate::faults::exception;
 use crate::lines::add_rows;
-use crate::lock;
 use crate::rules::Rules;
 use crate::values::{from_python, to_python};
 
@@ -77,19 +79,23 @@ impl Output for Listener {
         Some(Box::new(|| self.caller.ask(tell_all)))
     }
 
-    fn write_lines(&self, _unit: usize, collected: &[u8], unmatched: &[u8]) -> io::Result<()> {
-        let (texts, lists) = ([collected, unmatched].map(<[u8]>::to_vec), self.lines.clone());
-        // `Rules::of_csvpath` has lines written in this dialect, whatever the input's.
-        let Dialect { delimiter, quote } = Dialect::default();
-        self.caller.ask(move |py| {
-            let mut pairs = lists.iter().zip(&texts);
-            pairs.try_for_each(|(list, text)| add_rows(list.bind(py), text, delimiter, quote, true).map(drop))
-        })
-    }
-
-    fn conclude(&self, _unit: usize, verdict: &Verdict) -> io::Result<()> {
-        *lock(&self.verdict) = Some(verdict.clone());
-        Ok(())
+    fn write(&self, event: OutputEvent) -> io::Result<()> {
+        match event {
+            OutputEvent::Lines { collected, unmatched, .. } => {
+                let (texts, lists) = ([collected, unmatched].map(<[u8]>::to_vec), self.lines.clone());
+                // `Rules::of_csvpath` has lines written in this dialect, whatever the input's.
+                let Dialect { delimiter, quote } = Dialect::default();
+                self.caller.ask(move |py| {
+                    let mut pairs = lists.iter().zip(&texts);
+                    pairs.try_for_each(|(list, text)| add_rows(list.bind(py), text, delimiter, quote, true).map(drop))
+                })
+            }
+            OutputEvent::Verdict { verdict, .. } => {
+                *lock(&self.verdict) = Some(verdict.clone());
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -102,7 +108,7 @@ pub(crate) fn run_csvpath<'py>(
     lines: [Py<PyList>; 2],
 ) -> PyResult<Summary<'py>> {
     let task = Task::new();
-    let (options, rules) = (with_variables(rules.options_for(&task), variables)?, rules.compiled.clone());
+    let (options, rules) = (task.context(&with_variables(rules.options.clone(), variables)?), rules.compiled.clone());
     let listener =
         Listener { caller: task.caller.clone(), tell: tell.into(), lines: lines.into(), verdict: Mutex::default() };
     let verdict = task.run(variables.py(), move || {
@@ -118,7 +124,8 @@ pub(crate) fn run_csvpath<'py>(
 #[pyfunction]
 pub(crate) fn headers(py: Python, rules: &Rules) -> PyResult<Vec<String>> {
     let task = Task::new();
-    let options = RunOptions { headers_only: true, allow_missing_headers: true, ..rules.options_for(&task) };
+    let options =
+        task.context(&RunOptions { headers_only: true, allow_missing_headers: true, ..rules.options.clone() });
     let rules = rules.compiled.clone();
     task.run(py, move || Ok(shardpath::run(&rules, None, &options, &[])?.remove(0).headers))
 }
@@ -194,7 +201,7 @@ impl Walk {
     }
 
     fn status(&self) -> Counts {
-        self.walk.as_ref().and_then(shardpath::Walk::status).map_or(UNFINISHED, counts)
+        self.walk.as_ref().and_then(|walk| walk.status()).map_or(UNFINISHED, counts)
     }
 
     fn headers(&self) -> Option<Vec<String>> {

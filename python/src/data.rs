@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use shardpath::input::{Data, FileWatch};
+use shardpath::input::Data;
+use shardpath_storage::FileWatch;
 
 use crate::caller::Caller;
 use crate::frames::frame;

@@ -10,8 +10,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 use shardpath::Error;
 use shardpath::input::{Data, InputError};
-use shardpath::source::Dialect;
 use shardpath_arrow::Lines;
+use shardpath_csv::Dialect;
 
 use crate::caller::Task;
 use crate::lines::Stretch;

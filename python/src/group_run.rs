@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use shardpath::project::RunRequest;
-use shardpath::{Agreement, Error, Kind, Notice, Output, Piece, Step, Verdict};
+use shardpath::{Agreement, Error, Kind, Notice, Output, OutputEvent, Piece, Step};
+use shardpath_engine::Compiled;
 
 use crate::caller::{Caller, Task};
 use crate::lines::{Kept, Stretch};
@@ -47,13 +48,15 @@ impl Output for Listener {
         Some(Box::new(move || self.caller.ask(move |py| console.call_method1(py, "show", (unit, id, shown)).map(drop))))
     }
 
-    fn pass_on(&self, lines: &[u8]) -> io::Result<()> {
-        self.passed_on.clone().write_all(lines)
-    }
-
-    fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
-        let (Some(console), ran) = (self.console.clone(), verdict.ran) else { return Ok(()) };
-        self.caller.ask(move |py| console.call_method1(py, "conclude", (unit, ran)).map(drop))
+    fn write(&self, event: OutputEvent) -> io::Result<()> {
+        match event {
+            OutputEvent::PassedOn { lines } => self.passed_on.clone().write_all(lines),
+            OutputEvent::Verdict { unit, verdict } => {
+                let (Some(console), ran) = (self.console.clone(), verdict.ran) else { return Ok(()) };
+                self.caller.ask(move |py| console.call_method1(py, "conclude", (unit, ran)).map(drop))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -68,7 +71,7 @@ pub(crate) fn run_group(
     note: Py<PyAny>,
 ) -> PyResult<(Vec<Stretch>, Spool)> {
     let task = Task::new();
-    let (caller, progress, note) = (task.caller.clone(), task.progress.clone(), Arc::new(note));
+    let (caller, context, note) = (task.caller.clone(), task.context(&project.run), Arc::new(note));
     let mut request = RunRequest::new(asked.group, asked.file);
     (request.compile, request.run) = (project.compile.clone(), project.run.clone());
     (request.collect, request.breadth_first, request.template) = (asked.collect, asked.by_line, asked.template);
@@ -82,7 +85,7 @@ pub(crate) fn run_group(
         let extra_data = asked.extra_data.map(|text| text.parse()).transpose();
         request.extra_data = extra_data.map_err(|error| Error::Usage(format!("extra_data is not JSON: {error}")))?;
         let mut job = project.prepare(request)?;
-        job.watch(Some(progress));
+        job.run_in(context);
         let ids: Vec<String> = job.rules().units().iter().map(|unit| unit.id.clone()).collect();
         let kept = Kept::new(ids.len(), [keeps_each, false]);
         let listener = Listener { caller, console: console.map(Arc::new), ids, passed_on: Spool::new() };

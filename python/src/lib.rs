@@ -18,18 +18,17 @@ mod values;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
 
 #[global_allocator]
-static ALLOCATOR: shardpath::platform::Allocator = shardpath::platform::ALLOCATOR;
+static ALLOCATOR: shardpath_platform::Allocator = shardpath_platform::ALLOCATOR;
 
 /// Runs a command line as the `shardpath` program does, signals included, and gives its exit status.
 #[pyfunction]
 fn main(py: Python, words: Vec<OsString>) -> u8 {
-    shardpath::platform::install_signal_handlers();
-    let status = py.detach(|| shardpath::cli::main(words));
+    shardpath_platform::install_signal_handlers();
+    let status = py.detach(|| shardpath::main(words));
     // The runtime of a Rust program would do so when it ends.
     _ = io::stdout().flush();
     status
@@ -38,12 +37,7 @@ fn main(py: Python, words: Vec<OsString>) -> u8 {
 /// The text with its control characters spelt out, so that they do not act on a terminal.
 #[pyfunction]
 fn printable(text: &str) -> String {
-    shardpath::output::printable(text).into_owned()
-}
-
-/// A panic ends its run, so what it leaves behind a lock is not used.
-fn lock<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
-    value.lock().unwrap_or_else(PoisonError::into_inner)
+    shardpath_scalar::text::printable(text).into_owned()
 }
 
 #[pymodule]

@@ -6,11 +6,11 @@ use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
-use shardpath::index::Index;
-use shardpath::source::Dialect;
-use shardpath::{Output, Verdict};
+use shardpath::{Output, OutputEvent, Verdict};
+use shardpath_csv::Dialect;
+use shardpath_csv::index::Index;
+use shardpath_engine::lock;
 
-use crate::lock;
 use crate::streams::{FileObject, Spool};
 
 /// The file objects for the collected, the unmatched, the accepted and the rejected lines.
@@ -25,16 +25,13 @@ impl Streams {
 }
 
 impl Output for Streams {
-    fn write_lines(&self, _unit: usize, collected: &[u8], unmatched: &[u8]) -> io::Result<()> {
-        self.write(0, [collected, unmatched])
-    }
-
-    fn write_quarantine(&self, accepted: &[u8], rejected: &[u8]) -> io::Result<()> {
-        self.write(2, [accepted, rejected])
-    }
-
-    fn conclude(&self, _unit: usize, _verdict: &Verdict) -> io::Result<()> {
-        lock(&self.0).iter_mut().flatten().try_for_each(Write::flush)
+    fn write(&self, event: OutputEvent) -> io::Result<()> {
+        match event {
+            OutputEvent::Lines { collected, unmatched, .. } => self.write(0, [collected, unmatched]),
+            OutputEvent::Quarantine { accepted, rejected } => self.write(2, [accepted, rejected]),
+            OutputEvent::Verdict { .. } => lock(&self.0).iter_mut().flatten().try_for_each(Write::flush),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -62,17 +59,7 @@ impl Kept {
     }
 }
 
-impl Output for Kept {
-    fn write_lines(&self, unit: usize, collected: &[u8], unmatched: &[u8]) -> io::Result<()> {
-        for (kept, lines) in lock(&self.spools)[unit].iter_mut().zip([collected, unmatched]) {
-            if let Some((spool, open)) = kept {
-                spool.write_all(lines)?;
-                open.end += lines.len() as u64;
-            }
-        }
-        Ok(())
-    }
-
+impl Kept {
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
         let Dialect { delimiter, quote } = verdict.dialect;
         for (kept, is_unmatched) in lock(&self.spools)[unit].iter_mut().zip([false, true]) {
@@ -87,10 +74,27 @@ impl Output for Kept {
         }
         Ok(())
     }
+}
 
-    fn refuse(&self, _file: &str, _reason: &str) -> io::Result<()> {
-        lock(&self.spools).iter_mut().flatten().flatten().for_each(|(_, open)| open.start = open.end);
-        Ok(())
+impl Output for Kept {
+    fn write(&self, event: OutputEvent) -> io::Result<()> {
+        match event {
+            OutputEvent::Lines { unit, collected, unmatched } => {
+                for (kept, lines) in lock(&self.spools)[unit].iter_mut().zip([collected, unmatched]) {
+                    if let Some((spool, open)) = kept {
+                        spool.write_all(lines)?;
+                        open.end += lines.len() as u64;
+                    }
+                }
+                Ok(())
+            }
+            OutputEvent::Verdict { unit, verdict } => self.conclude(unit, verdict),
+            OutputEvent::Refusal { .. } => {
+                lock(&self.spools).iter_mut().flatten().flatten().for_each(|(_, open)| open.start = open.end);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -4,9 +4,8 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use shardpath::cli::Settings;
-use shardpath::project::{FolderOptions, Group, LoadOptions, Resolved, RunResult, Version};
-use shardpath::{CompileOptions, Error, RunOptions, project};
+use shardpath::project::{self, FolderOptions, Group, LoadOptions, Resolved, RunResult, Version};
+use shardpath::{CompileOptions, Error, RunOptions, Settings};
 
 use crate::caller::Task;
 use crate::faults::exception;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use shardpath::cli::Settings;
-use shardpath::{CompileOptions, Error, Language, RunOptions};
+use shardpath::{CompileOptions, Error, Language, RunOptions, Settings};
+use shardpath_engine::Compiled;
 
 use crate::caller::Task;
 
@@ -27,11 +27,6 @@ impl Rules {
             let settings = Settings::parse(words)?;
             Ok(Self { compiled: Arc::new(compile(settings.language, settings.compile)?), options: settings.run })
         })
-    }
-
-    /// The options for a run that an exception cancels.
-    pub(crate) fn options_for(&self, task: &Task) -> RunOptions {
-        RunOptions { progress: Some(task.progress.clone()), ..self.options.clone() }
     }
 }
 

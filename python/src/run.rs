@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use shardpath::input::{Data, DataSet};
 use shardpath::report::{HtmlReport, JsonReport, LinePaths};
 use shardpath::{Error, Job, RunOptions};
+use shardpath_engine::Compiled;
 
 use crate::caller::Task;
 use crate::data::data;
@@ -38,7 +39,7 @@ pub(crate) fn run(
 ) -> PyResult<(Spool, Vec<u8>, Vec<Stretch>)> {
     let task = Task::new();
     let all = given.into_iter().map(|(given, name)| data(&given, name, &task.caller)).collect::<PyResult<Vec<_>>>()?;
-    let options = RunOptions { header, fail_fast, max_errors, ..rules.options_for(&task) };
+    let options = task.context(&RunOptions { header, fail_fast, max_errors, ..rules.options.clone() });
     let rules = rules.compiled.clone();
     let kept = Kept::new(rules.units().len(), [0, 1].map(|output| matches!(sinks[output], Sink::Kept(true))));
     let paths = sinks.each_ref().map(|sink| if let Sink::Path(path) = sink { Some(path.clone()) } else { None });

@@ -8,10 +8,10 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use shardpath::output::SpooledFile;
+use shardpath_engine::lock;
+use shardpath_storage::SpooledFile;
 
 use crate::caller::Caller;
-use crate::lock;
 
 /// What one call of `read` asks for. Each costs a switch of threads.
 pub(crate) const CHUNK: usize = 1 << 20;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use shardpath::bench::{self, Baseline, BenchOptions, Comparison};
-use shardpath::output::printable;
 use shardpath::{CompileOptions, Error};
+use shardpath_scalar::text::printable;
 
 use super::ExitStatus;
 use super::inspect::{Layout, show};

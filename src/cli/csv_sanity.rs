@@ -6,9 +6,11 @@ use std::sync::{Mutex, PoisonError};
 
 use clap::Args;
 use shardpath::input::{Data, Format};
-use shardpath::output::{Finished, OutputFile, check_name_for_lines, printable};
-use shardpath::report::Collected;
-use shardpath::{CompileOptions, Error, Finding, Kind, Language, Output, Piece, RECORD_NUMBER, Rules, Step, Verdict};
+use shardpath::report::{Collected, OutputFile};
+use shardpath::{CompileOptions, Error, Finding, Kind, Language, Output, OutputEvent, Piece, Rules, Step, Verdict};
+use shardpath_compiler::csv_sanity::RECORD_NUMBER;
+use shardpath_report::{Finished, check_name_for_lines};
+use shardpath_scalar::text::printable;
 use shardpath_vm::Encoding;
 
 use super::options::DataOptions;
@@ -53,7 +55,11 @@ impl CsvSanity {
         let (cleaned, log) = (Collected::new(vec![[Some(output), None]]), ErrorLog(Mutex::new(errors)));
         let verdicts = shardpath::run(&rules, Some(Data::Path(self.input)), &self.data.resolve(), &[&cleaned, &log])?;
         if verdicts.iter().all(|Verdict { headers, .. }| headers.is_empty()) {
-            cleaned.write_lines(0, format!("{RECORD_NUMBER}\n").as_bytes(), &[])?;
+            cleaned.write(OutputEvent::Lines {
+                unit: 0,
+                collected: format!("{RECORD_NUMBER}\n").as_bytes(),
+                unmatched: &[],
+            })?;
         }
         let errors = log.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         let files = cleaned.into_writers().into_iter().flatten().flatten().chain([errors]);

@@ -9,10 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use clap::{ArgAction, Args};
 use encoding_rs::Encoding;
 use shardpath::input::{Data, ReadOptions};
-use shardpath::output::printable;
 use shardpath::{
     CompileOptions, DiskOptions, Error, Kind, Language, Output, Piece, Rules, RunOptions, SchemaOptions, Step, Verdict,
 };
+use shardpath_scalar::text::printable;
 
 use super::ExitStatus;
 use super::options::substitution;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use shardpath::input::Data;
-use shardpath::output::OutputFile;
+use shardpath::report::OutputFile;
 use shardpath::{CompileOptions, Error, Review, reference};
 
 use super::options::{DataOptions, RuleOptions};

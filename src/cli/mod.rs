@@ -19,8 +19,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use clap::{FromArgMatches, Parser, Subcommand};
 use shardpath::Error;
-use shardpath::output::printable;
-use shardpath_scalar::text::redact;
+use shardpath_scalar::text::{printable, redact};
 
 pub use self::cluster::ClusterCommand;
 pub use self::settings::Settings;
@@ -79,7 +78,7 @@ enum ExitStatus {
 /// It acts as a program's `main` does: it sets the panic hook, and `--help`, a misspelt option or the lack of memory
 /// ends the process.
 pub fn main(words: Vec<OsString>) -> u8 {
-    shardpath_memory::last_resort(|message| crate::platform::end_with(ExitStatus::NoVerdict as u8, message));
+    shardpath_memory::last_resort(|message| shardpath_platform::end_with(ExitStatus::NoVerdict as u8, message));
     panics::quietly(|| run(words)).unwrap_or_else(|error| complain(&error) as u8)
 }
 

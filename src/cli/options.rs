@@ -7,10 +7,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use shardpath::input::{Format, ReadOptions};
 use shardpath::{CompileOptions, Error, Language, Rules, RunOptions};
+use shardpath_engine::MAX_NESTING;
 use shardpath_scalar::date::{self, Date, DateTime};
 use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark, missing_words};
-
-use crate::rules::MAX_NESTING;
 
 const READING: &str = "Reading the data";
 

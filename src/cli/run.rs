@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use shardpath::input::DataSet;
-use shardpath::output::OutputFile;
-use shardpath::report::{JsonReport, LinePaths, Reports, Terminal, TerminalOptions};
+use shardpath::report::{JsonReport, LinePaths, OutputFile, Reports, Terminal, TerminalOptions};
 use shardpath::{CompileOptions, Error, Job, Output, Review, Rules, RunOptions, Totals};
+use shardpath_engine::Compiled;
 
 use super::cluster::ClusterOptions;
 use super::options::{DataOptions, RuleOptions};
@@ -143,7 +143,8 @@ impl Common {
         let terminal = self.showing.terminal(rules.units().len(), &paths, || job.size(&data))?;
 
         let Self { fail_fast, max_errors, .. } = *self;
-        let options = RunOptions { header, fail_fast, max_errors, progress: terminal.progress(), ..reading };
+        let mut options = shardpath::RunContext::from(RunOptions { header, fail_fast, max_errors, ..reading });
+        options.progress = terminal.progress();
         let outputs: Vec<&dyn Output> =
             report.iter().map(|report| report as _).chain([&reports as _, &terminal as _]).collect();
         let totals = job.run(data, &options, &outputs)?;

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use shardpath::input::Data;
-use shardpath::output::{OutputFile, check_name_for_lines, printable};
+use shardpath::report::OutputFile;
 use shardpath::{Choice, Error, Language};
+use shardpath_report::check_name_for_lines;
+use shardpath_scalar::text::printable;
 
 use super::ExitStatus;
 use super::options::{DataOptions, NotationOptions};

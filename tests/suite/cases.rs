@@ -9,9 +9,8 @@ use std::{env, fs, panic};
 
 use base64::Engine;
 use serde_json::{Value, json};
-use shardpath::cli::Settings;
-use shardpath::source::Dialect;
-use shardpath::{Language, RunOptions};
+use shardpath::{Language, RunOptions, Settings};
+use shardpath_csv::Dialect;
 
 use crate::harness::{Job, Seen};
 
@@ -141,7 +140,7 @@ fn observe(seen: &Seen, case: &Value, options: &RunOptions) -> Value {
         delimiter: character("output_delimiter", options.read.delimiter, b','),
         quote: character("output_quotechar", options.read.quote, b'"'),
     };
-    let records = |output: usize| shardpath::index::records(&seen.lines[0][output], dialect);
+    let records = |output: usize| shardpath_csv::index::records(&seen.lines[0][output], dialect);
     let derived = json!({
         "refused": false,
         "error_lines": lines("error"),

@@ -10,6 +10,7 @@ use shardpath::{
     CompileOptions, Conventions, Error, GroupOptions, Kind, Language, Output, Piece, Review, Rules, RunOptions,
     SchemaOptions, Step, Verdict,
 };
+use shardpath_engine::Compiled;
 use shardpath_scalar::date::DateTime;
 
 use crate::made::Made;

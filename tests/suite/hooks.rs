@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
 use shardpath::input::Data;
-use shardpath::{CompileOptions, Error, Language, Output, Piece, Progress, Rules, RunOptions, Step};
+use shardpath::{CompileOptions, Error, Language, Output, Piece, Progress, Rules, RunContext, RunOptions, Step};
 
 fn compile(source: &str, language: Language) -> Rules {
     Rules::compile("rules", source, language, &CompileOptions::default()).unwrap()
@@ -84,7 +84,8 @@ fn progress_ends_at_the_size_of_each_file() {
     for bytes in [b"a\n1\n".to_vec(), text.into_bytes(), packed.finish().unwrap()] {
         let (path, progress) = (folder.path().join("data"), Arc::new(Progress::default()));
         std::fs::write(&path, &bytes).unwrap();
-        let options = RunOptions { progress: Some(progress.clone()), ..RunOptions::default() };
+        let mut options = RunContext::default();
+        options.progress = Some(progress.clone());
         shardpath::run(&compile("$[*][ yes() ]", Language::CsvPath), Some(Data::Path(path)), &options, &[]).unwrap();
         assert_eq!(progress.bytes_done(), bytes.len() as u64);
     }
@@ -93,7 +94,8 @@ fn progress_ends_at_the_size_of_each_file() {
 #[test]
 fn another_thread_cancels_an_endless_run() {
     let progress = Arc::new(Progress::default());
-    let options = RunOptions { progress: Some(progress.clone()), threads: NonZeroUsize::new(3), ..Default::default() };
+    let mut options = RunContext::from(RunOptions { threads: NonZeroUsize::new(3), ..Default::default() });
+    options.progress = Some(progress.clone());
     let (reader, mut writer) = std::io::pipe().unwrap();
     std::thread::spawn(move || {
         while writer.write_all("1\n".repeat(1000).as_bytes()).is_ok() {

@@ -1,7 +1,7 @@
 //! Schemas, repeated names, the closing pass, required matches, and how often a bad cell is told of.
 
 use shardpath::report::{HtmlReport, JsonReport, Terminal};
-use shardpath::{CompileOptions, Language, Output, Rules};
+use shardpath::{CompileOptions, Language, Output, OutputEvent, Rules};
 
 use crate::harness::run;
 
@@ -156,7 +156,9 @@ fn reports_count_the_empty_rows_and_name_the_sheet() {
     let messages = tempfile::NamedTempFile::new().unwrap();
     let terminal = Terminal::new(1, Box::new(std::io::sink()), false, Box::new(messages.reopen().unwrap()), 10);
     let (json, page) = (JsonReport::new(&rules, Vec::new()).unwrap(), HtmlReport::new(&rules, Vec::new()));
-    [&terminal as &dyn Output, &json, &page].iter().for_each(|output| output.conclude(0, &verdict).unwrap());
+    [&terminal as &dyn Output, &json, &page]
+        .iter()
+        .for_each(|output| output.write(OutputEvent::Verdict { unit: 0, verdict: &verdict }).unwrap());
 
     let told = std::fs::read_to_string(messages).unwrap();
     assert!(told.ends_with("0 errors; 2 empty rows passed over; sheet \"<Q1>\" read)\n"), "{told}");

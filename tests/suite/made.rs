@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Cursor};
 use std::sync::Mutex;
 
-use shardpath::{Content, FilePart, Output};
+use shardpath::{Content, FilePart, Output, OutputEvent};
 use shardpath_formats::{ParquetWriter, parquet_as_csv};
 
 /// The first program's files, by path.
@@ -12,14 +12,19 @@ use shardpath_formats::{ParquetWriter, parquet_as_csv};
 pub struct Made(Mutex<BTreeMap<String, Content>>);
 
 impl Output for Made {
-    fn write_file(&self, unit: usize, FilePart { path, content }: &FilePart) -> io::Result<()> {
-        let mut files = self.0.lock().unwrap();
-        match (files.get_mut(path), content) {
-            _ if unit > 0 => {}
-            (Some(Content::Rows { cells, .. }), Content::Rows { cells: more, .. }) => cells.push_str(more),
-            _ => _ = files.insert(path.clone(), content.clone()),
+    fn write(&self, event: OutputEvent) -> io::Result<()> {
+        match event {
+            OutputEvent::File { unit, part: FilePart { path, content } } => {
+                let mut files = self.0.lock().unwrap();
+                match (files.get_mut(path), content) {
+                    _ if unit > 0 => {}
+                    (Some(Content::Rows { cells, .. }), Content::Rows { cells: more, .. }) => cells.push_str(more),
+                    _ => _ = files.insert(path.clone(), content.clone()),
+                }
+                Ok(())
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 }
 

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use shardpath::input::{Data, ReadOptions};
 use shardpath::ranges::{Block, Journal, Part, RangedFile, Store, Survey, Unsplit, decode, encode, replay};
 use shardpath::report::{Collected, JsonReport};
-use shardpath::{CompileOptions, Error, Language, Output, Rules, RunOptions, Verdict};
+use shardpath::{CompileOptions, Error, Language, Output, OutputEvent, Rules, RunOptions, Verdict};
+use shardpath_engine::Compiled;
 use shardpath_scalar::date::DateTime;
 
 use crate::generated::generator::Generator;
@@ -84,7 +85,7 @@ fn in_ranges(rules: &Rules, store: Store, size: u64, options: &RunOptions) -> Re
     }
     let verdicts: Vec<Verdict> = decode(&encode(&merging.finish(&[&report])?))?;
     for (unit, verdict) in verdicts.iter().enumerate() {
-        report.conclude(unit, verdict).unwrap();
+        report.write(OutputEvent::Verdict { unit, verdict }).unwrap();
         lines[unit].iter_mut().filter(|_| !verdict.ran).for_each(String::clear);
     }
     Ok(((String::from_utf8(report.finish().unwrap()).unwrap(), lines), tally))

@@ -6,7 +6,7 @@ use arrow_array::{
     Array, ArrayAccessor, ArrayRef, Float64Array, PrimitiveArray, downcast_dictionary_array, downcast_integer_array,
 };
 use arrow_schema::{DataType, Field};
-use shardpath::frame::Cells;
+use shardpath_engine::frame::Cells;
 use shardpath_formats::value::Notation;
 use shardpath_scalar::number::write_float;
 use shardpath_vm::Scratch;

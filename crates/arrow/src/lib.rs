@@ -11,7 +11,7 @@ mod writers;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::{ArrowError, SchemaRef};
-use shardpath::frame::{Batch, Frame};
+use shardpath_engine::frame::{Batch, Frame};
 
 pub use errors::errors;
 pub use lines::{Lines, lines};

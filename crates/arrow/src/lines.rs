@@ -7,8 +7,8 @@ use std::sync::Arc;
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, new_null_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema};
-use shardpath::source::{Dialect, Source};
-use shardpath::split::{Cursor, MAX_RECORD_LIMIT, ReadError, Shard, Splitter};
+use shardpath_csv::split::{Cursor, MAX_RECORD_LIMIT, ReadError, Shard, Splitter};
+use shardpath_csv::{Dialect, Source};
 use shardpath_vm::Headers;
 
 use crate::Table;
@@ -22,7 +22,7 @@ pub struct Lines {
     pub text: Box<dyn Read + Send>,
     /// Its dialect.
     pub dialect: Dialect,
-    /// The [names](shardpath::Verdict::line_headers) of their columns, or None if the first line has them.
+    /// The [names](shardpath_engine::Verdict::line_headers) of their columns, or None if the first line has them.
     pub names: Option<Vec<String>>,
     /// Whether the file has a header row, which may be the first of them. JSONL has none.
     pub has_header: bool,

@@ -5,6 +5,7 @@
 //!
 //! These formats have heavy dependencies, which a crate of their own keeps out of the engine's rebuilds.
 
+mod compression;
 mod csv;
 mod parquet;
 mod shared;
@@ -13,6 +14,7 @@ mod xlsx;
 
 use std::io::{self, ErrorKind, Read, Seek};
 
+pub use compression::{Compression, Compressor};
 pub use parquet::{ParquetWriter, parquet_as_csv, value};
 pub use stream::CsvStream;
 pub use xlsx::{Sheet, SheetOptions, xlsx_as_csv};

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use shardpath::Error;
-use shardpath::output::printable;
+use shardpath_scalar::text::printable;
 
 /// The version of the JSON's layout.
 const FORMAT: u32 = 1;

@@ -12,8 +12,8 @@ use std::path::Path;
 
 use clap::Subcommand;
 use shardpath::Error;
-use shardpath::output::printable;
 use shardpath::project::Project;
+use shardpath_scalar::text::printable;
 
 use super::ExitStatus;
 

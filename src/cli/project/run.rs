@@ -4,10 +4,10 @@ use std::path::Path;
 
 use clap::Args;
 use serde_json::{Value, json};
-use shardpath::output::OutputFile;
 use shardpath::project::{Job, Project, RunOutcome, RunRequest};
-use shardpath::report::{Aliases, JsonReport, Reports};
-use shardpath::{CompileOptions, Error, Output};
+use shardpath::report::{Aliases, JsonReport, OutputFile, Reports};
+use shardpath::{CompileOptions, Error, Output, OutputEvent};
+use shardpath_engine::Compiled;
 
 use super::answer::Answer;
 use super::{ExitStatus, notify, open_to_add, runs, tell};
@@ -70,7 +70,9 @@ impl Run {
         self.showing.warn(job.rules(), data, &self.reading.resolve())?;
         let terminal =
             self.showing.terminal(job.rules().units().len(), &paths, || job.size())?.with_aliases(aliases.clone());
-        job.watch(terminal.progress());
+        let mut context = shardpath::RunContext::default();
+        context.progress = terminal.progress();
+        job.run_in(context);
         job.check_outputs(&paths)?;
         let report = self.showing.report.as_deref().map(|path| OutputFile::create(path, &[])).transpose()?;
         let report = report.map(|file| JsonReport::new(job.rules(), file)).transpose()?;
@@ -83,7 +85,7 @@ impl Run {
             match job.run(input, &outputs) {
                 Ok(outcome) => outcomes.push(outcome),
                 Err(Error::Input(refusal)) if job.inputs().len() > 1 => {
-                    outputs.iter().try_for_each(|output| output.refuse(&refusal.name, &refusal.cause.to_string()))?;
+                    OutputEvent::Refusal { file: &refusal.name, reason: &refusal.cause.to_string() }.send(&outputs)?;
                     status = ExitStatus::NoVerdict;
                 }
                 Err(error) => return Err(error),

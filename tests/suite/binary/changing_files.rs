@@ -4,10 +4,11 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use shardpath::input::Data;
-use shardpath::{CompileOptions, Error, Language, Output, Rules, RunOptions};
+use shardpath::{CompileOptions, Error, Language, Rules, RunContext};
 
 use super::Folder;
 
@@ -25,23 +26,15 @@ const OVERWRITE_AND_SET_BACK: Change = |path| {
     writable(path).set_modified(modified).unwrap();
 };
 
-/// Makes its change when a pass begins.
-struct Meddler<'p>(&'p Path, Change);
-
-impl Output for Meddler<'_> {
-    fn accompany(&self) {
-        self.1(self.0);
-    }
-}
-
 /// Gives the number of lines that were scanned.
 fn run_during(change: Change, rules: &str, name: &str, content: &[u8]) -> Result<u64, Error> {
     let folder = Folder::with(&[]);
     folder.write(name, content);
     let rules = Rules::compile("rules", rules, Language::CsvPath, &CompileOptions::default())?;
     let path = folder.path(name);
-    let verdicts =
-        shardpath::run(&rules, Some(Data::Path(path.clone())), &RunOptions::default(), &[&Meddler(&path, change)])?;
+    let (data, mut context) = (Data::Path(path.clone()), RunContext::default());
+    context.side_task = Some(Arc::new(move || change(&path)));
+    let verdicts = shardpath::run(&rules, Some(data), context, &[])?;
     Ok(verdicts[0].scan_count)
 }
 

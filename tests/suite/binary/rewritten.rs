@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use shardpath::input::Data;
-use shardpath::{CompileOptions, Error, Language, Output, Rules, RunOptions};
+use shardpath::{CompileOptions, Error, Language, Output, OutputEvent, Rules, RunOptions};
 use shardpath_compiler::csvpath::registry;
 
 use super::{Ended, Folder};
@@ -29,9 +29,14 @@ fn versions(header: &str) -> [Vec<u8>; 2] {
 struct Meddler<F>(F);
 
 impl<F: Fn() + Sync> Output for Meddler<F> {
-    fn write_lines(&self, _: usize, _: &[u8], _: &[u8]) -> io::Result<()> {
-        self.0();
-        Ok(())
+    fn write(&self, event: OutputEvent) -> io::Result<()> {
+        match event {
+            OutputEvent::Lines { .. } => {
+                self.0();
+                Ok(())
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Long programs compile to code in proportion to their length.
 
 use shardpath::{CompileOptions, Language, Rules};
+use shardpath_engine::Compiled;
 
 /// The instructions for a csvpath in which `part` stands `count` times between `ends`, with its number for `N`.
 fn instructions(ends: [&str; 2], part: &str, count: usize) -> usize {

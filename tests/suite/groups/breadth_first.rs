@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
 use shardpath::input::Data;
-use shardpath::{Agreement, CompileOptions, GroupOptions, Language, Output, Rules, RunOptions};
+use shardpath::{Agreement, CompileOptions, GroupOptions, Language, Output, OutputEvent, Rules, RunOptions};
+use shardpath_engine::Compiled;
 
 use super::{ORDERS, in_project, refused, run, run_on, text};
 use crate::harness::Seen;
@@ -153,8 +154,11 @@ fn the_group_passes_on_what_any_or_all_return_as_the_last_leaves_it() {
     #[derive(Default)]
     struct Passed(Mutex<Vec<u8>>);
     impl Output for Passed {
-        fn pass_on(&self, lines: &[u8]) -> io::Result<()> {
-            self.0.lock().unwrap().write_all(lines)
+        fn write(&self, event: OutputEvent) -> io::Result<()> {
+            match event {
+                OutputEvent::PassedOn { lines } => self.0.lock().unwrap().write_all(lines),
+                _ => Ok(()),
+            }
         }
     }
     let passed = |csvpaths: &[&str], agreement, no_matches| {

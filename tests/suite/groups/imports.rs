@@ -96,7 +96,7 @@ fn imports_that_nest_or_double_without_end_are_refused() {
 fn explain_shows_imported_work_at_its_call() {
     let options = CompileOptions { group: in_project(&[("lib", &["$[*][ sum(#qty) ]"])]), ..Default::default() };
     let rules = Rules::compile("g", "$[1*][\n import(\"lib\") ]", Language::CsvPath, &options).unwrap();
-    let explained = shardpath::explain(&rules, None, &Default::default()).unwrap();
+    let explained = shardpath::explain(&rules, None, shardpath::RunOptions::default()).unwrap();
     assert!(explained.contains("; line 2: import(\"lib\")"), "{explained}");
     assert_eq!(rules.warnings(), []);
 }

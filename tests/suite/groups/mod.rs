@@ -8,7 +8,9 @@ mod references;
 
 use std::sync::Arc;
 
-use shardpath::{Chosen, CompileOptions, GroupOptions, GroupText, OnError, Resolver, Transfer, Value};
+use shardpath::{CompileOptions, GroupOptions, GroupText, OnError, Resolver, Value};
+use shardpath_compiler::csvpath::group::Chosen;
+use shardpath_compiler::csvpath::syntax::Transfer;
 use shardpath_vm::{List, Table};
 
 use crate::harness::{Job, Seen};
@@ -109,7 +111,7 @@ fn w5_an_archives_lines_have_commas_whatever_the_csvpath_says() {
 fn w9_two_csvpaths_cannot_share_an_identity() {
     let twins = ["~ id: a ~ $[*][ yes() ]", "~ name: a ~ $[*][ no() ]"];
     refused(&twins, in_project(&[]), &["the identity `a` too"]);
-    assert!(shardpath::outline("g", &text(&twins), &CompileOptions::default()).is_err());
+    assert!(shardpath_engine::outline("g", &text(&twins), &CompileOptions::default()).is_err());
 }
 
 #[test]
@@ -165,7 +167,8 @@ fn an_outline_has_the_modes_and_looks_through_imports() {
              transfer-mode: data > good, errors > log+ ~ $[1*][ import("library") print("$near.variables.n") ]"#,
         r#"$[2][ jinja("t", "f", "other") import($library.csvpaths.0) ]"#,
     ];
-    let outlines = shardpath::outline("g", &text(&csvpaths), &CompileOptions { group, ..Default::default() }).unwrap();
+    let outlines =
+        shardpath_engine::outline("g", &text(&csvpaths), &CompileOptions { group, ..Default::default() }).unwrap();
     let [a, b] = &outlines[..] else { panic!("{outlines:?}") };
     let groups = [a, b].map(|outline| outline.refers_to.iter().map(|(group, _)| group).collect::<Vec<_>>());
     assert_eq!(groups, [["far", "near"], ["far", "other"]]);

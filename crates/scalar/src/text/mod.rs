@@ -3,6 +3,7 @@
 mod capitalize;
 mod case;
 mod classes;
+mod printable;
 mod redact;
 mod repr;
 mod sound;
@@ -13,6 +14,7 @@ use std::fmt::{self, Write};
 pub use capitalize::write_capitalized;
 pub use case::{ShortText, short_cased, write_lower, write_upper};
 pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
+pub use printable::printable;
 pub use redact::{has_redaction, redact};
 pub use repr::{write_ascii, write_repr};
 pub use sound::metaphone;
@@ -143,3 +145,8 @@ pub(crate) fn write_arguments(arguments: fmt::Arguments, out: &mut String) {
 
 #[cfg(test)]
 mod tests;
+
+/// Such as `1 error` and `2 errors`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,9 @@
+//! Finds the records and cells of delimited text, and shards it at record boundaries. It knows nothing of rules.
+
+mod dialect;
+pub mod index;
+mod source;
+pub mod split;
+
+pub use self::dialect::Dialect;
+pub use self::source::{Source, Stored};

@@ -1,0 +1,407 @@
+//! From a file, a pipe or bytes to UTF-8 text and its dialect.
+//!
+//! Each step looks at the start of the data and leaves it alone unless it has something to do, so plain text in a
+//! regular file can still be read in any order.
+
+mod content;
+mod data_set;
+mod delimiter;
+mod encoding;
+mod file;
+mod footer;
+mod foreign;
+mod head;
+mod lines;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+pub(crate) mod title;
+mod whole;
+
+use std::io::{self, Read};
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use content::Content;
+pub use content::format_by_name;
+pub use data_set::DataFile;
+pub use data_set::DataSet;
+pub(crate) use footer::Footer;
+use head::Head;
+pub(crate) use lines::CTRL_Z;
+use serde::{Deserialize, Serialize};
+use shardpath_formats::Compression;
+use shardpath_storage::{FileWatch, InputError, is_standard, refusal, split_sheet};
+use text::Text;
+
+use crate::frame::Frame;
+use crate::input::title::Title;
+use shardpath_csv::split::{DEFAULT_COLUMN_LIMIT, DEFAULT_RECORD_LIMIT, Stretch};
+use shardpath_csv::{Dialect, Source};
+use shardpath_storage::FileText;
+
+/// A file can be made that unpacks to itself.
+const MAX_LAYERS: usize = 3;
+
+/// How to read data. What is not given is found out, or has its usual value.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReadOptions {
+    /// What separates cells.
+    pub delimiter: Option<u8>,
+    /// What quotes a cell.
+    pub quote: Option<u8>,
+    /// The name of the text's encoding.
+    pub encoding: Option<String>,
+    /// How many lines of text, or rows of a sheet, to drop.
+    pub skip_lines: u64,
+    /// Whether to drop the lines above the header row too, if they are plainly a title.
+    pub drops_title: bool,
+    /// How many lines that are not blank, or rows of Parquet or a frame, to drop at the end.
+    pub skip_footer: u64,
+    /// The sheet of a workbook, unless the path names one.
+    pub sheet: Option<String>,
+    /// The format, in place of the one that the extension implies.
+    pub format: Option<Format>,
+    /// The most bytes that a workbook may unpack to.
+    pub unpack_limit: u64,
+    /// The most bytes in a record, or in a document that is read whole.
+    pub max_record_size: usize,
+    /// The most cells in a record of a table.
+    pub max_columns: usize,
+    /// The folder that a relative path starts from. Unless it is given, that is the current one.
+    pub folder: PathBuf,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self {
+            delimiter: None,
+            quote: None,
+            encoding: None,
+            skip_lines: 0,
+            drops_title: false,
+            skip_footer: 0,
+            sheet: None,
+            format: None,
+            unpack_limit: 4 << 30,
+            max_record_size: DEFAULT_RECORD_LIMIT,
+            max_columns: DEFAULT_COLUMN_LIMIT,
+            folder: PathBuf::new(),
+        }
+    }
+}
+
+impl ReadOptions {
+    /// The format of text by this name.
+    pub fn format_of(&self, name: &str) -> Format {
+        self.format.unwrap_or_else(|| format_by_name(name))
+    }
+}
+
+/// What a run needs of its input, beyond what its caller has chosen.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct ReadNeeds {
+    /// Unless it is empty, this takes the place of detection: the delimiter is the first of these that the first
+    /// record has, or else the last.
+    pub(crate) usual_delimiters: &'static [u8],
+    /// Whether text that is not UTF-8 is read on, with U+FFFD, and not refused.
+    pub(crate) lossy: bool,
+    /// Whether to find the SHA-256 of the data. A stream is spooled for it.
+    pub(crate) digest: bool,
+    /// The most threads that may decode Parquet row groups at once.
+    pub(crate) threads: usize,
+}
+
+/// What the data is, under any compression.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    /// Delimited text.
+    Csv,
+    /// One JSON value a line, handed on as it is.
+    Jsonl,
+    /// One JSON document, handed on as it is.
+    Json,
+    /// One XML document, handed on as it is.
+    Xml,
+    /// An Excel workbook, of which one sheet is handed on as CSV.
+    Xlsx,
+    /// A Parquet file, handed on as CSV under a header row.
+    Parquet,
+    /// A data frame.
+    Frame,
+}
+
+impl Format {
+    /// Whether all lines share the columns that a header row names.
+    pub fn is_table(self) -> bool {
+        matches!(self, Self::Csv | Self::Xlsx | Self::Parquet | Self::Frame)
+    }
+}
+
+/// Where the data comes from. A name serves in messages, and its extension tells JSONL, JSON and XML from CSV.
+pub enum Data {
+    /// A file or a named pipe. `-` is standard input, and `book.xlsx#sheet` a sheet of a workbook.
+    Path(PathBuf),
+    /// Data in memory.
+    Bytes {
+        /// What to call it.
+        name: String,
+        /// The contents of a file.
+        bytes: Vec<u8>,
+    },
+    /// Data to be read once.
+    Reader {
+        /// What to call it.
+        name: String,
+        /// Gives the contents of a file.
+        reader: Box<dyn Read + Send>,
+    },
+    /// A table in memory. It is read like a Parquet file, but its cells are never joined into text.
+    Frame {
+        /// What to call it.
+        name: String,
+        /// Its names and rows.
+        frame: Frame,
+    },
+}
+
+impl Data {
+    /// What messages and reports call it.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Path(path) => path.display().to_string(),
+            Self::Bytes { name, .. } | Self::Reader { name, .. } | Self::Frame { name, .. } => name.clone(),
+        }
+    }
+}
+
+/// Data that is ready to be split into records.
+pub struct Input {
+    /// The data as it was named.
+    pub name: String,
+    /// What it is.
+    pub format: Format,
+    /// Its text, from line 0. A stream's errors are worded like an [`InputError`]'s `cause`: complete but for the name.
+    pub source: Source,
+    /// The dialect of that text; the default one unless the format is CSV.
+    pub dialect: Dialect,
+    /// Whether the delimiter was inferred from the text, and not given or named by a `sep=` line.
+    pub delimiter_detected: bool,
+    /// The sheet that is read, if it was not asked for and others hold data too.
+    pub chosen_sheet: Option<String>,
+    /// What ends the first record; LF if nothing does or the format is not CSV.
+    pub line_end: &'static str,
+    /// The lines of text before line 0.
+    pub skipped_lines: u64,
+    /// What `skip_lines` would have to be to drop the [title](ReadOptions::drops_title), if one was found.
+    pub title_lines: u64,
+    /// The start of the text, with U+FFFD for invalid bytes. Of a table it is whole records: all up to the first
+    /// non-blank one and, within a mebibyte, the next 100. Of JSONL, JSON and XML it is the first 16 KiB.
+    pub head: String,
+    /// How many blank lines are left out before the head, as they are if there are very many.
+    pub lines_above_head: u64,
+    /// The length of the text, unless it is a stream.
+    pub size: Option<u64>,
+    /// The SHA-256 of the data as it was given, if that was asked for.
+    pub digest: Option<[u8; 32]>,
+    /// Keep this for as long as the source is read, also when taking the input apart.
+    pub watch: FileWatch,
+    /// As [`ReadNeeds::lossy`].
+    pub(crate) lossy: bool,
+    /// The cells of a frame, whose source only counts its rows.
+    pub(crate) frame: Option<Frame>,
+    /// Where line 0 starts in the data as it was given, if the text is those very bytes.
+    pub(crate) offset: Option<u64>,
+    /// Where the source stands in the text, if it is only a part of it.
+    pub(crate) stretch: Option<Stretch>,
+    /// If the source is only a part of the text, what gives the text's first records.
+    pub(crate) start: Option<Arc<Mutex<Source>>>,
+}
+
+/// Opens data, and reads enough of it to know its format and dialect.
+pub(crate) fn open(data: Data, options: &ReadOptions, needs: ReadNeeds) -> Result<Input, InputError> {
+    let (name, opened) = match data {
+        Data::Path(path) => (path.display().to_string(), open_path(&options.folder.join(&path), options, needs)),
+        Data::Bytes { name, bytes } => {
+            let opened = prepare(&name, Text::memory(bytes), FileWatch::default(), options, needs);
+            (name, opened)
+        }
+        Data::Reader { name, reader } => {
+            let opened = prepare(&name, Text::stream(reader), FileWatch::default(), options, needs);
+            (name, opened)
+        }
+        Data::Frame { name, frame } => (name, table::open_frame(frame, options, needs)),
+    };
+    match opened {
+        Ok(input) => Ok(Input { name, ..input }),
+        Err(cause) => Err(InputError { name, cause }),
+    }
+}
+
+/// As [`open`], but gives None for compressed data, a workbook or Parquet, of which it reads only the start.
+pub(crate) fn open_plain(
+    name: &str,
+    reader: Box<dyn Read + Send>,
+    options: &ReadOptions,
+    needs: ReadNeeds,
+) -> Result<Option<Input>, InputError> {
+    let open = |mut text: Text| {
+        let is_plain = !unpack(&mut text)? && matches!(Content::of(text.peek(content::SAMPLE_SIZE)?), Content::Other);
+        is_plain.then(|| prepare(name, text, FileWatch::default(), options, needs)).transpose()
+    };
+    let opened = open(Text::stream(reader)).map_err(|cause| InputError { name: name.into(), cause })?;
+    Ok(opened.map(|input| Input { name: name.into(), ..input }))
+}
+
+impl Input {
+    /// The same input, of which only `source` is read.
+    pub(crate) fn with_source(&self, source: Source, watch: FileWatch, stretch: Option<Stretch>) -> Self {
+        Self {
+            name: self.name.clone(),
+            head: self.head.clone(),
+            chosen_sheet: self.chosen_sheet.clone(),
+            start: self.start.clone(),
+            frame: self.frame.clone(),
+            watch,
+            source,
+            stretch,
+            ..*self
+        }
+    }
+
+    /// Makes a stream readable twice, by spooling it to an unnamed temporary file.
+    pub fn spool(&mut self) -> Result<(), InputError> {
+        if let Source::Stream(stream) = &mut self.source {
+            let spooled = file::spool(mem::replace(stream, Box::new(io::empty())));
+            let spooled = spooled.and_then(|file| Ok((file.metadata()?.len(), file)));
+            let (length, file) = spooled.map_err(|cause| InputError { name: self.name.clone(), cause })?;
+            (self.source, self.size) = (Source::File(FileText::new(file.into(), length as usize)), Some(length));
+        }
+        Ok(())
+    }
+
+    /// The whole text, which may have at most `limit` bytes. Afterwards the source gives it again, or else `stand_in`.
+    pub(crate) fn read_whole(&mut self, limit: usize, stand_in: Option<&[u8]>) -> Result<String, InputError> {
+        let text = whole::read(&mut self.source, limit, stand_in);
+        self.check_unchanged()?;
+        text.map_err(|cause| InputError { name: self.name.clone(), cause })
+    }
+
+    /// Fails if the file has been written since it was opened.
+    pub fn check_unchanged(&self) -> Result<(), InputError> {
+        self.watch.check_unchanged()
+    }
+}
+
+/// Whether opening the path again gives its data again. One that leads nowhere is left for [`open`] to refuse.
+pub fn can_reread(path: &Path) -> bool {
+    !is_standard(path) && path.metadata().map_or(true, |file| file.is_file())
+}
+
+fn open_path(path: &Path, options: &ReadOptions, needs: ReadNeeds) -> io::Result<Input> {
+    let (path, sheet) = split_sheet(path);
+    let name = path.display().to_string();
+    let (text, watch) = file::open(path, &name)?;
+    let options = &ReadOptions { sheet: sheet.map(String::from).or_else(|| options.sheet.clone()), ..options.clone() };
+    let prepared = prepare(&name, text, watch.clone(), options, needs);
+    // A file that is still arriving explains any other fault.
+    watch.check_unchanged().map_err(|changed| changed.cause)?;
+    let input = prepared?;
+    if let Some(sheet) = sheet.filter(|_| input.format != Format::Xlsx) {
+        return Err(refusal(format!("{name} is not a workbook, so it has no sheet {sheet:?}")));
+    }
+    Ok(input)
+}
+
+fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, needs: ReadNeeds) -> io::Result<Input> {
+    let encoding = options.encoding.as_deref().map(encoding::by_name).transpose()?;
+    let digest = needs.digest.then(|| text.digest()).transpose()?;
+    let compressed = unpack(&mut text)?;
+    if let Some(reason) = foreign::binary_refusal(text.peek(content::SAMPLE_SIZE)?) {
+        return Err(refusal(reason));
+    }
+    let format = match Content::of(text.peek(content::SAMPLE_SIZE)?) {
+        Content::Zip => Format::Xlsx,
+        Content::Parquet => Format::Parquet,
+        Content::Other => options.format_of(name),
+    };
+    let mut chosen_sheet = None;
+    if let Format::Xlsx | Format::Parquet = format {
+        (text, chosen_sheet) = table::as_csv(text, format, compressed, options, needs.threads.max(1))?;
+    } else {
+        encoding::decode(&mut text, encoding)?;
+        lines::drop_final_ctrl_z(&mut text)?;
+    }
+
+    let Dialect { delimiter: comma, quote } = Dialect::default();
+    let (mut skipped_lines, mut head) = match format {
+        Format::Csv => {
+            let preamble = lines::skip_preamble(&mut text, options.skip_lines)?;
+            if let (None, Some(reason)) = (options.format, foreign::markup_refusal(text.peek(content::SAMPLE_SIZE)?)) {
+                return Err(refusal(reason));
+            }
+            let delimiter = options.delimiter.map(Ok).or(preamble.delimiter).transpose()?;
+            (preamble.lines, Head::of_records(&mut text, delimiter, options.quote.unwrap_or(quote), options, needs)?)
+        }
+        Format::Jsonl | Format::Json | Format::Xml => {
+            (lines::skip(&mut text, options.skip_lines)?, Head::of_document(&mut text)?)
+        }
+        Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), quote, options, needs)?),
+        Format::Parquet | Format::Frame => (0, Head::of_records(&mut text, Some(comma), quote, options, needs)?),
+    };
+    let mut title_lines = 0;
+    let title = options.drops_title.then(|| Title::of(&head.text, format, head.dialect, head.delimiter_detected));
+    if let Some(title) = title.flatten().filter(|title| title.is_plain) {
+        lines::skip(&mut text, head.lines_above + title.text_lines)?;
+        skipped_lines += head.lines_above + title.lines;
+        title_lines = skipped_lines;
+        let delimiter = (!head.delimiter_detected).then_some(head.dialect.delimiter);
+        head = Head::of_records(&mut text, delimiter, head.dialect.quote, options, needs)?;
+    }
+    // The reader of workbooks has dropped theirs.
+    if options.skip_footer > 0 && format != Format::Xlsx {
+        let Head { dialect, .. } = head;
+        Footer::new(options.skip_footer, format, dialect).drop_from(&mut text, options.max_record_size)?;
+        Head { text: head.text, lines_above: head.lines_above, .. } = match format.is_table() {
+            true => Head::of_records(&mut text, Some(dialect.delimiter), dialect.quote, options, needs)?,
+            false => Head::of_document(&mut text)?,
+        };
+    }
+    Ok(Input {
+        name: String::new(),
+        format,
+        size: text.size(),
+        offset: text.offset.filter(|_| !matches!(format, Format::Xlsx | Format::Parquet)),
+        stretch: None,
+        start: None,
+        frame: None,
+        lossy: needs.lossy,
+        source: text.into_source(),
+        dialect: head.dialect,
+        delimiter_detected: head.delimiter_detected,
+        chosen_sheet,
+        line_end: head.line_end,
+        skipped_lines,
+        title_lines,
+        head: head.text,
+        lines_above_head: head.lines_above,
+        digest,
+        watch,
+    })
+}
+
+/// Takes off every layer of compression, and says whether there was any.
+fn unpack(text: &mut Text) -> io::Result<bool> {
+    let mut layers = 0;
+    while let Some(compression) = Compression::of(text.peek(Compression::SIGNATURE_SIZE)?) {
+        if layers == MAX_LAYERS {
+            return Err(refusal(format!("it is compressed more than {MAX_LAYERS} times over")));
+        }
+        text.filter(|packed| compression.decoder(packed))?;
+        layers += 1;
+    }
+    Ok(layers > 0)
+}

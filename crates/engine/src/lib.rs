@@ -1,0 +1,26 @@
+//! Runs compiled rules on inputs: one through the shards, many on one pool, by byte ranges, or a line at a time.
+//!
+//! It knows what no rule means, and writes no output: results stream to an [`Output`].
+
+mod engine;
+mod error;
+pub mod frame;
+pub mod input;
+mod lines;
+pub mod places;
+mod progress;
+mod rules;
+mod run;
+mod snippet;
+
+pub use engine::{Engine, EngineOptions, STACK_SIZE, lock, unlock};
+pub use error::{Error, ErrorKind};
+pub use lines::FIRST_RECORDS;
+pub use progress::Progress;
+pub use rules::{CompileOptions, Compiled, MAX_NESTING, Rules, RulesError, decode, outline, render};
+pub use run::{Content, FilePart, Limit, Totals, run_all};
+pub use run::{
+    Finding, Kind, Meter, Output, OutputEvent, Piece, Readings, RunContext, RunOptions, Stage, Step, Verdict, conclude,
+    run,
+};
+pub use run::{Stretch, Survey, ranges, walk};

@@ -1,0 +1,232 @@
+//! A shard's records as the VM reads them. Only this module knows how the formats of text differ.
+
+mod csv;
+mod document;
+mod first_records;
+mod frame;
+mod jsonl;
+mod shapes;
+
+use std::borrow::Cow;
+
+use shardpath_documents::json;
+use shardpath_vm::{Encoding, Headers, Lines};
+
+use self::csv::CsvLines;
+use self::document::{DocumentLine, STAND_IN};
+pub use self::first_records::FIRST_RECORDS;
+pub(crate) use self::first_records::{first_records, records_from};
+use self::frame::FrameLines;
+use self::jsonl::JsonIndex;
+use crate::frame::Frame;
+use crate::input::{Format, Input, ReadOptions};
+use crate::{Error, Kind};
+use shardpath_csv::Dialect;
+use shardpath_csv::index::Content;
+use shardpath_csv::split::BatchRows;
+use shardpath_csv::split::{Shard, Totals};
+
+/// How an archive keeps lines.
+pub(crate) const ARCHIVED: Encoding = Encoding { delimiter: b',', quote: b'"', line_end: "\r\n" };
+
+/// How one input's text becomes lines.
+pub(crate) struct Layout {
+    format: Format,
+    encoding: Encoding,
+    nesting_limit: usize,
+    frame: Option<Frame>,
+    lossy: bool,
+    /// How the text is split into records.
+    pub(crate) dialect: Dialect,
+    /// Whether rows of blank cells are told from other records.
+    pub(crate) seeks_empty_rows: bool,
+    /// Whether lines are written, and so all that follows a quote that is never closed must be held.
+    pub(crate) keeps_lines: bool,
+    /// The whole text, if the rules or the format need it.
+    pub(crate) document: Option<String>,
+    /// How lines are written, if not as the input has them.
+    pub(crate) output: Option<Encoding>,
+    /// The columns in which lines of JSON are written, once they are [settled](Self::settle_table).
+    pub(crate) table: Option<Headers>,
+}
+
+/// What is wrong with one of a shard's lines, whatever the rules say.
+#[derive(Clone)]
+pub(crate) struct Flaw {
+    pub(crate) line: usize,
+    pub(crate) kind: Kind,
+    pub(crate) code: &'static str,
+    pub(crate) text: Cow<'static, str>,
+}
+
+impl Layout {
+    /// A JSON document is checked here, and the input's source becomes one line that stands in for it.
+    pub(crate) fn of(
+        input: &mut Input,
+        needs_document: bool,
+        nesting_limit: usize,
+        size_limit: usize,
+    ) -> Result<Self, Error> {
+        let Input { format, dialect, line_end, .. } = *input;
+        let encoding = Encoding { delimiter: dialect.delimiter, quote: dialect.quote, line_end };
+        let stand_in = (format == Format::Json).then_some(STAND_IN);
+        let document =
+            (needs_document || stand_in.is_some()).then(|| input.read_whole(size_limit, stand_in)).transpose()?;
+        if let (Format::Json, Some(text)) = (format, &document) {
+            let outcome = json::outline(text, nesting_limit, |_, _| ());
+            input.check_unchanged()?;
+            outcome.map_err(|error| Error::refusal(&input.name, error))?;
+        }
+        // Their readers quote text that could pass for a number, which is nothing to pass on.
+        let output = matches!(format, Format::Xlsx | Format::Parquet).then_some(encoding);
+        let (dialect, seeks_empty_rows) = (Self::dialect_of(input), input.may_have_empty_rows());
+        Ok(Self {
+            format,
+            encoding,
+            nesting_limit,
+            frame: input.frame.clone(),
+            lossy: input.lossy,
+            dialect,
+            seeks_empty_rows,
+            keeps_lines: false,
+            document,
+            output,
+            table: None,
+        })
+    }
+
+    /// Takes the keys of the first records of JSONL for the columns of all.
+    pub(crate) fn settle_table(&mut self, input: &mut Input, options: &ReadOptions) {
+        let keys = |lines: &dyn Lines| jsonl::keys_of(lines, options.max_columns);
+        self.table = (self.format == Format::Jsonl).then(|| first_records(input, self, options, keys));
+    }
+
+    /// Whether a cell that could pass for a number is in quotes if it is text.
+    fn quotes_text(&self) -> bool {
+        matches!(self.format, Format::Xlsx | Format::Parquet)
+    }
+
+    /// How the input's text is split into records.
+    pub(crate) fn dialect_of(input: &Input) -> Dialect {
+        if input.format == Format::Jsonl { Dialect::JSON_LINES } else { input.dialect }
+    }
+
+    /// How lines are written.
+    pub(crate) fn written(&self) -> Encoding {
+        self.output.unwrap_or(self.encoding)
+    }
+
+    /// The least that a record holds if it is neither blank nor taken for an empty row.
+    fn filled(&self) -> Content {
+        if self.seeks_empty_rows { Content::Data } else { Content::EmptyRow }
+    }
+
+    /// Whether the first line that is not blank gives the headers of all.
+    pub(crate) fn has_header_line(&self) -> bool {
+        !matches!(self.format, Format::Jsonl | Format::Json)
+    }
+}
+
+/// A shard with its lines. A worker keeps one and has it refilled.
+pub(crate) struct Records<'s> {
+    pub(crate) shard: Shard<'s>,
+    layout: &'s Layout,
+    json: Option<JsonIndex>,
+}
+
+impl<'s> Records<'s> {
+    pub(crate) fn new(layout: &'s Layout) -> Self {
+        let json = (layout.format == Format::Jsonl).then(|| JsonIndex::new(layout.nesting_limit));
+        Self { shard: Shard::default(), layout, json }
+    }
+
+    /// Reads the shard, whenever its text has changed.
+    pub(crate) fn decode(&mut self) {
+        if let Some(json) = &mut self.json {
+            json.build(self.shard.text(), self.shard.index());
+        }
+    }
+
+    pub(crate) fn lines(&self) -> Box<dyn Lines + '_> {
+        let Layout { encoding, output, .. } = *self.layout;
+        match (&self.json, self.shard.rows().zip(self.layout.frame.as_ref())) {
+            (_, Some((BatchRows { batch, first, count }, frame))) => {
+                Box::new(FrameLines { batch: &frame.batches()[batch], first, count })
+            }
+            (Some(json), _) => {
+                Box::new(json.lines(self.shard.text(), output.unwrap_or(encoding), self.layout.table.as_ref()))
+            }
+            _ if let Some(text) = self.document() => {
+                Box::new(DocumentLine { text: text.trim_ascii(), encoding: output.unwrap_or(encoding) })
+            }
+            _ => Box::new(CsvLines::new(
+                self.shard.text(),
+                self.shard.index(),
+                encoding,
+                output,
+                self.layout.quotes_text(),
+            )),
+        }
+    }
+
+    /// The JSON document that the shard stands in for.
+    fn document(&self) -> Option<&str> {
+        self.layout.document.as_deref().filter(|_| self.layout.format == Format::Json && self.shard.records() > 0)
+    }
+
+    /// Whether the lines are the rows of a sheet, which a line break in a cell does not renumber.
+    pub(crate) fn are_sheet_rows(&self) -> bool {
+        self.layout.format == Format::Xlsx
+    }
+
+    /// Whether the text was made from cells, and so has quotes that no file had.
+    pub(crate) fn are_converted(&self) -> bool {
+        matches!(self.layout.format, Format::Xlsx | Format::Parquet)
+    }
+
+    /// How many bytes of text the lines have.
+    pub(crate) fn size(&self) -> usize {
+        self.document().unwrap_or(self.shard.text()).len()
+    }
+
+    /// How many lines are blank although they have characters.
+    pub(crate) fn further_blanks(&self) -> usize {
+        self.lines().blanks().len() - self.shard.index().blank_records().len()
+    }
+
+    /// What the shard adds to the totals. Its last lines are given only if they are the file's.
+    pub(crate) fn totals(&self) -> Totals {
+        let (shard, lines) = (&self.shard, self.lines());
+        let (text, index) = (shard.text().as_bytes(), shard.index());
+        let last = |least: Content| {
+            let holds = |&line: &usize| self.layout.dialect.content(&text[index.record_span(text, line)]) >= least;
+            let line = (0..shard.records()).rfind(|line| shard.rows().is_some() || holds(line))?;
+            Some(shard.position().line + line as u64)
+        };
+        Totals {
+            non_blank: (lines.count() - lines.blanks().len()) as u64,
+            empty_rows: lines.empty_rows().len() as u64,
+            last_data_line: shard.holds_last_data().then(|| last(Content::EmptyRow)).flatten(),
+            last_filled_line: shard.holds_last_filled().then(|| last(self.layout.filled())).flatten(),
+        }
+    }
+
+    pub(crate) fn flaws(&self) -> Cow<'_, [Flaw]> {
+        match (&self.json, self.layout.format) {
+            (Some(json), _) => json.flaws().into(),
+            // What looks like a quoted cell in XML is just text.
+            (_, Format::Xml) => Cow::default(),
+            _ => quote_flaws(&self.shard).into(),
+        }
+    }
+}
+
+fn quote_flaws(shard: &Shard) -> Vec<Flaw> {
+    const UNCLOSED: &str = "a quote opens on this line and is never closed";
+    const STRAY: &str =
+        "a quoted cell spans lines and has text after its closing quote, so its opening quote may be a stray one";
+    let index = shard.index();
+    let strays = index.stray_quotes().iter().map(|&line| (line as usize, Kind::Warning, "stray-quote", STRAY));
+    let unclosed = index.has_unclosed_quote().then(|| (index.records() - 1, Kind::Error, "unclosed-quote", UNCLOSED));
+    strays.chain(unclosed).map(|(line, kind, code, text)| Flaw { line, kind, code, text: text.into() }).collect()
+}

@@ -1,0 +1,190 @@
+//! What is checked before the first line: that there is data, and that it has the headers which the rules read.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use shardpath_compiler::{Reading, Remark, Unit};
+use shardpath_csv::Dialect;
+use shardpath_csv::index::{Content, records};
+use shardpath_scalar::text::nearest;
+use shardpath_vm::Headers;
+use shardpath_vm::functions::types::layout::repeated_name;
+
+use super::findings::gist_of;
+use super::header::names_of;
+use super::{Finding, Kind, RunContext, shards};
+use crate::Error;
+use crate::input::Input;
+use crate::lines::Layout;
+
+/// How many lines below the first may turn out to be the header.
+const TITLE_LINES: usize = 20;
+
+/// An error about the whole file.
+pub(super) struct FileFault {
+    kind: Kind,
+    code: &'static str,
+    header: Option<String>,
+    pub(super) message: String,
+    pub(super) fails: bool,
+}
+
+impl FileFault {
+    pub(super) fn finding(&self, reading: &Reading, input: &Input) -> Finding<'_> {
+        let finding = Finding::of_file(reading, self.code, &self.message);
+        Finding { kind: self.kind, header: self.header.as_deref(), text_line: input.skipped_lines + 1, ..finding }
+    }
+}
+
+impl<'a> Finding<'a> {
+    /// An error that reading the file gives, and no rule.
+    pub fn of_file(reading: &Reading, code: &'static str, text: &'a str) -> Self {
+        Self {
+            kind: Kind::Error,
+            line: 0,
+            text_line: 1,
+            whole_file: true,
+            builtin: true,
+            code,
+            source: "file",
+            gist: gist_of(code),
+            header: None,
+            column: None,
+            value: None,
+            record: 0,
+            text,
+            reported: reading.file_errors.reported,
+            shown: reading.file_errors.shown,
+        }
+    }
+}
+
+/// The headers that the run starts with, or None if there is no data.
+pub(super) fn headers(input: &mut Input, layout: &Layout, context: &RunContext) -> Result<Option<Arc<Headers>>, Error> {
+    if layout.has_header_line() {
+        return Ok(context.headers.of(input).names.clone());
+    }
+    let has_data = layout.dialect.content(input.head.as_bytes()) > Content::Blank
+        || shards::count(input, layout, context)?.last_data_line.is_some();
+    Ok(has_data.then(Arc::default))
+}
+
+/// A program for one header, and what is amiss with that header.
+type Specialized = (Arc<Unit>, Vec<FileFault>);
+
+/// The program for this file, if the rules fit themselves to its header. Such rules judge the header too.
+pub(super) fn specialize(reading: &Reading, input: &Input, context: &RunContext) -> Result<Option<Specialized>, Error> {
+    let Some(rules) = reading.specializer.clone() else { return Ok(None) };
+    if !input.format.is_table() {
+        return Err(Error::refusal(&input.name, "these rules need a table with fixed columns: CSV, xlsx or Parquet"));
+    }
+    let specialized = context.headers.of(input).specialize(rules);
+    let (unit, mut remarks) = specialized
+        .ok_or_else(|| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
+    if let Some(first) = remarks.first_mut() {
+        first.message.extend(advice(&unit.reading, input));
+    }
+    let fault = |Remark { code, message, fails }| FileFault {
+        kind: if fails { Kind::Error } else { Kind::Warning },
+        code,
+        header: None,
+        message,
+        fails,
+    };
+    Ok(Some((unit, remarks.into_iter().map(fault).collect())))
+}
+
+pub(super) fn check(
+    reading: &Reading,
+    input: &Input,
+    headers: Option<&Headers>,
+    context: &RunContext,
+) -> Result<Vec<FileFault>, Error> {
+    let Some(headers) = headers else {
+        return Ok(vec![FileFault {
+            kind: Kind::Error,
+            code: "no-data",
+            header: None,
+            message: "the file has no data".into(),
+            fails: true,
+        }]);
+    };
+    let required =
+        reading.required_headers.iter().filter(|_| input.format.is_table() && !context.options.allow_missing_headers);
+    let missing: Vec<&String> = required.filter(|name| headers.find(name).is_none()).collect();
+    if let Some(title) = missing.first().and_then(|_| header_rows(reading, input).find_map(|row| row.title_lines)) {
+        let reason = format!("the first line has no header {:?}, but {}", missing[0], title_advice(title));
+        return Err(Error::refusal(&input.name, reason));
+    }
+    let fault = |name: &String| {
+        let names = || headers.names().iter().map(String::as_str);
+        let hint = match nearest(name, names()) {
+            Some(other) => format!("the nearest is {other:?}"),
+            None => format!("its headers start with {:?}", names().take(8).collect::<Vec<_>>()),
+        };
+        let message = format!("the file has no header {name:?}; {hint}");
+        FileFault {
+            kind: Kind::Error,
+            code: "missing-header",
+            header: Some(name.clone()),
+            message,
+            fails: reading.file_errors.missing_header_fails,
+        }
+    };
+    let unique = reading.unique_headers.iter().filter(|_| input.format.is_table());
+    let mut told = HashSet::new();
+    let repeated = unique.filter(|(name, _)| headers.find(name).is_some_and(|first| told.insert(first)));
+    let repeated = repeated.filter_map(|(name, is_read)| repetition(name, *is_read, headers, reading));
+    Ok(missing.into_iter().map(fault).chain(repeated).collect())
+}
+
+/// The fault of a name that stands for several columns, if it does. It is an error if its cell `is_read`.
+fn repetition(name: &str, is_read: bool, headers: &Headers, reading: &Reading) -> Option<FileFault> {
+    Some(FileFault {
+        kind: if is_read { Kind::Error } else { Kind::Warning },
+        code: "repeated-header",
+        header: Some(name.to_owned()),
+        message: repeated_name(headers, name)?,
+        fails: is_read && reading.file_errors.missing_header_fails,
+    })
+}
+
+/// A way of reading the file that gives every header which the rules need.
+struct LikelyHeader {
+    /// How many lines of text stand above it, unless it is the first that is not blank.
+    title_lines: Option<u64>,
+    delimiter: u8,
+}
+
+fn header_rows(reading: &Reading, input: &Input) -> impl Iterator<Item = LikelyHeader> {
+    let holds_all = |line: &str, delimiter| {
+        let mut cells = records(line, Dialect { delimiter, ..input.dialect });
+        let headers = names_of(&cells.next().unwrap_or_default());
+        reading.required_headers.iter().all(|name| headers.find(name).is_some())
+    };
+    let lines = input.head.split_terminator('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));
+    let lines = lines.zip(input.skipped_lines + input.lines_above_head..).skip_while(|(line, _)| line.is_empty());
+    lines.take(1 + TITLE_LINES).enumerate().filter_map(move |(place, (line, above))| {
+        let delimiter =
+            [input.dialect.delimiter, b',', b';', b'\t', b'|'].into_iter().find(|&at| holds_all(line, at))?;
+        Some(LikelyHeader { title_lines: (place > 0).then_some(above), delimiter })
+    })
+}
+
+/// What would make the file's header the one that the rules expect.
+fn advice(reading: &Reading, input: &Input) -> impl Iterator<Item = String> {
+    header_rows(reading, input).take(1).flat_map(|LikelyHeader { title_lines, delimiter }| {
+        let title = title_lines.map(|title| format!("; {}", title_advice(title)));
+        let split = (delimiter != input.dialect.delimiter).then(|| {
+            let delimiter = char::from(delimiter);
+            format!(
+                "; the cells seem to be separated by {delimiter:?}, which --delimiter or a schema's @separator sets"
+            )
+        });
+        title.into_iter().chain(split)
+    })
+}
+
+fn title_advice(title: u64) -> String {
+    format!("line {} looks like the header row; to drop the title above it, give --skip-lines {title}", title + 1)
+}

@@ -1,0 +1,43 @@
+//! Counting how much of an input has been run.
+
+use std::fs::File;
+use std::io::Seek;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::Progress;
+use crate::input::Input;
+
+/// Adds one input to a [`Progress`]. A file that was not read to its end is done when this is dropped.
+pub(super) struct Gauge<'p> {
+    progress: &'p Progress,
+    size: Option<u64>,
+    /// The file, if the text is decoded from it. Its offset then tells how far the run is.
+    decoded: Option<Arc<File>>,
+    text: AtomicU64,
+    counted: AtomicU64,
+}
+
+impl<'p> Gauge<'p> {
+    pub(super) fn new(progress: &'p Progress, input: &Input) -> Self {
+        let decoded = input.watch.file().filter(|_| input.size.is_none());
+        Self { progress, size: input.watch.size(), decoded, text: 0.into(), counted: 0.into() }
+    }
+
+    pub(super) fn add_text(&self, bytes: usize) {
+        let text = self.text.fetch_add(bytes as u64, Relaxed) + bytes as u64;
+        let offset = self.decoded.as_deref().and_then(|mut file| file.stream_position().ok());
+        self.reach(offset.unwrap_or(text).min(self.size.unwrap_or(u64::MAX)));
+    }
+
+    fn reach(&self, offset: u64) {
+        self.progress.add(offset.saturating_sub(self.counted.fetch_max(offset, Relaxed)));
+    }
+}
+
+impl Drop for Gauge<'_> {
+    fn drop(&mut self) {
+        self.reach(self.size.unwrap_or(0));
+    }
+}

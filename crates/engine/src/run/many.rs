@@ -1,0 +1,180 @@
+//! Runs rules on many files: small ones side by side and large ones in shards, on one pool.
+//!
+//! The files go in rounds. In a round each worker runs one small file after another and records its results, until
+//! enough is held or a file turns out to be large. The results are then written in order, and large files run in place.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+
+use shardpath_storage::InputError;
+
+use super::budget::errors_left;
+use super::recorder::{MAX_HELD, Recorder, Recording};
+use super::{Limit, Output, OutputEvent, RunContext, Verdict, run_programs};
+use crate::input::{Data, DataFile, DataSet};
+use crate::{Compiled, Error, Rules};
+
+/// A file of at most so many shards is small.
+const SMALL_SHARDS: u64 = 4;
+/// The least that a file counts for in a round, so that results are written while they are still in the cache.
+const LEAST_HELD: usize = 64 << 10;
+
+/// How many files came to what.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Totals {
+    /// Those that every program [passed](Verdict::passed).
+    pub valid: u64,
+    /// The others that were run.
+    pub invalid: u64,
+    /// Those that could not be read.
+    pub refused: u64,
+    /// Those that a [`Limit`] kept the run from reaching.
+    pub unread: u64,
+}
+
+impl Totals {
+    /// Counts a file with these verdicts.
+    pub fn add(&mut self, verdicts: &[Verdict]) {
+        *if verdicts.iter().all(Verdict::passed) { &mut self.valid } else { &mut self.invalid } += 1;
+    }
+}
+
+/// Runs the rules on each file of a set or, if that is empty, on the files that they name.
+///
+/// The outputs get one file after another, as from [`run`](super::run). Where the set [is many](DataSet::is_many), one that cannot
+/// be read is [refused](OutputEvent::Refusal) and the run goes on. The limits of the options hold for all files together.
+///
+/// # Errors
+/// Outputs that cannot be written, an [outage](Error::Outage), and a single input that cannot be read.
+pub fn run_all(
+    rules: &Rules,
+    data: DataSet,
+    context: impl Into<RunContext>,
+    outputs: &[&dyn Output],
+) -> Result<Totals, Error> {
+    run_files(rules, data, context.into().start()?, outputs)
+}
+
+fn run_files(rules: &Rules, data: DataSet, context: RunContext, outputs: &[&dyn Output]) -> Result<Totals, Error> {
+    let mut totals = Totals::default();
+    if !data.is_many() {
+        let data = data.files.into_iter().next().map(|file| file.data).transpose()?;
+        totals.add(&run_programs(rules, data, &context, outputs)?);
+        return Ok(totals);
+    }
+    let mut files = FileQueue { rules, context, outputs, totals, reached: None };
+    let paths: Vec<Option<PathBuf>> = data.files.iter().map(|file| file.path().map(Path::to_owned)).collect();
+    let mut waiting = data.files.into_iter();
+    while waiting.len() > 0 && files.reached.is_none() {
+        let round = files.run_ahead(&paths[paths.len() - waiting.len()..])?;
+        round.into_iter().zip(&mut waiting).try_for_each(|(ahead, file)| files.settle(file, ahead))?;
+    }
+    waiting.try_for_each(|file| files.settle(file, None))?;
+    Ok(files.totals)
+}
+
+struct FileQueue<'r> {
+    rules: &'r Rules,
+    /// With as many errors as are left.
+    context: RunContext,
+    outputs: &'r [&'r dyn Output],
+    totals: Totals,
+    reached: Option<Limit>,
+}
+
+/// A file that has run ahead of its turn.
+struct RanAhead<'r> {
+    size: u64,
+    recording: Recording<'r>,
+    verdicts: Result<Vec<Verdict>, InputError>,
+}
+
+impl<'r> FileQueue<'r> {
+    /// Runs a round on the first few of these files. Those that must run in their turn give None.
+    fn run_ahead(&self, paths: &[Option<PathBuf>]) -> Result<Vec<Option<RanAhead<'r>>>, Error> {
+        let workers = self.context.threads().min(paths.len());
+        let alone =
+            RunContext { progress: None, ..self.context.with(|options| options.threads = Some(NonZeroUsize::MIN)) };
+        let (next, held, round) = (AtomicUsize::new(0), AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let room = workers * MAX_HELD;
+        self.context.engine.on_threads(workers, || {
+            let mut done = Vec::new();
+            while held.load(Relaxed) < room && self.context.check_cancelled().is_ok() {
+                let place = next.fetch_add(1, Relaxed);
+                let Some(path) = paths.get(place) else { break };
+                let ahead = path.as_deref().and_then(|path| self.run_small(path, &alone));
+                let size = |ahead: &RanAhead| LEAST_HELD.max(ahead.size as usize + ahead.recording.size);
+                held.fetch_add(ahead.as_ref().map_or(room, size), Relaxed);
+                done.push((place, ahead));
+            }
+            round.lock().unwrap_or_else(PoisonError::into_inner).append(&mut done);
+        })?;
+        self.context.check_cancelled()?;
+        let mut round = round.into_inner().unwrap_or_else(PoisonError::into_inner);
+        round.sort_by_key(|&(place, _)| place);
+        Ok(round.into_iter().map(|(_, ahead)| ahead).collect())
+    }
+
+    fn run_small(&self, path: &Path, context: &RunContext) -> Option<RanAhead<'r>> {
+        let size = path.metadata().ok().filter(|file| file.is_file())?.len();
+        if size > SMALL_SHARDS.saturating_mul(context.options.shard_size as u64) {
+            return None;
+        }
+        let recorder = Recorder::new(self.outputs);
+        let verdicts = match run_programs(self.rules, Some(Data::Path(path.to_owned())), context, &[&recorder]) {
+            Ok(verdicts) => Ok(verdicts),
+            Err(Error::Input(refusal)) => Err(refusal),
+            Err(_) => return None,
+        };
+        Some(RanAhead { size, recording: recorder.finish(), verdicts })
+    }
+
+    /// Gives the outputs the results of the next file.
+    fn settle(&mut self, file: DataFile, ahead: Option<RanAhead>) -> Result<(), Error> {
+        if self.reached.is_some() {
+            let unread =
+                |unit| Verdict { valid: false, ended_early: self.reached, ..Verdict::new(unit, Some(file.name())) };
+            self.totals.unread += 1;
+            return self.conclude(&self.rules.units().iter().map(unread).collect::<Vec<_>>());
+        }
+        // Earlier files of its round may have left it fewer errors than it ran with.
+        let verdicts = match ahead.filter(|ahead| ahead.recording.errors < errors_left(&self.context.options, &[])) {
+            Some(ahead) => self.replay(ahead),
+            None => file
+                .data
+                .map_err(Error::from)
+                .and_then(|data| run_programs(self.rules, Some(data), &self.context, self.outputs)),
+        };
+        match verdicts {
+            Ok(verdicts) => {
+                self.totals.add(&verdicts);
+                let left = errors_left(&self.context.options, &verdicts);
+                self.context.options.max_errors = self.context.options.max_errors.and(NonZeroU64::new(left));
+                self.reached = verdicts.iter().find_map(|verdict| verdict.ended_early);
+                self.reached = self.reached.or((left == 0).then_some(Limit::MaxErrors));
+            }
+            Err(Error::Input(InputError { name, cause })) => {
+                OutputEvent::Refusal { file: &name, reason: &cause.to_string() }.send(self.outputs)?;
+                self.totals.refused += 1;
+            }
+            Err(error) => return Err(error),
+        }
+        let has_failed = self.context.options.fail_fast && self.totals.invalid + self.totals.refused > 0;
+        self.reached = self.reached.or(has_failed.then_some(Limit::FailFast));
+        Ok(())
+    }
+
+    fn replay(&self, RanAhead { size, recording, verdicts }: RanAhead) -> Result<Vec<Verdict>, Error> {
+        self.context.progress.as_deref().inspect(|progress| progress.add(size));
+        recording.steps.into_iter().try_for_each(|step| step())?;
+        let verdicts = verdicts?;
+        self.conclude(&verdicts).map(|()| verdicts)
+    }
+
+    fn conclude(&self, verdicts: &[Verdict]) -> Result<(), Error> {
+        Ok(super::conclude(verdicts, self.outputs)?)
+    }
+}

@@ -1,0 +1,71 @@
+//! Settles how a file writes its numbers and dates before its shards run, and below later header rows as they come.
+
+use std::sync::Arc;
+
+use shardpath_csv::Stored;
+use shardpath_csv::split::Shard;
+use shardpath_vm::{Headers, LaterRecords, Lines, Notations, Program, Sightings};
+
+use super::RunContext;
+use crate::input::{Input, ReadOptions};
+use crate::lines::{Layout, first_records, records_from};
+
+/// What one program takes a file's notations to be, and what its lines have shown of them.
+pub(super) struct Watched {
+    pub(super) notations: Arc<Notations>,
+    pub(super) sightings: Sightings,
+}
+
+/// One for each program. Those that state the same share their notations.
+pub(super) fn settle(
+    programs: &[&Program],
+    input: &mut Input,
+    layout: &Layout,
+    headers: &Headers,
+    context: &RunContext,
+) -> Vec<Watched> {
+    let needs_them = |program: &&Program| program.needs_notations || context.heritage.is_some();
+    let each = |first: Option<&dyn Lines>| {
+        let mut settled: Vec<Arc<Notations>> = Vec::new();
+        let of_program = |program: &&Program| {
+            let mut notations = Notations::stated(program.statements.clone(), program.settings.now.civil.date());
+            let notations = match first.filter(|_| needs_them(program)) {
+                None => Arc::new(notations),
+                Some(_) if let Some(same) = settled.iter().find(|other| *other.statements() == program.statements) => {
+                    same.clone()
+                }
+                Some(lines) => {
+                    notations.heritage = context.heritage.unwrap_or_default();
+                    notations.settle(lines, headers);
+                    settled.push_mut(Arc::new(notations)).clone()
+                }
+            };
+            Watched { notations, sightings: Sightings::default() }
+        };
+        programs.iter().map(of_program).collect()
+    };
+    match programs.iter().any(needs_them) {
+        true => first_records(input, layout, &context.options.read, |lines| each(Some(lines))),
+        false => each(None),
+    }
+}
+
+/// The whole text of an input, as one of its shards sees it.
+pub(super) struct Onward<'o> {
+    pub(super) text: Stored<'o>,
+    pub(super) shard: &'o Shard<'o>,
+    pub(super) layout: &'o Layout,
+    pub(super) options: &'o ReadOptions,
+}
+
+impl LaterRecords for Onward<'_> {
+    fn start_after(&self, line: usize) -> usize {
+        let (own, index) = (self.shard.text().as_bytes(), self.shard.index());
+        let within = if line + 1 < index.records() { index.record_span(own, line + 1).start } else { own.len() };
+        self.shard.position().byte as usize + within
+    }
+
+    fn show(&self, start: usize, look: &mut dyn FnMut(&dyn Lines)) {
+        records_from(self.text, start, self.layout, self.options, look);
+    }
+}

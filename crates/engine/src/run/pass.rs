@@ -1,0 +1,155 @@
+//! One pass over an input, for all the programs that share it: from the checks of the whole file to the verdicts.
+
+pub(super) mod final_checks;
+
+use shardpath_compiler::Unit;
+use shardpath_vm::align::{Aligned, WRITTEN_COLUMNS};
+use shardpath_vm::{End, Headers, Interner, Program, State, Value};
+
+use super::budget::{Budget, errors_left};
+use super::header_row::{HeaderRow, line_headers};
+use super::notations::{self, Watched};
+use super::part::{Tally, count_errors, keep_errors, written_dialect};
+use super::workers::{Extras, Ran, prepare, programs, run_shards};
+use super::{Finding, Output, Piece, RunContext, Verdict, file_checks};
+use crate::Error;
+use crate::input::Input;
+use crate::lines::{ARCHIVED, Layout};
+
+/// Runs the `members` among the `units`, and fills in their verdicts.
+pub(super) fn run(
+    units: &[Unit],
+    members: &[usize],
+    input: Input,
+    context: &RunContext,
+    outputs: &[&dyn Output],
+    verdicts: &mut [Verdict],
+) -> Result<(), Error> {
+    let memory = resume(units, members, input, None, context, outputs, verdicts)?;
+    final_checks::check(units, members, &memory, context, outputs, verdicts)
+}
+
+/// What the lines so far have left, for a pass to go on from.
+#[derive(Default)]
+pub(super) struct Memory {
+    pub(super) states: Vec<State>,
+    /// The states' tables know keys by its numbers.
+    pub(super) interner: Interner,
+    /// By program.
+    pub(super) watched: Vec<Watched>,
+    /// The line on which an editor shows line 0, unless the file has no data.
+    first_text_line: Option<u64>,
+}
+
+/// As [`run`]. With the `memory` of earlier lines, the input is a further stretch of a file: what is amiss with the
+/// whole file has been told, and the verdicts count this stretch alone.
+pub(super) fn resume(
+    units: &[Unit],
+    members: &[usize],
+    mut input: Input,
+    memory: Option<Memory>,
+    context: &RunContext,
+    outputs: &[&dyn Output],
+    verdicts: &mut [Verdict],
+) -> Result<Memory, Error> {
+    let needs_document = members.iter().any(|&unit| units[unit].program.needs_document);
+    let nesting_limit = units[members[0]].program.settings.nesting_limit;
+    let mut layout = Layout::of(&mut input, needs_document, nesting_limit, context.options.read.max_record_size)?;
+    layout.output = units[members[0]].reading.archived.then_some(ARCHIVED).or(layout.output);
+    layout.seeks_empty_rows &= members.iter().any(|&unit| units[unit].reading.specializer.is_none());
+    let headers = match units[members[0]].reading.specializer {
+        Some(_) => context.headers.of(&input).specialized_names.clone(),
+        None => file_checks::headers(&mut input, &layout, context)?,
+    };
+    let (mut specialized, mut file_fault) = (Vec::new(), None);
+    for &unit in members {
+        let (own, faults) = match file_checks::specialize(&units[unit].reading, &input, context)? {
+            Some((own, faults)) => (Some(own), faults),
+            None => (None, file_checks::check(&units[unit].reading, &input, headers.as_deref(), context)?),
+        };
+        specialized.push(own);
+        file_fault = file_fault.or_else(|| faults.iter().find(|fault| fault.fails).map(|fault| fault.message.clone()));
+        let faults = if memory.is_some() { Vec::new() } else { faults };
+        let mut findings: Vec<Finding> =
+            faults.iter().map(|fault| fault.finding(&units[unit].reading, &input)).collect();
+        keep_errors(&mut findings, errors_left(&context.options, verdicts));
+        prepare(outputs, &Piece { unit, file: &input.name, findings: &findings, cells: None })
+            .try_for_each(|step| step())?;
+        let verdict = &mut verdicts[unit];
+        (verdict.ran, verdict.valid) = (true, faults.iter().all(|fault| !fault.fails));
+        verdict.error_count = count_errors(&findings);
+        verdict.chosen_sheet.clone_from(&input.chosen_sheet);
+        verdict.detected_delimiter = input.delimiter_detected.then_some(input.dialect.delimiter.into());
+    }
+    if context.options.headers_only {
+        let names = headers.as_deref().map_or(&[][..], Headers::names);
+        members.iter().for_each(|&unit| verdicts[unit].headers = names.to_vec());
+        return Ok(Memory::default());
+    }
+    let members: Vec<(usize, &Unit)> =
+        members.iter().zip(&specialized).map(|(&unit, own)| (unit, own.as_deref().unwrap_or(&units[unit]))).collect();
+    layout.keeps_lines =
+        members[0].1.quarantines || programs(&members).any(|program| writes_lines(program) || program.composes_lines());
+    if programs(&members).any(writes_lines) {
+        layout.settle_table(&mut input, &context.options.read);
+    }
+    let budget = Budget::left(&context.options, verdicts);
+    let start = |program| {
+        let mut state = State::new(program, headers.clone().unwrap_or_default());
+        context.options.variables.iter().for_each(|(name, value)| *state.variable_mut(name) = Some(value.clone()));
+        state
+    };
+    if layout.has_header_line() && programs(&members).any(|program| program.needs_later_records) {
+        input.spool()?;
+    }
+    let memory = memory.unwrap_or_else(|| {
+        let (programs, headers) = (Vec::from_iter(programs(&members)), headers.clone().unwrap_or_default());
+        let watched = notations::settle(&programs, &mut input, &layout, &headers, context);
+        Memory { states: programs.into_iter().map(start).collect(), watched, ..Memory::default() }
+    });
+    let interner = memory.interner.clone();
+    let wants_row = |unit: &Unit| {
+        context.options.header
+            && unit.reading.specializer.is_none()
+            && (layout.has_header_line() || layout.table.is_some())
+    };
+    let rows: Vec<_> = members.iter().map(|(_, unit)| wants_row(unit).then(|| HeaderRow::of(&input))?).collect();
+    let extras = Extras { budget, file_fault, header_rows: &rows };
+    let ran = run_shards(&members, &mut input, &layout, memory, extras, context, outputs);
+    // A file that shrank explains any other fault, and voids any result.
+    input.check_unchanged()?;
+    let Ran { states, watched, tallies, reached } = ran?;
+    for (place, (&(unit, rules), state)) in members.iter().zip(&states).enumerate() {
+        let verdict = &mut verdicts[unit];
+        let tallies = tallies.iter().map(|worker| &worker[place]);
+        Tally::settle(tallies.clone(), reached, verdict);
+        verdict.dialect = written_dialect(&rules.program, layout.written());
+        // After a limit, the state is that of some later line.
+        let (names, columns) = match verdict.ended_early {
+            Some(_) => (headers.as_deref().map_or(&[][..], Headers::names), &Value::None),
+            None => (state.guess().headers(), state.kept_columns(&rules.program)),
+        };
+        // Of JSONL, the first collected line tells what the rules make of the table's columns.
+        let first = tallies.filter_map(|tally| tally.first_collected.clone()).min_by_key(|&(line, _)| line);
+        let aligned = |table| first.map_or_else(|| Value::object(Aligned::of_table(table, columns)), |first| first.1);
+        let columns = &layout.table.as_ref().map_or_else(|| columns.clone(), aligned);
+        rows[place].iter().try_for_each(|row| row.write(&row.encode(names, columns), unit, outputs))?;
+        verdict.headers = names.to_vec();
+        verdict.line_headers = line_headers(&rules.program, names, columns);
+        if verdict.ended_early.is_some() {
+            continue;
+        }
+        verdict.end = state.guess().end();
+        verdict.raised = verdict.end == Some(End::Raise);
+        for (key, value) in state.metadata(&rules.program) {
+            verdict.metadata.retain(|(other, _)| *other != key);
+            verdict.metadata.push((key, value));
+        }
+        verdict.variables = state.variables().map(|(name, value)| (name.to_owned(), value.clone())).collect();
+    }
+    Ok(Memory { states, interner, watched, first_text_line: headers.map(|_| input.skipped_lines + 1) })
+}
+
+fn writes_lines(program: &Program) -> bool {
+    program.plans().flat_map(|plan| &plan.kernels).any(|&kernel| std::ptr::eq(kernel, &WRITTEN_COLUMNS))
+}

@@ -1,0 +1,26 @@
+//! Why the ranges of a file cannot run apart, in words.
+
+use shardpath_compiler::Unit;
+use shardpath_vm::{Cause, Obstacle, VariableId};
+
+use crate::places::Places;
+
+/// Why the program cannot be split, and where.
+pub fn describe_obstacle(Obstacle { cause, origin }: &Obstacle, unit: &Unit, places: &Places) -> String {
+    let kept = |variable: VariableId| {
+        unit.program.variables[usize::from(variable.0)]
+            .as_ref()
+            .map_or("what a function remembers".into(), |name| format!("@{name}"))
+    };
+    let cause = match *cause {
+        Cause::Reads(variable) => format!("a line uses {} as the lines before it left it", kept(variable)),
+        Cause::DoesNotMerge(variable) => format!("{} cannot be merged exactly from parts", kept(variable)),
+        Cause::AnyVariable => "a rule may touch any variable".into(),
+        Cause::WholeFile => "a rule reads the whole file at once".into(),
+        Cause::WritesFile => "a rule writes a file".into(),
+    };
+    match places.excerpt(origin) {
+        excerpt if excerpt.is_empty() => cause,
+        excerpt => format!("{cause} (line {}: {excerpt})", places.line(origin)),
+    }
+}

@@ -1,0 +1,163 @@
+//! The archive's list of runs. It holds nothing that the runs' folders do not, so it can be made anew from them.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use shardpath_engine::Error;
+use walkdir::WalkDir;
+
+use super::{Archive, Run};
+use crate::Location;
+use crate::location::MANIFEST;
+use crate::moment::{Moment, stamp_of_run};
+
+/// What the list says of where a result is.
+#[derive(Deserialize)]
+struct Entry {
+    run_home: String,
+    archive_path: Option<String>,
+}
+
+/// The list as the folders would have it.
+pub(super) struct Reconciled {
+    entries: Vec<Value>,
+    /// Whether the stored list is otherwise.
+    differs: bool,
+    /// The runs that the stored list names, and that are not there.
+    pub(super) gone: Vec<Run>,
+}
+
+impl Archive {
+    /// Makes the list agree with the runs' folders, and gives how many runs it then has.
+    pub fn rebuild(&self) -> Result<usize, Error> {
+        let _lock = self.folder.lock()?;
+        let reconciled = self.reconciled()?;
+        self.store(&reconciled).map(|()| self.runs_of(&reconciled).len())
+    }
+
+    pub(super) fn list(&self) -> Location {
+        self.folder.join(MANIFEST)
+    }
+
+    /// The runs in the list, complete or not. Unless the list is missing or damaged, none is opened.
+    pub(super) fn listed(&self) -> Result<Vec<Run>, Error> {
+        match self.read_list()? {
+            Some(entries) => Ok(self.runs_in(entries)),
+            None => Ok(self.runs_of(&self.reconciled()?)),
+        }
+    }
+
+    pub(super) fn has_sound_list(&self) -> Result<bool, Error> {
+        Ok(self.read_list::<Entry>()?.is_some())
+    }
+
+    /// Entries that hold are kept as they are, and in their order unless there are runs to add.
+    pub(super) fn reconciled(&self) -> Result<Reconciled, Error> {
+        let stored: Option<Vec<Value>> = self.read_list()?;
+        let stored_count = stored.as_ref().map(Vec::len).or((!self.list().exists()).then_some(0));
+        let (mut entries, mut gone, mut known) = (Vec::new(), Vec::new(), HashSet::new());
+        for entry in stored.into_iter().flatten() {
+            match Entry::deserialize(&entry).map(|entry| self.run_of(&entry)) {
+                Ok(Some(run)) if run.home.path().try_exists().is_ok_and(|is_there| !is_there) => gone.push(run),
+                Ok(run) => {
+                    known.extend(run.map(|run| run.home.to_string()));
+                    entries.push(entry);
+                }
+                Err(_) => {}
+            }
+        }
+        let kept = entries.len();
+        let unlisted = self.folders_of_runs().into_iter().filter(|run| !known.contains(run.home.as_str()));
+        entries.extend(unlisted.filter_map(|run| self.entries_of(&run)).flatten());
+        if entries.len() > kept {
+            entries.sort_by_cached_key(|entry| Some(end_of(&self.run_of(&Entry::deserialize(entry).ok()?)?)));
+        }
+        Ok(Reconciled { differs: entries.len() > kept || stored_count != Some(kept), entries, gone })
+    }
+
+    /// The caller holds the archive's lock.
+    pub(super) fn store(&self, reconciled: &Reconciled) -> Result<(), Error> {
+        if reconciled.differs { self.list().write_json(&reconciled.entries) } else { Ok(()) }
+    }
+
+    pub(super) fn runs_of(&self, reconciled: &Reconciled) -> Vec<Run> {
+        self.runs_in(reconciled.entries.iter().flat_map(Entry::deserialize).collect())
+    }
+
+    /// What the list says of a result, given its manifest and that of its run.
+    pub(super) fn entry(&self, run: &Run, of_run: &Value, of_result: &Value) -> Value {
+        json!({
+            "time": of_run["time"].as_str().and_then(Moment::parse).map(Moment::spaced),
+            "run_uuid": of_run["run_uuid"],
+            "run_home": run.home,
+            "identity": of_result["instance_identity"],
+            "uuid": of_result["uuid"],
+            "named_paths_name": of_run["named_paths_name"].as_str().unwrap_or(&run.group),
+            "named_file_name": of_run["named_file_name"],
+            "manifest_path": self.list(),
+            "archive_name": self.folder.name(),
+            "archive_path": self.folder,
+            "named_files_root": self.files_root,
+            "named_paths_root": self.paths_root,
+            "template": of_run["template"],
+        })
+    }
+
+    /// None if the run is not complete, or is a copy that somebody has put aside.
+    fn entries_of(&self, run: &Run) -> Option<Vec<Value>> {
+        let manifest = run.manifest().ok().filter(|manifest| manifest["status"] == "complete")?;
+        let own_place = format!("/{}/{}", run.group, run.place());
+        manifest["run_home"].as_str().is_none_or(|home| home.ends_with(&own_place)).then_some(())?;
+        let mut results: Vec<Value> = run.results().into_iter().flatten().map(|result| result.manifest).collect();
+        // A run whose results cannot be read is a run all the same.
+        results.resize(results.len().max(1), Value::Null);
+        Some(results.iter().map(|result| self.entry(run, &manifest, result)).collect())
+    }
+
+    fn folders_of_runs(&self) -> Vec<Run> {
+        let is_shown = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let mut walk = WalkDir::new(self.folder.path()).min_depth(1).into_iter().filter_entry(is_shown);
+        let mut runs = Vec::new();
+        while let Some(entry) = walk.next() {
+            let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
+            let path = entry.path().strip_prefix(self.folder.path()).unwrap_or(entry.path());
+            let run = self.run_at(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+            if let Some(run) = run.filter(|run| run.home.join(MANIFEST).exists()) {
+                runs.push(run);
+                walk.skip_current_dir();
+            }
+        }
+        runs
+    }
+
+    /// None if the list is missing or damaged.
+    fn read_list<T: DeserializeOwned>(&self) -> Result<Option<Vec<T>>, Error> {
+        Ok(self.list().read()?.and_then(|bytes| serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).ok()))
+    }
+
+    fn runs_in(&self, entries: Vec<Entry>) -> Vec<Run> {
+        let mut seen = HashSet::new();
+        entries.iter().filter(|entry| seen.insert(&entry.run_home)).filter_map(|entry| self.run_of(entry)).collect()
+    }
+
+    /// A run is looked for in this archive, wherever the archive was when the run was made.
+    fn run_of(&self, entry: &Entry) -> Option<Run> {
+        let mut roots = entry.archive_path.as_deref().into_iter().chain([self.folder.as_str()]);
+        self.run_at(roots.find_map(|root| entry.run_home.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/'))?)
+    }
+
+    fn run_at(&self, path: &str) -> Option<Run> {
+        let (group, place) = path.split_once('/')?;
+        let is_a_run = place.rsplit('/').next().and_then(stamp_of_run).is_some();
+        (is_a_run && path.split('/').all(|folder| !matches!(folder, "" | "..")))
+            .then(|| Run::new(&self.folder, group, place))
+    }
+}
+
+/// When a run finished, as far as that is known, in a spelling that sorts.
+fn end_of(run: &Run) -> String {
+    let end = run.manifest().ok().and_then(|manifest| Moment::parse(manifest["time_completed"].as_str()?));
+    end.map_or_else(|| run.stamp().to_owned(), |end| end.stamp() + &end.format("%.6f"))
+}

@@ -1,0 +1,130 @@
+//! The archive: a folder for each run, and one list of them all.
+
+mod lines;
+mod listing;
+pub(super) mod printouts;
+mod prune;
+mod result;
+mod run;
+mod staging;
+
+use std::collections::BTreeSet;
+
+pub use self::lines::Lines;
+pub use self::prune::Retention;
+pub use self::result::RunResult;
+pub(super) use self::result::{DATA, ERRORS, META, UNMATCHED, VARIABLES, column, file_named};
+pub use self::run::Run;
+pub(super) use self::staging::Staging;
+pub use self::staging::Unfinished;
+use super::moment::{is_period, stamp_of_run};
+use super::reference::{RESULTS, Reference};
+use super::selector::{Selector, spelt};
+use super::{Location, Project, Resolved};
+use shardpath_engine::Error;
+
+/// A project's runs. Only complete ones count, in the order of the archive's list.
+#[derive(Clone)]
+pub struct Archive {
+    folder: Location,
+    /// The two stores, which the list names.
+    files_root: String,
+    paths_root: String,
+}
+
+/// The parts of a reference to results.
+struct Wanted<'t> {
+    group: &'t str,
+    selector: Selector,
+    identity: Option<String>,
+    file: Option<&'static str>,
+}
+
+impl<'t> Wanted<'t> {
+    fn parse(text: &'t str) -> Result<Self, Error> {
+        let reference = Reference::parse(text, RESULTS)?;
+        let Some(whole) = reference.selector else {
+            return Ok(Self { group: reference.name, selector: Selector::last(), identity: None, file: None });
+        };
+        let files = [(":data", DATA), (":unmatched", UNMATCHED)];
+        let file = files.into_iter().find_map(|(word, file)| Some((whole.strip_suffix(word)?, Some(file))));
+        let (whole, file) = file.unwrap_or((whole, None));
+        // After a dot comes the identity, unless it is a further period, which has words of its own.
+        let goes_on = |part: &&str| part.split_once(':').is_some_and(|(head, _)| head.is_empty() || is_period(head));
+        let mut parts = whole.split('.').peekable();
+        let runs: Vec<&str> = parts.next().into_iter().chain(std::iter::from_fn(|| parts.next_if(goes_on))).collect();
+        let identity = Some(parts.collect::<Vec<_>>().join(".")).filter(|identity| !identity.is_empty());
+        let selector = Selector::parse(&runs.join(".")).map_err(|reason| reference.mistake(reason))?;
+        Ok(Self { group: reference.name, selector, identity, file })
+    }
+}
+
+impl Archive {
+    pub(super) fn new(project: &Project) -> Self {
+        let config = &project.config;
+        Self {
+            folder: project.locate(&config.archive),
+            files_root: config.files.clone(),
+            paths_root: config.csvpaths.clone(),
+        }
+    }
+
+    /// The groups that have run, sorted.
+    pub fn groups(&self) -> Result<Vec<String>, Error> {
+        let mut groups = BTreeSet::new();
+        for run in self.listed()? {
+            if !groups.contains(&run.group) && run.is_complete() {
+                groups.insert(run.group);
+            }
+        }
+        Ok(groups.into_iter().collect())
+    }
+
+    /// Every run, or every run of one group, oldest first.
+    pub fn runs(&self, group: Option<&str>) -> Result<Vec<Run>, Error> {
+        let mut runs = self.listed()?;
+        runs.retain(|run| run.counts_for(group));
+        Ok(runs)
+    }
+
+    /// The latest run of a group, or the runs that a reference picks, oldest first.
+    pub fn find(&self, name_or_reference: &str) -> Result<Vec<Run>, Error> {
+        self.select(&Wanted::parse(name_or_reference)?)
+    }
+
+    /// The first that [`find`](Self::find) gives. It is an error if there is none.
+    pub fn run(&self, name_or_reference: &str) -> Result<Run, Error> {
+        self.find(name_or_reference)?.into_iter().next().ok_or_else(|| self.no_run(name_or_reference))
+    }
+
+    /// The runs, or with `.ID`, `:data` or `:unmatched` the results, that a group's name or a reference picks.
+    pub fn resolve(&self, name_or_reference: &str) -> Result<Resolved, Error> {
+        let wanted = Wanted::parse(name_or_reference)?;
+        let runs = self.select(&wanted)?;
+        if wanted.identity.is_none() && wanted.file.is_none() {
+            return Ok(Resolved::Runs(runs));
+        }
+        let results = runs.iter().map(|run| {
+            let result = run.one_result(wanted.identity.as_deref())?;
+            let file = wanted.file.map(|file| result.home.join(file));
+            Ok((result, file))
+        });
+        results.collect::<Result<_, _>>().map(Resolved::Results)
+    }
+
+    pub(super) fn no_run(&self, name_or_reference: &str) -> Error {
+        Error::Usage(format!("{} holds no complete run for {name_or_reference}", self.folder))
+    }
+
+    fn select(&self, Wanted { group, selector, .. }: &Wanted) -> Result<Vec<Run>, Error> {
+        let mut runs = self.listed()?;
+        runs.retain(|run| run.group == *group);
+        let names_one = |name: &&str| name.rsplit('/').next().and_then(stamp_of_run).is_some();
+        if let Some(name) = selector.only_name().filter(names_one) {
+            let whole_path = runs.iter().find(|run| spelt(run.place()) == name);
+            let run = whole_path.or_else(|| runs.iter().find(|run| run.home.name() == name));
+            return Ok(run.filter(|run| run.is_complete()).cloned().into_iter().collect());
+        }
+        Ok(selector.pick(runs.into_iter().filter(|run| selector.admits(run.place(), run.stamp()) && run.is_complete())))
+    }
+}

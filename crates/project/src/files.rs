@@ -1,0 +1,296 @@
+//! Named files: every version of a feed, stored under its SHA-256.
+
+use std::collections::HashMap;
+use std::fs;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use shardpath_engine::Error;
+use shardpath_scalar::pattern::{self, Pattern};
+use shardpath_storage::{FileWatch, split_sheet};
+
+use super::definition::DEFINITION;
+use super::location::MANIFEST;
+use super::moment::Moment;
+use super::names::{check_name, stem};
+use super::reference::{FILES, Reference};
+use super::selector::Selector;
+use super::{Location, Project, author, fingerprint, list, new_uuid, refuse, template};
+
+const README: &str = "README.md";
+
+/// A project's store of data files.
+pub struct NamedFiles<'p> {
+    project: &'p Project,
+    store: Location,
+}
+
+/// One registration: an entry of a named file's manifest.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Version {
+    /// The stored copy, as [`Project::locate`] takes it.
+    pub file: String,
+    /// The SHA-256 of its bytes.
+    pub fingerprint: String,
+    /// The identity of the registration.
+    pub uuid: String,
+    /// When it was registered.
+    pub time: String,
+    /// The source's path, as it was given.
+    pub from: String,
+    /// The sheet of a workbook.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mark: Option<String>,
+    /// The reference that picks it.
+    #[serde(default)]
+    pub reference: String,
+    /// The entry's other fields.
+    #[serde(flatten)]
+    pub details: Map<String, Value>,
+}
+
+/// How a folder of files is registered.
+#[derive(Debug, Clone, Default)]
+pub struct FolderOptions<'o> {
+    /// The name of which each file is a version. Without it each has its own, less the extension.
+    pub name: Option<&'o str>,
+    /// The template, in place of that in a name's definition.
+    pub template: Option<&'o str>,
+    /// Whether the folders within it are left out.
+    pub shallow: bool,
+    /// A Python regular expression that a file's path must hold.
+    pub pattern: Option<&'o str>,
+}
+
+impl Version {
+    /// The name that it is a version of.
+    pub fn name(&self) -> &str {
+        self.reference.trim_start_matches('$').split('.').next().unwrap_or_default()
+    }
+
+    fn folder(&self) -> &str {
+        self.file.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+}
+
+impl<'p> NamedFiles<'p> {
+    pub(super) fn new(project: &'p Project) -> Self {
+        Self { project, store: project.locate(&project.config.files) }
+    }
+
+    /// Stores a copy of a file as the name's current version. `book.xlsx#sheet` names a sheet.
+    ///
+    /// If the current version has these bytes in the same place, nothing is added and that is the answer. A file that
+    /// changes while it is copied is refused.
+    pub fn add(&self, name: &str, path: &str, template: Option<&str>) -> Result<Version, Error> {
+        let home = self.home(name)?;
+        let version = self.copy_in(&home, &self.project.locate(path), template)?;
+        let _lock = self.store.lock()?;
+        match self.versions(name)?.pop() {
+            Some(current) if (&current.file, &current.mark) == (&version.file, &version.mark) => Ok(current),
+            _ => self.record(&home, &[&version]).map(|()| version),
+        }
+    }
+
+    /// Stores the data files of a folder, in the order of their paths. One that is unchanged since it was last
+    /// registered adds nothing.
+    pub fn add_folder(&self, folder: &str, options: &FolderOptions) -> Result<Vec<Version>, Error> {
+        let extensions = self.project.config.list("extensions", "csv_files");
+        let mut sources = self.locate_source(folder)?.files(&extensions, !options.shallow)?;
+        if let Some(source) = options.pattern {
+            let pattern = Pattern::new(source, pattern::Options::default())
+                .map_err(|error| Error::Usage(format!("the pattern {source:?} is refused: {error}")))?;
+            sources.retain(|file| pattern.is_match(file.as_str()) == Ok(true));
+        }
+        let Some(name) = options.name else {
+            sources.iter().try_for_each(|source| check_name("file", stem(source.name())))?;
+            return sources
+                .iter()
+                .map(|source| self.add(stem(source.name()), source.as_str(), options.template))
+                .collect();
+        };
+        let home = self.home(name)?;
+        let copies = sources.iter().map(|source| self.copy_in(&home, source, options.template));
+        let copies: Vec<Version> = copies.collect::<Result<_, _>>()?;
+        let _lock = self.store.lock()?;
+        let known = self.versions(name)?;
+        let latest: HashMap<_, _> = known.iter().map(|version| ((version.folder(), &version.from), version)).collect();
+        let same =
+            |copy: &Version| latest.get(&(copy.folder(), &copy.from)).copied().filter(|old| old.file == copy.file);
+        self.record(&home, &copies.iter().filter(|copy| same(copy).is_none()).collect::<Vec<_>>())?;
+        Ok(copies.iter().map(|copy| same(copy).unwrap_or(copy).clone()).collect())
+    }
+
+    /// Stores whichever a path is: a folder, or one file.
+    pub fn add_any(&self, path: &str, options: &FolderOptions) -> Result<Vec<Version>, Error> {
+        let source = self.project.locate(path);
+        if source.path().is_dir() {
+            return self.add_folder(path, options);
+        }
+        Ok(vec![self.add(options.name.unwrap_or(stem(source.name())), path, options.template)?])
+    }
+
+    /// The names, sorted.
+    pub fn names(&self) -> Result<Vec<String>, Error> {
+        let homes = self.store.entries()?.into_iter().filter(|home| home.join(MANIFEST).exists());
+        Ok(homes.map(|home| home.name().to_owned()).collect())
+    }
+
+    /// Every version of a name, oldest first. An unknown name has none.
+    pub fn versions(&self, name: &str) -> Result<Vec<Version>, Error> {
+        check_name("file", name)?;
+        let mut versions: Vec<Version> = self.store.join(name).join(MANIFEST).read_json()?.unwrap_or_default();
+        versions.iter_mut().for_each(|version| version.reference = format!("${name}.files.{}", version.fingerprint));
+        Ok(versions)
+    }
+
+    /// The current version of a name, or the versions that a reference picks, oldest first.
+    pub fn find(&self, name_or_reference: &str) -> Result<Vec<Version>, Error> {
+        let reference = Reference::parse(name_or_reference, FILES)?;
+        let versions = self.versions(reference.name)?;
+        if let Some(version) = versions.iter().rfind(|version| Some(&*version.fingerprint) == reference.selector) {
+            return Ok(vec![version.clone()]);
+        }
+        let selector = reference.selector.map_or(Ok(Selector::last()), Selector::parse);
+        let selector = selector.map_err(|reason| reference.mistake(reason))?;
+        let home = format!("{}/", self.store.join(reference.name));
+        Ok(selector.pick(versions.into_iter().filter(|version| {
+            let stamp = Moment::parse(&version.time).map(Moment::stamp).unwrap_or_default();
+            selector.admits(version.file.strip_prefix(&home).unwrap_or(&version.file), &stamp)
+        })))
+    }
+
+    /// As [`find`](Self::find), but it is an error if there are none.
+    pub fn get(&self, name_or_reference: &str) -> Result<Vec<Version>, Error> {
+        match (self.find(name_or_reference)?, Reference::parse(name_or_reference, FILES)?.name) {
+            (versions, _) if !versions.is_empty() => Ok(versions),
+            (_, name) if self.versions(name)?.is_empty() => {
+                refuse(format!("there is no file named {name:?} in {}", self.store))
+            }
+            (_, name) => refuse(format!("no version of {name} fits {name_or_reference}")),
+        }
+    }
+
+    /// Deletes a name with all its versions, and tells whether there was one.
+    pub fn remove(&self, name: &str) -> Result<bool, Error> {
+        self.store.discard(&self.home(name)?)
+    }
+
+    /// What the arrival of these versions should set off, and does not.
+    pub fn notices(&self, versions: &[Version]) -> Result<Vec<String>, Error> {
+        let mut notices = Vec::new();
+        for versions in
+            versions.chunk_by(|a, b| a.name() == b.name()).filter(|_| self.project.config.listens("activation"))
+        {
+            let name = versions[0].name();
+            let file = self.home(name)?.join(DEFINITION);
+            let definition: Value = file.read_json()?.unwrap_or_default();
+            if let Some(group) = definition["on_arrival"]["named_paths_group"].as_str() {
+                notices
+                    .push(format!("{file}: on_arrival is not acted on; `shardpath run {group} {name}` makes that run"));
+            }
+        }
+        Ok(notices)
+    }
+
+    fn home(&self, name: &str) -> Result<Location, Error> {
+        check_name("file", name)?;
+        self.store.within(name)
+    }
+
+    fn locate_source(&self, path: &str) -> Result<Location, Error> {
+        if let Some((scheme, _)) = path.split_once("://") {
+            return refuse(format!(
+                "shardpath cannot fetch from {scheme}://; download the file, and register the copy"
+            ));
+        }
+        if !self.project.config.allows_local_files() {
+            return refuse(format!("{}: [inputs] allow_local_files forbids it", self.project.config.file));
+        }
+        Ok(self.project.locate(path))
+    }
+
+    /// Puts a copy in its place, which needs no lock: whoever else writes there writes the same bytes.
+    fn copy_in(&self, home: &Location, source: &Location, template: Option<&str>) -> Result<Version, Error> {
+        let mark = split_sheet(source.path()).1;
+        let sheetless = &source.as_str()[..source.as_str().len() - mark.map_or(0, |mark| mark.len() + 1)];
+        let source = self.locate_source(sheetless)?;
+        if fs::metadata(source.path()).map_err(|cause| source.unreadable(cause))?.is_dir() {
+            return Err(source.fault("this is a folder, not a data file"));
+        }
+        let definition: Value = home.join(DEFINITION).read_json()?.unwrap_or_default();
+        let template = template.or(definition["template"].as_str()).unwrap_or_default();
+        let (now, file_name) = (Moment::now(), source.name());
+        let place = template::expand(template, template::FILE, source.as_str(), now)? + file_name;
+        if let Some(own @ (MANIFEST | DEFINITION | README)) = place.split('/').next() {
+            return refuse(format!("{home} has a {own} of its own; give a template such as data/:filename"));
+        }
+        let folder = home.within(&place)?;
+
+        self.project.establish(&self.store)?;
+        let (file, draft) = self.store.join(".arriving").draft()?;
+        let opened = Arc::new(source.open()?);
+        let watch = FileWatch::of(source.as_str(), source.path(), opened.clone());
+        let watch = watch.map_err(|cause| source.unreadable(cause))?;
+        let fingerprint = fingerprint::copy(opened, &file).map_err(|cause| folder.unwritable(cause))?;
+        watch.check_unchanged()?;
+        let extension = file_name.split_once('.').map_or(file_name, |(_, extension)| extension);
+        let copy = folder.join(&format!("{fingerprint}.{extension}"));
+        folder.make_folder()?;
+        copy.commit(&file, draft)?;
+
+        let [username, hostname] = author();
+        let details = json!({
+            "type": file_name.rsplit_once('.').map_or("Unknown type", |(_, last)| last),
+            "file_home": folder,
+            "file_name": file_name,
+            "template": template,
+            "manifest_path": home.join(MANIFEST),
+            "username": username,
+            "hostname": hostname,
+        });
+        Ok(Version {
+            file: copy.to_string(),
+            reference: format!("${}.files.{fingerprint}", home.name()),
+            fingerprint,
+            uuid: new_uuid(),
+            time: now.iso(),
+            from: source.to_string(),
+            mark: mark.map(str::to_owned),
+            details: Map::deserialize(details).expect("it is an object"),
+        })
+    }
+
+    /// Adds to the manifests, under the store's lock. The name's own comes last, because it is what counts.
+    fn record(&self, home: &Location, versions: &[&Version]) -> Result<(), Error> {
+        if versions.is_empty() {
+            return Ok(());
+        }
+        if versions.iter().any(|version| !self.project.locate(&version.file).exists()) {
+            return refuse(format!("{home} was removed while a file was being added to it"));
+        }
+        let readme = format!("# {}\n", home.name());
+        let companions = [(home.join(DEFINITION), "{}"), (home.join(README), &readme)];
+        companions
+            .iter()
+            .filter(|(file, _)| !file.exists())
+            .try_for_each(|(file, text)| file.write(text.as_bytes()))?;
+        if self.project.config.listens("default") {
+            let entries: Vec<_> = versions.iter().map(|version| self.entry_of_store(home, version)).collect();
+            list::append(&self.store.join(MANIFEST), &entries)?;
+        }
+        list::append(&home.join(MANIFEST), versions)
+    }
+
+    fn entry_of_store(&self, home: &Location, version: &Version) -> Value {
+        let mut entry = json!(version);
+        for (own, of_store) in [("file", "file_path"), ("from", "origin_path"), ("manifest_path", "file_manifest")] {
+            entry[of_store] = entry.as_object_mut().and_then(|entry| entry.shift_remove(own)).into();
+        }
+        entry["named_file_name"] = home.name().into();
+        entry["name_home"] = json!(home);
+        entry["manifest_path"] = json!(self.store.join(MANIFEST));
+        entry
+    }
+}

@@ -1,0 +1,88 @@
+//! A group of csvpaths, and the parts of it that references pick.
+
+use serde::Serialize;
+use shardpath_compiler::csvpath::syntax;
+use shardpath_engine::{Error, MAX_NESTING, RulesError};
+
+use super::selector::Position;
+use super::{Location, fingerprint};
+
+pub(super) const GROUP_FILE: &str = "group.csvpaths";
+
+/// A group as it is stored, or the part of it that a reference picks.
+#[derive(Debug, Clone, Serialize)]
+pub struct Group {
+    /// Its name.
+    pub name: String,
+    /// Its group.csvpaths.
+    pub file: Location,
+    /// The whole text of that file.
+    #[serde(skip)]
+    pub text: String,
+    /// The SHA-256 of that text.
+    pub fingerprint: String,
+    /// The csvpaths that are picked, in order.
+    #[serde(rename = "csvpaths")]
+    pub members: Vec<Member>,
+}
+
+/// One csvpath of a group.
+#[derive(Debug, Clone, Serialize)]
+pub struct Member {
+    /// Its place in the group, from 0.
+    pub place: usize,
+    /// The `id` or `name` in its comment.
+    pub identity: Option<String>,
+    /// Its text, with its comments.
+    pub text: String,
+}
+
+impl Member {
+    /// Its identity, or else its place.
+    pub fn id(&self) -> String {
+        self.identity.clone().unwrap_or_else(|| self.place.to_string())
+    }
+}
+
+impl Group {
+    pub(super) fn new(home: &Location, text: String) -> Result<Self, Error> {
+        let (file, fingerprint) = (home.join(GROUP_FILE), fingerprint::of_bytes(text.as_bytes()));
+        Ok(Self { name: home.name().to_owned(), members: split(file.as_str(), &text)?, file, text, fingerprint })
+    }
+
+    /// The reference that picks all of the group.
+    pub fn reference(&self) -> String {
+        format!("${}.csvpaths.{}:from", self.name, self.members.first().map(Member::id).unwrap_or_default())
+    }
+
+    /// Keeps the members that `ID`, `2`, `:2` or `:last` picks, perhaps with `:from` or `:to`.
+    pub(super) fn narrow(&mut self, selector: &str) -> Result<(), String> {
+        let (word, side) = match selector.rsplit_once(':') {
+            Some((word, side @ ("from" | "to"))) => (word, side),
+            _ => (selector, ""),
+        };
+        let named = self.members.iter().position(|member| member.identity.as_deref() == Some(word));
+        let place = match named.map(Position::Nth).or_else(|| Position::parse(word.strip_prefix(':').unwrap_or(word))) {
+            Some(Position::Nth(place)) if place < self.members.len() => place,
+            Some(Position::Last) if word.starts_with(':') => self.members.len() - 1,
+            Some(Position::All) if word.starts_with(':') => return Ok(()),
+            _ => {
+                let known: Vec<String> = self.members.iter().map(Member::id).collect();
+                return Err(format!("{word:?} is none of the group's csvpaths, which are: {}", known.join(", ")));
+            }
+        };
+        self.members.retain(|member| match side {
+            "from" => member.place >= place,
+            "to" => member.place <= place,
+            _ => member.place == place,
+        });
+        Ok(())
+    }
+}
+
+/// The csvpaths of a text. What they import or call is not looked at until they run.
+pub(super) fn split(name: &str, text: &str) -> Result<Vec<Member>, RulesError> {
+    let refusal = |mistakes| RulesError { name: name.to_owned(), text: text.to_owned(), mistakes };
+    let csvpaths = syntax::parse(text, MAX_NESTING).map_err(refusal)?.into_iter().enumerate();
+    Ok(csvpaths.map(|(place, path)| Member { place, identity: path.identity, text: text[path.span].into() }).collect())
+}

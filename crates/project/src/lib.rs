@@ -1,0 +1,104 @@
+//! Projects: named files, named groups of csvpaths, and an archive of runs, in the folders of the Python library.
+//!
+//! Any number of processes may work in one project at once, and any may be killed: what a manifest names is on disk
+//! before the manifest is, and a manifest is replaced in one step. Reading takes no lock and writes nothing.
+
+mod archive;
+mod config;
+mod definition;
+mod files;
+mod fingerprint;
+mod group;
+mod job;
+mod list;
+mod location;
+mod moment;
+mod names;
+mod paths;
+mod reference;
+mod selector;
+mod standalone;
+mod template;
+
+use std::path::{Path, PathBuf};
+
+pub use self::archive::{Archive, Lines, Retention, Run, RunResult, Unfinished};
+pub use self::config::Config;
+pub use self::files::{FolderOptions, NamedFiles, Version};
+pub use self::group::{Group, Member};
+pub use self::job::{Job, RunInput, RunOutcome, RunRequest};
+pub use self::location::Location;
+pub use self::paths::{LoadOptions, NamedPaths};
+pub use self::reference::Resolved;
+use shardpath_engine::Error;
+
+/// A project's folder and its configuration. It holds nothing else, so it never goes stale.
+#[derive(Debug, Clone)]
+pub struct Project {
+    root: PathBuf,
+    config: Config,
+}
+
+impl Project {
+    /// The project in this folder; an empty path is the working folder. Without a config.ini it has the defaults.
+    pub fn open(root: &Path) -> Result<Self, Error> {
+        Ok(Self { root: root.to_owned(), config: Config::read(root)? })
+    }
+
+    /// As [`open`](Self::open), but first makes whatever is missing of config.ini, the stores and the archive.
+    pub fn init(root: &Path) -> Result<Self, Error> {
+        config::write_default(root)?;
+        let project = Self::open(root)?;
+        let Config { files, csvpaths, archive, .. } = &project.config;
+        [files, csvpaths, archive].into_iter().try_for_each(|folder| project.locate(folder).make_folder())?;
+        Ok(project)
+    }
+
+    /// The folder where relative paths start.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// What config.ini says.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The store of data files.
+    pub fn files(&self) -> NamedFiles<'_> {
+        NamedFiles::new(self)
+    }
+
+    /// The store of csvpaths.
+    pub fn paths(&self) -> NamedPaths<'_> {
+        NamedPaths::new(self)
+    }
+
+    /// The runs that have been made.
+    pub fn archive(&self) -> Archive {
+        Archive::new(self)
+    }
+
+    /// Where a path from the configuration, a manifest or the user leads.
+    pub fn locate(&self, path: &str) -> Location {
+        Location::new(&self.root, path)
+    }
+
+    /// Makes a store, and with the first of them config.ini, so that the library finds the same settings.
+    fn establish(&self, store: &Location) -> Result<(), Error> {
+        config::write_default(&self.root).and_then(|()| store.make_folder())
+    }
+}
+
+/// The user and the machine, as manifests record them.
+fn author() -> [Option<String>; 2] {
+    [whoami::username().ok(), whoami::hostname().ok()]
+}
+
+fn new_uuid() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+fn refuse<T>(reason: impl Into<String>) -> Result<T, Error> {
+    Err(Error::Usage(reason.into()))
+}

@@ -1,0 +1,250 @@
+//! Named paths: groups of csvpaths, each kept as one text.
+
+use serde_json::{Map, Value, json};
+use shardpath_compiler::csvpath::syntax::SEPARATOR;
+use shardpath_engine::{Error, Rules, decode};
+
+use super::definition::{self, Definition};
+use super::group::{GROUP_FILE, split};
+use super::location::MANIFEST;
+use super::moment::Moment;
+use super::names::{check_identities, check_name, stem};
+use super::reference::{CSVPATHS, Reference};
+use super::{Group, Location, Member, Project, author, list, new_uuid, refuse, template};
+
+/// A project's store of csvpaths.
+pub struct NamedPaths<'p> {
+    project: &'p Project,
+    store: Location,
+}
+
+/// How csvpaths are loaded into a group.
+#[derive(Debug, Clone, Default)]
+pub struct LoadOptions<'o> {
+    /// Whether they follow the group's csvpaths, and do not replace them.
+    pub append: bool,
+    /// The template for the group's runs. Without it the group keeps any that it has.
+    pub template: Option<&'o str>,
+}
+
+/// What is to become a group.
+#[derive(Default)]
+struct Load<'l> {
+    name: &'l str,
+    texts: Vec<String>,
+    source: Option<&'l str>,
+    /// For the definition.
+    files: Option<Vec<String>>,
+    settings: Map<String, Value>,
+}
+
+fn texts_of(name: &str, text: &str) -> Result<Vec<String>, Error> {
+    Ok(split(name, text)?.into_iter().map(|member| member.text).collect())
+}
+
+fn texts_in(files: &[Location]) -> Result<Vec<String>, Error> {
+    let texts = files.iter().map(|file| texts_of(file.as_str(), &decode(&Rules::read(file.path())?, file.as_str())?));
+    Ok(texts.collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+impl<'p> NamedPaths<'p> {
+    pub(super) fn new(project: &'p Project) -> Self {
+        Self { project, store: project.locate(&project.config.csvpaths) }
+    }
+
+    /// Loads csvpaths that are given as text.
+    pub fn add_texts(&self, name: &str, texts: &[impl AsRef<str>], options: &LoadOptions) -> Result<Group, Error> {
+        let texts = texts.iter().enumerate().map(|(place, text)| texts_of(&format!("{name}#{place}"), text.as_ref()));
+        self.load(Load { name, texts: texts.collect::<Result<Vec<_>, _>>()?.concat(), ..Load::default() }, options)
+    }
+
+    /// Loads a file of csvpaths.
+    pub fn add_file(&self, name: &str, path: &str, options: &LoadOptions) -> Result<Group, Error> {
+        let texts = texts_in(&[self.project.locate(path)])?;
+        self.load(Load { name, texts, source: Some(path), ..Load::default() }, options)
+    }
+
+    /// Loads the rules files of a folder in the order of their names: as one group or, without a name, as a group each.
+    pub fn add_folder(&self, name: Option<&str>, folder: &str, options: &LoadOptions) -> Result<Vec<Group>, Error> {
+        let files =
+            self.project.locate(folder).files(&self.project.config.list("extensions", "csvpath_files"), false)?;
+        let parts: Vec<&[Location]> =
+            files.chunk_by(|a, b| name.is_some() || stem(a.name()) == stem(b.name())).collect();
+        let loads = parts.into_iter().map(|files| {
+            let (name, source) = name.map_or((stem(files[0].name()), files[0].as_str()), |name| (name, folder));
+            Ok(Load { name, texts: texts_in(files)?, source: Some(source), ..Load::default() })
+        });
+        self.load_all(loads, options)
+    }
+
+    /// Loads the groups of a JSON file, which maps each name to a list of rules files; or only the one that is named.
+    pub fn add_json(&self, name: Option<&str>, path: &str, options: &LoadOptions) -> Result<Vec<Group>, Error> {
+        let file = self.project.locate(path);
+        let whole: Value = file.expect_json()?;
+        let groups = whole.as_object().into_iter().flatten();
+        let groups: Vec<_> =
+            groups.filter(|(key, _)| *key != "_config" && name.is_none_or(|name| name == *key)).collect();
+        if groups.is_empty() {
+            let name = name.unwrap_or("GROUP");
+            return Err(file.fault(format!(r#"it has no list of rules files such as {{"{name}": ["a.csvpath"]}}"#)));
+        }
+        let loads = groups.into_iter().map(|(name, files)| {
+            let files: Vec<String> = serde_json::from_value(files.clone())
+                .map_err(|_| file.fault(format!("{name:?} must be a list of the paths of rules files")))?;
+            let texts = texts_in(&files.iter().map(|file| self.project.locate(file)).collect::<Vec<_>>())?;
+            let settings = definition::settings(&whole, name).as_object().cloned().unwrap_or_default();
+            Ok(Load { name, texts, source: Some(path), files: Some(files), settings })
+        });
+        self.load_all(loads, options)
+    }
+
+    /// Loads whichever a path is: a folder, a `.json` file of groups, or a file of csvpaths.
+    pub fn add(&self, name: Option<&str>, path: &str, options: &LoadOptions) -> Result<Vec<Group>, Error> {
+        let source = self.project.locate(path);
+        match source.path().extension() {
+            _ if source.path().is_dir() => self.add_folder(name, path, options),
+            Some(extension) if extension.eq_ignore_ascii_case("json") => self.add_json(name, path, options),
+            _ => Ok(vec![self.add_file(name.unwrap_or(stem(source.name())), path, options)?]),
+        }
+    }
+
+    /// The names, sorted.
+    pub fn names(&self) -> Result<Vec<String>, Error> {
+        let homes = self.store.entries()?.into_iter().filter(|home| home.join(GROUP_FILE).exists());
+        Ok(homes.map(|home| home.name().to_owned()).collect())
+    }
+
+    /// A group, or the part of it that `GROUP#ID` or a reference picks. None if there is no such group.
+    pub fn find(&self, name_or_reference: &str) -> Result<Option<Group>, Error> {
+        let reference = Reference::parse(name_or_reference, CSVPATHS)?;
+        let home = self.store.join(reference.name);
+        let file = home.join(GROUP_FILE);
+        let Some(text) = file.exists().then(|| file.read_text()).transpose()? else { return Ok(None) };
+        let mut group = Group::new(&home, text)?;
+        reference.selector.map(|selector| group.narrow(selector)).transpose().map_err(|why| reference.mistake(why))?;
+        Ok(Some(group))
+    }
+
+    /// As [`find`](Self::find), but an unknown group is an error.
+    pub fn get(&self, name_or_reference: &str) -> Result<Group, Error> {
+        let name = Reference::parse(name_or_reference, CSVPATHS)?.name;
+        let unknown = || Error::Usage(format!("there is no group named {name:?} in {}", self.store));
+        self.find(name_or_reference)?.ok_or_else(unknown)
+    }
+
+    /// The template for a group's runs.
+    pub fn template(&self, name: &str) -> Result<Option<String>, Error> {
+        Ok(Definition::read(&self.home(name)?)?.template.filter(|template| !template.is_empty()))
+    }
+
+    /// Sets the template for a group's runs. An empty one takes it away.
+    pub fn set_template(&self, name: &str, template: &str) -> Result<(), Error> {
+        template::check(template, template::RUN)?;
+        let home = self.home(name)?;
+        let _lock = self.get(name).and_then(|_| self.store.lock())?;
+        definition::update(&home, None, &Map::from_iter([("template".to_owned(), template.into())]))
+    }
+
+    /// Deletes a group, and tells whether there was one. Its runs stay.
+    pub fn remove(&self, name: &str) -> Result<bool, Error> {
+        self.store.discard(&self.home(name)?)
+    }
+
+    /// The UUID of this text of a group. A text that was edited by hand gets its entry in the manifest now.
+    pub(super) fn uuid_of(&self, group: &Group) -> Result<String, Error> {
+        let home = group.file.parent();
+        let of_text = |entries: Vec<Value>| {
+            let entry = entries.into_iter().rfind(|entry| entry["fingerprint"] == group.fingerprint)?;
+            entry["uuid"].as_str().map(str::to_owned)
+        };
+        if let Some(uuid) = of_text(entries(&home)?) {
+            return Ok(uuid);
+        }
+        let _lock = self.store.lock()?;
+        self.record(&Group::new(&home, group.text.clone())?, None, None)
+    }
+
+    fn home(&self, name: &str) -> Result<Location, Error> {
+        check_name("group", name)?;
+        self.store.within(name)
+    }
+
+    /// Loads none unless all can be read.
+    fn load_all<'l>(
+        &self,
+        loads: impl Iterator<Item = Result<Load<'l>, Error>>,
+        options: &LoadOptions,
+    ) -> Result<Vec<Group>, Error> {
+        let loads: Vec<Load> = loads.collect::<Result<_, _>>()?;
+        loads.iter().try_for_each(|load| check_name("group", load.name))?;
+        loads.into_iter().map(|load| self.load(load, options)).collect()
+    }
+
+    fn load(
+        &self,
+        Load { name, texts, source, files, mut settings }: Load,
+        options: &LoadOptions,
+    ) -> Result<Group, Error> {
+        let home = self.home(name)?;
+        if texts.is_empty() {
+            return refuse(format!("no csvpath is given for the group {name}"));
+        }
+        settings.extend(options.template.map(|template| ("template".to_owned(), template.into())));
+        let template = settings.get("template").and_then(Value::as_str);
+        template::check(template.unwrap_or_default(), template::RUN)?;
+
+        self.project.establish(&self.store)?;
+        let _lock = self.store.lock()?;
+        let kept = if options.append { self.find(name)?.map(|group| group.members) } else { None };
+        let texts = kept.into_iter().flatten().map(|member| member.text).chain(texts);
+        let group = Group::new(&home, texts.map(|text| format!("\n\n{SEPARATOR}\n\n{text}")).collect())?;
+        check_identities(name, group.members.iter().map(Member::id).collect::<Vec<_>>().iter().map(String::as_str))?;
+        home.make_folder()?;
+        definition::update(&home, files.as_deref(), &settings)?;
+        let readme = home.join("README.md");
+        if !readme.exists() {
+            readme.write(format!("# {name}\n").as_bytes())?;
+        }
+        group.file.write(group.text.as_bytes())?;
+        self.record(&group, source, template)?;
+        Ok(group)
+    }
+
+    /// Adds to the manifests, under the store's lock, unless the last entry is of this text. Gives the entry's UUID.
+    fn record(&self, group: &Group, source: Option<&str>, template: Option<&str>) -> Result<String, Error> {
+        let home = group.file.parent();
+        let last = entries(&home)?.pop().filter(|last| last["fingerprint"] == group.fingerprint);
+        if let Some(uuid) = last.as_ref().and_then(|last| last["uuid"].as_str()) {
+            return Ok(uuid.to_owned());
+        }
+        let (uuid, manifest, [username, hostname]) = (new_uuid(), home.join(MANIFEST), author());
+        let mut entry = json!({
+            "named_paths_name": group.name,
+            "named_paths_home": home,
+            "group_file_path": group.file,
+            "fingerprint": group.fingerprint,
+            "time": Moment::now().iso(),
+            "uuid": uuid,
+            "username": username,
+            "hostname": hostname,
+        });
+        source.inspect(|&source| entry["source_path"] = source.into());
+        if self.project.config.listens("default") {
+            let (mut entry, of_store) = (entry.clone(), self.store.join(MANIFEST));
+            entry["paths_manifest"] = json!(manifest);
+            entry["manifest_path"] = json!(of_store);
+            list::append(&of_store, &[entry])?;
+        }
+        entry["archive_name"] = self.project.locate(&self.project.config.archive).name().into();
+        entry["named_paths"] = group.members.iter().map(|member| member.text.as_str()).collect();
+        entry["named_paths_identities"] = group.members.iter().map(Member::id).collect();
+        entry["named_paths_count"] = group.members.len().into();
+        template.inspect(|&template| entry["template"] = template.into());
+        entry["manifest_path"] = json!(manifest);
+        list::append(&manifest, &[entry]).map(|()| uuid)
+    }
+}
+
+fn entries(home: &Location) -> Result<Vec<Value>, Error> {
+    Ok(home.join(MANIFEST).read_json()?.unwrap_or_default())
+}

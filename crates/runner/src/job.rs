@@ -1,0 +1,66 @@
+//! A run from its inputs to the files that it leaves.
+
+use std::path::Path;
+
+use shardpath_engine::input::{Data, DataSet};
+use shardpath_engine::{Compiled, Error, Output, Rules, RunContext, Totals, run_all};
+use shardpath_report::{Files, OutputFile};
+use shardpath_storage::{Claims, NewFolders};
+
+use crate::LinePaths;
+use crate::line_files::LineFiles;
+
+/// Writes the lines of a run, and the files that its rules make. No output lands on an input or on another output.
+///
+/// Nothing appears before [`commit`](Self::commit), but for the lines of each of many inputs.
+pub struct Job<'r> {
+    rules: &'r Rules,
+    lines: LineFiles,
+    made: Files,
+    /// Dropped last, when the files that were not committed are gone.
+    _folders: NewFolders,
+}
+
+impl<'r> Job<'r> {
+    /// Prepares a run on `data`. `reports` are the paths of the outputs that the caller creates.
+    ///
+    /// # Errors
+    /// Outputs that cannot be written, or whose names collide.
+    pub fn new(rules: &'r Rules, data: &DataSet, lines: LinePaths, reports: &[&Path]) -> Result<Self, Error> {
+        if data.files.len() > 1 && rules.writes_tables() {
+            return Err(Error::Usage("the rules write a Parquet file, so they take one data file at a time".into()));
+        }
+        let units = rules.units();
+        let roots = units.iter().filter_map(|unit| unit.root.as_ref().filter(|_| data.files.is_empty()));
+        let assets = units.iter().flat_map(|unit| &unit.program.files);
+        let (mut claims, mut folders) = (Claims::default(), NewFolders::default());
+        claims.add_inputs(data.paths().chain(roots.chain(assets).map(Path::new)).chain([Path::new(rules.name())]));
+        let lines = LineFiles::new(units, data, lines, &mut claims, &mut folders)?;
+        reports.iter().try_for_each(|report| claims.claim(report))?;
+        Ok(Self { rules, lines, made: Files::with_claims(Path::new(""), claims), _folders: folders })
+    }
+
+    /// The bytes of the job's data or, if that is empty, of the file that the rules name. None for a stream.
+    pub fn size(&self, data: &DataSet) -> Option<u64> {
+        let root = self.rules.units().first().and_then(|unit| unit.root.as_ref()).filter(|_| data.files.is_empty());
+        root.map_or_else(|| data.size(), |root| DataSet::from(vec![Data::Path(root.into())]).size())
+    }
+
+    /// As [`run_all`], on the data that the job was made for. Outputs whose names say another format than their
+    /// lines have are refused first.
+    pub fn run(&self, data: DataSet, context: impl Into<RunContext>, outputs: &[&dyn Output]) -> Result<Totals, Error> {
+        let context = context.into();
+        let roots = self.rules.units().iter().filter_map(|unit| unit.root.clone().filter(|_| data.files.is_empty()));
+        for name in data.names().map(|(name, _)| name).chain(roots) {
+            self.lines.check_names(context.options.read.format_of(&name))?;
+        }
+        run_all(self.rules, data, context, &[&[&self.lines as &dyn Output, &self.made], outputs].concat())
+    }
+
+    /// Puts the job's files, and the caller's `reports`, under their names.
+    pub fn commit(self, reports: Vec<OutputFile>) -> Result<(), Error> {
+        let mut files = self.lines.into_files()?;
+        files.extend(reports);
+        Ok(self.made.commit(files)?)
+    }
+}

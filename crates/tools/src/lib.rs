@@ -1,0 +1,12 @@
+//! What helps to write rules: checking and explaining them, sampling data, drafting rules, and measuring them.
+
+pub mod bench;
+mod check;
+mod explain;
+mod infer;
+mod sample;
+
+pub use check::{Review, check};
+pub use explain::explain;
+pub use infer::{Inferred, infer, infer_with};
+pub use sample::{Choice, Sample, sample};
