@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::row::Kind;
-use shardpath_vm::{Program, Secrets, Settings};
+use shardpath_vm::{Bindings, Program, Secrets, Settings};
 
 use self::csvpath::group::{GroupOptions, GroupText};
 use self::diagnostic::{Diagnostic, Span};
@@ -47,8 +47,11 @@ impl Language {
 /// How rules are compiled.
 #[derive(Debug, Clone)]
 pub struct Options {
-    /// The clock, the seed and the limits of the run.
+    /// The limits of the run, and how it takes lines.
     pub settings: Settings,
+    /// What the run starts with. While they are [pending](Bindings::pending), no other run's results are asked for
+    /// either, and a program that depends on any of this [says so](Program::needs_bindings).
+    pub bindings: Bindings,
     /// How deep the rules may nest.
     pub nesting_limit: usize,
     /// Whether the program writes the lines that it returns.
@@ -70,7 +73,7 @@ pub struct Options {
 }
 
 /// One program of a rules file, with what a run must know about it.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Unit {
     /// Its identity, or else its place in the file, from 0.
     pub id: String,

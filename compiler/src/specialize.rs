@@ -76,7 +76,7 @@ pub(crate) enum Part<'t> {
 
 impl Draft {
     pub(crate) fn from_line(first: u64, options: &Options) -> Self {
-        let (mut ir, scan) = (Builder::new(options.settings), Scan::from_line(first));
+        let (mut ir, scan) = (Builder::new(options), Scan::from_line(first));
         let lines = ir.constant(Value::object(scan.clone()));
         let data = ir.call(&IN_SCAN, Id::YES, &[lines]);
         Self { ir, tables: Tables::default(), scan, missing: options.conventions.missing.clone(), data, failed: Id::NO }
@@ -159,6 +159,7 @@ impl Draft {
         }
         self.ir.add(Op::Mark(Mark::Checked), if options.quarantine { self.data } else { Id::NO }, &[]);
         let lowered = Lowered {
+            needs_bindings: self.ir.needs_bindings,
             line: self.ir.finish(),
             closing: None,
             tables: self.tables,

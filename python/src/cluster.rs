@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use shardpath::ranges::{Block, Journal, Part, RandomAccess, RangedFile, Store, Unsplit, decode, encode, replay};
 use shardpath::report::{Collected, Files, JsonReport, Terminal};
-use shardpath::{Error, Output, OutputEvent, RunContext, RunOptions, Verdict};
+use shardpath::{Error, LocalHost, Output, OutputEvent, RunContext, RunOptions, Verdict};
 use shardpath_engine::Compiled;
 
 use crate::caller::{Caller, Task};
@@ -181,9 +181,10 @@ pub(crate) fn run_whole(
 ) -> PyResult<Vec<u8>> {
     let task = Task::new();
     let (data, sinks) = (data(given, name.clone(), &task.caller)?, Sinks::of(sinks, &task.caller)?);
-    let (rules, mut options) = for_task(rules, &task, threads);
-    options.options.read.folder.clone_from(&folder);
+    let (rules, options) = for_task(rules, &task, threads);
+    let options = options.on(LocalHost::of_process().in_folder(&folder));
     task.run(py, move || {
+        let rules = Arc::unwrap_or_clone(rules).bind(&options)?;
         let inputs = assets(&rules).chain([rules.name(), &name]).map(|input| folder.join(input)).collect::<Vec<_>>();
         let made = Files::new(&folder, &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>());
         let verdicts =
@@ -227,7 +228,7 @@ pub(crate) fn publish(
     report: Option<Bound<PyAny>>,
     screen: Option<Screen>,
 ) -> PyResult<bool> {
-    let (task, rules) = (Task::new(), rules.compiled.clone());
+    let (task, options, rules) = (Task::new(), rules.options.clone(), rules.compiled.clone());
     let caller = task.caller.clone();
     let report = report.map(|file| BufWriter::with_capacity(CHUNK, FileObject::new(&file, &caller)));
     let terminal = screen.map(|Screen { printouts, messages, most_shown, guards_printouts, report_name }| {
@@ -235,6 +236,8 @@ pub(crate) fn publish(
         (Terminal::new(rules.units().len(), printouts, guards_printouts, messages, most_shown), report_name)
     });
     task.run(py, move || {
+        // What was stored or sent has lost its secrets, so the report must know them.
+        let rules = Arc::unwrap_or_clone(rules).bind(options)?;
         let report = report.map(|file| JsonReport::new(&rules, file)).transpose()?;
         let shown = terminal.iter().map(|(terminal, _)| terminal as _);
         let outputs: Vec<&dyn Output> = report.iter().map(|report| report as _).chain(shown).collect();

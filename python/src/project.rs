@@ -29,7 +29,7 @@ impl Project {
         py: Python,
         work: impl FnOnce(&project::Project) -> Result<T, Error> + Send + 'static,
     ) -> PyResult<T> {
-        let project = self.project.clone();
+        let project = self.project.clone().with_process_variables();
         Task::new().run(py, move || work(&project))
     }
 }
@@ -159,8 +159,9 @@ impl Project {
     fn compile(&self, py: Python, text: String, collect: bool) -> PyResult<Rules> {
         let (mut options, run) = (CompileOptions { collect, ..self.compile.clone() }, self.run.clone());
         options.group.archived = true;
-        let compiled = self.work(py, move |project| project.compile("csvpath", &text, options))?;
-        Ok(Rules { compiled: compiled.into(), options: run })
+        self.work(py, move |project| {
+            Ok(Rules { compiled: project.compile("csvpath", &text, options)?.bind(&run)?.into(), options: run })
+        })
     }
 }
 

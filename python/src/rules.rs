@@ -21,11 +21,16 @@ impl Rules {
     pub(crate) fn compile(
         py: Python,
         words: Vec<OsString>,
-        compile: impl FnOnce(Option<Language>, CompileOptions) -> Result<shardpath::Rules, Error> + Send + 'static,
+        compile: impl FnOnce(Option<Language>, CompileOptions, &RunOptions) -> Result<shardpath::Rules, Error>
+        + Send
+        + 'static,
     ) -> PyResult<Self> {
         Task::new().run(py, move || {
             let settings = Settings::parse(words)?;
-            Ok(Self { compiled: Arc::new(compile(settings.language, settings.compile)?), options: settings.run })
+            Ok(Self {
+                compiled: Arc::new(compile(settings.language, settings.compile, &settings.run)?),
+                options: settings.run,
+            })
         })
     }
 }
@@ -44,7 +49,7 @@ impl Rules {
         unmatched: bool,
         quarantine: bool,
     ) -> PyResult<Self> {
-        Self::compile(py, words, move |language, options| {
+        Self::compile(py, words, move |language, options, _| {
             let options = CompileOptions { collect, unmatched, quarantine, ..options };
             match contents {
                 Some(bytes) => shardpath::Rules::from_bytes(&name, &bytes, language, &options),
@@ -53,7 +58,7 @@ impl Rules {
         })
     }
 
-    /// Compiles a csvpath as `CsvPath` runs it: with the lines, matched or not, that the Python library keeps.
+    /// Compiles and binds a csvpath as `CsvPath` runs it: with the lines, matched or not, that the Python library keeps.
     #[staticmethod]
     #[pyo3(signature = (text, words, *, collect, skip_blank_lines))]
     fn of_csvpath(
@@ -63,10 +68,10 @@ impl Rules {
         collect: bool,
         skip_blank_lines: bool,
     ) -> PyResult<Self> {
-        Self::compile(py, words, move |_, options| {
+        Self::compile(py, words, move |_, options, run| {
             let mut options = CompileOptions { collect, scans_blank_lines: !skip_blank_lines, ..options };
             options.group.archived = true;
-            Ok(shardpath::Rules::compile("csvpath", &text, Language::CsvPath, &options)?)
+            Ok(shardpath::Rules::compile("csvpath", &text, Language::CsvPath, &options)?.bind(run)?)
         })
     }
 

@@ -59,14 +59,18 @@ enum LanguageName {
 }
 
 impl RuleOptions {
-    /// Compiles a rules file. `base` says which lines runs give.
+    /// Compiles a rules file, and binds it for all runs of the command. `base` says which lines runs give.
     pub(super) fn compile(&self, path: &Path, base: CompileOptions) -> Result<Rules, Error> {
-        Rules::from_file(path, self.language(), &self.resolve(base))
+        Ok(Rules::from_file(path, self.language(), &self.resolve(base))?
+            .bind(self.with_clock_and_seed(RunOptions::default()))?)
+    }
+
+    pub(super) fn with_clock_and_seed(&self, base: RunOptions) -> RunOptions {
+        RunOptions { now: self.now, seed: self.seed, ..base }
     }
 
     pub(super) fn resolve(&self, base: CompileOptions) -> CompileOptions {
-        let mut options =
-            CompileOptions { now: self.now, seed: self.seed, nesting_limit: self.max_nesting.into(), ..base };
+        let mut options = CompileOptions { nesting_limit: self.max_nesting.into(), ..base };
         (options.pattern_limits.size, options.pattern_limits.backtrack_steps) =
             (self.max_regex_size, self.max_backtracking);
         options.conventions = self.notation.resolve();

@@ -35,6 +35,10 @@ impl Settings {
             let cause = message.split("\nUsage:").next().unwrap_or_default().trim_start_matches("error: ");
             Error::Usage(cause.split_whitespace().collect::<Vec<_>>().join(" "))
         })?;
-        Ok(Self { language: rules.language(), compile: rules.resolve(CompileOptions::default()), run: data.resolve() })
+        Ok(Self {
+            language: rules.language(),
+            compile: rules.resolve(CompileOptions::default()),
+            run: rules.with_clock_and_seed(data.resolve()),
+        })
     }
 }

@@ -4,12 +4,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 use std::{env, fs, panic};
 
 use base64::Engine;
 use serde_json::{Value, json};
-use shardpath::{Language, RunOptions, Settings};
+use shardpath::{Language, LocalHost, RunOptions, Settings};
 use shardpath_csv::Dialect;
 
 use crate::harness::{Job, Seen};
@@ -43,17 +42,6 @@ fn every_case_holds() {
     );
 }
 
-/// Does `work` in a working folder of its own. Rules name their files relative to it, and a process has only one.
-pub fn in_empty_folder<T>(work: impl FnOnce() -> T) -> T {
-    static WORKING_FOLDER: Mutex<()> = Mutex::new(());
-    let _alone = WORKING_FOLDER.lock().unwrap_or_else(PoisonError::into_inner);
-    let folder = tempfile::tempdir().unwrap();
-    env::set_current_dir(&folder).unwrap();
-    let result = work();
-    env::set_current_dir(env!("CARGO_MANIFEST_DIR")).unwrap();
-    result
-}
-
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
@@ -70,6 +58,7 @@ fn differences(case: &Value) -> Vec<String> {
     let arguments = case["args"].as_array().into_iter().flatten().map(|argument| text(argument).into());
     let Settings { compile, run: options, .. } = Settings::parse(arguments).unwrap();
     let language = Language::of_extension(text(&case["rules_ext"]));
+    let folder = tempfile::tempdir().unwrap();
     let job = Job {
         rules: text(&case["rules"]),
         language,
@@ -80,18 +69,16 @@ fn differences(case: &Value) -> Vec<String> {
         require_match: compile.require_match,
         schema: compile.schema,
         group: Default::default(),
+        host: LocalHost::of_process().in_folder(folder.path()),
     };
-    let outcome = in_empty_folder(|| {
-        fs::write(&name, &data).unwrap();
-        for (path, stored) in case["files"].as_object().into_iter().flatten() {
-            fs::create_dir_all(path.rsplit_once('/').map_or(".", |(folder, _)| folder)).unwrap();
-            if !path.ends_with('/') {
-                fs::write(path, content(stored)).unwrap();
-            }
+    fs::write(folder.path().join(&name), &data).unwrap();
+    for (path, stored) in case["files"].as_object().into_iter().flatten() {
+        fs::create_dir_all(folder.path().join(path.rsplit_once('/').map_or(".", |(folder, _)| folder))).unwrap();
+        if !path.ends_with('/') {
+            fs::write(folder.path().join(path), content(stored)).unwrap();
         }
-        job.run()
-    });
-    let (seen, messages) = match outcome {
+    }
+    let (seen, messages) = match job.run() {
         Ok(seen) => (observe(&seen, case, &job.options), places(&seen) + &seen.report + &seen.warnings.concat()),
         Err(refusal) => (json!({ "refused": true }), refusal),
     };

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use shardpath_compiler::csvpath::registry;
-use shardpath_vm::functions::Example;
+use shardpath_compiler::csvpath::registry::{self, Example};
 
 use crate::harness::run_among;
 

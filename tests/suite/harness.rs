@@ -7,11 +7,12 @@ use std::sync::Mutex;
 use shardpath::input::Data;
 use shardpath::report::{Collected, JsonReport};
 use shardpath::{
-    CompileOptions, Conventions, Error, GroupOptions, Kind, Language, Output, Piece, Review, Rules, RunOptions,
-    SchemaOptions, Step, Verdict,
+    CompileOptions, Conventions, Error, GroupOptions, Kind, Language, LocalHost, Output, Piece, Review, Rules,
+    RunContext, RunOptions, SchemaOptions, Step, Verdict,
 };
 use shardpath_engine::Compiled;
 use shardpath_scalar::date::DateTime;
+use tempfile::TempDir;
 
 use crate::made::Made;
 
@@ -45,6 +46,7 @@ pub struct Job<'j> {
     pub require_match: bool,
     pub schema: SchemaOptions,
     pub group: GroupOptions,
+    pub host: LocalHost,
 }
 
 /// All that a run gives.
@@ -85,20 +87,26 @@ pub fn run(rules: &str, data: &str) -> Seen {
     Job::new(rules, data.as_bytes()).run().unwrap_or_else(|refusal| panic!("{refusal}"))
 }
 
-/// The results of a csvpath in a folder with these files, of which the first is the data. The text of a `.db`
-/// file is the SQL that makes it.
+/// A new folder with these files. The text of a `.db` file is the SQL that makes it.
+pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        path.parent().into_iter().try_for_each(std::fs::create_dir_all).unwrap();
+        match name.ends_with(".db") {
+            true => rusqlite::Connection::open(path).unwrap().execute_batch(text).unwrap(),
+            false => std::fs::write(path, text).unwrap(),
+        }
+    }
+    folder
+}
+
+/// The results of a csvpath in a [folder with](folder_with) these files, of which the first is the data.
 #[track_caller]
 pub fn run_among(rules: &str, files: &[(&str, &str)]) -> Result<Seen, String> {
-    crate::cases::in_empty_folder(|| {
-        for (name, text) in files {
-            std::path::Path::new(name).parent().into_iter().try_for_each(std::fs::create_dir_all).unwrap();
-            match name.ends_with(".db") {
-                true => rusqlite::Connection::open(name).unwrap().execute_batch(text).unwrap(),
-                false => std::fs::write(name, text).unwrap(),
-            }
-        }
-        Job { name: files[0].0, ..Job::new(rules, files[0].1.as_bytes()) }.run()
-    })
+    let folder = folder_with(files);
+    let host = LocalHost::of_process().in_folder(folder.path());
+    Job { name: files[0].0, host, ..Job::new(rules, files[0].1.as_bytes()) }.run()
 }
 
 impl<'j> Job<'j> {
@@ -113,6 +121,7 @@ impl<'j> Job<'j> {
             require_match: false,
             schema: SchemaOptions::default(),
             group: GroupOptions::default(),
+            host: LocalHost::of_process(),
         }
     }
 
@@ -147,8 +156,6 @@ impl<'j> Job<'j> {
             collect,
             unmatched: collect && !self.group.archived,
             planned: way.planned,
-            now,
-            seed: Some(1),
             conventions: self.conventions.clone(),
             require_match: self.require_match,
             schema: self.schema.clone(),
@@ -159,8 +166,14 @@ impl<'j> Job<'j> {
         let Way { threads, shard_size, batch_rows, .. } = way;
         // Tiny shards of a large input would only be slow.
         let shard_size = shard_size.max(self.data.len() / 200);
-        let options =
-            RunOptions { threads: NonZeroUsize::new(threads), shard_size, batch_rows, ..self.options.clone() };
+        let options = RunOptions {
+            threads: NonZeroUsize::new(threads),
+            shard_size,
+            batch_rows,
+            now,
+            seed: Some(1),
+            ..self.options.clone()
+        };
         let (name, bytes) = (self.name.to_owned(), self.data.to_vec());
         let data = match way.streamed && rules.units().len() == 1 {
             true => Data::Reader { name, reader: Box::new(io::Cursor::new(bytes)) },
@@ -169,7 +182,8 @@ impl<'j> Job<'j> {
         let collected = Collected::new(rules.units().iter().map(|_| [Some(Vec::new()), Some(Vec::new())]).collect());
         let (report, log) = (JsonReport::new(&rules, Vec::new())?, Log::default());
         let made = Made::default();
-        let verdicts = shardpath::run(&rules, Some(data), &options, &[&collected, &report, &log, &made])?;
+        let context = RunContext::from(&options).on(self.host.clone());
+        let verdicts = shardpath::run(&rules, Some(data), context, &[&collected, &report, &log, &made])?;
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).expect("outputs are UTF-8");
         let lines = collected.into_writers().into_iter().map(|pair| pair.map(|lines| text(lines.unwrap_or_default())));
         Ok(Seen {

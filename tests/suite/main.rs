@@ -12,6 +12,7 @@ mod generated;
 mod groups;
 mod harness;
 mod hooks;
+mod hosts;
 mod inferred;
 mod json_tables;
 mod lanes;

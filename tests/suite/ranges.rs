@@ -21,8 +21,11 @@ type Written = (Vec<u8>, Vec<[String; 2]>);
 
 fn compile(source: &str, language: Language) -> Option<Rules> {
     let now = DateTime::from_instant(1_741_000_000_000_000);
-    let options = CompileOptions { collect: true, unmatched: true, now, seed: Some(1), ..Default::default() };
-    Rules::compile("rules", source, language, &options).ok()
+    let options = CompileOptions { collect: true, unmatched: true, ..Default::default() };
+    Rules::compile("rules", source, language, &options)
+        .ok()?
+        .bind(RunOptions { now, seed: Some(1), ..Default::default() })
+        .ok()
 }
 
 fn csvpath(source: &str) -> Rules {

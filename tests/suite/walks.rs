@@ -10,8 +10,12 @@ use crate::generated::generator::Generator;
 
 fn compile(rules: &str, planned: bool) -> Option<Arc<Rules>> {
     let (now, seed) = (DateTime::from_instant(0), Some(1));
-    let options = CompileOptions { collect: true, unmatched: true, planned, now, seed, ..CompileOptions::default() };
-    Rules::compile("rules", rules, Language::CsvPath, &options).ok().map(Arc::new)
+    let options = CompileOptions { collect: true, unmatched: true, planned, ..CompileOptions::default() };
+    Rules::compile("rules", rules, Language::CsvPath, &options)
+        .ok()?
+        .bind(RunOptions { now, seed, ..RunOptions::default() })
+        .ok()
+        .map(Arc::new)
 }
 
 fn bytes(data: impl Into<Vec<u8>>) -> Option<Data> {

@@ -1,6 +1,6 @@
 //! What kernels can know beyond their operands.
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{Cell, RefCell, RefMut};
 
 use shardpath_scalar::date::{Date, DateTime};
 use shardpath_scalar::pattern;
@@ -9,15 +9,11 @@ use crate::arena::Arena;
 use crate::keys::LocalInterner;
 use crate::prepared::Prepared;
 use crate::spares::Spares;
-use crate::{Databases, Interner, LaterRecords, Lines, Notations, Sightings, Value};
+use crate::{Bindings, Databases, Host, Interner, LaterRecords, Lines, Notations, Sightings, Value};
 
-/// What is fixed for a whole run.
+/// What is fixed when rules are compiled.
 #[derive(Debug, Clone, Copy)]
 pub struct Settings {
-    /// The clock, in UTC. It stands still, so that every shard reads the same time.
-    pub now: DateTime,
-    /// The source of all randomness.
-    pub seed: u64,
     /// What a regular expression may cost.
     pub pattern_limits: pattern::Limits,
     /// How deep JSON and XML may nest.
@@ -62,6 +58,8 @@ pub struct Scratch {
     pub(crate) constants: Spares,
     pub(crate) columns: Spares,
     pub(crate) databases: Databases,
+    /// Whether a kernel has asked for anything that differs from run to run.
+    pub(crate) has_read_bindings: Cell<bool>,
     /// By program.
     sightings: RefCell<Vec<Sightings>>,
 }
@@ -128,8 +126,10 @@ pub struct Context<'a> {
     pub position: &'a Position,
     /// The worker's memory.
     pub scratch: &'a Scratch,
-    /// What is fixed for the run.
+    /// What the program was compiled for.
     pub settings: &'a Settings,
+    /// What the run started with. Kernels read it through the methods, which tell [`fold`](crate::fold) that they did.
+    pub bindings: &'a Bindings,
     /// How the file's columns write numbers and dates.
     pub notations: &'a Notations,
     /// The rest of the file, if the program asked for it.
@@ -149,8 +149,34 @@ impl<'a> Context<'a> {
         self.position.line + (self.first + row) as u64
     }
 
+    #[inline]
+    fn bound(&self) -> &'a Bindings {
+        self.scratch.has_read_bindings.set(true);
+        self.bindings
+    }
+
+    #[inline]
+    pub(crate) fn now(&self) -> DateTime {
+        self.bound().now
+    }
+
+    #[inline]
     pub(crate) fn today(&self) -> Date {
-        self.settings.now.civil.date()
+        self.now().civil.date()
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.bound().seed
+    }
+
+    /// The host, for reaching outside.
+    pub(crate) fn host(&self) -> &'a dyn Host {
+        &*self.bound().host
+    }
+
+    /// The host, for what reaches nothing and so is the same for any run.
+    pub(crate) fn checker(&self) -> &'a dyn Host {
+        &*self.bindings.host
     }
 
     /// Whether a value is none-like. Where words for missing are stated, a cell that is one has been read as empty.

@@ -10,8 +10,8 @@ use crate::kernels::notation::watch;
 use crate::lift::{Call, Operands, Scalar};
 use crate::line::{Edits, NoLines, compose};
 use crate::{
-    BATCH_ROWS, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Notations, Outcome,
-    PASSED_ON, Plan, Position, Rows, Scratch, Settings, Site, SiteKind, Slot, State, Target, Value,
+    BATCH_ROWS, Bindings, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Notations,
+    Outcome, PASSED_ON, Plan, Position, Rows, Scratch, Settings, Site, SiteKind, Slot, State, Target, Value,
 };
 
 /// A batch, and what is kept of it from one phase to the next.
@@ -388,8 +388,13 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
     });
 }
 
-/// Runs a pure kernel on constants.
-pub fn fold(kernel: &Kernel, constants: &[&Value<'static>], settings: &Settings) -> Result<Value<'static>, Fault> {
+/// Runs a pure kernel on constants. Gives None if the result depends on bindings that are pending.
+pub fn fold(
+    kernel: &Kernel,
+    constants: &[&Value<'static>],
+    settings: &Settings,
+    bindings: &Bindings,
+) -> Option<Result<Value<'static>, Fault>> {
     let (scratch, position, notations) = (Scratch::default(), Position::default(), Notations::default());
     let context = Context {
         lines: &NoLines,
@@ -398,6 +403,7 @@ pub fn fold(kernel: &Kernel, constants: &[&Value<'static>], settings: &Settings)
         position: &position,
         scratch: &scratch,
         settings,
+        bindings,
         notations: &notations,
         later_records: None,
         program: 0,
@@ -411,5 +417,6 @@ pub fn fold(kernel: &Kernel, constants: &[&Value<'static>], settings: &Settings)
     let mut out = Column::default();
     let operands = Operands::all(&columns, &slots);
     (kernel.run)(Call { rows: Rows::One(0), operands, target: Target::None, state: None, context: &context }, &mut out);
-    out.fault(0).cloned().map_or_else(|| Ok(out.get(0).to_static()), Err)
+    let is_premature = bindings.is_pending() && scratch.has_read_bindings.get();
+    (!is_premature).then(|| out.fault(0).cloned().map_or_else(|| Ok(out.get(0).to_static()), Err))
 }

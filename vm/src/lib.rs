@@ -1,17 +1,19 @@
-//! The column VM: values, bytecode, the interpreter and the functions.
+//! The column VM: values, bytecode, the interpreter and the kernels.
 //!
 //! An instruction runs over a batch of lines at once, under a mask of live rows. The VM knows no source
 //! language and no thread, and it never prints: a caller lends it [`Lines`] and [`State`], and gets an [`Outcome`].
+//! It does no I/O: what rules reach outside their data, they reach through the run's [`Host`].
 
 #[macro_use]
 mod lift;
 
 mod arena;
+mod bindings;
 mod column;
 mod context;
 mod fault;
-pub mod functions;
 mod headers;
+pub mod host;
 mod interpreter;
 pub mod kernels;
 mod keys;
@@ -34,12 +36,14 @@ mod totals;
 mod trace;
 mod value;
 
+pub use bindings::Bindings;
 pub use column::Column;
 pub use context::{Context, Position, Scratch, Settings};
 pub use fault::Fault;
-pub use functions::databases::Databases;
 pub use headers::Headers;
+pub use host::Host;
 pub use interpreter::fold;
+pub use kernels::databases::Databases;
 pub use keys::Interner;
 pub use lift::{Effect, Kernel, Param, Prepare, Role};
 pub use line::{EditList, Encoding, Lines, Place, align};

@@ -204,6 +204,8 @@ pub struct Program {
     pub needs_totals: bool,
     /// Whether [`Position::file_digest`](crate::Position) must be known.
     pub needs_digest: bool,
+    /// Whether it stands in for one that must be compiled with the [`Bindings`](crate::Bindings) of its run.
+    pub needs_bindings: bool,
     /// The table of the fields that a run adds to the metadata, if it can add any.
     pub metadata: Option<VariableId>,
     /// The indexes of the cells that are written, if the rules choose them.
@@ -224,7 +226,7 @@ pub struct Program {
     pub sites: Vec<Site>,
     /// The files that it is known to read, besides the data.
     pub files: Vec<String>,
-    /// What is fixed for the run.
+    /// What it was compiled for.
     pub settings: Settings,
 }
 

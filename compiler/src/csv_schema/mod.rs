@@ -6,7 +6,7 @@ pub mod syntax;
 
 use std::sync::Arc;
 
-pub use shardpath_vm::kernels::disk::DiskOptions;
+pub use shardpath_vm::host::DiskOptions;
 
 use self::syntax::Schema;
 use crate::diagnostic::Diagnostic;

@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 
-use shardpath_vm::functions::Kinds;
-
-use super::registry::{self, Count};
+use super::registry::{self, Count, Kinds};
 use super::syntax::{CsvPath, Expr, ExprKind, Name};
 use crate::diagnostic::Diagnostic;
 

@@ -51,7 +51,7 @@ pub struct Chosen {
     pub position: usize,
 }
 
-/// What csvpaths may ask of their project. The answers are constants of the compiled rules.
+/// What csvpaths may ask of their project. Texts are asked for when compiling, and results when a run starts.
 ///
 /// Results are those of a group's latest run or, for the running group, of this run so far. An `Err` is the message
 /// for the user.
@@ -67,6 +67,12 @@ pub trait Resolver: Debug + Send + Sync {
 
     /// The trimmed cells under a header, in the lines that the result `id`, or the group's only one, has collected.
     fn header_values(&self, group: &str, header: &str, id: Option<&str>) -> Result<Vec<String>, String>;
+
+    /// What answers for one run that starts now, if that is not this resolver itself. It may keep to the runs that it
+    /// first sees, so that all its answers agree.
+    fn for_run(&self) -> Option<Arc<dyn Resolver>> {
+        None
+    }
 }
 
 /// The text of a group of csvpaths.

@@ -2,7 +2,7 @@
 
 mod breadth;
 mod check;
-mod forms;
+mod functions;
 pub mod group;
 mod imports;
 pub(crate) mod lint;
@@ -39,6 +39,8 @@ struct Group<'o> {
     members: Vec<Member>,
     texts: Texts<'o>,
     secrets: Arc<Secrets>,
+    /// Whether those are still to come from the environment of a run.
+    awaits_secrets: bool,
     mistakes: Vec<Diagnostic>,
 }
 
@@ -56,7 +58,7 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Diag
     let mut units = Vec::new();
     for places in alone.chain((!joined.is_empty()).then(|| joined.clone())) {
         let paths: Vec<&CsvPath> = places.iter().map(|&place| &group.members[place].path).collect();
-        match program(&paths, &group.texts, runs.as_mut(), options) {
+        match program(&paths, &group, runs.as_mut(), options) {
             Ok((program, ordered)) => units.extend(places.iter().enumerate().map(|(earlier, &place)| {
                 (
                     place,
@@ -111,8 +113,10 @@ impl<'o> Group<'o> {
         }
         mistakes.extend(check::repeated_identities(members.iter().map(|member| (member.id(), &member.path))));
         // One that is not chosen may hand a secret on, by a reference.
-        let secrets = secrets::read_by(paths.iter().chain(members.iter().map(|member| &member.path))).into();
-        Ok(Self { members, texts, secrets, mistakes })
+        let readers = paths.iter().chain(members.iter().map(|member| &member.path));
+        let secrets = secrets::read_by(readers, &options.bindings);
+        let (awaits_secrets, secrets) = (secrets.is_none(), secrets.unwrap_or_default().into());
+        Ok(Self { members, texts, secrets, awaits_secrets, mistakes })
     }
 
     /// Drops the components whose calls fit no function. The others are still lowered, to tell all mistakes at once.
@@ -157,7 +161,7 @@ impl Member {
             keeps_unmatched: path.modes.keep_unmatched,
             quarantines: options.quarantine,
             breadth_first: options.group.breadth_first,
-            tables: forms::files::tables(path),
+            tables: functions::files::tables(path),
             rules: self.rules.clone(),
             reading: reading::reading(path, earlier, options),
             secrets: secrets.clone(),
@@ -170,15 +174,16 @@ impl Member {
 /// The program of one csvpath, or of several that pass each line on.
 fn program(
     paths: &[&CsvPath],
-    texts: &Texts,
+    group: &Group,
     runs: Option<&mut Runs>,
     options: &Options,
 ) -> Result<(Arc<Program>, Vec<Ordered>), Vec<Diagnostic>> {
     let settings = Settings { has_none_words: paths[0].modes.conventions.missing.is_none(), ..options.settings };
     let options = &Options { settings, ..options.clone() };
-    let mut lowered = lower::lower(paths, &texts.all, runs, options)?;
+    let mut lowered = lower::lower(paths, &group.texts.all, runs, options)?;
+    lowered.needs_bindings |= group.awaits_secrets;
     for node in lowered.line.nodes_mut().chain(lowered.closing.iter_mut().flat_map(|graph| graph.nodes_mut())) {
-        node.span = texts.own_place(&node.span);
+        node.span = group.texts.own_place(&node.span);
     }
     let (program, ordered) = plan::plan(lowered, options).map_err(|error| vec![error])?;
     Ok((program.into(), ordered))

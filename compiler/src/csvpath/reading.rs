@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ptr;
 
-use super::forms::SCHEMAS;
+use super::functions::SCHEMAS;
 use super::syntax::{CsvPath, Expr, ExprKind, Piece, Scope, parse_template};
 use super::walk::header_index;
 use crate::{FileErrors, Options, Reading};

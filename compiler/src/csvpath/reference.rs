@@ -4,10 +4,9 @@ use std::fmt::{self, Formatter};
 
 use indexmap::IndexMap;
 use shardpath_scalar::text::nearest;
-use shardpath_vm::functions::{Example, Kinds};
 
 use super::check::describe;
-use super::registry::{self, Entry};
+use super::registry::{self, Example, Function, Kinds};
 
 const INTRODUCTION: &str = "\
 # CsvPath functions
@@ -47,7 +46,7 @@ pub fn entry(name: &str) -> Result<String, String> {
             nearest.map_or("`shardpath functions` lists them all".into(), |name| format!("did you mean `{name}`?"));
         return Err(format!("there is no function `{name}`; {advice}"));
     };
-    Ok(format!("{}\n\n{}", entry.signature(name), fmt::from_fn(|out| write_entry(&entry, name, out))))
+    Ok(format!("{}\n\n{}", entry.signature(name), fmt::from_fn(|out| write_entry(entry, name, out))))
 }
 
 /// All about every function, in Markdown.
@@ -74,20 +73,20 @@ pub fn page() -> String {
     page.to_string()
 }
 
-fn families() -> IndexMap<&'static str, Vec<Entry>> {
-    let mut families = IndexMap::<_, Vec<Entry>>::new();
+fn families() -> IndexMap<&'static str, Vec<&'static Function>> {
+    let mut families = IndexMap::<_, Vec<&'static Function>>::new();
     registry::entries().for_each(|entry| families.entry(entry.family).or_default().push(entry));
     families.values_mut().for_each(|entries| entries.sort_by_key(|entry| entry.names[0]));
     families
 }
 
-fn aliases(entry: &Entry, name: &str) -> Option<String> {
+fn aliases(entry: &Function, name: &str) -> Option<String> {
     let others: Vec<&str> = entry.names.iter().copied().filter(|&other| other != name).collect();
     (!others.is_empty()).then(|| others.join(", "))
 }
 
 /// Markdown that also reads well as it stands.
-fn write_entry(entry: &Entry, name: &str, out: &mut Formatter) -> fmt::Result {
+fn write_entry(entry: &Function, name: &str, out: &mut Formatter) -> fmt::Result {
     entry.doc.lines().try_for_each(|line| writeln!(out, "{}", line.strip_prefix(' ').unwrap_or(line)))?;
     if let Some(names) = aliases(entry, name) {
         writeln!(out, "\nOther names: {names}.")?;

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 
 use shardpath_vm::kernels::notation::NOTATION_OF;
+use shardpath_vm::kernels::run::UNBOUND;
 use shardpath_vm::kernels::select::SELECT;
 use shardpath_vm::kernels::values::as_bool;
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
 use shardpath_vm::{
-    Effect, Fault, Kernel, Member, Notation, Prepare, Reads, Role, Settings, Site, Target, Value, VariableId,
+    Bindings, Effect, Fault, Kernel, Member, Notation, Prepare, Reads, Role, Settings, Site, Target, Value, VariableId,
 };
 use smallvec::SmallVec;
 
 use super::{Graph, Id, Node, Op};
+use crate::Options;
 use crate::diagnostic::Span;
 
 /// How many of the first and of the latest nodes that do some work are tried for sharing. All would be quadratic.
@@ -74,6 +76,9 @@ type Task = (Work, SmallVec<[Id; 4]>);
 pub(crate) struct Builder {
     pub(super) graph: Graph,
     settings: Settings,
+    bindings: Bindings,
+    /// Whether anything was left open because the bindings are pending.
+    pub(crate) needs_bindings: bool,
     done: HashMap<Task, SmallVec<[Id; 1]>>,
     /// The header that a column comes from, for errors to name.
     headers: HashMap<Id, String>,
@@ -86,10 +91,16 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    pub(crate) fn new(settings: Settings) -> Self {
+    pub(crate) fn new(options: &Options) -> Self {
+        Self::empty(options.settings, options.bindings.clone(), false)
+    }
+
+    fn empty(settings: Settings, bindings: Bindings, needs_bindings: bool) -> Self {
         let mut builder = Self {
             graph: Graph(Vec::new()),
             settings,
+            bindings,
+            needs_bindings,
             done: HashMap::new(),
             headers: HashMap::new(),
             span: 0..0,
@@ -104,7 +115,8 @@ impl Builder {
 
     /// Gives the graph so far, and starts a new one.
     pub(crate) fn finish(&mut self) -> Graph {
-        std::mem::replace(self, Self::new(self.settings)).graph
+        let empty = Self::empty(self.settings, self.bindings.clone(), self.needs_bindings);
+        std::mem::replace(self, empty).graph
     }
 
     pub(crate) fn node(&self, id: Id) -> &Node {
@@ -170,9 +182,23 @@ impl Builder {
     }
 
     /// The result of a pure kernel, if all its operands are constants.
-    fn fold(&self, kernel: &Kernel, operands: &[Id]) -> Option<Result<Value<'static>, Fault>> {
+    fn fold(&mut self, kernel: &Kernel, operands: &[Id]) -> Option<Result<Value<'static>, Fault>> {
         let constants: Option<Vec<_>> = operands.iter().map(|&operand| self.known(operand)).collect();
-        Some(shardpath_vm::fold(kernel, &constants.filter(|_| kernel.effect == Effect::Pure)?, &self.settings))
+        let constants = constants.filter(|_| kernel.effect == Effect::Pure)?;
+        let folded = shardpath_vm::fold(kernel, &constants, &self.settings, &self.bindings);
+        self.needs_bindings |= folded.is_none();
+        folded
+    }
+
+    /// The run's bindings, unless they are pending. The program is then marked as one to compile again.
+    pub(crate) fn bindings(&mut self) -> Option<&Bindings> {
+        self.needs_bindings |= self.bindings.is_pending();
+        Some(&self.bindings).filter(|bindings| !bindings.is_pending())
+    }
+
+    /// What stands for a value while the bindings are pending. Nothing is folded with it.
+    pub(crate) fn unbound(&mut self) -> Id {
+        self.call(&UNBOUND, Id::YES, &[])
     }
 
     /// Runs a pure kernel now, if all its operands are constants, so that a fault can refuse the rules.
@@ -258,7 +284,7 @@ impl Builder {
     /// The notation of a value's text. Unless that is plain to see, it is left for the planner to trace.
     fn notation_of(&mut self, value: Id, mask: Id, reads: Reads) -> Id {
         let has_text = match &self.node(value).op {
-            Op::Const(Value::Text(text)) => Notation::is_needed_by(text, self.settings.now.civil.date()),
+            Op::Const(Value::Text(text)) => Notation::is_needed_by(text),
             Op::Call(kernel, _) => kernel.gives_text,
             _ => false,
         };

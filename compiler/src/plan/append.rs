@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use shardpath_vm::functions::text::concat;
+use shardpath_vm::kernels::text::concat;
 use shardpath_vm::kernels::variables::{LOAD, STORE, load_ending, store_ending};
 use shardpath_vm::{Effect, SiteKind, Target};
 

@@ -4,8 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use shardpath_vm::functions::documents::take_document;
-use shardpath_vm::functions::fingerprints::FILE_DIGEST;
+use shardpath_vm::kernels::documents::take_document;
+use shardpath_vm::kernels::fingerprints::FILE_DIGEST;
 use shardpath_vm::kernels::notation::BEGIN_SECTION;
 use shardpath_vm::{Cause, Effect, Merge, Obstacle, Site, SiteKind, Target, VariableId};
 

@@ -9,12 +9,12 @@ mod notations;
 mod promote;
 mod schedule;
 
-use shardpath_vm::functions::documents::take_document;
-use shardpath_vm::functions::fingerprints::FILE_DIGEST;
+use shardpath_vm::kernels::documents::take_document;
+use shardpath_vm::kernels::fingerprints::FILE_DIGEST;
 use shardpath_vm::kernels::notation::{BEGIN_SECTION, CELL_NOTATION, COMPUTED_NOTATION};
 use shardpath_vm::kernels::position::{IS_LAST, LAST_LINE, TOTAL_LINES};
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE, load_key};
-use shardpath_vm::{Plan, Program, Scan, Settings, Statements, Target, VariableId};
+use shardpath_vm::{Plan, Program, Scan, Statements, Target, VariableId};
 
 use self::schedule::{Block, Schedule};
 use crate::Options;
@@ -29,6 +29,7 @@ pub(crate) struct Lowered {
     pub(crate) scan: Scan,
     pub(crate) statements: Statements,
     pub(crate) span: Span,
+    pub(crate) needs_bindings: bool,
 }
 
 /// Work that shards must take turns to do.
@@ -47,12 +48,8 @@ pub struct Ordered {
 }
 
 pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<Ordered>), Diagnostic> {
-    let Lowered { mut line, mut closing, mut tables, scan, statements, span } = lowered;
-    notations::trace(
-        &mut Vec::from_iter(std::iter::once(&mut line).chain(&mut closing)),
-        &mut tables,
-        options.settings,
-    );
+    let Lowered { mut line, mut closing, mut tables, scan, statements, span, needs_bindings } = lowered;
+    notations::trace(&mut Vec::from_iter(std::iter::once(&mut line).chain(&mut closing)), &mut tables, options);
     let too_large =
         || Diagnostic::error("limit", "these rules are too large: a program has at most 65,535 parts", span.clone());
     if tables.variables.len().max(tables.sites.len()) > usize::from(u16::MAX) {
@@ -90,6 +87,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
             needs_totals,
             needs_document,
             needs_digest,
+            needs_bindings,
             merges,
             metadata,
             kept_columns,
@@ -126,8 +124,7 @@ struct Planner<'p> {
 impl Planner<'_> {
     /// `steady` leaves out what only the first and the last line do, which is often all that reads a total.
     fn compile(&self, graph: &Graph, steady: bool) -> Option<(Plan, Vec<Ordered>, Graph)> {
-        let settings = self.options.settings;
-        let mut graph = rewrite(graph, settings, |_, _, node| match (&node.op, node.target()) {
+        let mut graph = rewrite(graph, self.options, |_, _, node| match (&node.op, node.target()) {
             (Op::Edge, _) => Some(if steady { Id::NO } else { node.args[0] }),
             (_, Target::Fixed(variable)) if !self.is_read[usize::from(variable.0)] => Some(Id::NONE),
             _ => None,
@@ -136,7 +133,7 @@ impl Planner<'_> {
         let schedule = if self.options.planned {
             append::append_in_place(&mut graph, self.tables);
             let carries;
-            (graph, carries) = promote::promote(&graph, self.tables, settings);
+            (graph, carries) = promote::promote(&graph, self.tables, self.options);
             Schedule::plan(&mut graph, &carries, self.tables)
         } else {
             Schedule::row_by_row(&graph)
@@ -149,10 +146,10 @@ impl Planner<'_> {
 /// Builds the live part of a graph anew. `replace` sees each node under its old id but with its new inputs, and may give its new id.
 fn rewrite(
     graph: &Graph,
-    settings: Settings,
+    options: &Options,
     mut replace: impl FnMut(&mut Builder, Id, &Node) -> Option<Id>,
 ) -> Builder {
-    let mut builder = Builder::new(settings);
+    let mut builder = Builder::new(options);
     let mut new_ids: Vec<Id> = Vec::with_capacity(graph.len());
     for ((id, node), live) in graph.iter().zip(graph.live()) {
         new_ids.push(if live {

@@ -5,19 +5,20 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use shardpath_vm::functions::stacks::{item_at, look_up, pop, push, push_under, slice_of, text_key, unset};
-use shardpath_vm::functions::text::strip;
-use shardpath_vm::functions::tracking::{cell_to_remember, trimmed, typed};
 use shardpath_vm::kernels::cells::{CELL, EDITS, RAW_CELL};
 use shardpath_vm::kernels::notation::{
     BEGIN_SECTION, CELL_NOTATION, COMPUTED_NOTATION, NOTATION_OF, SUSPECTS, gain_notation,
 };
 use shardpath_vm::kernels::select::SELECT;
+use shardpath_vm::kernels::stacks::{item_at, look_up, pop, push, push_under, slice_of, text_key, unset};
+use shardpath_vm::kernels::text::strip;
+use shardpath_vm::kernels::tracking::{cell_to_remember, trimmed, typed};
 use shardpath_vm::kernels::values::text_of;
 use shardpath_vm::kernels::variables::{LOAD, STORE, first_seen, load_key, store_key, value_under};
-use shardpath_vm::{Kernel, Notation, Reads, Settings, Target, Value, VariableId};
+use shardpath_vm::{Kernel, Notation, Reads, Target, Value, VariableId};
 
 use super::rewrite;
+use crate::Options;
 use crate::ir::{Builder, Graph, Id, Node, Op, Tables};
 
 /// Each gives its first operand, or items of it.
@@ -64,7 +65,7 @@ enum Holder {
 }
 
 /// Replaces each [`NOTATION_OF`] in the graphs of one program, and watches the cells that they are about.
-pub(super) fn trace(graphs: &mut [&mut Graph], tables: &mut Tables, settings: Settings) {
+pub(super) fn trace(graphs: &mut [&mut Graph], tables: &mut Tables, options: &Options) {
     if !graphs
         .iter()
         .flat_map(|graph| graph.iter())
@@ -72,7 +73,7 @@ pub(super) fn trace(graphs: &mut [&mut Graph], tables: &mut Tables, settings: Se
     {
         return;
     }
-    let flow = Flow::of(graphs, tables, settings);
+    let flow = Flow::of(graphs, tables);
     let mut companions = BTreeMap::new();
     for holder in flow.traced.keys().filter(|holder| !matches!(holder, Holder::Node(..))) {
         companions.insert(*holder, tables.private());
@@ -88,7 +89,7 @@ pub(super) fn trace(graphs: &mut [&mut Graph], tables: &mut Tables, settings: Se
             notations: HashMap::new(),
             unwatched: HashMap::new(),
         };
-        let mut traced = rewrite(graph, settings, |builder, id, node| match node {
+        let mut traced = rewrite(graph, options, |builder, id, node| match node {
             _ if node.calls(&BEGIN_SECTION) && !reads_cells => Some(node.args[0]),
             _ => Some(tracer.visit(builder, id, node)),
         });
@@ -100,9 +101,9 @@ fn is_cell(node: &Node) -> bool {
     node.calls(&CELL) || node.calls(&RAW_CELL)
 }
 
-fn source(node: &Node, settings: Settings) -> Source {
+fn source(node: &Node) -> Source {
     match &node.op {
-        Op::Const(Value::Text(text)) if Notation::is_needed_by(text, settings.now.civil.date()) => Source::Computed,
+        Op::Const(Value::Text(text)) if Notation::is_needed_by(text) => Source::Computed,
         _ if is_cell(node) => Source::Cell,
         _ if node.calls(&EDITS) => Source::Edits,
         _ if node.calls(&SELECT) => Source::Choice([0, 1, 2].map(|place| node.args[place])),
@@ -126,7 +127,6 @@ fn kept_values(node: &Node) -> std::ops::Range<usize> {
 
 /// Where texts go in a program.
 struct Flow {
-    settings: Settings,
     /// For each variable, whether it is one of [`Holder::Named`].
     is_pooled: Vec<bool>,
     /// What lies on a way from a text to a reader, with all that the text may be read as.
@@ -134,7 +134,7 @@ struct Flow {
 }
 
 impl Flow {
-    fn of(graphs: &[&mut Graph], tables: &Tables, settings: Settings) -> Self {
+    fn of(graphs: &[&mut Graph], tables: &Tables) -> Self {
         let nodes = || {
             graphs.iter().enumerate().flat_map(|(place, graph)| {
                 graph.iter().zip(graph.live()).filter(|(_, live)| *live).map(move |((id, node), _)| (place, id, node))
@@ -142,7 +142,7 @@ impl Flow {
         };
         let computes_names = nodes().any(|(.., node)| node.target() == Target::Computed);
         let is_pooled = tables.variables.iter().map(|name| computes_names && name.is_some()).collect();
-        let mut flow = Self { settings, is_pooled, traced: BTreeMap::new() };
+        let mut flow = Self { is_pooled, traced: BTreeMap::new() };
         let (mut steps, mut texts, mut readers) = (Vec::new(), Vec::new(), Vec::new());
         for (place, id, node) in nodes() {
             let (own, at) = (Holder::Node(place, id), |id| Holder::Node(place, id));
@@ -150,7 +150,7 @@ impl Flow {
                 readers.push((at(node.args[0]), reads_of(graphs[place], node)));
                 continue;
             }
-            match source(node, settings) {
+            match source(node) {
                 Source::Nothing => {}
                 Source::Computed => texts.push((own, Reads(0))),
                 Source::Cell | Source::Edits => {
@@ -242,7 +242,7 @@ impl Tracer<'_> {
 
     /// The notation of what a node gives.
     fn follow(&self, builder: &mut Builder, old: &Node, node: &Node, new: Id) -> Id {
-        match source(old, self.flow.settings) {
+        match source(old) {
             Source::Nothing => unreachable!("it has text"),
             Source::Computed => builder.call(&COMPUTED_NOTATION, Id::YES, &[]),
             Source::Operand(operand) => self.notation(builder, operand),

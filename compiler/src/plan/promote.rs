@@ -6,9 +6,10 @@
 use std::collections::BTreeMap;
 
 use shardpath_vm::kernels::variables::{COUNT, COUNT_BEFORE, LOAD, SHIFT, STORE, add_truths};
-use shardpath_vm::{Settings, Target, VariableId};
+use shardpath_vm::{Target, VariableId};
 
 use super::{live_nodes, rewrite};
+use crate::Options;
 use crate::diagnostic::Span;
 use crate::ir::{Builder, Graph, Id, Node, Op, Tables};
 
@@ -35,9 +36,9 @@ enum Writes {
     Ticks(Vec<Id>),
 }
 
-pub(super) fn promote(graph: &Graph, tables: &Tables, settings: Settings) -> (Graph, Vec<Carry>) {
+pub(super) fn promote(graph: &Graph, tables: &Tables, options: &Options) -> (Graph, Vec<Carry>) {
     let mut promoted = candidates(graph, tables);
-    let mut builder = rewrite(graph, settings, |builder, _, node| {
+    let mut builder = rewrite(graph, options, |builder, _, node| {
         builder.widens = true;
         let Target::Fixed(variable) = node.target() else { return None };
         let promoted = promoted.get_mut(&variable)?;

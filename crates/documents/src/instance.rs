@@ -10,8 +10,8 @@ use jsonschema::json::{Array, Json as Representation, Node, NodeIdentity, Object
 use serde_json::{Number, Value};
 
 use crate::Error;
-use crate::json::{self, Json, Scanned, Scanner};
 use crate::json_schema::to_serde;
+use shardpath_scalar::json::{self, Json, Scanned, Scanner};
 
 pub(crate) struct InPlace;
 
@@ -127,7 +127,7 @@ impl<'t> Node<'t, InPlace> for Instance<'t> {
     }
 
     fn to_value(&self) -> Cow<'t, Value> {
-        let value = json::parse(self.text, usize::MAX).and_then(|value| to_serde(&value));
+        let value = json::parse(self.text, usize::MAX).map_err(Error::from).and_then(|value| to_serde(&value));
         Cow::Owned(value.unwrap_or_default())
     }
 

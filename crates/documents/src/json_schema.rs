@@ -9,19 +9,19 @@ use serde_json::{Number, Value};
 use shardpath_scalar::number::Integer;
 
 use crate::instance::{InPlace, Instance};
-use crate::json::{self, Json};
-use crate::schema::{OUTSIDE, confined, on_large_stack, unusable, violation};
-use crate::{Error, Limits};
+use crate::schema::{OUTSIDE, confined, on_large_stack, violation};
+use crate::{Error, Limits, SchemaFile};
+use shardpath_scalar::json::{self, Json};
 
 /// What a schema's folder is called in the URIs of its references, unless it has an `$id`.
 const FOLDER_URI: &str = "file:///schema-folder/";
 
 /// Checks a JSON document against the JSON Schema in a file. The draft is that of `$schema`, or else 2020-12.
-pub fn validate_json(document: &str, schema: &Path, limits: Limits) -> Result<(), Error> {
+pub fn validate_json(document: &str, schema: SchemaFile, limits: Limits) -> Result<(), Error> {
     on_large_stack(|| {
-        let path = schema.canonicalize().map_err(|error| unusable(schema, error))?;
+        let path = schema.path.canonicalize().map_err(|error| schema.unusable(error))?;
         let folder = Folder::around(&path, limits.nesting);
-        let root = folder.read(&path).map_err(|error| unusable(schema, error))?;
+        let root = folder.read(&path).map_err(|error| schema.unusable(error))?;
         let patterns = PatternOptions::fancy_regex()
             .size_limit(limits.patterns.size)
             .backtrack_limit(limits.patterns.backtrack_steps);
@@ -31,7 +31,7 @@ pub fn validate_json(document: &str, schema: &Path, limits: Limits) -> Result<()
             .with_pattern_options(patterns)
             .should_validate_formats(false)
             .build(&root)
-            .map_err(|error| unusable(schema, error))?;
+            .map_err(|error| schema.unusable(error))?;
         let document = Instance::of_document(document, limits.nesting)?;
         validator.validate(document).map_err(|error| match error.instance_path().as_str() {
             "" => violation(schema, error),

@@ -1,26 +1,35 @@
-//! JSON and XML: parsing, JSONPath, XPath, JSON Schema and XSD.
+//! JSON5 and XML, JSONPath, XPath, JSON Schema and XSD.
 //!
 //! The validators are heavy dependencies, which a crate of their own keeps out of the engine's rebuilds. Nothing here
 //! reaches a network or reads an external entity, and a schema can draw only on files in its own folder.
 
 mod encoding;
+#[cfg(feature = "schemas")]
 mod instance;
-pub mod json;
+#[cfg(feature = "schemas")]
 mod json_schema;
 mod jsonpath;
+mod lenient;
 mod reader;
+#[cfg(feature = "schemas")]
 mod schema;
 mod xml;
 mod xpath;
+#[cfg(feature = "schemas")]
 mod xsd;
 
 use std::fmt;
 
-pub use encoding::{declared_encoding, declaring_utf8, encoding_named};
+pub use encoding::{declared_encoding, declaring_utf8};
+#[cfg(feature = "schemas")]
 pub use json_schema::validate_json;
 pub use jsonpath::JsonPath;
-use shardpath_scalar::pattern;
+pub use lenient::parse_lenient;
+#[cfg(feature = "schemas")]
+pub use schema::SchemaFile;
+use shardpath_scalar::{json, pattern};
 pub use xpath::{Selection, XPath};
+#[cfg(feature = "schemas")]
 pub use xsd::validate_xml;
 
 /// What a document, a path or a schema may cost.
@@ -52,7 +61,13 @@ impl Error {
 
     /// Text in this `language` nests deeper than `limit`.
     pub fn too_deep(language: &str, limit: usize) -> Self {
-        Self::new("limit", format_args!("the {language} nests more than {limit} deep; --max-nesting raises this limit"))
+        json::Error::too_deep(language, limit).into()
+    }
+}
+
+impl From<json::Error> for Error {
+    fn from(json::Error { code, message }: json::Error) -> Self {
+        Self { code, message }
     }
 }
 

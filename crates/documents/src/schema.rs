@@ -16,6 +16,22 @@ const SHOWN_CHARS: usize = 300;
 
 pub(crate) const OUTSIDE: &str = "a reference may lead only to a file in the schema's own folder";
 
+/// The file of a schema.
+#[derive(Debug, Clone, Copy)]
+pub struct SchemaFile<'f> {
+    /// What messages call it.
+    pub name: &'f str,
+    /// Where it is.
+    pub path: &'f Path,
+}
+
+impl SchemaFile<'_> {
+    /// The error for a schema that cannot be used, whatever the document.
+    pub fn unusable(self, cause: impl Display) -> Error {
+        Error::new(Error::SCHEMA, format_args!("cannot use the schema {}: {cause}", self.name))
+    }
+}
+
 /// The true path of a file that a schema refers to, which must be in or below the schema's `folder`.
 pub(crate) fn confined(path: &Path, folder: &Path) -> io::Result<PathBuf> {
     Some(path.canonicalize()?).filter(|path| path.starts_with(folder)).ok_or_else(|| io::Error::other(OUTSIDE))
@@ -30,13 +46,9 @@ pub(crate) fn on_large_stack(work: impl FnOnce() -> Result<(), Error> + Send) ->
     })
 }
 
-pub(crate) fn unusable(schema: &Path, cause: impl Display) -> Error {
-    Error::new(Error::SCHEMA, format_args!("cannot use the schema {}: {cause}", schema.display()))
-}
-
-pub(crate) fn violation(schema: &Path, cause: impl Display) -> Error {
+pub(crate) fn violation(schema: SchemaFile, cause: impl Display) -> Error {
     let cause = text::redact(&cause.to_string()).into_owned();
     let shown = text::prefix(&cause, SHOWN_CHARS);
     let cut = if shown.len() < cause.len() { "…" } else { "" };
-    Error::new("violation", format_args!("the document does not fit {}: {shown}{cut}", schema.display()))
+    Error::new("violation", format_args!("the document does not fit {}: {shown}{cut}", schema.name))
 }

@@ -1,22 +1,10 @@
 //! XML 1.0.
 
 use std::fmt::Display;
-use std::path::Path;
-use std::{fs, io};
 
-use encoding_rs::UTF_8;
 use uppsala::{Document, Parser};
 
-use crate::{Error, declared_encoding};
-
-/// The text of a file, in the encoding that its byte order mark or its declaration names.
-pub(crate) fn read(path: &Path) -> io::Result<String> {
-    let bytes = fs::read(path)?;
-    match declared_encoding(&bytes).map_err(io::Error::other)?.unwrap_or(UTF_8).decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        (_, encoding, true) => Err(io::Error::other(format!("it is not valid {}", encoding.name()))),
-    }
-}
+use crate::Error;
 
 /// The parser reads no file for an external entity or DTD, and bounds what entities expand to.
 pub(crate) fn parse(text: &str, nesting_limit: usize) -> Result<Document<'_>, Error> {

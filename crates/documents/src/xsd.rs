@@ -2,20 +2,22 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use encoding_rs::UTF_8;
 use xsd_schema::validation::{
     DriveError, SchemaValidator, ValidationError, ValidationFlags, ValidationSink, ValidationWarning, drive_quick_xml,
 };
 use xsd_schema::xml::ParseLimits;
 use xsd_schema::{EmbeddedLoader, SchemaError, SchemaLoader, SchemaResult, SchemaSet, SchemaSetBuilder};
 
-use crate::schema::{OUTSIDE, confined, on_large_stack, unusable, violation};
-use crate::{Error, Limits, xml};
+use crate::schema::{OUTSIDE, confined, on_large_stack, violation};
+use crate::{Error, Limits, SchemaFile, declared_encoding, xml};
 
 /// Checks an XML document against the XSD in a file.
-pub fn validate_xml(document: &str, schema: &Path, limits: Limits) -> Result<(), Error> {
+pub fn validate_xml(document: &str, schema: SchemaFile, limits: Limits) -> Result<(), Error> {
     on_large_stack(|| {
-        let schemas = load(schema, limits.nesting).map_err(|error| unusable(schema, error))?;
+        let schemas = load(schema.path, limits.nesting).map_err(|error| schema.unusable(error))?;
         let validator = SchemaValidator::new(&schemas, ValidationFlags::empty());
         let mut first = None;
         let mut run = validator.start_run(FirstViolation(&mut first));
@@ -44,6 +46,15 @@ fn load(schema: &Path, nesting_limit: usize) -> Result<SchemaSet, Box<dyn std::e
     absent.map_or_else(|| Ok(compiled.into_schema_set()), |absent| Err(absent.into()))
 }
 
+/// The text of a file, in the encoding that its byte order mark or its declaration names.
+fn read_file(path: &Path) -> io::Result<String> {
+    let bytes = fs::read(path)?;
+    match declared_encoding(&bytes).map_err(io::Error::other)?.unwrap_or(UTF_8).decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, encoding, true) => Err(io::Error::other(format!("it is not valid {}", encoding.name()))),
+    }
+}
+
 /// The validator knows no entities but XML's own, so those that a document declares are expanded for it.
 fn without_doctype(text: &str, nesting_limit: usize) -> Result<Cow<'_, str>, Error> {
     Ok(if text.contains("<!DOCTYPE") { xml::parse(text, nesting_limit)?.to_xml().into() } else { text.into() })
@@ -59,7 +70,7 @@ struct Folder {
 impl Folder {
     fn read(&self, location: &str) -> Result<String, Box<dyn std::error::Error>> {
         let path = Some(Path::new(location)).filter(|path| path.is_absolute()).ok_or(OUTSIDE)?;
-        Ok(without_doctype(&xml::read(&confined(path, &self.path)?)?, self.nesting_limit)?.into_owned())
+        Ok(without_doctype(&read_file(&confined(path, &self.path)?)?, self.nesting_limit)?.into_owned())
     }
 }
 

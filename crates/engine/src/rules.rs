@@ -1,11 +1,12 @@
 //! Compiled rules.
 
+mod binding;
+
 use std::borrow::Cow;
 use std::fs::File;
-use std::hash::{BuildHasher, RandomState};
 use std::io::Read;
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::sync::Arc;
 use std::{fmt, io};
 
 use shardpath_compiler::csv_schema::SchemaOptions;
@@ -13,13 +14,14 @@ use shardpath_compiler::csvpath::group::{GroupOptions, GroupText, Outline};
 use shardpath_compiler::csvpath::syntax::DEFAULT_NESTING_LIMIT;
 use shardpath_compiler::diagnostic::Diagnostic;
 use shardpath_compiler::{Diagnostics, Language, Options, Unit};
-use shardpath_scalar::date::DateTime;
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
 use shardpath_scalar::text::printable;
 use shardpath_storage::InputError;
-use shardpath_vm::{Secrets, Settings};
+use shardpath_vm::{Bindings, Secrets, Settings};
 
+use self::binding::KeptImports;
+pub(crate) use self::binding::pending;
 use crate::Error;
 use crate::input::Format;
 
@@ -40,10 +42,6 @@ pub struct CompileOptions {
     pub quarantine: bool,
     /// Whether the rules see blank lines too, as lines of no cells. A final one stays unseen.
     pub scans_blank_lines: bool,
-    /// The time that the rules see, in place of that of compiling.
-    pub now: Option<DateTime>,
-    /// What makes randomness repeatable.
-    pub seed: Option<u64>,
     /// How deep the rules, and JSON and XML data, may nest.
     pub nesting_limit: usize,
     /// What a regular expression may cost.
@@ -67,8 +65,6 @@ impl Default for CompileOptions {
             unmatched: false,
             quarantine: false,
             scans_blank_lines: false,
-            now: None,
-            seed: None,
             nesting_limit: DEFAULT_NESTING_LIMIT,
             pattern_limits: pattern::Limits::default(),
             planned: true,
@@ -88,8 +84,6 @@ impl CompileOptions {
             unmatched,
             quarantine,
             scans_blank_lines,
-            now,
-            seed,
             nesting_limit,
             pattern_limits,
             planned,
@@ -98,20 +92,14 @@ impl CompileOptions {
             schema,
             mut group,
         } = self.clone();
-        let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
-        let settings = Settings {
-            now: now.unwrap_or_else(clock),
-            seed,
-            pattern_limits,
-            nesting_limit,
-            scans_blank_lines,
-            has_none_words: true,
-        };
+        let settings = Settings { pattern_limits, nesting_limit, scans_blank_lines, has_none_words: true };
         if group.resolver.is_none() {
             group.name = group.name.or_else(|| Some(Path::new(name).file_stem()?.to_str()?.to_owned()));
         }
+        group.resolver = group.resolver.map(KeptImports::around);
         Options {
             settings,
+            bindings: pending(),
             nesting_limit,
             collect,
             unmatched,
@@ -135,22 +123,24 @@ pub fn outline(name: &str, source: &str, options: &CompileOptions) -> Result<Vec
 }
 
 /// A compiled rules file. It can be run any number of times, from any thread.
-#[derive(Debug)]
+///
+/// Each run [binds](Self::bind) it anew to a clock, a seed, an environment and the latest results of other groups.
+#[derive(Debug, Clone)]
 pub struct Rules {
     name: String,
-    source: String,
+    source: Arc<str>,
     units: Vec<Unit>,
     language: Language,
-    nesting_limit: usize,
+    options: Options,
 }
 
 impl Rules {
     /// Compiles the text of a rules file. `name` serves in messages.
     pub fn compile(name: &str, source: &str, language: Language, options: &CompileOptions) -> Result<Self, RulesError> {
-        let units = shardpath_compiler::compile(source, language, &options.resolve(name))
+        let options = options.resolve(name);
+        let units = shardpath_compiler::compile(source, language, &options)
             .map_err(|mistakes| RulesError::new(name, source, mistakes))?;
-        let nesting_limit = options.nesting_limit;
-        Ok(Self { name: name.to_owned(), source: source.to_owned(), units, language, nesting_limit })
+        Ok(Self { name: name.to_owned(), source: source.into(), units, language, options })
     }
 
     /// Reads and compiles a rules file. Unless the language is given, the extension tells it.
@@ -209,7 +199,8 @@ impl Rules {
 
     /// The same for data of these formats.
     pub fn warnings_for(&self, formats: &[Format]) -> Vec<Diagnostic> {
-        let mut warnings = shardpath_compiler::lint(&self.source, self.language, self.nesting_limit, &self.units);
+        let mut warnings =
+            shardpath_compiler::lint(&self.source, self.language, self.options.nesting_limit, &self.units);
         warnings.retain(|warning| match warning.code {
             "header-row" => formats.iter().any(|format| format.is_table()),
             "first-record" => formats.contains(&Format::Jsonl),
@@ -224,7 +215,10 @@ pub trait Compiled {
     /// The programs: one for each csvpath.
     fn units(&self) -> &[Unit];
 
-    /// What no report on these rules may show.
+    /// What they are bound to, which is pending unless they come from [`Rules::bind`].
+    fn bindings(&self) -> &Bindings;
+
+    /// What no report on these rules may show. Rules that are not bound know of nothing.
     fn secrets(&self) -> &Secrets;
 
     /// Has a csvpath that names this data file read another.
@@ -234,6 +228,10 @@ pub trait Compiled {
 impl Compiled for Rules {
     fn units(&self) -> &[Unit] {
         &self.units
+    }
+
+    fn bindings(&self) -> &Bindings {
+        &self.options.bindings
     }
 
     fn secrets(&self) -> &Secrets {
@@ -262,11 +260,6 @@ pub fn decode(bytes: &[u8], name: &str) -> Result<String, Error> {
         return Err(Error::refusal(name, format!("line {line} is not valid {}; save it as UTF-8", encoding.name())));
     }
     Ok(text.into_owned())
-}
-
-fn clock() -> DateTime {
-    let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    DateTime::from_instant(since_epoch.as_micros() as i64).expect("the clock shows a year before 10000")
 }
 
 /// The mistakes in a rules file. It displays each with a snippet of the text.

@@ -1,12 +1,13 @@
 //! config.ini, read as Python's `configparser` reads it.
 
 use std::collections::HashMap;
-use std::env;
 use std::path::Path;
+use std::sync::Arc;
 
 use ini::{Ini, ParseOption};
 use serde_json::{Map, Value};
 use shardpath_engine::Error;
+use shardpath_vm::Host;
 
 use super::{Location, refuse};
 
@@ -30,19 +31,20 @@ pub struct Config {
     values: Values,
     /// What stands in for the environment, if `var_sub_source` names a JSON file.
     variables: Option<Map<String, Value>>,
+    pub(super) host: Arc<dyn Host>,
 }
 
 /// By section and lower-case key.
 type Values = HashMap<(String, String), String>;
 
-fn location(root: &Path) -> Location {
-    let named = env::var(PATH_VARIABLE).ok().filter(|path| !path.is_empty());
-    Location::new(root, named.as_deref().unwrap_or(USUAL_PATH))
+fn location(host: &dyn Host) -> Location {
+    let named = host.variable(PATH_VARIABLE).filter(|path| !path.is_empty());
+    Location::new(host.folder(), named.as_deref().unwrap_or(USUAL_PATH))
 }
 
 /// Writes the default config.ini, unless the project has one.
-pub(super) fn write_default(root: &Path) -> Result<(), Error> {
-    let file = location(root);
+pub(super) fn write_default(host: &dyn Host) -> Result<(), Error> {
+    let file = location(host);
     if file.exists() {
         return Ok(());
     }
@@ -76,8 +78,8 @@ fn parse(text: &str) -> Result<Values, ini::ParseError> {
 }
 
 impl Config {
-    pub(super) fn read(root: &Path) -> Result<Self, Error> {
-        let file = location(root);
+    pub(super) fn read(host: Arc<dyn Host>) -> Result<Self, Error> {
+        let file = location(&*host);
         let mut values = parse(DEFAULTS).expect("the defaults are well formed");
         values.remove(&("config".into(), "path".into()));
         if file.exists() {
@@ -87,9 +89,10 @@ impl Config {
             values.extend(own.into_iter().filter(|((_, key), value)| !value.is_empty() || key == "groups"));
         }
         let [files, csvpaths, archive, transfers] = Default::default();
-        let mut config = Self { file, files, csvpaths, archive, transfers, values, variables: None };
+        let mut config =
+            Self { file, files, csvpaths, archive, transfers, values, variables: None, host: host.clone() };
         if let Some(source) = config.written("config", "var_sub_source").filter(|source| *source != "env") {
-            config.variables = Some(Location::new(root, source).read_json()?.unwrap_or_default());
+            config.variables = Some(Location::new(host.folder(), source).read_json()?.unwrap_or_default());
         }
         config.files = config.folder("inputs", "files")?;
         config.csvpaths = config.folder("inputs", "csvpaths")?;
@@ -158,7 +161,7 @@ impl Config {
     fn variable(&self, name: &str) -> Option<String> {
         match &self.variables {
             Some(variables) => variables.get(name)?.as_str().map(str::to_owned),
-            None => env::var(name).ok(),
+            None => self.host.variable(name),
         }
     }
 

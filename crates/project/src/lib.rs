@@ -21,6 +21,7 @@ mod standalone;
 mod template;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use self::archive::{Archive, Lines, Retention, Run, RunResult, Unfinished};
 pub use self::config::Config;
@@ -31,8 +32,10 @@ pub use self::location::Location;
 pub use self::paths::{LoadOptions, NamedPaths};
 pub use self::reference::Resolved;
 use shardpath_engine::Error;
+use shardpath_host::LocalHost;
+use shardpath_vm::Host;
 
-/// A project's folder and its configuration. It holds nothing else, so it never goes stale.
+/// A project's folder, host and configuration. It holds nothing else, so it never goes stale.
 #[derive(Debug, Clone)]
 pub struct Project {
     root: PathBuf,
@@ -41,13 +44,32 @@ pub struct Project {
 
 impl Project {
     /// The project in this folder; an empty path is the working folder. Without a config.ini it has the defaults.
+    ///
+    /// Its settings and its rules see the variables that the process has now.
     pub fn open(root: &Path) -> Result<Self, Error> {
-        Ok(Self { root: root.to_owned(), config: Config::read(root)? })
+        Self::open_on(Arc::new(LocalHost::of_process().in_folder(root)))
+    }
+
+    /// The project in the host's folder. Its settings and its rules see the host's variables.
+    pub fn open_on(host: Arc<dyn Host>) -> Result<Self, Error> {
+        Ok(Self { root: host.folder().to_owned(), config: Config::read(host)? })
+    }
+
+    /// The same project, with the variables that the process has now in place of its host.
+    #[must_use]
+    pub fn with_process_variables(mut self) -> Self {
+        self.config.host = Arc::new(LocalHost::of_process().in_folder(&self.root));
+        self
+    }
+
+    /// What its rules reach outside their data.
+    pub fn host(&self) -> &Arc<dyn Host> {
+        &self.config.host
     }
 
     /// As [`open`](Self::open), but first makes whatever is missing of config.ini, the stores and the archive.
     pub fn init(root: &Path) -> Result<Self, Error> {
-        config::write_default(root)?;
+        config::write_default(&LocalHost::of_process().in_folder(root))?;
         let project = Self::open(root)?;
         let Config { files, csvpaths, archive, .. } = &project.config;
         [files, csvpaths, archive].into_iter().try_for_each(|folder| project.locate(folder).make_folder())?;
@@ -86,7 +108,7 @@ impl Project {
 
     /// Makes a store, and with the first of them config.ini, so that the library finds the same settings.
     fn establish(&self, store: &Location) -> Result<(), Error> {
-        config::write_default(&self.root).and_then(|()| store.make_folder())
+        config::write_default(&**self.host()).and_then(|()| store.make_folder())
     }
 }
 

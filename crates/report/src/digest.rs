@@ -162,7 +162,8 @@ impl Digests {
                 open.get(&piece.unit).filter(|earlier| earlier.pass.is_some() && earlier.pass == piece.pass());
             earlier.and_then(|earlier| Some(earlier.room_at(*earlier.places.get(origin)?))).unwrap_or(EXAMPLES)
         };
-        let (unit, digest) = (piece.unit, Digest::of(piece, self.with_cells, secrets, room_for));
+        let (unit, digest) =
+            (piece.unit, Digest::of(piece, self.with_cells, piece.secrets().unwrap_or(secrets), room_for));
         Some(Box::new(move || {
             lock(&self.open).entry(unit).or_default().append(digest);
             Ok(())

@@ -57,6 +57,11 @@ impl Maker {
 }
 
 impl Files {
+    /// Has relative paths start from this folder from now on.
+    pub fn start_from(&self, folder: &Path) {
+        folder.clone_into(&mut lock(&self.0).maker.folder);
+    }
+
     /// Relative paths start from `folder`, which is the working folder if it is empty.
     pub fn new(folder: &Path, inputs: &[&Path]) -> Self {
         let mut claims = Claims::default();

@@ -78,7 +78,7 @@ impl<W: Write + Send> Output for JsonReport<'_, W> {
             if finding.kind == Kind::Printout {
                 let out = printouts.entry(finding.source).or_default();
                 out.extend_from_slice(ITEM);
-                write_text(&self.rules.secrets().mask(finding.text), out)
+                write_text(&piece.secrets().unwrap_or(self.rules.secrets()).mask(finding.text), out)
             } else {
                 errors.push(finding, piece.findings.len())
             }

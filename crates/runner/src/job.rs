@@ -54,6 +54,7 @@ impl<'r> Job<'r> {
         for name in data.names().map(|(name, _)| name).chain(roots) {
             self.lines.check_names(context.options.read.format_of(&name))?;
         }
+        self.made.start_from(context.host.folder());
         run_all(self.rules, data, context, &[&[&self.lines as &dyn Output, &self.made], outputs].concat())
     }
 

@@ -4,9 +4,11 @@
 
 pub mod address;
 mod binary;
+pub mod clause;
 pub mod contact;
 pub mod date;
 pub mod format;
+pub mod json;
 pub mod notation;
 pub mod number;
 pub mod pattern;

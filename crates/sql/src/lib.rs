@@ -3,22 +3,40 @@
 //! Values are always bound and names always quoted. No error holds a password. The drivers are heavy, and a crate of
 //! their own keeps them out of the engine's rebuilds.
 
-mod clause;
+#![cfg_attr(not(all(feature = "sqlite", feature = "postgres")), allow(unused, reason = "drivers use the rest"))]
+
+mod dialect;
+#[cfg(feature = "postgres")]
 mod postgres;
+#[cfg(feature = "sqlite")]
 mod sqlite;
 #[cfg(test)]
 mod tests;
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-pub use clause::{Clause, Parameter};
+pub use dialect::Parameter;
+use shardpath_scalar::clause::Clause;
 use shardpath_scalar::date::{self, Date, DateTime};
 use shardpath_scalar::number::Integer;
 
 /// The most connections to one server. A file has one for each thread that asks at once, up to the second limit.
 const SERVER_CONNECTIONS: usize = 4;
 const FILE_CONNECTIONS: usize = 64;
+
+/// What a connection may know of its surroundings, and reach in them.
+pub trait Access: Send + Sync {
+    /// The value of an environment variable.
+    fn variable(&self, name: &str) -> Option<String>;
+
+    /// Where the file or the socket of this name is, or why it may not be used.
+    fn locate(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// Whether any server may be asked.
+    fn reaches_servers(&self) -> bool;
+}
 
 /// A value that goes to a database or comes from one.
 #[derive(Debug, Clone, PartialEq)]
@@ -64,6 +82,11 @@ impl Error {
     fn unavailable(message: impl ToString) -> Self {
         Self { cause: Cause::Unavailable, message: message.to_string() }
     }
+
+    #[cfg(not(all(feature = "sqlite", feature = "postgres")))]
+    fn not_built(feature: &str) -> Self {
+        Self::unavailable(format!("this database needs the feature `{feature}`, which this build lacks"))
+    }
 }
 
 /// What is to blame for an [`Error`].
@@ -79,14 +102,14 @@ pub enum Cause {
 
 /// A column of a table or a view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Column<'n> {
+pub struct ColumnName<'n> {
     /// The table's name, exactly.
     pub table: &'n str,
     /// The column's name, exactly.
     pub name: &'n str,
 }
 
-impl Column<'_> {
+impl ColumnName<'_> {
     /// `SELECT what FROM table`, where `what` is made of the column's name. The name is qualified, because SQLite
     /// takes an unknown bare one for a string.
     fn select(self, what: impl FnOnce(&str) -> String) -> String {
@@ -105,13 +128,15 @@ fn quoted(name: &str) -> String {
 /// What differs from one kind of database to another.
 trait Connection: Send {
     /// The places of those keys that the column holds. None of them is null.
-    fn find(&mut self, column: Column, keys: &[&Datum]) -> Result<Vec<usize>, Error>;
+    fn find(&mut self, column: ColumnName, keys: &[&Datum]) -> Result<Vec<usize>, Error>;
 
-    fn select(&mut self, column: Column, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error>;
+    fn select(&mut self, column: ColumnName, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error>;
 }
 
 enum Address {
+    #[cfg(feature = "sqlite")]
     File(PathBuf),
+    #[cfg(feature = "postgres")]
     Server(postgres::Settings),
 }
 
@@ -119,15 +144,16 @@ enum Address {
 type Slot = Option<Result<Box<dyn Connection>, Error>>;
 
 /// A database, which any number of threads may ask at once.
-pub struct Database {
+pub struct ConnectionPool {
     address: Address,
+    access: Arc<dyn Access>,
     slots: Vec<Mutex<Slot>>,
 }
 
-impl Database {
+impl ConnectionPool {
     /// Reads a URL such as `sqlite:///parts.db` or `postgresql://kit@host/parts`. It connects when it is first asked.
     /// A driver's name after `+` in the scheme is ignored.
-    pub fn new(url: &str) -> Result<Self, Error> {
+    pub fn new(url: &str, access: Arc<dyn Access>) -> Result<Self, Error> {
         let is_scheme = |scheme: &str| scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+_".contains(c));
         let (scheme, rest) = url.split_once("://").filter(|(scheme, _)| is_scheme(scheme)).ok_or_else(|| {
             Error::unavailable(
@@ -135,24 +161,35 @@ impl Database {
             )
         })?;
         let (address, connections) = match scheme.split('+').next().unwrap_or_default().to_lowercase().as_str() {
+            #[cfg(feature = "sqlite")]
             "sqlite" => (Address::File(sqlite::path(rest)?), FILE_CONNECTIONS),
+            #[cfg(feature = "postgres")]
             "postgresql" | "postgres" => (Address::Server(postgres::settings(rest)?), SERVER_CONNECTIONS),
+            #[cfg(not(feature = "sqlite"))]
+            "sqlite" => return Err(Error::not_built("sqlite")),
+            #[cfg(not(feature = "postgres"))]
+            "postgresql" | "postgres" => return Err(Error::not_built("postgres")),
             other => {
                 return Err(Error::unavailable(format!(
                     "`{other}` databases are not supported, only SQLite and PostgreSQL"
                 )));
             }
         };
-        Ok(Self { address, slots: std::iter::repeat_with(Mutex::default).take(connections).collect() })
+        Ok(Self { address, access, slots: std::iter::repeat_with(Mutex::default).take(connections).collect() })
     }
 
     /// The file that holds it, if one does.
     pub fn file(&self) -> Option<&Path> {
-        if let Address::File(path) = &self.address { Some(path) } else { None }
+        match self.address {
+            #[cfg(feature = "sqlite")]
+            Address::File(ref path) => Some(path),
+            #[cfg(feature = "postgres")]
+            Address::Server(_) => None,
+        }
     }
 
     /// For each key, whether the column holds it, as the database compares. All keys go in one query.
-    pub fn contains(&self, column: Column, keys: &[Datum]) -> Result<Vec<bool>, Error> {
+    pub fn contains(&self, column: ColumnName, keys: &[Datum]) -> Result<Vec<bool>, Error> {
         let (places, values): (Vec<usize>, Vec<&Datum>) =
             keys.iter().enumerate().filter(|(_, key)| **key != Datum::Null).unzip();
         let has_null = values.len() < keys.len() && {
@@ -167,7 +204,7 @@ impl Database {
     }
 
     /// The column's values in the rows that the clause selects. It takes a parameter for each of its variables.
-    pub fn select(&self, column: Column, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
+    pub fn select(&self, column: ColumnName, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
         self.ask(&mut |connection| connection.select(column, clause, parameters))
     }
 
@@ -201,9 +238,11 @@ impl Database {
     }
 
     fn connect(&self) -> Result<Box<dyn Connection>, Error> {
-        match &self.address {
-            Address::File(path) => sqlite::connect(path),
-            Address::Server(settings) => postgres::connect(settings, &|name| std::env::var(name).ok()),
+        match self.address {
+            #[cfg(feature = "sqlite")]
+            Address::File(ref path) => sqlite::connect(path, &*self.access),
+            #[cfg(feature = "postgres")]
+            Address::Server(ref settings) => postgres::connect(settings, &*self.access),
         }
     }
 }

@@ -8,8 +8,8 @@ use rusqlite::types::{Assign, ToSql, Value, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
 use shardpath_scalar::number::Integer;
 
-use crate::clause::{Bound, Dialect};
-use crate::{Cause, Clause, Column, Connection, Datum, Error, Parameter};
+use crate::dialect::{Bound, Dialect};
+use crate::{Access, Cause, Clause, ColumnName, Connection, Datum, Error, Parameter};
 
 /// The plus takes the affinity from the values, so that they compare as those of a list in parentheses do.
 const DIALECT: Dialect = Dialect {
@@ -28,12 +28,12 @@ pub(crate) fn path(rest: &str) -> Result<PathBuf, Error> {
     }
 }
 
-pub(crate) fn connect(path: &Path) -> Result<Box<dyn Connection>, Error> {
+pub(crate) fn connect(path: &Path, access: &dyn Access) -> Result<Box<dyn Connection>, Error> {
     let refusal = |cause: &dyn std::fmt::Display| {
         Error::unavailable(format!("cannot open the database {}: {cause}", path.display()))
     };
     // An absolute path cannot be taken for one of SQLite's own URIs.
-    let file = path.canonicalize().map_err(|cause| refusal(&cause))?;
+    let file = access.locate(path).and_then(|file| file.canonicalize()).map_err(|cause| refusal(&cause))?;
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = rusqlite::Connection::open_with_flags(file, flags).map_err(|cause| refusal(&cause))?;
     rusqlite::vtab::array::load_module(&connection)?;
@@ -59,7 +59,7 @@ fn of_query(error: rusqlite::Error) -> Error {
 }
 
 impl Connection for rusqlite::Connection {
-    fn find(&mut self, column: Column, keys: &[&Datum]) -> Result<Vec<usize>, Error> {
+    fn find(&mut self, column: ColumnName, keys: &[&Datum]) -> Result<Vec<usize>, Error> {
         // Padding with nulls lets a few statements serve all batches. A call has no collation or affinity of its
         // own, so those of the column apply. Without an index, `IN` reads the table once and not once a key.
         let size = keys.len().next_power_of_two();
@@ -71,8 +71,8 @@ impl Connection for rusqlite::Connection {
         Ok(hits.collect::<Result<_, _>>()?)
     }
 
-    fn select(&mut self, column: Column, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
-        let (sql, values) = clause.apply(column.select(str::to_owned), parameters, &DIALECT);
+    fn select(&mut self, column: ColumnName, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
+        let (sql, values) = DIALECT.narrow(column.select(str::to_owned), clause, parameters);
         let mut statement = self.prepare_cached(&sql).map_err(of_query)?;
         if statement.parameter_count() != values.len() {
             return Err(of_query(rusqlite::Error::InvalidParameterCount(values.len(), statement.parameter_count())));

@@ -15,34 +15,55 @@ pub(crate) fn server_url() -> Option<String> {
     std::env::var("SHARDPATH_TEST_POSTGRES").ok().filter(|url| !url.is_empty())
 }
 
+/// Any file and any server, with these variables.
+pub(crate) struct Variables<'v>(pub(crate) &'v [(&'v str, &'v str)]);
+
+impl Access for Variables<'_> {
+    fn variable(&self, name: &str) -> Option<String> {
+        self.0.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value).to_owned())
+    }
+
+    fn locate(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(path.to_owned())
+    }
+
+    fn reaches_servers(&self) -> bool {
+        true
+    }
+}
+
+fn open(url: &str) -> Result<ConnectionPool, Error> {
+    ConnectionPool::new(url, Arc::new(Variables(&[])))
+}
+
 fn with_option(url: &str, option: &str) -> String {
     format!("{url}{}{option}", if url.contains('?') { '&' } else { '?' })
 }
 
-fn in_file(sql: &str, test: impl Fn(&Database)) {
+fn in_file(sql: &str, test: impl Fn(&ConnectionPool)) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("parts.db");
     rusqlite::Connection::open(&path).unwrap().execute_batch(sql).unwrap();
-    test(&Database::new(&format!("sqlite:///{}", path.display())).unwrap());
+    test(&open(&format!("sqlite:///{}", path.display())).unwrap());
 }
 
 /// Each test has a schema of its own.
-fn on_server(schema: &str, sql: &str, test: impl Fn(&Database)) {
+fn on_server(schema: &str, sql: &str, test: impl Fn(&ConnectionPool)) {
     let Some(url) = server_url() else { return };
     let mut owner = ::postgres::Client::connect(&url, ::postgres::NoTls).unwrap();
     let schema = format!("shardpath_{schema}_{}", std::process::id());
     owner.batch_execute(&format!("CREATE SCHEMA {schema}; SET search_path = {schema}; {sql}")).unwrap();
-    test(&Database::new(&with_option(&url, &format!("options=-csearch_path%3D{schema}"))).unwrap());
+    test(&open(&with_option(&url, &format!("options=-csearch_path%3D{schema}"))).unwrap());
     owner.batch_execute(&format!("DROP SCHEMA {schema} CASCADE")).unwrap();
 }
 
-fn everywhere(schema: &str, test: impl Fn(&Database)) {
+fn everywhere(schema: &str, test: impl Fn(&ConnectionPool)) {
     in_file(PARTS, &test);
     on_server(schema, PARTS, &test);
 }
 
-fn column(name: &str) -> Column<'_> {
-    Column { table: "parts", name }
+fn column(name: &str) -> ColumnName<'_> {
+    ColumnName { table: "parts", name }
 }
 
 fn texts(texts: &[&str]) -> Vec<Datum> {
@@ -54,7 +75,7 @@ fn int(number: i64) -> Datum {
 }
 
 fn refusal(url: &str) -> String {
-    Database::new(url).and_then(|database| database.contains(column("code"), &texts(&["A1"]))).unwrap_err().message
+    open(url).and_then(|database| database.contains(column("code"), &texts(&["A1"]))).unwrap_err().message
 }
 
 #[test]
@@ -82,7 +103,8 @@ fn keys_are_compared_as_the_columns_type_and_a_bad_one_spoils_no_other() {
 #[test]
 fn an_unknown_name_is_an_error_and_never_sql() {
     everywhere("names", |database| {
-        for column in [column("nope"), column("code\" FROM parts --"), Column { table: "parts; --", name: "code" }] {
+        for column in [column("nope"), column("code\" FROM parts --"), ColumnName { table: "parts; --", name: "code" }]
+        {
             assert!(database.select(column, &Clause::new(""), &[]).is_err());
             assert_eq!(
                 database.contains(column, &texts(&["nope"])).unwrap_err(),
@@ -138,7 +160,7 @@ fn bad_urls_are_refused_without_their_passwords() {
         ("postgresql://kit:x@?hunter2=@db.invalid/parts", "more than one @"),
         ("postgresql://kit:hunter2@db.invalid/parts?sslmode=sometimes", "sslmode"),
     ] {
-        let message = Database::new(url).err().unwrap().message;
+        let message = open(url).err().unwrap().message;
         assert!(message.contains(reason) && !message.contains("hunter2"), "{message}");
     }
 }
@@ -193,7 +215,7 @@ fn a_stack_of_any_length_serves_after_in() {
 #[test]
 fn parameters_have_the_types_of_their_values_where_their_places_allow() {
     let sql = "CREATE TABLE parts (bin integer, code text, weight real); INSERT INTO parts VALUES (3, '77', 0.1)";
-    let test = |database: &Database| {
+    let test = |database: &ConnectionPool| {
         let selects = |clause, values: &[Datum]| {
             let values: Vec<Parameter> = values.iter().cloned().map(Parameter::One).collect();
             database.select(column("bin"), &Clause::new(clause), &values).unwrap() == [int(3)]
@@ -225,10 +247,10 @@ fn a_failure_is_blamed_on_its_cause() {
 #[test]
 fn a_lost_connection_is_replaced() {
     let Some(url) = server_url() else { return };
-    let (database, mut owner) =
-        (Database::new(&url).unwrap(), ::postgres::Client::connect(&url, ::postgres::NoTls).unwrap());
-    let own =
-        || database.select(Column { table: "pg_stat_ssl", name: "pid" }, &Clause::new("pid = pg_backend_pid()"), &[]);
+    let (database, mut owner) = (open(&url).unwrap(), ::postgres::Client::connect(&url, ::postgres::NoTls).unwrap());
+    let own = || {
+        database.select(ColumnName { table: "pg_stat_ssl", name: "pid" }, &Clause::new("pid = pg_backend_pid()"), &[])
+    };
     for _ in 0..3 {
         let before = own().unwrap();
         owner.batch_execute(&format!("SELECT pg_terminate_backend({}, 5000)", before[0].text().unwrap())).unwrap();

@@ -31,7 +31,7 @@ const MARKUP: &str = "markup";
 /// A value that a template sees.
 #[derive(Debug)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Datum {
+pub enum TemplateValue {
     None,
     Bool(bool),
     Int(i64),
@@ -49,19 +49,19 @@ pub trait Collection: Debug + Send + Sync {
     /// How many items it has.
     fn count(&self) -> usize;
     /// The keys of a map, in order.
-    fn keys(&self) -> Vec<Datum>;
+    fn keys(&self) -> Vec<TemplateValue>;
     /// The item with this key.
-    fn item(&self, key: Datum) -> Option<Datum>;
+    fn item(&self, key: TemplateValue) -> Option<TemplateValue>;
 }
 
 /// A compiled template.
 #[derive(Debug)]
-pub struct Template {
+pub struct Jinja {
     engine: Environment<'static>,
     name: String,
 }
 
-impl Template {
+impl Jinja {
     /// Compiles a template. `name` serves in messages.
     pub fn new(name: &str, source: &str) -> Result<Self, String> {
         let mut engine = Environment::new();
@@ -90,7 +90,7 @@ impl Template {
     }
 
     /// The text that it gives with the names in the map `context`. For `markup`, values are escaped as HTML.
-    pub fn render(&self, context: Datum, markup: bool) -> Result<String, String> {
+    pub fn render(&self, context: TemplateValue, markup: bool) -> Result<String, String> {
         let template = self.engine.get_template(if markup { MARKUP } else { PLAIN }).expect("both were added");
         let mut out = Limited(Vec::new());
         template.render_captured_to(context, &mut out).map_err(|error| describe(&self.name, &error))?;
@@ -130,16 +130,16 @@ fn float_in(value: &Value) -> Option<f64> {
     (value.is_number() && !value.is_integer()).then(|| value.clone().try_into().ok())?
 }
 
-impl From<Datum> for Value {
-    fn from(datum: Datum) -> Self {
-        match datum {
-            Datum::None => ().into(),
-            Datum::Bool(truth) => truth.into(),
-            Datum::Int(number) => number.into(),
-            Datum::Float(number) => number.into(),
-            Datum::Text(text) => text.into(),
-            Datum::Collection(items) => Self::from_object(Lazy(items)),
-            Datum::Withheld(reason) => minijinja::Error::new(ErrorKind::InvalidOperation, reason).into(),
+impl From<TemplateValue> for Value {
+    fn from(value: TemplateValue) -> Self {
+        match value {
+            TemplateValue::None => ().into(),
+            TemplateValue::Bool(truth) => truth.into(),
+            TemplateValue::Int(number) => number.into(),
+            TemplateValue::Float(number) => number.into(),
+            TemplateValue::Text(text) => text.into(),
+            TemplateValue::Collection(items) => Self::from_object(Lazy(items)),
+            TemplateValue::Withheld(reason) => minijinja::Error::new(ErrorKind::InvalidOperation, reason).into(),
         }
     }
 }
@@ -154,10 +154,12 @@ impl Object for Lazy {
 
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
         let key = match key.kind() {
-            ValueKind::None => Datum::None,
-            ValueKind::Bool => Datum::Bool(key.is_true()),
-            ValueKind::Number => float_in(key).map(Datum::Float).or_else(|| key.as_i64().map(Datum::Int))?,
-            _ => Datum::Text(key.as_str()?.to_owned()),
+            ValueKind::None => TemplateValue::None,
+            ValueKind::Bool => TemplateValue::Bool(key.is_true()),
+            ValueKind::Number => {
+                float_in(key).map(TemplateValue::Float).or_else(|| key.as_i64().map(TemplateValue::Int))?
+            }
+            _ => TemplateValue::Text(key.as_str()?.to_owned()),
         };
         self.0.item(key).map(Value::from)
     }

@@ -1,7 +1,7 @@
 use super::*;
 
 fn render(source: &str) -> Result<String, String> {
-    Template::new("t.txt", source)?.render(Datum::None, false)
+    Jinja::new("t.txt", source)?.render(TemplateValue::None, false)
 }
 
 #[test]
@@ -28,18 +28,18 @@ fn no_other_file_can_be_reached() {
 #[test]
 fn bytes_count_as_steps() {
     let source = "{% set n = namespace(s='ab') %}{% for i in range(22) %}{% set n.s = n.s ~ n.s %}{% endfor %}";
-    let mut doubling = Template::new("t.txt", source).unwrap();
+    let mut doubling = Jinja::new("t.txt", source).unwrap();
     doubling.engine.set_fuel(Some(10_000));
-    assert!(doubling.render(Datum::None, false).unwrap_err().ends_with("steps"));
+    assert!(doubling.render(TemplateValue::None, false).unwrap_err().ends_with("steps"));
 }
 
 #[test]
 fn work_is_limited() {
     let mut endless =
-        Template::new("t.txt", "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}").unwrap();
+        Jinja::new("t.txt", "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}").unwrap();
     assert_eq!(endless.engine.fuel(), Some(MAX_STEPS));
     endless.engine.set_fuel(Some(1000));
-    assert!(endless.render(Datum::None, false).unwrap_err().ends_with("steps"));
+    assert!(endless.render(TemplateValue::None, false).unwrap_err().ends_with("steps"));
     assert!(
         render("{% set s = 'x' * 1000000 %}{% for a in range(99) %}{{ s }}{% endfor %}")
             .unwrap_err()

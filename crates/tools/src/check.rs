@@ -30,8 +30,9 @@ pub struct Review {
 /// # Errors
 /// Data that cannot be read.
 pub fn check(rules: &Rules, data: Option<Data>, context: impl Into<RunContext>) -> Result<Review, Error> {
-    let errors = FileErrors { rules, found: Mutex::default() };
     let context = context.into().with(|options| options.headers_only = true);
+    let rules = &rules.clone().bind(&context)?;
+    let errors = FileErrors { rules, found: Mutex::default() };
     let mut review = Review::before_run(rules, data.iter().map(Data::name), &context.options);
     data.map(|data| shardpath_engine::run(rules, Some(data), context, &[&errors])).transpose()?;
     review.diagnostics.splice(..0, errors.found.into_inner().unwrap_or_else(PoisonError::into_inner));

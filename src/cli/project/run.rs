@@ -107,7 +107,7 @@ impl Run {
             breadth_first: self.breadth_first,
             template: self.template.clone(),
             compile: self.rules.resolve(CompileOptions::default()),
-            run: self.reading.resolve(),
+            run: self.rules.with_clock_and_seed(self.reading.resolve()),
             ..RunRequest::new(&self.group, &self.file)
         };
         let add = |path| project.add_for(&request, path, self.file_template.as_deref());

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use shardpath_compiler::csvpath::registry::{self, Count, Entry};
-use shardpath_vm::functions::Kinds;
+use shardpath_compiler::csvpath::registry::{self, Count, Function, Kinds};
 
 const DEEPEST: usize = 8;
 
@@ -35,7 +34,7 @@ static RULES: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
     rules
 });
 
-static FUNCTIONS: LazyLock<Vec<Entry>> =
+static FUNCTIONS: LazyLock<Vec<&Function>> =
     LazyLock::new(|| registry::entries().filter(|entry| !LEFT_OUT.contains(&entry.names[0])).collect());
 
 pub struct Generator(Rng);

@@ -2,8 +2,10 @@
 
 use shardpath::GroupOptions;
 
-use super::{ORDERS, in_project, refused, run, run_on};
-use crate::cases::in_empty_folder;
+use shardpath::LocalHost;
+
+use super::{ORDERS, in_project, refused, run};
+use crate::harness::{Job, folder_with};
 
 #[track_caller]
 fn summary(csvpath: &str) -> String {
@@ -59,11 +61,11 @@ fn printed_text_refers_to_variables_metadata_and_headers() {
 
 #[test]
 fn a_template_sees_the_runs_that_it_is_given() {
-    let seen = in_empty_folder(|| {
-        std::fs::write("t.j2", "{{ codes.metadata.owner }} {{ codes.variables.known[1] }} {{ local.headers.name }}")
-            .unwrap();
-        run_on(&[r#"$[1][ jinja("t.j2", "note.txt", "codes") no() ]"#], ORDERS, in_project(&[]))
-    });
+    let folder =
+        folder_with(&[("t.j2", "{{ codes.metadata.owner }} {{ codes.variables.known[1] }} {{ local.headers.name }}")]);
+    let (group, host) = (in_project(&[]), LocalHost::new(folder.path(), []));
+    let seen =
+        Job { group, host, ..Job::new(r#"$[1][ jinja("t.j2", "note.txt", "codes") no() ]"#, ORDERS.as_bytes()) }.run();
     assert_eq!(seen.unwrap().summary(), "==> note.txt <==\nAda 3 ann");
 }
 

@@ -3,7 +3,7 @@
 use shardpath_scalar::text;
 
 use crate::column::Lane;
-use crate::functions::headers::Wanted;
+use crate::kernels::headers::Wanted;
 use crate::lift::Call;
 use crate::line::Edits;
 use crate::{Column, Context, Effect, Fault, Headers, Kernel, List, Place, Rows, Value};

@@ -4,7 +4,7 @@ use shardpath_scalar::date::posix::Format;
 use shardpath_scalar::pattern::Pattern;
 use shardpath_scalar::{contact, number, text};
 
-use super::texts::lower_case;
+use super::untrimmed::lower_case;
 use crate::Context;
 use crate::lift::{Object, Verbatim};
 

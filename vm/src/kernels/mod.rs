@@ -1,17 +1,42 @@
-//! The kernels that front ends build their languages from. Named functions are in [`functions`](crate::functions).
+//! The kernels that front ends build their languages from, by family.
 
+pub mod arithmetic;
 pub mod cells;
 pub mod cleaning;
+pub mod comparison;
 pub mod complaints;
 pub mod conditions;
 pub mod convert;
+pub mod counting;
+pub mod databases;
+pub mod dates;
 pub(crate) mod decimals;
 pub mod disk;
+pub mod documents;
+pub mod duplicates;
+pub mod editing;
+pub mod files;
+pub mod fingerprints;
+pub mod formatting;
+pub mod headers;
 pub mod keys;
+pub mod logic;
+pub mod membership;
 pub mod notation;
+pub mod patterns;
 pub(crate) mod plain;
 pub mod position;
+pub mod printing;
+pub mod randomness;
+mod ranks;
+pub mod run;
 pub mod select;
-pub mod texts;
+pub mod stacks;
+pub mod statistics;
+pub mod text;
+pub mod totals;
+pub mod tracking;
+pub mod types;
+pub mod untrimmed;
 pub mod values;
 pub mod variables;

@@ -112,10 +112,10 @@ fn settled<'c>(headers: &'c Value, cells: &Column, rows: Rows, context: &'c Cont
 
 kernel! {
     /// Keeps the notation of a collection's items, as it gains values. Each is followed by its own notation.
-    pub fn gain_notation(values: Rest<'_, 'a>, context: &Context<'a>, items: &mut Variable) -> () {
+    pub fn gain_notation(values: Rest<'_, 'a>, items: &mut Variable) -> () {
         let (mut notation, mut values) = (Notation::of_value(items.value()).of_items(), values.iter());
         while let Some((value, own)) = values.next().zip(values.next()) {
-            notation = notation.gaining(&value, Notation::of_value(&own), context.today());
+            notation = notation.gaining(&value, Notation::of_value(&own));
         }
         items.set(&notation.0.into());
     }

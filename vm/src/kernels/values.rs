@@ -167,7 +167,7 @@ fn same_in_print<'a>(a: &Value<'a>, b: &Value<'a>, context: &Context<'a>) -> boo
 }
 
 /// The key that is not text and prints as `name`.
-pub(crate) fn key_spelt(name: &str, today: date::Date) -> Option<Value<'static>> {
+pub fn key_spelt(name: &str, today: date::Date) -> Option<Value<'static>> {
     let moment = date::guess(name, today);
     let candidates = [
         Value::None,

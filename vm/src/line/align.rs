@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::edits::Edits;
 use crate::column::Spot;
-use crate::functions::headers::Wanted;
+use crate::kernels::headers::Wanted;
 use crate::lift::{Call, Object};
 use crate::{Column, Effect, Fault, Headers, Kernel, List, Value};
 

@@ -146,8 +146,8 @@ impl Notation {
     }
 
     /// Whether a literal needs the run's notation, as its value or its warning depends on that.
-    pub fn is_needed_by(literal: &str, today: Date) -> bool {
-        sightings::is_two_way_date(literal, today)
+    pub fn is_needed_by(literal: &str) -> bool {
+        sightings::is_two_way_date(literal)
     }
 
     /// Whether texts are compared as they are spelt.
@@ -201,12 +201,12 @@ impl Notation {
     ///
     /// Only two-way texts depend on it. Their cells have been watched on their way in.
     #[inline]
-    pub(crate) fn gaining(self, value: &Value, own: Self, today: Date) -> Self {
+    pub(crate) fn gaining(self, value: &Value, own: Self) -> Self {
         let (is_number, is_date) = match value {
             Value::Text(text) => {
                 let changes = |held, bits| !self.has(held) || (self.0 ^ own.0) & bits != 0;
                 let is_number = changes(HOLDS_NUMBERS, COMMA | MARK_LOST) && sightings::is_two_way_number(text);
-                (is_number, changes(HOLDS_DATES, ORDER | ORDER_LOST) && sightings::is_two_way_date(text, today))
+                (is_number, changes(HOLDS_DATES, ORDER | ORDER_LOST) && sightings::is_two_way_date(text))
             }
             other => (other.is_collection() && own.has(HOLDS_NUMBERS), other.is_collection() && own.has(HOLDS_DATES)),
         };

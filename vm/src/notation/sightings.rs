@@ -192,7 +192,9 @@ pub(super) fn is_two_way_number(text: &str) -> bool {
     possible_as_number(text) & TWO_WAY_NUMBER != 0 && number::mark_clue(text) == Clue::TwoWay
 }
 
-pub(super) fn is_two_way_date(text: &str, today: Date) -> bool {
+pub(super) fn is_two_way_date(text: &str) -> bool {
+    // Every year has the days up to the twelfth, so the century does not matter.
+    const ANY_DAY: Date = Date::constant(2000, 1, 1);
     date::day_and_month(text).is_some_and(|([a, b], _)| a.max(b) <= 12)
-        && date::guess_in(text, None, today).is_ok_and(|date| date.clue == Clue::TwoWay)
+        && date::guess_in(text, None, ANY_DAY).is_ok_and(|date| date.clue == Clue::TwoWay)
 }

@@ -1,6 +1,6 @@
 //! Values from and as JSON.
 
-use shardpath_documents::json::Json;
+use shardpath_scalar::json::Json;
 use shardpath_scalar::number::Integer;
 
 use crate::{List, Table, Value};
@@ -25,7 +25,7 @@ impl Value<'_> {
     }
 
     /// The value as JSON, unless it nests more than `room` deep. What JSON has no form for becomes text.
-    pub(crate) fn to_json(&self, room: usize) -> Option<Json<'_>> {
+    pub fn to_json(&self, room: usize) -> Option<Json<'_>> {
         let inner = room.checked_sub(1);
         Some(match self {
             Self::None => Json::Null,

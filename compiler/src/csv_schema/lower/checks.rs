@@ -3,10 +3,10 @@
 use shardpath_scalar::date::fixed;
 use shardpath_scalar::number::DecimalRange;
 use shardpath_scalar::pattern::{self, Pattern, Syntax};
-use shardpath_vm::functions::duplicates::key_of_values;
 use shardpath_vm::kernels::conditions::{self as is, Bounds, Choices};
+use shardpath_vm::kernels::duplicates::key_of_values;
 use shardpath_vm::kernels::position::LINE_COUNT;
-use shardpath_vm::kernels::texts::{join_texts, lower_case, percent_decoded, without_extension};
+use shardpath_vm::kernels::untrimmed::{join_texts, lower_case, percent_decoded, without_extension};
 use shardpath_vm::{Kernel, SiteKind, Target};
 
 use super::{Detail, Lowering};

@@ -5,7 +5,6 @@ mod files;
 
 use shardpath_vm::kernels::complaints::one_less;
 use shardpath_vm::kernels::conditions::{has_ink, is_same_count};
-use shardpath_vm::kernels::disk::Disk;
 use shardpath_vm::kernels::position::{HAS_INVALID_UTF8, IS_LAST, LINE_COUNT, NOT_BLANK};
 use shardpath_vm::{End, Scan, SiteKind};
 
@@ -26,7 +25,7 @@ pub(super) fn lower(parsed: &Parsed, layout: Option<Layout>, reading: Reading) -
         draft.ir.add(Op::Exit(End::Stop), Id::YES, &[]);
         return draft.finish(Id::NO, rules, reading, options);
     };
-    let (disk, every_line) = (draft.object(Disk::new(options.schema.disk.clone())), draft.object(Scan::from_line(0)));
+    let (disk, every_line) = (draft.object(options.schema.disk.clone()), draft.object(Scan::from_line(0)));
     let is_last = draft.ir.call(&IS_LAST, Id::YES, &[every_line]);
     let mut lowering = Lowering { draft, parsed, places, current: 0, disk, is_last, mistakes: Vec::new() };
     let not_blank = lowering.draft.ir.call(&NOT_BLANK, Id::YES, &[]);

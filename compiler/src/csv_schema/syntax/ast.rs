@@ -1,6 +1,6 @@
 //! The syntax tree of a CSV Schema.
 
-pub use shardpath_vm::kernels::disk::Algorithm;
+pub use shardpath_vm::host::Algorithm;
 
 pub use crate::diagnostic::Span;
 

@@ -1,6 +1,6 @@
 //! Fields of a comment that nearly are a setting, and so set nothing.
 
-use shardpath_documents::encoding_named;
+use shardpath_scalar::text::encoding_named;
 
 use crate::csvpath::syntax::CsvPath;
 use crate::diagnostic::Diagnostic;

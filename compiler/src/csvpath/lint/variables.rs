@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use shardpath_vm::functions::Vote;
 use shardpath_vm::kernels::variables::load_key;
 use shardpath_vm::{Effect, Instruction, Program, Target};
 
-use crate::csvpath::registry::{self, Body};
+use crate::csvpath::registry::{self, Vote};
 use crate::csvpath::syntax::{Component, CsvPath, Expr, ExprKind, Piece, Qualifier, Scope, parse_template};
 use crate::diagnostic::Diagnostic;
 
@@ -61,8 +60,7 @@ fn may_be_false(value: &Expr) -> bool {
         ExprKind::Header(name) => name.has(Qualifier::AsBool),
         ExprKind::Call(..) if value.call_of(&["yes", "true"]).is_some() => false,
         ExprKind::Call(name, _) => registry::find(&name.text).is_some_and(|entry| {
-            matches!(entry.body, Body::Kernel(function) if matches!(function.vote, Vote::Value))
-                || entry.names.iter().any(|name| TESTS.contains(name))
+            matches!(entry.vote, Vote::Value) || entry.names.iter().any(|name| TESTS.contains(name))
         }),
         _ => false,
     }

@@ -1,18 +1,17 @@
 //! What all calls share: look-ahead, the evaluation of arguments, `notnone` and follow-ups.
 
-use shardpath_vm::functions::{Function, Naming, Vote};
 use shardpath_vm::kernels::values::{require, same_value};
 use shardpath_vm::kernels::variables::start;
 use shardpath_vm::{Kernel, Role, Target};
 
 use super::Lowering;
 use super::expression::Step;
-use crate::csvpath::registry::{self, Body, Timing};
+use crate::csvpath::registry::{self, Function, Implementation, Naming, Timing, Vote};
 use crate::csvpath::syntax::{Expr, ExprKind, Name, Qualifier};
 use crate::diagnostic::Span;
 use crate::ir::Id;
 
-/// A call, as a form sees it.
+/// A call, as the code that lowers it sees it.
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'s> {
     pub(crate) expr: &'s Expr,
@@ -69,14 +68,14 @@ impl<'s> Lowering<'s> {
         rows: Id,
         for_vote: bool,
     ) -> Answer {
-        let entry = registry::find(&name.text).expect("calls are checked before they are lowered");
-        let takes = entry.takes();
+        let function = registry::find(&name.text).expect("calls are checked before they are lowered");
+        let takes = function.takes();
         let timed = |timing| {
             let places = takes.iter().chain(takes.last().into_iter().cycle());
             args.iter().zip(places).filter(move |(_, takes)| takes.timing == timing).map(|(arg, _)| arg)
         };
         let looks_ahead = name.has(Qualifier::OnMatch) && (args.is_empty() || expr.call_of(OWN_ONMATCH).is_none());
-        if entry.acts_on_vote() && !for_vote {
+        if function.acts_on_vote && !for_vote {
             let rows = if looks_ahead { self.look_ahead(rows) } else { rows };
             timed(Timing::Before).for_each(|arg| _ = self.value(arg, rows));
             return Answer::new(Id::NONE, Id::NO);
@@ -87,15 +86,14 @@ impl<'s> Lowering<'s> {
             let spoilt = this.inherit_failures(timed(Timing::Before));
             let reached = this.running(hits);
             let mut rows = reached;
-            let own_notnone = matches!(entry.body, Body::Form(form) if form.own_notnone);
-            for &value in values.iter().filter(|_| name.has(Qualifier::NotNone) && !own_notnone) {
+            for &value in values.iter().filter(|_| name.has(Qualifier::NotNone) && !function.own_notnone) {
                 let present = this.run(&require::KERNEL, reached, &[value]);
                 rows = this.ir.and(rows, present);
             }
             let call = Call { expr, name, args, rows };
-            let mut answer = match entry.body {
-                Body::Kernel(function) => this.call_kernel(function, call),
-                Body::Form(form) => (form.lower)(this, call),
+            let mut answer = match function.implementation {
+                Implementation::Kernel(kernel) => this.call_kernel(function, kernel, call),
+                Implementation::Lowered(lower) => lower(this, call),
             };
             answer.value = this.ir.select(rows, spoilt, Id::NONE, answer.value);
             if rows != reached || looks_ahead {
@@ -104,7 +102,7 @@ impl<'s> Lowering<'s> {
                 let otherwise = this.ir.select(asked, hits, Id::NONE, standing);
                 answer.value = this.ir.select(asked, rows, answer.value, otherwise);
                 let is_condition = this.line.within.len() == 1 && this.is_condition(expr);
-                let abstains = !is_condition && (looks_ahead || entry.acts_on_vote());
+                let abstains = !is_condition && (looks_ahead || function.acts_on_vote);
                 let otherwise = if abstains { this.neutral() } else { Id::NO };
                 answer.vote = this.ir.choose(rows, answer.vote, otherwise);
             }
@@ -144,8 +142,8 @@ impl<'s> Lowering<'s> {
         component.condition.as_ref().is_some_and(|condition| std::ptr::eq(condition, expr))
     }
 
-    fn call_kernel(&mut self, function: &'static Function, call: Call<'s>) -> Answer {
-        let (kernel, params) = (function.kernel, (function.kernel.params)());
+    fn call_kernel(&mut self, function: &Function, kernel: &'static Kernel, call: Call<'s>) -> Answer {
+        let params = (kernel.params)();
         let (mut values, mut rows) = (self.values(call.args, call.rows), call.rows);
         while let (Some(gather), &[_, .., a, b]) = (function.gathers, &values[..]) {
             let both = self.run(gather, rows, &[a, b]);
@@ -153,13 +151,12 @@ impl<'s> Lowering<'s> {
             rows = self.sound(rows, both);
         }
         let mut values = values.into_iter();
-        let (target, mut args) = match function.variable {
-            _ if params.iter().all(|param| param.role != Role::Variable) => (Target::None, Vec::new()),
-            Naming::Private => (Target::Fixed(self.private(call.expr, "")), Vec::new()),
-            Naming::Label => (self.labelled(call), Vec::new()),
-            Naming::LabelOr(default) => (Target::Fixed(self.tables.named(call.label_or(default))), Vec::new()),
-            Naming::Argument => self.named_by(values.next().unwrap_or(Id::NONE)),
+        let target = match function.variable {
+            _ if params.iter().all(|param| param.role != Role::Variable) => Target::None,
+            Naming::Private => Target::Fixed(self.private(call.expr, "")),
+            Naming::LabelOr(default) => Target::Fixed(self.tables.named(call.label_or(default))),
         };
+        let mut args = Vec::new();
         for param in params {
             match param.role {
                 Role::Argument | Role::Optional => args.extend(values.next()),

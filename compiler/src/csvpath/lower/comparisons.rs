@@ -3,12 +3,13 @@
 use shardpath_scalar::date;
 use shardpath_scalar::notation::DecimalMark;
 use shardpath_scalar::number::Amount;
+use shardpath_vm::Bindings;
 use shardpath_vm::Notation;
-use shardpath_vm::functions::Comparison;
-use shardpath_vm::functions::comparison::lt;
+use shardpath_vm::kernels::comparison::lt;
 use shardpath_vm::kernels::notation::ON_HEADER_ROW;
 
 use super::{Call, Lowering};
+use crate::csvpath::registry::Comparison;
 use crate::csvpath::syntax::{Component, Expr, ExprKind, Term};
 use crate::ir::Id;
 
@@ -34,9 +35,11 @@ impl<'s> Lowering<'s> {
         result
     }
 
-    fn is_only_text(&self, kind: Comparison, arg: &Expr) -> bool {
-        let is_date =
-            |text| kind == Comparison::Order && date::guess(text, self.options.settings.now.civil.date()).is_some();
+    fn is_only_text(&mut self, kind: Comparison, arg: &Expr) -> bool {
+        let mut is_date = |text| {
+            let is_date_in = |run: &Bindings| date::guess(text, run.now().civil.date()).is_some();
+            kind == Comparison::Order && self.ir.bindings().is_none_or(is_date_in)
+        };
         let is_neither = |text| Amount::read(text, DecimalMark::Point).is_none() && !is_date(text);
         arg.literal_text().is_some_and(is_neither) || arg.call_of(&["string"]).is_some()
     }

@@ -1,11 +1,11 @@
 //! What rules can know about their own run.
 
-use shardpath_scalar::date::Strftime;
+use shardpath_scalar::date::{DateTime, Strftime};
 use shardpath_vm::kernels::cells::{DELIMITER, QUOTE, header_names};
 use shardpath_vm::kernels::position::{FILE_NAME, IS_LAST, LINE_COUNT, LINE_NUMBER, TOTAL_LINES};
 use shardpath_vm::kernels::values::{join, same_value};
 use shardpath_vm::kernels::variables::add_truths;
-use shardpath_vm::{Kernel, Value};
+use shardpath_vm::{Bindings, Kernel, Value};
 
 use super::{Call, Lowering};
 use crate::ir::Id;
@@ -66,18 +66,18 @@ impl Lowering<'_> {
                 let parts = [self.ir.text("$"), self.ir.call(&FILE_NAME, Id::YES, &[]), self.ir.text(brackets)];
                 self.ir.call(&join::KERNEL, rows, &parts)
             }
+            part if clock_fact(part, self.options.bindings.now()).is_some() => {
+                match self.ir.bindings().map(Bindings::now) {
+                    Some(now) => self.ir.constant(clock_fact(part, now)?),
+                    None => self.ir.unbound(),
+                }
+            }
             fixed => self.ir.constant(self.fixed_fact(fixed)?),
         })
     }
 
     /// A fact that is known when compiling.
     fn fixed_fact(&self, name: &str) -> Option<Value<'static>> {
-        let now = self.options.settings.now;
-        let clock = |codes| {
-            let mut text = String::new();
-            Strftime::new(codes).ok()?.write(now, &mut text);
-            Some(text.into())
-        };
         Some(match name {
             "identity" => self.path.identity.clone().into(),
             "match_part" => self.source[self.path.match_span.clone()].to_owned().into(),
@@ -87,16 +87,6 @@ impl Lowering<'_> {
             }
             // The clock stands still during a run, so that its results can be repeated.
             "lines_time" | "last_line_time" => 0.0.into(),
-            "run_started_at" => Value::from(now).to_string().into(),
-            "year" => i64::from(now.civil.year()).into(),
-            "month" => i64::from(now.civil.month()).into(),
-            "day" => i64::from(now.civil.day()).into(),
-            "hour" => i64::from(now.civil.hour()).into(),
-            "minute" => i64::from(now.civil.minute()).into(),
-            "second" => i64::from(now.civil.second()).into(),
-            "hour_of_day" => clock("%H")?,
-            "month_of_year" => clock("%B")?,
-            "day_of_week" => clock("%A")?,
             _ => return None,
         })
     }
@@ -120,7 +110,7 @@ impl Lowering<'_> {
     pub(crate) fn recorded_field(&mut self, key: Id, otherwise: Id, rows: Id) -> Id {
         match self.recorded_metadata(rows) {
             Id::NONE => otherwise,
-            fields => self.ir.call(&shardpath_vm::functions::stacks::look_up::KERNEL, rows, &[fields, key, otherwise]),
+            fields => self.ir.call(&shardpath_vm::kernels::stacks::look_up::KERNEL, rows, &[fields, key, otherwise]),
         }
     }
 
@@ -179,4 +169,26 @@ impl Lowering<'_> {
         let is_last = self.by_scan(&IS_LAST, Id::YES);
         self.on_edge(is_last)
     }
+}
+
+/// A fact about the time at which the run started.
+fn clock_fact(name: &str, now: DateTime) -> Option<Value<'static>> {
+    let clock = |codes| {
+        let mut text = String::new();
+        Strftime::new(codes).ok()?.write(now, &mut text);
+        Some(text.into())
+    };
+    Some(match name {
+        "run_started_at" => Value::from(now).to_string().into(),
+        "year" => i64::from(now.civil.year()).into(),
+        "month" => i64::from(now.civil.month()).into(),
+        "day" => i64::from(now.civil.day()).into(),
+        "hour" => i64::from(now.civil.hour()).into(),
+        "minute" => i64::from(now.civil.minute()).into(),
+        "second" => i64::from(now.civil.second()).into(),
+        "hour_of_day" => clock("%H")?,
+        "month_of_year" => clock("%B")?,
+        "day_of_week" => clock("%A")?,
+        _ => return None,
+    })
 }

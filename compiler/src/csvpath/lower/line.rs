@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use shardpath_vm::align::{WRITTEN_COLUMNS, check_keys};
-use shardpath_vm::functions::counting::count_up;
-use shardpath_vm::functions::editing::{archived_size, check_columns, without_inserted};
-use shardpath_vm::functions::tracking::has_only_blanks;
 use shardpath_vm::kernels::cells::{CELL, WIDTH, find_header};
+use shardpath_vm::kernels::counting::count_up;
+use shardpath_vm::kernels::editing::{archived_size, check_columns, without_inserted};
+use shardpath_vm::kernels::tracking::has_only_blanks;
 use shardpath_vm::{Kernel, Mark, Site, SiteKind, Target, Value};
 
 use super::edits::Named;

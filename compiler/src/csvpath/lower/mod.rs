@@ -51,7 +51,7 @@ pub(super) fn lower(
     options: &Options,
 ) -> Result<Lowered, Vec<Diagnostic>> {
     let mut lowering = Lowering {
-        ir: Builder::new(options.settings),
+        ir: Builder::new(options),
         tables: Tables::default(),
         paths,
         member: 0,
@@ -72,12 +72,20 @@ pub(super) fn lower(
     let mut line = lowering.graph(Lowering::scanned_line);
     let mut closing = paths.iter().any(|path| path.calls(&["last"])).then(|| lowering.graph(Lowering::closing_line));
     lowering.list_members(std::iter::once(&mut line).chain(&mut closing));
-    let Lowering { tables, mut mistakes, .. } = lowering;
+    let Lowering { ir, tables, mut mistakes, .. } = lowering;
     mistakes.sort_by_key(|mistake| mistake.span.start);
     mistakes.dedup();
     let scan = if let [only] = paths { scan_of(only, options) } else { Scan::from_line(0) };
-    let lowered =
-        Lowered { line, closing, tables, scan, statements: statements(paths), span: paths[0].scan_span.clone() };
+    let needs_bindings = ir.needs_bindings;
+    let lowered = Lowered {
+        line,
+        closing,
+        tables,
+        scan,
+        statements: statements(paths),
+        span: paths[0].scan_span.clone(),
+        needs_bindings,
+    };
     if mistakes.is_empty() { Ok(lowered) } else { Err(mistakes) }
 }
 

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::ptr;
 
-use shardpath_vm::functions::editing::{Sites, before_edits};
-use shardpath_vm::functions::types::layout::{Part, column_after, column_from};
 use shardpath_vm::kernels::cells::{CELL, find_header};
+use shardpath_vm::kernels::editing::{Sites, before_edits};
+use shardpath_vm::kernels::types::layout::{Part, column_after, column_from};
 use shardpath_vm::{Setting, Value};
 
 use super::Lowering;

@@ -1,6 +1,6 @@
 //! References to the results of other runs, such as `$codes.variables.known`.
 
-use shardpath_vm::functions::files::Withheld;
+use shardpath_vm::host::Withheld;
 use shardpath_vm::kernels::values::is_some;
 use shardpath_vm::kernels::variables::{first_seen, value_under};
 use shardpath_vm::{Table, Target, Value};
@@ -55,6 +55,9 @@ impl Lowering<'_> {
                 return None;
             }
         };
+        if self.awaits(group) {
+            return Some(self.ir.unbound());
+        }
         let Some(whole) = field(&self.results(group, question, rows)?, name) else { return Some(self.ir.text(name)) };
         let whole = self.ir.constant(whole);
         let part = self.printed_part(whole, key, rows);
@@ -69,6 +72,9 @@ impl Lowering<'_> {
                 self.refuse("arguments", "a run is named by its group, in quotes, which cannot be `local`", &arg.span);
                 return None;
             };
+            if self.awaits(group) {
+                continue;
+            }
             let mut results = Table::default();
             for (name, question) in [("variables", Question::Variables), ("metadata", Question::Metadata)] {
                 results.insert(&name.into(), withholding_masked(group, &self.results(group, question, rows)?));
@@ -127,6 +133,9 @@ impl Lowering<'_> {
     }
 
     fn variable_of(&mut self, group: &str, name: &str, rows: Id) -> Id {
+        if self.awaits(group) {
+            return self.ir.unbound();
+        }
         let Some(variables) = self.results(group, Question::Variables, rows) else { return Id::NONE };
         match field(&variables, name) {
             Some(value) => self.ir.constant(value),
@@ -138,8 +147,16 @@ impl Lowering<'_> {
     }
 
     fn column_of(&mut self, group: &str, header: &str, id: Option<&str>, rows: Id) -> Option<Id> {
+        if self.awaits(group) {
+            return Some(self.ir.unbound());
+        }
         let question = Question::Column { header: header.to_owned(), id: id.map(str::to_owned) };
         self.results(group, question, rows).map(|cells| self.ir.constant(cells))
+    }
+
+    /// Whether the group's results can be asked for, but only once a run starts.
+    fn awaits(&mut self, group: &str) -> bool {
+        self.runs.is_some() && !self.is_running(group) && self.ir.bindings().is_none()
     }
 
     /// The project's answer. Where it has none, its reason is an error on the rows.

@@ -1,7 +1,7 @@
 //! The fields of the metadata that change how a csvpath runs.
 
-use shardpath_documents::encoding_named;
 use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark, missing_words};
+use shardpath_scalar::text::encoding_named;
 
 use super::metadata::Metadata;
 use super::{Modes, OnError, Span, Transfer};

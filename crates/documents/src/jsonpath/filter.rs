@@ -7,7 +7,7 @@ use shardpath_scalar::pattern::Pattern;
 
 use super::Steps;
 use crate::Error;
-use crate::json::Json;
+use shardpath_scalar::json::Json;
 
 /// It holds for an item if the path selects something from it that passes the test.
 #[derive(Debug)]

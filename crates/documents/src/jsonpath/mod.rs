@@ -11,8 +11,8 @@ use std::cell::Cell;
 use shardpath_scalar::number::Integer;
 
 use self::filter::Condition;
-use crate::json::Json;
 use crate::{Error, Limits};
+use shardpath_scalar::json::Json;
 
 /// A compiled path.
 #[derive(Debug)]

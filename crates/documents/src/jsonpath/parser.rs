@@ -7,9 +7,9 @@ use shardpath_scalar::pattern::{Options, Pattern};
 
 use super::filter::{Condition, Test};
 use super::{Slice, Step, Steps};
-use crate::json::Json;
 use crate::reader::Reader;
 use crate::{Error, Limits};
+use shardpath_scalar::json::Json;
 
 /// Parsing and selecting recurse once for each part of a path.
 const MAX_PARTS: usize = 200;

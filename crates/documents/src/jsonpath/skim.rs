@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{Budget, FIRST_BUDGET, JsonPath, Slice, Step, Visit, Walk};
-use crate::json::{self, Json, Problem, Scanned, Scanner};
+use shardpath_scalar::json::{self, Json, Problem, Scanned, Scanner};
 
 const BUDGET_PER_BYTE: usize = 16;
 

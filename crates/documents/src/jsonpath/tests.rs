@@ -1,8 +1,8 @@
 use shardpath_scalar::pattern;
 
 use super::*;
-use crate::json::parse_lenient;
 use crate::json_schema::to_serde;
+use crate::parse_lenient;
 
 const DOCUMENT: &str = "{a: [{n: 'x', q: 3, t: [1, 2]}, {n: 'y', q: 10.5, b: true}, {n: 'z', q: '7', b: null}],
     o: {k: 1, j: {k: 2}}, s: 'héllo', 'a-b': 4}";

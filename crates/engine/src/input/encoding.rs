@@ -4,7 +4,8 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::ops::Range;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use shardpath_documents::{declared_encoding, declaring_utf8, encoding_named};
+use shardpath_documents::{declared_encoding, declaring_utf8};
+use shardpath_scalar::text::encoding_named;
 use shardpath_storage::refusal;
 
 use super::content::SAMPLE_SIZE;

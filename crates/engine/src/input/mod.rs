@@ -34,6 +34,7 @@ pub(crate) use lines::CTRL_Z;
 use serde::{Deserialize, Serialize};
 use shardpath_formats::Compression;
 use shardpath_storage::{FileWatch, InputError, is_standard, refusal, split_sheet};
+use shardpath_vm::Host;
 use text::Text;
 
 use crate::frame::Frame;
@@ -71,8 +72,6 @@ pub struct ReadOptions {
     pub max_record_size: usize,
     /// The most cells in a record of a table.
     pub max_columns: usize,
-    /// The folder that a relative path starts from. Unless it is given, that is the current one.
-    pub folder: PathBuf,
 }
 
 impl Default for ReadOptions {
@@ -89,7 +88,6 @@ impl Default for ReadOptions {
             unpack_limit: 4 << 30,
             max_record_size: DEFAULT_RECORD_LIMIT,
             max_columns: DEFAULT_COLUMN_LIMIT,
-            folder: PathBuf::new(),
         }
     }
 }
@@ -222,9 +220,11 @@ pub struct Input {
 }
 
 /// Opens data, and reads enough of it to know its format and dialect.
-pub(crate) fn open(data: Data, options: &ReadOptions, needs: ReadNeeds) -> Result<Input, InputError> {
+pub(crate) fn open(data: Data, host: &dyn Host, options: &ReadOptions, needs: ReadNeeds) -> Result<Input, InputError> {
     let (name, opened) = match data {
-        Data::Path(path) => (path.display().to_string(), open_path(&options.folder.join(&path), options, needs)),
+        Data::Path(path) => {
+            (path.display().to_string(), locate(&path, host).and_then(|path| open_path(&path, options, needs)))
+        }
         Data::Bytes { name, bytes } => {
             let opened = prepare(&name, Text::memory(bytes), FileWatch::default(), options, needs);
             (name, opened)
@@ -239,6 +239,14 @@ pub(crate) fn open(data: Data, options: &ReadOptions, needs: ReadNeeds) -> Resul
         Ok(input) => Ok(Input { name, ..input }),
         Err(cause) => Err(InputError { name, cause }),
     }
+}
+
+/// Where the data at a path is. The host must allow its file, whether or not the path also names a sheet.
+fn locate(path: &Path, host: &dyn Host) -> io::Result<PathBuf> {
+    let located = host.locate(path)?;
+    let file = split_sheet(&located).0;
+    host.locate(file.strip_prefix(host.folder()).unwrap_or(file))?;
+    Ok(located)
 }
 
 /// As [`open`], but gives None for compressed data, a workbook or Parquet, of which it reads only the start.

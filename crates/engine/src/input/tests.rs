@@ -38,7 +38,7 @@ fn text_of(source: Source) -> io::Result<String> {
 
 /// Reads the bytes from memory, a file and a stream, which must agree.
 fn open(data: Data, options: &ReadOptions) -> Result<Input, InputError> {
-    super::open(data, options, ReadNeeds::default())
+    super::open(data, &shardpath_host::LocalHost::of_process(), options, ReadNeeds::default())
 }
 
 fn read_as(name: &str, bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Reading, String> {

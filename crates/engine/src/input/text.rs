@@ -8,7 +8,7 @@ use shardpath_csv::split::Lookahead;
 use shardpath_csv::{Source, Stored};
 use shardpath_formats::Seekable;
 use shardpath_storage::FileText;
-use shardpath_vm::functions::fingerprints::digest_of_reader;
+use shardpath_vm::kernels::fingerprints::digest_of_reader;
 
 use super::file;
 

@@ -164,7 +164,7 @@ mod tests {
     /// The number of lines shown, the first cell of the last, and what the input gives afterwards.
     fn shown(data: Data) -> (usize, String, io::Result<Vec<u8>>) {
         let options = ReadOptions::default();
-        let mut input = open(data, &options, Default::default()).unwrap();
+        let mut input = open(data, &shardpath_host::LocalHost::of_process(), &options, Default::default()).unwrap();
         let layout = Layout::of(&mut input, false, 10, usize::MAX).unwrap();
         let (count, last) = first_records(&mut input, &layout, &options, |lines| {
             (lines.count(), lines.cell(lines.count() - 1, 0, &Scratch::default()).to_string())

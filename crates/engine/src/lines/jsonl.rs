@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use shardpath_csv::index::Index;
-use shardpath_documents::json::{self, Json};
+use shardpath_scalar::json::{self, Json};
 use shardpath_vm::{Column, Encoding, Headers, Lines, Rows, Scratch, Value};
 
 use super::Flaw;

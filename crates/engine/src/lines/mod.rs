@@ -9,7 +9,7 @@ mod shapes;
 
 use std::borrow::Cow;
 
-use shardpath_documents::json;
+use shardpath_scalar::json;
 use shardpath_vm::{Encoding, Headers, Lines};
 
 use self::csv::CsvLines;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use shardpath_documents::{Error, json};
+use shardpath_scalar::json::{self, Error};
 use shardpath_scalar::text;
 use shardpath_vm::{Headers, Value};
 

@@ -3,25 +3,28 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use shardpath_compiler::Unit;
-use shardpath_vm::{Heritage, MAX_THREADS};
+use shardpath_host::LocalHost;
+use shardpath_vm::{Bindings, Heritage, Host, MAX_THREADS};
 
 use super::header::HeaderCache;
 use super::walk::Pacer;
 use super::{Meter, RunOptions};
 use crate::engine::Admission;
 use crate::input::{ReadNeeds, ReadOptions};
-use crate::{Engine, Error, Progress};
+use crate::{Compiled, Engine, Error, Progress, Rules, rules};
 
 /// The options of a run, with what it runs on and who watches it.
 ///
 /// Whatever takes one also takes plain [`RunOptions`], and then runs on an engine of its own.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct RunContext {
     /// How the data is read, and when the run ends.
     pub options: RunOptions,
     /// What lends it threads and memory.
     pub engine: Engine,
+    /// All that the rules reach outside their data, and the folder that relative paths start from. By default, the
+    /// process's working folder and variables.
+    pub host: Arc<dyn Host>,
     /// What counts the bytes that are done, and can cancel the run.
     pub progress: Option<Arc<Progress>>,
     /// What takes the workers' times.
@@ -31,10 +34,31 @@ pub struct RunContext {
     pub side_task: Option<Arc<dyn Fn() + Send + Sync>>,
     /// Where collected lines are read again, or will be: what the file that they are from suggests of its notation.
     pub heritage: Option<Heritage>,
+    /// Those of the rules, within a pass.
+    pub(super) bindings: Bindings,
     pub(super) needs: ReadNeeds,
     pub(super) headers: Arc<HeaderCache>,
     pub(super) pacer: Option<Arc<Pacer>>,
     pub(super) admission: Option<Arc<Admission>>,
+}
+
+impl Default for RunContext {
+    fn default() -> Self {
+        Self {
+            options: RunOptions::default(),
+            engine: Engine::default(),
+            host: Arc::new(LocalHost::of_process()),
+            progress: None,
+            meter: None,
+            side_task: None,
+            heritage: None,
+            bindings: rules::pending(),
+            needs: ReadNeeds::default(),
+            headers: Arc::default(),
+            pacer: None,
+            admission: None,
+        }
+    }
 }
 
 impl From<RunOptions> for RunContext {
@@ -64,6 +88,12 @@ impl RunContext {
         changed
     }
 
+    /// The same, with another host.
+    #[must_use]
+    pub fn on(self, host: impl Host + 'static) -> Self {
+        Self { host: Arc::new(host), ..self }
+    }
+
     /// The most workers that the run has.
     pub fn threads(&self) -> usize {
         let share = || self.admission.as_ref().map_or_else(|| self.engine.threads(), |admission| admission.threads);
@@ -84,8 +114,9 @@ impl RunContext {
         if self.progress.as_deref().is_some_and(Progress::is_cancelled) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    /// The same with what the `members`, which share a pass, ask of the way their data is read.
-    pub(super) fn for_pass(&self, units: &[Unit], members: &[usize]) -> Self {
+    /// The same with the bindings of the rules, and what their `members`, which share a pass, ask of the way their data is read.
+    pub(super) fn for_pass(&self, rules: &Rules, members: &[usize]) -> Self {
+        let (units, bindings) = (rules.units(), rules.bindings().clone());
         let reading = &units[members[0]].reading;
         let needs = ReadNeeds {
             usual_delimiters: reading.usual_delimiters,
@@ -93,6 +124,6 @@ impl RunContext {
             digest: members.iter().any(|&unit| units[unit].program.needs_digest),
             threads: self.threads(),
         };
-        Self { needs, ..self.with(|options| options.read = ReadOptions::under(&options.read, reading)) }
+        Self { needs, bindings, ..self.with(|options| options.read = ReadOptions::under(&options.read, reading)) }
     }
 }

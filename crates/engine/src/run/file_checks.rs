@@ -8,7 +8,7 @@ use shardpath_csv::Dialect;
 use shardpath_csv::index::{Content, records};
 use shardpath_scalar::text::nearest;
 use shardpath_vm::Headers;
-use shardpath_vm::functions::types::layout::repeated_name;
+use shardpath_vm::kernels::types::layout::repeated_name;
 
 use super::findings::gist_of;
 use super::header::names_of;

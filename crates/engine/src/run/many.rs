@@ -55,7 +55,8 @@ pub fn run_all(
     context: impl Into<RunContext>,
     outputs: &[&dyn Output],
 ) -> Result<Totals, Error> {
-    run_files(rules, data, context.into().start()?, outputs)
+    let context = context.into().start()?;
+    run_files(&*rules.bound(&context)?, data, context, outputs)
 }
 
 fn run_files(rules: &Rules, data: DataSet, context: RunContext, outputs: &[&dyn Output]) -> Result<Totals, Error> {
@@ -119,7 +120,7 @@ impl<'r> FileQueue<'r> {
     }
 
     fn run_small(&self, path: &Path, context: &RunContext) -> Option<RanAhead<'r>> {
-        let size = path.metadata().ok().filter(|file| file.is_file())?.len();
+        let size = context.host.locate(path).and_then(|path| path.metadata()).ok().filter(|file| file.is_file())?.len();
         if size > SMALL_SHARDS.saturating_mul(context.options.shard_size as u64) {
             return None;
         }

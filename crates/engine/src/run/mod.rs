@@ -32,6 +32,7 @@ mod workers;
 use std::path::PathBuf;
 
 use shardpath_compiler::Unit;
+use shardpath_vm::Host;
 
 use crate::Compiled;
 
@@ -60,9 +61,11 @@ pub fn run(
     context: impl Into<RunContext>,
     outputs: &[&dyn Output],
 ) -> Result<Vec<Verdict>, Error> {
-    run_programs(rules, data, &context.into().start()?, outputs)
+    let context = &context.into().start()?;
+    run_programs(&*rules.bound(context)?, data, context, outputs)
 }
 
+/// The rules are bound.
 fn run_programs(
     rules: &Rules,
     data: Option<Data>,
@@ -88,9 +91,15 @@ fn run_programs(
         let need = "to accept and reject lines, all csvpaths must read one file in the same way";
         return Err(Error::Usage(need.into()));
     }
+    for table in pending.iter().flat_map(|&unit| &units[unit].tables) {
+        let refused = |cause| Error::Outage(format!("cannot write {}: {cause}", table.path));
+        context.host.locate(table.path.as_ref()).map_err(refused)?;
+    }
     // Each pass opens the path anew, and all must find the same content there.
     let reopened = match &data {
-        Some(Data::Path(path)) if !is_one_pass() => PathStamp::of(&context.options.read.folder.join(path)),
+        Some(Data::Path(path)) if !is_one_pass() => {
+            context.host.locate(path).ok().and_then(|path| PathStamp::of(&path))
+        }
         _ => None,
     };
     while let Some(&first) = pending.first() {
@@ -102,15 +111,15 @@ fn run_programs(
             (true, _) => data.take().expect("there is data"),
             (false, Some(data)) => {
                 let difference = context.options.read.difference(&units[first], &units[pending[0]]);
-                read_again(data, difference.unwrap_or_default())?
+                read_again(data, &*context.host, difference.unwrap_or_default())?
             }
         };
-        let context = &context.for_pass(units, &members);
+        let context = &context.for_pass(rules, &members);
         context.within_memory(Some(rules), this_data.name(), || {
             pass::run(
                 units,
                 &members,
-                input::open(this_data, &context.options.read, context.needs)?,
+                input::open(this_data, &*context.host, &context.options.read, context.needs)?,
                 context,
                 outputs,
                 &mut verdicts,
@@ -127,9 +136,11 @@ fn run_programs(
 }
 
 /// The same data, for one of several passes that have a `difference`.
-fn read_again(data: &Data, difference: &str) -> Result<Data, Error> {
+fn read_again(data: &Data, host: &dyn Host, difference: &str) -> Result<Data, Error> {
     match data {
-        Data::Path(path) if input::can_reread(path) => Ok(Data::Path(path.clone())),
+        Data::Path(path) if host.locate(path).is_ok_and(|path| input::can_reread(&path)) => {
+            Ok(Data::Path(path.clone()))
+        }
         Data::Bytes { name, bytes } => Ok(Data::Bytes { name: name.clone(), bytes: bytes.clone() }),
         Data::Frame { name, frame } => Ok(Data::Frame { name: name.clone(), frame: frame.clone() }),
         _ => {

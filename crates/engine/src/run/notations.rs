@@ -28,7 +28,7 @@ pub(super) fn settle(
     let each = |first: Option<&dyn Lines>| {
         let mut settled: Vec<Arc<Notations>> = Vec::new();
         let of_program = |program: &&Program| {
-            let mut notations = Notations::stated(program.statements.clone(), program.settings.now.civil.date());
+            let mut notations = Notations::stated(program.statements.clone(), context.bindings.now().civil.date());
             let notations = match first.filter(|_| needs_them(program)) {
                 None => Arc::new(notations),
                 Some(_) if let Some(same) = settled.iter().find(|other| *other.statements() == program.statements) => {

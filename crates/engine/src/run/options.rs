@@ -4,6 +4,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 
 use serde::{Deserialize, Serialize};
 use shardpath_csv::split::DEFAULT_SHARD_SIZE;
+use shardpath_scalar::date::DateTime;
 use shardpath_vm::{BATCH_ROWS, Value};
 
 use super::ranges::wire;
@@ -34,6 +35,11 @@ pub struct RunOptions {
     pub fail_fast: bool,
     /// The number of errors with which the run [ends](super::Verdict::ended_early).
     pub max_errors: Option<NonZeroU64>,
+    /// The time that the rules see, in place of that at which the run starts.
+    #[serde(with = "moment")]
+    pub now: Option<DateTime>,
+    /// What makes randomness repeatable.
+    pub seed: Option<u64>,
     /// The variables that each program starts with.
     #[serde(with = "wire::variables")]
     pub variables: Vec<(String, Value<'static>)>,
@@ -52,7 +58,28 @@ impl Default for RunOptions {
             header: false,
             fail_fast: false,
             max_errors: None,
+            now: None,
+            seed: None,
             variables: Vec::new(),
         }
+    }
+}
+
+/// A time as text, such as `2025-03-01 12:00:00+00:00`.
+mod moment {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use shardpath_scalar::date::{self, Date, DateTime};
+    use shardpath_vm::Value;
+
+    pub(super) fn serialize<S: Serializer>(moment: &Option<DateTime>, out: S) -> Result<S::Ok, S::Error> {
+        moment.map(|moment| Value::from(moment).to_string()).serialize(out)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Option<DateTime>, D::Error> {
+        let read = |text: String| {
+            date::guess(&text, Date::ZERO).ok_or_else(|| Error::custom(format!("{text:?} is not a time")))
+        };
+        Option::deserialize(input)?.map(read).transpose()
     }
 }

@@ -1,6 +1,7 @@
 //! What a run gives: a stream of pieces, and verdicts.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use shardpath_compiler::Unit;
@@ -63,6 +64,9 @@ pub struct Verdict {
     /// What its collected lines should be read by.
     #[serde(skip)]
     pub heritage: shardpath_vm::Heritage,
+    /// What its run could read and no report may show. It is not kept when the verdict is stored or sent.
+    #[serde(skip)]
+    pub secrets: Option<Arc<Secrets>>,
 }
 
 impl Verdict {
@@ -91,6 +95,7 @@ impl Verdict {
             fails_group: false,
             outage: None,
             heritage: Default::default(),
+            secrets: Some(unit.secrets.clone()),
         }
     }
 
@@ -99,8 +104,9 @@ impl Verdict {
         matches!(self.end, Some(End::Stop | End::StopAll))
     }
 
-    /// The verdict as a report may show it.
+    /// The verdict as a report may show it. `secrets` serve if it has lost its own.
     pub fn masked(&self, secrets: &Secrets) -> Cow<'_, Self> {
+        let secrets = self.secrets.as_deref().unwrap_or(secrets);
         let mut masked = Cow::Borrowed(self);
         if !secrets.is_empty() {
             let Self { metadata, variables, .. } = masked.to_mut();
@@ -228,6 +234,11 @@ impl<'a> Piece<'a> {
     /// A number for the pass over one input that it comes from, if it has cells.
     pub fn pass(&self) -> Option<u64> {
         self.cells.map(|cells| cells.pass)
+    }
+
+    /// What its run could read and no report may show, if it has cells.
+    pub fn secrets(&self) -> Option<&'a Secrets> {
+        self.cells.map(|cells| &*cells.rules.secrets)
     }
 
     /// One of its printouts, as a record may keep it.

@@ -40,7 +40,8 @@ impl Survey {
     pub fn open(data: Data, context: RunContext) -> Result<Self, Error> {
         let context = context.start()?;
         let read = &context.options.read;
-        let mut input = input::open(data, read, ReadNeeds { threads: context.threads(), ..ReadNeeds::default() })?;
+        let mut input =
+            input::open(data, &*context.host, read, ReadNeeds { threads: context.threads(), ..ReadNeeds::default() })?;
         let is_table = input.format.is_table();
         match input.format {
             Format::Json | Format::Xml => {

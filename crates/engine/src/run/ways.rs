@@ -1,7 +1,7 @@
 //! Which programs read their data in the same way, and so can share a pass.
 
 use shardpath_compiler::{FileSettings, Reading, Unit};
-use shardpath_documents::encoding_named;
+use shardpath_scalar::text::encoding_named;
 
 use crate::Error;
 use crate::input::ReadOptions;

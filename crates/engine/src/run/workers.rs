@@ -12,7 +12,7 @@ use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
 use shardpath_csv::Stored;
 use shardpath_csv::split::ReadError;
-use shardpath_vm::{Context, Databases, Guess, Interner, Notations, Position, Program, Scratch, State};
+use shardpath_vm::{Bindings, Context, Databases, Guess, Interner, Notations, Position, Program, Scratch, State};
 
 use super::budget::Budget;
 use super::findings::TextLines;
@@ -82,6 +82,7 @@ pub(super) fn run_shards(
         file_digest,
         text: shards.whole_text().filter(|_| layout.has_header_line()),
         read: &context.options.read,
+        bindings: &context.bindings,
         notations: watched.iter().map(|watched| watched.notations.clone()).collect(),
         watched: Mutex::new(watched),
         batch_rows: pieces::batch_rows(programs(members), context, room),
@@ -146,6 +147,7 @@ struct Pass<'p> {
     /// All of the input's text, if it is at hand.
     text: Option<Stored<'p>>,
     read: &'p ReadOptions,
+    bindings: &'p Bindings,
     /// By program, as are those that follow.
     notations: Vec<Arc<Notations>>,
     watched: Mutex<Vec<Watched>>,
@@ -235,6 +237,7 @@ impl<'p> Pass<'p> {
             position: &position,
             scratch,
             settings,
+            bindings: self.bindings,
             notations: &self.notations[0],
             later_records: onward.as_ref().map(|onward| onward as _),
             program: 0,

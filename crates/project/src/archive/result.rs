@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
-use shardpath_documents::json;
 use shardpath_engine::{Error, MAX_NESTING};
+use shardpath_scalar::json;
 use shardpath_vm::{Headers, Value};
 
 use super::{Lines, Run, printouts};

@@ -45,10 +45,10 @@ pub struct RunRequest {
     pub template: Option<String>,
     /// What to keep with the run, as `_extra_data/extra.json`.
     pub extra_data: Option<serde_json::Value>,
-    /// The clock, the seed and the limits of the rules. With `collect`, outputs get the lines of a fast-forward too.
+    /// The limits of the rules. With `collect`, outputs get the lines of a fast-forward too.
     /// Of the group, only `passes_on` and `no_matches` count.
     pub compile: CompileOptions,
-    /// How the data is read.
+    /// How the data is read, with the clock and the seed.
     pub run: RunOptions,
 }
 
@@ -156,11 +156,14 @@ impl Project {
             ..request.compile.group
         };
         let rules = Rules::compile(group.file.as_str(), &group.text, Language::CsvPath, &request.compile)?;
-        request.compile.now = Some(rules.units()[0].program.settings.now);
+        let mut context = RunContext::from(&request.run);
+        context.host = self.host().clone();
+        let rules = rules.bind(&context)?;
+        // The rules of single passes are bound later, to the same clock.
+        request.run.now = Some(rules.bindings().now());
         let all = outline(group.file.as_str(), &group.text, &request.compile)?;
         let outlines: Vec<Outline> = group.members.iter().map(|member| all[member.place].clone()).collect();
-        let job =
-            Job { context: RunContext::default(), request, neighbours, group, definition, outlines, rules, inputs };
+        let job = Job { context, request, neighbours, group, definition, outlines, rules, inputs };
         job.check(&all).map(|()| job)
     }
 }
@@ -181,9 +184,11 @@ impl Job {
         self.inputs.iter().map(|input| Some(input.file.path().metadata().ok()?.len())).sum()
     }
 
-    /// Has its runs use the engine of `context`, and report to its progress. The options stay those of the request.
+    /// Has its runs use the engine of `context`, and report to its progress. The options stay those of the request, and
+    /// the host that of the project.
     pub fn run_in(&mut self, context: RunContext) {
         self.context = context;
+        self.context.host = self.project().host().clone();
     }
 
     /// Fails if a file that the caller is to write would land on the rules, on an input, or on another of these.

@@ -95,6 +95,11 @@ impl During {
 }
 
 impl Resolver for During {
+    /// A job has one view for all its passes. Other rules see the latest runs anew.
+    fn for_run(&self) -> Option<Arc<dyn Resolver>> {
+        self.group.is_empty().then(|| self.neighbours.project.resolver())
+    }
+
     fn csvpaths(&self, group: &str) -> Result<GroupText, String> {
         let group = self.neighbours.project.paths().get(group).map_err(|error| error.to_string())?;
         Ok(GroupText { name: group.file.to_string(), text: group.text })

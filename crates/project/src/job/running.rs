@@ -158,7 +158,7 @@ impl<'r> Running<'r> {
             context.heritage = inherited.or(is_passed_on.then(Default::default));
             shardpath_engine::run(
                 own.as_ref().unwrap_or(&job.rules),
-                Some(Data::Path(data.path().into())),
+                Some(Data::Path(data.as_str().into())),
                 context,
                 &outputs,
             )?

@@ -3,6 +3,7 @@
 mod capitalize;
 mod case;
 mod classes;
+mod encoding;
 mod printable;
 mod redact;
 mod repr;
@@ -14,6 +15,7 @@ use std::fmt::{self, Write};
 pub use capitalize::write_capitalized;
 pub use case::{ShortText, short_cased, write_lower, write_upper};
 pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
+pub use encoding::encoding_named;
 pub use printable::printable;
 pub use redact::{has_redaction, redact};
 pub use repr::{write_ascii, write_repr};

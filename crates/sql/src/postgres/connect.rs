@@ -10,7 +10,7 @@ use tokio_postgres::{Client, Config};
 
 use super::settings::{Settings, invalid};
 use super::tls::{self, Mode};
-use crate::Error;
+use crate::{Access, Error};
 
 /// libpq would wait for ever, which an unattended run must not.
 const CONNECT_TIMEOUT: i64 = 10;
@@ -63,7 +63,7 @@ impl Drop for Driver {
 }
 
 /// Tries the servers in turn. Each has the whole of `connect_timeout`, from the look-up of its name to the login.
-pub(super) fn connect(settings: &Settings) -> Result<(Client, Driver), Error> {
+pub(super) fn connect(settings: &Settings, access: &dyn Access) -> Result<(Client, Driver), Error> {
     let seconds = settings.get("connect_timeout").map_or(Ok(CONNECT_TIMEOUT), |seconds| seconds.trim().parse());
     let seconds = seconds.map_err(|_| invalid("connect_timeout"))?;
     let limit = if seconds > 0 { Duration::from_secs(seconds.cast_unsigned()) } else { Duration::MAX };
@@ -71,8 +71,13 @@ pub(super) fn connect(settings: &Settings) -> Result<(Client, Driver), Error> {
     let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::unavailable)?;
     let (mut driver, mut failures) = (Driver { runtime: Some(runtime), traffic: None }, Vec::new());
     for (name, mut config) in servers(settings)? {
+        let is_socket = name.starts_with('/');
+        if let Some(Err(refusal)) = is_socket.then(|| access.locate(name.as_ref())) {
+            failures.push(format!("{name}: {refusal}"));
+            continue;
+        }
         // A socket is never encrypted.
-        let mode = if name.starts_with('/') { Mode::Disable } else { mode };
+        let mode = if is_socket { Mode::Disable } else { mode };
         let (tls, (first, second)) = (tls::connector(settings, mode)?, mode.attempts());
         let login = async {
             let mut attempt = async |mode: SslMode| config.ssl_mode(mode).connect(tls.clone()).await;

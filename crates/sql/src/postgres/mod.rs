@@ -16,9 +16,9 @@ use tokio_postgres::types::{Format, IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Row, Statement};
 
 use self::connect::Driver;
-pub(crate) use self::settings::{Environment, Settings};
-use crate::clause::{Bound, Dialect};
-use crate::{Cause, Clause, Column, Connection, Datum, Error, Parameter, quoted};
+pub(crate) use self::settings::Settings;
+use crate::dialect::{Bound, Dialect};
+use crate::{Access, Cause, Clause, ColumnName, Connection, Datum, Error, Parameter, quoted};
 
 const DIALECT: Dialect = Dialect { marker: '$', among: [" = ANY(", ")"], not_among: [" <> ALL(", ")"] };
 const WHOLE_TYPES: [Type; 3] = [Type::INT2, Type::INT4, Type::INT8];
@@ -36,8 +36,11 @@ pub(crate) fn settings(rest: &str) -> Result<Settings, Error> {
     Settings::of_url(rest).and_then(|settings| tls::Mode::of(&settings).map(|_| settings))
 }
 
-pub(crate) fn connect(settings: &Settings, environment: Environment) -> Result<Box<dyn Connection>, Error> {
-    let (client, driver) = connect::connect(&settings.clone().completed(environment)?)?;
+pub(crate) fn connect(settings: &Settings, access: &dyn Access) -> Result<Box<dyn Connection>, Error> {
+    if !access.reaches_servers() {
+        return Err(Error::unavailable("PostgreSQL: these rules may reach no server"));
+    }
+    let (client, driver) = connect::connect(&settings.clone().completed(access)?, access)?;
     Ok(Box::new(Session { client, driver }))
 }
 
@@ -65,7 +68,7 @@ impl From<tokio_postgres::Error> for Error {
 }
 
 impl Connection for Session {
-    fn find(&mut self, column: Column, keys: &[&Datum]) -> Result<Vec<usize>, Error> {
+    fn find(&mut self, column: ColumnName, keys: &[&Datum]) -> Result<Vec<usize>, Error> {
         self.read_only(async |client| {
             let kind = type_of(column, client).await?;
             let is_whole = WHOLE_TYPES.contains(&kind);
@@ -87,10 +90,10 @@ impl Connection for Session {
         })
     }
 
-    fn select(&mut self, column: Column, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
+    fn select(&mut self, column: ColumnName, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
         // By way of JSON every type has a text, and that of a date does not depend on the server's settings.
         let select = column.select(|name| format!("to_jsonb({name}) #>> '{{}}'"));
-        let (sql, bound) = clause.apply(select, parameters, &DIALECT);
+        let (sql, bound) = DIALECT.narrow(select, clause, parameters);
         let values: Vec<Literal> = bound.iter().map(Literal::of).collect();
         let values: Vec<&(dyn ToSql + Sync)> = values.iter().map(|value| value as _).collect();
         self.read_only(async |client| {
@@ -122,7 +125,7 @@ async fn attempt<T>(request: impl Future<Output = Answer<T>>, expected: Cause, c
     }
 }
 
-async fn type_of(column: Column<'_>, client: &Client) -> Answer<Type> {
+async fn type_of(column: ColumnName<'_>, client: &Client) -> Answer<Type> {
     Ok(client.prepare(&column.select(str::to_owned)).await?.columns()[0].type_().clone())
 }
 

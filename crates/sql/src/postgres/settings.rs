@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use crate::Error;
+use crate::{Access, Error};
 
 /// The keywords that are understood, each with the variable that sets it, if one does.
 const KEYWORDS: &[(&str, &str)] = &[
@@ -47,13 +47,18 @@ const KEYWORDS: &[(&str, &str)] = &[
 /// Safeguards that the driver lacks. To connect without one that is asked for would be worse than to refuse.
 const UNSUPPORTED: [&str; 4] = ["require_auth", "requirepeer", "sslcrl", "sslcrldir"];
 
-/// Gives the value of an environment variable.
-pub(crate) type Environment<'e> = &'e dyn Fn(&str) -> Option<String>;
+/// The keywords that name files, each with the file in the home folder that serves otherwise, if it is there.
+const FILES: [(&str, &str); 4] = [
+    ("passfile", ".pgpass"),
+    ("sslrootcert", ".postgresql/root.crt"),
+    ("sslcert", ".postgresql/postgresql.crt"),
+    ("sslkey", ".postgresql/postgresql.key"),
+];
 
 #[derive(Clone, Default)]
 pub(crate) struct Settings {
     values: BTreeMap<&'static str, String>,
-    home: Option<PathBuf>,
+    files: BTreeMap<&'static str, PathBuf>,
 }
 
 impl Settings {
@@ -88,19 +93,19 @@ impl Settings {
     }
 
     /// Adds what the service and the environment say of all that is not set yet.
-    pub(crate) fn completed(mut self, environment: Environment) -> Result<Self, Error> {
-        self.home = environment("HOME").map(PathBuf::from);
-        if let Some(service) = self.get("service").map(str::to_owned).or_else(|| environment("PGSERVICE")) {
-            self.add_service(&service, environment)?;
+    pub(crate) fn completed(mut self, access: &dyn Access) -> Result<Self, Error> {
+        if let Some(service) = self.get("service").map(str::to_owned).or_else(|| access.variable("PGSERVICE")) {
+            self.add_service(&service, access)?;
         }
         for (keyword, variable) in KEYWORDS.iter().copied().filter(|(_, variable)| !variable.is_empty()) {
-            environment(variable).into_iter().for_each(|value| self.or(keyword, value));
+            access.variable(variable).into_iter().for_each(|value| self.or(keyword, value));
         }
-        if environment("PGREQUIRESSL").is_some_and(|value| value.starts_with('1')) {
+        if access.variable("PGREQUIRESSL").is_some_and(|value| value.starts_with('1')) {
             self.or("sslmode", "require".into());
         }
         whoami::username().into_iter().for_each(|name| self.or("user", name));
         self.or("dbname", self.get("user").unwrap_or_default().to_owned());
+        self.locate_files(access)?;
         let lacking = UNSUPPORTED.into_iter().find(|keyword| self.get(keyword).is_some());
         match lacking.or((self.get("gssencmode") == Some("require")).then_some("gssencmode=require")) {
             Some(lacking) => Err(Error::unavailable(format!("PostgreSQL: the setting `{lacking}` is not supported"))),
@@ -108,11 +113,13 @@ impl Settings {
         }
     }
 
-    fn add_service(&mut self, service: &str, environment: Environment) -> Result<(), Error> {
-        let own = environment("PGSERVICEFILE").map(PathBuf::from).or_else(|| self.in_home(".pg_service.conf"));
-        let shared = environment("PGSYSCONFDIR").map(|folder| PathBuf::from(folder).join("pg_service.conf"));
+    fn add_service(&mut self, service: &str, access: &dyn Access) -> Result<(), Error> {
+        let own = access.variable("PGSERVICEFILE").map(PathBuf::from).or_else(|| in_home(".pg_service.conf", access));
+        let shared = access.variable("PGSYSCONFDIR").map(|folder| PathBuf::from(folder).join("pg_service.conf"));
         let heading = format!("[{service}]");
-        for text in own.into_iter().chain(shared).filter_map(|file| fs::read_to_string(file).ok()) {
+        for text in
+            own.into_iter().chain(shared).filter_map(|file| access.locate(&file).and_then(fs::read_to_string).ok())
+        {
             let mut lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#'));
             if lines.any(|line| line == heading) {
                 let mut entries =
@@ -131,19 +138,29 @@ impl Settings {
         self.values.get(keyword).map(String::as_str).filter(|value| !value.is_empty())
     }
 
-    /// The file that a setting names, or else the `usual` one in the home folder if that is there.
-    pub(super) fn file(&self, keyword: &str, usual: &str) -> Option<PathBuf> {
-        self.get(keyword).map(PathBuf::from).or_else(|| self.in_home(usual).filter(|file| file.exists()))
+    /// Where the file of one of the keywords in [`FILES`] is.
+    pub(super) fn file(&self, keyword: &str) -> Option<&Path> {
+        self.files.get(keyword).map(PathBuf::as_path)
     }
 
-    fn in_home(&self, name: &str) -> Option<PathBuf> {
-        Some(self.home.as_ref()?.join(name))
+    fn locate_files(&mut self, access: &dyn Access) -> Result<(), Error> {
+        for (keyword, usual) in FILES {
+            let refused =
+                |cause| Error::unavailable(format!("PostgreSQL: cannot use the file of `{keyword}`: {cause}"));
+            let file = match self.get(keyword) {
+                Some("system") if keyword == "sslrootcert" => None,
+                Some(named) => Some(access.locate(named.as_ref()).map_err(refused)?),
+                None => in_home(usual, access).and_then(|file| access.locate(&file).ok()).filter(|file| file.exists()),
+            };
+            self.files.extend(file.map(|file| (keyword, file)));
+        }
+        Ok(())
     }
 
     /// The password that is set, or else that of the first line of the password file that fits.
     pub(super) fn password(&self, host: &str, port: u16) -> Option<String> {
         self.get("password").map(str::to_owned).or_else(|| {
-            let file = self.file("passfile", ".pgpass")?;
+            let file = self.file("passfile")?;
             #[cfg(unix)]
             if std::os::unix::fs::MetadataExt::mode(&file.metadata().ok()?) & 0o077 != 0 {
                 return None;
@@ -154,6 +171,10 @@ impl Settings {
             fs::read_to_string(file).ok()?.lines().map(fields).filter(fits).find_map(|fields| fields.into_iter().nth(4))
         })
     }
+}
+
+fn in_home(name: &str, access: &dyn Access) -> Option<PathBuf> {
+    Some(Path::new(&access.variable("HOME")?).join(name))
 }
 
 /// Whether what stands where a host should is rather a user's name and the start of a password.

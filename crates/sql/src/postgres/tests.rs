@@ -5,16 +5,13 @@ use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::tests::server_url;
-
-fn lookup<'v>(variables: &'v [(&str, &str)]) -> impl Fn(&str) -> Option<String> + 'v {
-    |name| variables.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value).to_owned())
-}
+use crate::tests::{Variables, server_url};
 
 /// Logs in with what follows the `://` of a URL.
 fn is_encrypted(rest: &str, variables: &[(&str, &str)]) -> Result<bool, String> {
-    let (column, own) = (Column { table: "pg_stat_ssl", name: "ssl" }, Clause::new("pid = pg_backend_pid()"));
-    let found = settings(rest).and_then(|settings| connect(&settings, &lookup(variables))?.select(column, &own, &[]));
+    let (column, own) = (ColumnName { table: "pg_stat_ssl", name: "ssl" }, Clause::new("pid = pg_backend_pid()"));
+    let found =
+        settings(rest).and_then(|settings| connect(&settings, &Variables(variables))?.select(column, &own, &[]));
     found.map(|found| found == [Datum::Bool(true)]).map_err(|error| error.to_string())
 }
 
@@ -80,7 +77,7 @@ fn a_login_may_come_from_variables_and_files() {
 fn the_url_comes_before_the_environment() {
     let variables = [("PGHOST", "b.invalid"), ("PGUSER", "ann"), ("PGPORT", "7")];
     let read = |rest| {
-        let settings = Settings::of_url(rest).unwrap().completed(&lookup(&variables)).unwrap();
+        let settings = Settings::of_url(rest).unwrap().completed(&Variables(&variables)).unwrap();
         ["user", "password", "host", "port", "dbname"].map(|keyword| settings.get(keyword).unwrap_or("-")).join(" ")
     };
     assert_eq!(read(""), "ann - b.invalid 7 ann");

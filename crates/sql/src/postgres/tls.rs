@@ -61,11 +61,11 @@ impl Mode {
 
 /// A connection in this mode reads no file if it never encrypts.
 pub(super) fn connector(settings: &Settings, mode: Mode) -> Result<MakeRustlsConnect, Error> {
-    let file = |keyword, usual| settings.file(keyword, usual).filter(|_| mode > Mode::Disable);
+    let file = |keyword| settings.file(keyword).filter(|_| mode > Mode::Disable);
     #[allow(deprecated, reason = "it lacks post-quantum key exchange, but the other provider is a large C build")]
     let provider = rustls::crypto::ring::default_provider();
     let verifier = Verifier {
-        trusted: trusted(file("sslrootcert", ".postgresql/root.crt").as_deref(), mode)?,
+        trusted: trusted(file("sslrootcert"), mode)?,
         checks_name: mode == Mode::VerifyFull,
         binds_channel: settings.get("channel_binding") == Some("require"),
         algorithms: provider.signature_verification_algorithms,
@@ -77,12 +77,11 @@ pub(super) fn connector(settings: &Settings, mode: Mode) -> Result<MakeRustlsCon
     let config = ClientConfig::builder_with_provider(provider.into()).with_protocol_versions(versions);
     let config =
         config.expect("ring has both versions").dangerous().with_custom_certificate_verifier(Arc::new(verifier));
-    let mut config = match file("sslcert", ".postgresql/postgresql.crt").filter(|own| own.exists()) {
+    let mut config = match file("sslcert").filter(|own| own.exists()) {
         Some(own) => {
-            let key =
-                file("sslkey", ".postgresql/postgresql.key").ok_or_else(|| unreadable(&own, "it has no sslkey"))?;
-            let key = PrivateKeyDer::from_pem_file(&key).map_err(|cause| unreadable(&key, cause))?;
-            config.with_client_auth_cert(certificates(&own)?, key).map_err(|cause| unreadable(&own, cause))?
+            let key = file("sslkey").ok_or_else(|| unreadable(own, "it has no sslkey"))?;
+            let key = PrivateKeyDer::from_pem_file(key).map_err(|cause| unreadable(key, cause))?;
+            config.with_client_auth_cert(certificates(own)?, key).map_err(|cause| unreadable(own, cause))?
         }
         None => config.with_no_client_auth(),
     };
@@ -92,7 +91,7 @@ pub(super) fn connector(settings: &Settings, mode: Mode) -> Result<MakeRustlsCon
 
 /// The certificates that the server's is checked against. A file of them that is there counts in every mode.
 fn trusted(file: Option<&Path>, mode: Mode) -> Result<Option<Vec<CertificateDer<'static>>>, Error> {
-    match (file.filter(|&file| file != "system"), mode) {
+    match (file, mode) {
         (Some(file), _) if mode >= Mode::VerifyCa || file.exists() => certificates(file).map(Some),
         (None, Mode::VerifyFull) => Ok(Some(rustls_native_certs::load_native_certs().certs)),
         (None, Mode::VerifyCa) => {

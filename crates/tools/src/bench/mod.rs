@@ -100,6 +100,7 @@ pub fn measure(rules: &Rules, data: &Path, options: &BenchOptions) -> Result<Mea
     if !input::can_reread(data) {
         return Err(Error::refusal(&data.display().to_string(), "a benchmark needs a file, not a stream"));
     }
+    let rules = &rules.clone().bind(&options.run)?;
     let run = |meter: Option<&Arc<Meter>>| {
         let mut context = RunContext::from(&options.run);
         context.meter = meter.cloned();

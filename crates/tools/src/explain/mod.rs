@@ -21,6 +21,7 @@ use shardpath_vm::{Instruction, Phase, Plan};
 /// Data that cannot be read.
 pub fn explain(rules: &Rules, data: Option<Data>, context: impl Into<RunContext>) -> Result<String, Error> {
     let context = context.into().with(|options| (options.headers_only, options.allow_missing_headers) = (true, true));
+    let rules = &rules.clone().bind(&context)?;
     let verdicts =
         data.map(|data| shardpath_engine::run(rules, Some(data), context, &[])).transpose()?.unwrap_or_default();
     let places = Places::new(rules.source());

@@ -110,8 +110,9 @@ fn infer_in<T: Target>(target: &T, data: Data, context: RunContext, stated: &Con
         true => notation::settle(&mut table, target.types(), stated, input.dialect.delimiter),
         false => Conventions { missing: stated.missing.clone(), ..Conventions::default() },
     };
-    let (fields, to_repeat): (Vec<_>, Vec<_>) =
-        settings::of(input, &read, &conventions).into_iter().partition(|setting| has_fields && setting.value.is_some());
+    let (fields, to_repeat): (Vec<_>, Vec<_>) = settings::of(input, context.host.folder(), &read, &conventions)
+        .into_iter()
+        .partition(|setting| has_fields && setting.value.is_some());
 
     let warnings: Vec<String> = margins(&survey, &footer).chain(doubts(&table, target)).collect();
     let source = if is_standard(Path::new(&name)) { "standard input" } else { &name };

@@ -18,10 +18,10 @@ pub(super) struct Setting {
     pub(super) value: Option<String>,
 }
 
-/// `read` has the title and the footer that were found.
-pub(super) fn of(input: &Input, read: &ReadOptions, conventions: &Conventions) -> Vec<Setting> {
+/// `read` has the title and the footer that were found. The input's name starts from `folder`.
+pub(super) fn of(input: &Input, folder: &Path, read: &ReadOptions, conventions: &Conventions) -> Vec<Setting> {
     let (is_text, is_workbook) = (input.format == Format::Csv, input.format == Format::Xlsx);
-    let sheet = split_sheet(&read.folder.join(Path::new(&input.name))).1.map(str::to_owned);
+    let sheet = split_sheet(&folder.join(&input.name)).1.map(str::to_owned);
     let sheet = sheet.or_else(|| read.sheet.clone()).or_else(|| input.chosen_sheet.clone());
     let count = |lines: u64| (lines > 0).then(|| Some(lines.to_string()));
     let settings = [

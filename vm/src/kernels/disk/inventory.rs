@@ -3,39 +3,26 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
-
-use super::{Disk, in_parallel};
+use super::in_parallel;
+use crate::host::{Disk, DiskOptions};
 use crate::lift::{Call, Verbatim};
 use crate::state::Private;
 use crate::{Column, Context, Effect, Kernel};
 
-const RECYCLE_BINS: [&str; 2] = ["RECYCLER", "$RECYCLE.BIN"];
-
 /// `disk base name`: the path that the name stands for.
 pub static LISTED_PATH: Kernel = Kernel::by_hand("listed_path", Effect::Line, |call, out| {
-    give_paths(call, out, |disk, [base, name]| Some(disk.locate(base, name)));
+    give_paths(call, out, |disk, [base, name]| Some(disk.path(base, name)));
 });
 
-/// `disk base name top`: the path up to its last segment named `top`, or None if there is no such folder. With an
-/// empty `top` it is the base or, without one, the path's own folder.
+/// `disk base name top`: see [`Disk::root`].
 pub static LISTED_ROOT: Kernel = Kernel::by_hand("listed_root", Effect::Line, |call, out| {
-    give_paths(call, out, |disk, [base, name, top]| {
-        let path = (!name.is_empty()).then(|| disk.locate(base, name))?;
-        let root = match (base, top) {
-            ("", "") if path.is_dir() => path,
-            ("", "") => path.parent()?.to_owned(),
-            (_, "") => disk.locate(base, ""),
-            _ => path.ancestors().find(|folder| folder.ends_with(top))?.to_owned(),
-        };
-        disk.confirm(Path::new(".").join(&root)).is_ok().then_some(root)
-    });
+    give_paths(call, out, |disk, [base, name, top]| disk.root(base, name, top));
 });
 
 fn give_paths<'a, const N: usize>(
     call: Call<'_, 'a>,
     out: &mut Column<'a>,
-    find: impl Fn(&Disk, [&str; N]) -> Option<PathBuf> + Sync,
+    find: impl Fn(&dyn Disk, [&str; N]) -> Option<PathBuf> + Sync,
 ) {
     let scratch = call.context.scratch;
     for (row, path) in in_parallel(call, |disk, texts| Ok(find(disk, texts))) {
@@ -70,17 +57,9 @@ impl Inventory {
         }
     }
 
-    fn strays(&self, with_folders: bool) -> BTreeSet<String> {
-        let is_bin =
-            |entry: &DirEntry| entry.file_type().is_dir() && RECYCLE_BINS.iter().any(|bin| entry.file_name() == *bin);
+    fn strays(&self, disk: &dyn Disk, with_folders: bool) -> BTreeSet<String> {
         let roots = self.roots.iter().chain(&self.shared_root);
-        let entries = roots.flat_map(|root| WalkDir::new(root).into_iter().filter_entry(|entry| !is_bin(entry)));
-        let stray = |entry: walkdir::Result<DirEntry>| match entry {
-            Ok(entry) if self.listed.contains(entry.path()) || !with_folders && entry.path().is_dir() => None,
-            Ok(entry) => Some(format!("{:?}", entry.path().strip_prefix(".").unwrap_or(entry.path()))),
-            Err(cause) => Some(cause.to_string()),
-        };
-        entries.filter_map(stray).collect()
+        roots.flat_map(|root| disk.unlisted(root, &self.listed, with_folders)).collect()
     }
 }
 
@@ -99,7 +78,7 @@ kernel! {
         if let (true, Some(path), Some(root)) = (lists, path, root) {
             inventory.add(path, root, shares_root);
         }
-        let strays = Vec::from_iter(is_last.then(|| inventory.strays(with_folders))?);
+        let strays = Vec::from_iter(is_last.then(|| inventory.strays(&*context.host().disk(&DiskOptions::default()), with_folders))?);
         (!strays.is_empty()).then(|| Verbatim(context.scratch.keep(&strays.join(", "))))
     }
 }

@@ -21,6 +21,7 @@ mod store;
 mod survey;
 pub(super) mod wire;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use shardpath_compiler::Unit;
@@ -63,8 +64,7 @@ pub enum Unsplit {
 
 /// A file whose ranges can run apart, with the rules to run.
 pub struct RangedFile<'r> {
-    rules: &'r Rules,
-    units: &'r [Unit],
+    rules: Cow<'r, Rules>,
     /// The units that run, each with the program that is fitted to the header, if it has one.
     members: Vec<(usize, Option<Arc<Unit>>)>,
     context: RunContext,
@@ -79,6 +79,7 @@ impl<'r> RangedFile<'r> {
     /// Reads the start of the file.
     pub fn open(rules: &'r Rules, store: Store, context: impl Into<RunContext>) -> Result<Self, Unsplit> {
         let context = context.into().start()?;
+        let rules = rules.bound(&context).map_err(Error::from)?;
         let units = rules.units();
         let running: Vec<usize> = (0..units.len()).filter(|&unit| units[unit].runs).collect();
         let differs = |&unit: &usize| context.options.read.difference(&units[running[0]], &units[unit]).is_some();
@@ -107,7 +108,7 @@ impl<'r> RangedFile<'r> {
             return Err(Unsplit::Rules("the rules write a table".into()));
         }
 
-        let context = context.for_pass(units, &running);
+        let context = context.for_pass(&rules, &running);
         let opened = input::open_plain(store.name(), store.reader(), &context.options.read, context.needs)
             .map_err(Error::from)?;
         let opened = opened.filter(|input| matches!(input.format, Format::Csv | Format::Jsonl));
@@ -126,12 +127,14 @@ impl<'r> RangedFile<'r> {
         store.check_unchanged().map_err(Error::from)?;
         let no_lines = opened.with_source(Source::Memory(Vec::new()), FileWatch::default(), None);
         let opened = Input { start: Some(Arc::new(opened.source.into())), ..no_lines };
-        Ok(Self { rules, units, members, context, store, opened, text })
+        Ok(Self { rules, members, context, store, opened, text })
     }
 
     /// The units that run, as they run on this file, with their places in the rules.
     fn members(&self) -> impl Iterator<Item = (usize, &Unit)> {
-        self.members.iter().map(|(unit, specialized)| (*unit, specialized.as_deref().unwrap_or(&self.units[*unit])))
+        self.members
+            .iter()
+            .map(|(unit, specialized)| (*unit, specialized.as_deref().unwrap_or(&self.rules.units()[*unit])))
     }
 
     fn input(&self, stretch: Stretch) -> Result<Input, Error> {

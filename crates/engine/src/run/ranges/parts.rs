@@ -8,7 +8,7 @@ use super::wire::{self, Portable};
 use super::{Block, RangedFile};
 use crate::run::pass::{self, Memory, final_checks};
 use crate::run::results;
-use crate::{Error, Output, Verdict};
+use crate::{Compiled, Error, Output, Verdict};
 
 /// What a block gave, but for what went to its outputs. It assumes the state that the first block leaves.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -87,10 +87,18 @@ impl RangedFile<'_> {
         outputs: &[&dyn Output],
     ) -> Result<(Memory, Vec<Verdict>), Error> {
         let mut verdicts: Vec<Verdict> =
-            self.units.iter().map(|unit| Verdict::new(unit, Some(self.store.name().into()))).collect();
+            self.rules.units().iter().map(|unit| Verdict::new(unit, Some(self.store.name().into()))).collect();
         let members: Vec<usize> = self.members().map(|(place, _)| place).collect();
-        let memory = self.context.within_memory(Some(self.rules), self.store.name().into(), || {
-            pass::resume(self.units, &members, self.input(stretch)?, memory, &self.context, outputs, &mut verdicts)
+        let memory = self.context.within_memory(Some(&self.rules), self.store.name().into(), || {
+            pass::resume(
+                self.rules.units(),
+                &members,
+                self.input(stretch)?,
+                memory,
+                &self.context,
+                outputs,
+                &mut verdicts,
+            )
         })?;
         Ok((memory, verdicts))
     }
@@ -121,7 +129,7 @@ impl Merging<'_> {
     /// the program has ended. Gives None if the block must be [run](Self::run) instead.
     pub fn merge(&mut self, block: &Block, part: Option<&Part>) -> Option<Vec<bool>> {
         let (file, run) = (self.file, self.run.as_mut()?);
-        let mut counts = vec![false; file.units.len()];
+        let mut counts = vec![false; file.rules.units().len()];
         let live: Vec<_> =
             file.members().enumerate().filter(|&(member, _)| is_live(&run.memory.states[member])).collect();
         for &(member, (_, unit)) in &live {
@@ -170,8 +178,8 @@ impl Merging<'_> {
         let (memory, mut verdicts) = self.file.run_stretch(no_lines, Some(run.memory), &[])?;
         run.verdicts.iter().zip(&mut verdicts).for_each(|(counted, verdict)| add_counts(counted, verdict));
         let members: Vec<usize> = self.file.members().map(|(place, _)| place).collect();
-        final_checks::check(self.file.units, &members, &memory, &self.file.context, outputs, &mut verdicts)?;
-        results::settle_group(self.file.units, &mut verdicts)?;
+        final_checks::check(self.file.rules.units(), &members, &memory, &self.file.context, outputs, &mut verdicts)?;
+        results::settle_group(self.file.rules.units(), &mut verdicts)?;
         Ok(verdicts)
     }
 }

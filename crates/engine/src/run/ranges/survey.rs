@@ -10,10 +10,10 @@ use shardpath_storage::FileWatch;
 use shardpath_vm::{EmptyRows, Instruction, Program, Scan};
 
 use super::{RangedFile, Unsplit};
-use crate::Error;
 use crate::lines::{Layout, Records};
 use crate::run::meter::Stopwatch;
 use crate::run::shards::Shards;
+use crate::{Compiled, Error};
 
 /// The most bytes in the first block, which every other block runs again for the state that it leaves.
 const LONGEST_HEAD: u64 = 1 << 20;
@@ -163,7 +163,7 @@ impl RangedFile<'_> {
     /// Shows each shard of some whole records to `visit`, in order. Gives whether all could be read.
     fn read(&self, text: Vec<u8>, mut visit: impl FnMut(&Records)) -> Result<bool, Error> {
         let mut input = self.opened.with_source(Source::Memory(text), FileWatch::default(), None);
-        let nesting_limit = self.units[self.members[0].0].program.settings.nesting_limit;
+        let nesting_limit = self.rules.units()[self.members[0].0].program.settings.nesting_limit;
         let layout = Layout::of(&mut input, false, nesting_limit, self.context.options.read.max_record_size)?;
         let shards = Shards::new(&mut input, &layout, &self.context)?;
         let mut records = Records::new(&layout);

@@ -111,6 +111,7 @@ impl PacedRun {
         context: RunContext,
         run: impl FnOnce(&Rules, &RunContext, &dyn Output) -> Result<(), Error> + Send + 'static,
     ) -> Result<Self, Error> {
+        let rules = Arc::unwrap_or_clone(rules).bind(&context)?;
         let unit = match rules.units() {
             [unit] if unit.reading.specializer.is_none() => unit,
             _ => return Err(Error::Usage(format!("{} must hold one csvpath to run line by line", rules.name()))),
