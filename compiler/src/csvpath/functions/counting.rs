@@ -1,4 +1,4 @@
-//! Counting matches, calls and values.
+//! Counting lines, matches, calls and values.
 
 use shardpath_vm::Target;
 use shardpath_vm::kernels::counting::{

@@ -1,4 +1,4 @@
-//! Moving dates.
+//! The parts of dates, their formats, moving them, and the clock.
 
 use shardpath_scalar::date::Unit;
 use shardpath_vm::Value;

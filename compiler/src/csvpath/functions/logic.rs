@@ -1,4 +1,4 @@
-//! Combining votes.
+//! Constants, tests for a value, and combining votes.
 
 use shardpath_vm::kernels::logic;
 use shardpath_vm::kernels::membership::{choices, is_choice, is_within};

@@ -1,4 +1,4 @@
-//! Asking about the run, and looking into the evaluation of a line.
+//! Asking about the run and its environment, and looking into the evaluation of a line.
 
 use shardpath_vm::kernels::run::{self, check_level};
 use shardpath_vm::kernels::text::need_text;

@@ -1,4 +1,4 @@
-//! Averages, deviations, the share of the file that is done, and shuffling.
+//! Averages, deviations, shares, and shuffling.
 
 use shardpath_vm::kernels::position::{LAST_LINE, TOTAL_LINES};
 use shardpath_vm::kernels::randomness::deal;

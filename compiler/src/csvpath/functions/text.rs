@@ -1,4 +1,4 @@
-//! Comparing words by their sound.
+//! Measuring, searching and changing text.
 
 use shardpath_vm::kernels::stacks::look_up;
 use shardpath_vm::kernels::text;
