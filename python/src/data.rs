@@ -1,13 +1,12 @@
 //! What Python may give as data.
 
-use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use shardpath::input::Data;
-use shardpath_storage::FileWatch;
+use shardpath_storage::{FileWatch, Location};
 
 use crate::caller::Caller;
 use crate::frames::frame;
@@ -31,7 +30,8 @@ fn watch_of(given: &Bound<PyAny>, name: &str) -> Option<FileWatch> {
     let raw = given.getattr("raw").unwrap_or_else(|_| given.clone());
     raw.is_instance(&given.py().import("io").ok()?.getattr("FileIO").ok()?).ok()?.then_some(())?;
     let path = raw.getattr("name").ok()?.extract::<PathBuf>().ok().filter(|path| path.is_file())?;
-    FileWatch::of(name, &path, File::open(&path).ok()?.into()).ok()
+    // To `open`, `-` is a name like any other.
+    Some(FileWatch::new(name, &Location::from(Path::new(".").join(path)).open().ok()?))
 }
 
 /// Fails as soon as its file has changed.

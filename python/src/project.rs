@@ -1,11 +1,13 @@
 //! The stores and the archive of the project in the working folder, for the managers of `CsvPaths`.
 
 use std::ffi::OsString;
+use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use shardpath::project::{self, FolderOptions, Group, LoadOptions, Resolved, RunResult, Version};
 use shardpath::{CompileOptions, Error, RunOptions, Settings};
+use shardpath_engine::lock;
 
 use crate::caller::Task;
 use crate::faults::exception;
@@ -47,7 +49,7 @@ impl Project {
         Task::new().run(py, move || {
             let Settings { compile, run, .. } = Settings::parse(words)?;
             let compile = CompileOptions { scans_blank_lines: !skip_blank_lines, ..compile };
-            Ok(Self { project: project::Project::init("".as_ref())?, compile, run })
+            Ok(Self { project: project::Project::init("")?, compile, run })
         })
     }
 
@@ -195,13 +197,15 @@ impl Record {
     }
 
     fn lines(&self, unmatched: bool) -> PyResult<RecordedLines> {
-        if unmatched { self.0.unmatched() } else { self.0.lines() }.map(RecordedLines).map_err(exception)
+        if unmatched { self.0.unmatched() } else { self.0.lines() }
+            .map(|lines| RecordedLines(lines.into()))
+            .map_err(exception)
     }
 }
 
 /// An iterator of lines, as lists.
 #[pyclass(module = "shardpath._native")]
-pub(crate) struct RecordedLines(project::Lines);
+pub(crate) struct RecordedLines(Mutex<project::Lines>);
 
 #[pymethods]
 impl RecordedLines {
@@ -210,6 +214,6 @@ impl RecordedLines {
     }
 
     fn __next__(&mut self) -> PyResult<Option<Vec<String>>> {
-        self.0.next().transpose().map_err(exception)
+        lock(&self.0).next().transpose().map_err(exception)
     }
 }

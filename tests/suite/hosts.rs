@@ -42,7 +42,7 @@ fn project(host: LocalHost) -> Project {
 }
 
 fn store(project: &Project, group: &str, csvpath: &str) {
-    fs::write(project.root().join("group.csvpath"), csvpath).unwrap();
+    fs::write(project.root().path().join("group.csvpath"), csvpath).unwrap();
     project.paths().add_file(group, "group.csvpath", &Default::default()).unwrap();
 }
 

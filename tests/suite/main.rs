@@ -26,6 +26,7 @@ mod samples;
 mod schema_files;
 mod schemas;
 mod stateful;
+mod storage;
 mod sweep;
 mod types;
 mod values;

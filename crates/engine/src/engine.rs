@@ -146,7 +146,7 @@ mod tests {
         assert!(matches!(engine.admit(|| Err(Error::Cancelled)), Err(Error::Cancelled)));
         thread::scope(|scope| {
             let second = engine.admit(|| {
-                scope.spawn(|| lock(&first).take());
+                scope.spawn(|| drop(lock(&first).take()));
                 Ok(())
             });
             assert!(second.is_ok() && lock(&first).is_none());

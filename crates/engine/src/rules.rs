@@ -3,7 +3,6 @@
 mod binding;
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -17,7 +16,7 @@ use shardpath_compiler::{Diagnostics, Language, Options, Unit};
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
 use shardpath_scalar::text::printable;
-use shardpath_storage::InputError;
+use shardpath_storage::{InputError, Location};
 use shardpath_vm::{Bindings, Secrets, Settings};
 
 use self::binding::KeptImports;
@@ -151,9 +150,10 @@ impl Rules {
     }
 
     /// The bytes of a rules file. One of more than 8 MiB is refused, and not read to its end.
-    pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    pub fn read(file: impl Into<Location>) -> Result<Vec<u8>, Error> {
+        let file = file.into();
+        let (name, mut bytes) = (file.full_name(), Vec::new());
+        let read = file.read(0).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
         read.and_then(|_| check_size(&bytes)).map_err(|cause| InputError { name, cause })?;
         Ok(bytes)
     }

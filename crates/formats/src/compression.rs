@@ -136,7 +136,8 @@ struct Unpacked {
 impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.decoder.read(buffer).map_err(|error| match error.kind() {
-            kind if kind == ErrorKind::Interrupted || error.raw_os_error().is_some() => error,
+            ErrorKind::Interrupted | ErrorKind::ResourceBusy => error,
+            _ if error.raw_os_error().is_some() => error,
             ErrorKind::UnexpectedEof => refusal(format!("the {} data is cut short", self.format)),
             _ => refusal(format!("the {} data is corrupt: {error}", self.format)),
         })

@@ -1,7 +1,6 @@
 //! config.ini, read as Python's `configparser` reads it.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use ini::{Ini, ParseOption};
@@ -9,6 +8,7 @@ use serde_json::{Map, Value};
 use shardpath_engine::Error;
 use shardpath_vm::Host;
 
+use super::stored::{StoredFile, StoredFolder};
 use super::{Location, refuse};
 
 const DEFAULTS: &str = include_str!("config.ini");
@@ -37,14 +37,14 @@ pub struct Config {
 /// By section and lower-case key.
 type Values = HashMap<(String, String), String>;
 
-fn location(host: &dyn Host) -> Location {
+fn location(root: &Location, host: &dyn Host) -> Location {
     let named = host.variable(PATH_VARIABLE).filter(|path| !path.is_empty());
-    Location::new(host.folder(), named.as_deref().unwrap_or(USUAL_PATH))
+    root.locate(named.as_deref().unwrap_or(USUAL_PATH))
 }
 
 /// Writes the default config.ini, unless the project has one.
-pub(super) fn write_default(host: &dyn Host) -> Result<(), Error> {
-    let file = location(host);
+pub(super) fn write_default(root: &Location, host: &dyn Host) -> Result<(), Error> {
+    let file = location(root, host);
     if file.exists() {
         return Ok(());
     }
@@ -78,8 +78,8 @@ fn parse(text: &str) -> Result<Values, ini::ParseError> {
 }
 
 impl Config {
-    pub(super) fn read(host: Arc<dyn Host>) -> Result<Self, Error> {
-        let file = location(&*host);
+    pub(super) fn read(root: &Location, host: Arc<dyn Host>) -> Result<Self, Error> {
+        let file = location(root, &*host);
         let mut values = parse(DEFAULTS).expect("the defaults are well formed");
         values.remove(&("config".into(), "path".into()));
         if file.exists() {
@@ -92,7 +92,7 @@ impl Config {
         let mut config =
             Self { file, files, csvpaths, archive, transfers, values, variables: None, host: host.clone() };
         if let Some(source) = config.written("config", "var_sub_source").filter(|source| *source != "env") {
-            config.variables = Some(Location::new(host.folder(), source).read_json()?.unwrap_or_default());
+            config.variables = Some(root.locate(source).read_json()?.unwrap_or_default());
         }
         config.files = config.folder("inputs", "files")?;
         config.csvpaths = config.folder("inputs", "csvpaths")?;
@@ -123,7 +123,7 @@ impl Config {
             notices.push(format!("[functions] imports names Python functions in {imports}, which rules cannot call"));
         }
         // The library writes the file's own absolute path here, so in a copied project it names the original.
-        let is_another = |path: &&str| !self.file.path().ends_with(path) && !self.file.is_same_file(Path::new(path));
+        let is_another = |path: &&str| !self.file.ends_with(path) && !self.file.is_same_file(&self.file.at(path));
         if let Some(other) = self.written("config", "path").filter(is_another) {
             notices.push(format!("[config] path names {other}, which is not read; set {PATH_VARIABLE} to use it"));
         }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use shardpath_engine::Error;
 
 use super::Location;
+use super::stored::{StoredFile, pretty, retry};
 
 pub(super) const DEFINITION: &str = "definition.json";
 const INTEGRATIONS: [&str; 3] = ["scripts", "webhooks", "destinations"];
@@ -63,9 +64,16 @@ pub(super) fn settings<'v>(whole: &'v Value, group: &str) -> &'v Value {
 
 /// Changes these settings of the group in this folder, and its list of files. All else is kept.
 pub(super) fn update(home: &Location, files: Option<&[String]>, changes: &Map<String, Value>) -> Result<(), Error> {
-    let (file, group) = (home.join(DEFINITION), home.name());
-    let old: Map<String, Value> = file.read_json()?.unwrap_or_default();
-    let mut whole = Value::Object(old.clone());
+    let file = home.join(DEFINITION);
+    retry(&file, || {
+        let unchanged = file.unchanged()?;
+        let old: Map<String, Value> = file.read_json()?.unwrap_or_default();
+        let new = updated(old.clone().into(), home.name(), files, changes);
+        if new.as_object() == Some(&old) { Ok(Some(())) } else { file.write_if(&pretty(&new), &unchanged) }
+    })
+}
+
+fn updated(mut whole: Value, group: &str, files: Option<&[String]>, changes: &Map<String, Value>) -> Value {
     if files.is_some() || whole[group].is_null() {
         whole[group] = json!(files.unwrap_or_default());
     }
@@ -81,7 +89,7 @@ pub(super) fn update(home: &Location, files: Option<&[String]>, changes: &Map<St
         }
         *place = merged.into();
     }
-    if whole.as_object() == Some(&old) { Ok(()) } else { file.write_json(&whole) }
+    whole
 }
 
 /// The library writes out settings that are not in use, as nulls.

@@ -1,22 +1,20 @@
 //! Named files: every version of a feed, stored under its SHA-256.
 
 use std::collections::HashMap;
-use std::fs;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use shardpath_engine::Error;
 use shardpath_scalar::pattern::{self, Pattern};
-use shardpath_storage::{FileWatch, split_sheet};
+use shardpath_storage::{FileKind, FileWatch, Precondition};
 
 use super::definition::DEFINITION;
-use super::location::MANIFEST;
 use super::moment::Moment;
 use super::names::{check_name, stem};
 use super::reference::{FILES, Reference};
 use super::selector::Selector;
-use super::{Location, Project, author, fingerprint, list, new_uuid, refuse, template};
+use super::stored::{MANIFEST, StoredFile, StoredFolder, list};
+use super::{Location, Project, author, fingerprint, new_uuid, refuse, template};
 
 const README: &str = "README.md";
 
@@ -86,7 +84,7 @@ impl<'p> NamedFiles<'p> {
     pub fn add(&self, name: &str, path: &str, template: Option<&str>) -> Result<Version, Error> {
         let home = self.home(name)?;
         let version = self.copy_in(&home, &self.project.locate(path), template)?;
-        let _lock = self.store.lock()?;
+        let _lock = self.store.lock_store()?;
         match self.versions(name)?.pop() {
             Some(current) if (&current.file, &current.mark) == (&version.file, &version.mark) => Ok(current),
             _ => self.record(&home, &[&version]).map(|()| version),
@@ -113,7 +111,7 @@ impl<'p> NamedFiles<'p> {
         let home = self.home(name)?;
         let copies = sources.iter().map(|source| self.copy_in(&home, source, options.template));
         let copies: Vec<Version> = copies.collect::<Result<_, _>>()?;
-        let _lock = self.store.lock()?;
+        let _lock = self.store.lock_store()?;
         let known = self.versions(name)?;
         let latest: HashMap<_, _> = known.iter().map(|version| ((version.folder(), &version.from), version)).collect();
         let same =
@@ -125,7 +123,7 @@ impl<'p> NamedFiles<'p> {
     /// Stores whichever a path is: a folder, or one file.
     pub fn add_any(&self, path: &str, options: &FolderOptions) -> Result<Vec<Version>, Error> {
         let source = self.project.locate(path);
-        if source.path().is_dir() {
+        if source.is_folder() {
             return self.add_folder(path, options);
         }
         Ok(vec![self.add(options.name.unwrap_or(stem(source.name())), path, options.template)?])
@@ -174,7 +172,7 @@ impl<'p> NamedFiles<'p> {
 
     /// Deletes a name with all its versions, and tells whether there was one.
     pub fn remove(&self, name: &str) -> Result<bool, Error> {
-        self.store.discard(&self.home(name)?)
+        self.store.discard(&self.home(name)?, MANIFEST)
     }
 
     /// What the arrival of these versions should set off, and does not.
@@ -213,10 +211,9 @@ impl<'p> NamedFiles<'p> {
 
     /// Puts a copy in its place, which needs no lock: whoever else writes there writes the same bytes.
     fn copy_in(&self, home: &Location, source: &Location, template: Option<&str>) -> Result<Version, Error> {
-        let mark = split_sheet(source.path()).1;
-        let sheetless = &source.as_str()[..source.as_str().len() - mark.map_or(0, |mark| mark.len() + 1)];
-        let source = self.locate_source(sheetless)?;
-        if fs::metadata(source.path()).map_err(|cause| source.unreadable(cause))?.is_dir() {
+        let (book, mark) = source.split_sheet();
+        let source = self.locate_source(book.as_str())?;
+        if source.info().map_err(|cause| source.unreadable(cause))?.kind == FileKind::Folder {
             return Err(source.fault("this is a folder, not a data file"));
         }
         let definition: Value = home.join(DEFINITION).read_json()?.unwrap_or_default();
@@ -229,16 +226,15 @@ impl<'p> NamedFiles<'p> {
         let folder = home.within(&place)?;
 
         self.project.establish(&self.store)?;
-        let (file, draft) = self.store.join(".arriving").draft()?;
-        let opened = Arc::new(source.open()?);
-        let watch = FileWatch::of(source.as_str(), source.path(), opened.clone());
-        let watch = watch.map_err(|cause| source.unreadable(cause))?;
-        let fingerprint = fingerprint::copy(opened, &file).map_err(|cause| folder.unwritable(cause))?;
+        let mut draft = self.store.join(".arriving").draft()?;
+        let opened = source.open().map_err(|cause| source.unreadable(cause))?;
+        let watch = FileWatch::new(source.as_str(), &opened);
+        let fingerprint = fingerprint::copy(opened.stream, &mut draft).map_err(|cause| folder.unwritable(cause))?;
         watch.check_unchanged()?;
         let extension = file_name.split_once('.').map_or(file_name, |(_, extension)| extension);
         let copy = folder.join(&format!("{fingerprint}.{extension}"));
         folder.make_folder()?;
-        copy.commit(&file, draft)?;
+        copy.commit(draft, &Precondition::None)?;
 
         let [username, hostname] = author();
         let details = json!({
@@ -270,12 +266,8 @@ impl<'p> NamedFiles<'p> {
         if versions.iter().any(|version| !self.project.locate(&version.file).exists()) {
             return refuse(format!("{home} was removed while a file was being added to it"));
         }
-        let readme = format!("# {}\n", home.name());
-        let companions = [(home.join(DEFINITION), "{}"), (home.join(README), &readme)];
-        companions
-            .iter()
-            .filter(|(file, _)| !file.exists())
-            .try_for_each(|(file, text)| file.write(text.as_bytes()))?;
+        home.join(DEFINITION).write_once(b"{}")?;
+        home.join(README).write_once(format!("# {}\n", home.name()).as_bytes())?;
         if self.project.config.listens("default") {
             let entries: Vec<_> = versions.iter().map(|version| self.entry_of_store(home, version)).collect();
             list::append(&self.store.join(MANIFEST), &entries)?;

@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use shardpath_engine::Error;
 
 use super::Location;
+use super::stored::StoredFile;
 
 /// Small enough to be still in the cache when it is hashed.
 const BUFFER_SIZE: usize = 256 << 10;
@@ -21,9 +22,9 @@ impl<W: Write> Hashed<W> {
         Self { out, hasher: Sha256::new() }
     }
 
-    pub(super) fn finish(mut self) -> io::Result<String> {
+    pub(super) fn finish(mut self) -> io::Result<(String, W)> {
         self.out.flush()?;
-        Ok(hex(&self.hasher.finalize()))
+        Ok((hex(&self.hasher.finalize()), self.out))
     }
 }
 
@@ -42,14 +43,14 @@ pub(super) fn of_bytes(bytes: &[u8]) -> String {
 }
 
 pub(super) fn of_file(file: &Location) -> Result<String, Error> {
-    copy(file.open()?, io::sink()).map_err(|cause| file.unreadable(cause))
+    copy(file.reader()?, io::sink()).map_err(|cause| file.unreadable(cause))
 }
 
 /// Copies, and gives the fingerprint of what was copied.
 pub(super) fn copy(from: impl Read, to: impl Write) -> io::Result<String> {
     let mut hashed = Hashed::new(to);
     pour(from, &mut hashed)?;
-    hashed.finish()
+    Ok(hashed.finish()?.0)
 }
 
 pub(super) fn pour(from: impl Read, to: &mut Hashed<impl Write>) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! Projects: named files, named groups of csvpaths, and an archive of runs, in the folders of the Python library.
 //!
-//! Any number of processes may work in one project at once, and any may be killed: what a manifest names is on disk
+//! Any number of processes may work in one project at once, and any may be killed: what a manifest names is stored
 //! before the manifest is, and a manifest is replaced in one step. Reading takes no lock and writes nothing.
 
 mod archive;
@@ -10,27 +10,27 @@ mod files;
 mod fingerprint;
 mod group;
 mod job;
-mod list;
-mod location;
 mod moment;
 mod names;
 mod paths;
 mod reference;
 mod selector;
 mod standalone;
+mod stored;
 mod template;
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+pub use shardpath_storage::Location;
 
 pub use self::archive::{Archive, Lines, Retention, Run, RunResult, Unfinished};
 pub use self::config::Config;
 pub use self::files::{FolderOptions, NamedFiles, Version};
 pub use self::group::{Group, Member};
 pub use self::job::{Job, RunInput, RunOutcome, RunRequest};
-pub use self::location::Location;
 pub use self::paths::{LoadOptions, NamedPaths};
 pub use self::reference::Resolved;
+use self::stored::StoredFolder;
 use shardpath_engine::Error;
 use shardpath_host::LocalHost;
 use shardpath_vm::Host;
@@ -38,27 +38,34 @@ use shardpath_vm::Host;
 /// A project's folder, host and configuration. It holds nothing else, so it never goes stale.
 #[derive(Debug, Clone)]
 pub struct Project {
-    root: PathBuf,
+    root: Location,
     config: Config,
 }
 
 impl Project {
-    /// The project in this folder; an empty path is the working folder. Without a config.ini it has the defaults.
+    /// The project in this folder, which is a path or any other location. An empty path is the working folder. Without
+    /// a config.ini it has the defaults.
     ///
     /// Its settings and its rules see the variables that the process has now.
-    pub fn open(root: &Path) -> Result<Self, Error> {
-        Self::open_on(Arc::new(LocalHost::of_process().in_folder(root)))
+    pub fn open(root: impl Into<Location>) -> Result<Self, Error> {
+        let root = root.into();
+        Self::open_at(root.clone(), process_host(&root))
     }
 
     /// The project in the host's folder. Its settings and its rules see the host's variables.
     pub fn open_on(host: Arc<dyn Host>) -> Result<Self, Error> {
-        Ok(Self { root: host.folder().to_owned(), config: Config::read(host)? })
+        Self::open_at(host.folder().into(), host)
+    }
+
+    /// As [`open_on`](Self::open_on), with the stores and the archive in any storage.
+    pub fn open_at(root: Location, host: Arc<dyn Host>) -> Result<Self, Error> {
+        Ok(Self { config: Config::read(&root, host)?, root })
     }
 
     /// The same project, with the variables that the process has now in place of its host.
     #[must_use]
     pub fn with_process_variables(mut self) -> Self {
-        self.config.host = Arc::new(LocalHost::of_process().in_folder(&self.root));
+        self.config.host = process_host(&self.root);
         self
     }
 
@@ -68,8 +75,9 @@ impl Project {
     }
 
     /// As [`open`](Self::open), but first makes whatever is missing of config.ini, the stores and the archive.
-    pub fn init(root: &Path) -> Result<Self, Error> {
-        config::write_default(&LocalHost::of_process().in_folder(root))?;
+    pub fn init(root: impl Into<Location>) -> Result<Self, Error> {
+        let root = root.into();
+        config::write_default(&root, &*process_host(&root))?;
         let project = Self::open(root)?;
         let Config { files, csvpaths, archive, .. } = &project.config;
         [files, csvpaths, archive].into_iter().try_for_each(|folder| project.locate(folder).make_folder())?;
@@ -77,7 +85,7 @@ impl Project {
     }
 
     /// The folder where relative paths start.
-    pub fn root(&self) -> &Path {
+    pub fn root(&self) -> &Location {
         &self.root
     }
 
@@ -103,13 +111,22 @@ impl Project {
 
     /// Where a path from the configuration, a manifest or the user leads.
     pub fn locate(&self, path: &str) -> Location {
-        Location::new(&self.root, path)
+        self.root.locate(path)
     }
 
     /// Makes a store, and with the first of them config.ini, so that the library finds the same settings.
     fn establish(&self, store: &Location) -> Result<(), Error> {
-        config::write_default(&**self.host()).and_then(|()| store.make_folder())
+        config::write_default(&self.root, &**self.host()).and_then(|()| store.make_folder())
     }
+}
+
+/// The variables of the process and, if the project is on the local disk, its folder.
+fn process_host(root: &Location) -> Arc<dyn Host> {
+    let host = LocalHost::of_process();
+    Arc::new(match root.local_path() {
+        Some(folder) => host.in_folder(folder),
+        None => host,
+    })
 }
 
 /// The user and the machine, as manifests record them.

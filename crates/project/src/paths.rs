@@ -6,11 +6,11 @@ use shardpath_engine::{Error, Rules, decode};
 
 use super::definition::{self, Definition};
 use super::group::{GROUP_FILE, split};
-use super::location::MANIFEST;
 use super::moment::Moment;
 use super::names::{check_identities, check_name, stem};
 use super::reference::{CSVPATHS, Reference};
-use super::{Group, Location, Member, Project, author, list, new_uuid, refuse, template};
+use super::stored::{MANIFEST, StoredFile, StoredFolder, list, retry};
+use super::{Group, Location, Member, Project, author, new_uuid, refuse, template};
 
 /// A project's store of csvpaths.
 pub struct NamedPaths<'p> {
@@ -43,7 +43,7 @@ fn texts_of(name: &str, text: &str) -> Result<Vec<String>, Error> {
 }
 
 fn texts_in(files: &[Location]) -> Result<Vec<String>, Error> {
-    let texts = files.iter().map(|file| texts_of(file.as_str(), &decode(&Rules::read(file.path())?, file.as_str())?));
+    let texts = files.iter().map(|file| texts_of(file.as_str(), &decode(&Rules::read(file)?, file.as_str())?));
     Ok(texts.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
@@ -101,9 +101,9 @@ impl<'p> NamedPaths<'p> {
     /// Loads whichever a path is: a folder, a `.json` file of groups, or a file of csvpaths.
     pub fn add(&self, name: Option<&str>, path: &str, options: &LoadOptions) -> Result<Vec<Group>, Error> {
         let source = self.project.locate(path);
-        match source.path().extension() {
-            _ if source.path().is_dir() => self.add_folder(name, path, options),
-            Some(extension) if extension.eq_ignore_ascii_case("json") => self.add_json(name, path, options),
+        match &*source.extension() {
+            _ if source.is_folder() => self.add_folder(name, path, options),
+            "json" => self.add_json(name, path, options),
             _ => Ok(vec![self.add_file(name.unwrap_or(stem(source.name())), path, options)?]),
         }
     }
@@ -141,13 +141,13 @@ impl<'p> NamedPaths<'p> {
     pub fn set_template(&self, name: &str, template: &str) -> Result<(), Error> {
         template::check(template, template::RUN)?;
         let home = self.home(name)?;
-        let _lock = self.get(name).and_then(|_| self.store.lock())?;
+        let _lock = self.get(name).and_then(|_| self.store.lock_store())?;
         definition::update(&home, None, &Map::from_iter([("template".to_owned(), template.into())]))
     }
 
     /// Deletes a group, and tells whether there was one. Its runs stay.
     pub fn remove(&self, name: &str) -> Result<bool, Error> {
-        self.store.discard(&self.home(name)?)
+        self.store.discard(&self.home(name)?, GROUP_FILE)
     }
 
     /// The UUID of this text of a group. A text that was edited by hand gets its entry in the manifest now.
@@ -160,7 +160,7 @@ impl<'p> NamedPaths<'p> {
         if let Some(uuid) = of_text(entries(&home)?) {
             return Ok(uuid);
         }
-        let _lock = self.store.lock()?;
+        let _lock = self.store.lock_store()?;
         self.record(&Group::new(&home, group.text.clone())?, None, None)
     }
 
@@ -194,18 +194,20 @@ impl<'p> NamedPaths<'p> {
         template::check(template.unwrap_or_default(), template::RUN)?;
 
         self.project.establish(&self.store)?;
-        let _lock = self.store.lock()?;
-        let kept = if options.append { self.find(name)?.map(|group| group.members) } else { None };
-        let texts = kept.into_iter().flatten().map(|member| member.text).chain(texts);
-        let group = Group::new(&home, texts.map(|text| format!("\n\n{SEPARATOR}\n\n{text}")).collect())?;
-        check_identities(name, group.members.iter().map(Member::id).collect::<Vec<_>>().iter().map(String::as_str))?;
-        home.make_folder()?;
-        definition::update(&home, files.as_deref(), &settings)?;
-        let readme = home.join("README.md");
-        if !readme.exists() {
-            readme.write(format!("# {name}\n").as_bytes())?;
-        }
-        group.file.write(group.text.as_bytes())?;
+        let _lock = self.store.lock_store()?;
+        let file = home.join(GROUP_FILE);
+        let group = retry(&file, || {
+            let unchanged = file.unchanged()?;
+            let kept = if options.append { self.find(name)?.map(|group| group.members) } else { None };
+            let texts = kept.iter().flatten().map(|member| &member.text).chain(&texts);
+            let group = Group::new(&home, texts.map(|text| format!("\n\n{SEPARATOR}\n\n{text}")).collect())?;
+            let identities: Vec<String> = group.members.iter().map(Member::id).collect();
+            check_identities(name, identities.iter().map(String::as_str))?;
+            home.make_folder()?;
+            definition::update(&home, files.as_deref(), &settings)?;
+            home.join("README.md").write_once(format!("# {name}\n").as_bytes())?;
+            Ok(file.write_if(group.text.as_bytes(), &unchanged)?.map(|()| group))
+        })?;
         self.record(&group, source, template)?;
         Ok(group)
     }

@@ -19,7 +19,7 @@ impl Project {
             if let Some(version) = self.files().find(root)?.pop() {
                 let file = self.locate(&version.file);
                 let sheet = version.mark.map(|sheet| format!("#{sheet}")).unwrap_or_default();
-                rules.redirect(root, &format!("{}{sheet}", file.path().display()));
+                rules.redirect(root, &format!("{}{sheet}", file.full_name()));
             }
         }
         Ok(rules)

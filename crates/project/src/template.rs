@@ -1,6 +1,7 @@
 //! Templates, which say in what folders a file or a run is kept.
 
 use shardpath_engine::Error;
+use shardpath_storage::segments;
 
 use super::moment::Moment;
 use super::refuse;
@@ -41,7 +42,7 @@ pub(super) fn check<'t>(template: &'t str, last: &str) -> Result<&'t str, Error>
 
 /// The folders that a template gives for a file from `source`, each with its slash.
 pub(super) fn expand(template: &str, last: &str, source: &str, now: Moment) -> Result<String, Error> {
-    let segments: Vec<&str> = source.split(std::path::is_separator).filter(|segment| !segment.is_empty()).collect();
+    let segments: Vec<&str> = segments(source).filter(|segment| !segment.is_empty()).collect();
     let mut pieces = check(template, last)?.split(':');
     let mut folders = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

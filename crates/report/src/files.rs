@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 
 use shardpath_engine::{Content, FilePart, Output, OutputEvent, Verdict, lock, unlock};
 use shardpath_formats::ParquetWriter;
-use shardpath_storage::{Claims, NewFolders, SpooledFile};
+use shardpath_storage::{Claims, Location, NewFolders, SpooledFile};
 
 use super::spool::IN_MEMORY;
 use crate::output_file::{OutputFile, commit_all};
@@ -38,7 +38,7 @@ struct Table {
 }
 
 struct Maker {
-    folder: PathBuf,
+    folder: Location,
     claims: Claims,
     /// The files that texts were made from.
     sources: BTreeSet<String>,
@@ -47,37 +47,36 @@ struct Maker {
 
 impl Maker {
     /// Where a file goes, whose folder is then there.
-    fn place(&mut self, path: &str) -> io::Result<PathBuf> {
-        // To the rules `-` is a name like any other.
-        let path = if path == "-" { Path::new(".").join(&self.folder).join(path) } else { self.folder.join(path) };
-        path.parent().map(|folder| self.new_folders.create(folder)).transpose()?;
-        self.claims.check(&path)?;
-        Ok(path)
+    fn place(&mut self, path: &str) -> io::Result<Location> {
+        let file = self.folder.locate(path);
+        file.ancestors().nth(1).map(|folder| self.new_folders.create(folder)).transpose()?;
+        self.claims.check(&file)?;
+        Ok(file)
     }
 }
 
 impl Files {
     /// Has relative paths start from this folder from now on.
     pub fn start_from(&self, folder: &Path) {
-        folder.clone_into(&mut lock(&self.0).maker.folder);
+        lock(&self.0).maker.folder = folder.into();
     }
 
     /// Relative paths start from `folder`, which is the working folder if it is empty.
-    pub fn new(folder: &Path, inputs: &[&Path]) -> Self {
+    pub fn new(folder: impl Into<Location>, inputs: &[&Path]) -> Self {
         let mut claims = Claims::default();
         claims.add_inputs(inputs.iter().copied());
         Self::with_claims(folder, claims)
     }
 
     /// As [`new`](Self::new), beside the inputs and the other outputs that `claims` has.
-    pub fn with_claims(folder: &Path, claims: Claims) -> Self {
+    pub fn with_claims(folder: impl Into<Location>, claims: Claims) -> Self {
         Self(Mutex::new(Held {
             tables: Vec::new(),
             texts: SpooledFile::new(IN_MEMORY),
             pending: HashMap::new(),
             concluded: HashMap::new(),
             maker: Maker {
-                folder: folder.to_owned(),
+                folder: folder.into(),
                 claims,
                 sources: BTreeSet::new(),
                 new_folders: NewFolders::default(),
@@ -105,7 +104,7 @@ impl Files {
         let mut wholes: Vec<(String, Stretch)> = concluded.into_iter().collect();
         wholes.sort_by(|(a, at_a), (b, at_b)| (at_a, a).cmp(&(at_b, b)));
         for (path, (offset, length)) in wholes {
-            let mut file = OutputFile::create(&maker.place(&path)?, &[])?;
+            let mut file = OutputFile::create(maker.place(&path)?, &[])?;
             open.iter().try_for_each(|other| file.check_distinct(other))?;
             texts.seek(SeekFrom::Start(offset))?;
             io::copy(&mut (&mut texts).take(length), &mut file)?;
@@ -131,7 +130,7 @@ impl Files {
                 let place = tables.iter().position(is_it).unwrap_or(tables.len());
                 if place == tables.len() {
                     let writer = ParquetWriter::new(columns, kinds)?;
-                    let file = OutputFile::create_in_named_format(&maker.place(path)?)?;
+                    let file = OutputFile::create_in_named_format(maker.place(path)?)?;
                     tables.push((unit, path.clone(), Table { writer, file, is_concluded: false }));
                 }
                 let (.., Table { writer, file, .. }) = &mut tables[place];

@@ -34,9 +34,10 @@ impl<'r> Job<'r> {
         let roots = units.iter().filter_map(|unit| unit.root.as_ref().filter(|_| data.files.is_empty()));
         let assets = units.iter().flat_map(|unit| &unit.program.files);
         let (mut claims, mut folders) = (Claims::default(), NewFolders::default());
-        claims.add_inputs(data.paths().chain(roots.chain(assets).map(Path::new)).chain([Path::new(rules.name())]));
+        claims.add_inputs(data.locations());
+        claims.add_inputs(roots.chain(assets).map(String::as_str).chain([rules.name()]));
         let lines = LineFiles::new(units, data, lines, &mut claims, &mut folders)?;
-        reports.iter().try_for_each(|report| claims.claim(report))?;
+        reports.iter().try_for_each(|report| claims.claim(*report))?;
         Ok(Self { rules, lines, made: Files::with_claims(Path::new(""), claims), _folders: folders })
     }
 

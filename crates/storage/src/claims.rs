@@ -2,77 +2,55 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use shardpath_platform as platform;
-use shardpath_platform::{FileId, follow_links};
-
-use super::OutputError;
-use crate::{file_id, is_standard};
+use crate::{FileIdentity, Location, OutputError};
 
 /// The files that a run reads, and those that it is to write.
 #[derive(Debug, Default)]
 pub struct Claims {
     /// Inputs are only looked up once an output turns out to exist.
-    unseen: Vec<PathBuf>,
-    inputs: HashMap<FileId, PathBuf>,
+    unseen: Vec<Location>,
+    inputs: HashMap<FileIdentity, Location>,
     /// By place: the name that it was claimed by.
-    outputs: HashMap<PathBuf, PathBuf>,
+    outputs: HashMap<PathBuf, String>,
 }
 
 impl Claims {
     /// Keeps outputs off these files.
-    pub fn add_inputs<'p>(&mut self, inputs: impl IntoIterator<Item = &'p Path>) {
-        self.unseen.extend(inputs.into_iter().map(Path::to_owned));
+    pub fn add_inputs(&mut self, inputs: impl IntoIterator<Item = impl Into<Location>>) {
+        self.unseen.extend(inputs.into_iter().map(Into::into));
     }
 
-    /// Fails if writing `path` would write over an input, or over an output that is claimed.
-    pub fn check(&mut self, path: &Path) -> Result<(), OutputError> {
-        self.free_place(path).map(drop)
+    /// Fails if writing `output` would write over an input, or over an output that is claimed.
+    pub fn check(&mut self, output: impl Into<Location>) -> Result<(), OutputError> {
+        self.free_place(&output.into()).map(drop)
     }
 
-    /// As [`check`](Self::check), and keeps other outputs off `path`. Its folder must exist.
-    pub fn claim(&mut self, path: &Path) -> Result<(), OutputError> {
-        let place = self.free_place(path)?;
-        self.outputs.extend(place.map(|place| (place, path.to_owned())));
+    /// As [`check`](Self::check), and keeps other outputs off it. Its folder must exist.
+    pub fn claim(&mut self, output: impl Into<Location>) -> Result<(), OutputError> {
+        let output = output.into();
+        let place = self.free_place(&output)?;
+        self.outputs.extend(place.map(|place| (place, output.full_name())));
         Ok(())
     }
 
-    fn free_place(&mut self, path: &Path) -> Result<Option<PathBuf>, OutputError> {
-        let refusal = |reason| OutputError::of(path, io::Error::other(reason));
-        if let Some(input) = id_of(path).and_then(|id| self.input(&id)) {
-            return Err(refusal(format!("it is the same file as the input {}", input.display())));
+    fn free_place(&mut self, output: &Location) -> Result<Option<PathBuf>, OutputError> {
+        let (storage, path) = (output.storage(), output.path());
+        let refusal = |reason| OutputError::of(output, io::Error::other(reason));
+        if let Some(input) = storage.output_identity(path).and_then(|identity| self.input(&identity)) {
+            return Err(refusal(format!("it is the same file as the input {}", input.full_name())));
         }
-        let place = place_of(path);
+        let place = storage.output_place(path);
         match place.as_ref().and_then(|place| self.outputs.get(place)) {
-            Some(_) if is_standard(path) => Err(refusal("only one output can go to standard output".into())),
-            Some(other) => Err(refusal(format!("it is the same file as the output {}", other.display()))),
+            Some(_) if output.is_standard() => Err(refusal("only one output can go to standard output".into())),
+            Some(other) => Err(OutputError::collision(output, other)),
             None => Ok(place),
         }
     }
 
-    fn input(&mut self, id: &FileId) -> Option<&Path> {
-        self.inputs.extend(self.unseen.drain(..).rev().filter_map(|path| Some((file_id(&path)?, path))));
-        self.inputs.get(id).map(PathBuf::as_path)
+    fn input(&mut self, identity: &FileIdentity) -> Option<&Location> {
+        self.inputs.extend(self.unseen.drain(..).rev().filter_map(|input| Some((input.identity()?, input))));
+        self.inputs.get(identity)
     }
-}
-
-fn id_of(path: &Path) -> Option<FileId> {
-    match is_standard(path) {
-        true => FileId::of_file(&platform::standard_file(io::stdout()).ok()?),
-        false => FileId::of_path(path),
-    }
-}
-
-/// What is equal for all names of one output. A device, which several outputs may share, has none.
-fn place_of(path: &Path) -> Option<PathBuf> {
-    if is_standard(path) {
-        return Some(path.to_owned());
-    }
-    let target = follow_links(path);
-    if platform::names_descriptor(&target) || target.metadata().is_ok_and(|there| !there.is_file()) {
-        return None;
-    }
-    let place = Path::new(".").join(target.parent()?).canonicalize().ok()?.join(target.file_name()?);
-    Some(if platform::NAMES_IGNORE_CASE { place.to_string_lossy().to_lowercase().into() } else { place })
 }

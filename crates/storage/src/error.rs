@@ -1,9 +1,8 @@
 //! Why a file cannot be read or written.
 
 use std::io::{self, ErrorKind};
-use std::path::Path;
 
-use crate::is_standard;
+use crate::Location;
 
 /// Why data cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -26,9 +25,15 @@ pub struct OutputError {
 }
 
 impl OutputError {
-    /// The output at `path` has failed.
-    pub fn of(path: &Path, cause: io::Error) -> Self {
-        Self { name: output_name(path), cause }
+    /// This output has failed.
+    pub fn of(output: impl Into<Location>, cause: io::Error) -> Self {
+        let output = output.into();
+        Self { name: if output.is_standard() { "standard output".into() } else { output.full_name() }, cause }
+    }
+
+    /// This output would replace the one that is called `other`.
+    pub fn collision(output: &Location, other: &str) -> Self {
+        Self::of(output, io::Error::other(format!("it is the same file as the output {other}")))
     }
 
     /// Whether the reader went away, as `head` does when it has seen enough.
@@ -43,9 +48,17 @@ impl From<OutputError> for io::Error {
     }
 }
 
-/// What messages call the output at `path`.
-pub fn output_name(path: &Path) -> String {
-    if is_standard(path) { "standard output".into() } else { path.display().to_string() }
+/// None if there is no such file or folder.
+pub fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// The cause for a file that another process has written meanwhile.
+pub fn changed(how: &str) -> io::Error {
+    io::Error::new(ErrorKind::ResourceBusy, format!("the file {how} while it was being read"))
 }
 
 /// The cause for data that was read, and is not what it should be.

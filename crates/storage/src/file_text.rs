@@ -1,25 +1,34 @@
-//! Ranged reads of a local file.
+//! Parts of a file that is open.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use shardpath_platform as platform;
-
-use crate::changed;
+use crate::Snapshot;
+use crate::local::PrivateFile;
 
 /// A part of a regular file.
 #[derive(Clone)]
 pub struct FileText {
-    file: Arc<File>,
+    snapshot: Arc<dyn Snapshot>,
     range: Range<usize>,
+    /// Where in the file the last read of a [`FileCursor`] has ended.
+    progress: Arc<AtomicU64>,
+}
+
+impl From<Arc<dyn Snapshot>> for FileText {
+    fn from(snapshot: Arc<dyn Snapshot>) -> Self {
+        Self { range: 0..snapshot.size() as usize, snapshot, progress: Arc::default() }
+    }
 }
 
 impl FileText {
-    /// The first `length` bytes of a file.
+    /// The first `length` bytes of a file that no other process writes, such as a temporary one.
     pub fn new(file: Arc<File>, length: usize) -> Self {
-        Self { file, range: 0..length }
+        Self::from(Arc::new(PrivateFile { file, size: length as u64 }) as Arc<dyn Snapshot>)
     }
 
     /// Its bytes.
@@ -38,15 +47,22 @@ impl FileText {
         Self { range: self.range.start + part.start..self.range.start + part.end, ..self.clone() }
     }
 
-    /// The whole file, and where in it this starts.
-    pub fn place(&self) -> (Arc<File>, u64) {
-        (self.file.clone(), self.range.start as u64)
-    }
-
     /// Fills `buffer` with its bytes from `start` on.
     pub fn copy(&self, start: usize, buffer: &mut [u8]) -> io::Result<()> {
-        let copied = platform::read_exact_at(&self.file, (self.range.start + start) as u64, buffer);
-        copied.map_err(|error| if error.kind() == ErrorKind::UnexpectedEof { changed("shrank") } else { error })
+        if buffer.is_empty() { Ok(()) } else { self.snapshot.read_at((self.range.start + start) as u64, buffer) }
+    }
+
+    /// A reader for a decoder, whose [progress](crate::FileWatch::progress) can be followed.
+    pub fn into_cursor(self) -> FileCursor {
+        FileCursor { text: self, position: 0 }
+    }
+
+    pub(crate) fn snapshot(&self) -> &dyn Snapshot {
+        &*self.snapshot
+    }
+
+    pub(crate) fn progress(&self) -> u64 {
+        self.progress.load(Relaxed)
     }
 }
 
@@ -56,5 +72,34 @@ impl Read for FileText {
         self.copy(0, &mut buffer[..length])?;
         self.range.start += length;
         Ok(length)
+    }
+}
+
+/// Reads a [`FileText`] in any order.
+pub struct FileCursor {
+    text: FileText,
+    position: u64,
+}
+
+impl Read for FileCursor {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let start = self.position.min(self.text.len() as u64) as usize;
+        let length = buffer.len().min(self.text.len() - start);
+        self.text.copy(start, &mut buffer[..length])?;
+        self.position += length as u64;
+        self.text.progress.store((self.text.range.start + start + length) as u64, Relaxed);
+        Ok(length)
+    }
+}
+
+impl Seek for FileCursor {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => (self.text.len() as u64).checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(ErrorKind::InvalidInput)?;
+        Ok(self.position)
     }
 }

@@ -1,22 +1,20 @@
 //! Folders that are made for outputs.
 
-use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
 
-use super::OutputError;
+use crate::{Location, OutputError};
 
 /// The folders that a run has made. When this is dropped, those that stayed empty are removed again.
 #[derive(Debug, Default)]
-pub struct NewFolders(Vec<PathBuf>);
+pub struct NewFolders(Vec<Location>);
 
 impl NewFolders {
     /// Makes a folder, and any above it, unless it is there.
-    pub fn create(&mut self, folder: &Path) -> Result<(), OutputError> {
-        let missing = folder.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
-        self.0.splice(..0, missing.map(Path::to_owned));
-        let refusal = |cause| OutputError { name: format!("in {}", folder.display()), cause };
-        fs::create_dir_all(folder).map_err(|cause| match cause.kind() {
+    pub fn create(&mut self, folder: impl Into<Location>) -> Result<(), OutputError> {
+        let folder = folder.into();
+        self.0.splice(..0, folder.ancestors().take_while(|folder| !folder.exists()));
+        let refusal = |cause| OutputError { name: format!("in {}", folder.full_name()), cause };
+        folder.create_folders().map_err(|cause| match cause.kind() {
             ErrorKind::AlreadyExists => refusal(io::Error::other("it is a file, and a directory is needed")),
             _ => refusal(cause),
         })
@@ -25,6 +23,6 @@ impl NewFolders {
 
 impl Drop for NewFolders {
     fn drop(&mut self) {
-        self.0.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        self.0.iter().for_each(Location::remove_if_empty);
     }
 }

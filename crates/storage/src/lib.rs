@@ -1,25 +1,30 @@
 //! Where files are read and written.
+//!
+//! A back end implements [`Storage`], and everything else holds a [`Location`] in one. The rules about files, such as
+//! that no output lands on an input, are written above the trait and so hold for every back end.
 
 mod claims;
-mod draft;
 mod error;
 mod file_text;
 mod folders;
-mod pages;
-mod paths;
+mod info;
+mod local;
+mod location;
+mod read;
 mod spooled;
-mod stamp;
-mod temporary;
+mod storage;
 mod watch;
+mod write;
 
 pub use self::claims::Claims;
-pub use self::draft::{Draft, move_into_place};
-pub use self::error::{InputError, OutputError, output_name, refusal};
-pub use self::file_text::FileText;
+pub use self::error::{InputError, OutputError, changed, refusal, unless_missing};
+pub use self::file_text::{FileCursor, FileText};
 pub use self::folders::NewFolders;
-pub use self::pages::Pages;
-pub use self::paths::{file_id, is_standard, split_sheet};
+pub use self::info::{FileIdentity, FileInfo, FileKind, FolderEntry, Revision};
+pub use self::local::{FileStamp, LocalDisk, is_standard};
+pub use self::location::{Links, Location, segments};
+pub use self::read::{ByteStream, OpenFile, Snapshot};
 pub use self::spooled::SpooledFile;
-pub use self::stamp::{FileStamp, PathStamp, changed};
-pub use self::temporary::Handle;
+pub use self::storage::{FileLock, Storage};
 pub use self::watch::FileWatch;
+pub use self::write::{Precondition, StagedFile, WriteMode};

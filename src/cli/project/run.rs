@@ -64,16 +64,16 @@ impl Run {
         let paths: Vec<&Path> =
             self.showing.report.as_deref().into_iter().chain(further.iter()).chain(answer).collect();
         let files = job.inputs().iter();
-        let titles = files.map(|input| (input.file.path().display().to_string(), input.title(job.inputs().len() > 1)));
+        let titles = files.map(|input| (input.file.full_name(), input.title(job.inputs().len() > 1)));
         let aliases: Aliases = titles.chain([(job.rules().name().to_owned(), self.group.clone())]).collect();
-        let data = job.inputs().iter().map(|input| input.file.path().display().to_string());
+        let data = job.inputs().iter().map(|input| input.file.full_name());
         self.showing.warn(job.rules(), data, &self.reading.resolve())?;
         let terminal =
             self.showing.terminal(job.rules().units().len(), &paths, || job.size())?.with_aliases(aliases.clone());
         let mut context = shardpath::RunContext::default();
         context.progress = terminal.progress();
         job.run_in(context);
-        job.check_outputs(&paths)?;
+        job.check_outputs(paths.iter().copied())?;
         let report = self.showing.report.as_deref().map(|path| OutputFile::create(path, &[])).transpose()?;
         let report = report.map(|file| JsonReport::new(job.rules(), file)).transpose()?;
         let reports = Reports::create(&further, job.rules(), &[])?.with_aliases(aliases);

@@ -6,10 +6,10 @@ use std::ops::Range;
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use shardpath_documents::{declared_encoding, declaring_utf8};
 use shardpath_scalar::text::encoding_named;
-use shardpath_storage::refusal;
+use shardpath_storage::{ByteStream, refusal};
 
 use super::content::SAMPLE_SIZE;
-use super::text::{Stream, Text};
+use super::text::Text;
 
 const BUFFER_SIZE: usize = 64 << 10;
 
@@ -67,7 +67,7 @@ pub fn is_binary(sample: &[u8], encoding: &'static Encoding) -> bool {
 
 /// A stream as UTF-8.
 struct Decoded {
-    encoded: BufReader<Stream>,
+    encoded: BufReader<ByteStream>,
     decoder: Decoder,
     buffer: Box<[u8]>,
     /// The part of `buffer` that has not been read.
@@ -78,7 +78,7 @@ struct Decoded {
 }
 
 impl Decoded {
-    fn new(encoded: Stream, encoding: &'static Encoding) -> Self {
+    fn new(encoded: ByteStream, encoding: &'static Encoding) -> Self {
         Self {
             encoded: BufReader::with_capacity(BUFFER_SIZE, encoded),
             decoder: encoding.new_decoder_without_bom_handling(),

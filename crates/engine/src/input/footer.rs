@@ -10,10 +10,10 @@ use memchr::{memchr, memrchr, memrchr2};
 use shardpath_csv::Dialect;
 use shardpath_csv::index::Content;
 use shardpath_csv::split::{Origin, record_starts};
-use shardpath_storage::refusal;
+use shardpath_storage::{ByteStream, refusal};
 
 use super::Format;
-use super::text::{Stream, Text};
+use super::text::Text;
 
 /// How far before a line break the quote that encloses it is looked for.
 const LOOK_BACK: usize = 256 << 10;
@@ -154,7 +154,7 @@ impl Footer {
 
 struct WithoutFooter {
     /// None once it has ended.
-    stream: Option<Stream>,
+    stream: Option<ByteStream>,
     footer: Footer,
     size_limit: usize,
     held: Vec<u8>,
@@ -164,7 +164,7 @@ struct WithoutFooter {
 }
 
 impl WithoutFooter {
-    fn read_ahead(&mut self, mut stream: Stream) -> io::Result<()> {
+    fn read_ahead(&mut self, mut stream: ByteStream) -> io::Result<()> {
         let is_whole = self.given == 0;
         self.held.drain(..self.given);
         (self.given, self.free) = (0, 0);

@@ -2,9 +2,9 @@
 
 use std::io::{self, ErrorKind, Read};
 
-use shardpath_storage::refusal;
+use shardpath_storage::{ByteStream, refusal};
 
-use super::text::{Stream, Text};
+use super::text::Text;
 
 pub const CTRL_Z: u8 = 0x1a;
 
@@ -76,7 +76,7 @@ pub fn drop_final_ctrl_z(text: &mut Text) -> io::Result<()> {
 }
 
 struct WithoutFinalCtrlZ {
-    stream: Stream,
+    stream: ByteStream,
     /// The byte that showed a Ctrl-Z not to be the last.
     next: Option<u8>,
 }

@@ -12,6 +12,7 @@ mod footer;
 mod foreign;
 mod head;
 mod lines;
+mod search;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -33,7 +34,7 @@ use head::Head;
 pub(crate) use lines::CTRL_Z;
 use serde::{Deserialize, Serialize};
 use shardpath_formats::Compression;
-use shardpath_storage::{FileWatch, InputError, is_standard, refusal, split_sheet};
+use shardpath_storage::{FileKind, FileWatch, InputError, Location, refusal};
 use shardpath_vm::Host;
 use text::Text;
 
@@ -143,6 +144,8 @@ impl Format {
 pub enum Data {
     /// A file or a named pipe. `-` is standard input, and `book.xlsx#sheet` a sheet of a workbook.
     Path(PathBuf),
+    /// The same in any storage. The run's host has no say in it.
+    Stored(Location),
     /// Data in memory.
     Bytes {
         /// What to call it.
@@ -171,8 +174,29 @@ impl Data {
     pub fn name(&self) -> String {
         match self {
             Self::Path(path) => path.display().to_string(),
+            Self::Stored(file) => file.full_name(),
             Self::Bytes { name, .. } | Self::Reader { name, .. } | Self::Frame { name, .. } => name.clone(),
         }
+    }
+
+    /// Where it lies, if it is named by a path.
+    pub fn location(&self) -> Option<Location> {
+        match self {
+            Self::Path(path) => Some(path.into()),
+            Self::Stored(file) => Some(file.clone()),
+            Self::Bytes { .. } | Self::Reader { .. } | Self::Frame { .. } => None,
+        }
+    }
+
+    /// The same for a run on this host. None too if the host refuses it.
+    pub(crate) fn location_on(&self, host: &dyn Host) -> Option<Location> {
+        if let Self::Path(path) = self { host.locate(path).ok().map(Location::from) } else { self.location() }
+    }
+}
+
+impl From<Location> for Data {
+    fn from(file: Location) -> Self {
+        file.local_path().map(Path::to_owned).map_or(Self::Stored(file), Self::Path)
     }
 }
 
@@ -223,8 +247,9 @@ pub struct Input {
 pub(crate) fn open(data: Data, host: &dyn Host, options: &ReadOptions, needs: ReadNeeds) -> Result<Input, InputError> {
     let (name, opened) = match data {
         Data::Path(path) => {
-            (path.display().to_string(), locate(&path, host).and_then(|path| open_path(&path, options, needs)))
+            (path.display().to_string(), locate(&path, host).and_then(|file| open_file(&file, options, needs)))
         }
+        Data::Stored(file) => (file.full_name(), open_file(&file, options, needs)),
         Data::Bytes { name, bytes } => {
             let opened = prepare(&name, Text::memory(bytes), FileWatch::default(), options, needs);
             (name, opened)
@@ -242,10 +267,10 @@ pub(crate) fn open(data: Data, host: &dyn Host, options: &ReadOptions, needs: Re
 }
 
 /// Where the data at a path is. The host must allow its file, whether or not the path also names a sheet.
-fn locate(path: &Path, host: &dyn Host) -> io::Result<PathBuf> {
-    let located = host.locate(path)?;
-    let file = split_sheet(&located).0;
-    host.locate(file.strip_prefix(host.folder()).unwrap_or(file))?;
+fn locate(path: &Path, host: &dyn Host) -> io::Result<Location> {
+    let located = Location::from(host.locate(path)?);
+    let file = located.split_sheet().0;
+    host.locate(file.path().strip_prefix(host.folder()).unwrap_or(file.path()))?;
     Ok(located)
 }
 
@@ -304,15 +329,15 @@ impl Input {
     }
 }
 
-/// Whether opening the path again gives its data again. One that leads nowhere is left for [`open`] to refuse.
-pub fn can_reread(path: &Path) -> bool {
-    !is_standard(path) && path.metadata().map_or(true, |file| file.is_file())
+/// Whether opening the file again gives its data again. One that leads nowhere is left for [`open`] to refuse.
+pub fn can_reread(file: &Location) -> bool {
+    !file.is_standard() && file.info().map_or(true, |there| there.kind == FileKind::File)
 }
 
-fn open_path(path: &Path, options: &ReadOptions, needs: ReadNeeds) -> io::Result<Input> {
-    let (path, sheet) = split_sheet(path);
-    let name = path.display().to_string();
-    let (text, watch) = file::open(path, &name)?;
+fn open_file(file: &Location, options: &ReadOptions, needs: ReadNeeds) -> io::Result<Input> {
+    let (file, sheet) = file.split_sheet();
+    let name = file.full_name();
+    let (text, watch) = file::open(&file, &name)?;
     let options = &ReadOptions { sheet: sheet.map(String::from).or_else(|| options.sheet.clone()), ..options.clone() };
     let prepared = prepare(&name, text, watch.clone(), options, needs);
     // A file that is still arriving explains any other fault.

@@ -4,10 +4,10 @@ use std::io::{self, Read};
 
 use shardpath_csv::{Dialect, Source};
 use shardpath_formats::{Sheet, SheetOptions, parquet_as_csv, past_unpack_limit, xlsx_as_csv};
-use shardpath_storage::{FileWatch, refusal};
+use shardpath_storage::{ByteStream, FileWatch, refusal};
 use shardpath_vm::Encoding;
 
-use super::text::{Stream, Text};
+use super::text::Text;
 use super::{Format, Input, ReadNeeds, ReadOptions};
 use crate::frame::Frame;
 
@@ -70,7 +70,7 @@ pub fn open_frame(frame: Frame, options: &ReadOptions, needs: ReadNeeds) -> io::
 
 /// A stream that fails past the limit on unpacked data.
 struct Limited {
-    stream: Stream,
+    stream: ByteStream,
     read: u64,
     limit: u64,
 }

@@ -1,13 +1,12 @@
 //! Data whose start can be looked at, and dropped, before the rest is read.
 
-use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::mem;
 
 use shardpath_csv::split::Lookahead;
 use shardpath_csv::{Source, Stored};
 use shardpath_formats::Seekable;
-use shardpath_storage::FileText;
+use shardpath_storage::{ByteStream, FileText};
 use shardpath_vm::kernels::fingerprints::digest_of_reader;
 
 use super::file;
@@ -15,9 +14,6 @@ use super::file;
 /// The least that is read from a stream to look ahead.
 const READ_AHEAD: usize = 16 << 10;
 const DIGEST_BUFFER_SIZE: usize = 256 << 10;
-
-/// Data that can only be read from front to back.
-pub type Stream = Box<dyn Read + Send>;
 
 /// The part of some data that has not been dropped.
 pub struct Text {
@@ -43,7 +39,7 @@ impl Text {
         Self { file: Some(text.clone()), ..Self::stream(Box::new(text)) }
     }
 
-    pub fn stream(unread: Stream) -> Self {
+    pub fn stream(unread: ByteStream) -> Self {
         let store = Store::Streaming { read: Vec::new(), unread: Lookahead::new(unread).into() };
         Self { store, start: 0, file: None, offset: Some(0) }
     }
@@ -109,7 +105,7 @@ impl Text {
     }
 
     /// As [`Self::filter`], for one that only drops bytes at the end, so that all others stay where they are.
-    pub fn cut_short(&mut self, filter: impl FnOnce(Stream) -> Stream) -> io::Result<()> {
+    pub fn cut_short(&mut self, filter: impl FnOnce(ByteStream) -> ByteStream) -> io::Result<()> {
         let offset = self.offset;
         self.filter(|stream| Ok(filter(stream))).map(|()| self.offset = offset)
     }
@@ -121,32 +117,32 @@ impl Text {
 
     /// The SHA-256 of the data, of which nothing has been dropped. A stream goes on from a spooled copy.
     pub fn digest(&mut self) -> io::Result<[u8; 32]> {
-        let of_file = |mut file: &File| {
-            file.rewind()?;
-            let digest = digest_of_reader(BufReader::with_capacity(DIGEST_BUFFER_SIZE, file))?;
-            file.rewind().map(|()| digest)
-        };
+        let of_file = |file: &mut dyn Read| digest_of_reader(BufReader::with_capacity(DIGEST_BUFFER_SIZE, file));
         match self.whole() {
             Some(Stored::Memory(bytes)) => digest_of_reader(bytes),
-            Some(Stored::File(text)) => of_file(&text.place().0),
+            Some(Stored::File(text)) => of_file(&mut text.clone()),
             None => {
-                let copy = file::spool(mem::replace(self, Self::memory(Vec::new())).into_stream()?)?;
-                of_file(&copy).inspect(|_| *self = Self::stream(Box::new(copy)))
+                let mut copy = file::spool(mem::replace(self, Self::memory(Vec::new())).into_stream())?;
+                copy.rewind()?;
+                let digest = of_file(&mut copy)?;
+                copy.rewind()?;
+                *self = Self::stream(Box::new(copy));
+                Ok(digest)
             }
         }
     }
 
     /// Replaces the data with what `filter` makes of it.
-    pub fn filter(&mut self, filter: impl FnOnce(Stream) -> io::Result<Stream>) -> io::Result<()> {
+    pub fn filter(&mut self, filter: impl FnOnce(ByteStream) -> io::Result<ByteStream>) -> io::Result<()> {
         let data = mem::replace(self, Self::memory(Vec::new()));
-        *self = Self { offset: None, ..Self::stream(filter(data.into_stream()?)?) };
+        *self = Self { offset: None, ..Self::stream(filter(data.into_stream())?) };
         Ok(())
     }
 
     /// The data, of which nothing has been dropped, for reading in any order.
     pub fn into_seekable(self) -> io::Result<Box<dyn Seekable>> {
         Ok(match (self.file, self.store) {
-            (Some(text), _) => Box::new(text.place().0),
+            (Some(text), _) => Box::new(text.into_cursor()),
             (_, Store::Memory(bytes)) => Box::new(Cursor::new(bytes)),
             (_, Store::Streaming { read, unread }) => Box::new(file::spool(resume(read, self.start, unread))?),
         })
@@ -164,17 +160,12 @@ impl Text {
         }
     }
 
-    fn into_stream(self) -> io::Result<Stream> {
-        Ok(match (self.file, self.store) {
-            // The file's own offset tells how far the run is.
-            (Some(text), _) => {
-                let (mut file, start) = text.place();
-                file.seek(SeekFrom::Start(start))?;
-                Box::new(file.take(text.len() as u64))
-            }
+    fn into_stream(self) -> ByteStream {
+        match (self.file, self.store) {
+            (Some(text), _) => Box::new(text.into_cursor()),
             (_, Store::Memory(bytes)) => resume(bytes, self.start, Box::new(io::empty())),
             (_, Store::Streaming { read, unread }) => resume(read, self.start, unread),
-        })
+        }
     }
 
     fn at_hand(&self) -> &[u8] {
@@ -183,7 +174,7 @@ impl Text {
     }
 }
 
-fn resume(read: Vec<u8>, start: usize, unread: Stream) -> Stream {
+fn resume(read: Vec<u8>, start: usize, unread: ByteStream) -> ByteStream {
     let mut read = Cursor::new(read);
     read.set_position(start as u64);
     Box::new(read.chain(unread))

@@ -4,12 +4,11 @@
 //! enough is held or a file turns out to be large. The results are then written in order, and large files run in place.
 
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use shardpath_storage::InputError;
+use shardpath_storage::{FileKind, InputError, Location};
 
 use super::budget::errors_left;
 use super::recorder::{MAX_HELD, Recorder, Recording};
@@ -67,10 +66,10 @@ fn run_files(rules: &Rules, data: DataSet, context: RunContext, outputs: &[&dyn 
         return Ok(totals);
     }
     let mut files = FileQueue { rules, context, outputs, totals, reached: None };
-    let paths: Vec<Option<PathBuf>> = data.files.iter().map(|file| file.path().map(Path::to_owned)).collect();
+    let locations: Vec<Option<Location>> = data.files.iter().map(DataFile::location).collect();
     let mut waiting = data.files.into_iter();
     while waiting.len() > 0 && files.reached.is_none() {
-        let round = files.run_ahead(&paths[paths.len() - waiting.len()..])?;
+        let round = files.run_ahead(&locations[locations.len() - waiting.len()..])?;
         round.into_iter().zip(&mut waiting).try_for_each(|(ahead, file)| files.settle(file, ahead))?;
     }
     waiting.try_for_each(|file| files.settle(file, None))?;
@@ -95,8 +94,8 @@ struct RanAhead<'r> {
 
 impl<'r> FileQueue<'r> {
     /// Runs a round on the first few of these files. Those that must run in their turn give None.
-    fn run_ahead(&self, paths: &[Option<PathBuf>]) -> Result<Vec<Option<RanAhead<'r>>>, Error> {
-        let workers = self.context.threads().min(paths.len());
+    fn run_ahead(&self, files: &[Option<Location>]) -> Result<Vec<Option<RanAhead<'r>>>, Error> {
+        let workers = self.context.threads().min(files.len());
         let alone =
             RunContext { progress: None, ..self.context.with(|options| options.threads = Some(NonZeroUsize::MIN)) };
         let (next, held, round) = (AtomicUsize::new(0), AtomicUsize::new(0), Mutex::new(Vec::new()));
@@ -105,8 +104,8 @@ impl<'r> FileQueue<'r> {
             let mut done = Vec::new();
             while held.load(Relaxed) < room && self.context.check_cancelled().is_ok() {
                 let place = next.fetch_add(1, Relaxed);
-                let Some(path) = paths.get(place) else { break };
-                let ahead = path.as_deref().and_then(|path| self.run_small(path, &alone));
+                let Some(file) = files.get(place) else { break };
+                let ahead = file.as_ref().and_then(|file| self.run_small(file, &alone));
                 let size = |ahead: &RanAhead| LEAST_HELD.max(ahead.size as usize + ahead.recording.size);
                 held.fetch_add(ahead.as_ref().map_or(room, size), Relaxed);
                 done.push((place, ahead));
@@ -119,13 +118,14 @@ impl<'r> FileQueue<'r> {
         Ok(round.into_iter().map(|(_, ahead)| ahead).collect())
     }
 
-    fn run_small(&self, path: &Path, context: &RunContext) -> Option<RanAhead<'r>> {
-        let size = context.host.locate(path).and_then(|path| path.metadata()).ok().filter(|file| file.is_file())?.len();
+    fn run_small(&self, file: &Location, context: &RunContext) -> Option<RanAhead<'r>> {
+        let data = Data::from(file.clone());
+        let size = data.location_on(&*context.host)?.info().ok().filter(|there| there.kind == FileKind::File)?.size;
         if size > SMALL_SHARDS.saturating_mul(context.options.shard_size as u64) {
             return None;
         }
         let recorder = Recorder::new(self.outputs);
-        let verdicts = match run_programs(self.rules, Some(Data::Path(path.to_owned())), context, &[&recorder]) {
+        let verdicts = match run_programs(self.rules, Some(data), context, &[&recorder]) {
             Ok(verdicts) => Ok(verdicts),
             Err(Error::Input(refusal)) => Err(refusal),
             Err(_) => return None,

@@ -46,7 +46,7 @@ pub use self::results::{Finding, Kind, Limit, Piece, Verdict};
 pub use self::survey::{Stretch, Survey};
 use crate::input::{self, Data};
 use crate::{Error, Rules};
-use shardpath_storage::PathStamp;
+use shardpath_storage::{FileKind, InputError};
 
 /// Runs all programs of the rules on the data or, without any, on the files that they name.
 ///
@@ -96,12 +96,10 @@ fn run_programs(
         context.host.locate(table.path.as_ref()).map_err(refused)?;
     }
     // Each pass opens the path anew, and all must find the same content there.
-    let reopened = match &data {
-        Some(Data::Path(path)) if !is_one_pass() => {
-            context.host.locate(path).ok().and_then(|path| PathStamp::of(&path))
-        }
-        _ => None,
-    };
+    let reopened = data.as_ref().filter(|_| !is_one_pass()).and_then(|data| {
+        let file = data.location_on(&*context.host)?.split_sheet().0;
+        Some((file.info_before_reading().ok().filter(|before| before.kind == FileKind::File)?, file))
+    });
     while let Some(&first) = pending.first() {
         let members: Vec<usize> = pending.extract_if(.., |&mut unit| share_pass(first, unit)).collect();
         let file = file_of(&units[first])
@@ -126,7 +124,9 @@ fn run_programs(
             )
         })?;
     }
-    reopened.map_or(Ok(()), PathStamp::check).map_err(|cause| Error::refusal(&named.unwrap_or_default(), cause))?;
+    if let Some((before, file)) = reopened {
+        file.check_unchanged(&before).map_err(|cause| InputError { name: named.unwrap_or_default(), cause })?;
+    }
     if !context.options.headers_only {
         made_files::end_tables(units, outputs)?;
     }
@@ -138,9 +138,10 @@ fn run_programs(
 /// The same data, for one of several passes that have a `difference`.
 fn read_again(data: &Data, host: &dyn Host, difference: &str) -> Result<Data, Error> {
     match data {
-        Data::Path(path) if host.locate(path).is_ok_and(|path| input::can_reread(&path)) => {
+        Data::Path(path) if data.location_on(host).is_some_and(|file| input::can_reread(&file)) => {
             Ok(Data::Path(path.clone()))
         }
+        Data::Stored(file) if input::can_reread(file) => Ok(Data::Stored(file.clone())),
         Data::Bytes { name, bytes } => Ok(Data::Bytes { name: name.clone(), bytes: bytes.clone() }),
         Data::Frame { name, frame } => Ok(Data::Frame { name: name.clone(), frame: frame.clone() }),
         _ => {

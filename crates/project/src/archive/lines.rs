@@ -1,29 +1,35 @@
 //! Reads collected lines back.
 
-use std::fs::File;
+use std::fmt;
 use std::io::{self, BufRead, BufReader};
 
 use shardpath_csv::Dialect;
 use shardpath_csv::index::records;
 use shardpath_engine::Error;
+use shardpath_storage::{ByteStream, unless_missing};
 
 use crate::Location;
-use crate::location::unless_missing;
+use crate::stored::StoredFile;
 
 const BATCH_SIZE: usize = 64 << 10;
 
 /// The cells of each line of a result's file, read a little at a time. A file that is not there has no lines.
-#[derive(Debug)]
 pub struct Lines {
     file: Location,
-    reader: Option<BufReader<File>>,
+    reader: Option<BufReader<ByteStream>>,
     batch: std::vec::IntoIter<Vec<String>>,
 }
 
 impl Lines {
     pub(super) fn open(file: Location) -> Result<Self, Error> {
-        let reader = unless_missing(File::open(file.path())).map_err(|cause| file.unreadable(cause))?;
+        let reader = unless_missing(file.read(0)).map_err(|cause| file.unreadable(cause))?;
         Ok(Self { file, reader: reader.map(BufReader::new), batch: Vec::new().into_iter() })
+    }
+}
+
+impl fmt::Debug for Lines {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Lines").field("file", &self.file).finish_non_exhaustive()
     }
 }
 

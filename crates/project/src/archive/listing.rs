@@ -6,12 +6,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use shardpath_engine::Error;
-use walkdir::WalkDir;
+use shardpath_storage::{FileKind, Links, Precondition, segments, unless_missing};
 
 use super::{Archive, Run};
 use crate::Location;
-use crate::location::MANIFEST;
 use crate::moment::{Moment, stamp_of_run};
+use crate::stored::{MANIFEST, StoredFile, StoredFolder, pretty, retry};
 
 /// What the list says of where a result is.
 #[derive(Deserialize)]
@@ -25,6 +25,8 @@ pub(super) struct Reconciled {
     entries: Vec<Value>,
     /// Whether the stored list is otherwise.
     differs: bool,
+    /// What holds while the stored list is the one that was read.
+    unchanged: Precondition,
     /// The runs that the stored list names, and that are not there.
     pub(super) gone: Vec<Run>,
 }
@@ -32,9 +34,8 @@ pub(super) struct Reconciled {
 impl Archive {
     /// Makes the list agree with the runs' folders, and gives how many runs it then has.
     pub fn rebuild(&self) -> Result<usize, Error> {
-        let _lock = self.folder.lock()?;
-        let reconciled = self.reconciled()?;
-        self.store(&reconciled).map(|()| self.runs_of(&reconciled).len())
+        let _lock = self.folder.lock_store()?;
+        self.store(self.reconciled()?).map(|reconciled| self.runs_of(&reconciled).len())
     }
 
     pub(super) fn list(&self) -> Location {
@@ -55,12 +56,13 @@ impl Archive {
 
     /// Entries that hold are kept as they are, and in their order unless there are runs to add.
     pub(super) fn reconciled(&self) -> Result<Reconciled, Error> {
+        let unchanged = self.list().unchanged()?;
         let stored: Option<Vec<Value>> = self.read_list()?;
-        let stored_count = stored.as_ref().map(Vec::len).or((!self.list().exists()).then_some(0));
+        let stored_count = stored.as_ref().map(Vec::len).or((unchanged == Precondition::Absent).then_some(0));
         let (mut entries, mut gone, mut known) = (Vec::new(), Vec::new(), HashSet::new());
         for entry in stored.into_iter().flatten() {
             match Entry::deserialize(&entry).map(|entry| self.run_of(&entry)) {
-                Ok(Some(run)) if run.home.path().try_exists().is_ok_and(|is_there| !is_there) => gone.push(run),
+                Ok(Some(run)) if matches!(unless_missing(run.home.info()), Ok(None)) => gone.push(run),
                 Ok(run) => {
                     known.extend(run.map(|run| run.home.to_string()));
                     entries.push(entry);
@@ -74,12 +76,17 @@ impl Archive {
         if entries.len() > kept {
             entries.sort_by_cached_key(|entry| Some(end_of(&self.run_of(&Entry::deserialize(entry).ok()?)?)));
         }
-        Ok(Reconciled { differs: entries.len() > kept || stored_count != Some(kept), entries, gone })
+        Ok(Reconciled { differs: entries.len() > kept || stored_count != Some(kept), unchanged, entries, gone })
     }
 
-    /// The caller holds the archive's lock.
-    pub(super) fn store(&self, reconciled: &Reconciled) -> Result<(), Error> {
-        if reconciled.differs { self.list().write_json(&reconciled.entries) } else { Ok(()) }
+    /// Gives what it has stored, which is made anew if the list has changed meanwhile. The caller holds the archive's
+    /// lock.
+    pub(super) fn store(&self, reconciled: Reconciled) -> Result<Reconciled, Error> {
+        let (list, mut first) = (self.list(), Some(reconciled));
+        retry(&list, || match first.take().map_or_else(|| self.reconciled(), Ok)? {
+            same if !same.differs => Ok(Some(same)),
+            new => Ok(list.write_if(&pretty(&new.entries), &new.unchanged)?.map(|()| new)),
+        })
     }
 
     pub(super) fn runs_of(&self, reconciled: &Reconciled) -> Vec<Run> {
@@ -117,24 +124,21 @@ impl Archive {
     }
 
     fn folders_of_runs(&self) -> Vec<Run> {
-        let is_shown = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let mut walk = WalkDir::new(self.folder.path()).min_depth(1).into_iter().filter_entry(is_shown);
         let mut runs = Vec::new();
-        while let Some(entry) = walk.next() {
-            let Some(entry) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
-            let path = entry.path().strip_prefix(self.folder.path()).unwrap_or(entry.path());
-            let run = self.run_at(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
-            if let Some(run) = run.filter(|run| run.home.join(MANIFEST).exists()) {
-                runs.push(run);
-                walk.skip_current_dir();
+        self.folder.walk(Links::Keep, &mut |relative, kind| {
+            if !matches!(kind, Ok(FileKind::Folder)) || self.folder.join(relative).name().starts_with('.') {
+                return false;
             }
-        }
+            let run = self.run_at(&Vec::from_iter(segments(&relative.to_string_lossy())).join("/"));
+            let run = run.filter(|run| run.home.join(MANIFEST).exists());
+            run.map(|run| runs.push(run)).is_none()
+        });
         runs
     }
 
     /// None if the list is missing or damaged.
     fn read_list<T: DeserializeOwned>(&self) -> Result<Option<Vec<T>>, Error> {
-        Ok(self.list().read()?.and_then(|bytes| serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).ok()))
+        Ok(self.list().read_bytes()?.and_then(|bytes| serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).ok()))
     }
 
     fn runs_in(&self, entries: Vec<Entry>) -> Vec<Run> {

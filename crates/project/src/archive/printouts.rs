@@ -10,6 +10,7 @@ use shardpath_engine::Error;
 use shardpath_storage::SpooledFile;
 
 use crate::Location;
+use crate::stored::{StoredFile, StoredFolder};
 
 pub const PRINTOUTS: &str = "printouts.txt";
 pub const LENGTHS: &str = "printouts.json";
@@ -64,7 +65,7 @@ impl Printouts {
     pub fn add(&mut self, printed: &Printed, folder: &Location) -> io::Result<()> {
         self.needs_lengths |= printed.needs_lengths;
         printed.streams.iter().try_for_each(|Stream { name, text, lengths }| {
-            let stream = find_or_add(&mut self.streams, name, || SpooledFile::new_in(IN_MEMORY, folder.path()));
+            let stream = find_or_add(&mut self.streams, name, || SpooledFile::near(IN_MEMORY, folder));
             let added = stream.text.write_all(text).and_then(|()| stream.lengths.write_all(lengths));
             added.map_err(|cause| folder.unwritable(cause))
         })
@@ -122,7 +123,7 @@ struct Measured {
 
 /// The printouts in a result's folder, by stream.
 pub(super) fn read(home: &Location) -> Result<Vec<(String, Vec<String>)>, Error> {
-    let text_of = |file: &Location| Ok(String::from_utf8_lossy(&file.read()?.unwrap_or_default()).into_owned());
+    let text_of = |file: &Location| Ok(String::from_utf8_lossy(&file.read_bytes()?.unwrap_or_default()).into_owned());
     if let Some(Lengths { streams }) = home.join(LENGTHS).read_json()? {
         let cut = |Measured { name, file, mut start, lengths }| {
             let file = home.within(&file)?;

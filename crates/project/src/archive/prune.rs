@@ -1,13 +1,13 @@
 //! Deletes old runs.
 
 use std::collections::HashMap;
-use std::fs;
 use std::time::Duration;
 
 use shardpath_engine::Error;
 
 use super::{Archive, Run};
 use crate::moment::Moment;
+use crate::stored::{MANIFEST, StoredFolder};
 
 /// Which runs are to stay. A run stays if either limit says so, and all stay if there is none.
 #[derive(Debug, Clone, Copy, Default)]
@@ -43,23 +43,20 @@ impl Archive {
     /// pass over, but it never lacks one that is there.
     pub fn delete(&self, runs: &[Run]) -> Result<Vec<String>, Error> {
         runs.iter().try_for_each(|run| self.folder.within(&format!("{}/{}", run.group, run.place())).map(drop))?;
-        let _lock = self.folder.lock()?;
+        let _lock = self.folder.lock_store()?;
         self.folder.empty_bin()?;
         for run in runs {
-            self.folder.bin(&run.home)?;
+            self.folder.bin(&run.home, MANIFEST)?;
             self.remove_empty_folders_above(run);
         }
-        self.abandoned()?.iter().try_for_each(|key| self.folder.bin(key).map(drop))?;
+        self.abandoned()?.iter().try_for_each(|key| self.folder.bin(key, MANIFEST).map(drop))?;
         let reconciled = self.reconciled()?;
         reconciled.gone.iter().for_each(|run| self.remove_empty_folders_above(run));
         let notice = |error| format!("{error}; `shardpath runs rebuild` brings it up to date once it can be written");
-        Ok(self.store(&reconciled).err().map(notice).into_iter().collect())
+        Ok(self.store(reconciled).err().map(notice).into_iter().collect())
     }
 
     fn remove_empty_folders_above(&self, run: &Run) {
-        for folder in run.home.path().ancestors().skip(1).take_while(|folder| *folder != self.folder.path()) {
-            // This fails, as it should, for one that is not empty.
-            _ = fs::remove_dir(folder);
-        }
+        run.home.ancestors().skip(1).take_while(|folder| *folder != self.folder).for_each(|it| it.remove_if_empty());
     }
 }

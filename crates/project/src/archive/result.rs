@@ -8,8 +8,8 @@ use shardpath_vm::{Headers, Value};
 
 use super::{Lines, Run, printouts};
 use crate::Location;
-use crate::location::MANIFEST;
 use crate::names::stem;
+use crate::stored::{MANIFEST, StoredFile};
 
 pub const DATA: &str = "data.csv";
 pub const UNMATCHED: &str = "unmatched.csv";

@@ -4,9 +4,9 @@ use serde_json::Value;
 use shardpath_engine::Error;
 
 use super::{META, RunResult};
-use crate::location::MANIFEST;
 use crate::moment::stamp_of_run;
 use crate::selector::spelt;
+use crate::stored::{MANIFEST, StoredFile, StoredFolder};
 use crate::{Location, refuse};
 
 /// A run of a group on one file.

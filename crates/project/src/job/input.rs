@@ -38,7 +38,7 @@ pub(super) fn find(project: &Project, name: &str, version: Option<Version>) -> R
         }
         results.into_iter().map(|(result, file)| RunInput::of_result(&result, file)).collect::<Result<_, _>>()?
     } else {
-        if project.locate(name).path().is_file() && Reference::parse(name, FILES).is_err() {
+        if project.locate(name).is_file() && Reference::parse(name, FILES).is_err() {
             return refuse(format!("{name} is a path, and a run takes a named file; give a name, and --add {name}"));
         }
         let versions = version.map_or_else(|| project.files().get(name), |version| Ok(vec![version]))?;

@@ -10,7 +10,6 @@ mod running;
 mod transfers;
 mod writer;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use shardpath_engine::{Compiled, RunContext, conclude};
@@ -21,7 +20,7 @@ use self::resolver::{Earlier, Neighbours};
 use self::running::Running;
 use super::definition::Definition;
 use super::names::{check_identities, is_plain};
-use super::{Group, Project, Run, Version, refuse, template};
+use super::{Group, Location, Project, Run, Version, refuse, template};
 use shardpath_compiler::Language;
 use shardpath_compiler::csvpath::group::{Chosen, GroupOptions, Outline};
 use shardpath_engine::{CompileOptions, Error, Output};
@@ -181,7 +180,7 @@ impl Job {
 
     /// The bytes of those files.
     pub fn size(&self) -> Option<u64> {
-        self.inputs.iter().map(|input| Some(input.file.path().metadata().ok()?.len())).sum()
+        self.inputs.iter().map(|input| Some(input.file.info().ok()?.size)).sum()
     }
 
     /// Has its runs use the engine of `context`, and report to its progress. The options stay those of the request, and
@@ -192,10 +191,10 @@ impl Job {
     }
 
     /// Fails if a file that the caller is to write would land on the rules, on an input, or on another of these.
-    pub fn check_outputs(&self, paths: &[&Path]) -> Result<(), Error> {
+    pub fn check_outputs(&self, outputs: impl IntoIterator<Item = impl Into<Location>>) -> Result<(), Error> {
         let mut claims = Claims::default();
-        claims.add_inputs(self.inputs.iter().map(|input| input.file.path()).chain([self.group.file.path()]));
-        Ok(paths.iter().try_for_each(|path| claims.claim(path))?)
+        claims.add_inputs(self.inputs.iter().map(|input| &input.file).chain([&self.group.file]));
+        Ok(outputs.into_iter().try_for_each(|output| claims.claim(output))?)
     }
 
     /// What the group's definition asks for that will not be done.

@@ -13,8 +13,8 @@ use super::writer::Fingerprints;
 use super::{Job, RunInput};
 use crate::archive::printouts::{LENGTHS, PRINTOUTS};
 use crate::archive::{DATA, file_named};
-use crate::location::MANIFEST;
 use crate::moment::Moment;
+use crate::stored::MANIFEST;
 use crate::{Location, Run, author, new_uuid};
 
 /// The version of what shardpath adds to the library's layout.

@@ -1,7 +1,7 @@
 //! One run, from reserving its folder to its transfers.
 
+use std::io;
 use std::sync::Arc;
-use std::{fs, io};
 
 use serde_json::Value;
 use shardpath_compiler::Language;
@@ -19,8 +19,8 @@ use super::resolver::Finished;
 use super::writer::{Folder, PassWriter, Rendered, ResultWriter};
 use super::{Job, RunInput, RunOutcome, transfers};
 use crate::archive::{DATA, META, Staging, VARIABLES};
-use crate::location::{MANIFEST, pretty};
 use crate::moment::Moment;
+use crate::stored::{MANIFEST, StoredFile, StoredFolder, pretty};
 use crate::{Location, fingerprint, template};
 
 pub(super) struct Running<'r> {
@@ -58,7 +58,7 @@ impl<'r> Running<'r> {
 
     pub(super) fn complete(mut self, outputs: &[&dyn Output]) -> Result<RunOutcome, Error> {
         let (job, input) = (self.job, self.input);
-        let rendered = Rendered::new(job.project().root(), input.file.path());
+        let rendered = Rendered::new(job.project().root(), &input.file);
         let (verifier, mut context) = (Arc::new(Verifier::new(input)), job.context.clone());
         let hasher = verifier.clone();
         context.side_task = Some(Arc::new(move || hasher.hash()));
@@ -100,7 +100,7 @@ impl<'r> Running<'r> {
     fn publish_failure(mut self, reason: &str) -> Result<(), Error> {
         let (job, file) = (self.job, self.input.file.as_str());
         for (member, unit) in job.rules.units().iter().enumerate().filter(|(_, unit)| unit.runs) {
-            self.folder_of(member).remove()?;
+            self.folder_of(member).delete()?;
             let result = self.writer_of(member, &self.input.file, false)?;
             let writer = PassWriter { results: vec![result], keeps_unmatched: false };
             let findings = [Finding { reported: true, ..Finding::of_file(&unit.reading, "no-verdict", reason) }];
@@ -140,7 +140,7 @@ impl<'r> Running<'r> {
         let writer = PassWriter { results: results.collect::<Result<_, _>>()?, keeps_unmatched: job.request.collect };
 
         let data = pass.source.map_or_else(|| self.input.file.clone(), |source| self.folder_of(source).join(DATA));
-        let verdicts = if pass.source.is_some() && fs::metadata(data.path()).is_ok_and(|data| data.len() == 0) {
+        let verdicts = if pass.source.is_some() && data.info().is_ok_and(|data| data.size == 0) {
             // That a csvpath collected nothing is no fault of the file.
             members.iter().map(|&member| Verdict { ran: true, ..self.verdicts[member].clone() }).collect()
         } else {
@@ -156,12 +156,9 @@ impl<'r> Running<'r> {
                 heritage => heritage,
             });
             context.heritage = inherited.or(is_passed_on.then(Default::default));
-            shardpath_engine::run(
-                own.as_ref().unwrap_or(&job.rules),
-                Some(Data::Path(data.as_str().into())),
-                context,
-                &outputs,
-            )?
+            // On the local disk, the host must admit the file.
+            let data = if data.local_path().is_some() { Data::Path(data.as_str().into()) } else { Data::Stored(data) };
+            shardpath_engine::run(own.as_ref().unwrap_or(&job.rules), Some(data), context, &outputs)?
         };
 
         for ((&member, verdict), result) in members.iter().zip(verdicts).zip(writer.results) {
@@ -169,7 +166,7 @@ impl<'r> Running<'r> {
             if verdict.ran {
                 self.results[member] = Some(Ended { folder, source: pass.source, started, ended: Moment::now() });
             } else {
-                folder.location.remove()?;
+                folder.location.delete()?;
             }
             self.verdicts[member] = Verdict { file: file.to_string(), ..verdict };
         }
@@ -207,15 +204,14 @@ impl<'r> Running<'r> {
             let meta = pretty(&records.meta(member, index, verdict, ended));
             let folder = &mut ended.folder;
             if !job.request.collect && folder.closed.remove(DATA).is_some() {
-                let data = folder.location.join(DATA);
-                fs::remove_file(data.path()).map_err(|cause| data.unwritable(cause))?;
+                folder.location.join(DATA).delete()?;
             }
             folder.append(META, &meta)?;
             let written = records::write_variables(verdict, folder.file(VARIABLES)?);
             written.map_err(|cause| folder.location.join(VARIABLES).unwritable(cause))?;
             if folder.closed.contains_key(DATA) && job.outlines[member].collects_original {
                 let name = format!("original.{}", input.file.name().split_once('.').unwrap_or_default().1);
-                let copied = fingerprint::pour(input.file.open()?, folder.file(&name)?);
+                let copied = fingerprint::pour(input.file.reader()?, folder.file(&name)?);
                 copied.map_err(|cause| folder.location.join(&name).unwritable(cause))?;
             }
             folder.close()?;

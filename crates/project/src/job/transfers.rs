@@ -1,18 +1,16 @@
 //! Copies a run's files to where its csvpaths and the group's definition say, once the run is in the archive.
 
-use std::fs::File;
-use std::io;
-
 use serde_json::{Value, json};
 use shardpath_compiler::csvpath::syntax::Transfer;
 use shardpath_engine::{Error, Verdict};
 use shardpath_report::check_name_for_copy;
+use shardpath_storage::Precondition;
 
 use super::{Job, RunOutcome};
 use crate::archive::printouts::PRINTOUTS;
 use crate::archive::{DATA, UNMATCHED, file_named};
-use crate::location::{MANIFEST, unless_missing};
 use crate::names::is_plain;
+use crate::stored::{MANIFEST, StoredFile, StoredFolder, pretty, retry};
 use crate::{Location, refuse};
 
 /// Makes every transfer that it can. Each result's manifest then says which were made, and which not.
@@ -41,7 +39,7 @@ pub(super) fn make(job: &Job, sources: &[Option<usize>], outcome: &mut RunOutcom
             }
             let copied = source(job, &transfer, &home, &manifest).and_then(|from| {
                 let to = target(job, &transfer, verdict)?;
-                check_name_for_copy(to.path(), from.path())?;
+                check_name_for_copy(&to, &from)?;
                 let may_be_empty = match from.name() {
                     UNMATCHED => job.request.collect && job.outlines[member].modes.keep_unmatched,
                     name => name == PRINTOUTS,
@@ -60,7 +58,7 @@ pub(super) fn make(job: &Job, sources: &[Option<usize>], outcome: &mut RunOutcom
         }
         manifest["transfers"] = made.into();
         manifest["failed_transfers"] = json!(failed);
-        home.join(MANIFEST).write_json(&manifest)?;
+        home.join(MANIFEST).write(&pretty(&manifest))?;
         outcome.failed_transfers.extend(failed);
     }
     Ok(())
@@ -119,15 +117,18 @@ fn target(job: &Job, Transfer { variable, .. }: &Transfer, verdict: &Verdict) ->
 
 /// Byte for byte, and whole or not at all, also when appending.
 fn copy(job: &Job, from: &Location, to: &Location, append: bool) -> Result<(), Error> {
-    let mut added = from.open()?;
+    // A source that cannot be read is no fault of the target.
+    from.reader()?;
     let archive = job.project().locate(&job.project().config.archive);
     // The lock is not among the transfers, where another program may collect every file.
-    let _lock = append.then(|| archive.join(".transfers.lock").lock_file()).transpose()?;
+    let _lock = append.then(|| archive.lock_with(".transfers.lock")).transpose()?;
     to.parent().make_folder()?;
-    to.replace(|file| {
-        if append && let Some(mut old) = unless_missing(File::open(to.path()))? {
-            io::copy(&mut old, file)?;
-        }
-        io::copy(&mut added, file).map(drop)
+    retry(to, || {
+        let mut draft = to.draft()?;
+        let precondition = if append { to.unchanged()? } else { Precondition::None };
+        let old = matches!(precondition, Precondition::Unchanged(_)).then_some(to);
+        let copied = old.into_iter().chain([from]).try_for_each(|part| draft.copy_from(part, u64::MAX));
+        copied.map_err(|cause| to.unwritable(cause))?;
+        to.commit(draft, &precondition)
     })
 }

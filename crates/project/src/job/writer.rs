@@ -1,21 +1,20 @@
 //! The output that streams each csvpath's results to its folder, and hashes them on the way.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
 use std::sync::Mutex;
 
 use shardpath_compiler::csvpath::syntax::Modes;
 use shardpath_engine::{Content, FilePart, Kind, Output, OutputEvent, Piece, Step, Verdict, conclude, lock, unlock};
 use shardpath_report::Files;
-use shardpath_storage::Handle;
+use shardpath_storage::{Claims, StagedFile, WriteMode};
 
 use super::errors::{Clock, Wording};
 use crate::Location;
 use crate::archive::printouts::{Printed, Printouts};
 use crate::archive::{DATA, ERRORS, UNMATCHED};
 use crate::fingerprint::Hashed;
+use crate::stored::StoredFile;
 
 /// The stream that errors are printed to.
 const DEFAULT_STREAM: &str = "default";
@@ -23,20 +22,21 @@ const DEFAULT_STREAM: &str = "default";
 /// By file name.
 pub(super) type Fingerprints = BTreeMap<String, String>;
 
-/// The files of one result. Each is made when it is first written to, and is open only during a write, because a
-/// group may have more files than a process can keep open.
+type ResultFile = Hashed<BufWriter<Box<dyn StagedFile>>>;
+
+/// The files of one result. Each is made when it is first written to.
 pub(super) struct Folder {
     pub(super) location: Location,
-    open: BTreeMap<String, Hashed<BufWriter<Handle>>>,
+    open: BTreeMap<String, ResultFile>,
     pub(super) closed: Fingerprints,
 }
 
 impl Folder {
-    pub(super) fn file(&mut self, name: &str) -> io::Result<&mut Hashed<BufWriter<Handle>>> {
+    pub(super) fn file(&mut self, name: &str) -> io::Result<&mut ResultFile> {
         if !self.open.contains_key(name) {
             let file = self.location.join(name);
-            File::create_new(file.path()).map_err(|cause| file.unwritable(cause))?;
-            self.open.insert(name.to_owned(), Hashed::new(BufWriter::new(Handle::closed(file.path()))));
+            let staged = file.stage(WriteMode::Unseen).map_err(|cause| file.unwritable(cause))?;
+            self.open.insert(name.to_owned(), Hashed::new(BufWriter::new(staged)));
         }
         Ok(self.open.get_mut(name).expect("it is open"))
     }
@@ -47,7 +47,9 @@ impl Folder {
 
     pub(super) fn close(&mut self) -> io::Result<()> {
         for (name, file) in std::mem::take(&mut self.open) {
-            let fingerprint = file.finish().map_err(|cause| self.location.join(&name).unwritable(cause))?;
+            let closed =
+                file.finish().and_then(|(fingerprint, file)| file.into_inner()?.commit().map(|()| fingerprint));
+            let fingerprint = closed.map_err(|cause| self.location.join(&name).unwritable(cause))?;
             self.closed.insert(name, fingerprint);
         }
         Ok(())
@@ -66,8 +68,8 @@ pub(super) struct ResultWriter<'w> {
 
 impl<'w> ResultWriter<'w> {
     pub(super) fn create(location: Location, modes: &'w Modes, wording: Wording, has_data: bool) -> io::Result<Self> {
-        fs::create_dir(location.path()).map_err(|cause| location.unwritable(cause))?;
-        let tables = Files::new(location.path(), &[]);
+        location.create_folder().map_err(|cause| location.unwritable(cause))?;
+        let tables = Files::new(&location, &[]);
         let folder = Folder { location, open: BTreeMap::new(), closed: Fingerprints::new() };
         Ok(Self { modes, wording, has_data, tables, written: Mutex::new((folder, Printouts::default())) })
     }
@@ -157,8 +159,10 @@ impl Output for PassWriter<'_> {
 pub(super) struct Rendered(Files);
 
 impl Rendered {
-    pub(super) fn new(root: &Path, input: &Path) -> Self {
-        Self(Files::new(root, &[input]))
+    pub(super) fn new(root: &Location, input: &Location) -> Self {
+        let mut claims = Claims::default();
+        claims.add_inputs([input]);
+        Self(Files::with_claims(root, claims))
     }
 
     pub(super) fn commit(self, verdicts: &[Verdict]) -> io::Result<()> {

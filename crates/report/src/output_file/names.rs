@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use shardpath_engine::input::Format;
-use shardpath_storage::OutputError;
+use shardpath_storage::{Location, OutputError};
 
 /// The extensions that make an output compressed.
 pub const COMPRESSED: [&str; 3] = ["gz", "zst", "bz2"];
@@ -45,17 +45,18 @@ const NAMES: &[(&[&str], Named)] = &[
 
 impl Named {
     /// What a name says, under a compression that outputs have.
-    fn by(path: &Path) -> Option<Self> {
+    fn by(file: &Location) -> Option<Self> {
+        let path = file.path();
         let unpacked = extension_among(path, &COMPRESSED).map_or(path.to_owned(), |_| path.with_extension(""));
         NAMES.iter().find(|(extensions, _)| extension_among(&unpacked, extensions).is_some()).map(|&(_, named)| named)
     }
 
-    fn refusal(self, path: &Path, otherwise: &str) -> OutputError {
+    fn refusal(self, output: &Location, otherwise: &str) -> OutputError {
         let reason = match self {
             Self::Text(name, _) | Self::Binary(name) => format!("its name says {name}, but {otherwise}"),
             Self::Packed(name) => format!("its name says {name}; to compress an output, end it in .gz, .zst or .bz2"),
         };
-        OutputError::of(path, io::Error::new(io::ErrorKind::InvalidInput, reason))
+        OutputError::of(output, io::Error::new(io::ErrorKind::InvalidInput, reason))
     }
 }
 
@@ -66,37 +67,40 @@ pub fn extension_among<'e>(path: &Path, extensions: &[&'e str]) -> Option<&'e st
 }
 
 /// Fails if the name of a file or folder says another format than that of the lines which are to go there.
-pub fn check_name_for_lines(path: &Path, lines: Format) -> Result<(), OutputError> {
+pub fn check_name_for_lines(output: impl Into<Location>, lines: Format) -> Result<(), OutputError> {
+    let output = output.into();
     let otherwise = match lines {
         Format::Jsonl => "these lines are written as JSON Lines; end it in .jsonl",
         _ => "these lines are written as CSV; end it in .csv",
     };
-    match Named::by(path) {
+    match Named::by(&output) {
         Some(Named::Text(_, suited)) if suited.contains(&lines) => Ok(()),
-        named => named.map_or(Ok(()), |named| Err(named.refusal(path, otherwise))),
+        named => named.map_or(Ok(()), |named| Err(named.refusal(&output, otherwise))),
     }
 }
 
 /// Fails if the name says a format that is no text.
-pub fn check_name_for_text(path: &Path) -> Result<(), OutputError> {
-    match Named::by(path) {
+pub fn check_name_for_text(output: impl Into<Location>) -> Result<(), OutputError> {
+    let output = output.into();
+    match Named::by(&output) {
         None | Some(Named::Text(..)) => Ok(()),
-        Some(named) => Err(named.refusal(path, "this output is text; give it another extension")),
+        Some(named) => Err(named.refusal(&output, "this output is text; give it another extension")),
     }
 }
 
 /// Fails if the name of a copy says a format or a compression that the name of its original does not.
-pub fn check_name_for_copy(copy: &Path, original: &Path) -> Result<(), OutputError> {
+pub fn check_name_for_copy(copy: &Location, original: &Location) -> Result<(), OutputError> {
     // Printouts are in whatever format of text the rules give them.
-    let is_free_text = extension_among(original, &["txt"]).is_some();
+    let is_free_text = extension_among(original.path(), &["txt"]).is_some();
     let differs =
         |named: &Named| Named::by(original) != Some(*named) && !(is_free_text && matches!(named, Named::Text(..)));
-    let compression = extension_among(copy, &COMPRESSED).filter(|&own| extension_among(original, &[own]).is_none());
+    let compression =
+        extension_among(copy.path(), &COMPRESSED).filter(|&own| extension_among(original.path(), &[own]).is_none());
     let Some(Named::Text(name, _) | Named::Binary(name) | Named::Packed(name)) =
         Named::by(copy).filter(differs).or(compression.map(Named::Packed))
     else {
         return Ok(());
     };
-    let original = original.file_name().unwrap_or_default().display();
+    let original = original.name();
     Err(Named::Binary(name).refusal(copy, &format!("it is a plain copy of {original}; give it that file's extension")))
 }

@@ -1,3 +1,4 @@
+use std::fs::{self, File};
 use std::io::Read;
 
 use super::*;
@@ -63,6 +64,7 @@ fn two_outputs_cannot_share_a_name() {
 
 #[cfg(unix)]
 mod unix {
+    use std::io::ErrorKind;
     use std::os::fd::AsRawFd;
     use std::os::unix::fs::{PermissionsExt, symlink};
 

@@ -97,7 +97,7 @@ pub struct RuleCost {
 /// # Errors
 /// Data that cannot be read, or only once.
 pub fn measure(rules: &Rules, data: &Path, options: &BenchOptions) -> Result<Measurement, Error> {
-    if !input::can_reread(data) {
+    if !input::can_reread(&data.into()) {
         return Err(Error::refusal(&data.display().to_string(), "a benchmark needs a file, not a stream"));
     }
     let rules = &rules.clone().bind(&options.run)?;

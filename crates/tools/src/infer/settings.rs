@@ -4,7 +4,7 @@ use std::path::Path;
 
 use shardpath_engine::input::{Format, Input, ReadOptions};
 use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark};
-use shardpath_storage::split_sheet;
+use shardpath_storage::Location;
 
 const DELIMITERS: [(&str, u8); 6] =
     [("comma", b','), ("pipe", b'|'), ("semi", b';'), ("colon", b':'), ("tab", b'\t'), ("space", b' ')];
@@ -21,7 +21,7 @@ pub(super) struct Setting {
 /// `read` has the title and the footer that were found. The input's name starts from `folder`.
 pub(super) fn of(input: &Input, folder: &Path, read: &ReadOptions, conventions: &Conventions) -> Vec<Setting> {
     let (is_text, is_workbook) = (input.format == Format::Csv, input.format == Format::Xlsx);
-    let sheet = split_sheet(&folder.join(&input.name)).1.map(str::to_owned);
+    let sheet = Location::from(folder.join(&input.name)).split_sheet().1.map(str::to_owned);
     let sheet = sheet.or_else(|| read.sheet.clone()).or_else(|| input.chosen_sheet.clone());
     let count = |lines: u64| (lines > 0).then(|| Some(lines.to_string()));
     let settings = [

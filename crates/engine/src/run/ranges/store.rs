@@ -1,6 +1,5 @@
 //! A file of which any range can be read.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
@@ -8,7 +7,7 @@ use std::sync::Arc;
 
 use shardpath_csv::split::Stretch;
 use shardpath_csv::{Source, Stored};
-use shardpath_storage::{FileText, FileWatch, InputError};
+use shardpath_storage::{FileText, FileWatch, InputError, Location, changed, refusal};
 
 use crate::Error;
 use crate::input::Input;
@@ -45,12 +44,11 @@ enum Place {
 impl Store {
     /// A regular file of this machine. `name` serves as for [`Data`](crate::input::Data).
     pub fn local(name: &str, path: &Path) -> Result<Self, Error> {
-        let opened = File::open(path).and_then(|file| Ok((file.metadata()?, file)));
-        let (metadata, file) = opened.map_err(|cause| InputError { name: name.into(), cause })?;
-        let file = Arc::new(file);
-        let (watch, text) =
-            (FileWatch::new(name, path, file.clone(), &metadata), FileText::new(file, metadata.len() as usize));
-        Ok(Self { name: name.into(), size: metadata.len(), place: Place::Local(text, watch) })
+        let unreadable = |cause| InputError { name: name.into(), cause };
+        let opened = Location::from(path).open().map_err(unreadable)?;
+        let watch = FileWatch::new(name, &opened);
+        let text = opened.text.ok_or_else(|| unreadable(refusal("it is not a regular file")))?;
+        Ok(Self { name: name.into(), size: text.len() as u64, place: Place::Local(text, watch) })
     }
 
     /// A file of `size` bytes. Each range is held in memory while it runs.
@@ -100,7 +98,7 @@ impl Store {
             Place::Local(text, _) => Some(Stored::File(text).read(start..end)?.into_owned()),
             Place::Remote(bytes) => Some(bytes.read(range)?).filter(|read| read.len() == end - start),
         };
-        bytes.ok_or_else(|| io::Error::other("the file changed while it was being read"))
+        bytes.ok_or_else(|| changed("changed"))
     }
 }
 

@@ -7,15 +7,15 @@ use std::io::{self, Write};
 
 use shardpath_platform as platform;
 
-use super::temporary::Handle;
+use super::temporary::FileHandle;
 
 const STRETCH: usize = 256 << 10;
 /// The most that is reserved beyond what is written.
 const MAX_AHEAD: u64 = 16 << 20;
 
-/// A writer of a new file, in aligned stretches.
+/// Writes to an empty file, which nothing else writes to, in aligned stretches.
+#[derive(Default)]
 pub struct Pages {
-    file: Handle,
     /// Less than what completes the current stretch.
     held: Vec<u8>,
     written: u64,
@@ -23,26 +23,33 @@ pub struct Pages {
 }
 
 impl Pages {
-    /// The file must be empty, and nothing else may write to it.
-    /// At the start of an empty file.
-    pub fn new(file: Handle) -> Self {
-        Self { file, held: Vec::new(), written: 0, reserved: 0 }
+    pub fn write(&mut self, file: &mut FileHandle, bytes: &[u8]) -> io::Result<()> {
+        let room = STRETCH - (self.written as usize + self.held.len()) % STRETCH;
+        let Some((completing, rest)) = bytes.split_at_checked(room) else {
+            self.held.extend_from_slice(bytes);
+            return Ok(());
+        };
+        let (whole, rest) = rest.split_at(rest.len() / STRETCH * STRETCH);
+        self.held.extend_from_slice(completing);
+        self.put(file, whole)?;
+        self.held.extend_from_slice(rest);
+        Ok(())
+    }
+
+    pub fn flush(&mut self, file: &mut FileHandle) -> io::Result<()> {
+        self.put(file, &[])
     }
 
     /// Writes the rest, and frees what was reserved beyond it.
-    /// Writes the rest, and frees what was reserved beyond it.
-    pub fn finish(mut self) -> io::Result<Handle> {
-        self.flush()?;
-        if self.reserved > self.written {
-            self.file.with(|file| file.set_len(self.written))?;
-        }
-        Ok(self.file)
+    pub fn finish(mut self, file: &mut FileHandle) -> io::Result<()> {
+        self.flush(file)?;
+        if self.reserved > self.written { file.with(|file| file.set_len(self.written)) } else { Ok(()) }
     }
 
     /// Writes what is held, and then `more`.
-    fn put(&mut self, more: &[u8]) -> io::Result<()> {
+    fn put(&mut self, file: &mut FileHandle, more: &[u8]) -> io::Result<()> {
         let end = self.written + (self.held.len() + more.len()) as u64;
-        self.file.with(|file| {
+        file.with(|file| {
             // ext4 starts writing a file out when it is renamed over another, unless all its blocks were reserved.
             if end > self.reserved && end >= STRETCH as u64 {
                 self.reserved = end + end.min(MAX_AHEAD);
@@ -57,25 +64,6 @@ impl Pages {
     }
 }
 
-impl Write for Pages {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let room = STRETCH - (self.written as usize + self.held.len()) % STRETCH;
-        let Some((completing, rest)) = bytes.split_at_checked(room) else {
-            self.held.extend_from_slice(bytes);
-            return Ok(bytes.len());
-        };
-        let (whole, rest) = rest.split_at(rest.len() / STRETCH * STRETCH);
-        self.held.extend_from_slice(completing);
-        self.put(whole)?;
-        self.held.extend_from_slice(rest);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.put(&[])
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::io::{Read, Seek};
@@ -85,17 +73,19 @@ mod tests {
     #[test]
     fn keeps_every_byte_in_order_and_no_room_beyond_them() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut pages, mut expected) = (Pages::new(Handle::Open(tempfile::tempfile().unwrap())), Vec::new());
+        let mut file = FileHandle::Open(tempfile::tempfile().unwrap());
+        let (mut pages, mut expected) = (Pages::default(), Vec::new());
         for length in [0, 1, STRETCH - 1, STRETCH, 7, 3 * STRETCH + 5, STRETCH / 3, STRETCH, 11] {
             let start = expected.len();
             expected.resize(start + length, 0);
             random.fill(&mut expected[start..]);
-            pages.write_all(&expected[start..]).unwrap();
+            pages.write(&mut file, &expected[start..]).unwrap();
             if length == 7 {
-                pages.flush().unwrap();
+                pages.flush(&mut file).unwrap();
             }
         }
-        let (mut file, mut found) = (pages.finish().unwrap(), Vec::new());
+        pages.finish(&mut file).unwrap();
+        let mut found = Vec::new();
         file.rewind().unwrap();
         file.read_to_end(&mut found).unwrap();
         assert!(found == expected);

@@ -32,18 +32,26 @@ pub fn create_named(folder: &Path, private: bool) -> io::Result<(File, Temporary
 
 /// A file that is open, or is opened anew for each use.
 #[derive(Debug)]
-pub enum Handle {
+pub enum FileHandle {
     /// It stays open.
     Open(File),
     /// It is opened at `path`, and goes on from `position`.
-    #[expect(missing_docs)]
     Closed { path: PathBuf, position: u64 },
 }
 
-impl Handle {
+impl FileHandle {
     /// At the start of a file that exists.
     pub fn closed(path: &Path) -> Self {
         Self::Closed { path: path.to_owned(), position: 0 }
+    }
+
+    /// Reports the failed writes that a file system has held back.
+    pub fn check_written(&self) -> io::Result<()> {
+        match self {
+            Self::Open(file) => platform::check_written(file),
+            // Each use has done that.
+            Self::Closed { .. } => Ok(()),
+        }
     }
 
     /// Lends the open file.
@@ -61,13 +69,13 @@ impl Handle {
     }
 }
 
-impl Read for Handle {
+impl Read for FileHandle {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.with(|file| file.read(buffer))
     }
 }
 
-impl Write for Handle {
+impl Write for FileHandle {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.with(|file| file.write(bytes))
     }
@@ -77,7 +85,7 @@ impl Write for Handle {
     }
 }
 
-impl Seek for Handle {
+impl Seek for FileHandle {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.with(|file| file.seek(to))
     }
