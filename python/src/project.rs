@@ -205,7 +205,7 @@ impl Record {
 
 /// An iterator of lines, as lists.
 #[pyclass(module = "shardpath._native")]
-pub(crate) struct RecordedLines(Mutex<project::Lines>);
+pub(crate) struct RecordedLines(Mutex<project::ResultLines>);
 
 #[pymethods]
 impl RecordedLines {

@@ -13,25 +13,25 @@ use std::{io, iter, mem, ptr};
 use super::unix::c_path;
 
 #[derive(Debug)]
-struct Slot {
+struct DutyEntry {
     duty: AtomicPtr<CString>,
-    next: OnceLock<Box<Slot>>,
+    next: OnceLock<Box<DutyEntry>>,
 }
 
-impl Slot {
+impl DutyEntry {
     const fn new() -> Self {
         Self { duty: AtomicPtr::new(ptr::null_mut()), next: OnceLock::new() }
     }
 }
 
-static FIRST_SLOT: Slot = Slot::new();
+static FIRST_SLOT: DutyEntry = DutyEntry::new();
 
 /// Set by the first handler to run. From then on no duty is freed.
 static ENDING: AtomicBool = AtomicBool::new(false);
 
 /// Something for the signal handler to do, until this is dropped.
 #[derive(Debug)]
-pub struct SignalDuty(&'static Slot);
+pub struct SignalDuty(&'static DutyEntry);
 
 impl SignalDuty {
     /// Has `path` removed if a signal ends the process.
@@ -39,7 +39,7 @@ impl SignalDuty {
         let duty = Box::into_raw(Box::new(c_path(path)?));
         let mut slot = &FIRST_SLOT;
         while slot.duty.compare_exchange(ptr::null_mut(), duty, SeqCst, SeqCst).is_err() {
-            slot = slot.next.get_or_init(|| Box::new(Slot::new()));
+            slot = slot.next.get_or_init(|| Box::new(DutyEntry::new()));
         }
         // A handler on another thread may be past this slot, and would leave the caller's file behind.
         if ENDING.load(SeqCst) {

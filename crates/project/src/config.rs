@@ -28,14 +28,14 @@ pub struct Config {
     pub archive: String,
     /// The folder that transfers stay within.
     pub transfers: String,
-    values: Values,
+    values: IniValues,
     /// What stands in for the environment, if `var_sub_source` names a JSON file.
     variables: Option<Map<String, Value>>,
     pub(super) host: Arc<dyn Host>,
 }
 
 /// By section and lower-case key.
-type Values = HashMap<(String, String), String>;
+type IniValues = HashMap<(String, String), String>;
 
 fn location(root: &Location, host: &dyn Host) -> Location {
     let named = host.variable(PATH_VARIABLE).filter(|path| !path.is_empty());
@@ -52,7 +52,7 @@ pub(super) fn write_default(root: &Location, host: &dyn Host) -> Result<(), Erro
     file.write(DEFAULTS.replace(USUAL_PATH, file.as_str()).as_bytes())
 }
 
-fn parse(text: &str) -> Result<Values, ini::ParseError> {
+fn parse(text: &str) -> Result<IniValues, ini::ParseError> {
     let as_python = ParseOption {
         enabled_quote: false,
         enabled_escape: false,
@@ -63,7 +63,7 @@ fn parse(text: &str) -> Result<Values, ini::ParseError> {
     // Python skips a comment wherever it is indented to, also among the lines of one value.
     let lines = text.lines().map(|line| if line.trim_start().starts_with(['#', ';']) { "" } else { line.trim_end() });
     let ini = Ini::load_from_str_opt(&lines.collect::<Vec<_>>().join("\n"), as_python)?;
-    let mut values = Values::new();
+    let mut values = IniValues::new();
     for (section, pairs) in &ini {
         for (key, value) in pairs {
             // The parser looks for the `=` beyond the end of a line.

@@ -13,29 +13,29 @@ pub(super) const DEFINITION: &str = "definition.json";
 const INTEGRATIONS: [&str; 3] = ["scripts", "webhooks", "destinations"];
 
 #[derive(Debug, Default, Deserialize)]
-pub(super) struct Definition {
+pub(super) struct GroupDefinition {
     pub(super) template: Option<String>,
-    transfers: Option<Transfers>,
+    transfers: Option<TransferSettings>,
     #[serde(flatten)]
     others: Map<String, Value>,
 }
 
 #[derive(Debug, Deserialize)]
-struct Transfers {
+struct TransferSettings {
     /// By identity.
-    path_transfers: Option<HashMap<String, ByOutcome>>,
+    path_transfers: Option<HashMap<String, TransfersByOutcome>>,
 }
 
-type ByOutcome = HashMap<String, Option<Vec<Transfer>>>;
+type TransfersByOutcome = HashMap<String, Option<Vec<DefinedTransfer>>>;
 
 #[derive(Debug, Deserialize)]
-pub(super) struct Transfer {
+pub(super) struct DefinedTransfer {
     pub(super) file: String,
     /// The variable that holds the path, with a `+` to append.
     pub(super) transfer_to: String,
 }
 
-impl Definition {
+impl GroupDefinition {
     /// The definition of the group in this folder.
     pub(super) fn read(home: &Location) -> Result<Self, Error> {
         let file = home.join(DEFINITION);
@@ -45,7 +45,7 @@ impl Definition {
     }
 
     /// A csvpath's transfers for an outcome such as `on_complete_valid`.
-    pub(super) fn transfers(&self, identity: &str, outcome: &str) -> &[Transfer] {
+    pub(super) fn transfers(&self, identity: &str, outcome: &str) -> &[DefinedTransfer] {
         let listed = || self.transfers.as_ref()?.path_transfers.as_ref()?.get(identity)?.get(outcome)?.as_deref();
         listed().unwrap_or_default()
     }

@@ -2,18 +2,17 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
 use shardpath_engine::Error;
 use shardpath_scalar::pattern::{self, Pattern};
 use shardpath_storage::{FileKind, FileWatch, Precondition};
 
 use super::definition::DEFINITION;
-use super::moment::Moment;
+use super::manifest::{FileDefinition, FileStoreEntry, Version, VersionDetails};
 use super::names::{check_name, stem};
 use super::reference::{FILES, Reference};
-use super::selector::Selector;
+use super::selector::ReferenceSelector;
 use super::stored::{MANIFEST, StoredFile, StoredFolder, list};
+use super::time::UtcTime;
 use super::{Location, Project, author, fingerprint, new_uuid, refuse, template};
 
 const README: &str = "README.md";
@@ -22,30 +21,6 @@ const README: &str = "README.md";
 pub struct NamedFiles<'p> {
     project: &'p Project,
     store: Location,
-}
-
-/// One registration: an entry of a named file's manifest.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Version {
-    /// The stored copy, as [`Project::locate`] takes it.
-    pub file: String,
-    /// The SHA-256 of its bytes.
-    pub fingerprint: String,
-    /// The identity of the registration.
-    pub uuid: String,
-    /// When it was registered.
-    pub time: String,
-    /// The source's path, as it was given.
-    pub from: String,
-    /// The sheet of a workbook.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mark: Option<String>,
-    /// The reference that picks it.
-    #[serde(default)]
-    pub reference: String,
-    /// The entry's other fields.
-    #[serde(flatten)]
-    pub details: Map<String, Value>,
 }
 
 /// How a folder of files is registered.
@@ -59,17 +34,6 @@ pub struct FolderOptions<'o> {
     pub shallow: bool,
     /// A Python regular expression that a file's path must hold.
     pub pattern: Option<&'o str>,
-}
-
-impl Version {
-    /// The name that it is a version of.
-    pub fn name(&self) -> &str {
-        self.reference.trim_start_matches('$').split('.').next().unwrap_or_default()
-    }
-
-    fn folder(&self) -> &str {
-        self.file.rsplit_once('/').map_or("", |(folder, _)| folder)
-    }
 }
 
 impl<'p> NamedFiles<'p> {
@@ -150,11 +114,11 @@ impl<'p> NamedFiles<'p> {
         if let Some(version) = versions.iter().rfind(|version| Some(&*version.fingerprint) == reference.selector) {
             return Ok(vec![version.clone()]);
         }
-        let selector = reference.selector.map_or(Ok(Selector::last()), Selector::parse);
+        let selector = reference.selector.map_or(Ok(ReferenceSelector::last()), ReferenceSelector::parse);
         let selector = selector.map_err(|reason| reference.mistake(reason))?;
         let home = format!("{}/", self.store.join(reference.name));
         Ok(selector.pick(versions.into_iter().filter(|version| {
-            let stamp = Moment::parse(&version.time).map(Moment::stamp).unwrap_or_default();
+            let stamp = UtcTime::parse(&version.time).map(UtcTime::stamp).unwrap_or_default();
             selector.admits(version.file.strip_prefix(&home).unwrap_or(&version.file), &stamp)
         })))
     }
@@ -164,9 +128,9 @@ impl<'p> NamedFiles<'p> {
         match (self.find(name_or_reference)?, Reference::parse(name_or_reference, FILES)?.name) {
             (versions, _) if !versions.is_empty() => Ok(versions),
             (_, name) if self.versions(name)?.is_empty() => {
-                refuse(format!("there is no file named {name:?} in {}", self.store))
+                Err(Error::NotFound(format!("there is no file named {name:?} in {}", self.store)))
             }
-            (_, name) => refuse(format!("no version of {name} fits {name_or_reference}")),
+            (_, name) => Err(Error::NotFound(format!("no version of {name} fits {name_or_reference}"))),
         }
     }
 
@@ -183,8 +147,8 @@ impl<'p> NamedFiles<'p> {
         {
             let name = versions[0].name();
             let file = self.home(name)?.join(DEFINITION);
-            let definition: Value = file.read_json()?.unwrap_or_default();
-            if let Some(group) = definition["on_arrival"]["named_paths_group"].as_str() {
+            let definition: FileDefinition = file.read_manifest()?.unwrap_or_default();
+            if let Some(group) = definition.on_arrival.named_paths_group {
                 notices
                     .push(format!("{file}: on_arrival is not acted on; `shardpath run {group} {name}` makes that run"));
             }
@@ -216,9 +180,9 @@ impl<'p> NamedFiles<'p> {
         if source.info().map_err(|cause| source.unreadable(cause))?.kind == FileKind::Folder {
             return Err(source.fault("this is a folder, not a data file"));
         }
-        let definition: Value = home.join(DEFINITION).read_json()?.unwrap_or_default();
-        let template = template.or(definition["template"].as_str()).unwrap_or_default();
-        let (now, file_name) = (Moment::now(), source.name());
+        let definition: FileDefinition = home.join(DEFINITION).read_manifest()?.unwrap_or_default();
+        let template = template.or(definition.template.as_deref()).unwrap_or_default();
+        let (now, file_name) = (UtcTime::now(), source.name());
         let place = template::expand(template, template::FILE, source.as_str(), now)? + file_name;
         if let Some(own @ (MANIFEST | DEFINITION | README)) = place.split('/').next() {
             return refuse(format!("{home} has a {own} of its own; give a template such as data/:filename"));
@@ -232,20 +196,20 @@ impl<'p> NamedFiles<'p> {
         let fingerprint = fingerprint::copy(opened.stream, &mut draft).map_err(|cause| folder.unwritable(cause))?;
         watch.check_unchanged()?;
         let extension = file_name.split_once('.').map_or(file_name, |(_, extension)| extension);
-        let copy = folder.join(&format!("{fingerprint}.{extension}"));
+        let copy = folder.join(format!("{fingerprint}.{extension}"));
         folder.make_folder()?;
         copy.commit(draft, &Precondition::None)?;
 
         let [username, hostname] = author();
-        let details = json!({
-            "type": file_name.rsplit_once('.').map_or("Unknown type", |(_, last)| last),
-            "file_home": folder,
-            "file_name": file_name,
-            "template": template,
-            "manifest_path": home.join(MANIFEST),
-            "username": username,
-            "hostname": hostname,
-        });
+        let details = VersionDetails {
+            extension: file_name.rsplit_once('.').map_or("Unknown type", |(_, last)| last).to_owned(),
+            file_home: folder.to_string(),
+            file_name: file_name.to_owned(),
+            template: template.to_owned(),
+            manifest_path: home.join(MANIFEST).to_string(),
+            username,
+            hostname,
+        };
         Ok(Version {
             file: copy.to_string(),
             reference: format!("${}.files.{fingerprint}", home.name()),
@@ -254,7 +218,7 @@ impl<'p> NamedFiles<'p> {
             time: now.iso(),
             from: source.to_string(),
             mark: mark.map(str::to_owned),
-            details: Map::deserialize(details).expect("it is an object"),
+            details: details.into(),
         })
     }
 
@@ -264,25 +228,15 @@ impl<'p> NamedFiles<'p> {
             return Ok(());
         }
         if versions.iter().any(|version| !self.project.locate(&version.file).exists()) {
-            return refuse(format!("{home} was removed while a file was being added to it"));
+            return Err(Error::Conflict(format!("{home} was removed while a file was being added to it")));
         }
         home.join(DEFINITION).write_once(b"{}")?;
         home.join(README).write_once(format!("# {}\n", home.name()).as_bytes())?;
         if self.project.config.listens("default") {
-            let entries: Vec<_> = versions.iter().map(|version| self.entry_of_store(home, version)).collect();
-            list::append(&self.store.join(MANIFEST), &entries)?;
+            let of_store = self.store.join(MANIFEST);
+            let entries = versions.iter().map(|version| FileStoreEntry::new(version, home, &of_store));
+            list::append(&of_store, &Vec::from_iter(entries))?;
         }
         list::append(&home.join(MANIFEST), versions)
-    }
-
-    fn entry_of_store(&self, home: &Location, version: &Version) -> Value {
-        let mut entry = json!(version);
-        for (own, of_store) in [("file", "file_path"), ("from", "origin_path"), ("manifest_path", "file_manifest")] {
-            entry[of_store] = entry.as_object_mut().and_then(|entry| entry.shift_remove(own)).into();
-        }
-        entry["named_file_name"] = home.name().into();
-        entry["name_home"] = json!(home);
-        entry["manifest_path"] = json!(self.store.join(MANIFEST));
-        entry
     }
 }

@@ -12,12 +12,12 @@ use super::stored::StoredFile;
 const BUFFER_SIZE: usize = 256 << 10;
 
 /// Hashes what passes through it.
-pub(super) struct Hashed<W> {
+pub(super) struct HashingWriter<W> {
     out: W,
     hasher: Sha256,
 }
 
-impl<W: Write> Hashed<W> {
+impl<W: Write> HashingWriter<W> {
     pub(super) fn new(out: W) -> Self {
         Self { out, hasher: Sha256::new() }
     }
@@ -28,7 +28,7 @@ impl<W: Write> Hashed<W> {
     }
 }
 
-impl<W: Write> Write for Hashed<W> {
+impl<W: Write> Write for HashingWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.out.write(bytes).inspect(|&written| self.hasher.update(&bytes[..written]))
     }
@@ -48,12 +48,12 @@ pub(super) fn of_file(file: &Location) -> Result<String, Error> {
 
 /// Copies, and gives the fingerprint of what was copied.
 pub(super) fn copy(from: impl Read, to: impl Write) -> io::Result<String> {
-    let mut hashed = Hashed::new(to);
+    let mut hashed = HashingWriter::new(to);
     pour(from, &mut hashed)?;
     Ok(hashed.finish()?.0)
 }
 
-pub(super) fn pour(from: impl Read, to: &mut Hashed<impl Write>) -> io::Result<()> {
+pub(super) fn pour(from: impl Read, to: &mut HashingWriter<impl Write>) -> io::Result<()> {
     io::copy(&mut BufReader::with_capacity(BUFFER_SIZE, from), to).map(drop)
 }
 

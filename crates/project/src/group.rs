@@ -4,7 +4,7 @@ use serde::Serialize;
 use shardpath_compiler::csvpath::syntax;
 use shardpath_engine::{Error, MAX_NESTING, RulesError};
 
-use super::selector::Position;
+use super::selector::Ordinal;
 use super::{Location, fingerprint};
 
 pub(super) const GROUP_FILE: &str = "group.csvpaths";
@@ -23,12 +23,12 @@ pub struct Group {
     pub fingerprint: String,
     /// The csvpaths that are picked, in order.
     #[serde(rename = "csvpaths")]
-    pub members: Vec<Member>,
+    pub members: Vec<GroupMember>,
 }
 
 /// One csvpath of a group.
 #[derive(Debug, Clone, Serialize)]
-pub struct Member {
+pub struct GroupMember {
     /// Its place in the group, from 0.
     pub place: usize,
     /// The `id` or `name` in its comment.
@@ -37,7 +37,7 @@ pub struct Member {
     pub text: String,
 }
 
-impl Member {
+impl GroupMember {
     /// Its identity, or else its place.
     pub fn id(&self) -> String {
         self.identity.clone().unwrap_or_else(|| self.place.to_string())
@@ -52,7 +52,7 @@ impl Group {
 
     /// The reference that picks all of the group.
     pub fn reference(&self) -> String {
-        format!("${}.csvpaths.{}:from", self.name, self.members.first().map(Member::id).unwrap_or_default())
+        format!("${}.csvpaths.{}:from", self.name, self.members.first().map(GroupMember::id).unwrap_or_default())
     }
 
     /// Keeps the members that `ID`, `2`, `:2` or `:last` picks, perhaps with `:from` or `:to`.
@@ -62,12 +62,12 @@ impl Group {
             _ => (selector, ""),
         };
         let named = self.members.iter().position(|member| member.identity.as_deref() == Some(word));
-        let place = match named.map(Position::Nth).or_else(|| Position::parse(word.strip_prefix(':').unwrap_or(word))) {
-            Some(Position::Nth(place)) if place < self.members.len() => place,
-            Some(Position::Last) if word.starts_with(':') => self.members.len() - 1,
-            Some(Position::All) if word.starts_with(':') => return Ok(()),
+        let place = match named.map(Ordinal::Nth).or_else(|| Ordinal::parse(word.strip_prefix(':').unwrap_or(word))) {
+            Some(Ordinal::Nth(place)) if place < self.members.len() => place,
+            Some(Ordinal::Last) if word.starts_with(':') => self.members.len() - 1,
+            Some(Ordinal::All) if word.starts_with(':') => return Ok(()),
             _ => {
-                let known: Vec<String> = self.members.iter().map(Member::id).collect();
+                let known: Vec<String> = self.members.iter().map(GroupMember::id).collect();
                 return Err(format!("{word:?} is none of the group's csvpaths, which are: {}", known.join(", ")));
             }
         };
@@ -81,8 +81,10 @@ impl Group {
 }
 
 /// The csvpaths of a text. What they import or call is not looked at until they run.
-pub(super) fn split(name: &str, text: &str) -> Result<Vec<Member>, RulesError> {
+pub(super) fn split(name: &str, text: &str) -> Result<Vec<GroupMember>, RulesError> {
     let refusal = |mistakes| RulesError { name: name.to_owned(), text: text.to_owned(), mistakes };
     let csvpaths = syntax::parse(text, MAX_NESTING).map_err(refusal)?.into_iter().enumerate();
-    Ok(csvpaths.map(|(place, path)| Member { place, identity: path.identity, text: text[path.span].into() }).collect())
+    Ok(csvpaths
+        .map(|(place, path)| GroupMember { place, identity: path.identity, text: text[path.span].into() })
+        .collect())
 }

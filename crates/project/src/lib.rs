@@ -10,7 +10,7 @@ mod files;
 mod fingerprint;
 mod group;
 mod job;
-mod moment;
+pub mod manifest;
 mod names;
 mod paths;
 mod reference;
@@ -18,16 +18,18 @@ mod selector;
 mod standalone;
 mod stored;
 mod template;
+mod time;
 
 use std::sync::Arc;
 
 pub use shardpath_storage::Location;
 
-pub use self::archive::{Archive, Lines, Retention, Run, RunResult, Unfinished};
+pub use self::archive::{Archive, ResultLines, Retention, Run, RunResult, Unfinished};
 pub use self::config::Config;
-pub use self::files::{FolderOptions, NamedFiles, Version};
-pub use self::group::{Group, Member};
-pub use self::job::{Job, RunInput, RunOutcome, RunRequest};
+pub use self::files::{FolderOptions, NamedFiles};
+pub use self::group::{Group, GroupMember};
+pub use self::job::{GroupJob, RunInput, RunOutcome, RunRequest};
+pub use self::manifest::Version;
 pub use self::paths::{LoadOptions, NamedPaths};
 pub use self::reference::Resolved;
 use self::stored::StoredFolder;

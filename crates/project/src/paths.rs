@@ -1,16 +1,17 @@
 //! Named paths: groups of csvpaths, each kept as one text.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use shardpath_compiler::csvpath::syntax::SEPARATOR;
 use shardpath_engine::{Error, Rules, decode};
 
-use super::definition::{self, Definition};
+use super::definition::{self, GroupDefinition};
 use super::group::{GROUP_FILE, split};
-use super::moment::Moment;
+use super::manifest::{GroupEntry, GroupLoad, GroupStoreEntry, tolerantly};
 use super::names::{check_identities, check_name, stem};
 use super::reference::{CSVPATHS, Reference};
 use super::stored::{MANIFEST, StoredFile, StoredFolder, list, retry};
-use super::{Group, Location, Member, Project, author, new_uuid, refuse, template};
+use super::time::UtcTime;
+use super::{Group, GroupMember, Location, Project, author, new_uuid, refuse, template};
 
 /// A project's store of csvpaths.
 pub struct NamedPaths<'p> {
@@ -29,7 +30,7 @@ pub struct LoadOptions<'o> {
 
 /// What is to become a group.
 #[derive(Default)]
-struct Load<'l> {
+struct PendingGroup<'l> {
     name: &'l str,
     texts: Vec<String>,
     source: Option<&'l str>,
@@ -55,13 +56,16 @@ impl<'p> NamedPaths<'p> {
     /// Loads csvpaths that are given as text.
     pub fn add_texts(&self, name: &str, texts: &[impl AsRef<str>], options: &LoadOptions) -> Result<Group, Error> {
         let texts = texts.iter().enumerate().map(|(place, text)| texts_of(&format!("{name}#{place}"), text.as_ref()));
-        self.load(Load { name, texts: texts.collect::<Result<Vec<_>, _>>()?.concat(), ..Load::default() }, options)
+        self.load(
+            PendingGroup { name, texts: texts.collect::<Result<Vec<_>, _>>()?.concat(), ..PendingGroup::default() },
+            options,
+        )
     }
 
     /// Loads a file of csvpaths.
     pub fn add_file(&self, name: &str, path: &str, options: &LoadOptions) -> Result<Group, Error> {
         let texts = texts_in(&[self.project.locate(path)])?;
-        self.load(Load { name, texts, source: Some(path), ..Load::default() }, options)
+        self.load(PendingGroup { name, texts, source: Some(path), ..PendingGroup::default() }, options)
     }
 
     /// Loads the rules files of a folder in the order of their names: as one group or, without a name, as a group each.
@@ -72,7 +76,7 @@ impl<'p> NamedPaths<'p> {
             files.chunk_by(|a, b| name.is_some() || stem(a.name()) == stem(b.name())).collect();
         let loads = parts.into_iter().map(|files| {
             let (name, source) = name.map_or((stem(files[0].name()), files[0].as_str()), |name| (name, folder));
-            Ok(Load { name, texts: texts_in(files)?, source: Some(source), ..Load::default() })
+            Ok(PendingGroup { name, texts: texts_in(files)?, source: Some(source), ..PendingGroup::default() })
         });
         self.load_all(loads, options)
     }
@@ -93,7 +97,7 @@ impl<'p> NamedPaths<'p> {
                 .map_err(|_| file.fault(format!("{name:?} must be a list of the paths of rules files")))?;
             let texts = texts_in(&files.iter().map(|file| self.project.locate(file)).collect::<Vec<_>>())?;
             let settings = definition::settings(&whole, name).as_object().cloned().unwrap_or_default();
-            Ok(Load { name, texts, source: Some(path), files: Some(files), settings })
+            Ok(PendingGroup { name, texts, source: Some(path), files: Some(files), settings })
         });
         self.load_all(loads, options)
     }
@@ -121,20 +125,20 @@ impl<'p> NamedPaths<'p> {
         let file = home.join(GROUP_FILE);
         let Some(text) = file.exists().then(|| file.read_text()).transpose()? else { return Ok(None) };
         let mut group = Group::new(&home, text)?;
-        reference.selector.map(|selector| group.narrow(selector)).transpose().map_err(|why| reference.mistake(why))?;
+        reference.selector.map(|selector| group.narrow(selector)).transpose().map_err(|why| reference.dead_end(why))?;
         Ok(Some(group))
     }
 
     /// As [`find`](Self::find), but an unknown group is an error.
     pub fn get(&self, name_or_reference: &str) -> Result<Group, Error> {
         let name = Reference::parse(name_or_reference, CSVPATHS)?.name;
-        let unknown = || Error::Usage(format!("there is no group named {name:?} in {}", self.store));
+        let unknown = || Error::NotFound(format!("there is no group named {name:?} in {}", self.store));
         self.find(name_or_reference)?.ok_or_else(unknown)
     }
 
     /// The template for a group's runs.
     pub fn template(&self, name: &str) -> Result<Option<String>, Error> {
-        Ok(Definition::read(&self.home(name)?)?.template.filter(|template| !template.is_empty()))
+        Ok(GroupDefinition::read(&self.home(name)?)?.template.filter(|template| !template.is_empty()))
     }
 
     /// Sets the template for a group's runs. An empty one takes it away.
@@ -153,11 +157,8 @@ impl<'p> NamedPaths<'p> {
     /// The UUID of this text of a group. A text that was edited by hand gets its entry in the manifest now.
     pub(super) fn uuid_of(&self, group: &Group) -> Result<String, Error> {
         let home = group.file.parent();
-        let of_text = |entries: Vec<Value>| {
-            let entry = entries.into_iter().rfind(|entry| entry["fingerprint"] == group.fingerprint)?;
-            entry["uuid"].as_str().map(str::to_owned)
-        };
-        if let Some(uuid) = of_text(entries(&home)?) {
+        let of_text = loads(&home)?.into_iter().rfind(|load| load.fingerprint == group.fingerprint);
+        if let Some(uuid) = of_text.and_then(|load| load.uuid) {
             return Ok(uuid);
         }
         let _lock = self.store.lock_store()?;
@@ -172,17 +173,17 @@ impl<'p> NamedPaths<'p> {
     /// Loads none unless all can be read.
     fn load_all<'l>(
         &self,
-        loads: impl Iterator<Item = Result<Load<'l>, Error>>,
+        loads: impl Iterator<Item = Result<PendingGroup<'l>, Error>>,
         options: &LoadOptions,
     ) -> Result<Vec<Group>, Error> {
-        let loads: Vec<Load> = loads.collect::<Result<_, _>>()?;
+        let loads: Vec<PendingGroup> = loads.collect::<Result<_, _>>()?;
         loads.iter().try_for_each(|load| check_name("group", load.name))?;
         loads.into_iter().map(|load| self.load(load, options)).collect()
     }
 
     fn load(
         &self,
-        Load { name, texts, source, files, mut settings }: Load,
+        PendingGroup { name, texts, source, files, mut settings }: PendingGroup,
         options: &LoadOptions,
     ) -> Result<Group, Error> {
         let home = self.home(name)?;
@@ -201,7 +202,7 @@ impl<'p> NamedPaths<'p> {
             let kept = if options.append { self.find(name)?.map(|group| group.members) } else { None };
             let texts = kept.iter().flatten().map(|member| &member.text).chain(&texts);
             let group = Group::new(&home, texts.map(|text| format!("\n\n{SEPARATOR}\n\n{text}")).collect())?;
-            let identities: Vec<String> = group.members.iter().map(Member::id).collect();
+            let identities: Vec<String> = group.members.iter().map(GroupMember::id).collect();
             check_identities(name, identities.iter().map(String::as_str))?;
             home.make_folder()?;
             definition::update(&home, files.as_deref(), &settings)?;
@@ -215,38 +216,42 @@ impl<'p> NamedPaths<'p> {
     /// Adds to the manifests, under the store's lock, unless the last entry is of this text. Gives the entry's UUID.
     fn record(&self, group: &Group, source: Option<&str>, template: Option<&str>) -> Result<String, Error> {
         let home = group.file.parent();
-        let last = entries(&home)?.pop().filter(|last| last["fingerprint"] == group.fingerprint);
-        if let Some(uuid) = last.as_ref().and_then(|last| last["uuid"].as_str()) {
-            return Ok(uuid.to_owned());
+        let last = loads(&home)?.pop().filter(|last| last.fingerprint == group.fingerprint);
+        if let Some(uuid) = last.and_then(|last| last.uuid) {
+            return Ok(uuid);
         }
-        let (uuid, manifest, [username, hostname]) = (new_uuid(), home.join(MANIFEST), author());
-        let mut entry = json!({
-            "named_paths_name": group.name,
-            "named_paths_home": home,
-            "group_file_path": group.file,
-            "fingerprint": group.fingerprint,
-            "time": Moment::now().iso(),
-            "uuid": uuid,
-            "username": username,
-            "hostname": hostname,
-        });
-        source.inspect(|&source| entry["source_path"] = source.into());
+        let (uuid, manifest, [username, hostname]) = (new_uuid(), &home.join(MANIFEST), author());
+        let load = &GroupLoad {
+            named_paths_name: group.name.clone(),
+            named_paths_home: home.to_string(),
+            group_file_path: group.file.to_string(),
+            fingerprint: group.fingerprint.clone(),
+            time: UtcTime::now().iso(),
+            uuid: Some(uuid.clone()),
+            username,
+            hostname,
+            source_path: source.map(str::to_owned),
+        };
         if self.project.config.listens("default") {
-            let (mut entry, of_store) = (entry.clone(), self.store.join(MANIFEST));
-            entry["paths_manifest"] = json!(manifest);
-            entry["manifest_path"] = json!(of_store);
-            list::append(&of_store, &[entry])?;
+            let of_store = &self.store.join(MANIFEST);
+            list::append(of_store, &[GroupStoreEntry { load, paths_manifest: manifest, manifest_path: of_store }])?;
         }
-        entry["archive_name"] = self.project.locate(&self.project.config.archive).name().into();
-        entry["named_paths"] = group.members.iter().map(|member| member.text.as_str()).collect();
-        entry["named_paths_identities"] = group.members.iter().map(Member::id).collect();
-        entry["named_paths_count"] = group.members.len().into();
-        template.inspect(|&template| entry["template"] = template.into());
-        entry["manifest_path"] = json!(manifest);
-        list::append(&manifest, &[entry]).map(|()| uuid)
+        let archive = self.project.locate(&self.project.config.archive);
+        let entry = GroupEntry {
+            load,
+            archive_name: archive.name(),
+            named_paths: group.members.iter().map(|member| member.text.as_str()).collect(),
+            named_paths_identities: group.members.iter().map(GroupMember::id).collect(),
+            named_paths_count: group.members.len(),
+            template,
+            manifest_path: manifest,
+        };
+        list::append(manifest, &[entry]).map(|()| uuid)
     }
 }
 
-fn entries(home: &Location) -> Result<Vec<Value>, Error> {
-    Ok(home.join(MANIFEST).read_json()?.unwrap_or_default())
+/// What the manifest of the group in this folder says, oldest first.
+fn loads(home: &Location) -> Result<Vec<GroupLoad>, Error> {
+    let entries: Vec<Value> = home.join(MANIFEST).read_json()?.unwrap_or_default();
+    Ok(entries.into_iter().map(tolerantly).collect())
 }

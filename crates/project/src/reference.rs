@@ -3,7 +3,7 @@
 use shardpath_engine::Error;
 
 use super::names::check_name;
-use super::{Location, Member, Project, Run, RunResult, Version, refuse};
+use super::{GroupMember, Location, Project, Run, RunResult, Version, refuse};
 
 pub(super) const FILES: &str = "files";
 pub(super) const CSVPATHS: &str = "csvpaths";
@@ -32,8 +32,18 @@ impl<'t> Reference<'t> {
         Ok(Self { text, name, selector })
     }
 
-    pub(super) fn mistake(&self, reason: impl std::fmt::Display) -> Error {
-        Error::Usage(format!("in the reference {}, {reason}", self.text))
+    /// The error for a selector that is malformed.
+    pub(super) fn mistake(&self, reason: String) -> Error {
+        Error::Usage(self.explain(&reason))
+    }
+
+    /// The error for one that picks nothing.
+    pub(super) fn dead_end(&self, reason: String) -> Error {
+        Error::NotFound(self.explain(&reason))
+    }
+
+    fn explain(&self, reason: &str) -> String {
+        format!("in the reference {}, {reason}", self.text)
     }
 }
 
@@ -54,7 +64,7 @@ pub enum Resolved {
     /// Versions of a named file.
     Versions(Vec<Version>),
     /// Csvpaths of a group.
-    Csvpaths(Vec<Member>),
+    Csvpaths(Vec<GroupMember>),
     /// Whole runs.
     Runs(Vec<Run>),
     /// One result of each run, with the file of it that `:data` or `:unmatched` names.

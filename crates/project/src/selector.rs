@@ -2,21 +2,21 @@
 
 use std::time::Duration;
 
-use super::moment::{Moment, is_period};
+use super::time::{UtcTime, is_period};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Selector {
+pub(super) struct ReferenceSelector {
     /// The start of the path, as it is [`spelt`].
     path: String,
     /// Starts of stamps.
-    periods: Vec<(Side, String)>,
-    position: Option<Position>,
+    periods: Vec<(PeriodSide, String)>,
+    position: Option<Ordinal>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Side {
+enum PeriodSide {
     Within,
     /// From the period's start on.
     From,
@@ -25,13 +25,13 @@ enum Side {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Position {
+pub(super) enum Ordinal {
     Nth(usize),
     Last,
     All,
 }
 
-impl Position {
+impl Ordinal {
     pub(super) fn parse(word: &str) -> Option<Self> {
         match word {
             "first" => Some(Self::Nth(0)),
@@ -47,9 +47,9 @@ pub(super) fn spelt(path: &str) -> String {
     path.replace(['.', ':'], "_")
 }
 
-impl Selector {
+impl ReferenceSelector {
     pub(super) fn last() -> Self {
-        Self { position: Some(Position::Last), ..Self::default() }
+        Self { position: Some(Ordinal::Last), ..Self::default() }
     }
 
     /// Reads a path or a period with its `:words`, and perhaps after a dot a further period with its own.
@@ -69,17 +69,17 @@ impl Selector {
     }
 
     fn narrow(&mut self, word: &str) -> Result<(), String> {
-        let day = |moment: Moment| (Side::Within, moment.format("%Y-%m-%d"));
+        let day = |time: UtcTime| (PeriodSide::Within, time.format("%Y-%m-%d"));
         match (word, self.periods.last_mut()) {
-            ("today", _) => self.periods.push(day(Moment::now())),
-            ("yesterday", _) => self.periods.push(day(Moment::ago(DAY))),
-            ("after" | "from", Some((side @ Side::Within, _))) => *side = Side::From,
-            ("before" | "to", Some((side @ Side::Within, _))) => *side = Side::Before,
+            ("today", _) => self.periods.push(day(UtcTime::now())),
+            ("yesterday", _) => self.periods.push(day(UtcTime::ago(DAY))),
+            ("after" | "from", Some((side @ PeriodSide::Within, _))) => *side = PeriodSide::From,
+            ("before" | "to", Some((side @ PeriodSide::Within, _))) => *side = PeriodSide::Before,
             ("after" | "from" | "before" | "to", _) => return Err(format!(":{word} must follow a period")),
-            _ if is_period(word) => self.periods.push((Side::Within, word.to_owned())),
+            _ if is_period(word) => self.periods.push((PeriodSide::Within, word.to_owned())),
             _ => {
                 let known = ":first, :last, :all, a number, :today, :yesterday, a period, :from or :to";
-                let position = Position::parse(word).ok_or_else(|| format!(":{word} is not one of {known}"))?;
+                let position = Ordinal::parse(word).ok_or_else(|| format!(":{word} is not one of {known}"))?;
                 if self.position.replace(position).is_some() {
                     return Err("it gives two positions".into());
                 }
@@ -92,17 +92,17 @@ impl Selector {
     pub(super) fn only_name(&self) -> Option<&str> {
         match (self.path.as_str(), &self.periods[..], self.position) {
             (name, [], None) => Some(name),
-            ("", [(Side::Within, name)], None) => Some(name),
+            ("", [(PeriodSide::Within, name)], None) => Some(name),
             _ => None,
         }
     }
 
     /// Whether something at this path, from the time of this stamp, is among those that the position counts.
     pub(super) fn admits(&self, path: &str, stamp: &str) -> bool {
-        let is_on_side = |(side, period): &(Side, String)| match side {
-            Side::Within => stamp.starts_with(period),
-            Side::From => stamp >= period.as_str(),
-            Side::Before => stamp < period.as_str(),
+        let is_on_side = |(side, period): &(PeriodSide, String)| match side {
+            PeriodSide::Within => stamp.starts_with(period),
+            PeriodSide::From => stamp >= period.as_str(),
+            PeriodSide::Before => stamp < period.as_str(),
         };
         self.periods.iter().all(is_on_side) && spelt(path).starts_with(&self.path)
     }
@@ -110,9 +110,9 @@ impl Selector {
     /// Applies the position. It looks at no more items than it must.
     pub(super) fn pick<T>(&self, mut admitted: impl DoubleEndedIterator<Item = T>) -> Vec<T> {
         match self.position {
-            Some(Position::Nth(place)) => admitted.nth(place).into_iter().collect(),
-            Some(Position::Last) => admitted.next_back().into_iter().collect(),
-            Some(Position::All) | None => admitted.collect(),
+            Some(Ordinal::Nth(place)) => admitted.nth(place).into_iter().collect(),
+            Some(Ordinal::Last) => admitted.next_back().into_iter().collect(),
+            Some(Ordinal::All) | None => admitted.collect(),
         }
     }
 }
@@ -122,7 +122,7 @@ mod tests {
     use super::*;
 
     fn picks(selector: &str) -> Vec<usize> {
-        let (today, yesterday) = (Moment::now().stamp(), Moment::ago(DAY).stamp());
+        let (today, yesterday) = (UtcTime::now().stamp(), UtcTime::ago(DAY).stamp());
         let items = [
             ("invoices/march/pay-1.csv", "2024-12-31_23-59-59"),
             ("invoices/marchx/b.csv", "2025-03-01_00-00-00"),
@@ -130,7 +130,7 @@ mod tests {
             ("notes/d.csv", &yesterday),
             ("invoices/e.csv", &today),
         ];
-        let selector = Selector::parse(selector).unwrap();
+        let selector = ReferenceSelector::parse(selector).unwrap();
         selector.pick((0..items.len()).filter(|&place| selector.admits(items[place].0, items[place].1)))
     }
 
@@ -167,7 +167,7 @@ mod tests {
         for (selector, words) in
             [(":lats", ":lats is not"), ("a.csv:last", "dot as _"), (":after", "follow a period"), (":1:2", "two")]
         {
-            assert!(Selector::parse(selector).unwrap_err().contains(words), "{selector}");
+            assert!(ReferenceSelector::parse(selector).unwrap_err().contains(words), "{selector}");
         }
     }
 }

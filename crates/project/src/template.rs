@@ -3,8 +3,8 @@
 use shardpath_engine::Error;
 use shardpath_storage::segments;
 
-use super::moment::Moment;
 use super::refuse;
+use super::time::UtcTime;
 
 /// The token that ends a template for files.
 pub(super) const FILE: &str = ":filename";
@@ -41,7 +41,7 @@ pub(super) fn check<'t>(template: &'t str, last: &str) -> Result<&'t str, Error>
 }
 
 /// The folders that a template gives for a file from `source`, each with its slash.
-pub(super) fn expand(template: &str, last: &str, source: &str, now: Moment) -> Result<String, Error> {
+pub(super) fn expand(template: &str, last: &str, source: &str, now: UtcTime) -> Result<String, Error> {
     let segments: Vec<&str> = segments(source).filter(|segment| !segment.is_empty()).collect();
     let mut pieces = check(template, last)?.split(':');
     let mut folders = pieces.next().unwrap_or_default().to_owned();
@@ -67,7 +67,7 @@ mod tests {
     use super::*;
 
     fn folders(template: &str, source: &str) -> String {
-        let now = Moment::parse("2025-03-01T07:05:09Z").unwrap();
+        let now = UtcTime::parse("2025-03-01T07:05:09Z").unwrap();
         expand(template, FILE, source, now).unwrap_or_else(|error| error.to_string())
     }
 

@@ -74,5 +74,5 @@ fn tell(message: &str) {
 }
 
 fn unless_unknown(was_there: bool, kind: &str, name: &str) -> Result<(), Error> {
-    if was_there { Ok(()) } else { Err(Error::Usage(format!("there is no {kind} named {name:?}"))) }
+    if was_there { Ok(()) } else { Err(Error::NotFound(format!("there is no {kind} named {name:?}"))) }
 }

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 use serde_json::{Value, json};
 use shardpath::Error;
-use shardpath::project::{Group, LoadOptions, Member, Project};
+use shardpath::project::{Group, GroupMember, LoadOptions, Project};
 use shardpath_compiler::csvpath::syntax::SEPARATOR;
 
 use super::answer::Answer;
@@ -70,14 +70,14 @@ impl Paths {
 
 fn described(project: &Project, group: &Group) -> Result<Value, Error> {
     let mut described = json!(group);
-    described["ids"] = group.members.iter().map(Member::id).collect();
+    described["ids"] = group.members.iter().map(GroupMember::id).collect();
     described["reference"] = group.reference().into();
     described["template"] = project.paths().template(&group.name)?.into();
     Ok(described)
 }
 
 /// The csvpaths as a rules file.
-pub(super) fn as_text(members: &[Member]) -> String {
+pub(super) fn as_text(members: &[GroupMember]) -> String {
     let texts = members.iter().map(|member| format!("{}\n", member.text.replace("\r\n", "\n")));
     texts.collect::<Vec<_>>().join(&format!("\n{SEPARATOR}\n\n"))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::Args;
 use serde_json::{Value, json};
-use shardpath::project::{Job, Project, RunOutcome, RunRequest};
+use shardpath::project::{GroupJob, Project, RunOutcome, RunRequest};
 use shardpath::report::{Aliases, JsonReport, OutputFile, Reports};
 use shardpath::{CompileOptions, Error, Output, OutputEvent};
 use shardpath_engine::Compiled;
@@ -101,7 +101,7 @@ impl Run {
         Ok(outcomes.into_iter().map(|outcome| self.conclude(outcome)).fold(status, ExitStatus::max))
     }
 
-    fn prepare(&self, project: &Project) -> Result<Job, Error> {
+    fn prepare(&self, project: &Project) -> Result<GroupJob, Error> {
         let mut request = RunRequest {
             collect: !self.fast_forward,
             breadth_first: self.breadth_first,

@@ -107,15 +107,15 @@ fn summary(run: &Run) -> Result<Value, Error> {
     Ok(json!({
         "reference": run.reference(),
         "group": run.group,
-        "time": manifest["time"],
-        "time_completed": manifest["time_completed"],
-        "valid": manifest["all_valid"],
-        "errors": manifest["error_count"],
-        "failure": manifest["failure"],
-        "file": manifest["named_file_name"],
-        "file_path": manifest["named_file_path"],
-        "fingerprint": manifest["named_file_fingerprint"],
-        "uuid": manifest["run_uuid"],
+        "time": manifest.time,
+        "time_completed": manifest.time_completed,
+        "valid": manifest.all_valid,
+        "errors": manifest.error_count,
+        "failure": manifest.failure,
+        "file": manifest.identity.named_file_name,
+        "file_path": manifest.named_file_path,
+        "fingerprint": manifest.named_file_fingerprint,
+        "uuid": manifest.identity.run_uuid,
         "folder": run.home,
     }))
 }
@@ -127,26 +127,26 @@ pub(super) fn with_results(run: &Run) -> Result<Value, Error> {
 }
 
 pub(super) fn of_result(result: &RunResult) -> Result<Value, Error> {
-    let runtime = &result.meta()?["runtime_data"];
+    let runtime = result.meta()?.runtime_data;
     Ok(json!({
         "reference": result.reference(),
         "id": result.id,
         "valid": result.is_valid(),
         "errors": result.error_count(),
-        "scanned": runtime["count_scans"],
-        "matched": runtime["count_matches"],
+        "scanned": runtime.count_scans,
+        "matched": runtime.count_matches,
         "folder": result.home,
         "data": Some(result.data_file()).filter(|data| data.exists()),
-        "files": result.manifest["file_fingerprints"],
+        "files": result.manifest.file_fingerprints,
     }))
 }
 
 fn of_unfinished(Unfinished { folder, manifest, is_running }: &Unfinished) -> Value {
     json!({
         "status": if *is_running { "running" } else { "killed" },
-        "time": manifest["time"],
-        "group": manifest["named_results_name"],
-        "file": manifest["named_file_name"],
+        "time": manifest.time,
+        "group": manifest.identity.named_results_name,
+        "file": manifest.identity.named_file_name,
         "folder": folder,
     })
 }

@@ -59,7 +59,9 @@ fn a_write_during_the_run_is_refused_in_every_format() {
     for (name, content) in files {
         for change in [APPEND, OVERWRITE, OVERWRITE_AND_SET_BACK] {
             for rules in ["$[*][ yes() ]", "$[*][ stop() ]"] {
-                let refusal = run_during(change, rules, name, &content).unwrap_err().to_string();
+                let error = run_during(change, rules, name, &content).unwrap_err();
+                assert_eq!(error.kind(), shardpath::ErrorKind::Conflict);
+                let refusal = error.to_string();
                 assert!(refusal.ends_with(&format!("{name}: the file changed while it was being read")), "{refusal}");
             }
         }
@@ -93,9 +95,8 @@ fn a_file_that_is_replaced_between_two_passes_is_refused() {
     };
     let rules = "$[*][ yes() ]\n---- CSVPATH ----\n~ use-skip-lines: 1 ~ $[*][ yes() ]";
     assert_eq!(run_during(|_| {}, rules, "data.csv", &table(3)).unwrap(), 3);
-    assert!(
-        run_during(replace, rules, "data.csv", &table(3)).unwrap_err().to_string().contains("while it was being read")
-    );
+    let error = run_during(replace, rules, "data.csv", &table(3)).unwrap_err();
+    assert!(error.kind() == shardpath::ErrorKind::Conflict && error.to_string().contains("while it was being read"));
 }
 
 #[test]

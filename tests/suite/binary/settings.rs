@@ -35,7 +35,7 @@ fn lines_that_were_collected_are_not_cut_again() {
     folder.run("paths add g rules.csvpath").exits(0);
     for data in ["stock --add report.csv", "$g.results.:last.a"] {
         folder.run(&format!("run g {data}")).exits(0);
-        let run = Project::open(&folder.path("")).unwrap().archive().run("g").unwrap().home;
+        let run = Project::open(folder.path("")).unwrap().archive().run("g").unwrap().home;
         assert_eq!(folder.read(&format!("{run}/b/data.csv")), "item,qty\r\nnut,4\r\ncam,12\r\n");
     }
 }

@@ -14,26 +14,26 @@ use crate::stored::StoredFile;
 const BATCH_SIZE: usize = 64 << 10;
 
 /// The cells of each line of a result's file, read a little at a time. A file that is not there has no lines.
-pub struct Lines {
+pub struct ResultLines {
     file: Location,
     reader: Option<BufReader<ByteStream>>,
     batch: std::vec::IntoIter<Vec<String>>,
 }
 
-impl Lines {
+impl ResultLines {
     pub(super) fn open(file: Location) -> Result<Self, Error> {
         let reader = unless_missing(file.read(0)).map_err(|cause| file.unreadable(cause))?;
         Ok(Self { file, reader: reader.map(BufReader::new), batch: Vec::new().into_iter() })
     }
 }
 
-impl fmt::Debug for Lines {
+impl fmt::Debug for ResultLines {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("Lines").field("file", &self.file).finish_non_exhaustive()
     }
 }
 
-impl Iterator for Lines {
+impl Iterator for ResultLines {
     type Item = Result<Vec<String>, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -2,27 +2,20 @@
 
 use std::collections::HashSet;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 use shardpath_engine::Error;
 use shardpath_storage::{FileKind, Links, Precondition, segments, unless_missing};
 
 use super::{Archive, Run};
 use crate::Location;
-use crate::moment::{Moment, stamp_of_run};
+use crate::manifest::{ArchiveEntry, ListedPlace, ResultManifest, RunManifest, RunStatus, StoredEntry};
 use crate::stored::{MANIFEST, StoredFile, StoredFolder, pretty, retry};
-
-/// What the list says of where a result is.
-#[derive(Deserialize)]
-struct Entry {
-    run_home: String,
-    archive_path: Option<String>,
-}
+use crate::time::{UtcTime, stamp_of_run};
 
 /// The list as the folders would have it.
-pub(super) struct Reconciled {
-    entries: Vec<Value>,
+pub(super) struct ReconciledList {
+    entries: Vec<StoredEntry>,
     /// Whether the stored list is otherwise.
     differs: bool,
     /// What holds while the stored list is the one that was read.
@@ -45,43 +38,42 @@ impl Archive {
     /// The runs in the list, complete or not. Unless the list is missing or damaged, none is opened.
     pub(super) fn listed(&self) -> Result<Vec<Run>, Error> {
         match self.read_list()? {
-            Some(entries) => Ok(self.runs_in(entries)),
+            Some(places) => Ok(self.runs_in(places.iter())),
             None => Ok(self.runs_of(&self.reconciled()?)),
         }
     }
 
     pub(super) fn has_sound_list(&self) -> Result<bool, Error> {
-        Ok(self.read_list::<Entry>()?.is_some())
+        Ok(self.read_list::<ListedPlace>()?.is_some())
     }
 
     /// Entries that hold are kept as they are, and in their order unless there are runs to add.
-    pub(super) fn reconciled(&self) -> Result<Reconciled, Error> {
+    pub(super) fn reconciled(&self) -> Result<ReconciledList, Error> {
         let unchanged = self.list().unchanged()?;
         let stored: Option<Vec<Value>> = self.read_list()?;
         let stored_count = stored.as_ref().map(Vec::len).or((unchanged == Precondition::Absent).then_some(0));
         let (mut entries, mut gone, mut known) = (Vec::new(), Vec::new(), HashSet::new());
-        for entry in stored.into_iter().flatten() {
-            match Entry::deserialize(&entry).map(|entry| self.run_of(&entry)) {
-                Ok(Some(run)) if matches!(unless_missing(run.home.info()), Ok(None)) => gone.push(run),
-                Ok(run) => {
+        for entry in stored.into_iter().flatten().filter_map(StoredEntry::read) {
+            match self.run_of(&entry.place) {
+                Some(run) if matches!(unless_missing(run.home.info()), Ok(None)) => gone.push(run),
+                run => {
                     known.extend(run.map(|run| run.home.to_string()));
                     entries.push(entry);
                 }
-                Err(_) => {}
             }
         }
         let kept = entries.len();
         let unlisted = self.folders_of_runs().into_iter().filter(|run| !known.contains(run.home.as_str()));
         entries.extend(unlisted.filter_map(|run| self.entries_of(&run)).flatten());
         if entries.len() > kept {
-            entries.sort_by_cached_key(|entry| Some(end_of(&self.run_of(&Entry::deserialize(entry).ok()?)?)));
+            entries.sort_by_cached_key(|entry| self.run_of(&entry.place).as_ref().map(end_of));
         }
-        Ok(Reconciled { differs: entries.len() > kept || stored_count != Some(kept), unchanged, entries, gone })
+        Ok(ReconciledList { differs: entries.len() > kept || stored_count != Some(kept), unchanged, entries, gone })
     }
 
     /// Gives what it has stored, which is made anew if the list has changed meanwhile. The caller holds the archive's
     /// lock.
-    pub(super) fn store(&self, reconciled: Reconciled) -> Result<Reconciled, Error> {
+    pub(super) fn store(&self, reconciled: ReconciledList) -> Result<ReconciledList, Error> {
         let (list, mut first) = (self.list(), Some(reconciled));
         retry(&list, || match first.take().map_or_else(|| self.reconciled(), Ok)? {
             same if !same.differs => Ok(Some(same)),
@@ -89,37 +81,37 @@ impl Archive {
         })
     }
 
-    pub(super) fn runs_of(&self, reconciled: &Reconciled) -> Vec<Run> {
-        self.runs_in(reconciled.entries.iter().flat_map(Entry::deserialize).collect())
+    pub(super) fn runs_of(&self, reconciled: &ReconciledList) -> Vec<Run> {
+        self.runs_in(reconciled.entries.iter().map(|entry| &entry.place))
     }
 
     /// What the list says of a result, given its manifest and that of its run.
-    pub(super) fn entry(&self, run: &Run, of_run: &Value, of_result: &Value) -> Value {
-        json!({
-            "time": of_run["time"].as_str().and_then(Moment::parse).map(Moment::spaced),
-            "run_uuid": of_run["run_uuid"],
-            "run_home": run.home,
-            "identity": of_result["instance_identity"],
-            "uuid": of_result["uuid"],
-            "named_paths_name": of_run["named_paths_name"].as_str().unwrap_or(&run.group),
-            "named_file_name": of_run["named_file_name"],
-            "manifest_path": self.list(),
-            "archive_name": self.folder.name(),
-            "archive_path": self.folder,
-            "named_files_root": self.files_root,
-            "named_paths_root": self.paths_root,
-            "template": of_run["template"],
+    pub(super) fn entry(&self, run: &Run, of_run: &RunManifest, of_result: &ResultManifest) -> StoredEntry {
+        StoredEntry::from(ArchiveEntry {
+            time: of_run.time.as_deref().and_then(UtcTime::parse).map(UtcTime::spaced),
+            run_uuid: of_run.identity.run_uuid.as_deref(),
+            run_home: &run.home,
+            identity: of_result.instance_identity.as_deref(),
+            uuid: of_result.uuid.as_deref(),
+            named_paths_name: of_run.named_paths_name.as_deref().unwrap_or(&run.group),
+            named_file_name: of_run.identity.named_file_name.as_deref(),
+            manifest_path: self.list(),
+            archive_name: self.folder.name(),
+            archive_path: &self.folder,
+            named_files_root: &self.files_root,
+            named_paths_root: &self.paths_root,
+            template: of_run.template.as_deref(),
         })
     }
 
     /// None if the run is not complete, or is a copy that somebody has put aside.
-    fn entries_of(&self, run: &Run) -> Option<Vec<Value>> {
-        let manifest = run.manifest().ok().filter(|manifest| manifest["status"] == "complete")?;
+    fn entries_of(&self, run: &Run) -> Option<Vec<StoredEntry>> {
+        let manifest = run.manifest().ok().filter(|manifest| manifest.status == RunStatus::Complete)?;
         let own_place = format!("/{}/{}", run.group, run.place());
-        manifest["run_home"].as_str().is_none_or(|home| home.ends_with(&own_place)).then_some(())?;
-        let mut results: Vec<Value> = run.results().into_iter().flatten().map(|result| result.manifest).collect();
+        manifest.identity.run_home.as_ref().is_none_or(|home| home.ends_with(&own_place)).then_some(())?;
+        let mut results: Vec<_> = run.results().into_iter().flatten().map(|result| result.manifest).collect();
         // A run whose results cannot be read is a run all the same.
-        results.resize(results.len().max(1), Value::Null);
+        results.resize_with(results.len().max(1), ResultManifest::default);
         Some(results.iter().map(|result| self.entry(run, &manifest, result)).collect())
     }
 
@@ -141,13 +133,13 @@ impl Archive {
         Ok(self.list().read_bytes()?.and_then(|bytes| serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).ok()))
     }
 
-    fn runs_in(&self, entries: Vec<Entry>) -> Vec<Run> {
+    fn runs_in<'p>(&self, places: impl Iterator<Item = &'p ListedPlace>) -> Vec<Run> {
         let mut seen = HashSet::new();
-        entries.iter().filter(|entry| seen.insert(&entry.run_home)).filter_map(|entry| self.run_of(entry)).collect()
+        places.filter(|place| seen.insert(&place.run_home)).filter_map(|place| self.run_of(place)).collect()
     }
 
     /// A run is looked for in this archive, wherever the archive was when the run was made.
-    fn run_of(&self, entry: &Entry) -> Option<Run> {
+    fn run_of(&self, entry: &ListedPlace) -> Option<Run> {
         let mut roots = entry.archive_path.as_deref().into_iter().chain([self.folder.as_str()]);
         self.run_at(roots.find_map(|root| entry.run_home.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/'))?)
     }
@@ -162,6 +154,6 @@ impl Archive {
 
 /// When a run finished, as far as that is known, in a spelling that sorts.
 fn end_of(run: &Run) -> String {
-    let end = run.manifest().ok().and_then(|manifest| Moment::parse(manifest["time_completed"].as_str()?));
+    let end = run.manifest().ok().and_then(|manifest| UtcTime::parse(&manifest.time_completed?));
     end.map_or_else(|| run.stamp().to_owned(), |end| end.stamp() + &end.format("%.6f"))
 }

@@ -10,16 +10,16 @@ mod staging;
 
 use std::collections::BTreeSet;
 
-pub use self::lines::Lines;
+pub use self::lines::ResultLines;
 pub use self::prune::Retention;
 pub use self::result::RunResult;
 pub(super) use self::result::{DATA, ERRORS, META, UNMATCHED, VARIABLES, column, file_named};
 pub use self::run::Run;
-pub(super) use self::staging::Staging;
+pub(super) use self::staging::StagedRun;
 pub use self::staging::Unfinished;
-use super::moment::{is_period, stamp_of_run};
 use super::reference::{RESULTS, Reference};
-use super::selector::{Selector, spelt};
+use super::selector::{ReferenceSelector, spelt};
+use super::time::{is_period, stamp_of_run};
 use super::{Location, Project, Resolved};
 use shardpath_engine::Error;
 
@@ -33,18 +33,18 @@ pub struct Archive {
 }
 
 /// The parts of a reference to results.
-struct Wanted<'t> {
+struct ResultsReference<'t> {
     group: &'t str,
-    selector: Selector,
+    selector: ReferenceSelector,
     identity: Option<String>,
     file: Option<&'static str>,
 }
 
-impl<'t> Wanted<'t> {
+impl<'t> ResultsReference<'t> {
     fn parse(text: &'t str) -> Result<Self, Error> {
         let reference = Reference::parse(text, RESULTS)?;
         let Some(whole) = reference.selector else {
-            return Ok(Self { group: reference.name, selector: Selector::last(), identity: None, file: None });
+            return Ok(Self { group: reference.name, selector: ReferenceSelector::last(), identity: None, file: None });
         };
         let files = [(":data", DATA), (":unmatched", UNMATCHED)];
         let file = files.into_iter().find_map(|(word, file)| Some((whole.strip_suffix(word)?, Some(file))));
@@ -54,7 +54,7 @@ impl<'t> Wanted<'t> {
         let mut parts = whole.split('.').peekable();
         let runs: Vec<&str> = parts.next().into_iter().chain(std::iter::from_fn(|| parts.next_if(goes_on))).collect();
         let identity = Some(parts.collect::<Vec<_>>().join(".")).filter(|identity| !identity.is_empty());
-        let selector = Selector::parse(&runs.join(".")).map_err(|reason| reference.mistake(reason))?;
+        let selector = ReferenceSelector::parse(&runs.join(".")).map_err(|reason| reference.mistake(reason))?;
         Ok(Self { group: reference.name, selector, identity, file })
     }
 }
@@ -89,7 +89,7 @@ impl Archive {
 
     /// The latest run of a group, or the runs that a reference picks, oldest first.
     pub fn find(&self, name_or_reference: &str) -> Result<Vec<Run>, Error> {
-        self.select(&Wanted::parse(name_or_reference)?)
+        self.select(&ResultsReference::parse(name_or_reference)?)
     }
 
     /// The first that [`find`](Self::find) gives. It is an error if there is none.
@@ -99,7 +99,7 @@ impl Archive {
 
     /// The runs, or with `.ID`, `:data` or `:unmatched` the results, that a group's name or a reference picks.
     pub fn resolve(&self, name_or_reference: &str) -> Result<Resolved, Error> {
-        let wanted = Wanted::parse(name_or_reference)?;
+        let wanted = ResultsReference::parse(name_or_reference)?;
         let runs = self.select(&wanted)?;
         if wanted.identity.is_none() && wanted.file.is_none() {
             return Ok(Resolved::Runs(runs));
@@ -113,10 +113,10 @@ impl Archive {
     }
 
     pub(super) fn no_run(&self, name_or_reference: &str) -> Error {
-        Error::Usage(format!("{} holds no complete run for {name_or_reference}", self.folder))
+        Error::NotFound(format!("{} holds no complete run for {name_or_reference}", self.folder))
     }
 
-    fn select(&self, Wanted { group, selector, .. }: &Wanted) -> Result<Vec<Run>, Error> {
+    fn select(&self, ResultsReference { group, selector, .. }: &ResultsReference) -> Result<Vec<Run>, Error> {
         let mut runs = self.listed()?;
         runs.retain(|run| run.group == *group);
         let names_one = |name: &&str| name.rsplit('/').next().and_then(stamp_of_run).is_some();

@@ -20,7 +20,7 @@ const IN_MEMORY: usize = 256 << 10;
 
 /// Printouts of one stream.
 #[derive(Default)]
-struct Stream<W> {
+struct PrintStream<W> {
     name: String,
     text: W,
     /// Each with a comma before it.
@@ -29,12 +29,12 @@ struct Stream<W> {
 
 /// The printouts of a stretch of lines, by stream in the order of their first.
 #[derive(Default)]
-pub struct Printed {
-    streams: Vec<Stream<Vec<u8>>>,
+pub struct PrintoutBatch {
+    streams: Vec<PrintStream<Vec<u8>>>,
     needs_lengths: bool,
 }
 
-impl Printed {
+impl PrintoutBatch {
     pub fn push(&mut self, stream: &str, text: &str) {
         let stream = find_or_add(&mut self.streams, stream, Vec::new);
         stream.text.extend_from_slice(text.as_bytes());
@@ -45,9 +45,9 @@ impl Printed {
     }
 }
 
-fn find_or_add<'s, W>(streams: &'s mut Vec<Stream<W>>, name: &str, new: impl Fn() -> W) -> &'s mut Stream<W> {
+fn find_or_add<'s, W>(streams: &'s mut Vec<PrintStream<W>>, name: &str, new: impl Fn() -> W) -> &'s mut PrintStream<W> {
     let place = streams.iter().position(|stream| stream.name == name).unwrap_or_else(|| {
-        streams.push(Stream { name: name.to_owned(), text: new(), lengths: new() });
+        streams.push(PrintStream { name: name.to_owned(), text: new(), lengths: new() });
         streams.len() - 1
     });
     &mut streams[place]
@@ -56,15 +56,15 @@ fn find_or_add<'s, W>(streams: &'s mut Vec<Stream<W>>, name: &str, new: impl Fn(
 /// All printouts of a csvpath, which wait until its streams can be written one after the other.
 #[derive(Default)]
 pub struct Printouts {
-    streams: Vec<Stream<SpooledFile>>,
+    streams: Vec<PrintStream<SpooledFile>>,
     needs_lengths: bool,
 }
 
 impl Printouts {
     /// What does not fit in memory waits in `folder`.
-    pub fn add(&mut self, printed: &Printed, folder: &Location) -> io::Result<()> {
+    pub fn add(&mut self, printed: &PrintoutBatch, folder: &Location) -> io::Result<()> {
         self.needs_lengths |= printed.needs_lengths;
-        printed.streams.iter().try_for_each(|Stream { name, text, lengths }| {
+        printed.streams.iter().try_for_each(|PrintStream { name, text, lengths }| {
             let stream = find_or_add(&mut self.streams, name, || SpooledFile::near(IN_MEMORY, folder));
             let added = stream.text.write_all(text).and_then(|()| stream.lengths.write_all(lengths));
             added.map_err(|cause| folder.unwritable(cause))
@@ -74,7 +74,7 @@ impl Printouts {
     /// Writes the files through `append`, which takes a file's name and its next bytes.
     pub fn write(self, separate: bool, mut append: impl FnMut(&str, &[u8]) -> io::Result<()>) -> io::Result<()> {
         let (mut end, count) = (0, self.streams.len());
-        for (place, Stream { name, mut text, mut lengths }) in self.streams.into_iter().enumerate() {
+        for (place, PrintStream { name, mut text, mut lengths }) in self.streams.into_iter().enumerate() {
             let (file, start) = if separate {
                 (format!("{name}.txt"), 0)
             } else {
@@ -109,12 +109,12 @@ fn drain(spool: &mut SpooledFile, from: u64, mut take: impl FnMut(&[u8]) -> io::
 }
 
 #[derive(Deserialize)]
-struct Lengths {
-    streams: Vec<Measured>,
+struct PrintoutIndex {
+    streams: Vec<IndexedStream>,
 }
 
 #[derive(Deserialize)]
-struct Measured {
+struct IndexedStream {
     name: String,
     file: String,
     start: usize,
@@ -124,8 +124,8 @@ struct Measured {
 /// The printouts in a result's folder, by stream.
 pub(super) fn read(home: &Location) -> Result<Vec<(String, Vec<String>)>, Error> {
     let text_of = |file: &Location| Ok(String::from_utf8_lossy(&file.read_bytes()?.unwrap_or_default()).into_owned());
-    if let Some(Lengths { streams }) = home.join(LENGTHS).read_json()? {
-        let cut = |Measured { name, file, mut start, lengths }| {
+    if let Some(PrintoutIndex { streams }) = home.join(LENGTHS).read_json()? {
+        let cut = |IndexedStream { name, file, mut start, lengths }| {
             let file = home.within(&file)?;
             let text: String = text_of(&file)?;
             let printouts = lengths.into_iter().map(|length| {

@@ -6,8 +6,8 @@ use std::time::Duration;
 use shardpath_engine::Error;
 
 use super::{Archive, Run};
-use crate::moment::Moment;
 use crate::stored::{MANIFEST, StoredFolder};
+use crate::time::UtcTime;
 
 /// Which runs are to stay. A run stays if either limit says so, and all stay if there is none.
 #[derive(Debug, Clone, Copy, Default)]
@@ -21,7 +21,7 @@ pub struct Retention {
 impl Archive {
     /// The runs, of one group or of all, that are not to stay, oldest first. Those that the list has lost count.
     pub fn expired(&self, group: Option<&str>, Retention { age, count }: Retention) -> Result<Vec<Run>, Error> {
-        let (oldest, mut later) = (age.map(|age| Moment::ago(age).stamp()), HashMap::<String, usize>::new());
+        let (oldest, mut later) = (age.map(|age| UtcTime::ago(age).stamp()), HashMap::<String, usize>::new());
         let (mut runs, mut expired) = (self.runs_of(&self.reconciled()?), Vec::new());
         runs.retain(|run| run.counts_for(group));
         for run in runs.into_iter().rev().filter(|_| age.is_some() || count.is_some()) {

@@ -1,13 +1,13 @@
 //! What one csvpath left in a run's folder.
 
-use serde::Deserialize;
-use serde_json::{Map, Value as Json};
+use serde_json::Value as Json;
 use shardpath_engine::{Error, MAX_NESTING};
 use shardpath_scalar::json;
 use shardpath_vm::{Headers, Value};
 
-use super::{Lines, Run, printouts};
+use super::{ResultLines, Run, printouts};
 use crate::Location;
+use crate::manifest::{ResultManifest, ResultMeta, RuntimeData};
 use crate::names::stem;
 use crate::stored::{MANIFEST, StoredFile};
 
@@ -35,25 +35,13 @@ pub struct RunResult {
     /// Its folder.
     pub home: Location,
     /// Its manifest.json.
-    pub manifest: Json,
-}
-
-#[derive(Deserialize)]
-struct Meta {
-    metadata: Map<String, Json>,
-    runtime_data: Runtime,
-}
-
-#[derive(Deserialize)]
-struct Runtime {
-    headers: Option<Vec<String>>,
-    match_part: Option<String>,
+    pub manifest: ResultManifest,
 }
 
 impl RunResult {
     pub(super) fn read(run: &Run, home: Location) -> Result<Self, Error> {
-        let manifest: Json = home.join(MANIFEST).expect_json()?;
-        let index = manifest["instance_index"].as_str().and_then(|index| index.parse().ok()).unwrap_or_default();
+        let manifest: ResultManifest = home.join(MANIFEST).expect_manifest()?;
+        let index = manifest.instance_index.parse().unwrap_or_default();
         Ok(Self { id: home.name().to_owned(), index, run: run.clone(), home, manifest })
     }
 
@@ -64,12 +52,12 @@ impl RunResult {
 
     /// Whether the csvpath found the data valid.
     pub fn is_valid(&self) -> bool {
-        self.manifest["valid"] == true
+        self.manifest.valid
     }
 
     /// How many errors it had.
     pub fn error_count(&self) -> u64 {
-        self.manifest["error_count"].as_u64().unwrap_or_default()
+        self.manifest.error_count
     }
 
     /// Its errors, as errors.json has them.
@@ -91,20 +79,15 @@ impl RunResult {
     }
 
     /// Its meta.json, whose `runtime_data` has the headers and the counts.
-    pub fn meta(&self) -> Result<Json, Error> {
-        self.home.join(META).expect_json()
+    pub fn meta(&self) -> Result<ResultMeta, Error> {
+        self.home.join(META).expect_manifest()
     }
 
     /// The fields of the csvpath's comments.
     pub fn metadata(&self) -> Result<Vec<(String, String)>, Error> {
-        let meta: Meta = self.home.join(META).expect_json()?;
+        let fields = self.meta()?.metadata.into_iter();
         let text = |value: Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        Ok(meta
-            .metadata
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key, text(value)))
-            .collect())
+        Ok(fields.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key, text(value))).collect())
     }
 
     /// What it printed, by stream. The stream `default` has its errors too.
@@ -118,25 +101,25 @@ impl RunResult {
     }
 
     /// The lines that it collected.
-    pub fn lines(&self) -> Result<Lines, Error> {
-        Lines::open(self.data_file())
+    pub fn lines(&self) -> Result<ResultLines, Error> {
+        ResultLines::open(self.data_file())
     }
 
     /// The lines that it kept under `unmatched-mode: keep`.
-    pub fn unmatched(&self) -> Result<Lines, Error> {
-        Lines::open(self.home.join(UNMATCHED))
+    pub fn unmatched(&self) -> Result<ResultLines, Error> {
+        ResultLines::open(self.home.join(UNMATCHED))
     }
 
     /// The stripped cells of one column of the collected lines.
     pub fn column(&self, header: &str) -> Result<Vec<String>, Error> {
-        let Meta { runtime_data: Runtime { headers, match_part }, .. } = self.home.join(META).expect_json()?;
-        column(&self.data_file(), headers.unwrap_or_default(), &match_part.unwrap_or_default(), header)
+        let RuntimeData { headers, match_part, .. } = self.meta()?.runtime_data;
+        column(&self.data_file(), headers, &match_part, header)
     }
 }
 
 /// The stripped cells of a column of `data`, which the rules `match_part` collected from a file with these headers.
 pub fn column(data: &Location, mut headers: Vec<String>, match_part: &str, header: &str) -> Result<Vec<String>, Error> {
-    let mut lines = Lines::open(data.clone())?.peekable();
+    let mut lines = ResultLines::open(data.clone())?.peekable();
     // `collect()` picks and orders columns, so that only a collected header line can say which is which.
     let is_rearranged = match_part.contains("collect(");
     match lines.peek() {

@@ -4,10 +4,11 @@ use serde_json::Value;
 use shardpath_engine::Error;
 
 use super::{META, RunResult};
-use crate::moment::stamp_of_run;
+use crate::Location;
+use crate::manifest::{RunManifest, RunStatus};
 use crate::selector::spelt;
 use crate::stored::{MANIFEST, StoredFile, StoredFolder};
-use crate::{Location, refuse};
+use crate::time::stamp_of_run;
 
 /// A run of a group on one file.
 #[derive(Debug, Clone)]
@@ -31,18 +32,18 @@ impl Run {
     }
 
     /// Its manifest.json.
-    pub fn manifest(&self) -> Result<Value, Error> {
-        self.home.join(MANIFEST).expect_json()
+    pub fn manifest(&self) -> Result<RunManifest, Error> {
+        self.home.join(MANIFEST).expect_manifest()
     }
 
     /// Whether all its results are valid.
     pub fn is_valid(&self) -> Result<bool, Error> {
-        Ok(self.manifest()?["all_valid"] == true)
+        Ok(self.manifest()?.all_valid == Some(true))
     }
 
     /// Why it has no verdict, if it failed. Its results are then not valid, and hold only that.
     pub fn failure(&self) -> Result<Option<String>, Error> {
-        Ok(self.manifest()?["failure"].as_str().map(str::to_owned))
+        Ok(self.manifest()?.failure)
     }
 
     /// What the caller had kept with it.
@@ -71,9 +72,10 @@ impl Run {
             return Ok(results.swap_remove(place));
         }
         let known = results.iter().map(|result| result.id.as_str()).collect::<Vec<_>>().join(", ");
-        refuse(match identity {
-            Some(id) => format!("the run {} has no result {id:?}, only: {known}", self.reference()),
-            None => format!("the run {} has several results; add .ID for one of: {known}", self.reference()),
+        let run = self.reference();
+        Err(match identity {
+            Some(id) => Error::NotFound(format!("the run {run} has no result {id:?}, only: {known}")),
+            None => Error::Usage(format!("the run {run} has several results; add .ID for one of: {known}")),
         })
     }
 
@@ -93,6 +95,6 @@ impl Run {
 
     /// The Python library lists a run as it starts, and leaves it so if it is killed.
     pub(super) fn is_complete(&self) -> bool {
-        self.manifest().is_ok_and(|manifest| manifest["status"] == "complete")
+        self.manifest().is_ok_and(|manifest| manifest.status == RunStatus::Complete)
     }
 }

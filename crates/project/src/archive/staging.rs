@@ -4,21 +4,21 @@
 //! process holds the lock on `KEY/lock`, by which others tell a run in progress from one that was killed.
 //! Where there are no locks, whoever makes that file has the key, and no run is taken for killed.
 
-use serde_json::Value;
 use shardpath_engine::Error;
 use shardpath_storage::{FileLock, Precondition};
 
 use super::{Archive, Run};
-use crate::moment::Moment;
+use crate::manifest::{ResultManifest, RunManifest};
 use crate::stored::{MANIFEST, StoredFile, StoredFolder, list};
-use crate::{Location, fingerprint, refuse};
+use crate::time::UtcTime;
+use crate::{Location, fingerprint};
 
 const RUNNING: &str = ".running";
 const RUN: &str = "run";
 const LOCK: &str = "lock";
 
 /// A run that is being written. Unless it is published it leaves nothing.
-pub struct Staging {
+pub struct StagedRun {
     /// The run as it will be.
     pub run: Run,
     /// Where its files are meanwhile.
@@ -33,8 +33,8 @@ pub struct Staging {
 pub struct Unfinished {
     /// Where its files are.
     pub folder: Location,
-    /// Its manifest.json, or null if it has none yet.
-    pub manifest: Value,
+    /// Its manifest.json, which is empty if it has none yet.
+    pub manifest: RunManifest,
     /// Whether its process is still at work.
     pub is_running: bool,
 }
@@ -44,15 +44,15 @@ impl Archive {
     pub fn unfinished(&self) -> Result<Vec<Unfinished>, Error> {
         let mut runs = Vec::new();
         for folder in self.folder.join(RUNNING).entries()?.iter().map(|key| key.join(RUN)).filter(Location::exists) {
-            let manifest = folder.join(MANIFEST).read_json().ok().flatten().unwrap_or_default();
+            let manifest = folder.join(MANIFEST).read_manifest().ok().flatten().unwrap_or_default();
             runs.push(Unfinished { is_running: is_alive(&folder.parent()), folder, manifest });
         }
-        runs.sort_by(|a, b| a.manifest["time"].as_str().cmp(&b.manifest["time"].as_str()));
+        runs.sort_by(|a, b| a.manifest.time.cmp(&b.manifest.time));
         Ok(runs)
     }
 
     /// Reserves a folder for a run that starts now. `folders` is what its template gives.
-    pub(crate) fn begin(&self, group: &str, folders: &str, now: Moment) -> Result<Staging, Error> {
+    pub(crate) fn begin(&self, group: &str, folders: &str, now: UtcTime) -> Result<StagedRun, Error> {
         self.folder.within(&format!("{group}/{folders}"))?;
         let _lock = self.folder.lock_store()?;
         let (running, first) = (self.folder.join(RUNNING), format!("{folders}{}", now.stamp()));
@@ -68,7 +68,7 @@ impl Archive {
                 continue;
             }
             let staging =
-                Staging { run, folder: key.join(RUN), archive: self.clone(), awaits_listing: false, _alive: alive };
+                StagedRun { run, folder: key.join(RUN), archive: self.clone(), awaits_listing: false, _alive: alive };
             // Without a lock, another run may have had this key from start to end since the look above.
             if !staging.run.home.exists() {
                 staging.folder.create_folder().map_err(|cause| staging.folder.unwritable(cause))?;
@@ -94,21 +94,21 @@ impl Archive {
     }
 }
 
-impl Staging {
+impl StagedRun {
     /// Gives the run this manifest, syncs it, moves it to its folder, and lists the `results`, given by their manifests.
-    pub fn publish(mut self, manifest: &Value, results: &[Value]) -> Result<Run, Error> {
+    pub fn publish(mut self, manifest: &RunManifest, results: &[ResultManifest]) -> Result<Run, Error> {
         let (home, list) = (&self.run.home, self.archive.list());
         self.folder.join(MANIFEST).put_json(manifest)?;
         self.folder.parent().sync_tree().map_err(|cause| home.unwritable(cause))?;
-        let entries: Vec<Value> =
-            results.iter().map(|result| self.archive.entry(&self.run, manifest, result)).collect();
+        let entries: Vec<_> = results.iter().map(|result| self.archive.entry(&self.run, manifest, result)).collect();
 
         let _lock = self.archive.folder.lock_store()?;
         self.archive.reconcile_if_need_be()?;
         let (mut draft, unchanged) = list::extended(&list, &entries)?;
         draft.sync().map_err(|cause| list.unwritable(cause))?;
         if home.exists() {
-            return refuse(format!("another program has made {home} during this run, which is not kept; run it again"));
+            let reason = format!("another program has made {home} during this run, which is not kept; run it again");
+            return Err(Error::Conflict(reason));
         }
         home.parent().make_folder()?;
         self.folder.move_folder(home, MANIFEST).map_err(|cause| home.unwritable(cause))?;
@@ -122,7 +122,7 @@ impl Staging {
     }
 }
 
-impl Drop for Staging {
+impl Drop for StagedRun {
     fn drop(&mut self) {
         if !self.awaits_listing {
             _ = self.folder.parent().remove();

@@ -61,11 +61,12 @@ impl RunInput {
     fn of_result(result: &RunResult, file: Option<Location>) -> Result<Self, Error> {
         let file = file.unwrap_or_else(|| result.data_file());
         if !file.exists() {
-            return refuse(format!("{} has no {}: it kept no such lines", result.reference(), file.name()));
+            let reason = format!("{} has no {}: it kept no such lines", result.reference(), file.name());
+            return Err(Error::NotFound(reason));
         }
         Ok(Self {
-            fingerprint: result.manifest["file_fingerprints"][file.name()].as_str().map(str::to_owned),
-            uuid: result.run.manifest()?["named_file_uuid"].as_str().map(str::to_owned),
+            fingerprint: result.manifest.fingerprint_of(file.name()).map(str::to_owned),
+            uuid: result.run.manifest()?.named_file_uuid,
             source: file.to_string(),
             is_result: true,
             sheet: None,
@@ -93,12 +94,12 @@ impl RunInput {
 }
 
 /// Hashes an input beside its scan. One worker does so before it takes any shard.
-pub(super) struct Verifier {
+pub(super) struct InputVerifier {
     input: RunInput,
     fingerprint: Mutex<Option<Result<String, Error>>>,
 }
 
-impl Verifier {
+impl InputVerifier {
     pub(super) fn new(input: &RunInput) -> Self {
         Self { input: input.clone(), fingerprint: Mutex::default() }
     }

@@ -16,9 +16,9 @@ use shardpath_engine::{Compiled, RunContext, conclude};
 use shardpath_vm::SiteKind;
 
 pub use self::input::RunInput;
-use self::resolver::{Earlier, Neighbours};
-use self::running::Running;
-use super::definition::Definition;
+use self::resolver::{EarlierResults, OtherGroups};
+use self::running::ActiveRun;
+use super::definition::GroupDefinition;
 use super::names::{check_identities, is_plain};
 use super::{Group, Location, Project, Run, Version, refuse, template};
 use shardpath_compiler::Language;
@@ -69,12 +69,12 @@ impl RunRequest {
 }
 
 /// A request whose rules have compiled and whose files have been found. Each of those gets a run of its own.
-pub struct Job {
+pub struct GroupJob {
     context: RunContext,
     request: RunRequest,
-    neighbours: Arc<Neighbours>,
+    other_groups: Arc<OtherGroups>,
     group: Group,
-    definition: Definition,
+    definition: GroupDefinition,
     /// By unit of `rules`.
     outlines: Vec<Outline>,
     rules: Rules,
@@ -103,7 +103,7 @@ impl RunOutcome {
 
 impl Project {
     /// Finds and compiles what a request names. Nothing is written.
-    pub fn prepare(&self, request: RunRequest) -> Result<Job, Error> {
+    pub fn prepare(&self, request: RunRequest) -> Result<GroupJob, Error> {
         self.prepare_on(request, |request| input::find(self, &request.file, request.version.clone()))
     }
 
@@ -114,7 +114,7 @@ impl Project {
             let Error::Input(_) = error else { return error };
             let unregistered = |_: &RunRequest| Ok(vec![RunInput::unregistered(self.locate(path))]);
             let Ok(job) = self.prepare_on(request.clone(), unregistered) else { return error };
-            match Running::begin(&job, &job.inputs[0]) {
+            match ActiveRun::begin(&job, &job.inputs[0]) {
                 Ok(running) => running.fail(error),
                 Err(_) => error,
             }
@@ -125,13 +125,13 @@ impl Project {
         &self,
         mut request: RunRequest,
         find: impl FnOnce(&RunRequest) -> Result<Vec<RunInput>, Error>,
-    ) -> Result<Job, Error> {
+    ) -> Result<GroupJob, Error> {
         let group = self.paths().get(&request.group)?;
         // The library finds a run by what was asked for, and only in the long form.
         if let Some(selector) = request.group.strip_prefix(&format!("{}#", group.name)) {
             request.group = format!("${}.csvpaths.{selector}", group.name);
         }
-        let definition = Definition::read(&group.file.parent())?;
+        let definition = GroupDefinition::read(&group.file.parent())?;
         request.template = request.template.or_else(|| definition.template.clone());
         template::check(request.template.as_deref().unwrap_or_default(), template::RUN)?;
         let inputs = find(&request)?;
@@ -140,13 +140,13 @@ impl Project {
             request.file = request.file.trim_end_matches(":data").trim_end_matches(":unmatched").to_owned();
         }
 
-        let neighbours = Arc::new(Neighbours::new(self.clone()));
+        let other_groups = Arc::new(OtherGroups::new(self.clone()));
         let chosen =
             group.members.iter().enumerate().map(|(position, member)| Chosen { place: member.place, position });
         request.compile.collect |= request.collect;
         request.compile.group = GroupOptions {
             name: Some(group.name.clone()),
-            resolver: Some(neighbours.during(&group.name, Earlier::default())),
+            resolver: Some(other_groups.during(&group.name, EarlierResults::default())),
             members: Some(chosen.collect()),
             on_error: self.error_policy(),
             breadth_first: request.breadth_first,
@@ -162,12 +162,12 @@ impl Project {
         request.run.now = Some(rules.bindings().now());
         let all = outline(group.file.as_str(), &group.text, &request.compile)?;
         let outlines: Vec<Outline> = group.members.iter().map(|member| all[member.place].clone()).collect();
-        let job = Job { context, request, neighbours, group, definition, outlines, rules, inputs };
+        let job = GroupJob { context, request, other_groups, group, definition, outlines, rules, inputs };
         job.check(&all).map(|()| job)
     }
 }
 
-impl Job {
+impl GroupJob {
     /// The chosen csvpaths. Outputs know each by its place among these.
     pub fn rules(&self) -> &Rules {
         &self.rules
@@ -211,13 +211,13 @@ impl Job {
     /// Data that cannot be read or has changed since it was stored, which leaves a [failed](Run::failure) run in the
     /// archive. Files that cannot be written, which leave nothing.
     pub fn run(&self, input: &RunInput, outputs: &[&dyn Output]) -> Result<RunOutcome, Error> {
-        let outcome = Running::begin(self, input)?.complete(outputs)?;
+        let outcome = ActiveRun::begin(self, input)?.complete(outputs)?;
         conclude(&outcome.verdicts, outputs)?;
         Ok(outcome)
     }
 
     fn project(&self) -> &Project {
-        &self.neighbours.project
+        &self.other_groups.project
     }
 
     fn template(&self) -> &str {

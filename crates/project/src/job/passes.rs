@@ -5,28 +5,28 @@ use shardpath_engine::Verdict;
 use shardpath_vm::End;
 
 /// Csvpaths that read one file side by side. Each is known by its place among the chosen ones.
-pub(super) struct Pass {
+pub(super) struct GroupPass {
     /// The csvpath whose collected lines are read, in place of the run's input.
     pub(super) source: Option<usize>,
     pub(super) members: Vec<usize>,
 }
 
 /// The csvpaths that have yet to run.
-pub(super) struct Passes<'p> {
+pub(super) struct PassPlanner<'p> {
     group: &'p str,
     outlines: &'p [Outline],
     breadth_first: bool,
     pending: Vec<usize>,
 }
 
-impl<'p> Passes<'p> {
+impl<'p> PassPlanner<'p> {
     pub(super) fn new(group: &'p str, outlines: &'p [Outline], breadth_first: bool) -> Self {
         let pending = (0..outlines.len()).filter(|&member| !outlines[member].modes.no_run).collect();
         Self { group, outlines, breadth_first, pending }
     }
 
     /// The first csvpath that is due, with all later ones that need not wait. `verdicts` has the results so far.
-    pub(super) fn next(&mut self, verdicts: &[Verdict]) -> Option<Pass> {
+    pub(super) fn next(&mut self, verdicts: &[Verdict]) -> Option<GroupPass> {
         let stopper = verdicts.iter().position(|verdict| verdict.end == Some(End::StopAll));
         self.pending.retain(|&member| stopper.is_none_or(|stopper| member < stopper));
         let first = *self.pending.first()?;
@@ -46,7 +46,7 @@ impl<'p> Passes<'p> {
             is_open &= joins || !self.outlines[member].stops_all;
             joins
         };
-        Some(Pass { source, members: self.pending.extract_if(.., joins).collect() })
+        Some(GroupPass { source, members: self.pending.extract_if(.., joins).collect() })
     }
 }
 
@@ -71,8 +71,8 @@ mod tests {
             shardpath_engine::outline("own", &csvpaths.join("\n---- CSVPATH ----\n"), &Default::default()).unwrap();
         let rules = Rules::compile("own", PLAIN, Language::CsvPath, &Default::default()).unwrap();
         let mut verdicts = vec![Verdict::new(&rules.units()[0], None); csvpaths.len()];
-        let (mut passes, mut planned) = (Passes::new("own", &outlines, false), Vec::new());
-        while let Some(Pass { source, members }) = passes.next(&verdicts) {
+        let (mut passes, mut planned) = (PassPlanner::new("own", &outlines, false), Vec::new());
+        while let Some(GroupPass { source, members }) = passes.next(&verdicts) {
             for &member in &members {
                 verdicts[member].ran = true;
                 verdicts[member].variables.push((format!("of{member}"), true.into()));

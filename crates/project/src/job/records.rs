@@ -2,147 +2,145 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use shardpath_engine::{Compiled, Verdict};
 use shardpath_report::write_member;
 use shardpath_scalar::text::redact;
 use shardpath_vm::{End, Secrets};
 
-use super::running::Ended;
+use super::errors::ErrorOrigin;
+use super::running::EndedCsvpath;
 use super::writer::Fingerprints;
-use super::{Job, RunInput};
+use super::{GroupJob, RunInput};
 use crate::archive::printouts::{LENGTHS, PRINTOUTS};
 use crate::archive::{DATA, file_named};
-use crate::moment::Moment;
+use crate::manifest::tolerantly;
+use crate::manifest::{ModeSettings, ResultManifest, ResultMeta, RunIdentity, RunManifest, RunStatus, RuntimeData};
 use crate::stored::MANIFEST;
+use crate::time::UtcTime;
 use crate::{Location, Run, author, new_uuid};
 
 /// The version of what shardpath adds to the library's layout.
 const FORMAT: u32 = 1;
-const MODES: [&str; 8] = ["unmatched", "validation", "source", "print", "run", "logic", "explain", "return"];
 
 /// What all records of a run have in common.
-pub(super) struct Records<'r> {
-    job: &'r Job,
+pub(super) struct RunRecorder<'r> {
+    job: &'r GroupJob,
     input: &'r RunInput,
     run: Run,
-    started: Moment,
+    started: UtcTime,
     uuid: String,
     group_uuid: String,
 }
 
-/// The members of several objects, as one.
-fn joined<const N: usize>(objects: [Value; N]) -> Value {
-    let members =
-        objects.into_iter().filter_map(|object| if let Value::Object(members) = object { Some(members) } else { None });
-    Value::Object(members.flatten().collect())
-}
-
-impl<'r> Records<'r> {
-    pub(super) fn new(job: &'r Job, input: &'r RunInput, run: Run, started: Moment, group_uuid: String) -> Self {
+impl<'r> RunRecorder<'r> {
+    pub(super) fn new(job: &'r GroupJob, input: &'r RunInput, run: Run, started: UtcTime, group_uuid: String) -> Self {
         Self { job, input, run, started, uuid: new_uuid(), group_uuid }
     }
 
     /// The run's manifest while it is at work.
-    pub(super) fn started(&self) -> Value {
+    pub(super) fn started(&self) -> RunManifest {
         let (request, [username, hostname]) = (&self.job.request, author());
-        let own = json!({
-            "shardpath_format": FORMAT,
-            "status": "started",
-            "time": self.started.iso(),
-            "uuid": self.uuid,
-            "method": if request.breadth_first { "next_paths" } else { self.method() },
-            "template": self.job.template(),
-            "named_paths_name": request.group,
-            "named_paths_fingerprint": self.job.group.fingerprint,
-            "named_file_uuid": self.input.uuid,
-            "named_file_path": self.input.file,
-            "named_file_fingerprint_on_file": self.input.fingerprint,
-            "named_file_size": null,
-            "named_file_last_change": null,
-            "hostname": hostname,
-            "username": username,
-            "ip_address": null,
-            "manifest_path": self.run.home.join(MANIFEST),
-        });
-        joined([own, self.of_manifests()])
+        RunManifest {
+            shardpath_format: Some(FORMAT),
+            status: RunStatus::Started,
+            time: Some(self.started.iso()),
+            uuid: self.uuid.clone(),
+            method: if request.breadth_first { "next_paths" } else { self.method() }.to_owned(),
+            template: Some(self.job.template().to_owned()),
+            named_paths_name: Some(request.group.clone()),
+            named_paths_fingerprint: self.job.group.fingerprint.clone(),
+            named_file_uuid: self.input.uuid.clone(),
+            named_file_path: Some(self.input.file.to_string()),
+            named_file_fingerprint_on_file: self.input.fingerprint.clone(),
+            hostname,
+            username,
+            manifest_path: self.run.home.join(MANIFEST).to_string(),
+            identity: self.identity(),
+            ..RunManifest::default()
+        }
     }
 
     /// The run's manifest at the end, given those of its results.
-    pub(super) fn completed(&self, results: &[Value], fingerprint: Option<&str>) -> Value {
-        let all = |key: &str| results.iter().all(|result| result[key] == true);
-        let end = json!({
-            "status": "complete",
-            "time_completed": Moment::now().iso(),
-            "named_file_fingerprint": fingerprint,
-            "all_valid": all("valid"),
-            "all_completed": all("completed"),
-            "all_expected_files": all("files_expected"),
-            "error_count": results.iter().filter_map(|result| result["error_count"].as_u64()).sum::<u64>(),
-        });
-        joined([self.started(), end])
+    pub(super) fn completed(&self, results: &[ResultManifest], fingerprint: Option<&str>) -> RunManifest {
+        RunManifest {
+            status: RunStatus::Complete,
+            time_completed: Some(UtcTime::now().iso()),
+            named_file_fingerprint: Some(fingerprint.map(str::to_owned)),
+            all_valid: Some(results.iter().all(|result| result.valid)),
+            all_completed: Some(results.iter().all(|result| result.completed)),
+            all_expected_files: Some(results.iter().all(|result| result.files_expected)),
+            error_count: Some(results.iter().map(|result| result.error_count).sum()),
+            ..self.started()
+        }
     }
 
     /// A result's manifest. `index` counts only the csvpaths that ran, or the library could not read the run.
-    pub(super) fn result(&self, member: usize, index: usize, verdict: &Verdict, ended: &Ended) -> Value {
+    pub(super) fn result(
+        &self,
+        member: usize,
+        index: usize,
+        verdict: &Verdict,
+        ended: &EndedCsvpath,
+    ) -> ResultManifest {
         let (home, files) = (self.run.home.join(&verdict.id), &ended.folder.closed);
         let (expected_count, are_as_expected) = expectations(&self.job.outlines[member].modes.files, files);
         let scan_end = self.job.rules.units()[member].program.scan.highest(None);
         let is_past_scan = scan_end.is_none_or(|last| verdict.line_count > last);
-        let own = json!({
-            "time": ended.started.iso(),
-            "uuid": new_uuid(),
-            "instance_identity": verdict.id,
-            "instance_index": index.to_string(),
-            "instance_home": home,
-            "valid": verdict.passed(),
-            "completed": verdict.ended_early.is_none() && verdict.end.is_none_or(|end| end == End::Stop && is_past_scan),
-            "error_count": verdict.error_count,
-            "file_fingerprints": files,
-            "files_expected": are_as_expected,
-            "number_of_files_expected": expected_count,
-            "number_of_files_generated": files.keys().filter(|name| *name != LENGTHS).count(),
-            "method": self.method(),
-            "source_mode_preceding": ended.source.is_some(),
-            "actual_data_file": self.file_kept(ended.source),
-            "origin_data_file": self.input.file,
-            "run": self.run.home.name(),
-            "archive_name": self.archive().name(),
-            "manifest_path": home.join(MANIFEST),
-        });
-        let preceding = ended.source.map(|source| json!({"preceding_instance_identity": self.id(source)}));
-        joined([own, preceding.into(), self.of_manifests()])
+        ResultManifest {
+            time: ended.started.iso(),
+            uuid: Some(new_uuid()),
+            instance_identity: Some(verdict.id.clone()),
+            instance_index: index.to_string(),
+            instance_home: home.to_string(),
+            valid: verdict.passed(),
+            completed: verdict.ended_early.is_none() && verdict.end.is_none_or(|end| end == End::Stop && is_past_scan),
+            error_count: verdict.error_count,
+            file_fingerprints: Some(files.iter().map(|(name, hash)| (name.clone(), hash.as_str().into())).collect()),
+            files_expected: are_as_expected,
+            number_of_files_expected: expected_count,
+            number_of_files_generated: files.keys().filter(|name| *name != LENGTHS).count(),
+            method: self.method().to_owned(),
+            source_mode_preceding: ended.source.is_some(),
+            actual_data_file: self.file_kept(ended.source).map(|file| file.to_string()),
+            origin_data_file: self.input.file.to_string(),
+            run: self.run.home.name().to_owned(),
+            archive_name: self.archive().name().to_owned(),
+            manifest_path: home.join(MANIFEST).to_string(),
+            preceding_instance_identity: ended.source.map(|source| self.id(source).to_owned()),
+            of_run: self.identity(),
+            ..ResultManifest::default()
+        }
     }
 
     /// A result's meta.json.
-    pub(super) fn meta(&self, member: usize, index: usize, verdict: &Verdict, ended: &Ended) -> Value {
+    pub(super) fn meta(&self, member: usize, index: usize, verdict: &Verdict, ended: &EndedCsvpath) -> ResultMeta {
         let mut metadata = Map::from_iter([("NAME".to_owned(), member.to_string().into())]);
         metadata.extend(verdict.metadata.iter().map(|(key, value)| (key.clone(), value.as_str().into())));
         metadata.entry("print-mode").or_insert("default".into());
-        let modes = MODES.map(|mode| format!("{mode}-mode")).map(|key| (key.clone(), metadata.get(&key).cloned()));
-        let runtime = [self.of_reading(member, verdict, ended), self.of_start(index, ended), Value::from_iter(modes)];
-        json!({
-            "paths_name": self.job.request.group,
-            "file_name": self.job.request.file,
-            "run_time": self.started.spaced(),
-            "run_index": index.to_string(),
-            "identity": verdict.id,
-            "metadata": metadata,
-            "runtime_data": joined(runtime),
-        })
+        let modes: ModeSettings = tolerantly(metadata.clone().into());
+        ResultMeta {
+            paths_name: self.job.request.group.clone(),
+            file_name: self.job.request.file.clone(),
+            run_time: self.started.spaced(),
+            run_index: index.to_string(),
+            identity: verdict.id.clone(),
+            metadata,
+            runtime_data: RuntimeData { modes, ..self.of_reading(member, index, verdict, ended) },
+        }
     }
 
     /// What all errors of a csvpath say.
-    pub(super) fn of_errors(&self, member: usize, file: &Location) -> Value {
-        json!({
-            "match_count": null,
-            "scan_count": null,
-            "identity": self.id(member),
-            "named_paths_name": self.job.request.group,
-            "named_file_name": self.job.request.file,
-            "filename": file,
-            "run_dir": self.run.home,
-        })
+    pub(super) fn of_errors<'e>(&'e self, member: usize, file: &'e Location) -> ErrorOrigin<'e> {
+        ErrorOrigin {
+            match_count: (),
+            scan_count: (),
+            identity: self.id(member),
+            named_paths_name: &self.job.request.group,
+            named_file_name: &self.job.request.file,
+            filename: file,
+            run_dir: &self.run.home,
+        }
     }
 
     /// The run's input, or what `source` collected.
@@ -155,65 +153,65 @@ impl<'r> Records<'r> {
         (source.is_none() || self.job.request.collect).then(|| self.file_read(source))
     }
 
-    fn of_manifests(&self) -> Value {
-        json!({
-            "run_uuid": self.uuid,
-            "run_home": self.run.home,
-            "serial": !self.job.request.breadth_first,
-            "named_results_name": self.run.group,
-            "named_paths_uuid": self.group_uuid,
-            "named_file_name": self.job.request.file,
-        })
+    fn identity(&self) -> RunIdentity {
+        RunIdentity {
+            run_uuid: Some(self.uuid.clone()),
+            run_home: Some(self.run.home.to_string()),
+            serial: !self.job.request.breadth_first,
+            named_results_name: Some(self.run.group.clone()),
+            named_paths_uuid: self.group_uuid.clone(),
+            named_file_name: Some(self.job.request.file.clone()),
+        }
     }
 
-    fn of_reading(&self, member: usize, verdict: &Verdict, ended: &Ended) -> Value {
+    fn of_reading(&self, member: usize, index: usize, verdict: &Verdict, ended: &EndedCsvpath) -> RuntimeData {
         let (outline, read) = (&self.job.outlines[member], &self.job.request.run.read);
         let reads_result = self.input.is_result || ended.source.is_some();
         let given = |own: Option<u8>, asked| own.or(asked).filter(|_| !reads_result).map(char::from);
         // The library opens the file that the scan part names.
         let file = self.file_kept(ended.source).unwrap_or_else(|| self.input.file.clone());
-        let milliseconds = ended.ended.0.duration_since(ended.started.0).as_micros() as f64 / 1000.0;
-        json!({
-            "identity": verdict.id,
-            "file_name": file,
-            "scan_part": format!("${file}{}", outline.scan_part),
-            "match_part": redact(&outline.match_part),
-            "delimiter": given(outline.modes.delimiter, read.delimiter).or(verdict.detected_delimiter).unwrap_or(','),
-            "quotechar": given(outline.modes.quote, read.quote).unwrap_or('"'),
-            "headers": verdict.headers,
-            "valid": verdict.passed(),
-            "stopped": verdict.end.is_some(),
-            "total_lines": verdict.end.is_none().then_some(verdict.line_count),
-            "count_lines": verdict.line_count,
-            "line_number": verdict.line_count.checked_sub(1),
-            "count_scans": verdict.scan_count,
-            "count_matches": verdict.match_count,
-            "lines_collected": if self.job.request.collect { collected(verdict, outline.modes.no_matches) } else { -1 },
-            "errors_count": verdict.error_count,
-            "lines_time": milliseconds,
-            "last_line_time": null,
-        })
+        RuntimeData {
+            identity: verdict.id.clone(),
+            file_name: file.to_string(),
+            scan_part: format!("${file}{}", outline.scan_part),
+            match_part: redact(&outline.match_part).into(),
+            delimiter: given(outline.modes.delimiter, read.delimiter).or(verdict.detected_delimiter).unwrap_or(','),
+            quotechar: given(outline.modes.quote, read.quote).unwrap_or('"'),
+            headers: verdict.headers.clone(),
+            valid: verdict.passed(),
+            stopped: verdict.end.is_some(),
+            total_lines: verdict.end.is_none().then_some(verdict.line_count),
+            count_lines: verdict.line_count,
+            line_number: verdict.line_count.checked_sub(1),
+            count_scans: Some(verdict.scan_count),
+            count_matches: Some(verdict.match_count),
+            lines_collected: if self.job.request.collect { collected(verdict, outline.modes.no_matches) } else { -1 },
+            errors_count: verdict.error_count,
+            lines_time: ended.ended.0.duration_since(ended.started.0).as_micros() as f64 / 1000.0,
+            ..self.of_start(index, ended.started)
+        }
     }
 
-    fn of_start(&self, index: usize, &Ended { started, .. }: &Ended) -> Value {
-        json!({
-            "named_paths_name": self.job.request.group,
-            "named_file_name": self.job.request.file,
-            "run_index": index.to_string(),
-            "run_dir": self.run.home,
-            "run_dir_name": self.run.home.name(),
-            "run_reference": self.run.reference(),
-            "run_started_at": started.spaced(),
-            "year": started.0.year(),
-            "month": started.0.month(),
-            "month_of_year": started.format("%B"),
-            "day": started.0.day(),
-            "day_of_week": started.format("%A"),
-            "hour": started.0.hour(),
-            "hour_of_day": started.format("%H"),
-            "minute": started.0.minute(),
-            "second": started.0.second(),
-        })
+    fn of_start(&self, index: usize, started: UtcTime) -> RuntimeData {
+        RuntimeData {
+            named_paths_name: self.job.request.group.clone(),
+            named_file_name: self.job.request.file.clone(),
+            run_index: index.to_string(),
+            run_dir: self.run.home.to_string(),
+            run_dir_name: self.run.home.name().to_owned(),
+            run_reference: self.run.reference(),
+            run_started_at: started.spaced(),
+            year: started.0.year(),
+            month: started.0.month(),
+            month_of_year: started.format("%B"),
+            day: started.0.day(),
+            day_of_week: started.format("%A"),
+            hour: started.0.hour(),
+            hour_of_day: started.format("%H"),
+            minute: started.0.minute(),
+            second: started.0.second(),
+            ..RuntimeData::default()
+        }
     }
 
     fn method(&self) -> &'static str {

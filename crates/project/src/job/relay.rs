@@ -5,7 +5,7 @@ use std::io;
 use shardpath_engine::{Output, OutputEvent, Piece, Step};
 
 /// A pass numbers its own csvpaths from 0, and must not conclude any: a later pass may yet fail them all.
-pub(super) struct Relay<'r> {
+pub(super) struct PassRelay<'r> {
     pub(super) output: &'r dyn Output,
     /// For each unit of the pass, its place in the run.
     pub(super) members: &'r [usize],
@@ -13,7 +13,7 @@ pub(super) struct Relay<'r> {
     pub(super) file: &'r str,
 }
 
-impl Output for Relay<'_> {
+impl Output for PassRelay<'_> {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         self.output.prepare(&piece.renamed(self.members[piece.unit], self.file))
     }

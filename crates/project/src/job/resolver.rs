@@ -8,21 +8,21 @@ use shardpath_engine::{Error, Verdict, lock};
 use shardpath_vm::Value;
 
 use crate::archive::column;
-use crate::{Location, Project, Run, RunResult, refuse};
+use crate::{Location, Project, Run, RunResult};
 
 /// The other groups of a project.
 #[derive(Debug)]
-pub(super) struct Neighbours {
+pub(super) struct OtherGroups {
     pub(super) project: Project,
     /// A job keeps to the run of a group that it first saw, whatever finishes meanwhile.
     latest: Mutex<HashMap<String, Run>>,
 }
 
 /// The results that the running group has so far, in its order.
-pub(super) type Earlier = Vec<Finished>;
+pub(super) type EarlierResults = Vec<EarlierResult>;
 
 #[derive(Debug)]
-pub(super) struct Finished {
+pub(super) struct EarlierResult {
     pub(super) verdict: Verdict,
     pub(super) match_part: String,
     /// None in a fast-forward.
@@ -30,20 +30,20 @@ pub(super) struct Finished {
 }
 
 #[derive(Debug)]
-struct During {
-    neighbours: Arc<Neighbours>,
+struct GroupResolver {
+    other_groups: Arc<OtherGroups>,
     group: String,
-    earlier: Earlier,
+    earlier: EarlierResults,
 }
 
-impl Neighbours {
+impl OtherGroups {
     pub(super) fn new(project: Project) -> Self {
         Self { project, latest: Mutex::default() }
     }
 
     /// What csvpaths of `group` see.
-    pub(super) fn during(self: &Arc<Self>, group: &str, earlier: Earlier) -> Arc<dyn Resolver> {
-        Arc::new(During { neighbours: self.clone(), group: group.to_owned(), earlier })
+    pub(super) fn during(self: &Arc<Self>, group: &str, earlier: EarlierResults) -> Arc<dyn Resolver> {
+        Arc::new(GroupResolver { other_groups: self.clone(), group: group.to_owned(), earlier })
     }
 
     fn latest(&self, group: &str) -> Result<Run, Error> {
@@ -51,7 +51,7 @@ impl Neighbours {
         if !latest.contains_key(group) {
             let run = self.project.archive().run(group)?;
             if let Some(reason) = run.failure()? {
-                return refuse(format!("the latest run of {group} failed: {reason}"));
+                return Err(Error::Conflict(format!("the latest run of {group} failed: {reason}")));
             }
             latest.insert(group.to_owned(), run);
         }
@@ -62,11 +62,11 @@ impl Neighbours {
 impl Project {
     /// What lets rules that are no group of this project import its groups, and refer to their latest runs.
     pub fn resolver(&self) -> Arc<dyn Resolver> {
-        Arc::new(Neighbours::new(self.clone())).during("", Earlier::default())
+        Arc::new(OtherGroups::new(self.clone())).during("", EarlierResults::default())
     }
 }
 
-impl During {
+impl GroupResolver {
     fn gather<T: Clone>(
         &self,
         group: &str,
@@ -76,7 +76,7 @@ impl During {
         if group == self.group {
             return Ok(self.earlier.iter().flat_map(|finished| of_verdict(&finished.verdict)).cloned().collect());
         }
-        let results = self.neighbours.latest(group).and_then(|run| run.results());
+        let results = self.other_groups.latest(group).and_then(|run| run.results());
         let parts = results.and_then(|results| results.iter().map(of_result).collect::<Result<Vec<_>, _>>());
         parts.map(|parts| parts.into_iter().flatten().collect()).map_err(|error| error.to_string())
     }
@@ -84,8 +84,8 @@ impl During {
     fn own_column(&self, header: &str, id: Option<&str>) -> Result<Vec<String>, String> {
         let mut named = self.earlier.iter().filter(|finished| id.is_none_or(|id| finished.verdict.id == id));
         match (named.next(), named.next()) {
-            (Some(Finished { data: None, .. }), None) => Ok(Vec::new()),
-            (Some(Finished { data: Some(data), verdict, match_part }), None) => {
+            (Some(EarlierResult { data: None, .. }), None) => Ok(Vec::new()),
+            (Some(EarlierResult { data: Some(data), verdict, match_part }), None) => {
                 column(data, verdict.headers.clone(), match_part, header).map_err(|error| error.to_string())
             }
             (Some(_), Some(_)) => Err(format!("`{}` has several results; add the identity of one", self.group)),
@@ -94,14 +94,14 @@ impl During {
     }
 }
 
-impl Resolver for During {
+impl Resolver for GroupResolver {
     /// A job has one view for all its passes. Other rules see the latest runs anew.
     fn for_run(&self) -> Option<Arc<dyn Resolver>> {
-        self.group.is_empty().then(|| self.neighbours.project.resolver())
+        self.group.is_empty().then(|| self.other_groups.project.resolver())
     }
 
     fn csvpaths(&self, group: &str) -> Result<GroupText, String> {
-        let group = self.neighbours.project.paths().get(group).map_err(|error| error.to_string())?;
+        let group = self.other_groups.project.paths().get(group).map_err(|error| error.to_string())?;
         Ok(GroupText { name: group.file.to_string(), text: group.text })
     }
 
@@ -117,7 +117,7 @@ impl Resolver for During {
         if group == self.group {
             return self.own_column(header, id);
         }
-        let result = self.neighbours.latest(group).and_then(|run| run.one_result(id));
+        let result = self.other_groups.latest(group).and_then(|run| run.one_result(id));
         result.and_then(|result| result.column(header)).map_err(|error| error.to_string())
     }
 }

@@ -3,53 +3,53 @@
 use std::io;
 use std::sync::Arc;
 
-use serde_json::Value;
 use shardpath_compiler::Language;
 use shardpath_engine::input::Data;
 use shardpath_engine::{Compiled, Error, Finding, Output, Piece, Rules, RunContext, Verdict};
 use shardpath_scalar::text::redact;
 use shardpath_vm::End;
 
-use super::errors::Wording;
-use super::input::Verifier;
-use super::passes::{Pass, Passes, feeds_next};
-use super::records::{self, Records};
-use super::relay::Relay;
-use super::resolver::Finished;
-use super::writer::{Folder, PassWriter, Rendered, ResultWriter};
-use super::{Job, RunInput, RunOutcome, transfers};
-use crate::archive::{DATA, META, Staging, VARIABLES};
-use crate::moment::Moment;
+use super::errors::ErrorFormatter;
+use super::input::InputVerifier;
+use super::passes::{GroupPass, PassPlanner, feeds_next};
+use super::records::{self, RunRecorder};
+use super::relay::PassRelay;
+use super::resolver::EarlierResult;
+use super::writer::{PassWriter, ResultFolder, ResultWriter, TemplateOutput};
+use super::{GroupJob, RunInput, RunOutcome, transfers};
+use crate::archive::{DATA, META, StagedRun, VARIABLES};
+use crate::manifest::{ResultManifest, RunManifest};
 use crate::stored::{MANIFEST, StoredFile, StoredFolder, pretty};
+use crate::time::UtcTime;
 use crate::{Location, fingerprint, template};
 
-pub(super) struct Running<'r> {
-    job: &'r Job,
+pub(super) struct ActiveRun<'r> {
+    job: &'r GroupJob,
     input: &'r RunInput,
-    staging: Staging,
-    records: Records<'r>,
+    staging: StagedRun,
+    records: RunRecorder<'r>,
     /// By chosen csvpath.
     verdicts: Vec<Verdict>,
     /// The results of those that have run, by chosen csvpath.
-    results: Vec<Option<Ended>>,
+    results: Vec<Option<EndedCsvpath>>,
 }
 
 /// What a csvpath has left when its pass is over.
-pub(super) struct Ended {
-    pub(super) folder: Folder,
+pub(super) struct EndedCsvpath {
+    pub(super) folder: ResultFolder,
     /// The csvpath whose lines it read.
     pub(super) source: Option<usize>,
-    pub(super) started: Moment,
-    pub(super) ended: Moment,
+    pub(super) started: UtcTime,
+    pub(super) ended: UtcTime,
 }
 
-impl<'r> Running<'r> {
-    pub(super) fn begin(job: &'r Job, input: &'r RunInput) -> Result<Self, Error> {
-        let (project, now) = (job.project(), Moment::now());
+impl<'r> ActiveRun<'r> {
+    pub(super) fn begin(job: &'r GroupJob, input: &'r RunInput) -> Result<Self, Error> {
+        let (project, now) = (job.project(), UtcTime::now());
         let folders = template::expand(job.template(), template::RUN, &input.source, now)?;
         let group_uuid = project.paths().uuid_of(&job.group)?;
         let staging = project.archive().begin(&job.group.name, &folders, now)?;
-        let records = Records::new(job, input, staging.run.clone(), now, group_uuid);
+        let records = RunRecorder::new(job, input, staging.run.clone(), now, group_uuid);
         staging.folder.join(MANIFEST).put_json(&records.started())?;
         let units = job.rules.units().iter();
         let verdicts: Vec<Verdict> = units.map(|unit| Verdict::new(unit, Some(input.file.to_string()))).collect();
@@ -58,15 +58,17 @@ impl<'r> Running<'r> {
 
     pub(super) fn complete(mut self, outputs: &[&dyn Output]) -> Result<RunOutcome, Error> {
         let (job, input) = (self.job, self.input);
-        let rendered = Rendered::new(job.project().root(), &input.file);
-        let (verifier, mut context) = (Arc::new(Verifier::new(input)), job.context.clone());
+        let rendered = TemplateOutput::new(job.project().root(), &input.file);
+        let (verifier, mut context) = (Arc::new(InputVerifier::new(input)), job.context.clone());
         let hasher = verifier.clone();
         context.side_task = Some(Arc::new(move || hasher.hash()));
         let outputs = [outputs, &[&rendered as &dyn Output]].concat();
         let ran = self.run_passes(&context, &outputs);
         // A changed file explains any other fault.
         let checked = verifier.finish().and_then(|(fingerprint, complaint)| match complaint {
-            Some(complaint) if job.project().config.halts_on_changed_files() => Err(input.file.fault(complaint)),
+            Some(complaint) if job.project().config.halts_on_changed_files() => {
+                Err(input.file.unreadable(io::Error::new(io::ErrorKind::ResourceBusy, complaint)))
+            }
             complaint => ran.map(|()| (fingerprint, complaint)),
         });
         let (fingerprint, complaint) = match checked {
@@ -108,33 +110,33 @@ impl<'r> Running<'r> {
             let mut verdict = Verdict::new(unit, Some(file.to_owned()));
             (verdict.ran, verdict.valid, verdict.error_count, verdict.end) = (true, false, 1, Some(End::Raise));
             for result in writer.results {
-                let (folder, now) = (result.finish(&verdict)?, Moment::now());
-                self.results[member] = Some(Ended { folder, source: None, started: now, ended: now });
+                let (folder, now) = (result.finish(&verdict)?, UtcTime::now());
+                self.results[member] = Some(EndedCsvpath { folder, source: None, started: now, ended: now });
             }
             self.verdicts[member] = verdict;
         }
         let results = self.write_records()?;
-        let mut manifest = self.records.completed(&results, None);
-        manifest["failure"] = reason.into();
+        let manifest = RunManifest { failure: Some(reason.to_owned()), ..self.records.completed(&results, None) };
         self.staging.publish(&manifest, &results).map(drop)
     }
 
     fn writer_of(&self, member: usize, file: &Location, has_data: bool) -> io::Result<ResultWriter<'r>> {
-        let wording = Wording::new(self.job.project().config.error_pattern(), &self.records.of_errors(member, file));
+        let wording =
+            ErrorFormatter::new(self.job.project().config.error_pattern(), &self.records.of_errors(member, file));
         ResultWriter::create(self.folder_of(member), &self.job.outlines[member].modes, wording, has_data)
     }
 
     fn run_passes(&mut self, context: &RunContext, outputs: &[&dyn Output]) -> Result<(), Error> {
-        let mut passes = Passes::new(&self.job.group.name, &self.job.outlines, self.job.request.breadth_first);
+        let mut passes = PassPlanner::new(&self.job.group.name, &self.job.outlines, self.job.request.breadth_first);
         while let Some(pass) = passes.next(&self.verdicts) {
             self.run_pass(&pass, context, outputs)?;
         }
         Ok(())
     }
 
-    fn run_pass(&mut self, pass: &Pass, context: &RunContext, outputs: &[&dyn Output]) -> Result<(), Error> {
+    fn run_pass(&mut self, pass: &GroupPass, context: &RunContext, outputs: &[&dyn Output]) -> Result<(), Error> {
         let (job, members) = (self.job, &pass.members[..]);
-        let (started, file) = (Moment::now(), self.records.file_read(pass.source));
+        let (started, file) = (UtcTime::now(), self.records.file_read(pass.source));
         let has_data = |member| job.request.collect || feeds_next(&job.outlines, member);
         let results = members.iter().map(|&member| self.writer_of(member, &file, has_data(member)));
         let writer = PassWriter { results: results.collect::<Result<_, _>>()?, keeps_unmatched: job.request.collect };
@@ -144,8 +146,8 @@ impl<'r> Running<'r> {
             // That a csvpath collected nothing is no fault of the file.
             members.iter().map(|&member| Verdict { ran: true, ..self.verdicts[member].clone() }).collect()
         } else {
-            let relays = outputs.iter().map(|&output| Relay { output, members, file: file.as_str() });
-            let relays: Vec<Relay> = relays.collect();
+            let relays = outputs.iter().map(|&output| PassRelay { output, members, file: file.as_str() });
+            let relays: Vec<PassRelay> = relays.collect();
             let outputs: Vec<&dyn Output> = relays.iter().map(|relay| relay as _).chain([&writer as _]).collect();
             let own = self.compile(members, pass.source.is_some(), members.iter().copied().any(has_data))?;
             let mut context =
@@ -164,7 +166,8 @@ impl<'r> Running<'r> {
         for ((&member, verdict), result) in members.iter().zip(verdicts).zip(writer.results) {
             let folder = result.finish(&verdict)?;
             if verdict.ran {
-                self.results[member] = Some(Ended { folder, source: pass.source, started, ended: Moment::now() });
+                self.results[member] =
+                    Some(EndedCsvpath { folder, source: pass.source, started, ended: UtcTime::now() });
             } else {
                 folder.location.delete()?;
             }
@@ -181,21 +184,22 @@ impl<'r> Running<'r> {
         }
         let mut named = members.iter().flat_map(|&member| &job.outlines[member].refers_to);
         let refers = named.any(|(group, _)| *group == job.group.name);
-        let earlier = (0..members[0]).filter(|&member| refers && self.verdicts[member].ran).map(|member| Finished {
-            verdict: self.verdicts[member].clone(),
-            match_part: job.outlines[member].match_part.clone(),
-            data: job.request.collect.then(|| self.folder_of(member).join(DATA)),
-        });
+        let earlier =
+            (0..members[0]).filter(|&member| refers && self.verdicts[member].ran).map(|member| EarlierResult {
+                verdict: self.verdicts[member].clone(),
+                match_part: job.outlines[member].match_part.clone(),
+                data: job.request.collect.then(|| self.folder_of(member).join(DATA)),
+            });
         let mut options = job.request.compile.clone();
         options.collect |= collect;
         options.group.reads_archive |= reads_result;
-        options.group.resolver = Some(job.neighbours.during(&job.group.name, earlier.collect()));
+        options.group.resolver = Some(job.other_groups.during(&job.group.name, earlier.collect()));
         options.group.members = options.group.members.map(|all| members.iter().map(|&member| all[member]).collect());
         Ok(Some(Rules::compile(job.rules.name(), &job.group.text, Language::CsvPath, &options)?))
     }
 
     /// Writes what is known only at the end. Gives the manifests of the results.
-    fn write_records(&mut self) -> Result<Vec<Value>, Error> {
+    fn write_records(&mut self) -> Result<Vec<ResultManifest>, Error> {
         let Self { job, input, records, staging, .. } = self;
         let ran = self.results.iter_mut().enumerate().filter_map(|(member, ended)| Some((member, ended.as_mut()?)));
         let mut manifests = Vec::new();

@@ -1,28 +1,28 @@
 //! Copies a run's files to where its csvpaths and the group's definition say, once the run is in the archive.
 
-use serde_json::{Value, json};
 use shardpath_compiler::csvpath::syntax::Transfer;
 use shardpath_engine::{Error, Verdict};
 use shardpath_report::check_name_for_copy;
 use shardpath_storage::Precondition;
 
-use super::{Job, RunOutcome};
+use super::{GroupJob, RunOutcome};
 use crate::archive::printouts::PRINTOUTS;
 use crate::archive::{DATA, UNMATCHED, file_named};
+use crate::manifest::ResultManifest;
 use crate::names::is_plain;
 use crate::stored::{MANIFEST, StoredFile, StoredFolder, pretty, retry};
 use crate::{Location, refuse};
 
 /// Makes every transfer that it can. Each result's manifest then says which were made, and which not.
 /// `sources` has for each csvpath the one whose lines it read.
-pub(super) fn make(job: &Job, sources: &[Option<usize>], outcome: &mut RunOutcome) -> Result<(), Error> {
+pub(super) fn make(job: &GroupJob, sources: &[Option<usize>], outcome: &mut RunOutcome) -> Result<(), Error> {
     let fragments = fragments(job, sources, &outcome.verdicts);
     for (member, verdict) in outcome.verdicts.iter().enumerate().filter(|(_, verdict)| verdict.ran) {
         let (home, due) = (outcome.run.home.join(&verdict.id), due(job, member, verdict));
         if due.is_empty() {
             continue;
         }
-        let mut manifest: Value = home.join(MANIFEST).expect_json()?;
+        let mut manifest: ResultManifest = home.join(MANIFEST).expect_manifest()?;
         let (mut made, mut failed) = (Vec::new(), Vec::new());
         for transfer in due {
             let subject = format!("the transfer `{} > {}` of {}", transfer.source, transfer.variable, verdict.id);
@@ -48,7 +48,8 @@ pub(super) fn make(job: &Job, sources: &[Option<usize>], outcome: &mut RunOutcom
                     return Ok(None);
                 }
                 copy(job, &from, &to, transfer.append)?;
-                Ok(Some(json!([from.name(), transfer.variable, from, to, if transfer.append { "a" } else { "w" }])))
+                let mode = if transfer.append { "a" } else { "w" };
+                Ok(Some([from.name(), &transfer.variable, from.as_str(), to.as_str(), mode].map(str::to_owned)))
             });
             match copied {
                 Ok(Some(record)) => made.push(record),
@@ -56,8 +57,7 @@ pub(super) fn make(job: &Job, sources: &[Option<usize>], outcome: &mut RunOutcom
                 Err(error) => failed.push(format!("{subject} failed: {error}")),
             }
         }
-        manifest["transfers"] = made.into();
-        manifest["failed_transfers"] = json!(failed);
+        (manifest.transfers, manifest.failed_transfers) = (Some(made), Some(failed.clone()));
         home.join(MANIFEST).write(&pretty(&manifest))?;
         outcome.failed_transfers.extend(failed);
     }
@@ -65,7 +65,7 @@ pub(super) fn make(job: &Job, sources: &[Option<usize>], outcome: &mut RunOutcom
 }
 
 /// For each csvpath, whether an error has cut its lines short: its own, or that of one whose lines or edits it got.
-fn fragments(job: &Job, sources: &[Option<usize>], verdicts: &[Verdict]) -> Vec<bool> {
+fn fragments(job: &GroupJob, sources: &[Option<usize>], verdicts: &[Verdict]) -> Vec<bool> {
     let mut fragments: Vec<bool> = Vec::new();
     for ((verdict, outline), source) in verdicts.iter().zip(&job.outlines).zip(sources) {
         let stopped = outline.modes.on_error.stop && verdict.error_count > 0 && verdict.stopped();
@@ -77,7 +77,7 @@ fn fragments(job: &Job, sources: &[Option<usize>], verdicts: &[Verdict]) -> Vec<
 }
 
 /// Those of the csvpath's `transfer-mode`, and then those that the definition has for its outcome.
-fn due(job: &Job, member: usize, verdict: &Verdict) -> Vec<Transfer> {
+fn due(job: &GroupJob, member: usize, verdict: &Verdict) -> Vec<Transfer> {
     let outcomes = [
         ("on_complete_all", true),
         ("on_complete_valid", verdict.passed()),
@@ -94,15 +94,15 @@ fn due(job: &Job, member: usize, verdict: &Verdict) -> Vec<Transfer> {
     job.outlines[member].modes.transfers.iter().cloned().chain(defined).collect()
 }
 
-fn source(job: &Job, transfer: &Transfer, home: &Location, manifest: &Value) -> Result<Location, Error> {
-    match (transfer.source.as_str(), manifest["actual_data_file"].as_str()) {
+fn source(job: &GroupJob, transfer: &Transfer, home: &Location, manifest: &ResultManifest) -> Result<Location, Error> {
+    match (transfer.source.as_str(), &manifest.actual_data_file) {
         ("source", Some(file)) => Ok(job.project().locate(file)),
         (word, _) if is_plain(word) => Ok(home.join(file_named(word))),
         (word, _) => refuse(format!("{word:?} is not the name of a result's file")),
     }
 }
 
-fn target(job: &Job, Transfer { variable, .. }: &Transfer, verdict: &Verdict) -> Result<Location, Error> {
+fn target(job: &GroupJob, Transfer { variable, .. }: &Transfer, verdict: &Verdict) -> Result<Location, Error> {
     let value = verdict.variables.iter().find(|(name, _)| name == variable).map(|(_, value)| value);
     let path = match value {
         None | Some(shardpath_vm::Value::None) => return refuse(format!("the variable {variable} is not set")),
@@ -116,7 +116,7 @@ fn target(job: &Job, Transfer { variable, .. }: &Transfer, verdict: &Verdict) ->
 }
 
 /// Byte for byte, and whole or not at all, also when appending.
-fn copy(job: &Job, from: &Location, to: &Location, append: bool) -> Result<(), Error> {
+fn copy(job: &GroupJob, from: &Location, to: &Location, append: bool) -> Result<(), Error> {
     // A source that cannot be read is no fault of the target.
     from.reader()?;
     let archive = job.project().locate(&job.project().config.archive);

@@ -9,11 +9,11 @@ use shardpath_engine::{Content, FilePart, Kind, Output, OutputEvent, Piece, Step
 use shardpath_report::Files;
 use shardpath_storage::{Claims, StagedFile, WriteMode};
 
-use super::errors::{Clock, Wording};
+use super::errors::{ErrorFormatter, ErrorTime};
 use crate::Location;
-use crate::archive::printouts::{Printed, Printouts};
+use crate::archive::printouts::{PrintoutBatch, Printouts};
 use crate::archive::{DATA, ERRORS, UNMATCHED};
-use crate::fingerprint::Hashed;
+use crate::fingerprint::HashingWriter;
 use crate::stored::StoredFile;
 
 /// The stream that errors are printed to.
@@ -22,21 +22,21 @@ const DEFAULT_STREAM: &str = "default";
 /// By file name.
 pub(super) type Fingerprints = BTreeMap<String, String>;
 
-type ResultFile = Hashed<BufWriter<Box<dyn StagedFile>>>;
+type ResultFile = HashingWriter<BufWriter<Box<dyn StagedFile>>>;
 
 /// The files of one result. Each is made when it is first written to.
-pub(super) struct Folder {
+pub(super) struct ResultFolder {
     pub(super) location: Location,
     open: BTreeMap<String, ResultFile>,
     pub(super) closed: Fingerprints,
 }
 
-impl Folder {
+impl ResultFolder {
     pub(super) fn file(&mut self, name: &str) -> io::Result<&mut ResultFile> {
         if !self.open.contains_key(name) {
             let file = self.location.join(name);
             let staged = file.stage(WriteMode::Unseen).map_err(|cause| file.unwritable(cause))?;
-            self.open.insert(name.to_owned(), Hashed::new(BufWriter::new(staged)));
+            self.open.insert(name.to_owned(), HashingWriter::new(BufWriter::new(staged)));
         }
         Ok(self.open.get_mut(name).expect("it is open"))
     }
@@ -59,23 +59,28 @@ impl Folder {
 /// Writes the result of one csvpath.
 pub(super) struct ResultWriter<'w> {
     modes: &'w Modes,
-    wording: Wording,
+    wording: ErrorFormatter,
     /// Whether its collected lines are wanted.
     has_data: bool,
     tables: Files,
-    written: Mutex<(Folder, Printouts)>,
+    written: Mutex<(ResultFolder, Printouts)>,
 }
 
 impl<'w> ResultWriter<'w> {
-    pub(super) fn create(location: Location, modes: &'w Modes, wording: Wording, has_data: bool) -> io::Result<Self> {
+    pub(super) fn create(
+        location: Location,
+        modes: &'w Modes,
+        wording: ErrorFormatter,
+        has_data: bool,
+    ) -> io::Result<Self> {
         location.create_folder().map_err(|cause| location.unwritable(cause))?;
         let tables = Files::new(&location, &[]);
-        let folder = Folder { location, open: BTreeMap::new(), closed: Fingerprints::new() };
+        let folder = ResultFolder { location, open: BTreeMap::new(), closed: Fingerprints::new() };
         Ok(Self { modes, wording, has_data, tables, written: Mutex::new((folder, Printouts::default())) })
     }
 
     /// Ends the files that were streamed to.
-    pub(super) fn finish(self, verdict: &Verdict) -> io::Result<Folder> {
+    pub(super) fn finish(self, verdict: &Verdict) -> io::Result<ResultFolder> {
         self.tables.write(OutputEvent::Verdict { unit: 0, verdict })?;
         self.tables.commit(Vec::new())?;
         let (mut folder, printouts) = unlock(self.written);
@@ -115,7 +120,8 @@ impl PassWriter<'_> {
 impl Output for PassWriter<'_> {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let ResultWriter { modes, wording, written, .. } = &self.results[piece.unit];
-        let (mut errors, mut printed, mut line, clock) = (Vec::new(), Printed::default(), String::new(), Clock::now());
+        let (mut errors, mut printed, mut line, clock) =
+            (Vec::new(), PrintoutBatch::default(), String::new(), ErrorTime::now());
         for finding in piece.findings {
             if finding.kind == Kind::Printout {
                 printed.push(finding.source, &piece.masked(finding.text));
@@ -156,9 +162,9 @@ impl Output for PassWriter<'_> {
 }
 
 /// Writes what `jinja` renders, which goes where the rules say and is no part of the archive.
-pub(super) struct Rendered(Files);
+pub(super) struct TemplateOutput(Files);
 
-impl Rendered {
+impl TemplateOutput {
     pub(super) fn new(root: &Location, input: &Location) -> Self {
         let mut claims = Claims::default();
         claims.add_inputs([input]);
@@ -171,7 +177,7 @@ impl Rendered {
     }
 }
 
-impl Output for Rendered {
+impl Output for TemplateOutput {
     fn write(&self, event: OutputEvent) -> io::Result<()> {
         match event {
             OutputEvent::File { unit, part } => {

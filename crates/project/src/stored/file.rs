@@ -10,6 +10,7 @@ use shardpath_storage::{ByteStream, InputError, OutputError, Precondition, Stage
 
 use super::StoredFolder;
 use crate::Location;
+use crate::manifest::tolerantly;
 
 /// What a project does with a [`Location`] that is a file.
 pub(crate) trait StoredFile {
@@ -53,6 +54,15 @@ pub(crate) trait StoredFile {
 
     fn expect_json<T: DeserializeOwned>(&self) -> Result<T, Error> {
         self.read_json()?.ok_or_else(|| self.unreadable(ErrorKind::NotFound.into()))
+    }
+
+    /// As [`read_json`](Self::read_json), where a field of another type counts as absent.
+    fn read_manifest<T: DeserializeOwned + Default>(&self) -> Result<Option<T>, Error> {
+        self.read_json().or_else(|_| Ok(self.read_json()?.map(tolerantly)))
+    }
+
+    fn expect_manifest<T: DeserializeOwned + Default>(&self) -> Result<T, Error> {
+        self.read_manifest()?.ok_or_else(|| self.unreadable(ErrorKind::NotFound.into()))
     }
 
     /// What holds until it is written. Ask before reading it.

@@ -22,3 +22,16 @@ pub(crate) fn retry<T>(file: &Location, mut change: impl FnMut() -> Result<Optio
     let result = (0..MAX_TRIES).find_map(|_| change().transpose());
     result.unwrap_or_else(|| Err(Error::Conflict(format!("{file} keeps being changed by another program"))))
 }
+
+#[cfg(test)]
+mod tests {
+    use shardpath_engine::ErrorKind;
+
+    use super::*;
+
+    #[test]
+    fn a_change_that_always_comes_second_is_a_conflict() {
+        let error = retry::<()>(&"list.json".into(), || Ok(None)).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Conflict);
+    }
+}

@@ -57,7 +57,7 @@ fn bad_places_are_named() {
 fn two_outputs_cannot_share_a_name() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("sub")).unwrap();
-    let create = |name| OutputFile::create(&folder.path().join(name), &[]).unwrap();
+    let create = |name| OutputFile::create(folder.path().join(name), &[]).unwrap();
     assert!(create("a").check_distinct(&create("sub/../a")).is_err());
     assert!(create("a").check_distinct(&create("sub/a")).is_ok());
 }

@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 
 use shardpath_platform as platform;
 
-use super::pages::Pages;
+use super::pages::PagedWriter;
 use super::temporary::{FileHandle, TemporaryName, create_named};
 use super::{LocalDisk, or_working_folder};
 use crate::{Location, Precondition, StagedFile, Storage, unless_missing};
@@ -16,7 +16,7 @@ use crate::{Location, Precondition, StagedFile, Storage, unless_missing};
 pub struct LocalDraft {
     file: FileHandle,
     /// None if writes go straight to the file.
-    pages: Option<Pages>,
+    pages: Option<PagedWriter>,
     is_finished: bool,
     folder: PathBuf,
     /// Where the file will stand, without symbolic links.
@@ -54,7 +54,7 @@ impl LocalDraft {
 
     /// The same, for a file that may grow large.
     pub fn in_pages(self) -> Self {
-        Self { pages: Some(Pages::default()), ..self }
+        Self { pages: Some(PagedWriter::default()), ..self }
     }
 }
 

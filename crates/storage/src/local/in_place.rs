@@ -9,23 +9,23 @@ use shardpath_platform as platform;
 use super::temporary::FileHandle;
 use crate::{Precondition, StagedFile};
 
-pub struct InPlace(FileHandle);
+pub struct InPlaceFile(FileHandle);
 
-impl InPlace {
+impl InPlaceFile {
     /// A new file, which is open only during a write.
     pub fn create(path: &Path) -> io::Result<Self> {
         File::create_new(path).map(|_| Self(FileHandle::closed(path)))
     }
 }
 
-impl From<File> for InPlace {
+impl From<File> for InPlaceFile {
     fn from(file: File) -> Self {
         platform::enlarge_pipe(&file);
         Self(FileHandle::Open(file))
     }
 }
 
-impl Write for InPlace {
+impl Write for InPlaceFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write(bytes)
     }
@@ -35,7 +35,7 @@ impl Write for InPlace {
     }
 }
 
-impl StagedFile for InPlace {
+impl StagedFile for InPlaceFile {
     fn target(&self) -> Option<&Path> {
         None
     }

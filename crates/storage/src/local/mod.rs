@@ -16,7 +16,7 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use shardpath_platform::{self as platform, FileId};
 
 use self::draft::LocalDraft;
-use self::in_place::InPlace;
+use self::in_place::InPlaceFile;
 pub(crate) use self::reading::PrivateFile;
 pub use self::stamp::FileStamp;
 use crate::{ByteStream, FileIdentity, FileInfo, FileKind, FileLock, FolderEntry, Links, Location, OpenFile};
@@ -62,7 +62,7 @@ impl Storage for LocalDisk {
                 Some(there) if !there.is_file() => Err(io::Error::other("something other than a file is there")),
                 existing => Ok(Box::new(LocalDraft::create(path, existing.as_ref())?)),
             },
-            WriteMode::Unseen => Ok(Box::new(InPlace::create(path)?)),
+            WriteMode::Unseen => Ok(Box::new(InPlaceFile::create(path)?)),
         }
     }
 
@@ -153,7 +153,7 @@ impl Storage for LocalDisk {
 
 fn stage_output(path: &Path) -> io::Result<Box<dyn StagedFile>> {
     if is_standard(path) {
-        return Ok(Box::new(InPlace::from(platform::standard_file(io::stdout())?)));
+        return Ok(Box::new(InPlaceFile::from(platform::standard_file(io::stdout())?)));
     }
     let existing = match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
@@ -161,7 +161,7 @@ fn stage_output(path: &Path) -> io::Result<Box<dyn StagedFile>> {
     };
     let target = platform::follow_links(path);
     if is_written_in_place(&target, existing.as_ref()) {
-        return Ok(Box::new(InPlace::from(platform::open(path, File::options().append(true))?)));
+        return Ok(Box::new(InPlaceFile::from(platform::open(path, File::options().append(true))?)));
     }
     Ok(Box::new(LocalDraft::create(&target, existing.as_ref())?.in_pages()))
 }

@@ -15,14 +15,14 @@ const MAX_AHEAD: u64 = 16 << 20;
 
 /// Writes to an empty file, which nothing else writes to, in aligned stretches.
 #[derive(Default)]
-pub struct Pages {
+pub struct PagedWriter {
     /// Less than what completes the current stretch.
     held: Vec<u8>,
     written: u64,
     reserved: u64,
 }
 
-impl Pages {
+impl PagedWriter {
     pub fn write(&mut self, file: &mut FileHandle, bytes: &[u8]) -> io::Result<()> {
         let room = STRETCH - (self.written as usize + self.held.len()) % STRETCH;
         let Some((completing, rest)) = bytes.split_at_checked(room) else {
@@ -74,7 +74,7 @@ mod tests {
     fn keeps_every_byte_in_order_and_no_room_beyond_them() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut file = FileHandle::Open(tempfile::tempfile().unwrap());
-        let (mut pages, mut expected) = (Pages::default(), Vec::new());
+        let (mut pages, mut expected) = (PagedWriter::default(), Vec::new());
         for length in [0, 1, STRETCH - 1, STRETCH, 7, 3 * STRETCH + 5, STRETCH / 3, STRETCH, 11] {
             let start = expected.len();
             expected.resize(start + length, 0);

@@ -15,7 +15,7 @@ pub enum Links {
     Keep,
 }
 
-type Visitor<'v> = dyn FnMut(&Path, io::Result<FileKind>) -> bool + 'v;
+type WalkVisitor<'v> = dyn FnMut(&Path, io::Result<FileKind>) -> bool + 'v;
 
 impl Location {
     /// Shows `visit` each path below this folder, relative to it, depth first and by name. It answers whether a folder
@@ -23,11 +23,11 @@ impl Location {
     ///
     /// It gets an error for a link that leads nowhere, and after a folder that cannot be listed. This folder's path is
     /// the empty one.
-    pub fn walk(&self, links: Links, visit: &mut Visitor) {
+    pub fn walk(&self, links: Links, visit: &mut WalkVisitor) {
         self.walk_below(&mut PathBuf::new(), links, visit);
     }
 
-    fn walk_below(&self, relative: &mut PathBuf, links: Links, visit: &mut Visitor) {
+    fn walk_below(&self, relative: &mut PathBuf, links: Links, visit: &mut WalkVisitor) {
         let entries = match self.below(relative).list() {
             Ok(entries) => entries,
             Err(error) => {
@@ -40,7 +40,8 @@ impl Location {
             let is_followed = kind == FileKind::Link && links == Links::Follow;
             let kind = if is_followed { self.below(relative).info().map(|info| info.kind) } else { Ok(kind) };
             let is_folder = matches!(kind, Ok(FileKind::Folder));
-            if !(is_followed && is_folder && self.leads_back(relative)) && visit(relative, kind) && is_folder {
+            let is_loop = is_followed && is_folder && self.leads_back(relative);
+            if !is_loop && visit(relative, kind) && is_folder {
                 self.walk_below(relative, links, visit);
             }
             relative.pop();

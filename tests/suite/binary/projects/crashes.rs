@@ -95,9 +95,9 @@ fn kills_at_random_moments_lose_nothing() {
     assert_eq!(runs.len() * 2, folder.json("archive/manifest.json").as_array().unwrap().len());
     for run in &runs {
         let manifest = run.manifest().unwrap();
-        let input = folder.read(manifest["named_file_path"].as_str().unwrap());
+        let input = folder.read(&manifest.named_file_path.unwrap());
         assert!(folder.read(run.result("all").unwrap().data_file().as_str()) == input.replace('\n', "\r\n"));
-        finished.retain(|uuid| *uuid != manifest["uuid"]);
+        finished.retain(|uuid| *uuid != manifest.uuid);
     }
     assert_eq!(finished, [Value::Null; 0]);
     let whole: HashSet<String> = (0..40).map(content).chain([ORDERS.into()]).collect();

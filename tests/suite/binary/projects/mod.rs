@@ -6,6 +6,7 @@ mod containment;
 mod crashes;
 mod files;
 mod housekeeping;
+mod kinds;
 mod modes;
 mod paths;
 mod recovery;
@@ -36,7 +37,7 @@ fn project(csvpaths: &[&str]) -> Folder {
 
 impl Folder {
     fn project(&self) -> Project {
-        Project::open(&self.path("")).unwrap()
+        Project::open(self.path("")).unwrap()
     }
 
     #[track_caller]

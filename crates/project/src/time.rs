@@ -10,9 +10,9 @@ use jiff::tz::Offset;
 const STAMP: &str = "%Y-%m-%d_%H-%M-%S";
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Moment(pub(super) DateTime);
+pub(super) struct UtcTime(pub(super) DateTime);
 
-impl Moment {
+impl UtcTime {
     pub(super) fn now() -> Self {
         Self(Offset::UTC.to_datetime(Timestamp::now()))
     }
