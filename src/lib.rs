@@ -19,6 +19,8 @@
 //!
 //! | to | start at |
 //! | --- | --- |
+//! | run as the command does, from plain data | [`RunSpec`] |
+//! | share threads and memory among runs | [`Engine`] and [`RunContext`] |
 //! | check folders and many files | [`run_all`] |
 //! | write lines and [reports](report) to files | [`Job`] |
 //! | take lines one at a time | [`Walk`] |
@@ -30,7 +32,7 @@ extern crate self as shardpath;
 
 mod cli;
 
-pub use cli::{ClusterCommand, Settings, main};
+pub use cli::{ClusterCommand, main};
 pub use shardpath_compiler::Language;
 pub use shardpath_compiler::csv_schema::{DiskOptions, SchemaOptions};
 pub use shardpath_compiler::csvpath::group::{Agreement, GroupOptions, GroupText, Resolver};
@@ -42,6 +44,8 @@ pub use shardpath_engine::{Content, FilePart, Finding, Kind, Limit, Output, Outp
 pub use shardpath_engine::{Engine, EngineOptions, Progress, RunContext, RunOptions, Totals, frame, ranges, run};
 pub use shardpath_host::LocalHost;
 pub use shardpath_platform::{ALLOCATOR, Allocator};
+pub use shardpath_runner::{ArchivedRun, PreparedRun, Refusal, RunReport, Settings, settings};
+pub use shardpath_runner::{FileRun, LineTarget, LineTargets, ProjectRun, ReportFiles, RunSpec, RunTarget};
 pub use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark};
 pub use shardpath_tools::{Choice, Inferred, Review, Sample, bench, check, explain, infer_with};
 pub use shardpath_vm::{Host, Value};
@@ -153,6 +157,6 @@ pub mod report {
     pub use shardpath_report::{
         Aliases, Collected, Files, OutputFile, ReportPaths, Reports, Terminal, TerminalOptions,
     };
-    pub use shardpath_report::{ErrorList, HtmlReport, JsonReport, JunitReport, ListFormat};
+    pub use shardpath_report::{ErrorList, HtmlReport, JsonReport, JunitReport, ListFormat, VerdictList};
     pub use shardpath_runner::LinePaths;
 }

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
 
 from . import _native
 from ._error import Error
-from ._options import Options, option_words
+from ._options import Options, encode
 from ._printers import Printer, StdOutPrinter, print_all
 from ._variables import Variables
 from .exceptions import MatchException, UsageError
@@ -46,7 +46,7 @@ class CsvPath:
     """
 
     def __init__(self, *, skip_blank_lines: bool = True, print_default: bool = True, **options: Unpack[Options]) -> None:
-        self._words = option_words(options)
+        self._settings = encode(options)
         self._skips_blank_lines = skip_blank_lines
         self._parsed: _Parsed | None = None
         self._identity: str | None = ""
@@ -179,7 +179,7 @@ class CsvPath:
             self.printers.append(printer)
 
     def _compile(self, csvpath: str, *, collect: bool) -> _native.Rules:
-        return _native.Rules.of_csvpath(csvpath, self._words, collect=collect, skip_blank_lines=self._skips_blank_lines)
+        return _native.Rules.of_csvpath(csvpath, self._settings, collect=collect, skip_blank_lines=self._skips_blank_lines)
 
     def _begin(self, csvpath: str | None, *, collect: bool) -> _native.Rules:
         """The rules of a new csvpath, or else of the one that was parsed, compiled to give lines or not."""

@@ -12,7 +12,7 @@ from ._console import Console
 from ._csvpath import CsvPath
 from ._error import Error
 from ._managers import FileManager, PathsManager, ResultsManager, notify, one_or_all
-from ._options import Options, option_words
+from ._options import Options, encode
 from .exceptions import OutputError, ShardpathError
 
 # The archive's dialect, in which a group's lines are written whatever the input's.
@@ -61,7 +61,7 @@ class CsvPaths:
     """
 
     def __init__(self, *, skip_blank_lines: bool = True, print_default: bool = True, **options: Unpack[Options]) -> None:
-        self._project = _native.Project(option_words(options), skip_blank_lines)
+        self._project = _native.Project(encode(options), skip_blank_lines)
         self._prints = print_default
         self._last_runs: list[str] = []
         self._own_runs: dict[str, list[str]] = {}

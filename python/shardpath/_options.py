@@ -1,5 +1,6 @@
-"""The command's options as keyword arguments. The engine parses them, so that both mean the same."""
+"""The command's options as keyword arguments. The engine reads them, so that both mean the same."""
 
+import json
 import os
 from collections.abc import Mapping
 from datetime import datetime
@@ -43,15 +44,7 @@ class Options(TypedDict, total=False):
     shard_size: int | str | None
 
 
-def option_words(options: Mapping[str, object]) -> list[str]:
-    """The options as they are written on a command line."""
-    words = []
-    for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
-        if isinstance(value, Mapping):
-            words += [f"{flag}={key}={item}" for key, item in value.items()]
-        elif value is True:
-            words.append(flag)
-        elif value is not None and value is not False:
-            words.append(f"{flag}={value}")
-    return words
+def encode(options: Mapping[str, object]) -> str:
+    """The options as the engine's settings, in JSON."""
+    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    return json.dumps({name: list(value.items()) if isinstance(value, Mapping) else value for name, value in given.items()}, default=str)

@@ -6,7 +6,7 @@ from typing import Protocol, Unpack
 
 from . import _native
 from ._collection import Collection, Stretch
-from ._options import Options, StrPath, option_words
+from ._options import Options, StrPath, encode
 from ._report import Report
 from .exceptions import UsageError
 
@@ -102,15 +102,8 @@ def _run(
             raise TypeError(f"lines go to a path or a binary file object, not to {type(sink).__name__}")
     if max_errors is not None and max_errors < 1:
         raise UsageError("max_errors must be 1 or more")
-    wanted = [sink is not None and sink is not False for sink in sinks]
-    compiled = compile_rules(rules, options, collect=wanted[0], unmatched=wanted[1], quarantine=any(wanted[2:]))
-    return _native.run(compiled, named_data(data), [False if sink is None else sink for sink in sinks], header, fail_fast, max_errors)
-
-
-def compile_rules(rules: StrPath | RulesFile, options: Mapping[str, object], **outputs: bool) -> _native.Rules:
-    """Compiles rules, together with the options to run them with. `outputs` says which lines runs give."""
-    name, contents = rules_text(rules)
-    return _native.Rules(name, contents, option_words(options), **outputs)
+    targets = [False if sink is None else sink for sink in sinks]
+    return _native.run(rules_text(rules), encode(options), named_data(data), targets, (header, fail_fast, max_errors))
 
 
 def rules_text(rules: StrPath | RulesFile) -> tuple[StrPath, bytes | None]:

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use shardpath::ranges::{Block, Journal, Part, RandomAccess, RangedFile, Store, Unsplit, decode, encode, replay};
-use shardpath::report::{Collected, Files, JsonReport, Terminal};
-use shardpath::{Error, LocalHost, Output, OutputEvent, RunContext, RunOptions, Verdict};
+use shardpath::report::{Collected, JsonReport, Terminal};
+use shardpath::{Error, LocalHost, Output, OutputEvent, PreparedRun, RunContext, RunOptions, Verdict};
 use shardpath_engine::Compiled;
+use shardpath_report::VerdictList;
 
 use crate::caller::{Caller, Task};
-use crate::cluster_client::assets;
 use crate::data::data;
 use crate::faults::exception;
 use crate::rules::Rules;
@@ -180,17 +180,13 @@ pub(crate) fn run_whole(
     threads: NonZeroUsize,
 ) -> PyResult<Vec<u8>> {
     let task = Task::new();
-    let (data, sinks) = (data(given, name.clone(), &task.caller)?, Sinks::of(sinks, &task.caller)?);
+    let (data, sinks) = (data(given, name, &task.caller)?.map_err(exception)?, Sinks::of(sinks, &task.caller)?);
     let (rules, options) = for_task(rules, &task, threads);
     let options = options.on(LocalHost::of_process().in_folder(&folder));
     task.run(py, move || {
-        let rules = Arc::unwrap_or_clone(rules).bind(&options)?;
-        let inputs = assets(&rules).chain([rules.name(), &name]).map(|input| folder.join(input)).collect::<Vec<_>>();
-        let made = Files::new(&folder, &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>());
-        let verdicts =
-            sinks.fill(|outputs| shardpath::run(&rules, Some(data), &options, &[outputs, &[&made]].concat()))?;
-        made.commit(Vec::new())?;
-        Ok(encode(&verdicts))
+        let (run, verdicts) = (PreparedRun::of_rules(rules, Some(data), options), VerdictList::default());
+        sinks.fill(|outputs| run.execute(&[outputs, &[&verdicts]].concat()))?;
+        Ok(encode(&verdicts.take()))
     })
 }
 

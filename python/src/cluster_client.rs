@@ -23,7 +23,8 @@ pub(crate) struct ClusterCommand {
     report: Option<OsString>,
     show_errors: u64,
     quiet: bool,
-    settings: Vec<OsString>,
+    /// As JSON.
+    settings: String,
 }
 
 #[pymethods]
@@ -33,6 +34,7 @@ impl ClusterCommand {
         let shardpath::ClusterCommand { scheduler, blocksize, paths, report, show_errors, quiet, settings } =
             shardpath::ClusterCommand::parse(words).map_err(exception)?;
         let (paths, report) = (paths.into_iter().map(Into::into).collect(), report.map(Into::into));
+        let settings = serde_json::json!(settings).to_string();
         Ok(Self { scheduler, blocksize, paths, report, show_errors, quiet, settings })
     }
 }

@@ -7,10 +7,8 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyKeyError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
-use shardpath::input::DataSet;
-use shardpath::report::LinePaths;
 use shardpath::{
-    Error, Event, Job, Kind, Notice, Output, OutputEvent, Piece, RunOptions, Step, Value, Verdict, WalkStatus,
+    Error, Event, Kind, Notice, Output, OutputEvent, Piece, PreparedRun, RunOptions, Step, Value, Verdict, WalkStatus,
 };
 use shardpath_csv::Dialect;
 use shardpath_engine::{Compiled, lock};
@@ -112,9 +110,7 @@ pub(crate) fn run_csvpath<'py>(
     let listener =
         Listener { caller: task.caller.clone(), tell: tell.into(), lines: lines.into(), verdict: Mutex::default() };
     let verdict = task.run(variables.py(), move || {
-        let job = Job::new(&rules, &DataSet::default(), LinePaths::default(), &[])?;
-        job.run(DataSet::default(), &options, &[&listener])?;
-        job.commit(Vec::new())?;
+        PreparedRun::of_rules(rules, None, options).execute(&[&listener])?;
         Ok(lock(&listener.verdict).take().expect("a run that ends well has concluded"))
     })?;
     summary(variables.py(), &verdict)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use shardpath::input::Data;
+use shardpath::input::{Data, InputError};
 use shardpath_storage::{FileWatch, Location};
 
 use crate::caller::Caller;
@@ -13,16 +13,21 @@ use crate::frames::frame;
 use crate::streams::FileObject;
 
 /// A path, a binary file object or a data frame. `name` is what to call data that has no path.
-pub(crate) fn data(given: &Bound<PyAny>, name: String, caller: &Caller) -> PyResult<Data> {
+pub(crate) fn data(given: &Bound<PyAny>, name: String, caller: &Caller) -> PyResult<Result<Data, InputError>> {
     if let Some(frame) = frame(given, &name)? {
         return Ok(frame);
     } else if given.hasattr("read")? {
         let watch = watch_of(given, &name).unwrap_or_default();
-        return Ok(Data::Reader { name, reader: Box::new(Watched(FileObject::new(given, caller), watch)) });
+        return Ok(Ok(Data::Reader { name, reader: Box::new(Watched(FileObject::new(given, caller), watch)) }));
     }
     let kind = given.get_type().name()?;
     let refusal = |_| PyTypeError::new_err(format!("data is a path, a binary file object or a data frame, not {kind}"));
-    given.extract().map(Data::Path).map_err(refusal)
+    given.extract().map(|path| Ok(Data::Path(path))).map_err(refusal)
+}
+
+/// The path, if that is what is given. A file object may have one too, and is still read as it stands.
+pub(crate) fn path_of(given: &Bound<PyAny>) -> Option<PathBuf> {
+    given.extract().ok().filter(|_| given.hasattr("read").is_ok_and(|has| !has))
 }
 
 /// Watches the file behind what Python's own `open` gave. The `name` of another object need not be a path.

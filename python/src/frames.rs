@@ -21,17 +21,18 @@ const EXPORT: &str = "__arrow_c_stream__";
 const CAPSULE: &CStr = c"arrow_array_stream";
 
 /// The data, if it is a table.
-pub(crate) fn frame(given: &Bound<PyAny>, name: &str) -> PyResult<Option<Data>> {
+pub(crate) fn frame(given: &Bound<PyAny>, name: &str) -> PyResult<Option<Result<Data, InputError>>> {
     let Some(export) = given.getattr_opt(EXPORT)? else { return Ok(None) };
     let capsule = export.call0()?.cast_into::<PyCapsule>()?;
     let stream = capsule.pointer_checked(Some(CAPSULE))?.cast().as_ptr();
     // SAFETY: by the PyCapsule protocol, a capsule of this name holds a stream. It is left marked as released.
     let (stream, name) = (unsafe { FFI_ArrowArrayStream::from_raw(stream) }, name.to_owned());
-    Task::new().run(given.py(), move || match shardpath_arrow::frame(stream) {
-        Ok(frame) => Ok(Some(Data::Frame { name, frame })),
-        Err(cause) => {
-            Err(InputError { name, cause: io::Error::other(format!("it cannot be read as a table: {cause}")) }.into())
-        }
+    let refusal = |cause| io::Error::other(format!("it cannot be read as a table: {cause}"));
+    Task::new().run(given.py(), move || {
+        Ok(Some(match shardpath_arrow::frame(stream) {
+            Ok(frame) => Ok(Data::Frame { name, frame }),
+            Err(cause) => Err(InputError { name, cause: refusal(cause) }),
+        }))
     })
 }
 

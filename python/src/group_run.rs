@@ -4,9 +4,8 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use shardpath::project::RunRequest;
-use shardpath::{Agreement, Error, Kind, Notice, Output, OutputEvent, Piece, Step};
-use shardpath_engine::Compiled;
+use shardpath::project::{RunOutcome, RunRequest};
+use shardpath::{Agreement, Error, Kind, Notice, Output, OutputEvent, Piece, PreparedRun, Refusal, Step};
 
 use crate::caller::{Caller, Task};
 use crate::lines::{Kept, Stretch};
@@ -84,17 +83,20 @@ pub(crate) fn run_group(
     task.run(py, move || {
         let extra_data = asked.extra_data.map(|text| text.parse()).transpose();
         request.extra_data = extra_data.map_err(|error| Error::Usage(format!("extra_data is not JSON: {error}")))?;
-        let mut job = project.prepare(request)?;
-        job.run_in(context);
-        let ids: Vec<String> = job.rules().units().iter().map(|unit| unit.id.clone()).collect();
+        let job = project.prepare(request)?;
+        let (ids, general) =
+            (Vec::from_iter(job.rules().ids().map(String::from)), [project.config().notices(), job.notices()].concat());
         let kept = Kept::new(ids.len(), [keeps_each, false]);
         let listener = Listener { caller, console: console.map(Arc::new), ids, passed_on: Spool::new() };
-        for input in job.inputs() {
-            let (outcome, note) = (job.run(input, &[&listener, &kept])?, note.clone());
-            let notices = [project.config().notices(), job.notices(), outcome.notices].concat();
-            let ran: Ran = (outcome.run.reference(), outcome.run.home.to_string(), notices, outcome.failed_transfers);
-            listener.caller.ask(move |py| note.call1(py, ran).map(drop))?;
+        let report = PreparedRun::of_group(job, context).execute_with(&[&listener, &kept], |outcome| {
+            let (RunOutcome { run, notices, failed_transfers, .. }, note) = (outcome, note.clone());
+            let ran: Ran =
+                (run.reference(), run.home.to_string(), [&general[..], notices].concat(), failed_transfers.clone());
+            Ok(listener.caller.ask(move |py| note.call1(py, ran).map(drop))?)
+        })?;
+        match report.refusals.first() {
+            Some(Refusal { file, reason }) => Err(Error::refusal(file, &**reason)),
+            None => Ok((kept.take_stretches(), listener.passed_on)),
         }
-        Ok((kept.take_stretches(), listener.passed_on))
     })
 }

@@ -13,6 +13,7 @@ mod lines;
 mod project;
 mod rules;
 mod run;
+mod settings;
 mod streams;
 mod values;
 

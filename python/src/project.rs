@@ -1,17 +1,17 @@
 //! The stores and the archive of the project in the working folder, for the managers of `CsvPaths`.
 
-use std::ffi::OsString;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use shardpath::project::{self, FolderOptions, Group, LoadOptions, Resolved, RunResult, Version};
-use shardpath::{CompileOptions, Error, RunOptions, Settings};
+use shardpath::{CompileOptions, Error, RunOptions};
 use shardpath_engine::lock;
 
 use crate::caller::Task;
 use crate::faults::exception;
 use crate::rules::Rules;
+use crate::settings::Keywords;
 use crate::values::to_python;
 
 #[pyclass(frozen, module = "shardpath._native")]
@@ -43,11 +43,10 @@ fn arrived(project: &project::Project, versions: Vec<Version>) -> Result<Arrived
 
 #[pymethods]
 impl Project {
-    /// `words` are options of the command.
     #[new]
-    fn new(py: Python, words: Vec<OsString>, skip_blank_lines: bool) -> PyResult<Self> {
+    fn new(py: Python, settings: Keywords, skip_blank_lines: bool) -> PyResult<Self> {
         Task::new().run(py, move || {
-            let Settings { compile, run, .. } = Settings::parse(words)?;
+            let (compile, run) = (settings.0.compile_options(), settings.0.run_options());
             let compile = CompileOptions { scans_blank_lines: !skip_blank_lines, ..compile };
             Ok(Self { project: project::Project::init("")?, compile, run })
         })

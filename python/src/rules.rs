@@ -1,14 +1,14 @@
 //! Compiled rules, with the options to run them with.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use shardpath::{CompileOptions, Error, Language, RunOptions, Settings};
+use shardpath::{CompileOptions, Error, Language, RunOptions};
 use shardpath_engine::Compiled;
 
 use crate::caller::Task;
+use crate::settings::Keywords;
 
 #[pyclass(frozen, module = "shardpath._native")]
 pub(crate) struct Rules {
@@ -17,20 +17,16 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// `words` are options of the command.
-    pub(crate) fn compile(
+    fn compile(
         py: Python,
-        words: Vec<OsString>,
+        Keywords(settings): Keywords,
         compile: impl FnOnce(Option<Language>, CompileOptions, &RunOptions) -> Result<shardpath::Rules, Error>
         + Send
         + 'static,
     ) -> PyResult<Self> {
         Task::new().run(py, move || {
-            let settings = Settings::parse(words)?;
-            Ok(Self {
-                compiled: Arc::new(compile(settings.language, settings.compile, &settings.run)?),
-                options: settings.run,
-            })
+            let options = settings.run_options();
+            Ok(Self { compiled: Arc::new(compile(settings.language, settings.compile_options(), &options)?), options })
         })
     }
 }
@@ -39,18 +35,17 @@ impl Rules {
 impl Rules {
     /// Compiles `contents` or, without any, the file `name`.
     #[new]
-    #[pyo3(signature = (name, contents, words, *, collect = false, unmatched = false, quarantine = false))]
+    #[pyo3(signature = (name, contents, settings, *, collect = false, unmatched = false))]
     fn new(
         py: Python,
         name: PathBuf,
         contents: Option<Vec<u8>>,
-        words: Vec<OsString>,
+        settings: Keywords,
         collect: bool,
         unmatched: bool,
-        quarantine: bool,
     ) -> PyResult<Self> {
-        Self::compile(py, words, move |language, options, _| {
-            let options = CompileOptions { collect, unmatched, quarantine, ..options };
+        Self::compile(py, settings, move |language, options, _| {
+            let options = CompileOptions { collect, unmatched, ..options };
             match contents {
                 Some(bytes) => shardpath::Rules::from_bytes(&name, &bytes, language, &options),
                 None => shardpath::Rules::from_file(&name, language, &options),
@@ -60,15 +55,15 @@ impl Rules {
 
     /// Compiles and binds a csvpath as `CsvPath` runs it: with the lines, matched or not, that the Python library keeps.
     #[staticmethod]
-    #[pyo3(signature = (text, words, *, collect, skip_blank_lines))]
+    #[pyo3(signature = (text, settings, *, collect, skip_blank_lines))]
     fn of_csvpath(
         py: Python,
         text: String,
-        words: Vec<OsString>,
+        settings: Keywords,
         collect: bool,
         skip_blank_lines: bool,
     ) -> PyResult<Self> {
-        Self::compile(py, words, move |_, options, run| {
+        Self::compile(py, settings, move |_, options, run| {
             let mut options = CompileOptions { collect, scans_blank_lines: !skip_blank_lines, ..options };
             options.group.archived = true;
             Ok(shardpath::Rules::compile("csvpath", &text, Language::CsvPath, &options)?.bind(run)?)
@@ -78,7 +73,7 @@ impl Rules {
     /// The identity of each program.
     #[getter]
     fn ids(&self) -> Vec<&str> {
-        self.compiled.units().iter().map(|unit| unit.id.as_str()).collect()
+        self.compiled.ids().collect()
     }
 
     /// The fields of the first program's comments.

@@ -2,19 +2,19 @@
 
 use std::io::BufWriter;
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
-use shardpath::input::{Data, DataSet};
-use shardpath::report::{HtmlReport, JsonReport, LinePaths};
-use shardpath::{Error, Job, RunOptions};
-use shardpath_engine::Compiled;
+use shardpath::report::{HtmlReport, JsonReport};
+use shardpath::{Error, FileRun, LineTarget, LineTargets, ReportFiles, RunOptions, RunSpec, RunTarget};
+use shardpath_engine::input::DataFile;
 
 use crate::caller::Task;
-use crate::data::data;
+use crate::data::{data, path_of};
+use crate::faults::exception;
 use crate::lines::{Kept, Streams, Stretch};
-use crate::rules::Rules;
+use crate::settings::Keywords;
 use crate::streams::{CHUNK, FileObject, Spool};
 
 /// Where one kind of lines goes. True keeps them for the report.
@@ -25,46 +25,58 @@ pub(crate) enum Sink<'py> {
     Stream(Bound<'py, PyAny>),
 }
 
-/// Runs the rules on each of the data, which come with their names. The sinks take the collected, the unmatched, the
-/// accepted and the rejected lines. Gives the report as JSON and as HTML, and the lines that were kept.
+impl Sink<'_> {
+    fn target(&self) -> Option<LineTarget> {
+        match self {
+            Self::Kept(false) => None,
+            Self::Path(path) => Some(LineTarget::Path(path.clone())),
+            Self::Kept(true) | Self::Stream(_) => Some(LineTarget::Caller),
+        }
+    }
+}
+
+/// Runs the rules on each of the data, which come with their names. The rules are a path and, unless that is to be read,
+/// its contents. The sinks take the collected, the unmatched, the accepted and the rejected lines. Gives the report as
+/// JSON and as HTML, and the lines that were kept.
 #[pyfunction]
 pub(crate) fn run(
     py: Python,
-    rules: &Rules,
+    rules: (PathBuf, Option<Vec<u8>>),
+    settings: Keywords,
     given: Vec<(Bound<PyAny>, String)>,
     sinks: [Sink; 4],
-    header: bool,
-    fail_fast: bool,
-    max_errors: Option<NonZeroU64>,
+    options: (bool, bool, Option<NonZeroU64>),
 ) -> PyResult<(Spool, Vec<u8>, Vec<Stretch>)> {
+    let ((rules, contents), (header, fail_fast, max_errors)) = (rules, options);
+    let [collected, unmatched, accepted, rejects] = sinks.each_ref().map(Sink::target);
+    // Paths alone are searched as the command searches them: a folder or a pattern stands for its files.
+    let paths: Option<Vec<PathBuf>> = given.iter().map(|(given, _)| path_of(given)).collect();
+    let lines = LineTargets { collected, unmatched, accepted, rejects };
+    let run =
+        FileRun { rules, contents, data: paths.clone().unwrap_or_default(), lines, header, fail_fast, max_errors };
+    let spec = RunSpec { target: RunTarget::Files(run), settings: settings.0, reports: ReportFiles::default() };
     let task = Task::new();
-    let all = given.into_iter().map(|(given, name)| data(&given, name, &task.caller)).collect::<PyResult<Vec<_>>>()?;
-    let options = task.context(&RunOptions { header, fail_fast, max_errors, ..rules.options.clone() });
-    let rules = rules.compiled.clone();
-    let kept = Kept::new(rules.units().len(), [0, 1].map(|output| matches!(sinks[output], Sink::Kept(true))));
-    let paths = sinks.each_ref().map(|sink| if let Sink::Path(path) = sink { Some(path.clone()) } else { None });
+    let context = task.context(&RunOptions::default());
+    let mut run = Task::new().run(py, move || spec.prepare(context, drop))?;
+    let (rules, set) = (run.rules(), run.data_mut().expect("it is a run on files"));
+    for (given, name) in given.into_iter().filter(|_| paths.is_none()) {
+        let refused = |refusal| DataFile { data: Err(refusal), relative: PathBuf::new() };
+        set.files.push(data(&given, name, &task.caller)?.map_or_else(refused, DataFile::from));
+    }
+    let kept = Kept::new(rules.ids().len(), [0, 1].map(|output| matches!(sinks[output], Sink::Kept(true))));
     let writers = sinks.map(|sink| match sink {
         Sink::Stream(file) => Some(BufWriter::with_capacity(CHUNK, FileObject::new(&file, &task.caller))),
         _ => None,
     });
+    let streams_lines = writers[..2].iter().any(Option::is_some);
+    if set.is_many() && writers.iter().any(Option::is_some) || streams_lines && rules.ids().len() > 1 {
+        return Err(exception(Error::Usage(
+            "the lines of several files or csvpaths need a folder, not a file object".into(),
+        )));
+    }
     task.run(py, move || {
-        let data = data_set(all, Path::new(rules.name()));
-        let streams_lines = writers[..2].iter().any(Option::is_some);
-        if data.is_many() && writers.iter().any(Option::is_some) || streams_lines && rules.units().len() > 1 {
-            return Err(Error::Usage("the lines of several files or csvpaths need a folder, not a file object".into()));
-        }
-        let [collected, unmatched, accepted, rejects] = paths.each_ref().map(Option::as_deref);
-        let job = Job::new(&rules, &data, LinePaths { collected, unmatched, accepted, rejects }, &[])?;
         let (json, html) = (JsonReport::new(&rules, Spool::new())?, HtmlReport::new(&rules, Vec::new()));
-        job.run(data, &options, &[&json, &html, &kept, &Streams(Mutex::new(writers))])?;
-        let reports = (json.finish()?, html.finish()?, kept.take_stretches());
-        job.commit(Vec::new())?;
-        Ok(reports)
+        run.execute(&[&json, &html, &kept, &Streams(Mutex::new(writers))])?;
+        Ok((json.finish()?, html.finish()?, kept.take_stretches()))
     })
-}
-
-/// Paths alone are searched as the command searches them: a folder or a pattern stands for its files.
-fn data_set(all: Vec<Data>, rules: &Path) -> DataSet {
-    let paths = all.iter().map(|data| if let Data::Path(path) = data { Some(path.clone()) } else { None });
-    paths.collect::<Option<Vec<_>>>().map_or_else(|| all.into(), |paths| DataSet::find(&paths, Some(rules)))
 }

@@ -217,3 +217,12 @@ def test_what_is_not_acted_on_is_logged(caplog):
     with caplog.at_level(logging.WARNING, "shardpath"):
         CsvPaths().file_manager.add_named_file(name="orders", path=write("new.csv", "id\n"))
     assert "on_arrival is not acted on" in caplog.text
+
+
+def test_the_versions_after_one_that_cannot_be_read_still_run(project):
+    Path("broken.csv").write_bytes(b"id,name,qty\n\xff,a,1\n")
+    for path in ("broken.csv", write("later.csv", ORDERS + "5,eve,1\n")):
+        project.file_manager.add_named_file(name="orders", path=path)
+    with pytest.raises(InputError, match="UTF-8"):
+        project.collect_paths(pathsname="checks", filename="$orders.files.:all")
+    assert len(list(Path("archive/checks").glob("*/manifest.json"))) == 3

@@ -119,6 +119,8 @@ def test_what_is_no_table_is_refused():
         shardpath.validate(everything(), pa.table({"span": [pa.MonthDayNano([1, 2, 3])]}))
     with pytest.raises(shardpath.InputError, match="cannot be read as a table"):
         shardpath.validate(everything(), pl.Series([1, 2]))
+    among_others = shardpath.validate(everything(), [pl.Series([1, 2]), pa.table(STOCK)]).results
+    assert [result["valid"] for result in among_others] == [False, True]
     with pytest.raises(shardpath.InputError, match="fingerprint of a file"):
         shardpath.validate(io.StringIO("$[*][ file_fingerprint() ]"), pa.table(STOCK))
 

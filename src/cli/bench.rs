@@ -5,13 +5,13 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::Args;
+use shardpath::Error;
 use shardpath::bench::{self, Baseline, BenchOptions, Comparison};
-use shardpath::{CompileOptions, Error};
 use shardpath_scalar::text::printable;
 
 use super::ExitStatus;
 use super::inspect::{Layout, show};
-use super::options::{DataOptions, RuleOptions};
+use super::options::{DataOptions, RuleOptions, compile};
 
 #[derive(Args)]
 #[command(after_help = "Exit status: 0 if all is measured, 1 on a regression, 2 if rules cannot be run.")]
@@ -51,15 +51,15 @@ pub(super) struct Bench {
 impl Bench {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
         // Whatever can be refused is refused before the runs take their time.
-        let wanted = CompileOptions { collect: self.collect, ..CompileOptions::default() };
-        let sets = self.rules.iter().map(|path| self.rule_options.compile(path, wanted.clone()));
+        let settings = self.rule_options.settings(&self.data_options);
+        let sets = self.rules.iter().map(|path| compile(path, &settings, self.collect));
         let sets = sets.collect::<Result<Vec<_>, _>>()?;
         let baseline = self.baseline.as_deref().map(Baseline::from_file).transpose()?;
         let earlier = baseline.iter().flat_map(|baseline| sets.iter().map(|rules| baseline.speed_of(rules.name())));
         let earlier = earlier.collect::<Result<Vec<_>, _>>()?;
 
         let Self { runs, warm_up: warm_ups, with_report: report, tolerance, .. } = self;
-        let options = BenchOptions { runs, warm_ups, report, run: self.data_options.resolve() };
+        let options = BenchOptions { runs, warm_ups, report, run: settings.run_options() };
         let measured = sets.iter().map(|rules| bench::measure(rules, &self.data, &options));
         let measured = measured.collect::<Result<Vec<_>, _>>()?;
         show(match self.format {

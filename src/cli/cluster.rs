@@ -3,15 +3,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::parser::ValueSource;
-use clap::{Args, Command};
-use shardpath::Error;
+use clap::{Args, Command, FromArgMatches};
+use shardpath::{Error, Settings};
+use shardpath_runner::settings::{ByteSize, SettingValue};
 
-use super::options::{DataOptions, RuleOptions, size};
 use super::run::Validate;
-
-/// The options of `validate` that a cluster takes, beside those about the rules and the data.
-const TAKEN: [&str; 5] = ["scheduler", "blocksize", "report", "show-errors", "quiet"];
 
 #[derive(Args)]
 #[command(next_help_heading = "On a Dask cluster")]
@@ -20,8 +16,8 @@ pub(super) struct ClusterOptions {
     #[arg(long, value_name = "ADDRESS")]
     scheduler: Option<String>,
     /// Split larger files into ranges of this size, where the rules allow it
-    #[arg(long, value_name = "BYTES", value_parser = size, default_value = "256M", requires = "scheduler")]
-    blocksize: usize,
+    #[arg(long, value_name = "BYTES", value_parser = ByteSize::parse, default_value = "256M", requires = "scheduler")]
+    blocksize: ByteSize,
 }
 
 impl ClusterOptions {
@@ -47,46 +43,37 @@ pub struct ClusterCommand {
     pub show_errors: u64,
     /// Whether only printouts are shown.
     pub quiet: bool,
-    /// The options that were given about the rules and the data, for [`Settings`](super::Settings).
-    pub settings: Vec<OsString>,
+    /// The settings about the rules and the data.
+    pub settings: Settings,
 }
 
 impl ClusterCommand {
     /// Reads the words after `validate`. As in [`main`](super::main), `--help` or a misspelt option ends the process.
     pub fn parse(words: Vec<OsString>) -> Result<Self, Error> {
-        let mut command = Validate::augment_args(Command::new("shardpath validate").no_binary_name(true));
-        let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
-        let passed_on = DataOptions::augment_args(RuleOptions::augment_args(Command::new("settings")));
-        let (mut paths, mut settings) = (Vec::new(), Vec::new());
-        for arg in command.get_arguments() {
-            let id = arg.get_id().as_str();
-            if !matches.try_contains_id(id).unwrap_or(false)
-                || matches.value_source(id) != Some(ValueSource::CommandLine)
-            {
-                continue;
-            }
-            let values = matches.get_raw(id).into_iter().flatten();
-            match arg.get_long() {
-                None => paths.extend(values.map(PathBuf::from)),
-                Some(name) if TAKEN.contains(&name) => {}
-                Some(name) if passed_on.get_arguments().all(|other| other.get_id() != id) => {
-                    return Err(Error::Usage(format!("--{name} does not work with --scheduler")));
-                }
-                Some(name) if !arg.get_action().takes_values() => settings.push(format!("--{name}").into()),
-                Some(name) => {
-                    settings.extend(values.map(|value| [format!("--{name}=").as_ref(), value].into_iter().collect()))
-                }
-            }
+        let matches =
+            Validate::augment_args(Command::new("shardpath validate").no_binary_name(true)).get_matches_from(words);
+        let Validate { common, cluster } = Validate::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let (run, reports) = (common.file_run(), common.report_files());
+        let local_options = [
+            ("accepted", run.lines.accepted.is_some()),
+            ("rejects", run.lines.rejects.is_some()),
+            ("fail-fast", run.fail_fast),
+            ("max-errors", run.max_errors.is_some()),
+            ("errors", reports.others.errors.is_some()),
+            ("junit", reports.others.junit.is_some()),
+            ("html", reports.others.html.is_some()),
+        ];
+        if let Some((name, _)) = local_options.into_iter().find(|&(_, is_given)| is_given) {
+            return Err(Error::Usage(format!("--{name} does not work with --scheduler")));
         }
-        let scheduler = matches.get_one("scheduler").cloned();
         Ok(Self {
-            scheduler: scheduler.ok_or_else(|| Error::Usage("no --scheduler is given".into()))?,
-            blocksize: matches.get_one("blocksize").copied().unwrap_or_default(),
-            paths,
-            report: matches.get_one("report").cloned(),
-            show_errors: matches.get_one("show_errors").copied().unwrap_or_default(),
-            quiet: matches.get_flag("quiet"),
-            settings,
+            scheduler: cluster.scheduler.ok_or_else(|| Error::Usage("no --scheduler is given".into()))?,
+            blocksize: cluster.blocksize.0,
+            paths: [vec![run.rules], run.data].concat(),
+            report: reports.json,
+            show_errors: common.showing.show_errors,
+            quiet: common.showing.quiet,
+            settings: common.settings(),
         })
     }
 }

@@ -9,7 +9,7 @@ use shardpath::input::{Data, Format};
 use shardpath::report::{Collected, OutputFile};
 use shardpath::{CompileOptions, Error, Finding, Kind, Language, Output, OutputEvent, Piece, Rules, Step, Verdict};
 use shardpath_compiler::csv_sanity::RECORD_NUMBER;
-use shardpath_report::{Finished, check_name_for_lines};
+use shardpath_report::{check_name_for_lines, commit_all};
 use shardpath_scalar::text::printable;
 use shardpath_vm::Encoding;
 
@@ -53,7 +53,12 @@ impl CsvSanity {
         errors.check_distinct(&output)?;
         writeln!(errors, "{RECORD_NUMBER},Field Name,Field Value,Reason")?;
         let (cleaned, log) = (Collected::new(vec![[Some(output), None]]), ErrorLog(Mutex::new(errors)));
-        let verdicts = shardpath::run(&rules, Some(Data::Path(self.input)), &self.data.resolve(), &[&cleaned, &log])?;
+        let verdicts = shardpath::run(
+            &rules,
+            Some(Data::Path(self.input)),
+            self.data.settings().run_options(),
+            &[&cleaned, &log],
+        )?;
         if verdicts.iter().all(|Verdict { headers, .. }| headers.is_empty()) {
             cleaned.write(OutputEvent::Lines {
                 unit: 0,
@@ -63,8 +68,7 @@ impl CsvSanity {
         }
         let errors = log.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         let files = cleaned.into_writers().into_iter().flatten().flatten().chain([errors]);
-        let finished: Vec<Finished> = files.map(OutputFile::finish).collect::<Result<_, _>>()?;
-        Ok(finished.into_iter().try_for_each(Finished::commit)?)
+        Ok(commit_all(files.collect())?)
     }
 }
 

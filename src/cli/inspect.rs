@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use shardpath::input::Data;
 use shardpath::report::OutputFile;
-use shardpath::{CompileOptions, Error, Review, reference};
+use shardpath::{Error, Review, reference};
 
-use super::options::{DataOptions, RuleOptions};
+use super::options::{DataOptions, RuleOptions, compile};
 use super::{ExitStatus, uses_colour};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -40,9 +40,10 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
-        let (review, status) = match self.rule_options.compile(&self.rules, CompileOptions::default()) {
+        let settings = self.rule_options.settings(&self.data_options);
+        let (review, status) = match compile(&self.rules, &settings, false) {
             Ok(rules) => {
-                let review = shardpath::check(&rules, self.data.map(Data::Path), &self.data_options.resolve())?;
+                let review = shardpath::check(&rules, self.data.map(Data::Path), settings.run_options())?;
                 let fails = review.errors() > 0 || self.deny_warnings && review.warnings() > 0;
                 (review, if fails { ExitStatus::Invalid } else { ExitStatus::Valid })
             }
@@ -94,9 +95,9 @@ pub(super) struct Explain {
 
 impl Explain {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
-        let wanted = CompileOptions { collect: self.collect, ..CompileOptions::default() };
-        let rules = self.rule_options.compile(&self.rules, wanted)?;
-        show(shardpath::explain(&rules, self.data.map(Data::Path), &self.data_options.resolve())?)?;
+        let settings = self.rule_options.settings(&self.data_options);
+        let rules = compile(&self.rules, &settings, self.collect)?;
+        show(shardpath::explain(&rules, self.data.map(Data::Path), settings.run_options())?)?;
         Ok(ExitStatus::Valid)
     }
 }

@@ -11,18 +11,16 @@ mod panics;
 mod project;
 mod reports;
 mod run;
-mod settings;
 mod starters;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use clap::{FromArgMatches, Parser, Subcommand};
-use shardpath::Error;
+use shardpath::{Error, RunReport};
 use shardpath_scalar::text::{printable, redact};
 
 pub use self::cluster::ClusterCommand;
-pub use self::settings::Settings;
 
 /// Validates and cleans tabular files of many gigabytes.
 #[derive(Parser)]
@@ -71,6 +69,12 @@ enum ExitStatus {
     NoVerdict = 2,
     /// As if SIGPIPE had ended the process.
     ClosedPipe = 141,
+}
+
+impl ExitStatus {
+    fn of(report: &RunReport) -> Self {
+        report.verdict().map_or(Self::NoVerdict, |is_valid| if is_valid { Self::Valid } else { Self::Invalid })
+    }
 }
 
 /// Runs a command line, whose first word names the program, and gives its exit status.

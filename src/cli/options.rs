@@ -1,15 +1,15 @@
 //! The options that several commands share.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::Path;
 
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 use shardpath::input::{Format, ReadOptions};
-use shardpath::{CompileOptions, Error, Language, Rules, RunOptions};
-use shardpath_engine::MAX_NESTING;
-use shardpath_scalar::date::{self, Date, DateTime};
-use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark, missing_words};
+use shardpath::{CompileOptions, Error, Language, Rules, RunOptions, Settings};
+use shardpath_runner::settings::{ByteSize, Character, Depth, NamedValue, SettingValue};
+use shardpath_scalar::date::DateTime;
+use shardpath_scalar::notation::{DateOrder, DecimalMark};
 
 const READING: &str = "Reading the data";
 
@@ -17,26 +17,27 @@ const READING: &str = "Reading the data";
 #[command(next_help_heading = "Rules")]
 pub(super) struct RuleOptions {
     /// The language of the rules, whatever their file's extension
-    #[arg(long, value_name = "NAME")]
-    language: Option<LanguageName>,
+    #[arg(long, value_name = "NAME", value_parser = named::<Language>())]
+    language: Option<Language>,
     /// Make it an error for a line not to match
     #[arg(long)]
     require_match: bool,
     #[command(flatten)]
     notation: NotationOptions,
     /// The time that the rules see, such as 2025-03-01T12:00:00Z
-    #[arg(long, value_name = "TIME", value_parser = moment)]
+    #[arg(long, value_name = "TIME", value_parser = DateTime::parse)]
     now: Option<DateTime>,
     /// Make random values repeatable
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// How deep rules, JSON and XML may nest
-    #[arg(long, value_name = "N", default_value_t = CompileOptions::default().nesting_limit as u16)]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_NESTING as i64))]
-    max_nesting: u16,
+    #[arg(long, value_name = "N", value_parser = Depth::parse)]
+    #[arg(default_value_t = Depth(CompileOptions::default().nesting_limit))]
+    max_nesting: Depth,
     /// The most memory for one compiled regular expression
-    #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = CompileOptions::default().pattern_limits.size)]
-    max_regex_size: usize,
+    #[arg(long, value_name = "BYTES", value_parser = ByteSize::parse)]
+    #[arg(default_value_t = ByteSize(CompileOptions::default().pattern_limits.size))]
+    max_regex_size: ByteSize,
     /// The most backtracking steps for one search
     #[arg(long, value_name = "N", default_value_t = CompileOptions::default().pattern_limits.backtrack_steps)]
     max_backtracking: usize,
@@ -51,51 +52,38 @@ pub(super) struct RuleOptions {
     file_threads: Option<NonZeroUsize>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum LanguageName {
-    Csvpath,
-    CsvSchema,
-    CsvSanity,
+impl RuleOptions {
+    /// The settings that these options and those about the `data` make.
+    pub(super) fn settings(&self, data: &DataOptions) -> Settings {
+        Settings {
+            language: self.language,
+            require_match: self.require_match,
+            now: self.now,
+            seed: self.seed,
+            max_nesting: Some(self.max_nesting),
+            max_regex_size: Some(self.max_regex_size),
+            max_backtracking: Some(self.max_backtracking),
+            any_order: self.any_order,
+            path: self.paths.clone(),
+            file_threads: self.file_threads,
+            ..self.notation.settings(data)
+        }
+    }
 }
 
-impl RuleOptions {
-    /// Compiles a rules file, and binds it for all runs of the command. `base` says which lines runs give.
-    pub(super) fn compile(&self, path: &Path, base: CompileOptions) -> Result<Rules, Error> {
-        Ok(Rules::from_file(path, self.language(), &self.resolve(base))?
-            .bind(self.with_clock_and_seed(RunOptions::default()))?)
-    }
-
-    pub(super) fn with_clock_and_seed(&self, base: RunOptions) -> RunOptions {
-        RunOptions { now: self.now, seed: self.seed, ..base }
-    }
-
-    pub(super) fn resolve(&self, base: CompileOptions) -> CompileOptions {
-        let mut options = CompileOptions { nesting_limit: self.max_nesting.into(), ..base };
-        (options.pattern_limits.size, options.pattern_limits.backtrack_steps) =
-            (self.max_regex_size, self.max_backtracking);
-        options.conventions = self.notation.resolve();
-        options.require_match = self.require_match;
-        options.schema.any_order = self.any_order;
-        (options.schema.disk.substitutions, options.schema.disk.threads) = (self.paths.clone(), self.file_threads);
-        options
-    }
-
-    pub(super) fn language(&self) -> Option<Language> {
-        self.language.map(|name| match name {
-            LanguageName::Csvpath => Language::CsvPath,
-            LanguageName::CsvSchema => Language::CsvSchema,
-            LanguageName::CsvSanity => Language::CsvSanity,
-        })
-    }
+/// Compiles a rules file, and binds it for all runs of the command. With `collect`, runs give the lines that it returns.
+pub(super) fn compile(path: &Path, settings: &Settings, collect: bool) -> Result<Rules, Error> {
+    Ok(Rules::from_file(path, settings.language, &CompileOptions { collect, ..settings.compile_options() })?
+        .bind(settings.run_options())?)
 }
 
 #[derive(Args)]
 pub(super) struct NotationOptions {
     /// What stands before the fraction of a number [default: that of its column]
-    #[arg(long, value_name = "MARK", value_parser = named(DecimalMark::NAMES), help_heading = READING)]
+    #[arg(long, value_name = "MARK", value_parser = named::<DecimalMark>(), help_heading = READING)]
     decimal_mark: Option<DecimalMark>,
     /// The order of day and month in a date without a format [default: that of its column]
-    #[arg(long, value_name = "ORDER", value_parser = named(DateOrder::NAMES), help_heading = READING)]
+    #[arg(long, value_name = "ORDER", value_parser = named::<DateOrder>(), help_heading = READING)]
     date_order: Option<DateOrder>,
     /// Cells that count as empty, such as 'NA|N/A' [default: none|nan]
     #[arg(long, value_name = "WORDS", help_heading = READING)]
@@ -103,9 +91,9 @@ pub(super) struct NotationOptions {
 }
 
 impl NotationOptions {
-    pub(super) fn resolve(&self) -> Conventions {
+    pub(super) fn settings(&self, data: &DataOptions) -> Settings {
         let Self { decimal_mark, date_order, .. } = *self;
-        Conventions { decimal_mark, date_order, missing: self.missing.as_deref().map(missing_words) }
+        Settings { decimal_mark, date_order, missing: self.missing.clone(), ..data.settings() }
     }
 }
 
@@ -113,11 +101,11 @@ impl NotationOptions {
 #[command(next_help_heading = READING)]
 pub(super) struct DataOptions {
     /// What separates cells: one character, or `tab` [default: detected]
-    #[arg(long, value_name = "C", value_parser = character)]
-    delimiter: Option<u8>,
+    #[arg(long, value_name = "C", value_parser = Character::parse)]
+    delimiter: Option<Character>,
     /// What quotes a cell [default: "]
-    #[arg(long, value_name = "C", value_parser = character)]
-    quotechar: Option<u8>,
+    #[arg(long, value_name = "C", value_parser = Character::parse)]
+    quotechar: Option<Character>,
     /// The encoding of the text, such as windows-1252 [default: UTF-8, or that of a byte order mark]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -131,62 +119,54 @@ pub(super) struct DataOptions {
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
     /// The format of text whose name does not tell it
-    #[arg(long, value_name = "NAME")]
-    input_format: Option<FormatName>,
+    #[arg(long, value_name = "NAME", value_parser = named::<Format>())]
+    input_format: Option<Format>,
     /// Accept data that lacks headers which the rules read
     #[arg(long)]
     allow_missing_headers: bool,
     /// The most bytes in one record
-    #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = ReadOptions::default().max_record_size)]
-    max_record_size: usize,
+    #[arg(long, value_name = "BYTES", value_parser = ByteSize::parse)]
+    #[arg(default_value_t = ByteSize(ReadOptions::default().max_record_size))]
+    max_record_size: ByteSize,
     /// The most cells in one record
     #[arg(long, value_name = "N", default_value_t = ReadOptions::default().max_columns as u32)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     max_columns: u32,
     /// The most bytes that a workbook may unpack to
-    #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = ReadOptions::default().unpack_limit as usize)]
-    max_unpacked_size: usize,
+    #[arg(long, value_name = "BYTES", value_parser = ByteSize::parse)]
+    #[arg(default_value_t = ByteSize(ReadOptions::default().unpack_limit as usize))]
+    max_unpacked_size: ByteSize,
     /// The most memory that the run may take [default: four fifths of what the process may have]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    memory_limit: Option<usize>,
+    #[arg(long, value_name = "SIZE", value_parser = ByteSize::parse)]
+    memory_limit: Option<ByteSize>,
     /// The number of workers [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Speed")]
     threads: Option<NonZeroUsize>,
     /// The bytes that a worker takes at a time, or fewer where lines are very short
-    #[arg(long, value_name = "BYTES", value_parser = size, default_value_t = RunOptions::default().shard_size, help_heading = "Speed")]
-    shard_size: usize,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum FormatName {
-    Csv,
-    Jsonl,
-    Json,
-    Xml,
+    #[arg(long, value_name = "BYTES", value_parser = ByteSize::parse, help_heading = "Speed")]
+    #[arg(default_value_t = ByteSize(RunOptions::default().shard_size))]
+    shard_size: ByteSize,
 }
 
 impl DataOptions {
-    pub(super) fn resolve(&self) -> RunOptions {
-        let read = ReadOptions {
+    pub(super) fn settings(&self) -> Settings {
+        Settings {
             delimiter: self.delimiter,
-            quote: self.quotechar,
+            quotechar: self.quotechar,
             encoding: self.encoding.clone(),
-            skip_lines: self.skip_lines,
-            skip_footer: self.skip_footer,
+            skip_lines: Some(self.skip_lines),
+            skip_footer: Some(self.skip_footer),
             sheet: self.sheet.clone(),
-            format: self.input_format.map(|name| match name {
-                FormatName::Csv => Format::Csv,
-                FormatName::Jsonl => Format::Jsonl,
-                FormatName::Json => Format::Json,
-                FormatName::Xml => Format::Xml,
-            }),
-            unpack_limit: self.max_unpacked_size as u64,
-            max_record_size: self.max_record_size,
-            max_columns: self.max_columns as usize,
-            ..ReadOptions::default()
-        };
-        let Self { allow_missing_headers, threads, shard_size, memory_limit, .. } = *self;
-        RunOptions { read, allow_missing_headers, threads, shard_size, memory_limit, ..RunOptions::default() }
+            input_format: self.input_format,
+            allow_missing_headers: self.allow_missing_headers,
+            max_record_size: Some(self.max_record_size),
+            max_columns: NonZeroU32::new(self.max_columns),
+            max_unpacked_size: Some(self.max_unpacked_size),
+            memory_limit: self.memory_limit,
+            threads: self.threads,
+            shard_size: Some(self.shard_size),
+            ..Settings::default()
+        }
     }
 }
 
@@ -195,37 +175,7 @@ pub(super) fn substitution(text: &str) -> Result<(String, String), &'static str>
     pair.map(|(from, to)| (from.to_owned(), to.to_owned())).ok_or("give FROM=TO, such as file:///T:/scans=/mnt/scans")
 }
 
-/// Parses one of these names.
-fn named<T: Copy + Send + Sync + 'static>(names: [(&'static str, T); 2]) -> impl TypedValueParser<Value = T> {
-    let meaning = move |given: String| names.iter().find(|(name, _)| *name == given).map(|pair| pair.1);
-    PossibleValuesParser::new(names.map(|(name, _)| name))
-        .map(move |given| meaning(given).expect("it is one of the names"))
-}
-
-fn character(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" => Ok(b'\t'),
-        &[byte] if !matches!(byte, b'\n' | b'\r') => Ok(byte),
-        _ => Err("give one ASCII character that is no line end, or `tab`"),
-    }
-}
-
-/// A number of bytes, with an optional `K`, `M` or `G` for powers of 1024.
-pub(super) fn size(text: &str) -> Result<usize, &'static str> {
-    let digits = text.trim_end_matches(char::is_alphabetic);
-    let shift = match text[digits.len()..].to_ascii_uppercase().trim_end_matches("IB").trim_end_matches('B') {
-        "" => Some(0),
-        "K" => Some(10),
-        "M" => Some(20),
-        "G" => Some(30),
-        _ => None,
-    };
-    let bytes = shift.and_then(|shift| digits.trim().parse::<usize>().ok()?.checked_mul(1 << shift));
-    bytes.filter(|&bytes| bytes > 0).ok_or("give a number of bytes above 0, such as 4096, 512K or 1G")
-}
-
-fn moment(text: &str) -> Result<DateTime, &'static str> {
-    let is_whole_date = text.get(..10).is_some_and(|day| day.parse::<Date>().is_ok());
-    let moment = date::guess(text, Date::ZERO).filter(|_| is_whole_date);
-    moment.and_then(|moment| DateTime::from_instant(moment.instant())).ok_or("give a time such as 2025-03-01T12:00:00Z")
+/// Parses a name, and has the help list them all.
+fn named<T: NamedValue + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::CHOICES.iter().map(|(name, _)| *name)).try_map(|name| T::parse(&name))
 }

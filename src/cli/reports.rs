@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use shardpath::ReportFiles;
 use shardpath::report::ReportPaths;
 
 #[derive(Args)]
@@ -19,7 +20,8 @@ pub(super) struct ReportOptions {
 }
 
 impl ReportOptions {
-    pub(super) fn paths(&self) -> ReportPaths {
-        ReportPaths { errors: self.errors.clone(), junit: self.junit.clone(), html: self.html.clone() }
+    pub(super) fn files(&self, json: Option<PathBuf>) -> ReportFiles {
+        let others = ReportPaths { errors: self.errors.clone(), junit: self.junit.clone(), html: self.html.clone() };
+        ReportFiles { json, others }
     }
 }

@@ -5,10 +5,10 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use shardpath::input::DataSet;
-use shardpath::report::{JsonReport, LinePaths, OutputFile, Reports, Terminal, TerminalOptions};
-use shardpath::{CompileOptions, Error, Job, Output, Review, Rules, RunOptions, Totals};
-use shardpath_engine::Compiled;
+use shardpath::report::{Terminal, TerminalOptions};
+use shardpath::{
+    Error, FileRun, LineTarget, LineTargets, PreparedRun, ReportFiles, Review, RunContext, RunSpec, RunTarget, Settings,
+};
 
 use super::cluster::ClusterOptions;
 use super::options::{DataOptions, RuleOptions};
@@ -20,9 +20,9 @@ const STANDARD: &str = "-";
 #[derive(Args)]
 pub(super) struct Validate {
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
     #[command(flatten)]
-    cluster: ClusterOptions,
+    pub(super) cluster: ClusterOptions,
 }
 
 #[derive(Args)]
@@ -41,7 +41,7 @@ pub(super) struct Collect {
 }
 
 #[derive(Args)]
-struct Common {
+pub(super) struct Common {
     /// The rules file
     #[arg(value_name = "RULES")]
     rules_file: PathBuf,
@@ -60,7 +60,7 @@ struct Common {
     #[arg(long, value_name = "N")]
     max_errors: Option<NonZeroU64>,
     #[command(flatten)]
-    showing: ShowOptions,
+    pub(super) showing: ShowOptions,
     #[command(flatten)]
     reports: ReportOptions,
     #[command(flatten)]
@@ -77,84 +77,74 @@ pub(super) struct ShowOptions {
     pub(super) quiet: bool,
     /// Show this many errors of each rule, and after that its first in each file
     #[arg(long, value_name = "N", default_value_t = 10)]
-    show_errors: u64,
+    pub(super) show_errors: u64,
     /// Write every result and error to this file, as JSON
     #[arg(long, value_name = "FILE")]
     pub(super) report: Option<PathBuf>,
 }
 
 impl ShowOptions {
-    /// Shows the warnings about running the rules on the data of these names.
-    pub(super) fn warn(
-        &self,
-        rules: &Rules,
-        data: impl Iterator<Item = String>,
-        options: &RunOptions,
-    ) -> io::Result<()> {
-        if self.quiet {
-            return Ok(());
+    /// Shows the warnings about the rules, and gives the terminal that is to show the run. `has_answer` is whether the
+    /// command itself writes to standard output.
+    pub(super) fn watch(&self, run: &mut PreparedRun, has_answer: bool) -> Result<Terminal, Error> {
+        let (rules, colour) = (run.rules(), uses_colour());
+        if !self.quiet {
+            let review = Review::before_run(&rules, run.names(), &run.context.options);
+            io::stderr().write_all(review.render_first(colour).as_bytes())?;
         }
-        io::stderr().write_all(Review::before_run(rules, data, options).render_first(uses_colour()).as_bytes())
-    }
-
-    /// The terminal for so many programs, beside outputs at these paths. `size` gives the bytes of the data.
-    pub(super) fn terminal(
-        &self,
-        units: usize,
-        outputs: &[&Path],
-        size: impl FnOnce() -> Option<u64>,
-    ) -> Result<Terminal, Error> {
-        let output_is_taken = outputs.contains(&Path::new(STANDARD));
-        let options =
-            TerminalOptions { most_shown: self.show_errors, quiet: self.quiet, colour: uses_colour(), output_is_taken };
-        Ok(Terminal::standard(units, options, size)?)
+        let output_is_taken = has_answer || run.takes_standard_output();
+        let options = TerminalOptions { most_shown: self.show_errors, quiet: self.quiet, colour, output_is_taken };
+        let terminal = Terminal::standard(rules.ids().len(), options, || run.size())?.with_aliases(run.aliases());
+        run.context.progress = terminal.progress();
+        Ok(terminal)
     }
 }
 
 impl Validate {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
         self.cluster.check_absent()?;
-        self.common.run(LinePaths::default(), false)
+        self.common.run(self.common.file_run())
     }
 }
 
 impl Collect {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
-        let collected = self.output.as_deref().or(Some(Path::new(STANDARD)));
-        self.common
-            .run(LinePaths { collected, unmatched: self.unmatched.as_deref(), ..LinePaths::default() }, self.header)
+        let mut run = FileRun { header: self.header, ..self.common.file_run() };
+        run.lines.collected = Some(LineTarget::Path(self.output.unwrap_or(STANDARD.into())));
+        run.lines.unmatched = self.unmatched.map(LineTarget::Path);
+        self.common.run(run)
     }
 }
 
 impl Common {
-    fn run(&self, lines: LinePaths, header: bool) -> Result<ExitStatus, Error> {
-        let lines = LinePaths { accepted: self.accepted.as_deref(), rejects: self.rejects.as_deref(), ..lines };
-        let rules = self.rules.compile(&self.rules_file, lines.wanted(CompileOptions::default()))?;
-        let data = DataSet::find(&self.data, Some(&self.rules_file));
-        let further = self.reports.paths();
-        let report_paths: Vec<&Path> = self.showing.report.as_deref().into_iter().chain(further.iter()).collect();
-        let job = Job::new(&rules, &data, lines, &report_paths)?;
-        let report = self.showing.report.as_deref().map(|path| OutputFile::create(path, &[])).transpose()?;
-        let report = report.map(|file| JsonReport::new(&rules, file)).transpose()?;
-        let reports = Reports::create(&further, &rules, &[])?;
-        let paths: Vec<&Path> = lines.iter().chain(report_paths.iter().copied()).collect();
-        let reading = self.reading.resolve();
-        self.showing.warn(&rules, data.names().map(|(name, _)| name), &reading)?;
-        let terminal = self.showing.terminal(rules.units().len(), &paths, || job.size(&data))?;
+    pub(super) fn file_run(&self) -> FileRun {
+        let [accepted, rejects] = [&self.accepted, &self.rejects].map(|path| path.clone().map(LineTarget::Path));
+        FileRun {
+            rules: self.rules_file.clone(),
+            data: self.data.clone(),
+            lines: LineTargets { accepted, rejects, ..LineTargets::default() },
+            fail_fast: self.fail_fast,
+            max_errors: self.max_errors,
+            ..FileRun::default()
+        }
+    }
 
-        let Self { fail_fast, max_errors, .. } = *self;
-        let mut options = shardpath::RunContext::from(RunOptions { header, fail_fast, max_errors, ..reading });
-        options.progress = terminal.progress();
-        let outputs: Vec<&dyn Output> =
-            report.iter().map(|report| report as _).chain([&reports as _, &terminal as _]).collect();
-        let totals = job.run(data, &options, &outputs)?;
-        job.commit(report.map(JsonReport::finish).transpose()?.into_iter().chain(reports.finish()?).collect())?;
-        let kept = further.errors.iter().chain(&self.showing.report).find(|&path| path != STANDARD);
-        terminal.finish(kept.map(|path| path.to_string_lossy()).as_deref())?;
-        Ok(match totals {
-            Totals { refused: 1.., .. } => ExitStatus::NoVerdict,
-            Totals { invalid: 0, unread: 0, .. } => ExitStatus::Valid,
-            _ => ExitStatus::Invalid,
-        })
+    pub(super) fn settings(&self) -> Settings {
+        self.rules.settings(&self.reading)
+    }
+
+    pub(super) fn report_files(&self) -> ReportFiles {
+        self.reports.files(self.showing.report.clone())
+    }
+
+    fn run(&self, run: FileRun) -> Result<ExitStatus, Error> {
+        let reports = self.report_files();
+        let kept = reports.others.errors.iter().chain(&reports.json).find(|&path| path != STANDARD).cloned();
+        let spec = RunSpec { target: RunTarget::Files(run), settings: self.settings(), reports };
+        let mut run = spec.prepare(RunContext::default(), drop)?;
+        let terminal = self.showing.watch(&mut run, false)?;
+        let report = run.execute(&[&terminal])?;
+        terminal.finish(kept.as_deref().map(Path::to_string_lossy).as_deref())?;
+        Ok(ExitStatus::of(&report))
     }
 }

@@ -35,7 +35,7 @@ pub(super) struct Sample {
 
 impl Sample {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
-        let options = self.data_options.resolve();
+        let options = self.data_options.settings().run_options();
         check_name_for_lines(&self.output, options.read.format_of(&self.data.to_string_lossy()))?;
         let mut out = OutputFile::create(&self.output, &[&self.data])?;
         let choice = if self.random { Choice::Random { seed: self.seed } } else { Choice::First };
@@ -75,8 +75,13 @@ impl Infer {
             Some(LanguageName::CsvSchema) => Language::CsvSchema,
             None => Language::of_extension(&self.output.extension().unwrap_or_default().to_string_lossy()),
         };
-        let (options, stated) = (self.data_options.resolve(), self.notation.resolve());
-        let inferred = shardpath::infer_with(Data::Path(self.data.clone()), language, &options, &stated)?;
+        let settings = self.notation.settings(&self.data_options);
+        let inferred = shardpath::infer_with(
+            Data::Path(self.data.clone()),
+            language,
+            settings.run_options(),
+            &settings.conventions(),
+        )?;
         out.write_all(inferred.rules.as_bytes())?;
         conclude(out, &self.data, inferred.warnings)
     }

@@ -53,10 +53,28 @@ fn content(stored: &Value) -> Vec<u8> {
     }
 }
 
+/// The case's arguments, which are options of the command.
+fn settings(case: &Value) -> Settings {
+    let (usual, mut named) = (json!(Settings::default()), serde_json::Map::new());
+    let mut words = case["args"].as_array().into_iter().flatten().map(text);
+    while let Some(word) = words.next() {
+        let name = word.trim_start_matches('-').replace('-', "_");
+        match &usual[&name] {
+            Value::Bool(_) => _ = named.insert(name, true.into()),
+            Value::Array(_) => {
+                let pairs = named.entry(name).or_insert(json!([])).as_array_mut().unwrap();
+                pairs.push(json!(words.next().unwrap().split_once('=')));
+            }
+            _ => _ = named.insert(name, words.next().into()),
+        }
+    }
+    Settings::from_named(named).unwrap()
+}
+
 fn differences(case: &Value) -> Vec<String> {
     let (data, name) = (content(&case["data"]), format!("data.{}", case["ext"].as_str().unwrap_or("csv")));
-    let arguments = case["args"].as_array().into_iter().flatten().map(|argument| text(argument).into());
-    let Settings { compile, run: options, .. } = Settings::parse(arguments).unwrap();
+    let settings = settings(case);
+    let (compile, options) = (settings.compile_options(), settings.run_options());
     let language = Language::of_extension(text(&case["rules_ext"]));
     let folder = tempfile::tempdir().unwrap();
     let job = Job {

@@ -25,6 +25,7 @@ mod rulesets;
 mod samples;
 mod schema_files;
 mod schemas;
+mod specs;
 mod stateful;
 mod storage;
 mod sweep;

@@ -16,7 +16,7 @@ use shardpath_compiler::{Diagnostics, Language, Options, Unit};
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
 use shardpath_scalar::text::printable;
-use shardpath_storage::{InputError, Location};
+use shardpath_storage::{InputError, Location, past_limit};
 use shardpath_vm::{Bindings, Secrets, Settings};
 
 use self::binding::KeptImports;
@@ -166,7 +166,7 @@ impl Rules {
         options: &CompileOptions,
     ) -> Result<Self, Error> {
         let name = path.display().to_string();
-        check_size(bytes).map_err(|cause| Error::refusal(&name, cause))?;
+        check_size(bytes).map_err(|cause| InputError { name: name.clone(), cause })?;
         let source = decode(bytes, &name)?;
         let by_extension = || Language::of_extension(&path.extension().unwrap_or_default().to_string_lossy());
         Ok(Self::compile(&name, &source, language.unwrap_or_else(by_extension), options)?)
@@ -249,7 +249,7 @@ impl Compiled for Rules {
 
 fn check_size(rules: &[u8]) -> io::Result<()> {
     let reason = || format!("rules may have at most {} MiB; is it data? The rules come first", MAX_BYTES >> 20);
-    if rules.len() > MAX_BYTES { Err(io::Error::other(reason())) } else { Ok(()) }
+    if rules.len() > MAX_BYTES { Err(past_limit(reason())) } else { Ok(()) }
 }
 
 /// The text of a file that a person wrote: UTF-8, or UTF-16 with a byte order mark.

@@ -26,7 +26,10 @@ impl<T: Read + Seek + Send> Seekable for T {}
 
 /// The refusal of data that unpacks to more than `limit` bytes.
 pub fn past_unpack_limit(limit: u64) -> io::Error {
-    refusal(format!("it unpacks to more than {limit} bytes; --max-unpacked-size raises this limit"))
+    io::Error::new(
+        ErrorKind::FileTooLarge,
+        format!("it unpacks to more than {limit} bytes; --max-unpacked-size raises this limit"),
+    )
 }
 
 fn refusal(message: String) -> io::Error {

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use shardpath_engine::input::{Format, format_by_name};
 use shardpath_engine::{Error, Output, OutputEvent, Piece, Rules, Step};
 
@@ -10,7 +11,7 @@ use super::{Aliases, ErrorList, HtmlReport, JunitReport, ListFormat};
 use crate::output_file::OutputFile;
 
 /// Where reports go. `-` is standard output.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ReportPaths {
     /// For an [`ErrorList`]. It is JSONL if it is named so, and else CSV.
     pub errors: Option<PathBuf>,

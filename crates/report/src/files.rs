@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use shardpath_engine::{Content, FilePart, Output, OutputEvent, Verdict, lock, unlock};
@@ -56,9 +56,11 @@ impl Maker {
 }
 
 impl Files {
-    /// Has relative paths start from this folder from now on.
-    pub fn start_from(&self, folder: &Path) {
-        lock(&self.0).maker.folder = folder.into();
+    /// Has relative paths start from this folder from now on, and keeps off the `inputs` as they lie there.
+    pub fn start_from(&self, folder: &Path, inputs: impl Iterator<Item = PathBuf>) {
+        let maker = &mut lock(&self.0).maker;
+        maker.folder = folder.into();
+        maker.claims.add_inputs(inputs.filter(|_| !folder.as_os_str().is_empty()));
     }
 
     /// Relative paths start from `folder`, which is the working folder if it is empty.

@@ -19,6 +19,7 @@ mod spool;
 mod status;
 mod summary;
 mod terminal;
+mod verdict_list;
 
 pub use aliases::Aliases;
 pub use bundle::{ReportPaths, Reports};
@@ -34,3 +35,4 @@ pub use output_file::{
     extension_among,
 };
 pub use terminal::{Terminal, TerminalOptions};
+pub use verdict_list::VerdictList;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use shardpath_engine::input::{Data, DataSet};
+use shardpath_engine::input::DataSet;
 use shardpath_engine::{Compiled, Error, Output, Rules, RunContext, Totals, run_all};
 use shardpath_report::{Files, OutputFile};
 use shardpath_storage::{Claims, NewFolders};
@@ -30,21 +30,12 @@ impl<'r> Job<'r> {
         if data.files.len() > 1 && rules.writes_tables() {
             return Err(Error::Usage("the rules write a Parquet file, so they take one data file at a time".into()));
         }
-        let units = rules.units();
-        let roots = units.iter().filter_map(|unit| unit.root.as_ref().filter(|_| data.files.is_empty()));
-        let assets = units.iter().flat_map(|unit| &unit.program.files);
         let (mut claims, mut folders) = (Claims::default(), NewFolders::default());
         claims.add_inputs(data.locations());
-        claims.add_inputs(roots.chain(assets).map(String::as_str).chain([rules.name()]));
-        let lines = LineFiles::new(units, data, lines, &mut claims, &mut folders)?;
+        claims.add_inputs(named_inputs(rules, data));
+        let lines = LineFiles::new(rules.units(), data, lines, &mut claims, &mut folders)?;
         reports.iter().try_for_each(|report| claims.claim(*report))?;
         Ok(Self { rules, lines, made: Files::with_claims(Path::new(""), claims), _folders: folders })
-    }
-
-    /// The bytes of the job's data or, if that is empty, of the file that the rules name. None for a stream.
-    pub fn size(&self, data: &DataSet) -> Option<u64> {
-        let root = self.rules.units().first().and_then(|unit| unit.root.as_ref()).filter(|_| data.files.is_empty());
-        root.map_or_else(|| data.size(), |root| DataSet::from(vec![Data::Path(root.into())]).size())
     }
 
     /// As [`run_all`], on the data that the job was made for. Outputs whose names say another format than their
@@ -55,7 +46,9 @@ impl<'r> Job<'r> {
         for name in data.names().map(|(name, _)| name).chain(roots) {
             self.lines.check_names(context.options.read.format_of(&name))?;
         }
-        self.made.start_from(context.host.folder());
+        let folder = context.host.folder();
+        let paths = data.locations().filter_map(|file| Some(folder.join(file.local_path()?)));
+        self.made.start_from(folder, paths.chain(named_inputs(self.rules, &data).map(|name| folder.join(name))));
         run_all(self.rules, data, context, &[&[&self.lines as &dyn Output, &self.made], outputs].concat())
     }
 
@@ -65,4 +58,10 @@ impl<'r> Job<'r> {
         files.extend(reports);
         Ok(self.made.commit(files)?)
     }
+}
+
+/// The files that a run reads besides its `data`: the rules, and what they name.
+fn named_inputs<'r>(rules: &'r Rules, data: &DataSet) -> impl Iterator<Item = &'r str> {
+    let roots = rules.units().iter().filter_map(|unit| unit.root.as_ref().filter(|_| data.files.is_empty()));
+    roots.chain(rules.units().iter().flat_map(|unit| &unit.program.files)).map(String::as_str).chain([rules.name()])
 }

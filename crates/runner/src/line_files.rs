@@ -8,7 +8,7 @@ use std::sync::Mutex;
 
 use shardpath_compiler::Unit;
 use shardpath_engine::input::{DataFile, DataSet, Format, format_by_name};
-use shardpath_engine::{CompileOptions, Error, Output, OutputEvent, Verdict, lock, unlock};
+use shardpath_engine::{Error, Output, OutputEvent, Verdict, lock, unlock};
 use shardpath_report::{
     COMPRESSED, OutputFile, check_name_for_lines, check_name_for_text, commit_all, extension_among,
 };
@@ -37,12 +37,6 @@ impl<'p> LinePaths<'p> {
     /// Those that are given.
     pub fn iter(self) -> impl Iterator<Item = &'p Path> {
         [self.collected, self.unmatched, self.accepted, self.rejects].into_iter().flatten()
-    }
-
-    /// The options with which rules give these lines.
-    pub fn wanted(self, base: CompileOptions) -> CompileOptions {
-        let quarantine = self.accepted.or(self.rejects).is_some();
-        CompileOptions { collect: self.collected.is_some(), unmatched: self.unmatched.is_some(), quarantine, ..base }
     }
 }
 

@@ -3,11 +3,11 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use shardpath_engine::input::{Data, DataSet};
+use shardpath_engine::input::Data;
 use shardpath_engine::walk::PacedRun;
 use shardpath_engine::{Error, Rules, RunContext};
 
-use crate::{Job, LinePaths};
+use crate::PreparedRun;
 
 /// One csvpath on one input, as a sequence of [events](shardpath_engine::walk::Event) in bounded memory.
 ///
@@ -23,12 +23,8 @@ impl Walk {
     ///
     /// It ends where the caller leaves off, so the options that end a run early do not apply.
     pub fn start(rules: Arc<Rules>, data: Option<Data>, context: impl Into<RunContext>) -> Result<Self, Error> {
-        let data = DataSet::from(Vec::from_iter(data));
         let started = PacedRun::start(rules, context.into(), |rules, context, caller| {
-            let job = Job::new(rules, &data, LinePaths::default(), &[])?;
-            job.run(data, context, &[caller])?;
-            context.check_cancelled()?;
-            job.commit(Vec::new())
+            PreparedRun::of_rules(rules, data, context).execute(&[caller]).map(drop)
         });
         started.map(Self)
     }

@@ -65,3 +65,8 @@ pub fn changed(how: &str) -> io::Error {
 pub fn refusal(message: impl Into<String>) -> io::Error {
     io::Error::new(ErrorKind::InvalidData, message.into())
 }
+
+/// The cause for data that is larger than a stated limit.
+pub fn past_limit(message: impl Into<String>) -> io::Error {
+    io::Error::new(ErrorKind::FileTooLarge, message.into())
+}

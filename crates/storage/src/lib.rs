@@ -17,7 +17,7 @@ mod watch;
 mod write;
 
 pub use self::claims::Claims;
-pub use self::error::{InputError, OutputError, changed, refusal, unless_missing};
+pub use self::error::{InputError, OutputError, changed, past_limit, refusal, unless_missing};
 pub use self::file_text::{FileCursor, FileText};
 pub use self::folders::NewFolders;
 pub use self::info::{FileIdentity, FileInfo, FileKind, FolderEntry, Revision};

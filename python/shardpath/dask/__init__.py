@@ -7,7 +7,7 @@ explain` says whether they do. Every worker needs this package, and must reach t
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from .._options import Options, StrPath, option_words
+from .._options import Options, StrPath
 from .._report import Report
 from .._run import RulesFile
 
@@ -40,7 +40,7 @@ def validate(
     With `report`, a path or a URL, a worker writes the report there, and the result reads it on demand. Without, the
     whole report comes back to this process, so give it where there may be millions of errors.
     """
-    return run(Request(rules, data, option_words(options), blocksize, report, storage_options or {}), client).report()
+    return run(Request(rules, data, options, blocksize, report, storage_options or {}), client).report()
 
 
 def collect(
@@ -60,4 +60,4 @@ def collect(
     A folder must be new or empty. It gets `part-FILE-RANGE.csv` for each range that has lines, and for several csvpaths
     a folder of such parts for each. Joined in the order of their names, the parts are what one machine writes.
     """
-    return run(Request(rules, data, option_words(options), blocksize, report, storage_options or {}, (output, unmatched)), client).report()
+    return run(Request(rules, data, options, blocksize, report, storage_options or {}, (output, unmatched)), client).report()

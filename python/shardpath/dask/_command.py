@@ -1,5 +1,6 @@
 """`shardpath validate --scheduler ADDRESS`."""
 
+import json
 import shutil
 import sys
 from functools import partial
@@ -22,7 +23,8 @@ def main(words: list[str]) -> int:
     try:
         command = _native.ClusterCommand(words)
         screen = Screen(command.show_errors, sys.stdout.isatty(), command.report)
-        request = Request(command.paths[0], command.paths[1:], command.settings, command.blocksize, command.report, {}, screen=screen)
+        rules, *data = command.paths
+        request = Request(rules, data, json.loads(command.settings), command.blocksize, command.report, {}, screen=screen)
         with Client(command.scheduler, set_as_default=False) as client:  # type: ignore[no-untyped-call]
             conclusion = run(request, client, partial(show, quiet=command.quiet), None if command.quiet else sys.stderr.write).conclusion
     except BrokenPipeError:

@@ -14,7 +14,7 @@ from dask.utils import parse_bytes
 from distributed import Client, Future, as_completed, get_client
 
 from .. import _native
-from .._options import StrPath
+from .._options import StrPath, encode
 from .._report import Report
 from .._run import RulesFile, rules_text
 from ..exceptions import UsageError
@@ -30,8 +30,7 @@ DEFAULT_BLOCKSIZE = 256 << 20
 class Request:
     rules: StrPath | RulesFile
     data: StrPath | Sequence[StrPath]
-    # The options about the rules and the data, as the command takes them.
-    words: list[str]
+    options: Mapping[str, object]
     blocksize: int | str | None
     report: StrPath | None
     storage_options: Mapping[str, Any]
@@ -147,11 +146,11 @@ def current_client() -> Client:
 
 def source_of(request: Request) -> Source:
     """Compiles the rules, so that their mistakes are told before any task runs."""
-    fixed = {"--seed=": str(secrets.randbits(64)), "--now=": datetime.now(UTC).isoformat()}
-    words = request.words + [option + value for option, value in fixed.items() if not any(word.startswith(option) for word in request.words)]
+    fixed = {"seed": secrets.randbits(64), "now": datetime.now(UTC)}
+    settings = encode({**request.options} | {name: value for name, value in fixed.items() if request.options.get(name) is None})
     collect, unmatched = (folder is not None for folder in request.lines)
-    name, text, *_ = _native.describe(_native.Rules(*rules_text(request.rules), words))
-    return Source(name, text, tuple(words), collect, unmatched)
+    name, text, *_ = _native.describe(_native.Rules(*rules_text(request.rules), settings))
+    return Source(name, text, settings, collect, unmatched)
 
 
 def size_of(blocksize: int | str | None) -> int | None:

@@ -18,14 +18,14 @@ class Source:
 
     name: str
     text: str
-    words: tuple[str, ...]
+    settings: str
     collect: bool
     unmatched: bool
 
 
 @lru_cache(maxsize=4)
 def compiled(source: Source) -> _native.Rules:
-    return _native.Rules(source.name, source.text.encode(), list(source.words), collect=source.collect, unmatched=source.unmatched)
+    return _native.Rules(source.name, source.text.encode(), source.settings, collect=source.collect, unmatched=source.unmatched)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 //! `run`.
 
+use std::io;
 use std::path::Path;
 
 use clap::Args;
 use serde_json::{Value, json};
-use shardpath::project::{GroupJob, Project, RunOutcome, RunRequest};
-use shardpath::report::{Aliases, JsonReport, OutputFile, Reports};
-use shardpath::{CompileOptions, Error, Output, OutputEvent};
-use shardpath_engine::Compiled;
+use shardpath::project::RunOutcome;
+use shardpath::{ArchivedRun, Error, ProjectRun, RunContext, RunSpec, RunTarget};
+use shardpath_storage::OutputError;
 
 use super::answer::Answer;
-use super::{ExitStatus, notify, open_to_add, runs, tell};
+use super::{ExitStatus, notify, runs, tell};
 use crate::cli::options::{DataOptions, RuleOptions};
 use crate::cli::reports::ReportOptions;
 use crate::cli::run::ShowOptions;
@@ -57,73 +57,33 @@ pub(in crate::cli) struct Run {
 
 impl Run {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
-        let mut job = self.prepare(&open_to_add()?)?;
-        notify(job.notices());
-        let further = self.reports.paths();
-        let answer = self.answer.is_json().then_some(Path::new("-"));
-        let paths: Vec<&Path> =
-            self.showing.report.as_deref().into_iter().chain(further.iter()).chain(answer).collect();
-        let files = job.inputs().iter();
-        let titles = files.map(|input| (input.file.full_name(), input.title(job.inputs().len() > 1)));
-        let aliases: Aliases = titles.chain([(job.rules().name().to_owned(), self.group.clone())]).collect();
-        let data = job.inputs().iter().map(|input| input.file.full_name());
-        self.showing.warn(job.rules(), data, &self.reading.resolve())?;
-        let terminal =
-            self.showing.terminal(job.rules().units().len(), &paths, || job.size())?.with_aliases(aliases.clone());
-        let mut context = shardpath::RunContext::default();
-        context.progress = terminal.progress();
-        job.run_in(context);
-        job.check_outputs(paths.iter().copied())?;
-        let report = self.showing.report.as_deref().map(|path| OutputFile::create(path, &[])).transpose()?;
-        let report = report.map(|file| JsonReport::new(job.rules(), file)).transpose()?;
-        let reports = Reports::create(&further, job.rules(), &[])?.with_aliases(aliases);
-        let outputs: Vec<&dyn Output> =
-            report.iter().map(|report| report as _).chain([&reports as _, &terminal as _]).collect();
-
-        let (mut status, mut outcomes) = (ExitStatus::Valid, Vec::new());
-        for input in job.inputs() {
-            match job.run(input, &outputs) {
-                Ok(outcome) => outcomes.push(outcome),
-                Err(Error::Input(refusal)) if job.inputs().len() > 1 => {
-                    OutputEvent::Refusal { file: &refusal.name, reason: &refusal.cause.to_string() }.send(&outputs)?;
-                    status = ExitStatus::NoVerdict;
-                }
-                Err(error) => return Err(error),
-            }
+        let Self { group, file, fast_forward, breadth_first, template, add, file_template, answer, showing, .. } = self;
+        let run = ProjectRun { group, file, fast_forward, breadth_first, template, add, file_template };
+        let (settings, reports) = (self.rules.settings(&self.reading), self.reports.files(showing.report.clone()));
+        let mut run =
+            RunSpec { target: RunTarget::Project(run), settings, reports }.prepare(RunContext::default(), notify)?;
+        if answer.is_json() && run.takes_standard_output() {
+            let cause = io::Error::other("only one output can go to standard output");
+            return Err(OutputError::of(Path::new("-"), cause).into());
         }
-        let files = report.map(JsonReport::finish).transpose()?.into_iter().chain(reports.finish()?);
-        let finished = files.map(OutputFile::finish).collect::<Result<Vec<_>, _>>()?;
-        finished.into_iter().try_for_each(|file| file.commit())?;
+        let (terminal, mut runs) = (showing.watch(&mut run, answer.is_json())?, Vec::new());
+        let report = run.execute_with(&[&terminal], |outcome| {
+            runs.extend(answer.is_json().then(|| described(outcome)).transpose()?);
+            Ok(())
+        })?;
         terminal.finish(Some("each result's errors.json"))?;
-        if self.answer.is_json() {
-            self.answer.list("runs", &outcomes.iter().map(described).collect::<Result<Vec<_>, _>>()?, &[])?;
+        if answer.is_json() {
+            answer.list("runs", &runs, &[])?;
         }
-        Ok(outcomes.into_iter().map(|outcome| self.conclude(outcome)).fold(status, ExitStatus::max))
-    }
-
-    fn prepare(&self, project: &Project) -> Result<GroupJob, Error> {
-        let mut request = RunRequest {
-            collect: !self.fast_forward,
-            breadth_first: self.breadth_first,
-            template: self.template.clone(),
-            compile: self.rules.resolve(CompileOptions::default()),
-            run: self.rules.with_clock_and_seed(self.reading.resolve()),
-            ..RunRequest::new(&self.group, &self.file)
-        };
-        let add = |path| project.add_for(&request, path, self.file_template.as_deref());
-        request.version = self.add.as_deref().map(add).transpose()?;
-        notify(project.files().notices(request.version.as_slice())?);
-        project.prepare(request)
-    }
-
-    fn conclude(&self, outcome: RunOutcome) -> ExitStatus {
-        let status = if outcome.passed() { ExitStatus::Valid } else { ExitStatus::Invalid };
-        if !self.showing.quiet {
-            tell(&format!("{} is in {}", outcome.run.reference(), outcome.run.home));
+        let status = ExitStatus::of(&report);
+        for ArchivedRun { reference, folder, notices, failed_transfers } in report.archived {
+            if !showing.quiet {
+                tell(&format!("{reference} is in {folder}"));
+            }
+            notify(notices);
+            failed_transfers.iter().for_each(|failure| tell(&format!("error: {failure}")));
         }
-        notify(outcome.notices);
-        outcome.failed_transfers.iter().for_each(|failure| tell(&format!("error: {failure}")));
-        if outcome.failed_transfers.is_empty() { status } else { ExitStatus::NoVerdict }
+        Ok(status)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use shardpath_storage::{InputError, past_limit, refusal};
+
 use super::{MAX_RECORD_LIMIT, Settings};
 
 /// Why an input cannot be read. Lines are numbered from 1, as an editor shows them.
@@ -40,6 +42,20 @@ pub enum ReadError {
     /// The limit on a record is more than [`MAX_RECORD_LIMIT`].
     #[error("{0} bytes are too many for `--max-record-size`; the most is {MAX_RECORD_LIMIT}")]
     LimitTooLarge(usize),
+}
+
+impl ReadError {
+    /// The same, of the input with this name.
+    pub fn of_input(self, name: &str) -> InputError {
+        let cause = match self {
+            Self::Io(cause) => cause,
+            Self::InvalidUtf8 { .. } => refusal(self.to_string()),
+            Self::RecordTooLong { .. } | Self::TooManyCells { .. } | Self::LimitTooLarge(_) => {
+                past_limit(self.to_string())
+            }
+        };
+        InputError { name: name.to_owned(), cause }
+    }
 }
 
 /// What is wrong with the record after a shard's last, before its line is known.

@@ -41,6 +41,7 @@ pub fn open(file: &Location, name: &str) -> io::Result<(Text, FileWatch)> {
 pub fn spool(mut stream: ByteStream) -> io::Result<File> {
     let explain = |error: io::Error| match error.kind() {
         ErrorKind::InvalidData | ErrorKind::ResourceBusy => error,
+        ErrorKind::FileTooLarge if error.raw_os_error().is_none() => error,
         kind => {
             let folder = tempfile::env::temp_dir();
             io::Error::new(kind, format!("cannot copy it to a temporary file in {}: {error}", folder.display()))

@@ -10,7 +10,7 @@ use memchr::{memchr, memrchr, memrchr2};
 use shardpath_csv::Dialect;
 use shardpath_csv::index::Content;
 use shardpath_csv::split::{Origin, record_starts};
-use shardpath_storage::{ByteStream, refusal};
+use shardpath_storage::{ByteStream, past_limit, refusal};
 
 use super::Format;
 use super::text::Text;
@@ -170,7 +170,7 @@ impl WithoutFooter {
         (self.given, self.free) = (0, 0);
         while self.free == 0 {
             if self.held.len() > self.size_limit.saturating_add(MARGIN + CHUNK_SIZE) {
-                return Err(refusal(format!(
+                return Err(past_limit(format!(
                     "a record, or the footer with the blank lines after it, is longer than {} bytes; \
                      --max-record-size raises this limit",
                     self.size_limit

@@ -6,7 +6,7 @@ use shardpath_csv::Dialect;
 use shardpath_csv::index::{Content, Index, records};
 use shardpath_csv::split::{Extent, Origin, RecordEnd, delimiters_of_record, is_too_wide, record_starts};
 use shardpath_scalar::text::strip;
-use shardpath_storage::refusal;
+use shardpath_storage::{past_limit, refusal};
 
 use super::text::Text;
 use super::{Format, Input, ReadNeeds, ReadOptions, delimiter};
@@ -63,7 +63,7 @@ impl Head {
             let is_wide = [blank, above].iter().any(|&first| is_too_wide(&start[first..], dialect, max_columns));
             let sample = Sample { text: &start[above..], ..sample };
             if is_wide && (sample.is_all || size >= LARGE_SAMPLE_SIZE) {
-                return Err(refusal(format!(
+                return Err(past_limit(format!(
                     "the first record has more than {max_columns} cells; --max-columns raises this limit"
                 )));
             }
@@ -121,7 +121,7 @@ fn many_blank_lines(text: &mut Text, limit: usize) -> io::Result<(usize, u64)> {
         length > limit || !piece.iter().all(is_break)
     })?;
     if length > limit {
-        return Err(refusal(format!(
+        return Err(past_limit(format!(
             "it starts with over {limit} bytes of blank lines; --max-record-size raises this limit"
         )));
     }

@@ -5,12 +5,12 @@ use std::mem;
 
 use shardpath_csv::Source;
 use shardpath_csv::split::ReadError;
-use shardpath_storage::refusal;
+use shardpath_storage::{past_limit, refusal};
 
 /// Reads a source of at most `limit` bytes. Afterwards it gives the same text again, or else `stand_in`.
 pub(super) fn read(source: &mut Source, limit: usize, stand_in: Option<&[u8]>) -> io::Result<String> {
     let too_long =
-        || refusal(format!("the document is longer than {limit} bytes; --max-record-size raises this limit"));
+        || past_limit(format!("the document is longer than {limit} bytes; --max-record-size raises this limit"));
     let mut bytes = Vec::new();
     match source {
         Source::File(text) if text.len() > limit => return Err(too_long()),

@@ -3,11 +3,13 @@
 //! The files go in rounds. In a round each worker runs one small file after another and records its results, until
 //! enough is held or a file turns out to be large. The results are then written in order, and large files run in place.
 
+use std::io;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
+use serde::{Deserialize, Serialize};
 use shardpath_storage::{FileKind, InputError, Location};
 
 use super::budget::errors_left;
@@ -22,7 +24,7 @@ const SMALL_SHARDS: u64 = 4;
 const LEAST_HELD: usize = 64 << 10;
 
 /// How many files came to what.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Totals {
     /// Those that every program [passed](Verdict::passed).
     pub valid: u64,
@@ -38,6 +40,12 @@ impl Totals {
     /// Counts a file with these verdicts.
     pub fn add(&mut self, verdicts: &[Verdict]) {
         *if verdicts.iter().all(Verdict::passed) { &mut self.valid } else { &mut self.invalid } += 1;
+    }
+
+    /// Counts one of several files that cannot be read, and tells the outputs.
+    pub fn refuse(&mut self, InputError { name, cause }: &InputError, outputs: &[&dyn Output]) -> io::Result<()> {
+        self.refused += 1;
+        OutputEvent::Refusal { file: name, reason: &cause.to_string() }.send(outputs)
     }
 }
 
@@ -157,10 +165,7 @@ impl<'r> FileQueue<'r> {
                 self.reached = verdicts.iter().find_map(|verdict| verdict.ended_early);
                 self.reached = self.reached.or((left == 0).then_some(Limit::MaxErrors));
             }
-            Err(Error::Input(InputError { name, cause })) => {
-                OutputEvent::Refusal { file: &name, reason: &cause.to_string() }.send(self.outputs)?;
-                self.totals.refused += 1;
-            }
+            Err(Error::Input(refusal)) => self.totals.refuse(&refusal, self.outputs)?,
             Err(error) => return Err(error),
         }
         let has_failed = self.context.options.fail_fast && self.totals.invalid + self.totals.refused > 0;

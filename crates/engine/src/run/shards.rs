@@ -33,7 +33,7 @@ impl<'s> Shards<'s> {
             threads,
             !layout.keeps_lines,
         )
-        .map_err(|error| Error::refusal(&input.name, error))?;
+        .map_err(|error| error.of_input(&input.name))?;
         splitter.seek_empty_rows(layout.seeks_empty_rows);
         splitter.set_lossy(input.lossy);
         let cursor = input.stretch.map_or_else(Cursor::default, |stretch| splitter.place(&stretch));
@@ -110,7 +110,7 @@ pub(super) fn count(input: &mut Input, layout: &Layout, context: &RunContext) ->
         let mut watch = Stopwatch::start(context.meter.as_deref());
         while let Some(read) = shards.next(&mut records, &mut watch) {
             context.check_cancelled()?;
-            read.map_err(|error| Error::refusal(&name, error))?;
+            read.map_err(|error| error.of_input(&name))?;
             totals = totals.and(records.totals());
         }
         Ok(totals)

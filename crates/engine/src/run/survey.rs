@@ -108,7 +108,7 @@ impl Survey {
                     shards.close();
                     continue;
                 }
-                read.map_err(|error| Error::refusal(&name, error))?;
+                read.map_err(|error| error.of_input(&name))?;
                 if index.has_unclosed_quote() {
                     let reason = format!("a quote opens on line {} and is never closed", stretch.text_line(whole));
                     return Err(Error::refusal(&name, reason));

@@ -114,7 +114,7 @@ pub(super) fn run_shards(
     };
     let tallies = shards.share(work, abandon)?;
     if let Some(fault) = pass.fault.into_inner() {
-        return Err(Error::refusal(&file, fault));
+        return Err(fault.of_input(&file).into());
     }
     let reached = pass.budget.and_then(|budget| budget.into_inner().reached);
     let states = pass.states.into_inner().into_iter().zip(programs(members));
@@ -245,7 +245,7 @@ impl<'p> Pass<'p> {
         };
         if let Some(pacer) = self.pacer {
             let goes_on = self.run_paced(pacer, records, context, &mut tallies[0])?;
-            return fault.filter(|_| goes_on).map_or(Ok(goes_on), |fault| Err(Error::refusal(self.file, fault)));
+            return fault.filter(|_| goes_on).map_or(Ok(goes_on), |fault| Err(fault.of_input(self.file).into()));
         }
         let goes_on = self.run_lines(records, context, spare, tallies, watch)?;
         if let Some(fault) = fault.filter(|_| goes_on) {

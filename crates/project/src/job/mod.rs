@@ -77,7 +77,9 @@ pub struct GroupJob {
     definition: GroupDefinition,
     /// By unit of `rules`.
     outlines: Vec<Outline>,
-    rules: Rules,
+    rules: Arc<Rules>,
+    /// The group, as it was asked for.
+    title: String,
     inputs: Vec<RunInput>,
 }
 
@@ -126,7 +128,7 @@ impl Project {
         mut request: RunRequest,
         find: impl FnOnce(&RunRequest) -> Result<Vec<RunInput>, Error>,
     ) -> Result<GroupJob, Error> {
-        let group = self.paths().get(&request.group)?;
+        let (group, title) = (self.paths().get(&request.group)?, request.group.clone());
         // The library finds a run by what was asked for, and only in the long form.
         if let Some(selector) = request.group.strip_prefix(&format!("{}#", group.name)) {
             request.group = format!("${}.csvpaths.{selector}", group.name);
@@ -162,15 +164,30 @@ impl Project {
         request.run.now = Some(rules.bindings().now());
         let all = outline(group.file.as_str(), &group.text, &request.compile)?;
         let outlines: Vec<Outline> = group.members.iter().map(|member| all[member.place].clone()).collect();
-        let job = GroupJob { context, request, other_groups, group, definition, outlines, rules, inputs };
+        let job = GroupJob {
+            context,
+            request,
+            other_groups,
+            group,
+            definition,
+            outlines,
+            rules: rules.into(),
+            title,
+            inputs,
+        };
         job.check(&all).map(|()| job)
     }
 }
 
 impl GroupJob {
     /// The chosen csvpaths. Outputs know each by its place among these.
-    pub fn rules(&self) -> &Rules {
+    pub fn rules(&self) -> &Arc<Rules> {
         &self.rules
+    }
+
+    /// The group, as it was asked for.
+    pub fn title(&self) -> &str {
+        &self.title
     }
 
     /// The files to run on, oldest first. There is at least one.

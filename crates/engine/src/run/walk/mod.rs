@@ -109,7 +109,7 @@ impl PacedRun {
     pub fn start(
         rules: Arc<Rules>,
         context: RunContext,
-        run: impl FnOnce(&Rules, &RunContext, &dyn Output) -> Result<(), Error> + Send + 'static,
+        run: impl FnOnce(Arc<Rules>, RunContext, &dyn Output) -> Result<(), Error> + Send + 'static,
     ) -> Result<Self, Error> {
         let rules = Arc::unwrap_or_clone(rules).bind(&context)?;
         let unit = match rules.units() {
@@ -123,7 +123,7 @@ impl PacedRun {
         context.options = RunOptions { threads, header: false, fail_fast: false, max_errors: None, ..context.options };
         let own = pacer.clone();
         let work = move || {
-            let result = panic::catch_unwind(AssertUnwindSafe(|| run(&rules, &context, &*own)));
+            let result = panic::catch_unwind(AssertUnwindSafe(|| run(rules.into(), context, &*own)));
             own.end(result.unwrap_or_else(|cause| Err(Error::from_panic(&*cause))));
         };
         (thread::Builder::new().stack_size(STACK_SIZE).spawn(work))

@@ -1,0 +1,34 @@
+//! Keyword arguments as the library's settings.
+
+use pyo3::prelude::*;
+use shardpath::settings::SettingError;
+use shardpath::{Error, Settings};
+
+use crate::faults::exception;
+
+/// What `_options.encode` makes of the keyword arguments.
+pub(crate) struct Keywords(pub(crate) Settings);
+
+impl FromPyObject<'_, '_> for Keywords {
+    type Error = PyErr;
+
+    fn extract(encoded: Borrowed<PyAny>) -> PyResult<Self> {
+        let named = serde_json::from_str(encoded.extract()?).map_err(|error| error.to_string());
+        let settings = named.and_then(|named| Settings::from_named(named).map_err(describe));
+        settings.map(Self).map_err(|message| exception(Error::Usage(message)))
+    }
+}
+
+/// All messages spell options as the command does.
+fn describe(error: SettingError) -> String {
+    let option = |name: String| format!("--{}", name.replace('_', "-"));
+    match error {
+        SettingError::Unknown { name, similar } => {
+            let hint = similar.map(|similar| format!("; did you mean {}?", option(similar)));
+            format!("there is no option {}{}", option(name), hint.unwrap_or_default())
+        }
+        SettingError::Invalid { name, value, reason } => {
+            format!("invalid value {value} for {}: {reason}", option(name))
+        }
+    }
+}
