@@ -3,6 +3,7 @@
 //! The rule languages inherit these from Python and Java. Nothing here knows about columns, lines or files.
 
 pub mod address;
+mod baseline;
 mod binary;
 pub mod clause;
 pub mod contact;

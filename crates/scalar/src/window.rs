@@ -3,30 +3,41 @@
 //! Cells are short and their lengths vary at random, so a loop or a call to `memcpy` costs a mispredicted branch,
 //! which is more than the work. Here a cell of up to sixteen bytes takes one path whatever its length.
 
-use wide::{u8x16, u32x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{i8x16, mask8x16, u8x16, u32x8, u64x2};
+
+use crate::baseline::{BASELINE, Baseline};
 
 /// How many bytes a window shows.
 pub const WIDTH: usize = 16;
 /// How many cells are handled together, where a word has a bit for each.
 pub const BLOCK: usize = 64;
 
+/// Sixteen bytes in a register.
+pub(crate) type Window = u8x16<Baseline>;
+
 /// Sixteen bytes from index `32 - n` keep the first `n` of a window, and those from index `n` the last `n`.
 const KEEP: [[u8; WIDTH]; 3] = [[0; WIDTH], [0xFF; WIDTH], [0; WIDTH]];
 
 #[inline(always)]
-fn keep_from(index: usize) -> u8x16 {
-    u8x16::from_array(*KEEP.as_flattened()[index..].first_chunk().expect("the index is at most 32"))
+fn load(bytes: [u8; WIDTH]) -> Window {
+    bytes.simd_into(BASELINE)
+}
+
+#[inline(always)]
+fn keep_from(index: usize) -> Window {
+    load(*KEEP.as_flattened()[index..].first_chunk().expect("the index is at most 32"))
 }
 
 /// All bits of the first `count` bytes.
 #[inline(always)]
-pub(crate) fn first(count: usize) -> u8x16 {
+pub(crate) fn first(count: usize) -> Window {
     keep_from(2 * WIDTH - count.min(WIDTH))
 }
 
 /// All bits of the last `count` bytes.
 #[inline(always)]
-pub(crate) fn last(count: usize) -> u8x16 {
+pub(crate) fn last(count: usize) -> Window {
     keep_from(count.min(WIDTH))
 }
 
@@ -34,7 +45,7 @@ pub(crate) fn last(count: usize) -> u8x16 {
 /// Those outside the slice that holds `inside` mean nothing, and callers drop them.
 #[cfg(all(target_arch = "x86_64", not(miri)))]
 #[inline(always)]
-fn around(inside: &u8, offset: usize) -> Option<u8x16> {
+fn around(inside: &u8, offset: usize) -> Option<Window> {
     const PAGE: usize = 4096;
     let start = std::ptr::from_ref(inside).wrapping_sub(offset);
     (start.addr() % PAGE <= PAGE - WIDTH && offset < WIDTH).then(|| {
@@ -50,21 +61,21 @@ fn around(inside: &u8, offset: usize) -> Option<u8x16> {
                 options(pure, readonly, nostack, preserves_flags),
             );
         }
-        bytemuck::cast(bytes)
+        bytes.simd_into(BASELINE)
     })
 }
 
 #[cfg(not(all(target_arch = "x86_64", not(miri))))]
 #[inline(always)]
-fn around(_: &u8, _: usize) -> Option<u8x16> {
+fn around(_: &u8, _: usize) -> Option<Window> {
     None
 }
 
 #[cfg_attr(target_arch = "x86_64", cold)]
-fn padded(bytes: &[u8], at: usize) -> u8x16 {
+fn padded(bytes: &[u8], at: usize) -> Window {
     let mut window = [0; WIDTH];
     window[at..at + bytes.len()].copy_from_slice(bytes);
-    window.into()
+    load(window)
 }
 
 /// Asks for the memory at any address to be brought into the cache.
@@ -91,16 +102,21 @@ pub fn prefetch_to_write<T>(items: &[T]) {
 
 /// The first sixteen bytes, with zeros after a shorter text.
 #[inline(always)]
-pub(crate) fn head(bytes: &[u8]) -> u8x16 {
+pub(crate) fn head(bytes: &[u8]) -> Window {
     let window = around(bytes.first().unwrap_or(&0), 0);
     window.unwrap_or_else(|| padded(&bytes[..bytes.len().min(WIDTH)], 0)) & first(bytes.len())
+}
+
+#[inline(always)]
+fn halves(window: Window) -> [u64; 2] {
+    window.bitcast::<u64x2<_>>().to_array().map(u64::from_le)
 }
 
 /// The first eight bytes. Those after a shorter text mean nothing.
 #[inline(always)]
 pub(crate) fn first_word(bytes: &[u8]) -> u64 {
     let window = around(bytes.first().unwrap_or(&0), 0);
-    u64::from_le(bytemuck::cast::<_, [u64; 2]>(window.unwrap_or_else(|| head(bytes)))[0])
+    halves(window.unwrap_or_else(|| head(bytes)))[0]
 }
 
 /// The first sixteen bytes, with 0xFF, which no UTF-8 has, after a shorter text.
@@ -111,7 +127,7 @@ pub(crate) fn head_and_filler(bytes: &[u8]) -> [u8; WIDTH] {
 
 /// The last sixteen bytes, with zeros before a shorter text.
 #[inline(always)]
-pub(crate) fn tail(bytes: &[u8]) -> u8x16 {
+pub(crate) fn tail(bytes: &[u8]) -> Window {
     let start = bytes.len().saturating_sub(WIDTH);
     let window = around(bytes.last().unwrap_or(&0), WIDTH - 1);
     window.unwrap_or_else(|| padded(&bytes[start..], WIDTH + start - bytes.len())) & last(bytes.len())
@@ -119,27 +135,33 @@ pub(crate) fn tail(bytes: &[u8]) -> u8x16 {
 
 /// One bit for each place of the window that holds `byte`.
 #[inline(always)]
-pub(crate) fn places(window: u8x16, byte: u8) -> u32 {
-    window.simd_eq(u8x16::splat(byte)).to_bitmask()
+pub(crate) fn places(window: Window, byte: impl SimdInto<Window, Baseline>) -> u32 {
+    window.simd_eq(byte).to_bitmask() as u32
+}
+
+/// The highest bit of each byte.
+#[inline(always)]
+pub(crate) fn high_bits(window: Window) -> u32 {
+    window.bitcast::<i8x16<_>>().simd_lt(0).to_bitmask() as u32
 }
 
 /// One bit for each of the numbers that is `wanted`.
 #[inline(always)]
 pub fn places_among(numbers: &[u32; 8], wanted: u32) -> u32 {
-    u32x8::from_array(*numbers).simd_eq(u32x8::splat(wanted)).to_bitmask()
+    u32x8::load_array_ref(BASELINE, numbers).simd_eq(wanted).to_bitmask() as u32
 }
 
 /// A block of truths as bits.
 #[inline(always)]
 pub fn bits(truths: &[bool; BLOCK]) -> u64 {
     let windows = bytemuck::cast_slice::<_, u8>(truths).as_chunks().0.iter();
-    windows.rev().fold(0, |bits, &window| bits << WIDTH | u64::from(places(u8x16::from_array(window), 1)))
+    windows.rev().fold(0, |bits, &window| bits << WIDTH | u64::from(places(load(window), 1)))
 }
 
 /// The first sixteen bytes as two words, with zeros after a shorter text.
 #[inline(always)]
 pub fn words(bytes: &[u8]) -> [u64; 2] {
-    bytemuck::cast::<_, [u64; 2]>(head(bytes)).map(u64::from_le)
+    halves(head(bytes))
 }
 
 /// Fewer than sixteen bytes as two words, with zeros after them and their number in the last byte.
@@ -153,14 +175,14 @@ pub fn words_with_length(bytes: &[u8]) -> Option<[u64; 2]> {
         }
         table
     };
-    let length = u8x16::from_array(*LENGTHS.get(bytes.len())?);
-    Some(bytemuck::cast::<_, [u64; 2]>(head(bytes) | length).map(u64::from_le))
+    let length = load(*LENGTHS.get(bytes.len())?);
+    Some(halves(head(bytes) | length))
 }
 
 /// Whether two texts are the same.
 #[inline(always)]
 pub fn same(a: &[u8], b: &[u8]) -> bool {
-    let start_alike = (a.len() == b.len()) & (head(a) == head(b));
+    let start_alike = (a.len() == b.len()) & head(a).simd_eq(head(b)).all_true();
     if a.len() <= WIDTH { start_alike } else { start_alike && a == b }
 }
 
@@ -172,10 +194,10 @@ pub fn starts_with(text: &[u8], prefix: &[u8]) -> bool {
 
 /// Calls `visit` with each window of the text in turn, the last one padded with zeros, and its offset.
 #[inline(always)]
-fn each_window(bytes: &[u8], mut visit: impl FnMut(u8x16, usize)) {
+fn each_window(bytes: &[u8], mut visit: impl FnMut(Window, usize)) {
     let mut at = 0;
     while let Some((&window, [_, ..])) = bytes[at..].split_first_chunk() {
-        visit(u8x16::from_array(window), at);
+        visit(load(window), at);
         at += WIDTH;
     }
     visit(head(&bytes[at..]), at);
@@ -184,21 +206,21 @@ fn each_window(bytes: &[u8], mut visit: impl FnMut(u8x16, usize)) {
 /// Whether the text holds any of some bytes, none of which is zero.
 #[inline(always)]
 pub fn has_any<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> bool {
-    let mut found = u8x16::splat(0);
-    each_window(bytes, |window, _| wanted.iter().for_each(|&byte| found |= window.simd_eq(u8x16::splat(byte))));
-    found.to_bitmask() != 0
+    let mut found = mask8x16::splat(BASELINE, false);
+    each_window(bytes, |window, _| wanted.iter().for_each(|&byte| found |= window.simd_eq(byte)));
+    found.any_true()
 }
 
 /// Whether the text is all printable ASCII, and holds none of some bytes.
 #[inline(always)]
 pub fn is_plain_ascii<const N: usize>(bytes: &[u8], unwanted: [u8; N]) -> bool {
-    let mut found = u8x16::splat(0);
+    let mut found = mask8x16::splat(BASELINE, false);
     each_window(bytes, |window, at| {
-        let odd = !window.simd_eq(window.max(u8x16::splat(b' ')).min(u8x16::splat(b'~')));
-        found |=
-            unwanted.iter().fold(odd & first(bytes.len() - at), |odd, &byte| odd | window.simd_eq(u8x16::splat(byte)));
+        let odd = window.simd_ne(window.max(b' ').min(b'~'));
+        let inside = mask8x16::from_vector(first(bytes.len() - at).bitcast());
+        found |= unwanted.iter().fold(odd & inside, |odd, &byte| odd | window.simd_eq(byte));
     });
-    found.to_bitmask() == 0
+    found.all_false()
 }
 
 /// How many bytes continue a character, as `10xxxxxx`, and start none.
@@ -206,8 +228,8 @@ pub fn is_plain_ascii<const N: usize>(bytes: &[u8], unwanted: [u8; N]) -> bool {
 pub(crate) fn continuation_bytes(bytes: &[u8]) -> usize {
     let mut count = 0;
     each_window(bytes, |window, _| {
-        if window.to_bitmask() != 0 {
-            count += places(window & u8x16::splat(0xC0), 0x80).count_ones() as usize;
+        if high_bits(window) != 0 {
+            count += places(window & 0xC0, 0x80).count_ones() as usize;
         }
     });
     count
@@ -230,7 +252,7 @@ pub fn have_lengths(cells: &[&str; BLOCK], lengths: u64) -> u64 {
 pub struct Needle<'n> {
     text: &'n str,
     /// An early byte and the last, and the distance between them. None unless it fits a window.
-    probes: Option<(u8x16, u8x16, usize)>,
+    probes: Option<(Window, Window, usize)>,
 }
 
 impl<'n> Needle<'n> {
@@ -243,7 +265,8 @@ impl<'n> Needle<'n> {
         };
         // The letters of one script mostly share their first byte, so the second tells more.
         let skipped = usize::from(first >= 0xC0);
-        Self { text, probes: Some((u8x16::splat(bytes[skipped]), u8x16::splat(last), bytes.len() - 1 - skipped)) }
+        let (early, last) = (Window::splat(BASELINE, bytes[skipped]), Window::splat(BASELINE, last));
+        Self { text, probes: Some((early, last, bytes.len() - 1 - skipped)) }
     }
 
     /// Whether it occurs in `text`.
@@ -257,8 +280,8 @@ impl<'n> Needle<'n> {
             bytes,
             #[inline(always)]
             |window, at| {
-                earlies = earlies >> WIDTH | window.simd_eq(early).to_bitmask() << WIDTH;
-                let mut ends = window.simd_eq(last).to_bitmask() & earlies >> (WIDTH - gap);
+                earlies = earlies >> WIDTH | places(window, early) << WIDTH;
+                let mut ends = places(window, last) & earlies >> (WIDTH - gap);
                 if is_all_probed {
                     found |= ends != 0;
                     return;
@@ -276,7 +299,7 @@ impl<'n> Needle<'n> {
 
 /// Appends the first `count` bytes of a window.
 #[inline(always)]
-pub(crate) fn push_window(window: u8x16, count: usize, out: &mut Vec<u8>) {
+pub(crate) fn push_window(window: Window, count: usize, out: &mut Vec<u8>) {
     let length = out.len() + count.min(WIDTH);
     out.extend_from_slice(window.as_array());
     out.truncate(length);
@@ -312,8 +335,8 @@ mod tests {
             pages.replace_range(start..start + text.len(), &text);
             let placed = &pages[start..start + text.len()];
             let (bytes, shown) = (placed.as_bytes(), text.len().min(WIDTH));
-            prop_assert_eq!(head(bytes), padded(&bytes[..shown], 0));
-            prop_assert_eq!(tail(bytes), padded(&bytes[text.len() - shown..], WIDTH - shown));
+            prop_assert_eq!(*head(bytes), *padded(&bytes[..shown], 0));
+            prop_assert_eq!(*tail(bytes), *padded(&bytes[text.len() - shown..], WIDTH - shown));
             prop_assert!(same(bytes, text.as_bytes()));
             prop_assert_eq!(same(bytes, part.as_bytes()), text == part);
             prop_assert_eq!(starts_with(bytes, part.as_bytes()), text.starts_with(&part));

@@ -48,7 +48,7 @@ impl<'t> Digits<'t> {
 }
 
 /// Whether the text is one or more ASCII digits.
-#[inline]
+#[inline(always)]
 pub fn is_digits(text: &str) -> bool {
     super::quick::is_short_whole(text.as_bytes())
         .unwrap_or_else(|| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()))

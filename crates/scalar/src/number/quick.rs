@@ -3,12 +3,13 @@
 //! Lengths, signs and the place of the point vary from cell to cell, so none of them steers a branch. A window of
 //! digits holds one digit's value in each byte, with the last digit last and zeros before the first.
 
-use bytemuck::cast;
-use wide::{i16x8, u8x16, u16x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{i16x8, u16x8, u64x2};
 
 use super::{Decimal, POWERS_OF_TEN, Scaled};
+use crate::baseline::BASELINE;
 use crate::notation::DecimalMark;
-use crate::window::{self, WIDTH};
+use crate::window::{self, WIDTH, Window};
 
 /// The value of `-?digits` with up to 16 digits. Any other text gives `None`, though it may be a number.
 #[inline(always)]
@@ -67,8 +68,9 @@ fn unsigned<T>(
 
 /// Drops the byte that so many follow. The digits before it move up into its place.
 #[inline(always)]
-fn without(digits: u8x16, following: usize) -> u8x16 {
-    let (after, moved): (_, u8x16) = (window::last(following), cast(cast::<_, u128>(digits) << 8));
+fn without(digits: Window, following: usize) -> Window {
+    let after = window::last(following);
+    let moved: Window = (u128::from_le_bytes(digits.to_array()) << 8).to_le_bytes().simd_into(BASELINE);
     digits & after | moved & !after
 }
 
@@ -172,23 +174,23 @@ fn split_sign(text: &str) -> Option<(bool, &[u8])> {
 }
 
 #[inline(always)]
-fn digits_of(bytes: &[u8]) -> u8x16 {
-    (window::tail(bytes) ^ u8x16::splat(b'0')) & window::last(bytes.len())
+fn digits_of(bytes: &[u8]) -> Window {
+    (window::tail(bytes) ^ b'0') & window::last(bytes.len())
 }
 
 /// One bit for each byte above 9.
 #[inline(always)]
-fn non_digits(digits: u8x16) -> u32 {
-    digits.saturating_add(u8x16::splat(0x80 - 10)).to_bitmask()
+fn non_digits(digits: Window) -> u32 {
+    window::high_bits(digits.saturating_add(0x80 - 10))
 }
 
 /// Joins digits into pairs, pairs into fours, fours into eights, and the two eights.
 #[inline(always)]
-fn value(digits: u8x16) -> i64 {
+fn value(digits: Window) -> i64 {
     const { assert!(cfg!(target_endian = "little"), "the first digit of a pair must be its low byte") };
-    let pairs: i16x8 = cast((cast::<_, u16x8>(digits) * u16x8::splat(10 << 8 | 1)) >> 8);
-    let fours = pairs.dot(i16x8::from_array([100, 1, 100, 1, 100, 1, 100, 1]));
-    let fours = i16x8::from_i32x8_saturate(cast([fours; 2]));
-    let [eights, _]: [u64; 2] = cast(fours.dot(i16x8::from_array([10_000, 1, 10_000, 1, 0, 0, 0, 0])));
+    let pairs: i16x8<_> = ((digits.bitcast::<u16x8<_>>() * (10 << 8 | 1)) >> 8).bitcast();
+    let fours = pairs.pairwise_dot_product([100, 1, 100, 1, 100, 1, 100, 1]);
+    let eights = fours.saturating_narrow(fours).pairwise_dot_product([10_000, 1, 10_000, 1, 0, 0, 0, 0]);
+    let eights = eights.bitcast::<u64x2<_>>()[0];
     i64::from(eights as u32) * 100_000_000 + (eights >> 32) as i64
 }

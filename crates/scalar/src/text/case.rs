@@ -3,9 +3,9 @@
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
-use wide::u8x16;
+use fearless_simd::prelude::*;
 
-use crate::window;
+use crate::window::{self, Window};
 
 /// Appends the text in upper case, as Python's `upper()` gives it.
 #[inline]
@@ -47,15 +47,15 @@ impl ShortText {
 #[inline(always)]
 pub fn short_cased<const UPPER: bool>(text: &str) -> Option<ShortText> {
     let window = window::head(text.as_bytes());
-    (text.len() <= window::WIDTH && window.to_bitmask() == 0)
+    (text.len() <= window::WIDTH && window::high_bits(window) == 0)
         .then(|| ShortText { bytes: map_ascii::<UPPER>(window).to_array(), length: text.len() as u8 })
 }
 
 /// Maps the ASCII letters of a window.
 #[inline(always)]
-fn map_ascii<const UPPER: bool>(window: u8x16) -> u8x16 {
-    let places = window - u8x16::splat(if UPPER { b'a' } else { b'A' });
-    window ^ places.simd_eq(places.min(u8x16::splat(25))) & u8x16::splat(0x20)
+fn map_ascii<const UPPER: bool>(window: Window) -> Window {
+    let places = window - if UPPER { b'a' } else { b'A' };
+    window ^ places.simd_eq(places.min(25)).to_vector().to_bytes() & 0x20
 }
 
 fn write_any<const UPPER: bool>(text: &str, out: &mut String) {
@@ -78,7 +78,7 @@ fn map_in_place<const UPPER: bool>(text: &str, room: &mut Room) -> Option<()> {
         for at in (0..block.len()).step_by(window::WIDTH) {
             let window = window::head(&block[at..]);
             room.spare[start + at..][..window::WIDTH].write_copy_of_slice(map_ascii::<UPPER>(window).as_array());
-            firsts |= u64::from((window & (window + window)).to_bitmask()) << at;
+            firsts |= u64::from(window::high_bits(window & (window + window))) << at;
         }
         // A character is mapped once its second byte has been copied.
         let mut seconds = firsts << 1 | std::mem::replace(&mut carried, firsts >> 63);
@@ -119,7 +119,7 @@ fn map_characters<const UPPER: bool>(text: &str, room: &mut Room) -> Option<()> 
         let Some(character) = rest.next() else { return Some(()) };
         if character.is_ascii() {
             let window = window::head(here.as_bytes());
-            let run = (window.to_bitmask().trailing_zeros() as usize).min(here.len()).min(window::WIDTH);
+            let run = (window::high_bits(window).trailing_zeros() as usize).min(here.len()).min(window::WIDTH);
             room.push(map_ascii::<UPPER>(window).as_array(), run);
             rest = here[run..].chars();
         } else if let Some(entry @ &[.., length @ 1..=3]) = table.get(character as usize) {
