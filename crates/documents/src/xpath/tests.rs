@@ -58,3 +58,10 @@ fn a_refusal_names_its_cause() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn the_next_sibling_is_found_without_visiting_the_later_ones() {
+    let limits = Limits { nesting: 100, patterns: pattern::Limits::default() };
+    let path = XPath::new("count(//a/following-sibling::a[1])", limits).unwrap();
+    assert_eq!(path.select(&format!("<r>{}</r>", "<a/>".repeat(100_000))), Ok(Selection::Number(99_999.0)));
+}
