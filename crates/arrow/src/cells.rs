@@ -7,7 +7,7 @@ use arrow_array::{
 };
 use arrow_schema::{DataType, Field};
 use shardpath_engine::frame::Cells;
-use shardpath_formats::value::Notation;
+use shardpath_formats::value::Embedding;
 use shardpath_scalar::number::write_float;
 use shardpath_vm::Scratch;
 
@@ -89,7 +89,7 @@ impl Cells for Written {
     fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str {
         scratch.write(|text| {
             let mut bytes = std::mem::take(text).into_bytes();
-            (self.write)(row, Notation::Bare, &mut bytes);
+            (self.write)(row, Embedding::Bare, &mut bytes);
             *text = String::from_utf8(bytes).expect("writers give UTF-8");
         })
     }

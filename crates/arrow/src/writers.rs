@@ -10,12 +10,12 @@ use arrow_array::{
 };
 use arrow_buffer::{ArrowNativeType, NullBuffer};
 use arrow_schema::{DataType, Field, TimeUnit};
-use shardpath_formats::value::{Meaning, Notation, Value, make_json_key, push_json_string};
+use shardpath_formats::value::{Embedding, Meaning, Physical, make_json_key, push_json_string};
 
 const MILLIS_A_DAY: i64 = 86_400_000;
 
 /// Appends the value of a row.
-pub type Writer = Box<dyn Fn(usize, Notation, &mut Vec<u8>) + Send + Sync>;
+pub type Writer = Box<dyn Fn(usize, Embedding, &mut Vec<u8>) + Send + Sync>;
 
 /// None for a type that Parquet has no place for.
 pub fn of(field: &Field, array: &dyn Array) -> Option<Writer> {
@@ -26,7 +26,7 @@ pub fn of(field: &Field, array: &dyn Array) -> Option<Writer> {
         _ => array.logical_nulls(),
     };
     Some(Box::new(move |row, notation, out| match nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
-        true => out.extend_from_slice(if notation == Notation::Json { b"null" } else { b"" }),
+        true => out.extend_from_slice(if notation == Embedding::Json { b"null" } else { b"" }),
         false => write(row, notation, out),
     }))
 }
@@ -147,7 +147,7 @@ fn whole<T: ArrowPrimitiveType<Native: Into<i64>>>(array: &dyn Array, meaning: M
 }
 
 /// A value that cannot have its meaning, such as a time below zero, is written as it is stored.
-fn stored<T: ArrowPrimitiveType, V: Value + 'static>(
+fn stored<T: ArrowPrimitiveType, V: Physical + 'static>(
     array: &dyn Array,
     meaning: Meaning,
     store: fn(T::Native) -> V,
@@ -197,7 +197,7 @@ fn object(members: Vec<(String, Writer)>) -> Writer {
         push_each(b"{}", &members, out, |(name, value), out| {
             push_json_string(out, name);
             out.push(b':');
-            value(row, Notation::Json, out);
+            value(row, Embedding::Json, out);
         });
     })
 }
@@ -208,7 +208,7 @@ fn items(
     item: Writer,
     range: impl Fn(usize) -> Range<usize> + Send + Sync + 'static,
 ) -> Writer {
-    Box::new(move |row, _, out| push_each(brackets, range(row), out, |index, out| item(index, Notation::Json, out)))
+    Box::new(move |row, _, out| push_each(brackets, range(row), out, |index, out| item(index, Embedding::Json, out)))
 }
 
 fn push_each<T>(

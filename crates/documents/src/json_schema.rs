@@ -20,7 +20,7 @@ const FOLDER_URI: &str = "file:///schema-folder/";
 pub fn validate_json(document: &str, schema: SchemaFile, limits: Limits) -> Result<(), Error> {
     on_large_stack(|| {
         let path = schema.path.canonicalize().map_err(|error| schema.unusable(error))?;
-        let folder = Folder::around(&path, limits.nesting);
+        let folder = FolderRetriever::around(&path, limits.nesting);
         let root = folder.read(&path).map_err(|error| schema.unusable(error))?;
         let patterns = PatternOptions::fancy_regex()
             .size_limit(limits.patterns.size)
@@ -43,14 +43,14 @@ pub fn validate_json(document: &str, schema: SchemaFile, limits: Limits) -> Resu
 type AnyError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Gives a schema the files in and below its own folder, and nothing else.
-struct Folder {
+struct FolderRetriever {
     path: PathBuf,
     nesting_limit: usize,
     /// The URIs that stand for folders. An `$id` is the base of its file's references, so it adds one.
     bases: Mutex<Vec<(Uri<String>, PathBuf)>>,
 }
 
-impl Folder {
+impl FolderRetriever {
     fn around(schema: &Path, nesting_limit: usize) -> Self {
         let (path, uri) = (schema.with_file_name(""), Uri::parse(FOLDER_URI.to_owned()).expect("it is a URI"));
         Self { bases: vec![(uri, path.clone())].into(), path, nesting_limit }
@@ -80,7 +80,7 @@ impl Folder {
     }
 }
 
-impl Retrieve for Folder {
+impl Retrieve for FolderRetriever {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Value, AnyError> {
         self.read(&confined(&self.locate(uri).ok_or(OUTSIDE)?, &self.path)?)
     }

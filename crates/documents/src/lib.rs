@@ -10,7 +10,7 @@ mod instance;
 mod json_schema;
 mod jsonpath;
 mod lenient;
-mod reader;
+mod path_reader;
 #[cfg(feature = "schemas")]
 mod schema;
 mod xml;

@@ -4,14 +4,14 @@ use std::fmt::Display;
 
 use crate::Error;
 
-pub(crate) struct Reader<'s> {
+pub(crate) struct PathReader<'s> {
     language: &'static str,
     source: &'s str,
     /// What is still to be read. It never starts with white space.
     pub rest: &'s str,
 }
 
-impl<'s> Reader<'s> {
+impl<'s> PathReader<'s> {
     pub fn new(language: &'static str, source: &'s str) -> Self {
         Self { language, source, rest: source.trim_start() }
     }

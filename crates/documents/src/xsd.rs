@@ -35,7 +35,7 @@ pub fn validate_xml(document: &str, schema: SchemaFile, limits: Limits) -> Resul
 
 fn load(schema: &Path, nesting_limit: usize) -> Result<SchemaSet, Box<dyn std::error::Error>> {
     let path = schema.canonicalize()?;
-    let folder = Folder { path: path.with_file_name(""), nesting_limit };
+    let folder = FolderLoader { path: path.with_file_name(""), nesting_limit };
     let compiled = SchemaSetBuilder::with_loader(Box::new(folder)).add("", &path.to_string_lossy())?.compile()?;
     // The standard lets a validator go on without a file or a type, and blame the document for what comes of that.
     let files = compiled.directive_failures().iter().filter(|failure| !failure.namespace_supplied());
@@ -62,19 +62,19 @@ fn without_doctype(text: &str, nesting_limit: usize) -> Result<Cow<'_, str>, Err
 
 /// Gives a schema the files in and below its own folder, and the W3C's schemas for `xml:` and XLink.
 #[derive(Debug)]
-struct Folder {
+struct FolderLoader {
     path: PathBuf,
     nesting_limit: usize,
 }
 
-impl Folder {
+impl FolderLoader {
     fn read(&self, location: &str) -> Result<String, Box<dyn std::error::Error>> {
         let path = Some(Path::new(location)).filter(|path| path.is_absolute()).ok_or(OUTSIDE)?;
         Ok(without_doctype(&read_file(&confined(path, &self.path)?)?, self.nesting_limit)?.into_owned())
     }
 }
 
-impl SchemaLoader for Folder {
+impl SchemaLoader for FolderLoader {
     fn load(&self, location: &str) -> SchemaResult<String> {
         if EmbeddedLoader.can_load(location) {
             return EmbeddedLoader.load(location);

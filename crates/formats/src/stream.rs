@@ -9,7 +9,7 @@ use crate::refusal;
 /// Text is handed over in chunks of about this size.
 pub const CHUNK_SIZE: usize = 256 << 10;
 
-enum Message {
+enum Handover {
     Text(Vec<u8>),
     EndOfPart,
     End(io::Result<()>),
@@ -19,7 +19,7 @@ enum Message {
 // The text comes in parts, which the lanes take turns to give.
 pub struct CsvStream {
     format: &'static str,
-    lanes: Vec<Receiver<Message>>,
+    lanes: Vec<Receiver<Handover>>,
     turn: usize,
     chunk: Cursor<Vec<u8>>,
 }
@@ -33,15 +33,15 @@ impl CsvStream {
     pub(crate) fn add_lane(
         &mut self,
         lead: usize,
-        produce: impl FnOnce(&mut Sink) -> io::Result<()> + Send + 'static,
+        produce: impl FnOnce(&mut LaneWriter) -> io::Result<()> + Send + 'static,
     ) -> io::Result<()> {
         let (sender, receiver) = mpsc::sync_channel(lead);
         self.lanes.push(receiver);
         let run = move || {
-            let mut sink = Sink { text: Vec::new(), sender };
+            let mut sink = LaneWriter { text: Vec::new(), sender };
             let outcome = produce(&mut sink).and_then(|()| sink.flush());
             // If this fails, nobody is reading any more.
-            let _ = sink.send(Message::End(outcome));
+            let _ = sink.send(Handover::End(outcome));
         };
         thread::Builder::new().name(self.format.into()).spawn(shardpath_memory::charged(run)).map(drop)
     }
@@ -52,9 +52,9 @@ impl Read for CsvStream {
         while self.chunk.position() == self.chunk.get_ref().len() as u64 {
             let Some(lane) = self.lanes.get(self.turn) else { return Ok(0) };
             match lane.recv() {
-                Ok(Message::Text(text)) => self.chunk = Cursor::new(text),
-                Ok(Message::EndOfPart) => self.turn = (self.turn + 1) % self.lanes.len(),
-                Ok(Message::End(outcome)) => {
+                Ok(Handover::Text(text)) => self.chunk = Cursor::new(text),
+                Ok(Handover::EndOfPart) => self.turn = (self.turn + 1) % self.lanes.len(),
+                Ok(Handover::End(outcome)) => {
                     outcome?;
                     self.lanes.clear();
                 }
@@ -67,13 +67,13 @@ impl Read for CsvStream {
 }
 
 /// Where a lane writes.
-pub struct Sink {
+pub struct LaneWriter {
     /// What has not been handed over yet.
     pub text: Vec<u8>,
-    sender: SyncSender<Message>,
+    sender: SyncSender<Handover>,
 }
 
-impl Sink {
+impl LaneWriter {
     /// Hands the text over if there is enough of it. Fails if the stream has been dropped.
     pub fn flush_if_full(&mut self) -> io::Result<()> {
         if self.text.len() >= CHUNK_SIZE { self.flush() } else { Ok(()) }
@@ -82,16 +82,16 @@ impl Sink {
     /// Passes the turn to the next lane.
     pub fn end_part(&mut self) -> io::Result<()> {
         self.flush()?;
-        self.send(Message::EndOfPart)
+        self.send(Handover::EndOfPart)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         let capacity = self.text.len().min(CHUNK_SIZE) * 9 / 8;
         let text = mem::replace(&mut self.text, Vec::with_capacity(capacity));
-        self.send(Message::Text(text))
+        self.send(Handover::Text(text))
     }
 
-    fn send(&self, message: Message) -> io::Result<()> {
+    fn send(&self, message: Handover) -> io::Result<()> {
         self.sender.send(message).map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 }

@@ -22,11 +22,11 @@ pub fn is_uuid(text: &str) -> bool {
 }
 
 /// A set of bytes.
-struct Bytes([bool; 256]);
+struct ByteSet([bool; 256]);
 
-impl Bytes {
+impl ByteSet {
     /// The ASCII letters and digits, and `others`.
-    const fn alphanumeric_or(others: &[u8]) -> Bytes {
+    const fn alphanumeric_or(others: &[u8]) -> ByteSet {
         let mut set = [false; 256];
         let mut index = 0;
         while index < set.len() {
@@ -38,7 +38,7 @@ impl Bytes {
             set[others[index] as usize] = true;
             index += 1;
         }
-        Bytes(set)
+        ByteSet(set)
     }
 
     fn has(&self, byte: u8) -> bool {
@@ -54,7 +54,7 @@ impl Bytes {
 
 /// Whether `label` can stand between the dots of a host's name.
 fn is_label(label: &[u8]) -> bool {
-    static LABEL: Bytes = Bytes::alphanumeric_or(b"-");
+    static LABEL: ByteSet = ByteSet::alphanumeric_or(b"-");
     label.iter().all(|&byte| LABEL.has(byte)) && has_label_ends(label)
 }
 

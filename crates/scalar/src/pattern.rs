@@ -5,6 +5,7 @@
 
 mod backtracker;
 mod class;
+mod dfa;
 mod java;
 mod java_class;
 mod linear;
@@ -13,7 +14,6 @@ mod parser;
 mod python;
 mod rewrite;
 mod rust;
-mod table;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -21,9 +21,9 @@ mod tree;
 use std::fmt;
 
 use backtracker::Backtracker;
+use dfa::Dfa;
 use linear::Linear;
 use parser::Parser;
-use table::Table;
 use tree::Quirks;
 
 /// The dialect that a pattern is written in.
@@ -108,7 +108,7 @@ pub struct BacktrackLimit;
 /// A compiled pattern. Threads share it without contention: each gets its own scratch space.
 #[derive(Debug)]
 pub struct Pattern {
-    table: Option<Table>,
+    table: Option<Dfa>,
     engines: Engines,
     group_count: usize,
 }
@@ -121,7 +121,7 @@ enum Engines {
     Backtracker(Box<Backtracker>),
 }
 
-enum Engine<'p> {
+enum Searcher<'p> {
     Linear(&'p Linear),
     Backtracker(&'p Backtracker),
 }
@@ -134,7 +134,7 @@ impl Pattern {
             Syntax::Java => Parser::<java::Java>::parse(source, options)?,
             Syntax::Rust => {
                 let hir = rust::parse(source, options)?;
-                let (table, group_count) = (Table::new(&hir, Quirks::NONE), hir.properties().explicit_captures_len());
+                let (table, group_count) = (Dfa::new(&hir, Quirks::NONE), hir.properties().explicit_captures_len());
                 return Ok(Pattern { table, engines: Engines::Linear(Linear::new(hir).into()), group_count });
             }
         };
@@ -143,7 +143,7 @@ impl Pattern {
             let backtracker = Backtracker::checked(tree, options.limits)?;
             return Ok(Pattern { table: None, engines: Engines::Backtracker(backtracker.into()), group_count });
         };
-        let table = Table::new(&hir, quirks);
+        let table = Dfa::new(&hir, quirks);
         let engines = match quirks {
             Quirks::NONE => Engines::Linear(Linear::new(hir).into()),
             _ => Engines::Both(Linear::new(hir).into(), quirks, Backtracker::lazy(tree, options.limits).into()),
@@ -162,8 +162,8 @@ impl Pattern {
 
     fn is_match_in_general(&self, text: &str) -> Result<bool, BacktrackLimit> {
         match self.engine_for(text) {
-            Engine::Linear(linear) => Ok(linear.is_match(text)),
-            Engine::Backtracker(backtracker) => backtracker.is_match(text),
+            Searcher::Linear(linear) => Ok(linear.is_match(text)),
+            Searcher::Backtracker(backtracker) => backtracker.is_match(text),
         }
     }
 
@@ -174,8 +174,8 @@ impl Pattern {
             return Ok(None);
         }
         match self.engine_for(text) {
-            Engine::Linear(linear) => Ok(linear.group(text, n)),
-            Engine::Backtracker(backtracker) => backtracker.group(text, n),
+            Searcher::Linear(linear) => Ok(linear.group(text, n)),
+            Searcher::Backtracker(backtracker) => backtracker.group(text, n),
         }
     }
 
@@ -188,14 +188,14 @@ impl Pattern {
     /// False, with nothing appended, if there is no match. Templates belong to [`Syntax::Rust`]; in the other
     /// dialects this is always false for a pattern that needs backtracking.
     pub fn expand(&self, text: &str, template: &str, out: &mut String) -> bool {
-        matches!(self.engine_for(text), Engine::Linear(linear) if linear.expand(text, template, out))
+        matches!(self.engine_for(text), Searcher::Linear(linear) if linear.expand(text, template, out))
     }
 
-    fn engine_for(&self, text: &str) -> Engine<'_> {
+    fn engine_for(&self, text: &str) -> Searcher<'_> {
         match &self.engines {
-            Engines::Both(_, quirks, backtracker) if quirks.affect(text) => Engine::Backtracker(backtracker),
-            Engines::Linear(linear) | Engines::Both(linear, ..) => Engine::Linear(linear),
-            Engines::Backtracker(backtracker) => Engine::Backtracker(backtracker),
+            Engines::Both(_, quirks, backtracker) if quirks.affect(text) => Searcher::Backtracker(backtracker),
+            Engines::Linear(linear) | Engines::Both(linear, ..) => Searcher::Linear(linear),
+            Engines::Backtracker(backtracker) => Searcher::Backtracker(backtracker),
         }
     }
 }

@@ -5,14 +5,14 @@ use std::cmp::Ordering;
 use shardpath_scalar::number::{self, Integer};
 use shardpath_scalar::pattern::Pattern;
 
-use super::Steps;
+use super::Segments;
 use crate::Error;
 use shardpath_scalar::json::Json;
 
 /// It holds for an item if the path selects something from it that passes the test.
 #[derive(Debug)]
 pub(super) struct Condition {
-    pub path: Steps,
+    pub path: Segments,
     pub test: Test,
 }
 

@@ -16,13 +16,13 @@ use shardpath_scalar::json::Json;
 
 /// A compiled path.
 #[derive(Debug)]
-pub struct JsonPath(Steps);
+pub struct JsonPath(Segments);
 
 /// Each step starts from all that the one before it selects.
-type Steps = Vec<Step>;
+type Segments = Vec<Segment>;
 
 #[derive(Debug)]
-enum Step {
+enum Segment {
     Root,
     Field(String),
     AllFields,
@@ -30,9 +30,9 @@ enum Step {
     Slice(Slice),
     /// The value itself, and all that is within it.
     Descend,
-    Union(Vec<Steps>),
+    Union(Vec<Segments>),
     /// The value itself, if the path does or does not select anything from it.
-    Where(Steps, bool),
+    Where(Segments, bool),
     Filter(Vec<Condition>),
     Length,
     Keys,
@@ -66,8 +66,8 @@ impl JsonPath {
 
     /// Shows each value that the path selects to `visit`, in order.
     pub fn select(&self, document: &Json, visit: &mut dyn FnMut(&Json)) -> Result<(), Error> {
-        let budget = Budget { document, left: Cell::new(FIRST_BUDGET), is_raised: Cell::new(false) };
-        Walk { root: document, budget: &budget }.follow(&self.0, document, &mut |hit| {
+        let budget = StepBudget { document, left: Cell::new(FIRST_BUDGET), is_raised: Cell::new(false) };
+        Traversal { root: document, budget: &budget }.follow(&self.0, document, &mut |hit| {
             visit(hit);
             Ok(())
         })
@@ -78,14 +78,14 @@ const FIRST_BUDGET: usize = 1_000_000;
 const BUDGET_PER_VALUE: usize = 200;
 
 /// How many more steps may be taken. Without a bound, a short path of unions could take exponentially many.
-struct Budget<'w> {
+struct StepBudget<'w> {
     document: &'w Json<'w>,
     left: Cell<usize>,
     /// Whether the document's size has been allowed for. Only the rare path that needs it pays for the count.
     is_raised: Cell<bool>,
 }
 
-impl Budget<'_> {
+impl StepBudget<'_> {
     fn spend(&self) -> Result<(), Error> {
         fn size(value: &Json) -> usize {
             1 + value.children().map(size).sum::<usize>()
@@ -104,13 +104,13 @@ impl Budget<'_> {
 type Visit<'v> = &'v mut dyn FnMut(&Json) -> Result<(), Error>;
 
 #[derive(Clone, Copy)]
-struct Walk<'w> {
+struct Traversal<'w> {
     root: &'w Json<'w>,
-    budget: &'w Budget<'w>,
+    budget: &'w StepBudget<'w>,
 }
 
-impl Walk<'_> {
-    fn follow(self, steps: &[Step], value: &Json, visit: Visit) -> Result<(), Error> {
+impl Traversal<'_> {
+    fn follow(self, steps: &[Segment], value: &Json, visit: Visit) -> Result<(), Error> {
         self.budget.spend()?;
         match steps {
             [] => visit(value),
@@ -118,33 +118,37 @@ impl Walk<'_> {
         }
     }
 
-    fn take(self, step: &Step, value: &Json, visit: Visit) -> Result<(), Error> {
+    fn take(self, step: &Segment, value: &Json, visit: Visit) -> Result<(), Error> {
         let whole = |count: usize| Json::Int(Integer::Small(count as i64));
         match (step, value) {
-            (Step::Root, _) => visit(self.root),
-            (Step::Field(name), Json::Map(members)) => {
+            (Segment::Root, _) => visit(self.root),
+            (Segment::Field(name), Json::Map(members)) => {
                 members.iter().find(|(key, _)| key == name).map_or(Ok(()), |(_, value)| visit(value))
             }
-            (Step::AllFields, Json::Map(_)) => value.children().try_for_each(visit),
-            (Step::Index(index), Json::List(items)) => nth(items.iter(), *index).map_or(Ok(()), visit),
-            (Step::Index(index), Json::Text(text)) => {
+            (Segment::AllFields, Json::Map(_)) => value.children().try_for_each(visit),
+            (Segment::Index(index), Json::List(items)) => nth(items.iter(), *index).map_or(Ok(()), visit),
+            (Segment::Index(index), Json::Text(text)) => {
                 nth(text.chars(), *index).map_or(Ok(()), |character| visit(&Json::Text(character.to_string().into())))
             }
-            (Step::Slice(slice), Json::List(items)) => slice.indexes(items.len()).try_for_each(|at| visit(&items[at])),
-            (Step::Slice(_), Json::Null) => Ok(()),
+            (Segment::Slice(slice), Json::List(items)) => {
+                slice.indexes(items.len()).try_for_each(|at| visit(&items[at]))
+            }
+            (Segment::Slice(_), Json::Null) => Ok(()),
             // Any other value stands for a list of one.
-            (Step::Slice(slice), _) => slice.indexes(1).try_for_each(|_| visit(value)),
-            (Step::Descend, _) => descend(value, visit),
-            (Step::Union(paths), _) => paths.iter().try_for_each(|path| self.follow(path, value, visit)),
-            (Step::Where(path, wanted), _) if self.any(path, value, &|_| Ok(true))? == *wanted => visit(value),
-            (Step::Filter(conditions), _) => value.children().try_for_each(|item| {
-                let within = Walk { root: item, ..self };
+            (Segment::Slice(slice), _) => slice.indexes(1).try_for_each(|_| visit(value)),
+            (Segment::Descend, _) => descend(value, visit),
+            (Segment::Union(paths), _) => paths.iter().try_for_each(|path| self.follow(path, value, visit)),
+            (Segment::Where(path, wanted), _) if self.any(path, value, &|_| Ok(true))? == *wanted => visit(value),
+            (Segment::Filter(conditions), _) => value.children().try_for_each(|item| {
+                let within = Traversal { root: item, ..self };
                 if within.satisfies(conditions)? { visit(item) } else { Ok(()) }
             }),
-            (Step::Length, Json::Text(text)) => visit(&whole(text.chars().count())),
-            (Step::Length, Json::List(items)) => visit(&whole(items.len())),
-            (Step::Length, Json::Map(members)) => visit(&whole(members.len())),
-            (Step::Keys, Json::Map(members)) => members.iter().try_for_each(|(key, _)| visit(&Json::Text(key.clone()))),
+            (Segment::Length, Json::Text(text)) => visit(&whole(text.chars().count())),
+            (Segment::Length, Json::List(items)) => visit(&whole(items.len())),
+            (Segment::Length, Json::Map(members)) => visit(&whole(members.len())),
+            (Segment::Keys, Json::Map(members)) => {
+                members.iter().try_for_each(|(key, _)| visit(&Json::Text(key.clone())))
+            }
             _ => Ok(()),
         }
     }
@@ -156,7 +160,7 @@ impl Walk<'_> {
     }
 
     /// Whether the path selects a value that passes the test.
-    fn any(self, path: &[Step], value: &Json, test: &dyn Fn(&Json) -> Result<bool, Error>) -> Result<bool, Error> {
+    fn any(self, path: &[Segment], value: &Json, test: &dyn Fn(&Json) -> Result<bool, Error>) -> Result<bool, Error> {
         let mut found = false;
         self.follow(path, value, &mut |hit| test(hit).map(|passes| found |= passes))?;
         Ok(found)

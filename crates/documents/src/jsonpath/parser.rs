@@ -6,15 +6,15 @@ use shardpath_scalar::number;
 use shardpath_scalar::pattern::{Options, Pattern};
 
 use super::filter::{Condition, Test};
-use super::{Slice, Step, Steps};
-use crate::reader::Reader;
+use super::{Segment, Segments, Slice};
+use crate::path_reader::PathReader;
 use crate::{Error, Limits};
 use shardpath_scalar::json::Json;
 
 /// Parsing and selecting recurse once for each part of a path.
 const MAX_PARTS: usize = 200;
 
-const COMPARISONS: [(&str, Comparison); 6] = [
+const COMPARISONS: [(&str, OrderTest); 6] = [
     ("==", Ordering::is_eq),
     ("=", Ordering::is_eq),
     ("<=", Ordering::is_le),
@@ -23,12 +23,12 @@ const COMPARISONS: [(&str, Comparison); 6] = [
     (">", Ordering::is_gt),
 ];
 
-type Comparison = fn(Ordering) -> bool;
-type Part<'s> = fn(&mut Parser<'s>) -> Parsed<Steps>;
+type OrderTest = fn(Ordering) -> bool;
+type Production<'s> = fn(&mut Parser<'s>) -> Parsed<Segments>;
 type Parsed<T> = Result<T, Error>;
 
-pub(super) fn parse(source: &str, limits: Limits) -> Parsed<Steps> {
-    let mut parser = Parser { text: Reader::new("JSONPath", source), parts: 0, limits };
+pub(super) fn parse(source: &str, limits: Limits) -> Parsed<Segments> {
+    let mut parser = Parser { text: PathReader::new("JSONPath", source), parts: 0, limits };
     let steps = parser.path()?;
     if parser.text.rest.starts_with(['+', '-', '*']) {
         return Err(parser.text.error("arithmetic is not supported; use functions such as add() on the result"));
@@ -37,13 +37,13 @@ pub(super) fn parse(source: &str, limits: Limits) -> Parsed<Steps> {
 }
 
 struct Parser<'s> {
-    text: Reader<'s>,
+    text: PathReader<'s>,
     parts: usize,
     limits: Limits,
 }
 
 impl<'s> Parser<'s> {
-    fn path(&mut self) -> Parsed<Steps> {
+    fn path(&mut self) -> Parsed<Segments> {
         let first = self.operand()?;
         let mut steps = self.union(first)?;
         loop {
@@ -52,7 +52,7 @@ impl<'s> Parser<'s> {
                 steps.extend(self.operand()?);
                 std::mem::take(&mut steps)
             } else if self.text.eat("..") {
-                steps.push(Step::Descend);
+                steps.push(Segment::Descend);
                 self.operand()?
             } else if self.text.eat(".") {
                 self.operand()?
@@ -63,39 +63,39 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn union(&mut self, first: Steps) -> Parsed<Steps> {
+    fn union(&mut self, first: Segments) -> Parsed<Segments> {
         let first = self.restricted(first)?;
         self.alternatives(first, "|", |parser| parser.operand().and_then(|next| parser.restricted(next)))
     }
 
-    fn alternatives(&mut self, first: Steps, separator: &str, one: Part<'s>) -> Parsed<Steps> {
+    fn alternatives(&mut self, first: Segments, separator: &str, one: Production<'s>) -> Parsed<Segments> {
         let mut paths = vec![first];
         while self.text.eat(separator) {
             paths.push(one(self)?);
         }
-        Ok(if paths.len() == 1 { paths.remove(0) } else { vec![Step::Union(paths)] })
+        Ok(if paths.len() == 1 { paths.remove(0) } else { vec![Segment::Union(paths)] })
     }
 
-    fn list(&mut self, one: Part<'s>) -> Parsed<Steps> {
+    fn list(&mut self, one: Production<'s>) -> Parsed<Segments> {
         let first = one(self)?;
         self.alternatives(first, ",", one)
     }
 
-    fn restricted(&mut self, mut steps: Steps) -> Parsed<Steps> {
+    fn restricted(&mut self, mut steps: Segments) -> Parsed<Segments> {
         while let word @ ("where" | "wherenot") = self.next_word() {
             self.text.advance(word.len());
-            steps.push(Step::Where(self.operand()?, word == "where"));
+            steps.push(Segment::Where(self.operand()?, word == "where"));
         }
         Ok(steps)
     }
 
-    fn operand(&mut self) -> Parsed<Steps> {
+    fn operand(&mut self) -> Parsed<Segments> {
         self.count_part()?;
         if self.text.eat("[") {
             let steps = self.subscript()?;
             self.text.expect("]").map(|()| steps)
         } else if self.text.eat("$") {
-            Ok(vec![Step::Root])
+            Ok(vec![Segment::Root])
         } else if self.next_word() == "@" {
             self.text.advance(1);
             Ok(Vec::new())
@@ -109,30 +109,30 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn operator(&mut self) -> Parsed<Steps> {
+    fn operator(&mut self) -> Parsed<Segments> {
         let name = self.text.rest[1..].split('`').next().unwrap_or_default();
         let steps = match name {
             "this" => Vec::new(),
-            "len" => vec![Step::Length],
-            "keys" => vec![Step::Keys],
+            "len" => vec![Segment::Length],
+            "keys" => vec![Segment::Keys],
             _ => return Err(self.text.error(format_args!("`{name}` is not supported, only `len`, `keys` and `this`"))),
         };
         self.text.advance(1 + name.len());
         self.text.expect("`").map(|()| steps)
     }
 
-    fn field(&mut self) -> Parsed<Steps> {
+    fn field(&mut self) -> Parsed<Segments> {
         let name = if self.text.eat("*") { "*".to_owned() } else { self.name("a name")? };
-        Ok(vec![if name == "*" { Step::AllFields } else { Step::Field(name) }])
+        Ok(vec![if name == "*" { Segment::AllFields } else { Segment::Field(name) }])
     }
 
-    fn subscript(&mut self) -> Parsed<Steps> {
+    fn subscript(&mut self) -> Parsed<Segments> {
         if self.text.eat("?") {
-            return Ok(vec![Step::Filter(self.conditions()?)]);
+            return Ok(vec![Segment::Filter(self.conditions()?)]);
         } else if self.text.rest.starts_with(['/', '\\']) {
             return Err(self.text.error("sorting is not supported"));
         } else if self.text.eat("*") {
-            return Ok(vec![Step::Slice(Slice { start: None, end: None, stride: 1 })]);
+            return Ok(vec![Segment::Slice(Slice { start: None, end: None, stride: 1 })]);
         }
         let before = self.text.rest;
         let start = self.index()?;
@@ -140,12 +140,12 @@ impl<'s> Parser<'s> {
             let end = self.index()?;
             return match if self.text.eat(":") { self.index()? } else { None } {
                 Some(0) => Err(self.text.error("a slice's step must not be 0")),
-                stride => Ok(vec![Step::Slice(Slice { start, end, stride: stride.unwrap_or(1) })]),
+                stride => Ok(vec![Segment::Slice(Slice { start, end, stride: stride.unwrap_or(1) })]),
             };
         }
         self.text.rest = before;
         self.list(|parser| match parser.index()? {
-            Some(index) => Ok(vec![Step::Index(index)]),
+            Some(index) => Ok(vec![Segment::Index(index)]),
             None => parser.field(),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Budget, FIRST_BUDGET, JsonPath, Slice, Step, Visit, Walk};
+use super::{FIRST_BUDGET, JsonPath, Segment, Slice, StepBudget, Traversal, Visit};
 use shardpath_scalar::json::{self, Json, Problem, Scanned, Scanner};
 
 const BUDGET_PER_BYTE: usize = 16;
@@ -11,9 +11,9 @@ impl JsonPath {
     /// As [`Self::select`], in plain JSON text. False if that cannot be done or fails: what `visit` was shown is then
     /// void, and only parsing the whole will tell the result or the error.
     pub fn skim(&self, text: &str, nesting_limit: usize, visit: &mut dyn FnMut(&Json)) -> bool {
-        let steps = if let [Step::Root, rest @ ..] = &self.0[..] { rest } else { &self.0 };
+        let steps = if let [Segment::Root, rest @ ..] = &self.0[..] { rest } else { &self.0 };
         let left = Cell::new(FIRST_BUDGET + text.len() * BUDGET_PER_BYTE);
-        let budget = Budget { document: &Json::Null, left, is_raised: Cell::new(true) };
+        let budget = StepBudget { document: &Json::Null, left, is_raised: Cell::new(true) };
         let visit: Visit = &mut |hit| {
             visit(hit);
             Ok(())
@@ -23,22 +23,22 @@ impl JsonPath {
     }
 }
 
-fn returns_to_root(steps: &[Step]) -> bool {
+fn returns_to_root(steps: &[Segment]) -> bool {
     steps.iter().any(|step| match step {
-        Step::Root => true,
-        Step::Union(paths) => paths.iter().any(|path| returns_to_root(path)),
-        Step::Where(path, _) => returns_to_root(path),
+        Segment::Root => true,
+        Segment::Union(paths) => paths.iter().any(|path| returns_to_root(path)),
+        Segment::Where(path, _) => returns_to_root(path),
         _ => false,
     })
 }
 
 /// Passes one value, and visits what the steps select from it.
-fn skim(scanner: &mut Scanner, room: usize, steps: &[Step], budget: &Budget, visit: Visit) -> Scanned {
+fn skim(scanner: &mut Scanner, room: usize, steps: &[Segment], budget: &StepBudget, visit: Visit) -> Scanned {
     match (steps, scanner.peek()) {
-        ([Step::Slice(Slice { start: None, end: None, stride: 1 }), rest @ ..], Some(b'[')) => {
+        ([Segment::Slice(Slice { start: None, end: None, stride: 1 }), rest @ ..], Some(b'[')) => {
             scanner.container(room, |scanner, _, room| skim(scanner, room, rest, budget, visit))
         }
-        ([Step::Field(name), rest @ ..], Some(b'{')) => {
+        ([Segment::Field(name), rest @ ..], Some(b'{')) => {
             // Of a key that is repeated, the last value counts.
             let mut last = None;
             scanner.container(room, |scanner, key, room| {
@@ -51,7 +51,7 @@ fn skim(scanner: &mut Scanner, room: usize, steps: &[Step], budget: &Budget, vis
         }
         _ => {
             let value = json::build(scanner, room)?;
-            Walk { root: &value, budget }.follow(steps, &value, visit).map_err(|_| Problem::TooDeep)
+            Traversal { root: &value, budget }.follow(steps, &value, visit).map_err(|_| Problem::TooDeep)
         }
     }
 }

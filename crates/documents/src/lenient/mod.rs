@@ -35,11 +35,11 @@ struct Lenient<'t>(Json<'t>);
 
 impl<'t> Deserialize<'t> for Lenient<'t> {
     fn deserialize<D: Deserializer<'t>>(parser: D) -> Result<Self, D::Error> {
-        parser.deserialize_any(Builder).map(Self)
+        parser.deserialize_any(JsonVisitor).map(Self)
     }
 }
 
-struct Builder;
+struct JsonVisitor;
 
 fn nested<T, E: de::Error>(build: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     let room = ROOM.get();
@@ -60,7 +60,7 @@ macro_rules! visit {
     )*};
 }
 
-impl<'t> Visitor<'t> for Builder {
+impl<'t> Visitor<'t> for JsonVisitor {
     type Value = Json<'t>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::HashSet;
 
-use super::functions::{Call, to_number};
-use super::parser::{Expr, Operator, Step};
-use super::tree::{Name, ROOT, Tree};
+use super::functions::{Invocation, to_number};
+use super::parser::{Expr, LocationStep, Operator};
+use super::tree::{QName, ROOT, XmlTree};
 use crate::Error;
 
 /// How many nodes an evaluation may visit, and how many more for each node of the document. This bounds predicates that
@@ -14,7 +14,7 @@ use crate::Error;
 const VISITS: usize = 200_000_000;
 const VISITS_PER_NODE: usize = 200;
 
-pub(super) enum Item<'e> {
+pub(super) enum XPathValue<'e> {
     /// In document order, each once.
     Nodes(Vec<usize>),
     Bool(bool),
@@ -22,7 +22,7 @@ pub(super) enum Item<'e> {
     Text(Cow<'e, str>),
 }
 
-impl Item<'_> {
+impl XPathValue<'_> {
     pub fn truth(&self) -> bool {
         match self {
             Self::Nodes(nodes) => !nodes.is_empty(),
@@ -42,46 +42,47 @@ pub(super) struct Focus {
 }
 
 pub(super) struct Evaluator<'e> {
-    pub tree: &'e Tree<'e>,
+    pub tree: &'e XmlTree<'e>,
     visits: Cell<usize>,
 }
 
 impl<'e> Evaluator<'e> {
-    pub fn new(tree: &'e Tree<'e>) -> Self {
+    pub fn new(tree: &'e XmlTree<'e>) -> Self {
         Self { tree, visits: Cell::new(0) }
     }
 
-    pub fn evaluate(&self, expr: &'e Expr, focus: Focus) -> Result<Item<'e>, Error> {
+    pub fn evaluate(&self, expr: &'e Expr, focus: Focus) -> Result<XPathValue<'e>, Error> {
         Ok(match expr {
-            Expr::Number(number) => Item::Number(*number),
-            Expr::Text(text) => Item::Text(text.into()),
-            Expr::Root => Item::Nodes(vec![ROOT]),
-            Expr::Here => Item::Nodes(vec![focus.node]),
-            Expr::Negative(inner) => Item::Number(-self.number(&self.evaluate(inner, focus)?)),
+            Expr::Number(number) => XPathValue::Number(*number),
+            Expr::Text(text) => XPathValue::Text(text.into()),
+            Expr::Root => XPathValue::Nodes(vec![ROOT]),
+            Expr::Here => XPathValue::Nodes(vec![focus.node]),
+            Expr::Negative(inner) => XPathValue::Number(-self.number(&self.evaluate(inner, focus)?)),
             Expr::Binary(operator, operands) => self.binary(*operator, operands, focus)?,
             Expr::Call(function, args) => {
-                let args: Vec<Item> = args.iter().map(|arg| self.evaluate(arg, focus)).collect::<Result<_, _>>()?;
-                if function.takes_nodes && !matches!(args[0], Item::Nodes(_)) {
+                let args: Vec<XPathValue> =
+                    args.iter().map(|arg| self.evaluate(arg, focus)).collect::<Result<_, _>>()?;
+                if function.takes_nodes && !matches!(args[0], XPathValue::Nodes(_)) {
                     return Err(Error::new("path", format_args!("XPath's {}() takes nodes", function.name)));
                 }
-                (function.body)(&Call { evaluator: self, focus, args })
+                (function.body)(&Invocation { evaluator: self, focus, args })
             }
             Expr::Path(start, predicates, steps) => {
                 let nodes = self.filter(self.nodes(start, focus)?, predicates)?;
-                Item::Nodes(steps.iter().try_fold(nodes, |nodes, step| self.step(&nodes, step))?)
+                XPathValue::Nodes(steps.iter().try_fold(nodes, |nodes, step| self.step(&nodes, step))?)
             }
         })
     }
 
     fn nodes(&self, expr: &'e Expr, focus: Focus) -> Result<Vec<usize>, Error> {
         match self.evaluate(expr, focus)? {
-            Item::Nodes(nodes) => Ok(nodes),
+            XPathValue::Nodes(nodes) => Ok(nodes),
             _ => Err(Error::new("path", "XPath's steps, predicates and `|` apply only to nodes")),
         }
     }
 
-    fn step(&self, from: &[usize], step: &'e Step) -> Result<Vec<usize>, Error> {
-        let is_named = |name: Name| {
+    fn step(&self, from: &[usize], step: &'e LocationStep) -> Result<Vec<usize>, Error> {
+        let is_named = |name: QName| {
             // Most prefixes are empty, and `==` is slow on empty texts, whose addresses are not mapped.
             let has_prefix = |prefix: &str| match prefix.is_empty() {
                 true => name.prefix.is_empty() && name.namespace.is_empty(),
@@ -118,7 +119,7 @@ impl<'e> Evaluator<'e> {
             let mut kept = Vec::new();
             for (&node, position) in nodes.iter().zip(1..) {
                 let passes = match self.evaluate(predicate, Focus { node, position, size: nodes.len() })? {
-                    Item::Number(number) => number == position as f64,
+                    XPathValue::Number(number) => number == position as f64,
                     other => other.truth(),
                 };
                 kept.extend(passes.then_some(node));
@@ -127,23 +128,27 @@ impl<'e> Evaluator<'e> {
         })
     }
 
-    fn binary(&self, operator: Operator, [left, right]: &'e [Expr; 2], focus: Focus) -> Result<Item<'e>, Error> {
+    fn binary(&self, operator: Operator, [left, right]: &'e [Expr; 2], focus: Focus) -> Result<XPathValue<'e>, Error> {
         let value = |expr| self.evaluate(expr, focus);
         Ok(match operator {
-            Operator::Or => Item::Bool(value(left)?.truth() || value(right)?.truth()),
-            Operator::And => Item::Bool(value(left)?.truth() && value(right)?.truth()),
-            Operator::Equality(equal) => Item::Bool(self.any_pair_is(equal, &value(left)?, &value(right)?)),
-            Operator::Order(holds) => Item::Bool(self.any_pair_holds(holds, &value(left)?, &value(right)?)),
-            Operator::Arithmetic(apply) => Item::Number(apply(self.number(&value(left)?), self.number(&value(right)?))),
-            Operator::Union => Item::Nodes(in_order([self.nodes(left, focus)?, self.nodes(right, focus)?].concat())),
+            Operator::Or => XPathValue::Bool(value(left)?.truth() || value(right)?.truth()),
+            Operator::And => XPathValue::Bool(value(left)?.truth() && value(right)?.truth()),
+            Operator::Equality(equal) => XPathValue::Bool(self.any_pair_is(equal, &value(left)?, &value(right)?)),
+            Operator::Order(holds) => XPathValue::Bool(self.any_pair_holds(holds, &value(left)?, &value(right)?)),
+            Operator::Arithmetic(apply) => {
+                XPathValue::Number(apply(self.number(&value(left)?), self.number(&value(right)?)))
+            }
+            Operator::Union => {
+                XPathValue::Nodes(in_order([self.nodes(left, focus)?, self.nodes(right, focus)?].concat()))
+            }
         })
     }
 
     /// Whether some value of the one is, or is not, `equal` to some value of the other.
-    fn any_pair_is(&self, equal: bool, a: &Item<'e>, b: &Item<'e>) -> bool {
+    fn any_pair_is(&self, equal: bool, a: &XPathValue<'e>, b: &XPathValue<'e>) -> bool {
         match (a, b) {
-            (Item::Bool(_), _) | (_, Item::Bool(_)) => (a.truth() == b.truth()) == equal,
-            (Item::Number(number), other) | (other, Item::Number(number)) => {
+            (XPathValue::Bool(_), _) | (_, XPathValue::Bool(_)) => (a.truth() == b.truth()) == equal,
+            (XPathValue::Number(number), other) | (other, XPathValue::Number(number)) => {
                 self.numbers(other).iter().any(|other| (other == number) == equal)
             }
             _ => {
@@ -156,9 +161,9 @@ impl<'e> Evaluator<'e> {
         }
     }
 
-    fn any_pair_holds(&self, holds: fn(&f64, &f64) -> bool, a: &Item<'e>, b: &Item<'e>) -> bool {
-        let extremes = |item: &Item<'e>, other: &Item| match (item, other) {
-            (Item::Nodes(_), Item::Bool(_)) => [f64::from(item.truth()); 2],
+    fn any_pair_holds(&self, holds: fn(&f64, &f64) -> bool, a: &XPathValue<'e>, b: &XPathValue<'e>) -> bool {
+        let extremes = |item: &XPathValue<'e>, other: &XPathValue| match (item, other) {
+            (XPathValue::Nodes(_), XPathValue::Bool(_)) => [f64::from(item.truth()); 2],
             _ => {
                 self.numbers(item).into_iter().fold([f64::NAN; 2], |[low, high], next| [low.min(next), high.max(next)])
             }
@@ -173,34 +178,34 @@ impl<'e> Evaluator<'e> {
     }
 
     /// Of nodes, that of the first.
-    pub fn text(&self, item: &Item<'e>) -> Cow<'e, str> {
+    pub fn text(&self, item: &XPathValue<'e>) -> Cow<'e, str> {
         match *item {
-            Item::Nodes(ref nodes) => nodes.first().map_or_else(Cow::default, |&node| self.text_of(node)),
-            Item::Text(ref text) => text.clone(),
-            Item::Bool(truth) => truth.to_string().into(),
+            XPathValue::Nodes(ref nodes) => nodes.first().map_or_else(Cow::default, |&node| self.text_of(node)),
+            XPathValue::Text(ref text) => text.clone(),
+            XPathValue::Bool(truth) => truth.to_string().into(),
             // Adding 0 drops the sign of -0.
-            Item::Number(number) => (number + 0.0).to_string().replace("inf", "Infinity").into(),
+            XPathValue::Number(number) => (number + 0.0).to_string().replace("inf", "Infinity").into(),
         }
     }
 
-    pub fn number(&self, item: &Item<'e>) -> f64 {
+    pub fn number(&self, item: &XPathValue<'e>) -> f64 {
         match *item {
-            Item::Number(number) => number,
-            Item::Bool(truth) => truth.into(),
+            XPathValue::Number(number) => number,
+            XPathValue::Bool(truth) => truth.into(),
             _ => to_number(&self.text(item)),
         }
     }
 
-    fn texts(&self, item: &Item<'e>) -> Vec<Cow<'e, str>> {
+    fn texts(&self, item: &XPathValue<'e>) -> Vec<Cow<'e, str>> {
         match item {
-            Item::Nodes(nodes) => nodes.iter().map(|&node| self.text_of(node)).collect(),
+            XPathValue::Nodes(nodes) => nodes.iter().map(|&node| self.text_of(node)).collect(),
             other => vec![self.text(other)],
         }
     }
 
-    pub fn numbers(&self, item: &Item<'e>) -> Vec<f64> {
+    pub fn numbers(&self, item: &XPathValue<'e>) -> Vec<f64> {
         match item {
-            Item::Nodes(_) => self.texts(item).iter().map(|text| to_number(text)).collect(),
+            XPathValue::Nodes(_) => self.texts(item).iter().map(|text| to_number(text)).collect(),
             other => vec![self.number(other)],
         }
     }

@@ -3,27 +3,27 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-use super::evaluate::{Evaluator, Focus, Item};
-use super::tree::{Axis, Name};
+use super::evaluate::{Evaluator, Focus, XPathValue};
+use super::tree::{Axis, QName};
 
 #[derive(Debug)]
-pub(super) struct Function {
+pub(super) struct CoreFunction {
     pub name: &'static str,
     /// If it is `0..=1`, the argument defaults to the context node.
     pub arity: RangeInclusive<usize>,
     pub takes_nodes: bool,
-    pub body: Body,
+    pub body: Implementation,
 }
 
-type Body = for<'e> fn(&Call<'_, 'e>) -> Item<'e>;
+type Implementation = for<'e> fn(&Invocation<'_, 'e>) -> XPathValue<'e>;
 
-pub(super) struct Call<'c, 'e> {
+pub(super) struct Invocation<'c, 'e> {
     pub evaluator: &'c Evaluator<'e>,
     pub focus: Focus,
-    pub args: Vec<Item<'e>>,
+    pub args: Vec<XPathValue<'e>>,
 }
 
-impl<'e> Call<'_, 'e> {
+impl<'e> Invocation<'_, 'e> {
     fn text(&self, place: usize) -> Cow<'e, str> {
         self.evaluator.text(&self.args[place])
     }
@@ -33,10 +33,10 @@ impl<'e> Call<'_, 'e> {
     }
 
     fn nodes(&self) -> &[usize] {
-        if let Item::Nodes(nodes) = &self.args[0] { nodes } else { &[] }
+        if let XPathValue::Nodes(nodes) = &self.args[0] { nodes } else { &[] }
     }
 
-    fn name(&self) -> Name<'e> {
+    fn name(&self) -> QName<'e> {
         self.nodes().first().map(|&node| self.evaluator.tree.name(node)).unwrap_or_default()
     }
 
@@ -46,50 +46,50 @@ impl<'e> Call<'_, 'e> {
     }
 }
 
-const fn of_values(name: &'static str, arity: RangeInclusive<usize>, body: Body) -> Function {
-    Function { name, arity, takes_nodes: false, body }
+const fn of_values(name: &'static str, arity: RangeInclusive<usize>, body: Implementation) -> CoreFunction {
+    CoreFunction { name, arity, takes_nodes: false, body }
 }
 
-const fn of_nodes(name: &'static str, arity: RangeInclusive<usize>, body: Body) -> Function {
-    Function { name, arity, takes_nodes: true, body }
+const fn of_nodes(name: &'static str, arity: RangeInclusive<usize>, body: Implementation) -> CoreFunction {
+    CoreFunction { name, arity, takes_nodes: true, body }
 }
 
-pub(super) static ALL: &[Function] = &[
-    of_nodes("count", 1..=1, |call| Item::Number(call.nodes().len() as f64)),
-    of_nodes("sum", 1..=1, |call| Item::Number(call.evaluator.numbers(&call.args[0]).iter().sum::<f64>() + 0.0)),
+pub(super) static ALL: &[CoreFunction] = &[
+    of_nodes("count", 1..=1, |call| XPathValue::Number(call.nodes().len() as f64)),
+    of_nodes("sum", 1..=1, |call| XPathValue::Number(call.evaluator.numbers(&call.args[0]).iter().sum::<f64>() + 0.0)),
     of_nodes("local-name", 0..=1, |call| text(call.name().local)),
     of_nodes("namespace-uri", 0..=1, |call| text(call.name().namespace)),
     of_nodes("name", 0..=1, |call| match call.name() {
-        Name { prefix: "", local, .. } => text(local),
-        Name { prefix, local, .. } => text(format!("{prefix}:{local}")),
+        QName { prefix: "", local, .. } => text(local),
+        QName { prefix, local, .. } => text(format!("{prefix}:{local}")),
     }),
-    of_values("last", 0..=0, |call| Item::Number(call.focus.size as f64)),
-    of_values("position", 0..=0, |call| Item::Number(call.focus.position as f64)),
+    of_values("last", 0..=0, |call| XPathValue::Number(call.focus.size as f64)),
+    of_values("position", 0..=0, |call| XPathValue::Number(call.focus.position as f64)),
     of_values("string", 0..=1, |call| text(call.text(0))),
     of_values("concat", 2..=usize::MAX, |call| text((0..call.args.len()).map(|at| call.text(at)).collect::<String>())),
-    of_values("starts-with", 2..=2, |call| Item::Bool(call.text(0).starts_with(&*call.text(1)))),
-    of_values("contains", 2..=2, |call| Item::Bool(call.text(0).contains(&*call.text(1)))),
+    of_values("starts-with", 2..=2, |call| XPathValue::Bool(call.text(0).starts_with(&*call.text(1)))),
+    of_values("contains", 2..=2, |call| XPathValue::Bool(call.text(0).contains(&*call.text(1)))),
     of_values("substring-before", 2..=2, |call| text(call.split()[0].clone())),
     of_values("substring-after", 2..=2, |call| text(call.split()[1].clone())),
     of_values("substring", 2..=3, substring),
-    of_values("string-length", 0..=1, |call| Item::Number(call.text(0).chars().count() as f64)),
+    of_values("string-length", 0..=1, |call| XPathValue::Number(call.text(0).chars().count() as f64)),
     of_values("normalize-space", 0..=1, |call| {
         text(call.text(0).split_ascii_whitespace().collect::<Vec<_>>().join(" "))
     }),
     of_values("translate", 3..=3, translate),
-    of_values("boolean", 1..=1, |call| Item::Bool(call.args[0].truth())),
-    of_values("not", 1..=1, |call| Item::Bool(!call.args[0].truth())),
-    of_values("true", 0..=0, |_| Item::Bool(true)),
-    of_values("false", 0..=0, |_| Item::Bool(false)),
+    of_values("boolean", 1..=1, |call| XPathValue::Bool(call.args[0].truth())),
+    of_values("not", 1..=1, |call| XPathValue::Bool(!call.args[0].truth())),
+    of_values("true", 0..=0, |_| XPathValue::Bool(true)),
+    of_values("false", 0..=0, |_| XPathValue::Bool(false)),
     of_values("lang", 1..=1, lang),
-    of_values("number", 0..=1, |call| Item::Number(call.number(0))),
-    of_values("floor", 1..=1, |call| Item::Number(call.number(0).floor())),
-    of_values("ceiling", 1..=1, |call| Item::Number(call.number(0).ceil())),
-    of_values("round", 1..=1, |call| Item::Number(round(call.number(0)))),
+    of_values("number", 0..=1, |call| XPathValue::Number(call.number(0))),
+    of_values("floor", 1..=1, |call| XPathValue::Number(call.number(0).floor())),
+    of_values("ceiling", 1..=1, |call| XPathValue::Number(call.number(0).ceil())),
+    of_values("round", 1..=1, |call| XPathValue::Number(round(call.number(0)))),
 ];
 
-fn text<'e>(text: impl Into<Cow<'e, str>>) -> Item<'e> {
-    Item::Text(text.into())
+fn text<'e>(text: impl Into<Cow<'e, str>>) -> XPathValue<'e> {
+    XPathValue::Text(text.into())
 }
 
 /// A half goes up.
@@ -97,26 +97,26 @@ fn round(number: f64) -> f64 {
     if number - number.floor() >= 0.5 { number.ceil() } else { number.floor() }
 }
 
-fn substring<'e>(call: &Call<'_, 'e>) -> Item<'e> {
+fn substring<'e>(call: &Invocation<'_, 'e>) -> XPathValue<'e> {
     let (whole, start) = (call.text(0), round(call.number(1)));
     let places = start..if call.args.len() > 2 { start + round(call.number(2)) } else { f64::INFINITY };
     let kept = whole.chars().zip(1usize..).filter(|&(_, place)| places.contains(&(place as f64)));
     text(kept.map(|(character, _)| character).collect::<String>())
 }
 
-fn translate<'e>(call: &Call<'_, 'e>) -> Item<'e> {
+fn translate<'e>(call: &Invocation<'_, 'e>) -> XPathValue<'e> {
     let [whole, from, to] = [0, 1, 2].map(|place| call.text(place));
     let replace = |old| from.chars().position(|listed| listed == old).map_or(Some(old), |place| to.chars().nth(place));
     text(whole.chars().filter_map(replace).collect::<String>())
 }
 
-fn lang<'e>(call: &Call<'_, 'e>) -> Item<'e> {
+fn lang<'e>(call: &Invocation<'_, 'e>) -> XPathValue<'e> {
     let tree = call.evaluator.tree;
     let nearest = (tree.along(Axis::AncestorOrSelf, call.focus.node))
         .flat_map(|node| tree.along(Axis::Attribute, node))
-        .find(|&node| matches!(tree.name(node), Name { prefix: "xml", local: "lang", .. }));
+        .find(|&node| matches!(tree.name(node), QName { prefix: "xml", local: "lang", .. }));
     let as_prefix = |language: Cow<str>| language.to_lowercase() + "-";
-    Item::Bool(nearest.is_some_and(|node| as_prefix(tree.text(node)).starts_with(&as_prefix(call.text(0)))))
+    XPathValue::Bool(nearest.is_some_and(|node| as_prefix(tree.text(node)).starts_with(&as_prefix(call.text(0)))))
 }
 
 /// The start of the text that may be a number without a sign. As in libxml2, it may have an exponent.

@@ -1,7 +1,8 @@
 //! XPath 1.0, without variables, `id()`, the namespace axis or any prefix but `xml`.
 //!
-//! The XML parser has an evaluator of its own, but that one lacks predicates on groups, as in `(//a)[1]`, errs in `!=`
-//! between node sets, and splits text at CDATA sections.
+//! No crate passes our tests: `uppsala` and `sxd-xpath` err in `!=` between node sets and split text at CDATA sections,
+//! `xee-xpath` and `xrust` follow later versions of XPath, and `xpath-eval` takes quadratic time for
+//! `following-sibling::a[1]`. All but `uppsala` overflow the stack on a deep expression.
 
 mod evaluate;
 mod functions;
@@ -10,9 +11,9 @@ mod parser;
 mod tests;
 mod tree;
 
-use self::evaluate::{Evaluator, Focus, Item};
+use self::evaluate::{Evaluator, Focus, XPathValue};
 use self::parser::Expr;
-use self::tree::{Kind, ROOT, Tree};
+use self::tree::{NodeKind, ROOT, XmlTree};
 use crate::{Error, Limits, xml};
 
 /// What an XPath expression gives.
@@ -44,15 +45,15 @@ impl XPath {
     /// Parses a document, and evaluates the expression at its root element.
     pub fn select(&self, text: &str) -> Result<Selection, Error> {
         let document = xml::parse(text, self.nesting_limit)?;
-        let tree = Tree::of(&document);
-        let node = tree.nodes.iter().position(|node| node.kind == Kind::Element).unwrap_or(ROOT);
+        let tree = XmlTree::of(&document);
+        let node = tree.nodes.iter().position(|node| node.kind == NodeKind::Element).unwrap_or(ROOT);
         Ok(match Evaluator::new(&tree).evaluate(&self.expr, Focus { node, position: 1, size: 1 })? {
-            Item::Nodes(nodes) => Selection::Nodes(
+            XPathValue::Nodes(nodes) => Selection::Nodes(
                 nodes.into_iter().filter(|&node| node != ROOT).map(|node| tree.text(node).into()).collect(),
             ),
-            Item::Bool(truth) => Selection::Bool(truth),
-            Item::Number(number) => Selection::Number(number),
-            Item::Text(text) => Selection::Text(text.into()),
+            XPathValue::Bool(truth) => Selection::Bool(truth),
+            XPathValue::Number(number) => Selection::Number(number),
+            XPathValue::Text(text) => Selection::Text(text.into()),
         })
     }
 }

@@ -1,9 +1,9 @@
 //! The text of an expression.
 
-use super::functions::{self, Function};
-use super::tree::{Axis, Kind};
+use super::functions::{self, CoreFunction};
+use super::tree::{Axis, NodeKind};
 use crate::Error;
-use crate::reader::Reader;
+use crate::path_reader::PathReader;
 
 /// Parsing and evaluating recurse at most once for each operand.
 const MAX_OPERANDS: usize = 200;
@@ -16,9 +16,9 @@ pub(super) enum Expr {
     Here,
     Negative(Box<Expr>),
     Binary(Operator, Box<[Expr; 2]>),
-    Call(&'static Function, Vec<Expr>),
+    Call(&'static CoreFunction, Vec<Expr>),
     /// Nodes, the predicates that they must pass as a group, and the steps from those.
-    Path(Box<Expr>, Vec<Expr>, Vec<Step>),
+    Path(Box<Expr>, Vec<Expr>, Vec<LocationStep>),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -34,15 +34,15 @@ pub(super) enum Operator {
 
 /// What a node test leaves out is open.
 #[derive(Debug)]
-pub(super) struct Step {
+pub(super) struct LocationStep {
     pub axis: Axis,
-    pub kind: Option<Kind>,
+    pub kind: Option<NodeKind>,
     pub prefix: Option<&'static str>,
     pub local: Option<String>,
     pub predicates: Vec<Expr>,
 }
 
-impl Step {
+impl LocationStep {
     fn any(axis: Axis) -> Self {
         Self { axis, kind: None, prefix: None, local: None, predicates: Vec::new() }
     }
@@ -82,23 +82,23 @@ const AXES: [(&str, Axis); 12] = [
     ("self", Axis::Itself),
 ];
 
-const NODE_TYPES: [(&str, Option<Kind>); 4] = [
+const NODE_TYPES: [(&str, Option<NodeKind>); 4] = [
     ("node", None),
-    ("text", Some(Kind::Text)),
-    ("comment", Some(Kind::Comment)),
-    ("processing-instruction", Some(Kind::Instruction)),
+    ("text", Some(NodeKind::Text)),
+    ("comment", Some(NodeKind::Comment)),
+    ("processing-instruction", Some(NodeKind::Instruction)),
 ];
 
 type Parsed<T> = Result<T, Error>;
 
 pub(super) fn parse(source: &str) -> Parsed<Expr> {
-    let mut parser = Parser { text: Reader::new("XPath", source), operands: 0 };
+    let mut parser = Parser { text: PathReader::new("XPath", source), operands: 0 };
     let expr = parser.expression(0)?;
     parser.text.finish().map(|()| expr)
 }
 
 struct Parser<'s> {
-    text: Reader<'s>,
+    text: PathReader<'s>,
     operands: usize,
 }
 
@@ -127,7 +127,7 @@ impl<'s> Parser<'s> {
         };
         loop {
             if self.text.eat("//") {
-                steps.push(Step::any(Axis::DescendantOrSelf));
+                steps.push(LocationStep::any(Axis::DescendantOrSelf));
             } else if !self.text.eat("/") {
                 break;
             }
@@ -178,21 +178,21 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn step(&mut self) -> Parsed<Step> {
+    fn step(&mut self) -> Parsed<LocationStep> {
         if self.text.eat("..") {
-            return Ok(Step::any(Axis::Parent));
+            return Ok(LocationStep::any(Axis::Parent));
         } else if self.text.eat(".") {
-            return Ok(Step::any(Axis::Itself));
+            return Ok(LocationStep::any(Axis::Itself));
         }
-        let mut step = Step::any(self.axis()?);
+        let mut step = LocationStep::any(self.axis()?);
         let node_type = NODE_TYPES.into_iter().find(|(name, _)| *name == self.name() && self.is_before("("));
         if let Some((name, kind)) = node_type {
             self.text.advance(name.len());
             self.text.expect("(")?;
-            (step.kind, step.local) = (kind, if kind == Some(Kind::Instruction) { self.literal()? } else { None });
+            (step.kind, step.local) = (kind, if kind == Some(NodeKind::Instruction) { self.literal()? } else { None });
             self.text.expect(")")?;
         } else {
-            step.kind = Some(if step.axis == Axis::Attribute { Kind::Attribute } else { Kind::Element });
+            step.kind = Some(if step.axis == Axis::Attribute { NodeKind::Attribute } else { NodeKind::Element });
             step.prefix = self.text.eat("xml:").then_some("xml");
             match self.name() {
                 _ if self.is_before(":") => {
@@ -206,7 +206,7 @@ impl<'s> Parser<'s> {
                 }
             }
         }
-        Ok(Step { predicates: self.predicates()?, ..step })
+        Ok(LocationStep { predicates: self.predicates()?, ..step })
     }
 
     fn axis(&mut self) -> Parsed<Axis> {

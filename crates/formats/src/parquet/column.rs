@@ -8,14 +8,14 @@ use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::corrupt;
-use super::value::{Meaning, Notation, Value};
+use super::value::{Embedding, Meaning, Physical};
 use crate::refusal;
 
 /// A cursor over a batch of entries. Each has two levels, and a value if it is defined all the way down.
-pub struct Column {
+pub struct LeafCursor {
     descriptor: ColumnDescPtr,
     meaning: Meaning,
-    values: Box<dyn Values>,
+    values: Box<dyn LeafValues>,
     levels: Levels,
     next: usize,
 }
@@ -27,18 +27,18 @@ struct Levels {
     repetition: Vec<i16>,
 }
 
-impl Column {
+impl LeafCursor {
     pub fn new(group: &dyn RowGroupReader, index: usize) -> io::Result<Self> {
         let descriptor = group.metadata().column(index).column_descr_ptr();
         let values = match group.get_column_reader(index).map_err(corrupt)? {
-            ColumnReader::BoolColumnReader(reader) => Batch::boxed(reader),
-            ColumnReader::Int32ColumnReader(reader) => Batch::boxed(reader),
-            ColumnReader::Int64ColumnReader(reader) => Batch::boxed(reader),
-            ColumnReader::Int96ColumnReader(reader) => Batch::boxed(reader),
-            ColumnReader::FloatColumnReader(reader) => Batch::boxed(reader),
-            ColumnReader::DoubleColumnReader(reader) => Batch::boxed(reader),
-            ColumnReader::ByteArrayColumnReader(reader) => Batch::boxed(reader),
-            ColumnReader::FixedLenByteArrayColumnReader(reader) => Batch::boxed(reader),
+            ColumnReader::BoolColumnReader(reader) => TypedBatch::boxed(reader),
+            ColumnReader::Int32ColumnReader(reader) => TypedBatch::boxed(reader),
+            ColumnReader::Int64ColumnReader(reader) => TypedBatch::boxed(reader),
+            ColumnReader::Int96ColumnReader(reader) => TypedBatch::boxed(reader),
+            ColumnReader::FloatColumnReader(reader) => TypedBatch::boxed(reader),
+            ColumnReader::DoubleColumnReader(reader) => TypedBatch::boxed(reader),
+            ColumnReader::ByteArrayColumnReader(reader) => TypedBatch::boxed(reader),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => TypedBatch::boxed(reader),
         };
         Ok(Self { meaning: Meaning::of(&descriptor)?, descriptor, values, levels: Levels::default(), next: 0 })
     }
@@ -70,7 +70,7 @@ impl Column {
     }
 
     /// Appends the next entry's value.
-    pub fn push(&mut self, notation: Notation, out: &mut Vec<u8>) -> io::Result<()> {
+    pub fn push(&mut self, notation: Embedding, out: &mut Vec<u8>) -> io::Result<()> {
         self.next += 1;
         self.values.push_next(self.meaning, notation, out).ok_or_else(|| {
             refusal(format!("the Parquet column {} holds a value that is invalid for its type", self.descriptor.path()))
@@ -78,26 +78,26 @@ impl Column {
     }
 }
 
-trait Values {
+trait LeafValues {
     /// Replaces the batch, and says how many rows it has.
     fn decode(&mut self, rows: usize, levels: &mut Levels) -> parquet::errors::Result<usize>;
 
-    fn push_next(&mut self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()>;
+    fn push_next(&mut self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()>;
 }
 
-struct Batch<T: DataType> {
+struct TypedBatch<T: DataType> {
     reader: ColumnReaderImpl<T>,
     values: Vec<T::T>,
     next: usize,
 }
 
-impl<T: DataType<T: Value>> Batch<T> {
-    fn boxed(reader: ColumnReaderImpl<T>) -> Box<dyn Values> {
+impl<T: DataType<T: Physical>> TypedBatch<T> {
+    fn boxed(reader: ColumnReaderImpl<T>) -> Box<dyn LeafValues> {
         Box::new(Self { reader, values: Vec::new(), next: 0 })
     }
 }
 
-impl<T: DataType<T: Value>> Values for Batch<T> {
+impl<T: DataType<T: Physical>> LeafValues for TypedBatch<T> {
     fn decode(&mut self, rows: usize, levels: &mut Levels) -> parquet::errors::Result<usize> {
         self.values.clear();
         self.next = 0;
@@ -105,7 +105,7 @@ impl<T: DataType<T: Value>> Values for Batch<T> {
         Ok(self.reader.read_records(rows, Some(definition), Some(repetition), &mut self.values)?.0)
     }
 
-    fn push_next(&mut self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+    fn push_next(&mut self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         self.next += 1;
         self.values.get(self.next - 1)?.push(meaning, notation, out)
     }

@@ -19,11 +19,11 @@ use ::parquet::file::reader::{FileReader, RowGroupReader};
 use ::parquet::file::serialized_reader::SerializedFileReader;
 
 use crate::shared::SharedData;
-use crate::stream::{CHUNK_SIZE, Sink};
+use crate::stream::{CHUNK_SIZE, LaneWriter};
 use crate::{CsvStream, Seekable, csv, refusal};
-use column::Column;
-use nested::Shape;
-use pages::Pages;
+use column::LeafCursor;
+use nested::SchemaField;
+use pages::PageSource;
 pub use writer::ParquetWriter;
 
 /// How many rows of each column are decoded at once.
@@ -40,10 +40,10 @@ pub fn parquet_as_csv(data: Box<dyn Seekable>, threads: usize) -> io::Result<Csv
     let data = SharedData::new(data)?;
     footer::check_depth(&data)?;
     // The library panics on some corrupt footers.
-    let opened = catch_unwind(AssertUnwindSafe(|| SerializedFileReader::new(Pages(data))));
+    let opened = catch_unwind(AssertUnwindSafe(|| SerializedFileReader::new(PageSource(data))));
     let file = opened.map_err(|_| corrupt("its footer could not be decoded"))?.map_err(corrupt)?;
-    let shapes = Shape::of_fields(file.metadata().file_metadata().schema())?;
-    let table = Arc::new(Table { file, shapes });
+    let shapes = SchemaField::of_fields(file.metadata().file_metadata().schema())?;
+    let table = Arc::new(ParquetFile { file, shapes });
     let mut stream = CsvStream::new("Parquet");
     let lanes = threads.min(table.file.num_row_groups()).clamp(1, MAX_LANES);
     for lane in 0..lanes {
@@ -53,14 +53,14 @@ pub fn parquet_as_csv(data: Box<dyn Seekable>, threads: usize) -> io::Result<Csv
     Ok(stream)
 }
 
-struct Table {
-    file: SerializedFileReader<Pages>,
+struct ParquetFile {
+    file: SerializedFileReader<PageSource>,
     /// One for each cell of a row.
-    shapes: Vec<Shape>,
+    shapes: Vec<SchemaField>,
 }
 
-impl Table {
-    fn write_lane(&self, lane: usize, lanes: usize, sink: &mut Sink) -> io::Result<()> {
+impl ParquetFile {
+    fn write_lane(&self, lane: usize, lanes: usize, sink: &mut LaneWriter) -> io::Result<()> {
         if self.shapes.is_empty() {
             return Ok(());
         }
@@ -79,9 +79,9 @@ impl Table {
         Ok(())
     }
 
-    fn write_row_group(&self, group: &dyn RowGroupReader, sink: &mut Sink) -> io::Result<()> {
+    fn write_row_group(&self, group: &dyn RowGroupReader, sink: &mut LaneWriter) -> io::Result<()> {
         let mut columns =
-            (0..group.num_columns()).map(|index| Column::new(group, index)).collect::<io::Result<Vec<_>>>()?;
+            (0..group.num_columns()).map(|index| LeafCursor::new(group, index)).collect::<io::Result<Vec<_>>>()?;
         let mut json = Vec::new();
         let mut rows_left = usize::try_from(group.metadata().num_rows()).map_err(corrupt)?;
         while rows_left > 0 {

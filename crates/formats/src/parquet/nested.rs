@@ -6,25 +6,25 @@ use std::ops::Range;
 use parquet::basic::{ConvertedType, Repetition};
 use parquet::schema::types::Type;
 
-use super::column::Column;
+use super::column::LeafCursor;
 use super::corrupt;
-use super::value::{Notation, make_json_key, push_json_string};
+use super::value::{Embedding, make_json_key, push_json_string};
 use crate::csv;
 
 /// A field of the schema.
-pub struct Shape {
-    kind: Kind,
+pub struct SchemaField {
+    kind: Nesting,
     /// The leaves under it, of which there is at least one.
     columns: Range<usize>,
     /// The definition level from which it is not null.
     present: i16,
 }
 
-enum Kind {
+enum Nesting {
     Leaf,
-    Struct(Vec<(String, Shape)>),
-    List(Level, Box<Shape>),
-    Map(Level, Box<[Shape; 2]>),
+    Struct(Vec<(String, SchemaField)>),
+    List(Level, Box<SchemaField>),
+    Map(Level, Box<[SchemaField; 2]>),
 }
 
 /// The levels of a field that is present.
@@ -44,20 +44,20 @@ impl Level {
     }
 }
 
-impl Shape {
+impl SchemaField {
     /// The top-level fields of a schema.
     pub fn of_fields(schema: &Type) -> io::Result<Vec<Self>> {
-        let mut builder = Builder { next_column: 0 };
+        let mut builder = SchemaWalker { next_column: 0 };
         schema.get_fields().iter().map(|field| builder.field(field, Level::default())).collect()
     }
 
     /// Appends this field of the next row as a CSV cell. Null is an empty cell. `json` is scratch space.
-    pub fn push_cell(&self, columns: &mut [Column], json: &mut Vec<u8>, out: &mut Vec<u8>) -> io::Result<()> {
+    pub fn push_cell(&self, columns: &mut [LeafCursor], json: &mut Vec<u8>, out: &mut Vec<u8>) -> io::Result<()> {
         if self.skip_if_below(self.present, columns) {
             return Ok(());
         }
-        if let Kind::Leaf = self.kind {
-            return columns[self.columns.start].push(Notation::Csv, out);
+        if let Nesting::Leaf = self.kind {
+            return columns[self.columns.start].push(Embedding::Csv, out);
         }
         json.clear();
         self.push_json(columns, json)?;
@@ -65,14 +65,14 @@ impl Shape {
         Ok(())
     }
 
-    fn push_json(&self, columns: &mut [Column], out: &mut Vec<u8>) -> io::Result<()> {
+    fn push_json(&self, columns: &mut [LeafCursor], out: &mut Vec<u8>) -> io::Result<()> {
         if self.skip_if_below(self.present, columns) {
             out.extend_from_slice(b"null");
             return Ok(());
         }
         match &self.kind {
-            Kind::Leaf => columns[self.columns.start].push(Notation::Json, out)?,
-            Kind::Struct(fields) => {
+            Nesting::Leaf => columns[self.columns.start].push(Embedding::Json, out)?,
+            Nesting::Struct(fields) => {
                 for (index, (name, field)) in fields.iter().enumerate() {
                     out.push(if index == 0 { b'{' } else { b',' });
                     push_json_string(out, name);
@@ -81,10 +81,10 @@ impl Shape {
                 }
                 out.push(b'}');
             }
-            Kind::List(level, item) => {
+            Nesting::List(level, item) => {
                 self.push_items(*level, b"[]", columns, out, |columns, out| item.push_json(columns, out))?;
             }
-            Kind::Map(level, entry) => self.push_items(*level, b"{}", columns, out, |columns, out| {
+            Nesting::Map(level, entry) => self.push_items(*level, b"{}", columns, out, |columns, out| {
                 let [key, value] = &**entry;
                 let start = out.len();
                 key.push_json(columns, out)?;
@@ -99,9 +99,9 @@ impl Shape {
         &self,
         items: Level,
         [open, close]: &[u8; 2],
-        columns: &mut [Column],
+        columns: &mut [LeafCursor],
         out: &mut Vec<u8>,
-        push_item: impl Fn(&mut [Column], &mut Vec<u8>) -> io::Result<()>,
+        push_item: impl Fn(&mut [LeafCursor], &mut Vec<u8>) -> io::Result<()>,
     ) -> io::Result<()> {
         out.push(*open);
         if !self.skip_if_below(items.definition, columns) {
@@ -116,45 +116,45 @@ impl Shape {
     }
 
     /// A null or an empty list leaves one entry in each leaf under it. Passes those, if that is what comes next.
-    fn skip_if_below(&self, definition: i16, columns: &mut [Column]) -> bool {
+    fn skip_if_below(&self, definition: i16, columns: &mut [LeafCursor]) -> bool {
         let absent = columns[self.columns.start].definition() < definition;
         if absent {
-            columns[self.columns.clone()].iter_mut().for_each(Column::skip);
+            columns[self.columns.clone()].iter_mut().for_each(LeafCursor::skip);
         }
         absent
     }
 }
 
 /// Numbers the leaves in the order of the schema.
-struct Builder {
+struct SchemaWalker {
     next_column: usize,
 }
 
-impl Builder {
-    fn field(&mut self, field: &Type, parent: Level) -> io::Result<Shape> {
+impl SchemaWalker {
+    fn field(&mut self, field: &Type, parent: Level) -> io::Result<SchemaField> {
         let level = parent.inside(field);
         let shape = self.value(field, level)?;
         Ok(match repetition(field) {
             Repetition::REPEATED => {
-                Shape { columns: shape.columns.clone(), kind: Kind::List(level, Box::new(shape)), present: 0 }
+                SchemaField { columns: shape.columns.clone(), kind: Nesting::List(level, Box::new(shape)), present: 0 }
             }
             _ => shape,
         })
     }
 
     /// One occurrence of `field`.
-    fn value(&mut self, field: &Type, level: Level) -> io::Result<Shape> {
+    fn value(&mut self, field: &Type, level: Level) -> io::Result<SchemaField> {
         let first_column = self.next_column;
         let kind = if field.is_primitive() {
             self.next_column += 1;
-            Kind::Leaf
+            Nesting::Leaf
         } else {
             self.group(field, level)?
         };
-        Ok(Shape { kind, columns: first_column..self.next_column, present: level.definition })
+        Ok(SchemaField { kind, columns: first_column..self.next_column, present: level.definition })
     }
 
-    fn group(&mut self, group: &Type, level: Level) -> io::Result<Kind> {
+    fn group(&mut self, group: &Type, level: Level) -> io::Result<Nesting> {
         if let [repeated] = group.get_fields()
             && repetition(repeated) == Repetition::REPEATED
         {
@@ -164,12 +164,12 @@ impl Builder {
             let is_item = repeated.name() == "array" || repeated.name().strip_suffix("_tuple") == Some(group.name());
             match (group.get_basic_info().converted_type(), parts) {
                 (ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE, [key, value]) => {
-                    return Ok(Kind::Map(items, Box::new([self.field(key, items)?, self.field(value, items)?])));
+                    return Ok(Nesting::Map(items, Box::new([self.field(key, items)?, self.field(value, items)?])));
                 }
                 (ConvertedType::LIST, [item]) if !is_item && repetition(item) != Repetition::REPEATED => {
-                    return Ok(Kind::List(items, Box::new(self.field(item, items)?)));
+                    return Ok(Nesting::List(items, Box::new(self.field(item, items)?)));
                 }
-                (ConvertedType::LIST, _) => return Ok(Kind::List(items, Box::new(self.value(repeated, items)?))),
+                (ConvertedType::LIST, _) => return Ok(Nesting::List(items, Box::new(self.value(repeated, items)?))),
                 _ => {}
             }
         }
@@ -177,7 +177,7 @@ impl Builder {
             return Err(corrupt(format!("the group {:?} has no fields", group.name())));
         }
         let fields = group.get_fields().iter().map(|field| Ok((field.name().into(), self.field(field, level)?)));
-        fields.collect::<io::Result<_>>().map(Kind::Struct)
+        fields.collect::<io::Result<_>>().map(Nesting::Struct)
     }
 }
 

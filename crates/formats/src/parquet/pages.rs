@@ -10,15 +10,15 @@ use crate::shared::SharedData;
 
 const UNPACKED_SIZE_FIELD: u64 = 2;
 
-pub struct Pages(pub SharedData);
+pub struct PageSource(pub SharedData);
 
-impl Length for Pages {
+impl Length for PageSource {
     fn len(&self) -> u64 {
         self.0.len()
     }
 }
 
-impl ChunkReader for Pages {
+impl ChunkReader for PageSource {
     type T = <SharedData as ChunkReader>::T;
 
     /// Only the header of a page, and the file's tail, are read in this way.

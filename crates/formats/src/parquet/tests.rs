@@ -8,9 +8,9 @@ use ::parquet::schema::parser::parse_message_type;
 
 use super::*;
 
-struct Group<'a>(SerializedRowGroupWriter<'a, Vec<u8>>);
+struct RowGroup<'a>(SerializedRowGroupWriter<'a, Vec<u8>>);
 
-impl Group<'_> {
+impl RowGroup<'_> {
     fn column<T: DataType>(&mut self, values: &[T::T], definition: &[i16], repetition: &[i16]) {
         let mut column = self.0.next_column().unwrap().unwrap();
         let [definition, repetition] = [definition, repetition].map(|levels| (!levels.is_empty()).then_some(levels));
@@ -19,12 +19,12 @@ impl Group<'_> {
     }
 }
 
-fn file(fields: &str, groups: usize, codec: Compression, fill: impl Fn(&mut Group, usize)) -> Vec<u8> {
+fn file(fields: &str, groups: usize, codec: Compression, fill: impl Fn(&mut RowGroup, usize)) -> Vec<u8> {
     let schema = parse_message_type(&format!("message table {{ {fields} }}")).unwrap();
     let properties = WriterProperties::builder().set_compression(codec).build();
     let mut writer = SerializedFileWriter::new(Vec::new(), schema.into(), properties.into()).unwrap();
     for index in 0..groups {
-        let mut group = Group(writer.next_row_group().unwrap());
+        let mut group = RowGroup(writer.next_row_group().unwrap());
         fill(&mut group, index);
         group.0.close().unwrap();
     }
@@ -163,9 +163,9 @@ fn a_failed_stream_never_seems_to_end_well() {
 
 #[test]
 fn text_that_could_pass_for_a_number_is_quoted() {
-    use value::{Meaning, Notation, Value};
+    use value::{Embedding, Meaning, Physical};
     let mut cells = Vec::new();
-    b"7.125".push(Meaning::Text, Notation::Csv, &mut cells);
-    7.125f64.push(Meaning::Plain, Notation::Csv, &mut cells);
+    b"7.125".push(Meaning::Text, Embedding::Csv, &mut cells);
+    7.125f64.push(Meaning::Plain, Embedding::Csv, &mut cells);
     assert_eq!(cells, b"\"7.125\"7.125");
 }

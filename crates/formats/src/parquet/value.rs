@@ -85,7 +85,7 @@ impl Meaning {
 
 /// Whether a value is a whole cell or a part of one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Notation {
+pub enum Embedding {
     /// A cell of CSV, in quotes if it needs them.
     Csv,
     /// A cell by itself.
@@ -94,7 +94,7 @@ pub enum Notation {
     Json,
 }
 
-impl Notation {
+impl Embedding {
     /// Appends text that needs no escapes.
     fn push_word(self, out: &mut Vec<u8>, push: impl FnOnce(&mut Vec<u8>) -> Option<()>) -> Option<()> {
         let quote = (self == Self::Json).then_some(b'"');
@@ -106,27 +106,27 @@ impl Notation {
 }
 
 /// One of Parquet's physical types.
-pub trait Value {
+pub trait Physical {
     /// Appends the value. None if it cannot have this meaning.
-    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()>;
+    fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()>;
 }
 
-impl Value for bool {
-    fn push(&self, _: Meaning, _: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl Physical for bool {
+    fn push(&self, _: Meaning, _: Embedding, out: &mut Vec<u8>) -> Option<()> {
         out.extend_from_slice(if *self { b"true" } else { b"false" });
         Some(())
     }
 }
 
-impl Value for i32 {
-    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl Physical for i32 {
+    fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         let wide = if let Meaning::Unsigned = meaning { self.cast_unsigned().into() } else { i64::from(*self) };
         wide.push(meaning, notation, out)
     }
 }
 
-impl Value for i64 {
-    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl Physical for i64 {
+    fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         match meaning {
             Meaning::Unsigned => csv::push_integer(out, self.cast_unsigned()),
             Meaning::Decimal { scale } => push_decimal(out, itoa::Buffer::new().format(*self), scale),
@@ -148,8 +148,8 @@ impl Value for i64 {
 }
 
 /// The timestamps of Hive, Impala and Spark: nanoseconds of the day, then a Julian day.
-impl Value for Int96 {
-    fn push(&self, _: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl Physical for Int96 {
+    fn push(&self, _: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         let &[low, high, day] = self.data() else { return None };
         let (nanos, per_day) = (i64::from(high.cast_signed()) << 32 | i64::from(low), NANOS * SECONDS_A_DAY);
         let days = i64::from(day.cast_signed()) - JULIAN_DAY_OF_1970 + nanos.div_euclid(per_day);
@@ -157,25 +157,25 @@ impl Value for Int96 {
     }
 }
 
-impl Value for f32 {
-    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl Physical for f32 {
+    fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         // By way of its shortest digits, or 0.1 would be written as 0.10000000149011612.
         zmij::Buffer::new().format(*self).parse::<f64>().ok()?.push(meaning, notation, out)
     }
 }
 
-impl Value for f64 {
-    fn push(&self, _: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl Physical for f64 {
+    fn push(&self, _: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         // JSON has no number for `inf` or `nan`.
-        (if self.is_finite() { Notation::Csv } else { notation }).push_word(out, |out| {
+        (if self.is_finite() { Embedding::Csv } else { notation }).push_word(out, |out| {
             csv::push_float(out, *self);
             Some(())
         })
     }
 }
 
-impl Value for [u8] {
-    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl Physical for [u8] {
+    fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         let bytes = self;
         match meaning {
             Meaning::Decimal { scale } if bytes.len() <= size_of::<i128>() => {
@@ -195,13 +195,13 @@ impl Value for [u8] {
                 }
                 Some(())
             })?,
-            _ if notation == Notation::Csv && csv::is_bare_ascii(bytes) && !csv::may_be_fraction(bytes) => {
+            _ if notation == Embedding::Csv && csv::is_bare_ascii(bytes) && !csv::may_be_fraction(bytes) => {
                 out.extend_from_slice(bytes)
             }
             _ => match (str::from_utf8(bytes), notation) {
-                (Ok(_), Notation::Csv) => csv::push_text_cell(out, bytes),
-                (Ok(_), Notation::Bare) => out.extend_from_slice(bytes),
-                (Ok(text), Notation::Json) => push_json_string(out, text),
+                (Ok(_), Embedding::Csv) => csv::push_text_cell(out, bytes),
+                (Ok(_), Embedding::Bare) => out.extend_from_slice(bytes),
+                (Ok(text), Embedding::Json) => push_json_string(out, text),
                 (Err(_), _) if matches!(meaning, Meaning::Text) => return None,
                 (Err(_), _) => notation.push_word(out, |out| {
                     out.extend_from_slice(b"0x");
@@ -214,20 +214,20 @@ impl Value for [u8] {
     }
 }
 
-impl<const N: usize> Value for [u8; N] {
-    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl<const N: usize> Physical for [u8; N] {
+    fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         self.as_slice().push(meaning, notation, out)
     }
 }
 
-impl Value for ByteArray {
-    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl Physical for ByteArray {
+    fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         self.data().push(meaning, notation, out)
     }
 }
 
-impl Value for FixedLenByteArray {
-    fn push(&self, meaning: Meaning, notation: Notation, out: &mut Vec<u8>) -> Option<()> {
+impl Physical for FixedLenByteArray {
+    fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         ByteArray::push(self, meaning, notation, out)
     }
 }

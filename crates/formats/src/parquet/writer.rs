@@ -22,14 +22,14 @@ const CHUNK_CELLS: usize = 4096;
 /// A table being written. Its bytes depend on its rows alone, not on how they are handed in.
 pub struct ParquetWriter {
     file: SerializedFileWriter<Vec<u8>>,
-    columns: Vec<Held>,
+    columns: Vec<PendingColumn>,
     held_bytes: usize,
     group_bytes: usize,
 }
 
 /// The cells of one column in the row group to come.
 #[derive(Default)]
-struct Held {
+struct PendingColumn {
     /// For each row, 1 if it has a value and 0 if it is null.
     levels: Vec<i16>,
     numbers: Vec<i64>,
@@ -43,7 +43,7 @@ impl ParquetWriter {
         let schema = Type::group_type_builder("schema").with_fields(fields.collect::<Result<_>>()?).build()?;
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         let file = SerializedFileWriter::new(Vec::new(), schema.into(), properties.into())?;
-        let columns = names.iter().map(|_| Held::default()).collect();
+        let columns = names.iter().map(|_| PendingColumn::default()).collect();
         Ok(Self { file, columns, held_bytes: 0, group_bytes: GROUP_BYTES })
     }
 
@@ -84,7 +84,7 @@ impl ParquetWriter {
     }
 }
 
-impl Held {
+impl PendingColumn {
     fn write(self, column: &mut ColumnWriter) -> Result<()> {
         fn each<T>(numbers: &[i64], convert: impl FnMut(i64) -> T) -> Vec<T> {
             numbers.iter().copied().map(convert).collect()

@@ -8,7 +8,7 @@ use super::corrupt;
 use crate::shared::SharedData;
 use crate::{past_unpack_limit, refusal};
 
-pub type Archive = ZipArchive<BufReader<SharedData>>;
+pub type Package = ZipArchive<BufReader<SharedData>>;
 
 /// A part by which another kind of archive is known, what that is called, and what to do about it.
 const OTHER_KINDS: [(&str, &str, &str); 5] = [
@@ -20,7 +20,7 @@ const OTHER_KINDS: [(&str, &str, &str); 5] = [
 ];
 
 /// Refuses an archive that is no workbook, or unpacks to more than `limit` bytes.
-pub fn open(data: SharedData, limit: u64) -> io::Result<Archive> {
+pub fn open(data: SharedData, limit: u64) -> io::Result<Package> {
     let mut archive = ZipArchive::new(BufReader::new(data)).map_err(corrupt)?;
     if let Some((_, kind, advice)) = OTHER_KINDS.iter().find(|(part, ..)| archive.index_for_name(part).is_some()) {
         return Err(refusal(format!("this binary file is {kind}, and no xlsx workbook; {advice}")));
@@ -41,7 +41,7 @@ pub fn open(data: SharedData, limit: u64) -> io::Result<Archive> {
 
 /// Reads every part to its last byte, where its checksum is compared, and which the XML reader stops short of. Gives
 /// whether any part may hold a formula.
-pub fn check(mut archive: Archive) -> io::Result<bool> {
+pub fn check(mut archive: Package) -> io::Result<bool> {
     let mut search = FormulaSearch::default();
     for index in 0..archive.len() {
         io::copy(archive.by_index(index).map_err(corrupt)?.by_ref(), &mut search).map_err(corrupt)?;

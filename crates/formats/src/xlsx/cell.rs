@@ -5,7 +5,7 @@ use std::io::Write;
 use calamine::{DataRef, Style};
 use jiff::civil::{DateTime, Time, date};
 
-use super::format::{Clock, Shown};
+use super::format::{Appearance, Precision};
 use crate::csv::{self, SECONDS_A_DAY};
 
 /// Day 0 as days after 1970-01-01. It is 1899-12-30, since Excel counts a 29th of February in 1900.
@@ -23,17 +23,17 @@ const SIGNIFICANT_DIGITS: usize = 15;
 
 /// Writes the cells of one workbook.
 pub struct CellWriter {
-    by_style: Vec<Shown>,
+    by_style: Vec<Appearance>,
     from_1904: bool,
 }
 
 impl CellWriter {
     pub fn new(styles: &[Style], from_1904: bool) -> Self {
-        Self { by_style: styles.iter().map(Shown::by_style).collect(), from_1904 }
+        Self { by_style: styles.iter().map(Appearance::by_style).collect(), from_1904 }
     }
 
     pub fn push(&self, out: &mut Vec<u8>, value: &DataRef, style: usize) {
-        let shown = self.by_style.get(style).unwrap_or(&Shown::Number);
+        let shown = self.by_style.get(style).unwrap_or(&Appearance::Number);
         match value {
             DataRef::Empty => {}
             DataRef::Int(number) => self.push_value(out, *number as f64, shown),
@@ -49,15 +49,15 @@ impl CellWriter {
         }
     }
 
-    fn push_value(&self, out: &mut Vec<u8>, number: f64, shown: &Shown) {
+    fn push_value(&self, out: &mut Vec<u8>, number: f64, shown: &Appearance) {
         let millis = (number * MILLIS_A_DAY as f64).round() as i64;
         match *shown {
-            Shown::Digits(ref zeros) => push_digits(out, significant(number), zeros),
-            Shown::Elapsed(clock) if number.abs() < MAX_DAYS => {
+            Appearance::Digits(ref zeros) => push_digits(out, significant(number), zeros),
+            Appearance::Elapsed(clock) if number.abs() < MAX_DAYS => {
                 out.extend((millis < 0).then_some(b'-'));
                 push_clock(out, rounded(millis.abs(), clock), clock);
             }
-            Shown::Date | Shown::Time(_) | Shown::DateAndTime(_) if number.abs() < MAX_DAYS => {
+            Appearance::Date | Appearance::Time(_) | Appearance::DateAndTime(_) if number.abs() < MAX_DAYS => {
                 let epoch =
                     if self.from_1904 { EPOCH_1904 } else { EPOCH_1900 + i64::from(BEFORE_LEAP_DAY.contains(&number)) };
                 push_moment(out, epoch * MILLIS_A_DAY + millis, shown);
@@ -68,44 +68,46 @@ impl CellWriter {
 }
 
 /// None, with nothing written, if the text is no date or time of ISO 8601.
-fn push_iso(out: &mut Vec<u8>, text: &str, shown: &Shown) -> Option<()> {
+fn push_iso(out: &mut Vec<u8>, text: &str, shown: &Appearance) -> Option<()> {
     let (text, epoch) = (text.trim().trim_end_matches('Z'), date(1970, 1, 1));
     let dated = text.parse::<DateTime>().ok();
     let moment = dated.or_else(|| Some(epoch.to_datetime(text.parse::<Time>().ok()?)))?;
     let micros = moment.duration_since(epoch.into()).as_micros();
     let millis = i64::try_from((micros + 500).div_euclid(1000)).ok()?;
-    let own_clock = if millis % 1000 == 0 { Clock::Seconds } else { Clock::Milliseconds };
+    let own_clock = if millis % 1000 == 0 { Precision::Seconds } else { Precision::Milliseconds };
     let shown = match *shown {
-        Shown::Date | Shown::DateAndTime(_) if dated.is_some() => shown,
-        Shown::Time(clock) | Shown::DateAndTime(clock) | Shown::Elapsed(clock) => &Shown::Time(clock),
-        _ if dated.is_none() => &Shown::Time(own_clock),
-        _ if text.contains(':') => &Shown::DateAndTime(own_clock),
-        _ => &Shown::Date,
+        Appearance::Date | Appearance::DateAndTime(_) if dated.is_some() => shown,
+        Appearance::Time(clock) | Appearance::DateAndTime(clock) | Appearance::Elapsed(clock) => {
+            &Appearance::Time(clock)
+        }
+        _ if dated.is_none() => &Appearance::Time(own_clock),
+        _ if text.contains(':') => &Appearance::DateAndTime(own_clock),
+        _ => &Appearance::Date,
     };
     push_moment(out, millis, shown);
     Some(())
 }
 
 /// Appends what is shown of the moment so many milliseconds after 1970.
-fn push_moment(out: &mut Vec<u8>, millis: i64, shown: &Shown) {
-    let (Shown::Time(clock) | Shown::DateAndTime(clock)) = *shown else {
+fn push_moment(out: &mut Vec<u8>, millis: i64, shown: &Appearance) {
+    let (Appearance::Time(clock) | Appearance::DateAndTime(clock)) = *shown else {
         return csv::push_date(out, millis.div_euclid(MILLIS_A_DAY), b'/');
     };
     let millis = rounded(millis, clock);
-    if let Shown::DateAndTime(_) = shown {
+    if let Appearance::DateAndTime(_) = shown {
         csv::push_date(out, millis.div_euclid(MILLIS_A_DAY), b'/');
         out.push(b' ');
     }
     push_clock(out, millis.rem_euclid(MILLIS_A_DAY), clock);
 }
 
-fn rounded(millis: i64, clock: Clock) -> i64 {
-    if clock == Clock::Seconds { (millis + 500).div_euclid(1000) * 1000 } else { millis }
+fn rounded(millis: i64, clock: Precision) -> i64 {
+    if clock == Precision::Seconds { (millis + 500).div_euclid(1000) * 1000 } else { millis }
 }
 
-fn push_clock(out: &mut Vec<u8>, millis: i64, clock: Clock) {
+fn push_clock(out: &mut Vec<u8>, millis: i64, clock: Precision) {
     csv::push_clock(out, millis.unsigned_abs() / 1000);
-    if clock == Clock::Milliseconds {
+    if clock == Precision::Milliseconds {
         out.push(b'.');
         csv::push_digits::<3>(out, (millis % 1000) as u32);
     }

@@ -17,7 +17,7 @@ use shardpath_scalar::text::strip;
 use crate::shared::SharedData;
 use crate::{CsvStream, Seekable, refusal};
 use cell::CellWriter;
-use rows::Rows;
+use rows::SheetRows;
 
 /// How many chunks of text may wait to be read.
 const LEAD: usize = 4;
@@ -53,7 +53,7 @@ pub fn xlsx_as_csv(data: Box<dyn Seekable>, options: SheetOptions) -> io::Result
         let reader = thread::Builder::new().spawn_scoped(
             scope,
             shardpath_memory::charged(|| {
-                let read = Reading::of(data, &options);
+                let read = LoadedSheet::of(data, &options);
                 let has_formulas = joined(checker)?;
                 read?.finish(has_formulas, &options)
             }),
@@ -71,22 +71,22 @@ fn joined<T>(thread: thread::ScopedJoinHandle<io::Result<T>>) -> io::Result<T> {
 }
 
 /// A sheet whose values have been read.
-struct Reading {
+struct LoadedSheet {
     workbook: Workbook,
     sheet: String,
-    rows: Rows,
+    rows: SheetRows,
     /// The place of the last cell without a value, which may be a formula.
     last_empty: Option<(u32, u32)>,
 }
 
-impl Reading {
+impl LoadedSheet {
     fn of(data: SharedData, options: &SheetOptions) -> io::Result<Self> {
         let mut workbook = Xlsx::new(BufReader::new(data)).map_err(corrupt)?;
         let sheet = choose_sheet(&workbook, options.sheet.as_deref())?;
         let from_1904 = workbook.has_1904_epoch();
         let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(corrupt)?;
         let writer = CellWriter::new(cells.styles(), from_1904);
-        let (mut rows, mut last_empty) = (Rows::new(options.unpack_limit, options.skip_footer), None);
+        let (mut rows, mut last_empty) = (SheetRows::new(options.unpack_limit, options.skip_footer), None);
         while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(corrupt)? {
             let (row, column) = cell.get_position();
             match (u64::from(row).checked_sub(options.skip_rows), cell.get_value()) {
@@ -100,7 +100,7 @@ impl Reading {
     }
 
     /// Gives the rows, and the name of the sheet if it was one of several to choose from.
-    fn finish(mut self, has_formulas: bool, options: &SheetOptions) -> io::Result<(Rows, Option<String>)> {
+    fn finish(mut self, has_formulas: bool, options: &SheetOptions) -> io::Result<(SheetRows, Option<String>)> {
         if let Some(last_empty) = self.last_empty.filter(|_| has_formulas) {
             self.check_formulas(last_empty, options.skip_rows)?;
         }

@@ -8,13 +8,13 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 
 use tempfile::SpooledTempFile;
 
-use crate::stream::Sink;
+use crate::stream::LaneWriter;
 use crate::{csv, past_unpack_limit, refusal};
 
 const MAX_IN_MEMORY: usize = 4 << 20;
 
 /// The rows that hold a value.
-pub struct Rows {
+pub struct SheetRows {
     /// For each ended row: its index, its last column and its length as native `u64`s, then its text.
     waiting: BufWriter<SpooledTempFile>,
     waiting_rows: u64,
@@ -34,7 +34,7 @@ pub struct Rows {
     limit: u64,
 }
 
-impl Rows {
+impl SheetRows {
     /// No rows, whose text may grow to `limit` bytes, and of which the last so many that are not blank are dropped.
     pub fn new(limit: u64, footer_rows: u64) -> Self {
         Self {
@@ -92,7 +92,7 @@ impl Rows {
     }
 
     /// Writes every row above the footer, as wide as the widest. Blank ones above all others are blank lines.
-    pub fn write_padded(mut self, sink: &mut Sink) -> io::Result<()> {
+    pub fn write_padded(mut self, sink: &mut LaneWriter) -> io::Result<()> {
         self.end_row()?;
         let (first_filled, footer_start) = (self.first_filled.unwrap_or(u64::MAX), self.footer_start());
         let widest = self.widenings.iter().rfind(|&&(row, _)| row < footer_start).map_or(0, |&(_, column)| column);

@@ -3,13 +3,13 @@
 use idna::uts46::{AsciiDenyList, DnsLength, Hyphens, Uts46};
 use unicode_general_category::{GeneralCategory, get_general_category};
 
-use super::{Bytes, is_label, top_level};
+use super::{ByteSet, is_label, top_level};
 
 const MAX_ADDRESS: usize = 254;
 /// Top-level names that are set aside for special use, and get no mail.
 const RESERVED: [&str; 6] = ["arpa", "invalid", "local", "localhost", "onion", "test"];
 
-static LOCAL_PART: Bytes = Bytes::alphanumeric_or(b".!#$%&'*+-/=?^_`{|}~");
+static LOCAL_PART: ByteSet = ByteSet::alphanumeric_or(b".!#$%&'*+-/=?^_`{|}~");
 
 /// Whether the text is a bare address: no quotes, display name or IP address, but in any script.
 pub fn is_email(text: &str) -> bool {

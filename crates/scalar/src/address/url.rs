@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use idna::uts46::{AsciiDenyList, DnsLength, Hyphens, Uts46};
 
-use super::{Bytes, has_label_ends, is_label, top_level};
+use super::{ByteSet, has_label_ends, is_label, top_level};
 use crate::text::is_space;
 
 const SCHEMES: [&str; 12] =
@@ -12,9 +12,9 @@ const SCHEMES: [&str; 12] =
 /// Four times the longest name that DNS can hold; encoding a longer one would only waste time.
 const MAX_INTERNATIONAL_NAME: usize = 1024;
 
-static PATH: Bytes = Bytes::alphanumeric_or(b"/-._~!$&'()*+,;=:@%");
-static FRAGMENT: Bytes = Bytes::alphanumeric_or(b"/-._~!$&'()*+,;=:@%?");
-static TOP_LEVEL: Bytes = Bytes::alphanumeric_or(b"-_");
+static PATH: ByteSet = ByteSet::alphanumeric_or(b"/-._~!$&'()*+,;=:@%");
+static FRAGMENT: ByteSet = ByteSet::alphanumeric_or(b"/-._~!$&'()*+,;=:@%?");
+static TOP_LEVEL: ByteSet = ByteSet::alphanumeric_or(b"-_");
 
 /// Whether the text is an absolute URL with a known scheme, and a dotted name or an IP address for its host.
 pub fn is_url(text: &str) -> bool {

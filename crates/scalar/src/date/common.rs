@@ -3,19 +3,19 @@
 use fearless_simd::Level;
 
 use super::guess::{Guessed, offset_of};
-use super::layout::{Layout, instants};
+use super::layout::{FixedWidth, instants};
 use super::tokens::{Word, leading_word};
 use super::{DateTime, leading_digits, microseconds_of, value_of};
 use crate::notation::{Clue, DateOrder};
 use crate::number::BlockRead;
 use crate::window::BLOCK;
 
-const ISO_DATE: Layout = Layout::new("%Y-%m-%d").unwrap();
-const ISO_WITH_T: Layout = Layout::new("%Y-%m-%dT%H:%M:%S").unwrap();
-const ISO_WITH_SPACE: Layout = Layout::new("%Y-%m-%d %H:%M:%S").unwrap();
-const MONTH_FIRST: Layout = Layout::new("%m/%d/%Y").unwrap();
-const DAY_FIRST: Layout = Layout::new("%d/%m/%Y").unwrap();
-const DOTTED: Layout = Layout::new("%d.%m.%Y").unwrap();
+const ISO_DATE: FixedWidth = FixedWidth::new("%Y-%m-%d").unwrap();
+const ISO_WITH_T: FixedWidth = FixedWidth::new("%Y-%m-%dT%H:%M:%S").unwrap();
+const ISO_WITH_SPACE: FixedWidth = FixedWidth::new("%Y-%m-%d %H:%M:%S").unwrap();
+const MONTH_FIRST: FixedWidth = FixedWidth::new("%m/%d/%Y").unwrap();
+const DAY_FIRST: FixedWidth = FixedWidth::new("%d/%m/%Y").unwrap();
+const DOTTED: FixedWidth = FixedWidth::new("%d.%m.%Y").unwrap();
 
 /// What [`guess_in`](super::guess_in) gives for most texts in the form of ISO 8601, or with slashes or dots in this
 /// `order`. None of those is a number too.
@@ -67,7 +67,7 @@ pub fn common_instants(
 }
 
 /// As [`instants`], if the layout is that of a common form. Otherwise it reads none.
-pub(super) fn instants_in(layout: &Layout, cells: &[&str; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
+pub(super) fn instants_in(layout: &FixedWidth, cells: &[&str; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
     match *layout {
         ISO_DATE => instants(Level::new(), || ISO_DATE, cells, out),
         DAY_FIRST => instants(Level::new(), || DAY_FIRST, cells, out),

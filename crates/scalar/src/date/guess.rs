@@ -101,7 +101,7 @@ fn any_form(text: &str, order: Option<DateOrder>, today: Date) -> Option<Result<
     {
         return None;
     }
-    let mut reader = Reader { tokens: &tokens, order, today, ..Reader::default() };
+    let mut reader = Guesser { tokens: &tokens, order, today, ..Guesser::default() };
     while reader.at < tokens.len() {
         reader.step()?;
     }
@@ -132,7 +132,7 @@ fn hours_ahead(zone: &[u8]) -> Option<i32> {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct Guesser<'a> {
     tokens: &'a [Token<'a>],
     at: usize,
     order: Option<DateOrder>,
@@ -148,7 +148,7 @@ struct Reader<'a> {
     offset: Option<i32>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Guesser<'a> {
     /// The token that many places after the next one to read.
     fn peek(&self, ahead: isize) -> Token<'a> {
         self.tokens.get(self.at.wrapping_add_signed(ahead)).copied().unwrap_or(Token::End)

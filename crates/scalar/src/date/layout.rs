@@ -10,7 +10,7 @@ const HIGH_BITS: u64 = u64::from_ne_bytes([0x80; 8]);
 
 /// Checks a text's shape eight bytes at a time, then reads its fields without a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Layout {
+pub(super) struct FixedWidth {
     len: usize,
     /// The text with `0` for each digit. XOR leaves a digit's value, and 0 for a literal that is right.
     template: [u64; MAX_WORDS],
@@ -23,9 +23,9 @@ pub(super) struct Layout {
     time: [Option<u8>; 3],
 }
 
-impl Layout {
+impl FixedWidth {
     /// `None` unless the format is a whole date in numbers, perhaps with a time, of 8 to 32 ASCII bytes.
-    pub const fn new(format: &str) -> Option<Layout> {
+    pub const fn new(format: &str) -> Option<FixedWidth> {
         let (mut template, mut headroom) = ([0; 8 * MAX_WORDS], [0; 8 * MAX_WORDS]);
         let (mut places, mut long_year, mut len) = ([None; 6], false, 0);
         let mut rest = format.as_bytes();
@@ -58,7 +58,7 @@ impl Layout {
         }
         let ([Some(year), Some(month), Some(day), time @ ..], 8..) = (places, len) else { return None };
         let (template, headroom) = (words(&template, len), words(&headroom, len));
-        Some(Layout { len, template, headroom, long_year, date: [year, month, day], time })
+        Some(FixedWidth { len, template, headroom, long_year, date: [year, month, day], time })
     }
 
     /// `None` only says that the text is in no fixed form, or is no date when read that way.
@@ -119,7 +119,7 @@ impl Layout {
 #[inline(always)]
 pub(super) fn instants(
     level: Level,
-    layout: impl Fn() -> Layout,
+    layout: impl Fn() -> FixedWidth,
     cells: &[&str; BLOCK],
     instants: &mut [f64; BLOCK],
 ) -> u64 {

@@ -10,18 +10,18 @@ const MAX_WIDTH: usize = 1024;
 /// A compiled `strftime` format. An unknown directive is written as it stands.
 #[derive(Clone, Debug)]
 pub struct Strftime {
-    items: Vec<Item>,
+    items: Vec<WriteItem>,
 }
 
 #[derive(Clone, Debug)]
-enum Item {
+enum WriteItem {
     Literal(String),
     Number { value: fn(DateTime) -> i64, digits: usize, padding: char, width: usize, fill: char },
-    Text { text: Text, case: Option<Case>, width: usize, fill: char },
+    Text { text: TextDirective, case: Option<Case>, width: usize, fill: char },
 }
 
 #[derive(Clone, Debug)]
-enum Text {
+enum TextDirective {
     Name(fn(DateTime) -> &'static str),
     Compound(Strftime),
     Fixed(String),
@@ -43,7 +43,7 @@ impl Strftime {
         while !rest.is_empty() {
             let literal = rest.find('%').unwrap_or(rest.len());
             let (item, length) =
-                if literal > 0 { (Item::Literal(rest[..literal].into()), literal) } else { directive(rest)? };
+                if literal > 0 { (WriteItem::Literal(rest[..literal].into()), literal) } else { directive(rest)? };
             items.push(item);
             rest = &rest[length..];
         }
@@ -54,15 +54,15 @@ impl Strftime {
     pub fn write(&self, time: DateTime, out: &mut String) {
         for item in &self.items {
             match item {
-                Item::Literal(text) => out.push_str(text),
-                &Item::Number { value, digits, padding, width, fill } => {
+                WriteItem::Literal(text) => out.push_str(text),
+                &WriteItem::Number { value, digits, padding, width, fill } => {
                     let mut buffer = itoa::Buffer::new();
                     let number = buffer.format(value(time));
                     out.extend(repeat_n(fill, width.saturating_sub(digits.max(number.len()))));
                     out.extend(repeat_n(padding, digits.saturating_sub(number.len())));
                     out.push_str(number);
                 }
-                Item::Text { text, case, width, fill } => {
+                WriteItem::Text { text, case, width, fill } => {
                     let start = out.len();
                     text.write(time, out);
                     match case {
@@ -77,20 +77,20 @@ impl Strftime {
     }
 }
 
-impl Text {
+impl TextDirective {
     fn write(&self, time: DateTime, out: &mut String) {
         match self {
-            Text::Name(name) => out.push_str(name(time)),
-            Text::Compound(format) => format.write(time, out),
-            Text::Fixed(text) => out.push_str(text),
-            Text::Microsecond => write_digits::<6>(time.microsecond(), out),
-            Text::Offset => time.offset.into_iter().for_each(|offset| write_offset(offset, "", out)),
+            TextDirective::Name(name) => out.push_str(name(time)),
+            TextDirective::Compound(format) => format.write(time, out),
+            TextDirective::Fixed(text) => out.push_str(text),
+            TextDirective::Microsecond => write_digits::<6>(time.microsecond(), out),
+            TextDirective::Offset => time.offset.into_iter().for_each(|offset| write_offset(offset, "", out)),
         }
     }
 }
 
 /// Compiles the `%[flags][width][E|O]letter` that `format` begins with, and gives its length.
-fn directive(format: &str) -> Result<(Item, usize), FormatError> {
+fn directive(format: &str) -> Result<(WriteItem, usize), FormatError> {
     let after_flags = format[1..].trim_start_matches(['_', '-', '0', '^', '#']);
     let flags = &format[1..format.len() - after_flags.len()];
     let (width, after_width) = after_flags.split_at(leading_digits(after_flags.as_bytes()));
@@ -114,27 +114,27 @@ fn directive(format: &str) -> Result<(Item, usize), FormatError> {
             Some(_) => (digits.max(width), fill),
             None => (digits.max(width), usual_padding),
         };
-        return Ok((Item::Number { value, digits, padding, width, fill }, source.len()));
+        return Ok((WriteItem::Number { value, digits, padding, width, fill }, source.len()));
     }
     let text = match source {
         // Python fills these in itself, and only when they are written plainly.
-        "%f" => Text::Microsecond,
-        "%z" => Text::Offset,
-        "%Z" => Text::Name(|time| if time.offset == Some(0) { "UTC" } else { "" }),
-        _ => letter.and_then(text).unwrap_or_else(|| Text::Fixed(source.into())),
+        "%f" => TextDirective::Microsecond,
+        "%z" => TextDirective::Offset,
+        "%Z" => TextDirective::Name(|time| if time.offset == Some(0) { "UTC" } else { "" }),
+        _ => letter.and_then(text).unwrap_or_else(|| TextDirective::Fixed(source.into())),
     };
     let case = match (letter, flags.contains('#')) {
         (Some('P'), _) | (Some('p'), true) => Some(Case::Lower),
         (Some('a' | 'A' | 'b' | 'B' | 'h'), true) => Some(Case::Upper),
         _ => flags.contains('^').then_some(Case::Upper),
     };
-    Ok((Item::Text { text, case, width: if letter == Some('z') { 0 } else { width }, fill }, source.len()))
+    Ok((WriteItem::Text { text, case, width: if letter == Some('z') { 0 } else { width }, fill }, source.len()))
 }
 
 /// A numeric directive's value, usual number of digits and usual padding.
-type Number = (fn(DateTime) -> i64, usize, char);
+type NumericDirective = (fn(DateTime) -> i64, usize, char);
 
-fn number(letter: char) -> Option<Number> {
+fn number(letter: char) -> Option<NumericDirective> {
     fn week(time: DateTime, days_into_week: i8) -> i64 {
         (i64::from(time.civil.day_of_year()) + 6 - i64::from(days_into_week)) / 7
     }
@@ -167,30 +167,30 @@ fn number(letter: char) -> Option<Number> {
     Some((value, digits, if "ekls".contains(letter) { ' ' } else { '0' }))
 }
 
-fn text(letter: char) -> Option<Text> {
+fn text(letter: char) -> Option<TextDirective> {
     fn month(time: DateTime) -> &'static str {
         MONTHS[time.civil.month() as usize - 1]
     }
     fn weekday(time: DateTime) -> &'static str {
         WEEKDAYS[time.civil.weekday().to_monday_zero_offset() as usize]
     }
-    let compound = |format| Strftime::new(format).ok().map(Text::Compound);
+    let compound = |format| Strftime::new(format).ok().map(TextDirective::Compound);
     Some(match letter {
-        'B' => Text::Name(month),
-        'b' | 'h' => Text::Name(|time| &month(time)[..SHORT]),
-        'A' => Text::Name(weekday),
-        'a' => Text::Name(|time| &weekday(time)[..SHORT]),
-        'p' | 'P' => Text::Name(|time| if time.civil.hour() < 12 { "AM" } else { "PM" }),
+        'B' => TextDirective::Name(month),
+        'b' | 'h' => TextDirective::Name(|time| &month(time)[..SHORT]),
+        'A' => TextDirective::Name(weekday),
+        'a' => TextDirective::Name(|time| &weekday(time)[..SHORT]),
+        'p' | 'P' => TextDirective::Name(|time| if time.civil.hour() < 12 { "AM" } else { "PM" }),
         'c' => compound("%a %b %e %H:%M:%S %Y")?,
         'D' | 'x' => compound("%m/%d/%y")?,
         'F' => compound("%Y-%m-%d")?,
         'T' | 'X' => compound("%H:%M:%S")?,
         'R' => compound("%H:%M")?,
         'r' => compound("%I:%M:%S %p")?,
-        'n' => Text::Fixed("\n".into()),
-        't' => Text::Fixed("\t".into()),
-        '%' => Text::Fixed("%".into()),
-        'z' | 'Z' => Text::Fixed(String::new()),
+        'n' => TextDirective::Fixed("\n".into()),
+        't' => TextDirective::Fixed("\t".into()),
+        '%' => TextDirective::Fixed("%".into()),
+        'z' | 'Z' => TextDirective::Fixed(String::new()),
         _ => return None,
     })
 }

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use jiff::civil::{ISOWeekDate, Weekday};
 
 use super::common::instants_in;
-use super::layout::Layout;
+use super::layout::FixedWidth;
 use super::names::{MONTHS, SHORT, WEEKDAYS};
 use super::{
     Date, DateTime, FormatError, date_of, leading_digits, microseconds_of, time_of, unicode_digit, value_of,
@@ -16,12 +16,12 @@ use crate::window::BLOCK;
 /// A compiled `strptime` format.
 #[derive(Clone, Debug)]
 pub struct Format {
-    layout: Option<Layout>,
-    items: Vec<Item>,
+    layout: Option<FixedWidth>,
+    items: Vec<ReadItem>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Item {
+enum ReadItem {
     Literal(char),
     Spaces,
     /// Each directive is known by its letter.
@@ -44,14 +44,14 @@ enum Item {
     Offset,
 }
 
-impl Item {
-    fn of(directive: char) -> Option<Item> {
+impl ReadItem {
+    fn of(directive: char) -> Option<ReadItem> {
         let directive = u8::try_from(directive).ok()?;
-        let number = |digits, min, max| Item::Number { directive, digits, min, max };
-        let name = |names, length| Item::Name { directive, names, length };
+        let number = |digits, min, max| ReadItem::Number { directive, digits, min, max };
+        let name = |names, length| ReadItem::Name { directive, names, length };
         Some(match directive {
-            b'Y' | b'G' => Item::Year { directive, digits: 4 },
-            b'y' => Item::Year { directive, digits: 2 },
+            b'Y' | b'G' => ReadItem::Year { directive, digits: 4 },
+            b'y' => ReadItem::Year { directive, digits: 2 },
             b'm' | b'I' => number(2, 1, 12),
             b'd' => number(2, 1, 31),
             b'j' => number(3, 1, 366),
@@ -67,8 +67,8 @@ impl Item {
             b'A' => name(&WEEKDAYS, usize::MAX),
             b'p' => name(&["AM", "PM"], usize::MAX),
             b'Z' => name(&["UTC", "GMT"], usize::MAX),
-            b'f' => Item::Fraction,
-            b'z' => Item::Offset,
+            b'f' => ReadItem::Fraction,
+            b'z' => ReadItem::Offset,
             _ => return None,
         })
     }
@@ -79,7 +79,7 @@ impl Format {
     pub fn new(format: &str) -> Result<Format, FormatError> {
         let mut items = Vec::new();
         compile(format, &mut items)?;
-        Ok(Format { layout: Layout::new(format), items })
+        Ok(Format { layout: FixedWidth::new(format), items })
     }
 
     /// The time that the whole of `text` spells in this format.
@@ -97,24 +97,24 @@ impl Format {
     }
 
     fn parse_items(&self, text: &str) -> Option<DateTime> {
-        let mut fields = Fields::default();
+        let mut fields = DateFields::default();
         // As in Python, the first reading that satisfies the format stands, even if it leaves text over.
         read(&self.items, text, &mut fields).filter(|rest| rest.is_empty())?;
         fields.resolve()
     }
 }
 
-fn compile(format: &str, items: &mut Vec<Item>) -> Result<(), FormatError> {
+fn compile(format: &str, items: &mut Vec<ReadItem>) -> Result<(), FormatError> {
     let mut chars = format.chars();
     while let Some(c) = chars.next() {
         match (c == '%').then(|| chars.next()) {
-            None if is_space(c) => items.extend((items.last() != Some(&Item::Spaces)).then_some(Item::Spaces)),
-            None | Some(Some('%')) => items.push(Item::Literal(c)),
+            None if is_space(c) => items.extend((items.last() != Some(&ReadItem::Spaces)).then_some(ReadItem::Spaces)),
+            None | Some(Some('%')) => items.push(ReadItem::Literal(c)),
             Some(None) => return Err(FormatError("the date format ends in a lone `%`".into())),
             Some(Some('c')) => compile("%a %b %d %H:%M:%S %Y", items)?,
             Some(Some('x')) => compile("%m/%d/%y", items)?,
             Some(Some('X')) => compile("%H:%M:%S", items)?,
-            Some(Some(directive)) => match Item::of(directive) {
+            Some(Some(directive)) => match ReadItem::of(directive) {
                 None => return Err(FormatError(format!("`%{directive}` is no directive for reading a date"))),
                 Some(item) if items.contains(&item) => {
                     return Err(FormatError(format!("the date format has `%{directive}` twice")));
@@ -129,21 +129,21 @@ fn compile(format: &str, items: &mut Vec<Item>) -> Result<(), FormatError> {
 /// Reads all `items` from the start of `text` and returns the rest.
 ///
 /// Only a number's length is ever in doubt, and no directive occurs twice, which bounds the depth and the retries.
-fn read<'t>(items: &[Item], mut text: &'t str, fields: &mut Fields) -> Option<&'t str> {
+fn read<'t>(items: &[ReadItem], mut text: &'t str, fields: &mut DateFields) -> Option<&'t str> {
     for (index, &item) in items.iter().enumerate() {
         let later = &items[index + 1..];
         text = match item {
-            Item::Literal(c) => {
+            ReadItem::Literal(c) => {
                 text.strip_prefix(|found: char| found == c || found.to_lowercase().eq(c.to_lowercase()))?
             }
-            Item::Spaces => text.strip_prefix(is_space)?.trim_start_matches(is_space),
-            Item::Year { directive, digits } => {
+            ReadItem::Spaces => text.strip_prefix(is_space)?.trim_start_matches(is_space),
+            ReadItem::Year { directive, digits } => {
                 let mut chars = text.chars();
                 let digit = |c: char| c.to_digit(10).or_else(|| unicode_digit(c).map(u32::from));
                 fields.set(directive, (0..digits).try_fold(0, |year, _| Some(year * 10 + digit(chars.next()?)?))?);
                 chars.as_str()
             }
-            Item::Name { directive, names, length } => {
+            ReadItem::Name { directive, names, length } => {
                 let mut names = names.iter().map(|name| &name[..name.len().min(length)]).zip(0..);
                 let (name, number) = names.find(|(name, _)| {
                     text.as_bytes().get(..name.len()).is_some_and(|found| found.eq_ignore_ascii_case(name.as_bytes()))
@@ -151,7 +151,7 @@ fn read<'t>(items: &[Item], mut text: &'t str, fields: &mut Fields) -> Option<&'
                 fields.set(directive, number);
                 &text[name.len()..]
             }
-            Item::Number { directive, digits, min, max } => {
+            ReadItem::Number { directive, digits, min, max } => {
                 let (text, digits) = match text.strip_prefix(' ') {
                     Some(after_padding) if directive == b'd' => (after_padding, 1),
                     _ => (text, digits),
@@ -163,13 +163,13 @@ fn read<'t>(items: &[Item], mut text: &'t str, fields: &mut Fields) -> Option<&'
                     read(later, rest, fields)
                 });
             }
-            Item::Fraction => {
+            ReadItem::Fraction => {
                 return longest_first(text, 6).find_map(|(digits, rest)| {
                     fields.microsecond = microseconds_of(digits);
                     read(later, rest, fields)
                 });
             }
-            Item::Offset => {
+            ReadItem::Offset => {
                 return offsets(text).into_iter().flatten().find_map(|(offset, rest)| {
                     fields.offset = Some(offset);
                     read(later, rest, fields)
@@ -209,7 +209,7 @@ fn offsets(text: &str) -> [Option<(i32, &str)>; 2] {
 
 /// What the directives have read. Of two that give the same field, the later wins.
 #[derive(Default)]
-struct Fields {
+struct DateFields {
     year: Option<u32>,
     month: Option<u32>,
     day: Option<u32>,
@@ -229,7 +229,7 @@ struct Fields {
     offset: Option<i32>,
 }
 
-impl Fields {
+impl DateFields {
     fn set(&mut self, directive: u8, number: u32) {
         match directive {
             b'Y' => self.year = Some(number),

@@ -48,7 +48,7 @@ impl Spec {
     /// If no value could take the spec, or its width or precision is above 10,000.
     pub fn parse(text: &str) -> Result<Self, FormatError> {
         let invalid = || FormatError::InvalidSpec(text.to_owned());
-        let mut rest = Cursor(text);
+        let mut rest = SpecReader(text);
         let has_fill = text.chars().nth(1).and_then(Align::from_symbol).is_some();
         let spec = Self {
             fill: rest.take(|_| has_fill),
@@ -71,9 +71,9 @@ impl Spec {
 }
 
 /// The unread part of a spec.
-struct Cursor<'a>(&'a str);
+struct SpecReader<'a>(&'a str);
 
-impl Cursor<'_> {
+impl SpecReader<'_> {
     fn take(&mut self, is_wanted: impl FnOnce(char) -> bool) -> Option<char> {
         let next = self.0.chars().next().filter(|&next| is_wanted(next))?;
         self.0 = &self.0[next.len_utf8()..];

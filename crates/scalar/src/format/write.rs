@@ -59,7 +59,7 @@ impl Spec {
         let digits = body.bytes().take_while(u8::is_ascii_digit).count();
         let loses_sign = self.unsigned_zero && digits > 0 && !body.contains(|digit| matches!(digit, '1'..='9'));
         let negative = number.is_sign_negative() && !number.is_nan() && !loses_sign;
-        self.lay_out(Draft { start, digits, negative, base_prefix: "" }, out);
+        self.lay_out(Magnitude { start, digits, negative, base_prefix: "" }, out);
         Ok(())
     }
 
@@ -74,7 +74,7 @@ impl Spec {
         };
         write_arguments(digits, out);
         let base_prefix = if self.alternate { base_prefix } else { "" };
-        self.lay_out(Draft { start, digits: out.len() - start, negative, base_prefix }, out);
+        self.lay_out(Magnitude { start, digits: out.len() - start, negative, base_prefix }, out);
     }
 
     fn write_character(&self, number: &Integer, out: &mut String) -> Result<(), FormatError> {
@@ -89,8 +89,8 @@ impl Spec {
     }
 
     /// Replaces the draft by the finished number. The end of `out` serves as scratch space, which saves an allocation.
-    fn lay_out(&self, draft: Draft, out: &mut String) {
-        let Draft { start, digits, negative, base_prefix } = draft;
+    fn lay_out(&self, draft: Magnitude, out: &mut String) {
+        let Magnitude { start, digits, negative, base_prefix } = draft;
         if matches!(self.kind, Some('X' | 'E' | 'F' | 'G')) {
             out[start..].make_ascii_uppercase();
         }
@@ -159,7 +159,7 @@ impl Spec {
 }
 
 /// A number's magnitude, in ASCII, from `start` to the end of the output.
-struct Draft {
+struct Magnitude {
     start: usize,
     /// The number of digits before the point, the exponent or the end.
     digits: usize,

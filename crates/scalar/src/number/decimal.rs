@@ -13,16 +13,16 @@ use crate::binary::Truncated;
 
 /// `units / 10^places`, or an infinity or NaN.
 #[derive(Debug, Clone)]
-pub struct Decimal(Form);
+pub struct Decimal(Representation);
 
 #[derive(Debug, Clone)]
-enum Form {
+enum Representation {
     Small { units: i128, places: i32 },
     Big { units: Box<BigInt>, places: i32 },
     NotFinite(f64),
 }
 
-use Form::{Big, NotFinite, Small};
+use Representation::{Big, NotFinite, Small};
 
 /// All that fit into 128 bits.
 static WHOLE_POWERS: [i128; 39] = {

@@ -46,17 +46,17 @@ pub fn long_ints(cells: &[&str; BLOCK], ints: &mut [i64; BLOCK]) -> BlockRead {
 }
 
 /// The numbers of a vector, which of them are right, and a bit for each that may be two-way.
-type Converted<S, T> = ([T; LANES], mask64x8<S>, u64);
+type LaneResults<S, T> = ([T; LANES], mask64x8<S>, u64);
 
 /// For each cell a word, and how many of its bytes count.
-struct Words<'w>(&'w [u64], &'w [i64]);
+struct CellWords<'w>(&'w [u64], &'w [i64]);
 
 /// Lends `work` the words that `split` makes of the cells, and a further one of each.
 #[inline(always)]
 fn with_words<R>(
     cells: &[&str; BLOCK],
     split: impl Fn(&[u8]) -> (u64, i64, u64),
-    work: impl FnOnce(Words, &[u64]) -> R,
+    work: impl FnOnce(CellWords, &[u64]) -> R,
 ) -> R {
     // Clearing them first would take a tenth of the time.
     let (mut words, mut lengths, mut tails) =
@@ -68,7 +68,7 @@ fn with_words<R>(
     // SAFETY: the loop has written them all.
     let (words, lengths, tails) =
         unsafe { (words.assume_init_ref(), lengths.assume_init_ref(), tails.assume_init_ref()) };
-    work(Words(words, lengths), tails)
+    work(CellWords(words, lengths), tails)
 }
 
 #[inline(always)]
@@ -76,14 +76,14 @@ fn one_word(cell: &[u8]) -> (u64, i64, u64) {
     (window::first_word(cell), cell.len() as i64, 0)
 }
 
-impl Words<'_> {
+impl CellWords<'_> {
     /// `convert` is given the place of a vector's first cell.
     #[inline(always)]
     fn read<S: Simd, T>(
         &self,
         simd: S,
         numbers: &mut [T; BLOCK],
-        convert: impl Fn(usize, Short<S>) -> Converted<S, T>,
+        convert: impl Fn(usize, Short<S>) -> LaneResults<S, T>,
     ) -> BlockRead {
         let mut read = BlockRead::default();
         for (at, numbers) in (0..).step_by(LANES).zip(numbers.as_chunks_mut().0) {
@@ -159,7 +159,7 @@ impl<S: Simd> Short<S> {
     }
 
     #[inline(always)]
-    fn ints(self, magnitude: u64x8<S>) -> Converted<S, i64> {
+    fn ints(self, magnitude: u64x8<S>) -> LaneResults<S, i64> {
         (self.signed(magnitude), self.length.simd_gt(0) & self.marks.simd_eq(0), 0)
     }
 
@@ -170,7 +170,7 @@ impl<S: Simd> Short<S> {
     }
 
     #[inline(always)]
-    fn floats(self, mark: DecimalMark) -> Converted<S, f64> {
+    fn floats(self, mark: DecimalMark) -> LaneResults<S, f64> {
         // Most columns have a mark in all their cells or in none, so this branch is predicted.
         let (magnitude, fits, two_way) = if self.marks.simd_eq(0).all_true() {
             (exactly(value(self.bytes)), self.length.simd_gt(0), 0)
@@ -183,7 +183,7 @@ impl<S: Simd> Short<S> {
     }
 
     #[inline(always)]
-    fn units(self, mark: DecimalMark, wanted: f64) -> Converted<S, i64> {
+    fn units(self, mark: DecimalMark, wanted: f64) -> LaneResults<S, i64> {
         let (units, fits, two_way) = if self.marks.simd_eq(0).all_true() {
             (exactly(value(self.bytes)) * wanted, self.length.simd_gt(0), 0)
         } else {

@@ -5,12 +5,12 @@ use std::fmt::{self, Write};
 use fancy_regex::{Regex, RegexBuilder};
 use thread_local::ThreadLocal;
 
-use super::tree::Node;
+use super::tree::PatternNode;
 use super::{BacktrackLimit, Limits, PatternError};
 
 #[derive(Debug)]
 pub(super) struct Backtracker {
-    tree: Node,
+    tree: PatternNode,
     limits: Limits,
     /// Each thread compiles its own, since even clones of a regex share pools of scratch space.
     regex: ThreadLocal<Result<Regex, fancy_regex::Error>>,
@@ -18,11 +18,11 @@ pub(super) struct Backtracker {
 
 impl Backtracker {
     /// For a tree that is regular but for its edges, and so is known to compile.
-    pub fn lazy(tree: Node, limits: Limits) -> Backtracker {
+    pub fn lazy(tree: PatternNode, limits: Limits) -> Backtracker {
         Backtracker { tree, limits, regex: ThreadLocal::new() }
     }
 
-    pub fn checked(tree: Node, limits: Limits) -> Result<Backtracker, PatternError> {
+    pub fn checked(tree: PatternNode, limits: Limits) -> Result<Backtracker, PatternError> {
         let backtracker = Backtracker::lazy(tree, limits);
         match backtracker.compiled() {
             Ok(_) => Ok(backtracker),
@@ -32,7 +32,7 @@ impl Backtracker {
 
     fn compiled(&self) -> &Result<Regex, fancy_regex::Error> {
         self.regex.get_or(|| {
-            RegexBuilder::new(&Source(&self.tree).to_string())
+            RegexBuilder::new(&FancySyntax(&self.tree).to_string())
                 .backtrack_limit(self.limits.backtrack_steps)
                 .delegate_size_limit(usize::MAX)
                 .build()
@@ -57,12 +57,12 @@ impl Backtracker {
 }
 
 /// A node in the syntax of `fancy-regex`, with no more brackets than it needs.
-struct Source<'n>(&'n Node);
+struct FancySyntax<'n>(&'n PatternNode);
 
-impl fmt::Display for Source<'_> {
+impl fmt::Display for FancySyntax<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Node::Class(class) => match class.ranges() {
+            PatternNode::Class(class) => match class.ranges() {
                 [] => f.write_str(r"[^\s\S]"),
                 [only] if only.start() == only.end() => write!(f, r"\x{{{:x}}}", u32::from(only.start())),
                 ranges => {
@@ -73,51 +73,59 @@ impl fmt::Display for Source<'_> {
                     f.write_char(']')
                 }
             },
-            Node::Edge(edge) => f.write_str(&edge.exact),
-            Node::Concat(nodes) => nodes.iter().try_for_each(|node| match node {
-                Node::Alternation(_) => write!(f, "(?:{})", Source(node)),
-                _ => Source(node).fmt(f),
+            PatternNode::Edge(edge) => f.write_str(&edge.exact),
+            PatternNode::Concat(nodes) => nodes.iter().try_for_each(|node| match node {
+                PatternNode::Alternation(_) => write!(f, "(?:{})", FancySyntax(node)),
+                _ => FancySyntax(node).fmt(f),
             }),
-            Node::Alternation(nodes) => nodes
+            PatternNode::Alternation(nodes) => nodes
                 .iter()
                 .enumerate()
-                .try_for_each(|(index, node)| write!(f, "{}{}", if index == 0 { "" } else { "|" }, Source(node))),
+                .try_for_each(|(index, node)| write!(f, "{}{}", if index == 0 { "" } else { "|" }, FancySyntax(node))),
             // `fancy-regex` refuses to repeat what is always empty; once is as good as many times.
-            Node::Repeat { body, min, max, greedy } if body.width(&|_| None) == Some(0) && *max != Some(0) => {
+            PatternNode::Repeat { body, min, max, greedy } if body.width(&|_| None) == Some(0) && *max != Some(0) => {
                 match (min, greedy) {
-                    (0, true) => write!(f, "(?:{}|)", Source(body)),
-                    (0, false) => write!(f, "(?:|{})", Source(body)),
-                    _ => write!(f, "(?:{})", Source(body)),
+                    (0, true) => write!(f, "(?:{}|)", FancySyntax(body)),
+                    (0, false) => write!(f, "(?:|{})", FancySyntax(body)),
+                    _ => write!(f, "(?:{})", FancySyntax(body)),
                 }
             }
             // The groups of a body that never runs still take their numbers.
-            Node::Repeat { body, max: Some(0), .. } => write!(f, r"(?:|[^\s\S]{})", Grouped(body)),
-            Node::Repeat { body, min, max, greedy } => {
+            PatternNode::Repeat { body, max: Some(0), .. } => write!(f, r"(?:|[^\s\S]{})", Grouped(body)),
+            PatternNode::Repeat { body, min, max, greedy } => {
                 let max = max.map(|max| max.to_string()).unwrap_or_default();
                 write!(f, "{}{{{min},{max}}}{}", Grouped(body), if *greedy { "" } else { "?" })
             }
-            Node::Capture(_, body) => write!(f, "({})", Source(body)),
-            Node::Atomic(body) => write!(f, "(?>{})", Source(body)),
-            Node::LookAround { body, behind, negated } => {
-                write!(f, "(?{}{}{})", if *behind { "<" } else { "" }, if *negated { '!' } else { '=' }, Source(body))
+            PatternNode::Capture(_, body) => write!(f, "({})", FancySyntax(body)),
+            PatternNode::Atomic(body) => write!(f, "(?>{})", FancySyntax(body)),
+            PatternNode::LookAround { body, behind, negated } => {
+                write!(
+                    f,
+                    "(?{}{}{})",
+                    if *behind { "<" } else { "" },
+                    if *negated { '!' } else { '=' },
+                    FancySyntax(body)
+                )
             }
-            Node::BackReference { group, ignore_case } => {
+            PatternNode::BackReference { group, ignore_case } => {
                 write!(f, r"(?{}:\k<{group}>)", if *ignore_case { "i" } else { "" })
             }
             // Without the `(?=)`, two empty branches would demand that the group took part.
-            Node::Conditional { group, yes, no } => write!(f, "(?({group}){}|{}(?=))", Source(yes), Source(no)),
+            PatternNode::Conditional { group, yes, no } => {
+                write!(f, "(?({group}){}|{}(?=))", FancySyntax(yes), FancySyntax(no))
+            }
         }
     }
 }
 
 /// A node as something that a quantifier can follow.
-struct Grouped<'n>(&'n Node);
+struct Grouped<'n>(&'n PatternNode);
 
 impl fmt::Display for Grouped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Node::Class(_) | Node::Capture(..) | Node::Atomic(_) => Source(self.0).fmt(f),
-            node => write!(f, "(?:{})", Source(node)),
+            PatternNode::Class(_) | PatternNode::Capture(..) | PatternNode::Atomic(_) => FancySyntax(self.0).fmt(f),
+            node => write!(f, "(?:{})", FancySyntax(node)),
         }
     }
 }

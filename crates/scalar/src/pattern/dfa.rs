@@ -30,7 +30,7 @@ const LONG_TEXT: usize = 96;
 const BUILD_LIMIT: usize = 64 << 10;
 
 #[derive(Debug)]
-pub(super) struct Table {
+pub(super) struct Dfa {
     /// Indexed by `byte * states + state`, so that only an addition waits for the previous step.
     next: Box<[u8]>,
     /// The verdict if the text ends in each state.
@@ -41,9 +41,9 @@ pub(super) struct Table {
     prefilter: Option<Prefilter>,
 }
 
-impl Table {
+impl Dfa {
     /// `None` if the pattern needs too many states.
-    pub fn new(hir: &Hir, quirks: Quirks) -> Option<Table> {
+    pub fn new(hir: &Hir, quirks: Quirks) -> Option<Dfa> {
         let anchored = hir.properties().look_set_prefix().contains(Look::Start);
         let dfa = determinize(&for_ascii(hir), anchored)?;
         let config = start::Config::new().anchored(if anchored { Anchored::Yes } else { Anchored::No });
@@ -71,7 +71,7 @@ impl Table {
         // After a jump the walk begins afresh, so nothing may depend on the bytes before.
         let can_jump = hir.properties().look_set().remove(Look::End).remove(Look::EndLF).is_empty();
         let prefilter = can_jump.then(|| Prefilter::from_hir_prefix(MatchKind::LeftmostFirst, hir)).flatten();
-        Some(Table {
+        Some(Dfa {
             pairs: Pairs::new(&next),
             next: next.into(),
             at_end: at_end.into(),

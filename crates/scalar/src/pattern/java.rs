@@ -3,8 +3,8 @@
 use regex_syntax::hir::Look;
 
 use super::class;
-use super::parser::{Dialect, Parsed, Parser};
-use super::tree::{Node, Quirks};
+use super::parser::{Flavor, Parsed, Parser};
+use super::tree::{PatternNode, Quirks};
 
 const TERMINATOR: &str = r"[\n\r\x{85}\x{2028}\x{2029}]";
 /// No line starts or ends between the two halves of `\r\n`.
@@ -13,7 +13,7 @@ const NOT_INSIDE_CRLF: &str = r"(?!(?<=\r)\n)";
 #[derive(Default)]
 pub(super) struct Java;
 
-impl Dialect for Java {
+impl Flavor for Java {
     /// Spells each character between `\Q` and `\E` as an escape of its own.
     fn characters(source: &str) -> Vec<(usize, char)> {
         let mut out = Vec::new();
@@ -32,14 +32,14 @@ impl Dialect for Java {
         out
     }
 
-    fn sequence(parser: &mut Parser<Self>) -> Parsed<Vec<Node>> {
+    fn sequence(parser: &mut Parser<Self>) -> Parsed<Vec<PatternNode>> {
         let mut items = Vec::new();
         loop {
             parser.skip_layout();
             let start = parser.at;
             let item = match parser.next_if(|c| !matches!(c, '|' | ')' | '{')) {
                 // Java lets a counted repeat apply to nothing.
-                None if parser.peek() == Some('{') => Node::EMPTY,
+                None if parser.peek() == Some('{') => PatternNode::EMPTY,
                 None => return Ok(items),
                 Some('*' | '+' | '?') => return parser.fail(start, "nothing to repeat"),
                 Some('(') => match parser.group(start)? {
@@ -52,20 +52,25 @@ impl Dialect for Java {
         }
     }
 
-    fn finish(parser: &Parser<Self>, tree: &mut Node) -> Parsed<()> {
+    fn finish(parser: &Parser<Self>, tree: &mut PatternNode) -> Parsed<()> {
         fail_dangling_references(tree, parser.groups);
         Ok(())
     }
 }
 
 /// A reference to a group that does not exist is legal, and never matches.
-fn fail_dangling_references(node: &mut Node, groups: usize) {
+fn fail_dangling_references(node: &mut PatternNode, groups: usize) {
     match node {
-        Node::BackReference { group, .. } if *group > groups => *node = Node::Class(class::Class::empty()),
-        Node::Concat(nodes) | Node::Alternation(nodes) => {
+        PatternNode::BackReference { group, .. } if *group > groups => {
+            *node = PatternNode::Class(class::Class::empty())
+        }
+        PatternNode::Concat(nodes) | PatternNode::Alternation(nodes) => {
             nodes.iter_mut().for_each(|node| fail_dangling_references(node, groups));
         }
-        Node::Repeat { body, .. } | Node::Capture(_, body) | Node::Atomic(body) | Node::LookAround { body, .. } => {
+        PatternNode::Repeat { body, .. }
+        | PatternNode::Capture(_, body)
+        | PatternNode::Atomic(body)
+        | PatternNode::LookAround { body, .. } => {
             fail_dangling_references(body, groups);
         }
         _ => {}
@@ -73,7 +78,7 @@ fn fail_dangling_references(node: &mut Node, groups: usize) {
 }
 
 impl Parser<Java> {
-    fn quantified(&mut self, item: Node) -> Parsed<Node> {
+    fn quantified(&mut self, item: PatternNode) -> Parsed<PatternNode> {
         self.skip_layout();
         let start = self.at;
         let bounds = if self.eat("{") {
@@ -95,23 +100,23 @@ impl Parser<Java> {
         self.repeat(item, bounds, start)
     }
 
-    fn atom(&mut self, c: char, start: usize) -> Parsed<Node> {
+    fn atom(&mut self, c: char, start: usize) -> Parsed<PatternNode> {
         let class = match c {
             '^' if self.flags.multi_line => return Ok(self.line_start()),
-            '^' => return Ok(Node::start()),
+            '^' => return Ok(PatternNode::start()),
             '$' => return Ok(self.line_end(self.flags.multi_line)),
             '.' if self.flags.dot_all => class::any(),
             '.' => class::negated_if(true, class::known(self.terminator())),
             '[' => self.class(start)?,
             '\\' => match self.escaped(start)? {
-                'A' | 'G' => return Ok(Node::start()),
-                'z' => return Ok(Node::end()),
+                'A' | 'G' => return Ok(PatternNode::start()),
+                'z' => return Ok(PatternNode::end()),
                 'Z' => return Ok(self.line_end(false)),
                 c @ ('b' | 'B') => return Ok(self.word_edge(c == 'B')),
                 'R' => {
-                    let crlf = Node::Concat([0x0d, 0x0a].map(class::single).map(Node::Class).into());
-                    let other = Node::Class(class::known(super::java_class::VERTICAL_SPACE));
-                    return Ok(Node::Alternation(vec![crlf, other]));
+                    let crlf = PatternNode::Concat([0x0d, 0x0a].map(class::single).map(PatternNode::Class).into());
+                    let other = PatternNode::Class(class::known(super::java_class::VERTICAL_SPACE));
+                    return Ok(PatternNode::Alternation(vec![crlf, other]));
                 }
                 'X' => return self.fail(start, r"grapheme clusters (`\X`) are not supported"),
                 'k' if self.eat("<") => {
@@ -126,7 +131,7 @@ impl Parser<Java> {
             },
             _ => self.folded(class::single(c.into())),
         };
-        self.counted(class).map(Node::Class)
+        self.counted(class).map(PatternNode::Class)
     }
 
     fn terminator(&self) -> &'static str {
@@ -134,35 +139,35 @@ impl Parser<Java> {
     }
 
     /// `^` under `(?m)`, which never matches at the end of the text.
-    fn line_start(&self) -> Node {
+    fn line_start(&self) -> PatternNode {
         let (terminator, guard) = (self.terminator(), if self.flags.unix_lines { "" } else { NOT_INSIDE_CRLF });
         let exact = format!(r"(?:\A|(?<={terminator}){guard})(?!\z)");
-        Node::edge(Look::Start, Quirks::LINE_BREAK.and(Quirks::EMPTY), exact)
+        PatternNode::edge(Look::Start, Quirks::LINE_BREAK.and(Quirks::EMPTY), exact)
     }
 
-    fn line_end(&self, any_line: bool) -> Node {
+    fn line_end(&self, any_line: bool) -> PatternNode {
         let exact = match (self.flags.unix_lines, any_line) {
             (true, true) => r"(?=\n|\z)".to_owned(),
             (true, false) => r"(?=\n?\z)".to_owned(),
             (false, true) => format!(r"{NOT_INSIDE_CRLF}(?={TERMINATOR}|\z)"),
             (false, false) => format!(r"{NOT_INSIDE_CRLF}(?=(?:\r\n|{TERMINATOR})?\z)"),
         };
-        Node::edge(Look::End, Quirks::LINE_BREAK, exact)
+        PatternNode::edge(Look::End, Quirks::LINE_BREAK, exact)
     }
 
     /// Unlike `\w`, `\b` knows all letters and digits, and the marks that they carry.
-    fn word_edge(&self, negated: bool) -> Node {
+    fn word_edge(&self, negated: bool) -> PatternNode {
         let usual = if negated { Look::WordUnicodeNegate } else { Look::WordUnicode };
         if self.flags.unicode_classes {
-            return Node::edge(usual, Quirks::NONE, if negated { r"\B" } else { r"\b" });
+            return PatternNode::edge(usual, Quirks::NONE, if negated { r"\B" } else { r"\b" });
         }
         let (word, base) = (r"[\pL\p{Nd}_]", r"[\pL\p{Nd}]\p{Mn}*");
         let edge = format!(r"(?<={base})(?!{word}|\p{{Mn}})|(?<=_)(?!{word})|(?<!{base})(?<!_)(?={word})");
-        Node::edge(usual, Quirks::DISPUTED_WORD, format!("(?{}{edge})", if negated { '!' } else { ':' }))
+        PatternNode::edge(usual, Quirks::DISPUTED_WORD, format!("(?{}{edge})", if negated { '!' } else { ':' }))
     }
 
     /// Takes further digits for as long as they name a group that has been opened.
-    fn numbered_reference(&mut self, mut group: usize) -> Node {
+    fn numbered_reference(&mut self, mut group: usize) -> PatternNode {
         while let Some(longer) = self.peek().and_then(|c| c.to_digit(10)).map(|digit| group * 10 + digit as usize)
             && longer <= self.groups
         {
@@ -172,12 +177,12 @@ impl Parser<Java> {
         self.back_reference(group)
     }
 
-    fn back_reference(&self, group: usize) -> Node {
-        Node::BackReference { group, ignore_case: self.flags.ignore_case }
+    fn back_reference(&self, group: usize) -> PatternNode {
+        PatternNode::BackReference { group, ignore_case: self.flags.ignore_case }
     }
 
     /// What follows a `(`. Flags that hold for the rest of the enclosing group give no node.
-    fn group(&mut self, start: usize) -> Parsed<Option<Node>> {
+    fn group(&mut self, start: usize) -> Parsed<Option<PatternNode>> {
         self.skip_layout();
         if !self.eat("?") {
             return self.capture(start, None).map(Some);

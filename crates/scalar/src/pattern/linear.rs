@@ -13,36 +13,36 @@ use super::rewrite::for_ascii;
 #[derive(Debug)]
 pub(super) struct Linear {
     hir: Hir,
-    ascii: Engine,
+    ascii: LazyRegex,
     /// Unicode classes take milliseconds to compile, and most files never need them.
-    unicode: Engine,
+    unicode: LazyRegex,
 }
 
 #[derive(Debug, Default)]
-struct Engine {
+struct LazyRegex {
     regex: OnceLock<meta::Regex>,
     /// The regex's own pool makes all threads but one take a lock for each search.
-    scratch: ThreadLocal<RefCell<Scratch>>,
+    scratch: ThreadLocal<RefCell<SearchCache>>,
 }
 
 /// Aligned so that two threads' scratch never shares a cache line.
 #[derive(Debug)]
 #[repr(align(128))]
-struct Scratch {
+struct SearchCache {
     cache: meta::Cache,
     captures: Captures,
 }
 
 impl Linear {
     pub fn new(hir: Hir) -> Linear {
-        Linear { hir, ascii: Engine::default(), unicode: Engine::default() }
+        Linear { hir, ascii: LazyRegex::default(), unicode: LazyRegex::default() }
     }
 
-    fn search<T>(&self, text: &str, search: impl FnOnce(&meta::Regex, &mut Scratch) -> T) -> T {
+    fn search<T>(&self, text: &str, search: impl FnOnce(&meta::Regex, &mut SearchCache) -> T) -> T {
         let is_ascii = text.is_ascii();
         let engine = if is_ascii { &self.ascii } else { &self.unicode };
         let regex = engine.regex.get_or_init(|| if is_ascii { build(&for_ascii(&self.hir)) } else { build(&self.hir) });
-        let fresh = || RefCell::new(Scratch { cache: regex.create_cache(), captures: regex.create_captures() });
+        let fresh = || RefCell::new(SearchCache { cache: regex.create_cache(), captures: regex.create_captures() });
         search(regex, &mut engine.scratch.get_or(fresh).borrow_mut())
     }
 

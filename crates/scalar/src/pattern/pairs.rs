@@ -1,4 +1,4 @@
-//! A [`Table`](super::table::Table)'s steps for two bytes at once. Each step waits for the one before, so that halves
+//! A [`Dfa`](super::dfa::Dfa)'s steps for two bytes at once. Each step waits for the one before, so that halves
 //! the time of a short text.
 
 /// Larger ones would cost more to build and to keep in the cache than they save.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::class::{self, Class};
-use super::tree::Node;
+use super::tree::PatternNode;
 use super::{Limits, Options, PatternError};
 
 pub(super) type Parsed<T> = Result<T, PatternError>;
@@ -12,17 +12,17 @@ pub(super) type Parsed<T> = Result<T, PatternError>;
 const MAX_NESTING: usize = 50;
 
 /// The parts of a grammar that differ. The implementing type is the dialect's own state.
-pub(super) trait Dialect: Default {
+pub(super) trait Flavor: Default {
     /// The characters to parse, each with its byte offset in `source`.
     fn characters(source: &str) -> Vec<(usize, char)> {
         source.char_indices().collect()
     }
 
     /// Reads up to the next `|` or `)`, or to the end.
-    fn sequence(parser: &mut Parser<Self>) -> Parsed<Vec<Node>>;
+    fn sequence(parser: &mut Parser<Self>) -> Parsed<Vec<PatternNode>>;
 
     /// Checks what can only be checked once all groups are known.
-    fn finish(parser: &Parser<Self>, tree: &mut Node) -> Parsed<()>;
+    fn finish(parser: &Parser<Self>, tree: &mut PatternNode) -> Parsed<()>;
 }
 
 #[derive(Clone, Copy, Default)]
@@ -56,9 +56,9 @@ pub(super) struct Parser<D> {
     limits: Limits,
 }
 
-impl<D: Dialect> Parser<D> {
+impl<D: Flavor> Parser<D> {
     /// The tree of `source`, and its number of groups.
-    pub fn parse(source: &str, options: Options) -> Parsed<(Node, usize)> {
+    pub fn parse(source: &str, options: Options) -> Parsed<(PatternNode, usize)> {
         let mut parser = Parser {
             dialect: D::default(),
             flags: Flags { ignore_case: options.ignore_case, ..Flags::default() },
@@ -78,7 +78,7 @@ impl<D: Dialect> Parser<D> {
         D::finish(&parser, &mut tree)?;
         options.limits.admit(tree.size(), parser.groups)?;
         if options.whole {
-            tree = Node::Concat(vec![Node::start(), tree, Node::end()]);
+            tree = PatternNode::Concat(vec![PatternNode::start(), tree, PatternNode::end()]);
         }
         Ok((tree, parser.groups))
     }
@@ -178,13 +178,13 @@ impl<D: Dialect> Parser<D> {
         }
     }
 
-    pub fn alternation(&mut self) -> Parsed<Node> {
+    pub fn alternation(&mut self) -> Parsed<PatternNode> {
         let mut branches = Vec::new();
         while branches.is_empty() || self.eat("|") {
             let items = D::sequence(self)?;
-            branches.push(<[Node; 1]>::try_from(items).map_or_else(Node::Concat, |[only]| only));
+            branches.push(<[PatternNode; 1]>::try_from(items).map_or_else(PatternNode::Concat, |[only]| only));
         }
-        Ok(<[Node; 1]>::try_from(branches).map_or_else(Node::Alternation, |[only]| only))
+        Ok(<[PatternNode; 1]>::try_from(branches).map_or_else(PatternNode::Alternation, |[only]| only))
     }
 
     /// Runs `inner` one level deeper, with flags of its own.
@@ -206,7 +206,7 @@ impl<D: Dialect> Parser<D> {
     }
 
     /// The contents of the group that opened at `start`, under `flags`, and its `)`.
-    pub fn group_body(&mut self, start: usize, flags: Flags) -> Parsed<Node> {
+    pub fn group_body(&mut self, start: usize, flags: Flags) -> Parsed<PatternNode> {
         let body = self.nested(start, |parser| {
             parser.flags = flags;
             parser.alternation()
@@ -214,13 +214,13 @@ impl<D: Dialect> Parser<D> {
         self.close(start).map(|()| body)
     }
 
-    pub fn capture(&mut self, start: usize, name: Option<String>) -> Parsed<Node> {
+    pub fn capture(&mut self, start: usize, name: Option<String>) -> Parsed<PatternNode> {
         self.groups += 1;
         let index = self.groups;
         if name.is_some_and(|name| self.names.insert(name, index).is_some()) {
             return self.fail(start, "two groups have the same name");
         }
-        Ok(Node::Capture(index, Box::new(self.group_body(start, self.flags)?)))
+        Ok(PatternNode::Capture(index, Box::new(self.group_body(start, self.flags)?)))
     }
 
     pub fn group_named(&self, name: &str, start: usize) -> Parsed<usize> {
@@ -228,12 +228,12 @@ impl<D: Dialect> Parser<D> {
     }
 
     /// After `(?`: a look-around or an atomic group, if one follows.
-    pub fn special_group(&mut self, start: usize) -> Parsed<Option<Node>> {
+    pub fn special_group(&mut self, start: usize) -> Parsed<Option<PatternNode>> {
         let Some(kind) = [">", "=", "!", "<=", "<!"].into_iter().find(|kind| self.eat(kind)) else { return Ok(None) };
         let body = Box::new(self.group_body(start, self.flags)?);
         Ok(Some(match kind {
-            ">" => Node::Atomic(body),
-            _ => Node::LookAround { body, behind: kind.starts_with('<'), negated: kind.ends_with('!') },
+            ">" => PatternNode::Atomic(body),
+            _ => PatternNode::LookAround { body, behind: kind.starts_with('<'), negated: kind.ends_with('!') },
         }))
     }
 
@@ -243,12 +243,12 @@ impl<D: Dialect> Parser<D> {
     }
 
     /// Repeats `body` by the quantifier just read from `start`, lazily or possessively if `?` or `+` follows.
-    pub fn repeat(&mut self, body: Node, (min, max): (u32, Option<u32>), start: usize) -> Parsed<Node> {
+    pub fn repeat(&mut self, body: PatternNode, (min, max): (u32, Option<u32>), start: usize) -> Parsed<PatternNode> {
         if max.is_some_and(|max| max < min) {
             return self.fail(start, "the repeat's minimum is above its maximum");
         }
         let greedy = !self.eat("?");
-        let repeat = Node::Repeat { body: Box::new(body), min, max, greedy };
-        Ok(if greedy && self.eat("+") { Node::Atomic(Box::new(repeat)) } else { repeat })
+        let repeat = PatternNode::Repeat { body: Box::new(body), min, max, greedy };
+        Ok(if greedy && self.eat("+") { PatternNode::Atomic(Box::new(repeat)) } else { repeat })
     }
 }

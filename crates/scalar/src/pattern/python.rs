@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex_syntax::hir::Look;
 
 use super::class::{self, Class};
-use super::parser::{Dialect, Parsed, Parser};
-use super::tree::{Node, Quirks};
+use super::parser::{Flavor, Parsed, Parser};
+use super::tree::{PatternNode, Quirks};
 
 const WORD: &str = r"[\pL\pN_]";
 const ASCII_WORD: &str = "[0-9A-Za-z_]";
@@ -21,8 +21,8 @@ pub(super) struct Python {
     sequences_begun: usize,
 }
 
-impl Dialect for Python {
-    fn sequence(parser: &mut Parser<Self>) -> Parsed<Vec<Node>> {
+impl Flavor for Python {
+    fn sequence(parser: &mut Parser<Self>) -> Parsed<Vec<PatternNode>> {
         parser.dialect.sequences_begun += 1;
         let mut items = Vec::new();
         let mut can_repeat = false;
@@ -47,12 +47,12 @@ impl Dialect for Python {
                 }
                 Some(c) => parser.atom(c, start)?,
             };
-            can_repeat = !matches!(item, Node::Edge(_));
+            can_repeat = !matches!(item, PatternNode::Edge(_));
             items.push(item);
         }
     }
 
-    fn finish(parser: &Parser<Self>, _: &mut Node) -> Parsed<()> {
+    fn finish(parser: &Parser<Self>, _: &mut PatternNode) -> Parsed<()> {
         let (group, start) = parser.dialect.tested;
         if group > parser.groups { parser.fail(start, format!("there is no group {group}")) } else { Ok(()) }
     }
@@ -73,18 +73,18 @@ impl Parser<Python> {
         None
     }
 
-    fn atom(&mut self, c: char, start: usize) -> Parsed<Node> {
+    fn atom(&mut self, c: char, start: usize) -> Parsed<PatternNode> {
         let class = match c {
-            '^' if self.flags.multi_line => return Ok(Node::edge(Look::StartLF, Quirks::NONE, "(?m:^)")),
-            '$' if self.flags.multi_line => return Ok(Node::edge(Look::EndLF, Quirks::NONE, "(?m:$)")),
-            '^' => return Ok(Node::start()),
-            '$' => return Ok(Node::edge(Look::End, Quirks::FINAL_NEWLINE, r"(?=\n?\z)")),
+            '^' if self.flags.multi_line => return Ok(PatternNode::edge(Look::StartLF, Quirks::NONE, "(?m:^)")),
+            '$' if self.flags.multi_line => return Ok(PatternNode::edge(Look::EndLF, Quirks::NONE, "(?m:$)")),
+            '^' => return Ok(PatternNode::start()),
+            '$' => return Ok(PatternNode::edge(Look::End, Quirks::FINAL_NEWLINE, r"(?=\n?\z)")),
             '.' if self.flags.dot_all => class::any(),
             '.' => class::negated_if(true, class::single('\n'.into())),
             '[' => self.class(start)?,
             '\\' => match self.escaped(start)? {
-                'A' => return Ok(Node::start()),
-                'Z' => return Ok(Node::end()),
+                'A' => return Ok(PatternNode::start()),
+                'Z' => return Ok(PatternNode::end()),
                 c @ ('b' | 'B') => return Ok(self.word_edge(c == 'B')),
                 '1'..='9' if !self.is_octal_escape(start) => {
                     self.at = start + 1;
@@ -98,7 +98,7 @@ impl Parser<Python> {
             },
             _ => self.folded(class::single(c.into())),
         };
-        self.counted(class).map(Node::Class)
+        self.counted(class).map(PatternNode::Class)
     }
 
     fn folded(&self, class: Class) -> Class {
@@ -109,15 +109,15 @@ impl Parser<Python> {
         }
     }
 
-    fn word_edge(&self, negated: bool) -> Node {
+    fn word_edge(&self, negated: bool) -> PatternNode {
         let (word, looks, quirks) = match self.flags.ascii {
             true => (ASCII_WORD, [Look::WordAscii, Look::WordAsciiNegate], Quirks::NONE),
             false => (WORD, [Look::WordUnicode, Look::WordUnicodeNegate], Quirks::DISPUTED_WORD),
         };
         let edge = format!("(?<={word})(?!{word})|(?<!{word})(?={word})");
         match negated {
-            false => Node::edge(looks[0], quirks, format!("(?:{edge})")),
-            true => Node::edge(looks[1], quirks.and(Quirks::EMPTY), format!(r"(?!{edge}|\A\z)")),
+            false => PatternNode::edge(looks[0], quirks, format!("(?:{edge})")),
+            true => PatternNode::edge(looks[1], quirks.and(Quirks::EMPTY), format!(r"(?!{edge}|\A\z)")),
         }
     }
 
@@ -158,11 +158,11 @@ impl Parser<Python> {
         }
     }
 
-    fn back_reference(&self, group: usize, start: usize) -> Parsed<Node> {
+    fn back_reference(&self, group: usize, start: usize) -> Parsed<PatternNode> {
         if !self.dialect.closed.contains_key(&group) {
             return self.fail(start, format!("no group {group} is closed before this reference"));
         }
-        Ok(Node::BackReference { group, ignore_case: self.flags.ignore_case })
+        Ok(PatternNode::BackReference { group, ignore_case: self.flags.ignore_case })
     }
 
     fn class(&mut self, start: usize) -> Parsed<Class> {
@@ -196,7 +196,7 @@ impl Parser<Python> {
     }
 
     /// What follows a `(`. A comment and global flags give no node.
-    fn group(&mut self, start: usize, first_in_sequence: bool) -> Parsed<Option<Node>> {
+    fn group(&mut self, start: usize, first_in_sequence: bool) -> Parsed<Option<PatternNode>> {
         let group = if !self.eat("?") {
             self.capture(start, None)?
         } else if self.eat("P<") {
@@ -218,18 +218,18 @@ impl Parser<Python> {
         } else {
             return self.flag_group(start, first_in_sequence && self.dialect.sequences_begun == 1);
         };
-        let width = |body: &Node| body.width(&|group| self.dialect.closed.get(&group).copied().flatten());
+        let width = |body: &PatternNode| body.width(&|group| self.dialect.closed.get(&group).copied().flatten());
         match &group {
-            Node::LookAround { body, behind: true, .. } if width(body).is_none() => {
+            PatternNode::LookAround { body, behind: true, .. } if width(body).is_none() => {
                 return self.fail(start, "a look-behind needs a fixed width");
             }
-            Node::Capture(index, body) => _ = self.dialect.closed.insert(*index, width(body)),
+            PatternNode::Capture(index, body) => _ = self.dialect.closed.insert(*index, width(body)),
             _ => {}
         }
         Ok(Some(group))
     }
 
-    fn conditional(&mut self, start: usize) -> Parsed<Node> {
+    fn conditional(&mut self, start: usize) -> Parsed<PatternNode> {
         let name = self.until(')')?;
         let group = match name.parse() {
             Ok(group @ 1..) => group,
@@ -244,11 +244,15 @@ impl Parser<Python> {
             return self.fail(self.at, "a conditional has at most two branches");
         }
         self.close(start)?;
-        Ok(Node::Conditional { group, yes: Box::new(Node::Concat(yes)), no: Box::new(Node::Concat(no)) })
+        Ok(PatternNode::Conditional {
+            group,
+            yes: Box::new(PatternNode::Concat(yes)),
+            no: Box::new(PatternNode::Concat(no)),
+        })
     }
 
     /// `(?flags)` or `(?flags-flags:...)`, after the `?`.
-    fn flag_group(&mut self, start: usize, at_pattern_start: bool) -> Parsed<Option<Node>> {
+    fn flag_group(&mut self, start: usize, at_pattern_start: bool) -> Parsed<Option<PatternNode>> {
         let on: String = std::iter::from_fn(|| self.next_if(|c| "imsxau".contains(c))).collect();
         let has_off = self.eat("-");
         let off: String = std::iter::from_fn(|| self.next_if(|c| "imsx".contains(c))).collect();

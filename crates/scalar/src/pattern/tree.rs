@@ -11,17 +11,17 @@ const ENGINE_SIZE: usize = 4 << 10;
 
 /// A pattern with its flags already applied.
 #[derive(Debug)]
-pub(super) enum Node {
+pub(super) enum PatternNode {
     Class(Class),
     Edge(Edge),
-    Concat(Vec<Node>),
-    Alternation(Vec<Node>),
-    Repeat { body: Box<Node>, min: u32, max: Option<u32>, greedy: bool },
-    Capture(usize, Box<Node>),
-    Atomic(Box<Node>),
-    LookAround { body: Box<Node>, behind: bool, negated: bool },
+    Concat(Vec<PatternNode>),
+    Alternation(Vec<PatternNode>),
+    Repeat { body: Box<PatternNode>, min: u32, max: Option<u32>, greedy: bool },
+    Capture(usize, Box<PatternNode>),
+    Atomic(Box<PatternNode>),
+    LookAround { body: Box<PatternNode>, behind: bool, negated: bool },
     BackReference { group: usize, ignore_case: bool },
-    Conditional { group: usize, yes: Box<Node>, no: Box<Node> },
+    Conditional { group: usize, yes: Box<PatternNode>, no: Box<PatternNode> },
 }
 
 /// An assertion about a position, such as `$` or `\b`.
@@ -71,39 +71,42 @@ impl Quirks {
     }
 }
 
-impl Node {
-    pub const EMPTY: Node = Node::Concat(Vec::new());
+impl PatternNode {
+    pub const EMPTY: PatternNode = PatternNode::Concat(Vec::new());
 
-    pub fn edge(usual: Look, quirks: Quirks, exact: impl Into<String>) -> Node {
-        Node::Edge(Edge { usual, quirks, exact: exact.into() })
+    pub fn edge(usual: Look, quirks: Quirks, exact: impl Into<String>) -> PatternNode {
+        PatternNode::Edge(Edge { usual, quirks, exact: exact.into() })
     }
 
-    pub fn start() -> Node {
-        Node::edge(Look::Start, Quirks::NONE, r"\A")
+    pub fn start() -> PatternNode {
+        PatternNode::edge(Look::Start, Quirks::NONE, r"\A")
     }
 
-    pub fn end() -> Node {
-        Node::edge(Look::End, Quirks::NONE, r"\z")
+    pub fn end() -> PatternNode {
+        PatternNode::edge(Look::End, Quirks::NONE, r"\z")
     }
 
     /// The pattern as a regular expression, if it is one on all but the texts that it adds to `quirks`.
     pub fn to_hir(&self, quirks: &mut Quirks) -> Option<Hir> {
-        let mut all = |nodes: &[Node]| nodes.iter().map(|node| node.to_hir(quirks)).collect::<Option<Vec<_>>>();
+        let mut all = |nodes: &[PatternNode]| nodes.iter().map(|node| node.to_hir(quirks)).collect::<Option<Vec<_>>>();
         Some(match self {
-            Node::Class(class) => Hir::class(hir::Class::Unicode(class.clone())),
-            Node::Concat(nodes) => Hir::concat(all(nodes)?),
-            Node::Alternation(nodes) => alternation(all(nodes)?),
-            Node::Edge(edge) => {
+            PatternNode::Class(class) => Hir::class(hir::Class::Unicode(class.clone())),
+            PatternNode::Concat(nodes) => Hir::concat(all(nodes)?),
+            PatternNode::Alternation(nodes) => alternation(all(nodes)?),
+            PatternNode::Edge(edge) => {
                 *quirks = quirks.and(edge.quirks);
                 Hir::look(edge.usual)
             }
-            &Node::Repeat { ref body, min, max, greedy } => {
+            &PatternNode::Repeat { ref body, min, max, greedy } => {
                 Hir::repetition(hir::Repetition { min, max, greedy, sub: Box::new(body.to_hir(quirks)?) })
             }
-            Node::Capture(index, body) => {
+            PatternNode::Capture(index, body) => {
                 Hir::capture(hir::Capture { index: *index as u32, name: None, sub: Box::new(body.to_hir(quirks)?) })
             }
-            Node::Atomic(_) | Node::LookAround { .. } | Node::BackReference { .. } | Node::Conditional { .. } => {
+            PatternNode::Atomic(_)
+            | PatternNode::LookAround { .. }
+            | PatternNode::BackReference { .. }
+            | PatternNode::Conditional { .. } => {
                 return None;
             }
         })
@@ -112,17 +115,17 @@ impl Node {
     /// An estimate of the bytes that the pattern compiles to.
     pub fn size(&self) -> usize {
         let inner = match self {
-            Node::Class(class) => return class::size(class),
+            PatternNode::Class(class) => return class::size(class),
             // The backtracker compiles an engine for each look-around, and long edges are made of several.
-            Node::Edge(edge) => edge.exact.matches("(?").count() * ENGINE_SIZE,
-            Node::LookAround { body, .. } => body.size().saturating_add(ENGINE_SIZE),
-            Node::BackReference { .. } => 0,
-            Node::Concat(nodes) | Node::Alternation(nodes) => {
-                nodes.iter().map(Node::size).fold(0, usize::saturating_add)
+            PatternNode::Edge(edge) => edge.exact.matches("(?").count() * ENGINE_SIZE,
+            PatternNode::LookAround { body, .. } => body.size().saturating_add(ENGINE_SIZE),
+            PatternNode::BackReference { .. } => 0,
+            PatternNode::Concat(nodes) | PatternNode::Alternation(nodes) => {
+                nodes.iter().map(PatternNode::size).fold(0, usize::saturating_add)
             }
-            Node::Repeat { body, min, max, .. } => repeated_size(body.size(), *min, *max),
-            Node::Capture(_, body) | Node::Atomic(body) => body.size(),
-            Node::Conditional { yes, no, .. } => yes.size().saturating_add(no.size()),
+            PatternNode::Repeat { body, min, max, .. } => repeated_size(body.size(), *min, *max),
+            PatternNode::Capture(_, body) | PatternNode::Atomic(body) => body.size(),
+            PatternNode::Conditional { yes, no, .. } => yes.size().saturating_add(no.size()),
         };
         inner.saturating_add(STATE_SIZE)
     }
@@ -130,19 +133,21 @@ impl Node {
     /// The number of characters in every match, if that is fixed. `group_width` answers for a back-reference.
     pub fn width(&self, group_width: &impl Fn(usize) -> Option<u64>) -> Option<u64> {
         match self {
-            Node::Class(_) => Some(1),
-            Node::Edge(_) | Node::LookAround { .. } => Some(0),
-            Node::Concat(nodes) => nodes.iter().try_fold(0u64, |sum, node| sum.checked_add(node.width(group_width)?)),
-            Node::Alternation(nodes) => {
+            PatternNode::Class(_) => Some(1),
+            PatternNode::Edge(_) | PatternNode::LookAround { .. } => Some(0),
+            PatternNode::Concat(nodes) => {
+                nodes.iter().try_fold(0u64, |sum, node| sum.checked_add(node.width(group_width)?))
+            }
+            PatternNode::Alternation(nodes) => {
                 nodes.iter().map(|node| node.width(group_width)).reduce(|a, b| a.filter(|_| a == b))?
             }
-            Node::Repeat { max: Some(0), .. } => Some(0),
-            Node::Repeat { body, min, max, .. } => {
+            PatternNode::Repeat { max: Some(0), .. } => Some(0),
+            PatternNode::Repeat { body, min, max, .. } => {
                 body.width(group_width).filter(|&width| width == 0 || *max == Some(*min))?.checked_mul((*min).into())
             }
-            Node::Capture(_, body) | Node::Atomic(body) => body.width(group_width),
-            Node::BackReference { group, .. } => group_width(*group),
-            Node::Conditional { yes, no, .. } => {
+            PatternNode::Capture(_, body) | PatternNode::Atomic(body) => body.width(group_width),
+            PatternNode::BackReference { group, .. } => group_width(*group),
+            PatternNode::Conditional { yes, no, .. } => {
                 yes.width(group_width).filter(|&width| no.width(group_width) == Some(width))
             }
         }

@@ -7,10 +7,10 @@ use std::collections::BinaryHeap;
 #[derive(Clone, Debug, Default)]
 pub struct RunningMedian {
     /// The halves below and above the middle, which are of one size.
-    lower: BinaryHeap<Ordered>,
-    upper: BinaryHeap<Reverse<Ordered>>,
+    lower: BinaryHeap<TotalFloat>,
+    upper: BinaryHeap<Reverse<TotalFloat>>,
     /// There is one if the count is odd.
-    middle: Option<Ordered>,
+    middle: Option<TotalFloat>,
     has_nan: bool,
 }
 
@@ -18,7 +18,7 @@ impl RunningMedian {
     /// Adds a number.
     pub fn add(&mut self, number: f64) {
         self.has_nan |= number.is_nan();
-        let number = Ordered(number);
+        let number = TotalFloat(number);
         match self.middle.take() {
             Some(middle) => {
                 self.lower.push(middle.min(number));
@@ -41,7 +41,7 @@ impl RunningMedian {
             return f64::NAN;
         }
         let inner = match (self.lower.peek(), self.upper.peek()) {
-            (Some(&below), Some(&Reverse(above))) => Ordered(number).clamp(below, above).0,
+            (Some(&below), Some(&Reverse(above))) => TotalFloat(number).clamp(below, above).0,
             _ => number,
         };
         self.middle.map_or(inner, |middle| (middle.0 + inner) / 2.0)
@@ -57,24 +57,24 @@ fn exchange<T: Ord>(heap: &mut BinaryHeap<T>, item: T) -> T {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Ordered(f64);
+struct TotalFloat(f64);
 
-impl Ord for Ordered {
+impl Ord for TotalFloat {
     fn cmp(&self, other: &Self) -> Ordering {
         self.0.total_cmp(&other.0)
     }
 }
 
-impl PartialOrd for Ordered {
+impl PartialOrd for TotalFloat {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Ordered {
+impl PartialEq for TotalFloat {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Ordered {}
+impl Eq for TotalFloat {}

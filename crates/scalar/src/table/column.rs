@@ -11,7 +11,7 @@ use crate::text::{char_count, strip};
 /// The least room beside a header.
 const HEADER_MARGIN: isize = 2;
 
-pub(super) struct Column {
+pub(super) struct GridColumn {
     /// The lines of the header, if the table has headers, and then of each cell.
     pub cells: Vec<Vec<String>>,
     pub width: usize,
@@ -20,17 +20,17 @@ pub(super) struct Column {
 
 /// A column has the greatest kind of its cells.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum ColumnType {
     BlankOrBool,
     Int,
     Float,
     Text,
 }
 
-impl Column {
+impl GridColumn {
     pub fn new<'a>(header: Option<&str>, cells: impl Iterator<Item = &'a Cell> + Clone) -> Self {
-        let kind = cells.clone().map(kind_of).max().unwrap_or(Kind::Text);
-        let is_numeric = matches!(kind, Kind::Int | Kind::Float);
+        let kind = cells.clone().map(kind_of).max().unwrap_or(ColumnType::Text);
+        let is_numeric = matches!(kind, ColumnType::Int | ColumnType::Float);
         let mut texts: Vec<_> = cells.map(|cell| text_in_column(cell, kind)).collect();
         if is_numeric {
             align_points(&mut texts);
@@ -52,35 +52,35 @@ impl Column {
     }
 }
 
-fn kind_of(cell: &Cell) -> Kind {
+fn kind_of(cell: &Cell) -> ColumnType {
     match cell {
-        Cell::None | Cell::Bool(_) => Kind::BlankOrBool,
-        Cell::Int(_) => Kind::Int,
-        Cell::Float(_) => Kind::Float,
+        Cell::None | Cell::Bool(_) => ColumnType::BlankOrBool,
+        Cell::Int(_) => ColumnType::Int,
+        Cell::Float(_) => ColumnType::Float,
         Cell::Text(text) => kind_of_text(&visible(text)),
     }
 }
 
-fn kind_of_text(text: &str) -> Kind {
+fn kind_of_text(text: &str) -> ColumnType {
     let is_float = |number: f64| number.is_finite() || matches!(&*text.to_lowercase(), "inf" | "-inf" | "nan");
     match text {
-        "True" | "False" => Kind::BlankOrBool,
-        _ if plain_int(text).is_some() => Kind::Int,
-        _ if plain_float(text).is_some_and(is_float) => Kind::Float,
-        _ => Kind::Text,
+        "True" | "False" => ColumnType::BlankOrBool,
+        _ if plain_int(text).is_some() => ColumnType::Int,
+        _ if plain_float(text).is_some_and(is_float) => ColumnType::Float,
+        _ => ColumnType::Text,
     }
 }
 
-fn text_in_column(cell: &Cell, kind: Kind) -> String {
+fn text_in_column(cell: &Cell, kind: ColumnType) -> String {
     let text = plain_text(cell);
-    if kind != Kind::Float {
+    if kind != ColumnType::Float {
         return text;
     }
     let shown = visible(&text);
     let number = match cell {
         Cell::Bool(value) => Some(f64::from(*value)),
         Cell::Float(number) => Some(*number),
-        _ => plain_float(&shown).filter(|number| number.is_finite() || kind_of(cell) == Kind::Float),
+        _ => plain_float(&shown).filter(|number| number.is_finite() || kind_of(cell) == ColumnType::Float),
     };
     let Some(number) = number else { return text };
     let mut rounded = String::new();
@@ -107,7 +107,7 @@ fn plain_text(cell: &Cell) -> String {
 fn align_points(numbers: &mut [String]) {
     let tail = |number: &str| {
         let number = visible(number);
-        let at = number.rfind('.').or_else(|| number.rfind('e')).filter(|_| kind_of_text(&number) == Kind::Float);
+        let at = number.rfind('.').or_else(|| number.rfind('e')).filter(|_| kind_of_text(&number) == ColumnType::Float);
         at.map_or(0, |at| char_count(&number[at..]))
     };
     let longest = numbers.iter().map(|number| tail(number)).max().unwrap_or(0);

@@ -3,7 +3,7 @@
 mod column;
 mod width;
 
-use column::Column;
+use column::GridColumn;
 
 use crate::number::Integer;
 
@@ -34,7 +34,7 @@ pub fn simple_grid(headers: &[String], rows: &[Vec<Cell>]) -> String {
         .map(|index| {
             let header = index.checked_sub(unnamed).and_then(|index| headers.get(index)).map_or("", String::as_str);
             let cells = rows.iter().map(|row| row.get(index).unwrap_or(&Cell::None));
-            Column::new((!headers.is_empty()).then_some(header), cells)
+            GridColumn::new((!headers.is_empty()).then_some(header), cells)
         })
         .collect();
     if columns.is_empty() {
@@ -59,7 +59,7 @@ pub fn simple_grid(headers: &[String], rows: &[Vec<Cell>]) -> String {
     out
 }
 
-fn write_rule(columns: &[Column], [left, between, right]: [char; 3], out: &mut String) {
+fn write_rule(columns: &[GridColumn], [left, between, right]: [char; 3], out: &mut String) {
     for (index, column) in columns.iter().enumerate() {
         out.push(if index == 0 { left } else { between });
         out.push_str(&"─".repeat(column.width + 2));
@@ -67,7 +67,7 @@ fn write_rule(columns: &[Column], [left, between, right]: [char; 3], out: &mut S
     out.extend([right, '\n']);
 }
 
-fn write_row(columns: &[Column], row: usize, least_height: usize, out: &mut String) {
+fn write_row(columns: &[GridColumn], row: usize, least_height: usize, out: &mut String) {
     let height = columns.iter().map(|column| column.cells[row].len()).fold(least_height, usize::max);
     for line in 0..height {
         for column in columns {

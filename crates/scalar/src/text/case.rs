@@ -61,7 +61,8 @@ fn map_ascii<const UPPER: bool>(window: Window) -> Window {
 fn write_any<const UPPER: bool>(text: &str, out: &mut String) {
     let start = out.len();
     // No character grows more than threefold, and the widest store is a window.
-    let map = |room: &mut Room| map_in_place::<UPPER>(text, room).or_else(|| map_characters::<UPPER>(text, room));
+    let map =
+        |room: &mut SpareCapacity| map_in_place::<UPPER>(text, room).or_else(|| map_characters::<UPPER>(text, room));
     if append(out, 3 * text.len() + window::WIDTH, map).is_none() {
         out.truncate(start);
         out.push_str(&text.to_lowercase());
@@ -71,7 +72,7 @@ fn write_any<const UPPER: bool>(text: &str, out: &mut String) {
 /// Copies the text, and maps each letter where it stands, so that no branch tells ASCII from the rest. It gives up,
 /// and keeps nothing, unless all other characters have no case or take two bytes in either.
 #[inline(always)]
-fn map_in_place<const UPPER: bool>(text: &str, room: &mut Room) -> Option<()> {
+fn map_in_place<const UPPER: bool>(text: &str, room: &mut SpareCapacity) -> Option<()> {
     let (bytes, mut carried) = (text.as_bytes(), 0);
     for (start, block) in (0..).step_by(window::BLOCK).zip(bytes.chunks(window::BLOCK)) {
         let mut firsts = 0;
@@ -85,7 +86,7 @@ fn map_in_place<const UPPER: bool>(text: &str, room: &mut Room) -> Option<()> {
         if seconds == 0 {
             continue;
         }
-        let table: &Table = if UPPER { &UPPER_TABLE } else { &LOWER_TABLE };
+        let table: &CaseTable = if UPPER { &UPPER_TABLE } else { &LOWER_TABLE };
         let copy = &mut room.spare[..bytes.len()];
         while seconds != 0 {
             let at = start + seconds.trailing_zeros() as usize - 1;
@@ -111,8 +112,8 @@ fn starts_caseless(text: &str, at: usize) -> bool {
 
 /// Gives up on a capital sigma whose lower case cannot be told from its two neighbours.
 #[inline(always)]
-fn map_characters<const UPPER: bool>(text: &str, room: &mut Room) -> Option<()> {
-    let table: &Table = if UPPER { &UPPER_TABLE } else { &LOWER_TABLE };
+fn map_characters<const UPPER: bool>(text: &str, room: &mut SpareCapacity) -> Option<()> {
+    let table: &CaseTable = if UPPER { &UPPER_TABLE } else { &LOWER_TABLE };
     let mut rest = text.chars();
     loop {
         let here = rest.as_str();
@@ -153,16 +154,16 @@ fn is_cased(neighbour: Option<char>) -> Option<bool> {
 }
 
 /// For each code point up to Greek Extended, its mapping in up to three bytes and their number; or zeros.
-type Table = [[u8; 4]; 0x2000];
+type CaseTable = [[u8; 4]; 0x2000];
 
-static UPPER_TABLE: LazyLock<Table> = LazyLock::new(|| build_table(|character| character.to_uppercase().collect()));
-static LOWER_TABLE: LazyLock<Table> = LazyLock::new(|| {
+static UPPER_TABLE: LazyLock<CaseTable> = LazyLock::new(|| build_table(|character| character.to_uppercase().collect()));
+static LOWER_TABLE: LazyLock<CaseTable> = LazyLock::new(|| {
     let mut table = build_table(|character| character.to_lowercase().collect());
     table['Σ' as usize] = [0; 4];
     table
 });
 
-fn build_table(map: fn(char) -> String) -> Table {
+fn build_table(map: fn(char) -> String) -> CaseTable {
     let mut table = [[0; 4]; _];
     for (entry, mapped) in table.iter_mut().zip(('\0'..).map(map)) {
         if mapped.len() <= 3 {
@@ -174,12 +175,12 @@ fn build_table(map: fn(char) -> String) -> Table {
 }
 
 /// The spare capacity of a string. A store of fixed size, of which only a part counts, saves a call to `memcpy`.
-struct Room<'a> {
+struct SpareCapacity<'a> {
     spare: &'a mut [MaybeUninit<u8>],
     filled: usize,
 }
 
-impl Room<'_> {
+impl SpareCapacity<'_> {
     /// Stores `bytes` and keeps the first `length` of them, which must be whole characters.
     #[inline(always)]
     fn push(&mut self, bytes: &[u8], length: usize) {
@@ -197,12 +198,12 @@ impl Room<'_> {
 }
 
 #[inline(always)]
-fn append<T>(out: &mut String, capacity: usize, fill: impl FnOnce(&mut Room) -> T) -> T {
+fn append<T>(out: &mut String, capacity: usize, fill: impl FnOnce(&mut SpareCapacity) -> T) -> T {
     out.reserve(capacity);
     // SAFETY: the string's contents change only through `set_len` below.
     let bytes = unsafe { out.as_mut_vec() };
     let start = bytes.len();
-    let mut room = Room { spare: bytes.spare_capacity_mut(), filled: 0 };
+    let mut room = SpareCapacity { spare: bytes.spare_capacity_mut(), filled: 0 };
     let result = fill(&mut room);
     let end = start + room.filled;
     // SAFETY: each `push` in this file keeps whole characters that it has just stored within the capacity,

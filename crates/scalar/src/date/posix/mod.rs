@@ -27,10 +27,10 @@ const ONLY_WRITTEN: &str = "UWVGg+";
 
 /// A format that has been checked.
 #[derive(Debug, Clone)]
-pub struct Format(Vec<Item>);
+pub struct Format(Vec<PosixItem>);
 
 #[derive(Debug, Clone, Copy)]
-enum Item {
+enum PosixItem {
     Literal(char),
     /// The letter after a `%`.
     Directive(u8),
@@ -64,15 +64,15 @@ impl Format {
         let (mut items, mut characters) = (Vec::new(), format.chars());
         while let Some(character) = characters.next() {
             if character != '%' {
-                items.push(Item::Literal(character));
+                items.push(PosixItem::Literal(character));
                 continue;
             }
             let letter = characters.next().ok_or_else(|| FormatError("the format ends in a lone `%`".into()))?;
             match SHORTHANDS.iter().find(|(short, _)| *short == letter) {
                 Some((_, long)) => items.extend(Self::new(long, writes)?.0),
-                None if letter == '%' => items.push(Item::Literal('%')),
+                None if letter == '%' => items.push(PosixItem::Literal('%')),
                 None if READABLE.contains(letter) || writes && ONLY_WRITTEN.contains(letter) => {
-                    items.push(Item::Directive(letter as u8));
+                    items.push(PosixItem::Directive(letter as u8));
                 }
                 None if ONLY_WRITTEN.contains(letter) => {
                     return Err(FormatError(format!("`%{letter}` can be written, but not read")));

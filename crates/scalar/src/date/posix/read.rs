@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Format, Item, Moment};
+use super::{Format, Moment, PosixItem};
 use crate::date::names::{MONTHS, SHORT, WEEKDAYS};
 use crate::date::{Date, DateTime, leading_digits, value_of, year_of_two_digits};
 
 /// What has been read so far, and the rest of the text.
 #[derive(Default)]
-struct Reader<'t> {
+struct PosixReader<'t> {
     rest: &'t [u8],
     year: Option<u32>,
     century: Option<u32>,
@@ -29,21 +29,21 @@ impl Format {
     /// The moment, if the format uses up the text and the day exists. What it leaves out is that of 1900-01-01T00:00Z.
     #[inline]
     pub fn read(&self, text: &str) -> Option<Moment> {
-        let mut reader = Reader { rest: text.as_bytes(), ..Reader::default() };
+        let mut reader = PosixReader { rest: text.as_bytes(), ..PosixReader::default() };
         for &item in &self.0 {
             match item {
-                Item::Literal(ascii @ '\0'..='\x7f') => reader.rest = reader.rest.strip_prefix(&[ascii as u8])?,
-                Item::Literal(other) => {
+                PosixItem::Literal(ascii @ '\0'..='\x7f') => reader.rest = reader.rest.strip_prefix(&[ascii as u8])?,
+                PosixItem::Literal(other) => {
                     reader.rest = reader.rest.strip_prefix(other.encode_utf8(&mut [0; 4]).as_bytes())?
                 }
-                Item::Directive(letter) => reader.directive(letter)?,
+                PosixItem::Directive(letter) => reader.directive(letter)?,
             }
         }
         reader.finish()
     }
 }
 
-impl<'t> Reader<'t> {
+impl<'t> PosixReader<'t> {
     #[inline(always)]
     fn directive(&mut self, letter: u8) -> Option<()> {
         if matches!(letter, b'e' | b'k' | b'l') {

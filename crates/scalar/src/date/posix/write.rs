@@ -1,6 +1,6 @@
 //! Writing a date.
 
-use super::{Format, Item, Moment};
+use super::{Format, Moment, PosixItem};
 use crate::date::names::{MONTHS, SHORT, WEEKDAYS};
 use crate::date::{SECONDS_PER_DAY, days_since_1970, write_date, write_digits, write_offset, write_pairs};
 use crate::number::write_int;
@@ -11,8 +11,8 @@ impl Format {
     pub fn write(&self, moment: &Moment, out: &mut String) {
         for &item in &self.0 {
             match item {
-                Item::Literal(character) => out.push(character),
-                Item::Directive(letter) => moment.write(letter, out),
+                PosixItem::Literal(character) => out.push(character),
+                PosixItem::Directive(letter) => moment.write(letter, out),
             }
         }
     }
