@@ -18,6 +18,15 @@ impl<'s> Cursor<'s> {
         self.at
     }
 
+    /// A cursor at another offset of the same part, or before it.
+    pub fn to(&self, at: usize) -> Self {
+        Self { at, ..*self }
+    }
+
+    pub fn to_end(&self) -> Self {
+        self.to(self.source.len())
+    }
+
     pub fn rest(&self) -> &'s str {
         &self.source[self.at..]
     }

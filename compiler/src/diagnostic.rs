@@ -1,12 +1,48 @@
 //! What the compiler has to say about a place in a rules file.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use shardpath_scalar::text::{nearest, redact};
 
-/// A range of bytes in the rules file.
+/// A range of bytes in a rules file.
 pub type Span = Range<usize>;
+
+/// A rules file, or a group of csvpaths.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SourceFile {
+    /// Its name, for messages.
+    pub name: String,
+    /// Its rules.
+    pub text: String,
+}
+
+/// A syntax tree, with the mistakes in its text.
+#[derive(Debug, Clone)]
+pub struct Parse<T> {
+    /// All that could be told. It is whole if there are no errors.
+    pub tree: T,
+    /// The first mistakes in the order of the text, one to a place.
+    pub errors: Vec<Diagnostic>,
+}
+
+impl<T> Parse<T> {
+    pub(crate) fn new(tree: T, mut errors: Vec<Diagnostic>) -> Self {
+        errors.sort_by_key(|error| error.span.start);
+        errors.dedup_by_key(|error| error.span.start);
+        errors.truncate(MAX_MISTAKES);
+        Self { tree, errors }
+    }
+
+    /// The tree, if it is whole.
+    ///
+    /// # Errors
+    /// The mistakes, if there are any.
+    pub fn into_result(self) -> Result<T, Vec<Diagnostic>> {
+        if self.errors.is_empty() { Ok(self.tree) } else { Err(self.errors) }
+    }
+}
 
 /// A parser gives up after this many mistakes: the later ones are mostly echoes.
 pub(crate) const MAX_MISTAKES: usize = 20;
@@ -29,7 +65,9 @@ pub struct Diagnostic {
     pub code: &'static str,
     /// What is wrong.
     pub message: String,
-    /// Where it is.
+    /// The file that it is in. None stands for rules that were handed over as text alone.
+    pub file: Option<Arc<SourceFile>>,
+    /// Where it is in that file.
     pub span: Span,
     /// How to fix it.
     pub help: Option<String>,
@@ -38,7 +76,8 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// A mistake that keeps the rules from running.
     pub fn error(code: &'static str, message: impl Into<String>, span: Span) -> Self {
-        Self { severity: Severity::Error, code, message: redact(&message.into()).into_owned(), span, help: None }
+        let message = redact(&message.into()).into_owned();
+        Self { severity: Severity::Error, code, message, file: None, span, help: None }
     }
 
     /// A doubt that lets the rules run.
@@ -62,12 +101,17 @@ impl Diagnostic {
     }
 
     /// The line and the column, in characters, where the span starts. Both count from 1.
+    ///
+    /// `source` serves if it has no [file](Self::file).
     pub fn position(&self, source: &str) -> (usize, usize) {
-        position(source, self.span.start)
+        position(self.file.as_ref().map_or(source, |file| &file.text), self.span.start)
     }
 
-    /// The message, the lines of `source` with the span underlined, and the advice. No line end follows.
+    /// The message, the lines with the span underlined, and the advice. No line end follows.
+    ///
+    /// `source` and `file_name` serve if it has no [file](Self::file).
     pub fn render(&self, source: &str, file_name: &str, colour: bool) -> String {
+        let (source, file_name) = self.file.as_ref().map_or((source, file_name), |file| (&file.text, &file.name));
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -103,11 +147,8 @@ pub(crate) fn nested_too_deep(what: &str, limit: usize, span: Span) -> Diagnosti
 }
 
 /// The tree, or else the first mistakes in the order of the text, one to a place.
-pub(crate) fn unless_mistaken<T>(tree: T, mut mistakes: Vec<Diagnostic>) -> Result<T, Vec<Diagnostic>> {
-    mistakes.sort_by_key(|mistake| mistake.span.start);
-    mistakes.dedup_by_key(|mistake| mistake.span.start);
-    mistakes.truncate(MAX_MISTAKES);
-    if mistakes.is_empty() { Ok(tree) } else { Err(mistakes) }
+pub(crate) fn unless_mistaken<T>(tree: T, mistakes: Vec<Diagnostic>) -> Result<T, Vec<Diagnostic>> {
+    Parse::new(tree, mistakes).into_result()
 }
 
 /// The length of the byte order mark that starts `source`, if one does.

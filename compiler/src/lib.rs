@@ -2,6 +2,7 @@
 //!
 //! A front end lowers its language to one IR, and one planner turns that into a [`Program`]. Nothing here reads data.
 
+pub mod analysis;
 pub mod csv_sanity;
 pub mod csv_schema;
 pub mod csvpath;
@@ -17,7 +18,7 @@ use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::row::Kind;
 use shardpath_vm::{Bindings, Program, Secrets, Settings};
 
-use self::csvpath::group::{GroupOptions, GroupText};
+use self::csvpath::group::GroupOptions;
 use self::diagnostic::{Diagnostic, Span};
 pub use self::plan::Ordered;
 pub use self::specialize::{HeaderRow, Remark, Specialize};
@@ -170,21 +171,6 @@ pub struct FileErrors {
     pub shown: bool,
 }
 
-/// Why rules do not compile.
-#[derive(Debug)]
-pub struct Diagnostics {
-    /// The text that they are in, if that is not the rules' own, but one that these import.
-    pub imported: Option<GroupText>,
-    /// In the order of the text.
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-impl From<Vec<Diagnostic>> for Diagnostics {
-    fn from(diagnostics: Vec<Diagnostic>) -> Self {
-        Self { imported: None, diagnostics }
-    }
-}
-
 /// The warnings about a rules file that compiled to `units`. Only CsvPath has known traps.
 pub fn lint(source: &str, language: Language, nesting_limit: usize, units: &[Unit]) -> Vec<Diagnostic> {
     if language == Language::CsvPath { csvpath::lint::lint(source, nesting_limit, units) } else { Vec::new() }
@@ -193,8 +179,8 @@ pub fn lint(source: &str, language: Language, nesting_limit: usize, units: &[Uni
 /// Compiles a rules file.
 ///
 /// # Errors
-/// The mistakes in the rules or, if they have none, in the first text that they import and that has any.
-pub fn compile(source: &str, language: Language, options: &Options) -> Result<Vec<Unit>, Diagnostics> {
+/// The mistakes in the rules, and then those in each file that they import.
+pub fn compile(source: &str, language: Language, options: &Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
     match language {
         Language::CsvPath => csvpath::compile(source, options),
         Language::CsvSanity => Ok(vec![csv_sanity::compile(source, options)?]),

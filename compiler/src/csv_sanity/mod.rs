@@ -1,7 +1,7 @@
 //! The front end for csv-sanity's rulesets.
 
 mod lower;
-mod ruleset;
+pub(crate) mod ruleset;
 
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -42,7 +42,7 @@ const TRANSFORMERS: [&str; 11] = [
 ];
 
 #[derive(Debug)]
-pub(super) struct Rule {
+pub(crate) struct Rule {
     pub(super) span: Span,
     pub(super) priority: i64,
     /// None for all.
@@ -67,7 +67,7 @@ pub(super) enum Action {
 }
 
 /// The rules in the order of the text, or the first mistake in each.
-pub(super) fn parse(source: &str, limits: Limits) -> Result<Vec<Rule>, Vec<Diagnostic>> {
+pub(crate) fn parse(source: &str, limits: Limits) -> Result<Vec<Rule>, Vec<Diagnostic>> {
     // Spaces in place of a byte order mark keep all places as they are.
     let text = " ".repeat(mark_len(source)) + &source[mark_len(source)..];
     let parsed = parse_to_ast(&text, &CollectOptions::default(), &DIALECT);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::registry::{self, Count, Kinds};
+use super::registry::{self, Count, Function, Kinds};
 use super::syntax::{CsvPath, Expr, ExprKind, Name};
 use crate::diagnostic::Diagnostic;
 
@@ -15,16 +15,23 @@ const KIND_NAMES: [(Kinds, &str); 6] = [
     (Kinds::REFERENCE, "a reference"),
 ];
 
-pub(super) fn check(path: &CsvPath) -> Vec<Diagnostic> {
-    let mistakes = path.expressions().filter_map(|expr| match &expr.kind {
-        ExprKind::Call(name, args) => check_call(expr, name, args),
-        _ => None,
+/// Of a call that a mistake of syntax touches, only the name is checked: its arguments are in doubt.
+pub(crate) fn check(path: &CsvPath) -> Vec<Diagnostic> {
+    let mistakes = path.components.iter().flat_map(|component| {
+        component.roots().flat_map(Expr::descendants).filter_map(|expr| {
+            let ExprKind::Call(name, args) = &expr.kind else { return None };
+            match registry::find(&name.text) {
+                None => Some(unknown_function(name)),
+                Some(_) if component.doubts(&expr.span) => None,
+                Some(entry) => check_arguments(entry, expr, &name.text, args),
+            }
+        })
     });
     mistakes.collect()
 }
 
 /// Results and output files are named by identity, so two csvpaths cannot share one.
-pub(super) fn repeated_identities<'p>(ids: impl Iterator<Item = (String, &'p CsvPath)>) -> Vec<Diagnostic> {
+pub(crate) fn repeated_identities<'p>(ids: impl Iterator<Item = (String, &'p CsvPath)>) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
     let repeats = ids.filter(|(id, _)| !seen.insert(id.clone())).map(|(id, path)| {
         Diagnostic::error("identity", format!("an earlier csvpath has the identity `{id}` too"), path.scan_span.clone())
@@ -35,7 +42,7 @@ pub(super) fn repeated_identities<'p>(ids: impl Iterator<Item = (String, &'p Csv
 
 pub(super) fn kind_of(expr: &Expr) -> Kinds {
     match expr.kind {
-        ExprKind::Term(_) => Kinds::LITERAL,
+        ExprKind::Term(_) | ExprKind::Invalid => Kinds::LITERAL,
         ExprKind::Header(_) => Kinds::HEADER,
         ExprKind::Variable(_) => Kinds::VARIABLE,
         ExprKind::Call(..) => Kinds::FUNCTION,
@@ -44,14 +51,13 @@ pub(super) fn kind_of(expr: &Expr) -> Kinds {
     }
 }
 
-fn check_call(call: &Expr, name: &Name, args: &[Expr]) -> Option<Diagnostic> {
-    let function = &name.text;
-    let Some(entry) = registry::find(function) else {
-        let names = registry::entries().flat_map(|entry| entry.names.iter().copied());
-        let unknown =
-            Diagnostic::error("unknown-function", format!("there is no function `{function}`"), name.span.clone());
-        return Some(unknown.help("`shardpath functions` lists them all").suggest(function, names));
-    };
+fn unknown_function(Name { text, span, .. }: &Name) -> Diagnostic {
+    let names = registry::entries().flat_map(|entry| entry.names.iter().copied());
+    let unknown = Diagnostic::error("unknown-function", format!("there is no function `{text}`"), span.clone());
+    unknown.help("`shardpath functions` lists them all").suggest(text, names)
+}
+
+fn check_arguments(entry: &Function, call: &Expr, function: &str, args: &[Expr]) -> Option<Diagnostic> {
     let takes = entry.takes();
     let usage = format!("it is called as {}", entry.signature(function));
     let least = takes.iter().filter(|takes| takes.count == Count::One).count();

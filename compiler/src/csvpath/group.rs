@@ -7,6 +7,7 @@ use shardpath_vm::Value;
 
 use super::runs;
 use super::syntax::{CsvPath, Modes, OnError};
+use crate::diagnostic::SourceFile;
 
 /// How the csvpaths of a rules file are compiled as a group. The default suits a standalone file.
 #[derive(Debug, Clone, Default)]
@@ -57,7 +58,7 @@ pub struct Chosen {
 /// for the user.
 pub trait Resolver: Debug + Send + Sync {
     /// The csvpaths of a group.
-    fn csvpaths(&self, group: &str) -> Result<GroupText, String>;
+    fn csvpaths(&self, group: &str) -> Result<SourceFile, String>;
 
     /// The variables of a group's results, in order. Of several with one name, the first counts.
     fn variables(&self, group: &str) -> Result<Vec<(String, Value<'static>)>, String>;
@@ -73,15 +74,6 @@ pub trait Resolver: Debug + Send + Sync {
     fn for_run(&self) -> Option<Arc<dyn Resolver>> {
         None
     }
-}
-
-/// The text of a group of csvpaths.
-#[derive(Debug, Clone)]
-pub struct GroupText {
-    /// The name of its file, for messages.
-    pub name: String,
-    /// The csvpaths, with separators between them.
-    pub text: String,
 }
 
 /// What is known of a csvpath before it is compiled. What it imports counts as its own.

@@ -1,12 +1,13 @@
 //! Splices the components of other csvpaths in where `import()` names them.
 //!
 //! Each import parses a copy of its own, behind the rules' text. So every call has a place that no other shares, and
-//! a span is still a plain range. [`Texts::locate`] leads the mistakes back to the text that the user wrote.
+//! a span is still a plain range. [`Texts::locate`] leads the mistakes back to the files that the user wrote.
 
-use super::group::GroupText;
+use std::sync::Arc;
+
 use super::syntax::{self, Component, CsvPath, Expr, ExprKind};
-use crate::diagnostic::{Diagnostic, Span, nested_too_deep};
-use crate::{Diagnostics, Options};
+use crate::Options;
+use crate::diagnostic::{Diagnostic, SourceFile, Span, nested_too_deep};
 
 /// How many bytes one csvpath may import. Imports that each import twice would otherwise double without end.
 const MAX_IMPORTED: usize = 1 << 20;
@@ -25,8 +26,8 @@ pub(super) struct Texts<'o> {
 
 struct Group {
     name: Option<String>,
-    /// The name of its file, unless it is the rules' own.
-    file: Option<String>,
+    /// Its file, unless it is the rules' own.
+    file: Option<Arc<SourceFile>>,
     span: Span,
     members: Vec<Member>,
 }
@@ -100,7 +101,7 @@ impl<'o> Texts<'o> {
         let start = self.all.len();
         self.copies.push(Copied { start, original: member.span.start, call: self.own_place(call) });
         self.all.extend_from_within(member.span.clone());
-        syntax::parse_one(&self.all, start..self.all.len(), limit)
+        syntax::parse_one(&self.all, start..self.all.len(), limit).into_result()
     }
 
     /// The csvpath that a call in the group `from` names, and its group.
@@ -135,14 +136,14 @@ impl<'o> Texts<'o> {
         let Some(project) = &self.options.group.resolver else {
             return Ok(Err(format!("this file has no csvpath `{name}`, and importing a group needs a project")));
         };
-        let GroupText { name: file, text } = match project.csvpaths(name) {
-            Ok(found) => found,
+        let file = match project.csvpaths(name) {
+            Ok(found) => Arc::new(found),
             Err(reason) => return Ok(Err(reason)),
         };
         self.all.push('\n');
         let start = self.all.len();
-        self.all.push_str(&text);
-        let parsed = syntax::parse(&text, self.options.nesting_limit);
+        self.all.push_str(&file.text);
+        let parsed = syntax::parse(&file.text, self.options.nesting_limit).into_result();
         let members = members(parsed.as_deref().unwrap_or_default(), start);
         self.groups.push(Group { name: Some(name.to_owned()), file: Some(file), span: start..self.all.len(), members });
         match parsed {
@@ -166,8 +167,8 @@ impl<'o> Texts<'o> {
         self.copy_at(span.start).map_or(span, |copy| &copy.call).clone()
     }
 
-    /// The mistakes of the first text that has any, at their places in it.
-    pub(super) fn locate(&self, mistakes: Vec<Diagnostic>) -> Diagnostics {
+    /// The mistakes in their files and at their places there, those of the rules' own text first.
+    pub(super) fn locate(&self, mistakes: Vec<Diagnostic>) -> Vec<Diagnostic> {
         let originals = mistakes.into_iter().map(|mistake| match self.copy_at(mistake.span.start) {
             Some(copy) => moved(mistake, copy.start, copy.original),
             None => mistake,
@@ -175,13 +176,11 @@ impl<'o> Texts<'o> {
         let mut originals: Vec<Diagnostic> = originals.collect();
         originals.sort_by_key(|mistake| mistake.span.start);
         originals.dedup();
-        let first = originals.first().map_or(0, |mistake| mistake.span.start);
-        let group = self.groups.iter().find(|group| group.holds(first)).unwrap_or(&self.groups[0]);
-        originals.retain(|mistake| group.holds(mistake.span.start));
-        Diagnostics {
-            imported: group.file.clone().map(|name| GroupText { name, text: self.all[group.span.clone()].to_owned() }),
-            diagnostics: originals.into_iter().map(|mistake| moved(mistake, group.span.start, 0)).collect(),
-        }
+        let in_file = |mistake: Diagnostic| {
+            let group = self.groups.iter().find(|group| group.holds(mistake.span.start)).unwrap_or(&self.groups[0]);
+            Diagnostic { file: group.file.clone(), ..moved(mistake, group.span.start, 0) }
+        };
+        originals.into_iter().map(in_file).collect()
     }
 }
 

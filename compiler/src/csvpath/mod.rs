@@ -1,7 +1,7 @@
 //! The CsvPath front end.
 
 mod breadth;
-mod check;
+pub(crate) mod check;
 mod functions;
 pub mod group;
 mod imports;
@@ -24,7 +24,7 @@ use self::imports::Texts;
 use self::runs::Runs;
 use self::syntax::CsvPath;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::{Diagnostics, FileSettings, Options, Ordered, Unit, plan};
+use crate::{FileSettings, Options, Ordered, Unit, plan};
 
 /// A csvpath that is chosen, with all that it imports.
 struct Member {
@@ -45,7 +45,7 @@ struct Group<'o> {
 }
 
 /// Compiles the chosen csvpaths of a rules file.
-pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Diagnostics> {
+pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
     let mut group = Group::read(source, options.group.members.as_deref(), options)?;
     group.check();
     let joined = breadth::joined(&group.members, options);
@@ -82,15 +82,15 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Diag
 ///
 /// # Errors
 /// Mistakes of syntax, imports that fail, and identities that repeat.
-pub fn outline(source: &str, options: &Options) -> Result<Vec<Outline>, Diagnostics> {
+pub fn outline(source: &str, options: &Options) -> Result<Vec<Outline>, Vec<Diagnostic>> {
     let group = Group::read(source, None, options)?;
     let outlines = group.members.iter().map(|member| Outline::of(&member.path, source)).collect();
     group.unless_mistaken(outlines)
 }
 
 impl<'o> Group<'o> {
-    fn read(source: &str, chosen: Option<&[Chosen]>, options: &'o Options) -> Result<Self, Diagnostics> {
-        let paths = syntax::parse(source, options.nesting_limit)?;
+    fn read(source: &str, chosen: Option<&[Chosen]>, options: &'o Options) -> Result<Self, Vec<Diagnostic>> {
+        let paths = syntax::parse(source, options.nesting_limit).into_result()?;
         let all: Vec<Chosen> = (0..paths.len()).map(|place| Chosen { place, position: place }).collect();
         let (mut texts, mut members, mut mistakes) = (Texts::new(source, &paths, options), Vec::new(), Vec::new());
         for &chosen in chosen.unwrap_or(&all) {
@@ -131,7 +131,7 @@ impl<'o> Group<'o> {
         }
     }
 
-    fn unless_mistaken<T>(mut self, result: T) -> Result<T, Diagnostics> {
+    fn unless_mistaken<T>(mut self, result: T) -> Result<T, Vec<Diagnostic>> {
         self.mistakes.iter_mut().for_each(|mistake| mistake.message = self.secrets.mask(&mistake.message).into_owned());
         if self.mistakes.is_empty() { Ok(result) } else { Err(self.texts.locate(self.mistakes)) }
     }

@@ -1,6 +1,6 @@
 //! Walking a csvpath's syntax tree.
 
-use super::syntax::{Component, CsvPath, Expr, ExprKind, Name, Term};
+use super::syntax::{Component, CsvPath, Expr, ExprKind, Name, Span, Term};
 
 impl Expr {
     /// The expressions directly within it, in order.
@@ -50,6 +50,11 @@ impl Component {
     /// Its condition, if it has one, and its action.
     pub(crate) fn roots(&self) -> impl Iterator<Item = &Expr> {
         self.condition.iter().chain([&self.action])
+    }
+
+    /// Whether a mistake of syntax touches this stretch of it.
+    pub(crate) fn doubts(&self, span: &Span) -> bool {
+        self.damage.as_ref().is_some_and(|damage| damage.start <= span.end && span.start <= damage.end)
     }
 }
 

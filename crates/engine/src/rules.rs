@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use shardpath_compiler::csv_schema::SchemaOptions;
-use shardpath_compiler::csvpath::group::{GroupOptions, GroupText, Outline};
+use shardpath_compiler::csvpath::group::{GroupOptions, Outline};
 use shardpath_compiler::csvpath::syntax::DEFAULT_NESTING_LIMIT;
 use shardpath_compiler::diagnostic::Diagnostic;
-use shardpath_compiler::{Diagnostics, Language, Options, Unit};
+use shardpath_compiler::{Language, Options, Unit};
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
 use shardpath_scalar::text::printable;
@@ -274,9 +274,12 @@ pub struct RulesError {
 }
 
 impl RulesError {
-    fn new(name: &str, source: &str, Diagnostics { imported, diagnostics }: Diagnostics) -> Self {
-        let GroupText { name, text } = imported.unwrap_or_else(|| GroupText { name: name.into(), text: source.into() });
-        Self { name, text, mistakes: diagnostics }
+    /// Keeps the mistakes of the first file that has any.
+    fn new(name: &str, source: &str, mut mistakes: Vec<Diagnostic>) -> Self {
+        let file = mistakes.first().and_then(|first| first.file.clone());
+        mistakes.retain(|mistake| mistake.file == file);
+        let (name, text) = file.as_ref().map_or((name, source), |file| (&file.name, &file.text));
+        Self { name: name.to_owned(), text: text.to_owned(), mistakes }
     }
 
     /// The mistakes, each with a snippet of the text.

@@ -83,7 +83,7 @@ impl Group {
 /// The csvpaths of a text. What they import or call is not looked at until they run.
 pub(super) fn split(name: &str, text: &str) -> Result<Vec<GroupMember>, RulesError> {
     let refusal = |mistakes| RulesError { name: name.to_owned(), text: text.to_owned(), mistakes };
-    let csvpaths = syntax::parse(text, MAX_NESTING).map_err(refusal)?.into_iter().enumerate();
+    let csvpaths = syntax::parse(text, MAX_NESTING).into_result().map_err(refusal)?.into_iter().enumerate();
     Ok(csvpaths
         .map(|(place, path)| GroupMember { place, identity: path.identity, text: text[path.span].into() })
         .collect())

@@ -126,7 +126,7 @@ impl Review {
             let (line, column) = position(&self.text, byte);
             json!({ "line": line, "column": column, "byte": byte })
         };
-        let diagnostics = self.diagnostics.iter().map(|Diagnostic { severity, code, message, span, help }| {
+        let diagnostics = self.diagnostics.iter().map(|Diagnostic { severity, code, message, span, help, .. }| {
             let severity = if *severity == Severity::Error { "error" } else { "warning" };
             let (start, end) = (place(span.start), place(span.end));
             json!({ "severity": severity, "code": code, "message": message, "help": help, "start": start, "end": end })

@@ -8,7 +8,7 @@ mod references;
 
 use std::sync::Arc;
 
-use shardpath::{CompileOptions, GroupOptions, GroupText, OnError, Resolver, Value};
+use shardpath::{CompileOptions, GroupOptions, OnError, Resolver, SourceFile, Value};
 use shardpath_compiler::csvpath::group::Chosen;
 use shardpath_compiler::csvpath::syntax::Transfer;
 use shardpath_vm::{List, Table};
@@ -28,9 +28,9 @@ impl Project {
 }
 
 impl Resolver for Project {
-    fn csvpaths(&self, group: &str) -> Result<GroupText, String> {
+    fn csvpaths(&self, group: &str) -> Result<SourceFile, String> {
         let (_, text) = self.0.iter().find(|(name, _)| *name == group).ok_or(format!("there is no group `{group}`"))?;
-        Ok(GroupText { name: format!("{group}.csvpaths"), text: text.clone() })
+        Ok(SourceFile { name: format!("{group}.csvpaths"), text: text.clone() })
     }
 
     fn variables(&self, group: &str) -> Result<Vec<(String, Value<'static>)>, String> {

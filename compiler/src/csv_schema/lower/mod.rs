@@ -155,6 +155,7 @@ impl<'p> Lowering<'p> {
             ExprKind::And(list) => {
                 (list.iter().fold(rows, |left, expr| self.evaluate(expr, left, false)), Detail::Nothing)
             }
+            ExprKind::Invalid => unreachable!("a schema with a mistake is not lowered"),
             ExprKind::Or(list) => (self.either(list, rows), Detail::Nothing),
             ExprKind::Check(other, check) => {
                 let column = other.as_ref().map_or(self.current, |other| other.index);

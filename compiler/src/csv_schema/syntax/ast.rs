@@ -5,6 +5,8 @@ pub use shardpath_vm::host::Algorithm;
 pub use crate::diagnostic::Span;
 
 /// A whole schema. `@quoted` has no field, because it changes nothing.
+///
+/// What is said here of numbers, orders and indexes holds for a schema without mistakes.
 #[derive(Debug, Clone, Default)]
 pub struct Schema {
     /// The declared version. The schema uses nothing newer.
@@ -52,6 +54,8 @@ pub struct Column {
     pub ignore_case: bool,
     /// `@warning`: failures leave the file valid.
     pub warning: bool,
+    /// Whether its definition has a mistake, so that its rule may lack parts.
+    pub is_broken: bool,
 }
 
 /// Text as the schema gives it.
@@ -102,6 +106,8 @@ pub enum ExprKind {
         /// What must hold if no arm is taken. It may be empty.
         otherwise: Vec<Expr>,
     },
+    /// A check that cannot be read, or the empty place of a missing one. Only a broken column has any.
+    Invalid,
 }
 
 /// A branch of `if` or `switch`.

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use shardpath_scalar::number::{compare_decimals, is_digits};
 
-use super::parser::{Parsed, Parser, is_line_end, is_name, lookup};
+use super::parser::{Parsed, Parser, is_name, lookup};
 use super::{Algorithm, Check, DateBounds, DateForm, Literal, Span, Text, TextKind, Version};
 use crate::diagnostic::{Diagnostic, mistake};
 
@@ -110,13 +110,14 @@ impl Parser<'_> {
         self.expect("(")?;
         self.expect("\"")?;
         let start = self.cursor.at();
-        let mut ahead = self.cursor.clone();
-        let Some(pattern) = ahead.take_through("\")").filter(|pattern| !pattern.contains(is_line_end)) else {
+        let rest = self.cursor.rest();
+        let mut stops = rest.match_indices(['"', '\n', '\r']);
+        let Some((length, "\"")) = stops.find(|&(at, stop)| stop != "\"" || rest[at + 1..].starts_with(')')) else {
             let unclosed = mistake("this pattern is never closed", start - 1..start);
             return Err(unclosed.help("it ends with `\")` on the same line, with no space between the two").into());
         };
-        self.cursor = ahead;
-        Ok(Check::Regex((pattern, start..start + pattern.len()).into()))
+        self.cursor.advance(length + "\")".len());
+        Ok(Check::Regex((&rest[..length], start..start + length).into()))
     }
 
     fn length(&mut self) -> Parsed<Check> {

@@ -7,6 +7,7 @@ mod ast;
 mod checks;
 mod expressions;
 mod parser;
+mod recovery;
 mod schema;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 //!
 //! There is no lexer, because what a token is depends on where it stands: patterns and dates have rules of their own.
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
 use super::{ColumnRef, Literal, Span, Version};
 use crate::cursor::Cursor;
@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, MAX_MISTAKES, mark_len, mistake, nested_too_
 pub(super) const VERSIONS: [(&str, Version); 3] =
     [("1.0", Version::V1_0), ("1.1", Version::V1_1), ("1.2", Version::V1_2)];
 
-/// The error is a mistake that ends the reading of its line. It is boxed to keep the frames of the recursion small.
+/// The error is a mistake that ends the reading of its check or its line. It is boxed to keep the frames of the recursion small.
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 pub(super) struct Parser<'s> {
@@ -19,10 +19,16 @@ pub(super) struct Parser<'s> {
     pub cursor: Cursor<'s>,
     pub mistakes: Vec<Diagnostic>,
     pub version: Version,
-    /// The names of the columns so far.
-    pub defined: IndexSet<&'s str>,
-    /// The names of all columns, if an earlier pass has found them.
-    known: Option<IndexSet<&'s str>>,
+    /// The names of the columns so far, each with its index.
+    pub defined: IndexMap<&'s str, usize>,
+    /// The same for all columns, if an earlier pass has found them.
+    known: Option<IndexMap<&'s str, usize>>,
+    /// How many mistakes there were after the first one that left the rest of this line in doubt.
+    pub lost_at: Option<usize>,
+    /// How many lines were left in doubt.
+    pub lost_lines: usize,
+    /// How many mistakes there were when the rest of the text became a guess.
+    pub guessing_from: Option<usize>,
     depth: usize,
     nesting_limit: usize,
 }
@@ -40,10 +46,19 @@ pub(super) fn is_line_end(c: char) -> bool {
 }
 
 impl<'s> Parser<'s> {
-    pub fn new(source: &'s str, known: Option<IndexSet<&'s str>>, nesting_limit: usize) -> Self {
-        let cursor = Cursor::new(source, mark_len(source)..source.len());
-        let (mistakes, defined) = (Vec::new(), IndexSet::new());
-        Self { cursor, mistakes, version: Version::default(), defined, known, depth: 0, nesting_limit }
+    pub fn new(source: &'s str, known: Option<IndexMap<&'s str, usize>>, nesting_limit: usize) -> Self {
+        Self {
+            cursor: Cursor::new(source, mark_len(source)..source.len()),
+            mistakes: Vec::new(),
+            version: Version::default(),
+            defined: IndexMap::new(),
+            known,
+            lost_at: None,
+            lost_lines: 0,
+            guessing_from: None,
+            depth: 0,
+            nesting_limit,
+        }
     }
 
     /// A cursor at the next token of this line.
@@ -123,8 +138,13 @@ impl<'s> Parser<'s> {
             return Err(self.expected("text in double quotes").into());
         }
         let start = self.cursor.at();
-        let text =
-            self.cursor.take_through("\"").ok_or_else(|| mistake("this string is never closed", start - 1..start))?;
+        let is_confined = self.lost_at.is_some() || self.guessing_from.is_some();
+        let mut ahead = self.cursor.clone();
+        let text = ahead.take_while(|c| c != '"' && !(is_confined && is_line_end(c)));
+        if !ahead.eat("\"") {
+            return Err(mistake("this string is never closed", start - 1..start).into());
+        }
+        self.cursor = ahead;
         Ok((text, start..start + text.len()))
     }
 
@@ -143,17 +163,17 @@ impl<'s> Parser<'s> {
         }
         let (name, _) = self.name()?;
         let span = self.span_from(start);
-        let index = self.known.as_ref().and_then(|known| known.get_index_of(name));
+        let index = self.known.as_ref().and_then(|known| known.get(name).copied());
         if let (Some(known), None) = (&self.known, index)
             && self.mistakes.len() < MAX_MISTAKES
         {
             let unknown = Diagnostic::error("unknown-column", format!("no column is named `{name}`"), span.clone());
             self.mistakes.push(match name.parse::<usize>() {
                 Ok(_) => unknown.help("a column is referred to by its name, never by its position"),
-                Err(_) => unknown.suggest(name, known.iter().copied()),
+                Err(_) => unknown.suggest(name, known.keys().copied()),
             });
         }
-        // Without an index, this is the first pass or a schema that is refused: nobody sees the tree.
+        // Without an index, this is the first pass or a broken column.
         Ok(ColumnRef { index: index.unwrap_or_default(), span })
     }
 
@@ -175,6 +195,14 @@ impl<'s> Parser<'s> {
         self.expect("(")?;
         let inside = inside(self)?;
         self.expect(")")?;
+        Ok(inside)
+    }
+
+    /// As [`parenthesised`](Self::parenthesised), but what was read is kept if the `)` is missing.
+    pub fn enclosed<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> Parsed<T> {
+        self.expect("(")?;
+        let inside = inside(self);
+        self.close();
         Ok(inside)
     }
 

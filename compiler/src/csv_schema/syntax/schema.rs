@@ -1,25 +1,27 @@
 //! The lines of a schema: its version, its global directives and its columns.
 
 use super::parser::{Parsed, Parser, QUOTE_NAMES, VERSIONS, is_line_end, is_name, lookup};
+use super::recovery::starts_column;
 use super::{Column, Schema, Span};
-use crate::diagnostic::{Diagnostic, MAX_MISTAKES, mistake, unless_mistaken};
+use crate::diagnostic::{Diagnostic, MAX_MISTAKES, Parse, mistake};
 
 const GLOBAL_DIRECTIVES: [&str; 6] =
     ["@separator", "@totalColumns", "@quoted", "@permitEmpty", "@noHeader", "@ignoreColumnNameCase"];
 const COLUMN_DIRECTIVES: [&str; 4] = ["@optional", "@matchIsFalse", "@ignoreCase", "@warning"];
 
-/// Parses a schema, or gives its mistakes in the order of the text.
+/// Parses a schema. Each line that starts with a name and a colon gives a column, broken or not.
 ///
 /// Expressions may nest `nesting_limit` deep. The stack that this and every later pass needs grows with that depth.
-pub fn parse(source: &str, nesting_limit: usize) -> Result<Schema, Vec<Diagnostic>> {
-    // A rule may refer to a later column, so the first pass is only for the names.
+pub fn parse(source: &str, nesting_limit: usize) -> Parse<Schema> {
+    // A rule may refer to a later column, so the first pass is for the names. A line without one may be any column.
     let mut parser = Parser::new(source, None, nesting_limit);
-    let mut schema = parser.schema();
-    if parser.mistakes.len() < MAX_MISTAKES {
+    let (mut schema, has_all_names) = parser.schema();
+    if has_all_names {
         parser = Parser::new(source, Some(parser.defined), nesting_limit);
-        schema = parser.schema();
+        schema = parser.schema().0;
     }
-    unless_mistaken(schema, parser.mistakes)
+    parser.mistakes.truncate(parser.guessing_from.unwrap_or(usize::MAX));
+    Parse::new(schema, parser.mistakes)
 }
 
 fn bad_directive(message: impl Into<String>, span: Span) -> Diagnostic {
@@ -27,30 +29,45 @@ fn bad_directive(message: impl Into<String>, span: Span) -> Diagnostic {
 }
 
 impl<'s> Parser<'s> {
-    fn schema(&mut self) -> Schema {
+    /// The schema, and whether the name of each column could be read.
+    fn schema(&mut self) -> (Schema, bool) {
         self.skip_gap();
+        let mut follows_failure = false;
         if self.next_word() == "version" {
-            self.recovering(Self::version_line);
+            self.line(Self::version_line);
         } else {
             let missing = Diagnostic::error("version", "a schema must start with its version", self.cursor.here());
             self.mistakes.push(missing.help("put `version 1.2` on the first line"));
+            follows_failure = !self.sees("@") && !starts_column(self.cursor.clone());
+            if follows_failure {
+                self.skip_line();
+            }
         }
         let mut schema = Schema { version: self.version, ..Schema::default() };
 
         let mut seen = Vec::new();
         let mut total = None;
-        while self.skip_gap() && self.sees("@") {
-            self.recovering(|parser| parser.global_directive(&mut schema, &mut seen, &mut total));
-        }
-        let mut all_read = true;
+        let (mut has_all_names, mut has_whole_lines) = (!follows_failure, true);
         while self.skip_gap() {
-            let column = self.recovering(Self::column);
-            all_read &= column.is_some();
-            schema.columns.extend(column);
+            if self.sees("@") && schema.columns.is_empty() {
+                self.line(|parser| parser.global_directive(&mut schema, &mut seen, &mut total));
+                continue;
+            }
+            let (before, lost_lines, index) = (self.mistakes.len(), self.lost_lines, schema.columns.len());
+            let column = self.line(|parser| parser.column(index));
+            if column.is_none() && follows_failure {
+                // It is the rest of a rule or of a comment.
+                self.mistakes.truncate(before);
+            }
+            let is_broken = self.mistakes.len() > before;
+            has_all_names &= column.is_some();
+            follows_failure = self.lost_lines > lost_lines;
+            has_whole_lines &= !follows_failure;
+            schema.columns.extend(column.map(|column| Column { is_broken, ..column }));
         }
 
-        if !all_read || self.mistakes.len() >= MAX_MISTAKES {
-            return schema;
+        if !has_all_names || self.guessing_from.is_some() || self.mistakes.len() >= MAX_MISTAKES {
+            return (schema, false);
         }
         let count = schema.columns.len();
         if count == 0 {
@@ -58,11 +75,12 @@ impl<'s> Parser<'s> {
             self.mistakes.push(none.help("give each column a line, as in `name: notEmpty`"));
         } else if let Some((total, span)) = total.zip(schema.total_columns.clone())
             && total != count
+            && has_whole_lines
         {
             self.mistakes
                 .push(bad_directive(format!("`@totalColumns` is {total}, but the schema defines {count}"), span));
         }
-        schema
+        (schema, true)
     }
 
     /// Passes white space and comments. Tells whether there is more to read.
@@ -77,28 +95,9 @@ impl<'s> Parser<'s> {
             } else if self.cursor.take_through("*/").is_none() {
                 self.mistakes
                     .push(mistake("this comment is never closed", self.span_from(start)).help("end it with `*/`"));
-                self.cursor.advance(self.cursor.rest().len());
+                self.skip_unclosed_comment();
             }
         }
-    }
-
-    fn skip_line(&mut self) {
-        self.cursor.take_while(|c| !is_line_end(c));
-    }
-
-    /// After a mistake, goes on at the next line.
-    fn recovering<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Option<T> {
-        let start = self.cursor.at();
-        let mut mistake = match read(self) {
-            Ok(read) => return Some(read),
-            Err(mistake) => *mistake,
-        };
-        if self.cursor.since(start).contains(is_line_end) {
-            mistake = mistake.help("a string on an earlier line runs on into this one: is its closing `\"` missing?");
-        }
-        self.mistakes.push(mistake);
-        self.skip_line();
-        None
     }
 
     fn end_of_line(&self) -> Parsed<()> {
@@ -185,7 +184,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn column(&mut self) -> Parsed<Column> {
+    fn column(&mut self, index: usize) -> Parsed<Column> {
         if self.sees("@") {
             self.directive(&[], &mut Vec::new())?;
         }
@@ -196,19 +195,25 @@ impl<'s> Parser<'s> {
             let help = if has_colon { QUOTE_NAMES } else { "a column is `name: rule`, all on one line" };
             return Err(self.expected("`:` after the column's name").help(help).into());
         }
-        if !self.defined.insert(name) {
+        if *self.defined.entry(name).or_insert(index) != index {
             let message = format!("the column `{name}` is defined twice");
             self.mistakes.push(Diagnostic::error("duplicate-column", message, name_span.clone()));
         }
-        let rule = self.more_expressions(Vec::new())?;
+        let rule = self.more_expressions(Vec::new());
         let mut seen = Vec::new();
-        while self.sees("@") {
-            self.directive(&COLUMN_DIRECTIVES, &mut seen)?;
+        if let Err(mistake) = self.column_directives(&mut seen) {
+            self.abandon_line(*mistake);
         }
-        self.end_of_line()
-            .map_err(|bad| if seen.is_empty() { *bad } else { bad.help("directives go after the rule") })?;
         let [optional, match_is_false, ignore_case, warning] = COLUMN_DIRECTIVES.map(|name| seen.contains(&name));
         let (span, name) = (self.span_from(start), (name, name_span).into());
-        Ok(Column { span, name, rule, optional, match_is_false, ignore_case, warning })
+        Ok(Column { span, name, rule, optional, match_is_false, ignore_case, warning, is_broken: false })
+    }
+
+    fn column_directives(&mut self, seen: &mut Vec<&'s str>) -> Parsed<()> {
+        while self.sees("@") {
+            self.directive(&COLUMN_DIRECTIVES, seen)?;
+        }
+        self.end_of_line()
+            .map_err(|bad| if seen.is_empty() { bad } else { bad.help("directives go after the rule").into() })
     }
 }

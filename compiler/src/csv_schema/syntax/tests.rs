@@ -11,11 +11,11 @@ fn with_rule(rule: &str) -> String {
 }
 
 fn mistakes(source: &str) -> Vec<Diagnostic> {
-    parse(source, LIMIT).expect_err(source)
+    parse(source, LIMIT).into_result().expect_err(source)
 }
 
 fn check(rule: &str) -> Check {
-    match parse(&with_rule(rule), LIMIT).unwrap().columns.remove(0).rule.remove(0).kind {
+    match parse(&with_rule(rule), LIMIT).into_result().unwrap().columns.remove(0).rule.remove(0).kind {
         ExprKind::Check(_, check) => *check,
         other => panic!("{other:?}"),
     }
@@ -25,6 +25,7 @@ fn check(rule: &str) -> Check {
 fn show(source: &str, expressions: &[Expr]) -> String {
     let one = |expr: &Expr| match &expr.kind {
         ExprKind::Check(..) => source[expr.span.clone()].to_owned(),
+        ExprKind::Invalid => "?".to_owned(),
         ExprKind::And(all) => format!("And[{}]", show(source, all)),
         ExprKind::Or(any) => format!("Or[{}]", show(source, any)),
         ExprKind::Group(all) => format!("[{}]", show(source, all)),
@@ -50,7 +51,7 @@ fn expressions() {
         (r#"regex("[^"]\) ") is("\")"#, r#"regex("[^"]\) "); is("\")"#),
     ] {
         let source = with_rule(rule);
-        assert_eq!(show(&source, &parse(&source, LIMIT).unwrap().columns[0].rule), tree);
+        assert_eq!(show(&source, &parse(&source, LIMIT).into_result().unwrap().columns[0].rule), tree);
     }
 }
 
@@ -84,7 +85,7 @@ fn arguments() {
 fn layout_and_directives() {
     let source = "\u{feff}// note\r\nversion 1.1\r\n@noHeader @separator ' ' /* a\r\n b */ @totalColumns 2\r\n\
                   @permitEmpty\r\n\r\n\t1st : uri @warning @optional /* c */ version: @matchIsFalse @ignoreCase";
-    let schema = parse(source, LIMIT).unwrap();
+    let schema = parse(source, LIMIT).into_result().unwrap();
     assert_eq!((schema.version, schema.separator.map(|(c, _)| c)), (Version::V1_1, Some(' ')));
     assert!(schema.no_header && schema.permit_empty && !schema.ignore_column_name_case);
     let columns: Vec<_> = (schema.columns.iter())
@@ -102,7 +103,7 @@ fn layout_and_directives() {
 #[test]
 fn range_bounds_compare_exactly() {
     let ascending = ["-10", "-9.5", "-9.25", "-0.1", "0", "0.09", "0.1", "9", "9007199254740992", "9007199254740993"];
-    let accepts = |min: &str, max: &str| parse(&with_rule(&format!("range({min},{max})")), LIMIT).is_ok();
+    let accepts = |min: &str, max: &str| parse(&with_rule(&format!("range({min},{max})")), LIMIT).into_result().is_ok();
     for (i, min) in ascending.iter().enumerate() {
         for (j, max) in ascending.iter().enumerate() {
             assert_eq!(accepts(min, max), i <= j, "{min}, {max}");
@@ -174,17 +175,40 @@ fn several_mistakes_are_reported_together() {
 }
 
 #[test]
+fn broken_text_keeps_what_can_be_told() {
+    for (columns, tree) in [
+        ("a: uri length(1,", "!a: uri; ?"),
+        ("a: uri or", "!a: Or[uri; ?]"),
+        ("a: nope(1, \")\") uri\nb: is($a)", "!a: ?; uri | b: is($a)"),
+        ("a: if(uri, (empty or uri\nb:", "!a: {uri => [Or[empty; uri]] | } | b: "),
+        ("a: if(uri,\n  empty,\n  uri)\nb:", "!a: {uri => ? | } | b: "),
+        ("a: is(\"x)\nb: is(\"y\")\nc: is($b)", "!a: ? | b: is(\"y\") | c: is($b)"),
+        ("a uri\nb: is($a)", "b: is($a)"),
+        ("totalColumns 1\n@noHeader\na:", "a: "),
+        ("/* open\n  it's prose\na: uri", "a: uri"),
+    ] {
+        let source = format!("version 1.2\n{columns}");
+        let found = parse(&source, LIMIT);
+        let column = |column: &Column| {
+            format!("{}{}: {}", if column.is_broken { "!" } else { "" }, column.name.text, show(&source, &column.rule))
+        };
+        let shown = found.tree.columns.iter().map(column).collect::<Vec<_>>().join(" | ");
+        assert_eq!((&*shown, found.errors.len()), (tree, 1), "{source}: {:#?}", found.errors);
+    }
+}
+
+#[test]
 fn nesting_is_limited_but_a_long_list_of_choices_is_not() {
     for (open, close) in [("(", ")"), ("if(uri,", ")"), ("switch((uri,uri),(uri,", "))"), ("switch((uri,uri),(", "))")]
     {
         let nested = |depth: usize| with_rule(&format!("{}uri{}", open.repeat(depth), close.repeat(depth)));
-        assert!(parse(&nested(LIMIT), LIMIT).is_ok());
+        assert!(parse(&nested(LIMIT), LIMIT).into_result().is_ok());
         assert!(mistakes(&nested(LIMIT + 1))[0].message.contains("--max-nesting"));
     }
     for deep in ["uri and uri or ".repeat(10_000), format!("is({}", "noExt(".repeat(10_000))] {
         assert_eq!(mistakes(&with_rule(&deep))[0].code, "nesting-limit");
     }
-    assert!(parse(&with_rule(&("uri or ".repeat(10_000) + "uri")), LIMIT).is_ok());
+    assert!(parse(&with_rule(&("uri or ".repeat(10_000) + "uri")), LIMIT).into_result().is_ok());
 }
 
 proptest! {
@@ -194,7 +218,7 @@ proptest! {
     fn any_text_gives_a_tree_or_mistakes_that_can_be_shown(
         source in r#"version 1\.[012]\n(@separator )?(a:)?([()$"'/*,@é1: \r\n]|is\(|if\(|regex\("|range\(|unique| or ){0,12}"#
     ) {
-        if let Err(found) = parse(&source, 3) {
+        if let Err(found) = parse(&source, 3).into_result() {
             for mistake in found {
                 prop_assert!(source.get(mistake.span.clone()).is_some());
                 prop_assert!(mistake.render(&source, "rules", false).contains(mistake.code));

@@ -17,23 +17,36 @@ const SHORTEST_MISSPELLING: usize = 5;
 
 /// The warnings about a rules file that compiled to `units`.
 pub(crate) fn lint(source: &str, nesting_limit: usize, units: &[Unit]) -> Vec<Diagnostic> {
-    let paths = syntax::parse(source, nesting_limit).unwrap_or_default();
+    let paths = syntax::parse(source, nesting_limit).tree;
     let paths: Vec<CsvPath> = units.iter().filter_map(|unit| paths.get(unit.place).cloned()).collect();
     let mut warnings = Vec::from_iter(first_record(&paths));
     for (path, unit) in paths.iter().zip(units) {
-        warnings.extend(path.expressions().flat_map(unknown_qualifiers));
-        warnings.extend(fields::near_misses(path, source));
-        warnings.extend(variables::bare_bools(path));
-        // Others may import it, and give it their variables, their scan and their purpose.
-        if !unit.runs {
-            continue;
+        warnings.extend(of_text(path, source));
+        if unit.runs {
+            warnings.extend(variables::never_set(path, &unit.program));
+            warnings.extend(votes::idle_tests(path, &unit.program));
         }
-        warnings.extend(variables::never_set(path, &unit.program));
-        warnings.extend(numbers::header_row(path));
-        warnings.extend(votes::dropping_edits(path));
-        warnings.extend(votes::idle_tests(path, &unit.program));
     }
     warnings.sort_by_key(|warning| warning.span.start);
+    warnings
+}
+
+/// The warnings that need no plan. None is about a broken component.
+pub(crate) fn of_text(path: &CsvPath, source: &str) -> Vec<Diagnostic> {
+    let mut warnings = Vec::from_iter(path.expressions().flat_map(unknown_qualifiers));
+    warnings.extend(fields::near_misses(path, source));
+    warnings.extend(variables::bare_bools(path));
+    // If it does not run, others may import it, and give it their variables, their scan and their purpose.
+    if !path.modes.no_run {
+        warnings.extend(numbers::header_row(path));
+        warnings.extend(votes::dropping_edits(path));
+    }
+    warnings.retain(|warning| {
+        let holder = path.components.partition_point(|component| component.span.end <= warning.span.start);
+        path.components
+            .get(holder)
+            .is_none_or(|holder| holder.damage.is_none() || warning.span.start < holder.span.start)
+    });
     warnings
 }
 

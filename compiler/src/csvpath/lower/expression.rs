@@ -117,6 +117,7 @@ impl<'s> Lowering<'s> {
             ExprKind::Assignment(name, right) => Answer::new(Id::NONE, self.assign(expr, name, right, rows)),
             ExprKind::Reference(words) => self.reference(expr, words, rows),
             ExprKind::Call(..) => unreachable!("calls are asked for their value and their vote separately"),
+            ExprKind::Invalid => unreachable!("rules with a mistake of syntax are not lowered"),
         }
     }
 

@@ -8,8 +8,8 @@ use shardpath_scalar::notation::Conventions;
 use crate::FileSettings;
 pub use crate::diagnostic::Span;
 
-/// One csvpath of a rules file.
-#[derive(Debug, Clone)]
+/// One csvpath of a rules file. Of a broken one, the parts that cannot be read are empty.
+#[derive(Debug, Clone, Default)]
 pub struct CsvPath {
     /// The whole text, outer comments included.
     pub span: Span,
@@ -111,6 +111,8 @@ pub struct Component {
     pub condition: Option<Expr>,
     /// What stands right of `->`, or the whole component.
     pub action: Expr,
+    /// The stretch that a mistake of syntax leaves in doubt, unless it is sound.
+    pub damage: Option<Span>,
 }
 
 /// Anything that has a value or a vote.
@@ -139,6 +141,8 @@ pub enum ExprKind {
     Equality(Box<Expr>, Box<Expr>),
     /// `@name = right`. Only ever the action of a component.
     Assignment(Name, Box<Expr>),
+    /// Text that is no operand, such as half a name, or the empty place of a missing one. Only broken text has any.
+    Invalid,
 }
 
 /// A literal.

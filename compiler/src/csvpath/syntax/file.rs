@@ -1,41 +1,38 @@
 //! The frame of a rules file: separators, outer comments, roots and brackets.
 
 use super::metadata::Metadata;
-use super::{CsvPath, Span, components, lexer, mistake, modes, scan};
+use super::{CsvPath, Span, lexer, match_part, mistake, modes, scan};
 use crate::cursor::Cursor;
-use crate::diagnostic::{Diagnostic, MAX_MISTAKES, mark_len, unless_mistaken};
+use crate::diagnostic::{Diagnostic, MAX_MISTAKES, Parse, mark_len};
 
 /// The line that stands between the csvpaths of one file.
 pub const SEPARATOR: &str = "---- CSVPATH ----";
 
 const SHAPE: &str = r#"a csvpath names the lines to scan and then the rules, as in `$[1*][ #status == "open" ]`"#;
 
-/// Parses every csvpath of a rules file, or gives its mistakes in the order of the text.
+/// Parses every csvpath of a rules file.
 ///
 /// Calls may nest `nesting_limit` deep. The stack that this and every later pass needs grows with that depth.
-pub fn parse(source: &str, nesting_limit: usize) -> Result<Vec<CsvPath>, Vec<Diagnostic>> {
+pub fn parse(source: &str, nesting_limit: usize) -> Parse<Vec<CsvPath>> {
     let mut csvpaths = Vec::new();
     let mut mistakes = Vec::new();
     for section in sections(source) {
-        match csvpath(Cursor::new(source, section), nesting_limit, &mut mistakes) {
-            Ok(csvpath) => csvpaths.push(csvpath),
-            Err(fatal) => mistakes.push(fatal),
-        }
-        if mistakes.len() >= MAX_MISTAKES {
-            break;
+        let mut rest = Some(Cursor::new(source, section));
+        while let Some(mut cursor) = rest.filter(|_| mistakes.len() < MAX_MISTAKES) {
+            csvpaths.push(csvpath(&mut cursor, nesting_limit, &mut mistakes));
+            rest = after_lost_separator(cursor);
         }
     }
-    if mistakes.is_empty() && csvpaths.is_empty() {
+    if csvpaths.is_empty() {
         mistakes.push(mistake("the rules file holds no csvpath", 0..0).help(SHAPE));
     }
-    unless_mistaken(csvpaths, mistakes)
+    Parse::new(csvpaths, mistakes)
 }
 
 /// Parses the one csvpath in a stretch of the text.
-pub(crate) fn parse_one(source: &str, span: Span, nesting_limit: usize) -> Result<CsvPath, Vec<Diagnostic>> {
+pub(crate) fn parse_one(source: &str, span: Span, nesting_limit: usize) -> Parse<CsvPath> {
     let mut mistakes = Vec::new();
-    let parsed = csvpath(Cursor::new(source, span), nesting_limit, &mut mistakes).map_err(|fatal| vec![fatal])?;
-    unless_mistaken(parsed, mistakes)
+    Parse::new(csvpath(&mut Cursor::new(source, span), nesting_limit, &mut mistakes), mistakes)
 }
 
 /// The stretches between separators, trimmed, without the empty ones.
@@ -58,15 +55,52 @@ fn sections(source: &str) -> Vec<Span> {
     sections.into_iter().map(trimmed).filter(|span| !span.is_empty()).collect()
 }
 
-/// Mistakes that parsing can get past go to `mistakes`. The error is one that it cannot.
-fn csvpath(mut cursor: Cursor, nesting_limit: usize, mistakes: &mut Vec<Diagnostic>) -> Result<CsvPath, Diagnostic> {
-    let start = cursor.at();
-    let mut comments = Vec::new();
-    outer_comments(&mut cursor, &mut comments)?;
+/// Reads a csvpath with its outer comments. Text after them is a mistake, and is left unread.
+fn csvpath(cursor: &mut Cursor, nesting_limit: usize, mistakes: &mut Vec<Diagnostic>) -> CsvPath {
+    let start = cursor.clone();
+    let (mut path, mut comments) = (CsvPath::default(), Vec::new());
+    let bracket = match head(cursor, &mut path, &mut comments, mistakes) {
+        Ok(bracket) => Some(bracket),
+        Err(broken) => {
+            mistakes.push(broken);
+            *cursor = likely_components(start.clone());
+            None
+        }
+    };
+    let match_start = bracket.as_ref().map_or(cursor.at(), |bracket| bracket.start);
+    path.components = match_part::parse(cursor, bracket.clone(), nesting_limit, mistakes);
+    path.match_span = match_start..cursor.at();
 
+    if let Err(unclosed) = outer_comments(cursor, &mut comments) {
+        mistakes.push(unclosed);
+    } else if cursor.peek().is_some() {
+        mistakes.push(trailing_text(cursor));
+    }
+    let metadata = Metadata::read(cursor, &comments);
+    // Before a broken head, the comment may have lost its end, and so have taken in the rules.
+    let mut ignored = Vec::new();
+    CsvPath {
+        span: start.at()..cursor.at(),
+        modes: modes::read(&metadata, if bracket.is_some() { mistakes } else { &mut ignored }),
+        identity: metadata.identity(),
+        keys: metadata.keys(),
+        metadata: metadata.into_pairs(),
+        ..path
+    }
+}
+
+/// Reads the comments, the root, the scan and the `[` of the match part, and gives the place of that.
+fn head(
+    cursor: &mut Cursor,
+    path: &mut CsvPath,
+    comments: &mut Vec<Span>,
+    mistakes: &mut Vec<Diagnostic>,
+) -> Result<Span, Diagnostic> {
+    path.scan_span = cursor.at()..cursor.at();
+    outer_comments(cursor, comments)?;
     let dollar = cursor.here();
     if !cursor.eat("$") {
-        return Err(no_root(&cursor));
+        return Err(no_root(cursor));
     }
     let Some(root) = cursor.take_through("[") else {
         return Err(mistake("this csvpath has no scan part and no match part", dollar).help(SHAPE));
@@ -77,44 +111,37 @@ fn csvpath(mut cursor: Cursor, nesting_limit: usize, mistakes: &mut Vec<Diagnost
     if !cursor.eat("]") {
         return Err(mistake("the `[` of the scan part is never closed", bracket).help(SHAPE));
     }
-    let scan_span = dollar.start..cursor.at();
+    (path.root, path.scan_span) = (root.trim().to_owned(), dollar.start..cursor.at());
 
     cursor.skip_space();
-    let match_start = cursor.at();
     match cursor.peek() {
         Some('[') => {}
         Some(_) => return Err(mistake("expected the `[` that opens the match part", cursor.here()).help(SHAPE)),
         None => {
-            let only = bracket.start..scan_span.end;
+            let only = bracket.start..path.scan_span.end;
             return Err(mistake("a csvpath needs two parts in brackets, and this one has one", only).help(SHAPE));
         }
     }
-    let scan = scan::parse(&mut scan_part).unwrap_or_else(|bad_scan| {
-        mistakes.push(bad_scan);
-        Vec::new()
-    });
-    let components = components::parse(&mut cursor, nesting_limit, mistakes);
-    let match_span = match_start..cursor.at();
+    path.scan = scan::parse(&mut scan_part).map_err(|bad_scan| mistakes.push(bad_scan)).unwrap_or_default();
+    cursor.bump();
+    Ok(cursor.at() - 1..cursor.at())
+}
 
-    let after = outer_comments(&mut cursor, &mut comments);
-    let metadata = Metadata::read(&cursor, &comments);
-    let modes = modes::read(&metadata, mistakes);
-    after?;
-    if cursor.peek().is_some() {
-        return Err(trailing_text(&cursor));
-    }
-    Ok(CsvPath {
-        span: start..cursor.at(),
-        identity: metadata.identity(),
-        keys: metadata.keys(),
-        metadata: metadata.into_pairs(),
-        modes,
-        root: root.trim().to_owned(),
-        scan,
-        scan_span,
-        match_span,
-        components,
-    })
+/// Where the components of a csvpath with a broken head seem to start: after what is left of its scan.
+fn likely_components(start: Cursor) -> Cursor {
+    let text = start.rest();
+    let brackets = || text.match_indices(['[', ']']).map(|(at, _)| at);
+    let after_root_or_scan = brackets().find(|&at| text[..at].trim_end().ends_with(['$', ']']));
+    let mut cursor = start.to(start.at() + after_root_or_scan.or_else(|| brackets().next()).unwrap_or(text.len()));
+    cursor.take_while(|c| c.is_ascii_digit() || c.is_whitespace() || "[]*+-".contains(c));
+    cursor
+}
+
+/// The start of another csvpath in the text that follows one, if it has the brackets of one.
+fn after_lost_separator(mut cursor: Cursor) -> Option<Cursor> {
+    cursor.take_while(|c| !matches!(c, '$' | '~'));
+    let mut probe = cursor.clone();
+    head(&mut probe, &mut CsvPath::default(), &mut Vec::new(), &mut Vec::new()).is_ok().then_some(cursor)
 }
 
 /// Passes comments and white space, and notes where the text of each comment is.

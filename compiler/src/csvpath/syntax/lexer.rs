@@ -31,14 +31,18 @@ const FOREIGN_OPERATORS: [(&str, &str); 16] = [
 
 #[derive(Debug)]
 pub(super) struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Span,
-    /// Whether it is the first token on its line.
-    pub starts_line: bool,
+    /// How far it is indented, if it is the first token on its line.
+    pub indent: Option<usize>,
+    /// Whether it is a string, a pattern or a comment that takes the rest of the text, for want of an end.
+    pub is_unclosed: bool,
+    /// What is wrong with it, though its meaning is plain.
+    pub slips: Vec<Diagnostic>,
 }
 
 #[derive(Debug)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Term(Term),
     Header(Name),
     Variable(Name),
@@ -66,27 +70,31 @@ pub(super) fn comment(cursor: &mut Cursor) -> Result<Span, Diagnostic> {
     cursor.bump();
     match cursor.take_through("~") {
         Some(text) => Ok(tilde.end..tilde.end + text.len()),
-        None => Err(unclosed(cursor, "comment", tilde, "a comment ends with a second `~`")),
+        None => Err(mistake("this comment is never closed", tilde).help("a comment ends with a second `~`")),
     }
 }
 
-/// What is never closed takes the rest of the text, in which nothing more can be trusted.
-fn unclosed(cursor: &mut Cursor, what: &str, opening: Span, help: &str) -> Diagnostic {
-    cursor.advance(cursor.rest().len());
-    mistake(format!("this {what} is never closed"), opening).help(help)
+/// Reads through the `]` of the match part, or through the end of the text.
+pub(super) fn tokens(cursor: &mut Cursor) -> Vec<Token> {
+    let mut tokens = vec![next(cursor)];
+    while !matches!(tokens[tokens.len() - 1].kind, TokenKind::Bracket | TokenKind::End) {
+        tokens.push(next(cursor));
+    }
+    tokens
 }
 
-pub(super) fn next(cursor: &mut Cursor, mistakes: &mut Vec<Diagnostic>) -> Token {
-    let starts_line = cursor.skip_space().contains(['\n', '\r']);
-    let start = cursor.at();
-    let kind = Lexer { cursor, mistakes, start }.kind().unwrap_or_else(|bad| Kind::Bad(Box::new(bad)));
-    Token { kind, span: start..cursor.at(), starts_line }
+fn next(cursor: &mut Cursor) -> Token {
+    let indent = cursor.skip_space().rsplit_once(['\n', '\r']).map(|(_, indent)| indent.len());
+    let mut lexer = Lexer { start: cursor.at(), cursor, slips: Vec::new(), is_unclosed: false };
+    let kind = lexer.kind().unwrap_or_else(|bad| TokenKind::Bad(Box::new(bad)));
+    Token { kind, span: lexer.span(), indent, is_unclosed: lexer.is_unclosed, slips: lexer.slips }
 }
 
 struct Lexer<'a, 's> {
     cursor: &'a mut Cursor<'s>,
-    mistakes: &'a mut Vec<Diagnostic>,
     start: usize,
+    slips: Vec<Diagnostic>,
+    is_unclosed: bool,
 }
 
 impl<'s> Lexer<'_, 's> {
@@ -94,43 +102,50 @@ impl<'s> Lexer<'_, 's> {
         self.start..self.cursor.at()
     }
 
-    fn kind(&mut self) -> Result<Kind, Diagnostic> {
+    fn kind(&mut self) -> Result<TokenKind, Diagnostic> {
         let rest = self.cursor.rest();
-        let Some(first) = self.cursor.peek() else { return Ok(Kind::End) };
+        let Some(first) = self.cursor.peek() else { return Ok(TokenKind::End) };
         let unsigned = rest.strip_prefix(['+', '-']).unwrap_or(rest);
         if unsigned.strip_prefix('.').unwrap_or(unsigned).starts_with(|c: char| c.is_ascii_digit()) {
-            return self.number().map(Kind::Term);
+            return self.number().map(TokenKind::Term);
         }
         if self.cursor.eat("->") {
-            return Ok(Kind::Arrow);
+            return Ok(TokenKind::Arrow);
         }
         if let Some((sign, help)) = FOREIGN_OPERATORS.iter().find(|(sign, _)| self.cursor.eat(sign)) {
             return Err(mistake(format!("CsvPath has no `{sign}` operator"), self.span()).help(*help));
         }
         if first == '~' {
-            return comment(self.cursor).map(|_| Kind::Comment);
+            return comment(self.cursor).map(|_| TokenKind::Comment).map_err(|mistake| self.unclosed(mistake));
         }
         if first.is_alphabetic() {
-            return Ok(Kind::Word(self.name()));
+            return Ok(TokenKind::Word(self.name()));
         }
         self.cursor.bump();
         Ok(match first {
-            '(' => Kind::Open,
-            ')' => Kind::Close,
-            ',' => Kind::Comma,
-            ']' => Kind::Bracket,
-            '=' if self.cursor.eat("=") => Kind::Equals,
-            '=' => Kind::Assign,
-            '"' => Kind::Term(Term::Text(self.string()?.to_owned())),
-            '/' => Kind::Term(self.regex()?),
-            '#' => Kind::Header(self.header()?),
-            '@' => Kind::Variable(self.name_after_sign("a variable's name must follow `@`", "write it as `@total`")?),
+            '(' => TokenKind::Open,
+            ')' => TokenKind::Close,
+            ',' => TokenKind::Comma,
+            ']' => TokenKind::Bracket,
+            '=' if self.cursor.eat("=") => TokenKind::Equals,
+            '=' => TokenKind::Assign,
+            '"' => TokenKind::Term(Term::Text(self.string()?.to_owned())),
+            '/' => TokenKind::Term(self.regex()?),
+            '#' => TokenKind::Header(self.header()?),
+            '@' => {
+                TokenKind::Variable(self.name_after_sign("a variable's name must follow `@`", "write it as `@total`")?)
+            }
             '$' => self.reference()?,
             _ => match self.misquoted(first) {
-                Some(text) => Kind::Term(Term::Text(text.to_owned())),
+                Some(text) => TokenKind::Term(Term::Text(text.to_owned())),
                 None => return Err(self.stray(first)),
             },
         })
+    }
+
+    fn unclosed(&mut self, mistake: Diagnostic) -> Diagnostic {
+        (*self.cursor, self.is_unclosed) = (self.cursor.to_end(), true);
+        mistake
     }
 
     fn stray(&self, found: char) -> Diagnostic {
@@ -147,7 +162,9 @@ impl<'s> Lexer<'_, 's> {
     fn string(&mut self) -> Result<&'s str, Diagnostic> {
         let quote = self.cursor.at() - 1..self.cursor.at();
         let help = "a string ends with a second `\"`; the missing one may be that of an earlier string";
-        self.cursor.take_through("\"").ok_or_else(|| unclosed(self.cursor, "string", quote, help))
+        self.cursor
+            .take_through("\"")
+            .ok_or_else(|| self.unclosed(mistake("this string is never closed", quote).help(help)))
     }
 
     /// Reads on from `opening`, if that starts a string in the wrong kind of quotes.
@@ -166,7 +183,7 @@ impl<'s> Lexer<'_, 's> {
         }
         *self.cursor = ahead;
         let misquoted = mistake(format!("text cannot stand in {kind}"), self.span());
-        self.mistakes.push(misquoted.help("use plain double quotes, `\"like this\"`"));
+        self.slips.push(misquoted.help("use plain double quotes, `\"like this\"`"));
         Some(text)
     }
 
@@ -180,7 +197,7 @@ impl<'s> Lexer<'_, 's> {
             }
         }
         let help = "it ends with a second `/`, and a slash inside it is `\\/`; to divide, write `divide(a, b)`";
-        Err(unclosed(self.cursor, "regular expression", slash, help))
+        Err(self.unclosed(mistake("this regular expression is never closed", slash).help(help)))
     }
 
     fn number(&mut self) -> Result<Term, Diagnostic> {
@@ -224,7 +241,7 @@ impl<'s> Lexer<'_, 's> {
             let qualifiers = self.cursor.at();
             self.dotted(is_word);
             let place = qualifiers..self.cursor.at();
-            self.mistakes.push(mistake("a header in quotes takes no qualifiers", place).help(BY_INDEX));
+            self.slips.push(mistake("a header in quotes takes no qualifiers", place).help(BY_INDEX));
         }
         Ok(Name { text: text.to_owned(), span: start..start + text.len(), qualifiers: Vec::new(), words: Vec::new() })
     }
@@ -246,7 +263,7 @@ impl<'s> Lexer<'_, 's> {
         name
     }
 
-    fn reference(&mut self) -> Result<Kind, Diagnostic> {
+    fn reference(&mut self) -> Result<TokenKind, Diagnostic> {
         let allowed = |c| is_word(c) || matches!(c, ':' | '/');
         let (root, _) = self.word(allowed);
         let words = self.dotted(allowed).into_iter().map(|(word, _)| word);
@@ -255,7 +272,7 @@ impl<'s> Lexer<'_, 's> {
                 "`$.variables.x` works only in the text of `print()`; elsewhere write `@x`, or `#x` for a header",
             ));
         }
-        Ok(Kind::Reference(std::iter::once(root).chain(words).collect()))
+        Ok(TokenKind::Reference(std::iter::once(root).chain(words).collect()))
     }
 
     /// Reads `.word` for as long as there is one. A word may be empty.

@@ -1,11 +1,14 @@
 //! From the text of csvpaths to their syntax trees.
 //!
 //! The parser knows the grammar and the modes. Function names and their arguments are checked later.
+//! Broken text gives a tree too, with as much as can be told of each csvpath, component and argument.
 
 mod ast;
-mod components;
+mod component;
+mod extent;
 mod file;
 mod lexer;
+mod match_part;
 mod metadata;
 mod modes;
 mod scan;

@@ -5,13 +5,13 @@ use super::*;
 use crate::diagnostic::Diagnostic;
 
 fn one(source: &str) -> CsvPath {
-    let mut csvpaths = parse(source, DEFAULT_NESTING_LIMIT).unwrap();
+    let mut csvpaths = parse(source, DEFAULT_NESTING_LIMIT).into_result().unwrap();
     assert_eq!(csvpaths.len(), 1);
     csvpaths.remove(0)
 }
 
 fn mistakes(source: &str) -> Vec<Diagnostic> {
-    parse(source, DEFAULT_NESTING_LIMIT).expect_err(source)
+    parse(source, DEFAULT_NESTING_LIMIT).into_result().expect_err(source)
 }
 
 fn show(expr: &Expr) -> String {
@@ -30,7 +30,17 @@ fn show(expr: &Expr) -> String {
         ExprKind::Reference(words) => format!("{words:?}"),
         ExprKind::Equality(left, right) => format!("{} == {}", show(left), show(right)),
         ExprKind::Assignment(variable, right) => format!("@{} = {}", name(variable), show(right)),
+        ExprKind::Invalid => "?".to_owned(),
     }
+}
+
+/// A broken component has a `!` before it.
+fn show_all(csvpath: &CsvPath) -> String {
+    let component = |component: &Component| {
+        let mark = if component.damage.is_none() { "" } else { "!" };
+        mark.to_owned() + &component.roots().map(show).collect::<Vec<_>>().join(" -> ")
+    };
+    csvpath.components.iter().map(component).collect::<Vec<_>>().join("; ")
 }
 
 #[test]
@@ -46,10 +56,7 @@ fn components() {
         ("$g.variables.x -> f()", r#"["g", "variables", "x"] -> f()"#),
         ("import($g.csvpaths.id:from)", r#"import(["g", "csvpaths", "id:from"])"#),
     ] {
-        let component =
-            |c: &Component| c.condition.iter().chain([&c.action]).map(show).collect::<Vec<_>>().join(" -> ");
-        let components: Vec<_> = one(&format!("$[*][{text}]")).components.iter().map(component).collect();
-        assert_eq!(components.join("; "), tree);
+        assert_eq!(show_all(&one(&format!("$[*][{text}]"))), tree);
     }
 }
 
@@ -66,7 +73,7 @@ fn scans_are_sorted_and_merged() {
 fn spans_are_in_the_whole_file() {
     let source = "\u{feff}---- CSVPATH ----\r\n$[*][]\r\n ---- CSVPATH ----\r\n\r\n---- CSVPATH ----\r\n\
                   ~é~ $a b.csv [1*] [ #\"x y\" == 1 -> f.n(2) ] ~c~\r\n";
-    let csvpaths = parse(source, 1).unwrap();
+    let csvpaths = parse(source, 1).into_result().unwrap();
     let [_, second] = &csvpaths[..] else { panic!("{csvpaths:?}") };
     let text = |span: &Span| &source[span.clone()];
     assert_eq!(second.root, "a b.csv");
@@ -166,6 +173,39 @@ fn several_mistakes_are_reported_together() {
 }
 
 #[test]
+fn broken_text_keeps_what_can_be_told() {
+    for (source, tree, count) in [
+        ("$[*][ gt(#qty, ", "!gt(#qty)", 1),
+        ("$[*][ a() gt(#qty, ]", "a(); !gt(#qty)", 1),
+        ("$[*][\n gt(#qty,\n b()\n]", "!gt(#qty); b()", 1),
+        ("$[*][\n and(\n  a(),\n  b()\n @c = #d\n]", "!and(a(), b()); @c = #d", 1),
+        ("$[*][\n @a =\n @b = #c\n]", "!@a = ?; @b = #c", 1),
+        ("$[*][ #a == ]", "!#a == ?", 1),
+        ("$[*][ a() -> @b = ]", "!a() -> @b = ?", 1),
+        ("$[*][ a() le b() ]", "a(); !?; !b()", 1),
+        ("$[*][ f(, #a) g() ]", "!f(?, #a); g()", 1),
+        ("$[*][ f(#a > 1, g(), #b < 2) h() ]", "!f(#a, g(), #b); h()", 1),
+        ("$[*][ f(a()), b()) c() ]", "!f(a()); !?; c()", 1),
+        ("$[*][\n f(#a\n b()\n #c != #d\n]", "!f(#a); b(); !#c", 2),
+        ("$[*][\n f(\"x)\n g(\"y\")\n]", r#"!f(?); g(Text("y"))"#, 1),
+        ("$[*][\n @a = \"x\n @b = \"y\"\n]", r#"!@a = ?; @b = Text("y")"#, 1),
+        ("$[*][\n f(#a, [a-z]+/)\n g()\n]", "!f(#a, ?); g()", 1),
+        ("$[*][\n ~ one\n a()\n ~ two ~\n b()\n]", "a(); b()", 1),
+        ("$[*][\n f(\"x\n y\", #a > 1)\n g()\n]", r#"!f(Text("x\n y"), #a); g()"#, 1),
+        ("~ open\n$[*][ a() ]", "a()", 1),
+        ("$[1*[ a() ]", "a()", 1),
+        ("$[*] a() ]", "a()", 1),
+        ("$[ a() ]", "a()", 1),
+        ("$[*][ a() ]\n--- CSVPATH ---\n$[*][ b() ]", "a() | b()", 1),
+        ("$[*][ a(\"\n---- CSVPATH ----\n$[*][ b() ]", "!a(?) | b()", 1),
+    ] {
+        let found = parse(source, DEFAULT_NESTING_LIMIT);
+        let shown = found.tree.iter().map(show_all).collect::<Vec<_>>().join(" | ");
+        assert_eq!((&*shown, found.errors.len()), (tree, count), "{source}: {:#?}", found.errors);
+    }
+}
+
+#[test]
 fn limits() {
     let nested = |depth: usize| format!("$[*][ {}1{} ]", "f(#a == ".repeat(depth), ")".repeat(depth));
     assert_eq!(one(&nested(DEFAULT_NESTING_LIMIT)).components.len(), 1);
@@ -206,7 +246,7 @@ proptest! {
     fn any_text_gives_a_tree_or_mistakes_that_can_be_shown(
         source in r#"(~[a:é ]{0,6}(run-mode:)?[é ]?~){0,2}(\$\[1?\*\]\[)?([\[\]()#@$~"'/\\,.=>é“1 \r\n-]|f\(|==){0,16}\]?"#
     ) {
-        if let Err(found) = parse(&source, 3) {
+        if let Err(found) = parse(&source, 3).into_result() {
             prop_assert!(!found.is_empty());
             for mistake in found {
                 prop_assert!(source.get(mistake.span.clone()).is_some());

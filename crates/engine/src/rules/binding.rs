@@ -9,7 +9,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use shardpath_compiler::csvpath::group::{GroupText, Resolver};
+use shardpath_compiler::csvpath::group::Resolver;
+use shardpath_compiler::diagnostic::SourceFile;
 use shardpath_host::LocalHost;
 use shardpath_scalar::date::DateTime;
 use shardpath_vm::{Bindings, Value};
@@ -72,7 +73,7 @@ fn for_run(resolver: &Arc<dyn Resolver>) -> Arc<dyn Resolver> {
 #[derive(Debug)]
 pub(super) struct KeptImports {
     project: Arc<dyn Resolver>,
-    texts: Arc<Mutex<HashMap<String, Result<GroupText, String>>>>,
+    texts: Arc<Mutex<HashMap<String, Result<SourceFile, String>>>>,
 }
 
 impl KeptImports {
@@ -82,7 +83,7 @@ impl KeptImports {
 }
 
 impl Resolver for KeptImports {
-    fn csvpaths(&self, group: &str) -> Result<GroupText, String> {
+    fn csvpaths(&self, group: &str) -> Result<SourceFile, String> {
         lock(&self.texts).entry(group.to_owned()).or_insert_with(|| self.project.csvpaths(group)).clone()
     }
 

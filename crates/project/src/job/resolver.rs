@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use shardpath_compiler::csvpath::group::{GroupText, Resolver};
+use shardpath_compiler::csvpath::group::Resolver;
+use shardpath_compiler::diagnostic::SourceFile;
 use shardpath_engine::{Error, Verdict, lock};
 use shardpath_vm::Value;
 
@@ -100,9 +101,9 @@ impl Resolver for GroupResolver {
         self.group.is_empty().then(|| self.other_groups.project.resolver())
     }
 
-    fn csvpaths(&self, group: &str) -> Result<GroupText, String> {
+    fn csvpaths(&self, group: &str) -> Result<SourceFile, String> {
         let group = self.other_groups.project.paths().get(group).map_err(|error| error.to_string())?;
-        Ok(GroupText { name: group.file.to_string(), text: group.text })
+        Ok(SourceFile { name: group.file.to_string(), text: group.text })
     }
 
     fn variables(&self, group: &str) -> Result<Vec<(String, Value<'static>)>, String> {
