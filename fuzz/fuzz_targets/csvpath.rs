@@ -1,6 +1,6 @@
 //! Any text compiles or is refused with a reason.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use shardpath_compiler::Language;
 
-libfuzzer_sys::fuzz_target!(|source: &str| shardpath_fuzz::compile(source, Language::CsvPath));
+shardpath_fuzz::target!(|source: &str| shardpath_fuzz::compile(source, Language::CsvPath));

@@ -1,5 +1,5 @@
 //! A date, and a format on the next line. The fixed-width readers agree with the general ones.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use shardpath_fuzz::TODAY;
 use shardpath_scalar::date::{DateTime, Format, Strftime, fixed, guess, posix, write_datetime};
@@ -10,7 +10,7 @@ fn shown(time: Option<DateTime>) -> String {
     text
 }
 
-libfuzzer_sys::fuzz_target!(|input: &str| {
+shardpath_fuzz::target!(|input: &str| {
     let (text, format) = input.split_once('\n').unwrap_or((input, "%Y-%m-%d"));
     let guessed = guess(text, TODAY);
     if text.starts_with(|first: char| first.is_ascii_digit()) {

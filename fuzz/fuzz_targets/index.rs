@@ -1,19 +1,12 @@
 //! The indexer agrees with its scalar definition.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
-#[allow(dead_code, unused_imports, reason = "the engine uses the rest")]
-#[path = "../../src/index/mod.rs"]
-mod index;
-#[allow(dead_code, reason = "the engine uses the rest")]
-#[path = "../../src/source/dialect.rs"]
-mod source;
+use shardpath_csv::Dialect;
+use shardpath_csv::index::{Index, check_against_reference};
 
-use index::{Index, reference};
-use source::Dialect;
-
-libfuzzer_sys::fuzz_target!(|text: &[u8]| {
+shardpath_fuzz::target!(|text: &[u8]| {
     let mut index = Index::default();
     for dialect in [Dialect::default(), Dialect { delimiter: 0, quote: b'\'' }] {
-        reference::check(&mut index, text, dialect);
+        check_against_reference(&mut index, text, dialect);
     }
 });

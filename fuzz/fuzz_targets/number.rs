@@ -1,10 +1,10 @@
 //! The quick readers of numbers agree with the full ones and with the standard library.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use shardpath_scalar::notation::DecimalMark;
 use shardpath_scalar::number::*;
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+shardpath_fuzz::target!(|text: &str| {
     let (text, bound) = text.split_once('\n').unwrap_or((text, "0"));
     assert_eq!(is_digits(text), !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()));
     // A leading space keeps a text off the quick paths.
@@ -16,7 +16,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let amount = Amount::read(text, mark);
         let float = amount.as_ref().map(Amount::to_float);
         assert!(quick_float_with(text, mark).is_none_or(|quick| bits(Some(quick)) == bits(float)));
-        assert_eq!(amount.map(|amount| amount.to_decimal().to_float()).filter(|float| !float.is_nan()), float.filter(|float| !float.is_nan()));
+        assert_eq!(
+            amount.map(|amount| amount.to_decimal().to_float()).filter(|float| !float.is_nan()),
+            float.filter(|float| !float.is_nan())
+        );
     }
     if let Some(number) = quick_int(text) {
         assert_eq!(Ok(number), text.parse());

@@ -1,9 +1,9 @@
 //! Any text is a print template.
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
 use shardpath_compiler::csvpath::syntax::{Piece, parse_template};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+shardpath_fuzz::target!(|text: &str| {
     let pieces = parse_template(text);
     assert!(!pieces.windows(2).any(|pair| matches!(pair, [Piece::Text(_), Piece::Text(_)])));
     match &pieces[..] {

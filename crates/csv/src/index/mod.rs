@@ -7,9 +7,11 @@ mod lossy;
 mod masks;
 mod needs_decoding;
 mod offsets;
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "reference"))]
 pub(crate) mod reference;
 mod scan;
+#[cfg(test)]
+pub(crate) mod strategies;
 #[cfg(test)]
 mod tests;
 mod utf8;
@@ -25,6 +27,8 @@ pub use self::content::{Content, Probe};
 use self::masks::Masks;
 use self::needs_decoding::NeedsDecoding;
 use self::offsets::Offsets;
+#[cfg(feature = "reference")]
+pub use self::reference::check as check_against_reference;
 use self::utf8::Utf8Check;
 use crate::Dialect;
 

@@ -1,8 +1,6 @@
 //! The definition of the format: a state machine that takes a byte at a time. Tests hold the fast code to it.
 
 use fearless_simd::{Level, Simd};
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use shardpath_scalar::text::strip;
 
 use super::{Bitmap, Index, Summary};
@@ -59,6 +57,7 @@ fn picked(index: &Index, bitmap: &Bitmap) -> Vec<u32> {
 }
 
 #[derive(Debug, Default)]
+#[cfg_attr(not(test), expect(dead_code, reason = "the tests of the splitter read the rest"))]
 pub struct Record {
     pub start: usize,
     /// Without the line end.
@@ -196,35 +195,4 @@ fn check_bare_cells(index: &Index, layout: &Layout, text: &[u8], quote: u8) {
             assert!(is_bare || !index.is_bare(column, column + 2 == own.len()), "{}", text.escape_ascii());
         }
     }
-}
-
-/// Runs of the characters that matter, in texts that range from all structure to mostly words.
-pub fn awkward_text(max_pieces: usize) -> impl Strategy<Value = String> {
-    const PIECES: [&str; 18] = [
-        ",",
-        "\n",
-        "a",
-        "\"",
-        "\r\n",
-        "\r",
-        "\"\"",
-        " ",
-        "é",
-        "\u{a0}",
-        ",\"",
-        "\",",
-        "\"\n",
-        "\0",
-        ",\"b\",",
-        "some words",
-        ",,,,,,,,,,,,,,,,,,,,,,,,",
-        "a cell that is long enough to fill a whole block of sixty-four bytes",
-    ];
-    (2..=PIECES.len())
-        .prop_flat_map(move |kinds| prop::collection::vec(prop::sample::select(&PIECES[..kinds]), 0..max_pieces))
-        .prop_map(|pieces| pieces.concat())
-}
-
-pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
 }

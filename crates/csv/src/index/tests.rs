@@ -2,7 +2,8 @@ use fearless_simd::Level;
 use proptest::prelude::*;
 
 use super::masks::{BLOCK, STRETCH};
-use super::reference::{awkward_text, check, read, seeded};
+use super::reference::{check, read};
+use super::strategies::{awkward_text, seeded};
 use super::{Bitmap, Index, records};
 use crate::Dialect;
 

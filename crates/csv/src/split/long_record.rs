@@ -97,7 +97,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::index::reference::{awkward_text, read, seeded};
+    use crate::index::reference::read;
+    use crate::index::strategies::{awkward_text, seeded};
 
     proptest! {
         #![proptest_config(seeded(300))]

@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use shardpath_storage::FileText;
 
 use super::*;
-use crate::index::reference::{Layout, Reading, awkward_text, read, seeded};
+use crate::index::reference::{Layout, Reading, read};
+use crate::index::strategies::{awkward_text, seeded};
 
 /// Gives a few bytes at a time, as a pipe may.
 struct Trickle(io::Cursor<Vec<u8>>);
