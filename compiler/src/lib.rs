@@ -15,7 +15,7 @@ mod specialize;
 use std::sync::Arc;
 
 use shardpath_scalar::notation::Conventions;
-use shardpath_scalar::row::Kind;
+use shardpath_scalar::row::ValueType;
 use shardpath_vm::{Bindings, Program, Secrets, Settings};
 
 use self::csvpath::group::GroupOptions;
@@ -114,7 +114,7 @@ pub struct Table {
     /// The names of its columns.
     pub columns: Vec<String>,
     /// Their types.
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<ValueType>,
 }
 
 /// What rules ask of the way their data is read.

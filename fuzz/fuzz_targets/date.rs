@@ -2,7 +2,7 @@
 #![cfg_attr(fuzzing, no_main)]
 
 use shardpath_fuzz::TODAY;
-use shardpath_scalar::date::{DateTime, Format, Strftime, fixed, guess, posix, write_datetime};
+use shardpath_scalar::date::{DateTime, Strftime, Strptime, fixed, guess, posix, write_datetime};
 
 fn shown(time: Option<DateTime>) -> String {
     let mut text = String::new();
@@ -16,14 +16,14 @@ shardpath_fuzz::target!(|input: &str| {
     if text.starts_with(|first: char| first.is_ascii_digit()) {
         assert_eq!(shown(guessed), shown(guess(&format!(" {text}"), TODAY)));
     }
-    if let (Ok(quick), Ok(general)) = (Format::new(format), Format::new(&format!("é{format}"))) {
+    if let (Ok(quick), Ok(general)) = (Strptime::new(format), Strptime::new(&format!("é{format}"))) {
         assert_eq!(shown(quick.parse(text)), shown(general.parse(&format!("é{text}"))));
     }
     if let (Some(time), Ok(format)) = (guessed, Strftime::new(format)) {
         format.write(time, &mut String::new());
     }
-    if let Some(moment) = posix::Format::for_reading(format).ok().and_then(|format| format.read(text)) {
-        posix::Format::for_writing("%c %+ %s %G-%V %U %j").unwrap().write(&moment, &mut String::new());
+    if let Some(moment) = posix::PosixFormat::for_reading(format).ok().and_then(|format| format.read(text)) {
+        posix::PosixFormat::for_writing("%c %+ %s %G-%V %U %j").unwrap().write(&moment, &mut String::new());
     }
     fixed::xsd_date(text);
     fixed::xsd_time(text);

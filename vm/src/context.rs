@@ -15,7 +15,7 @@ use crate::{Bindings, Databases, Host, Interner, LaterRecords, Lines, Notations,
 #[derive(Debug, Clone, Copy)]
 pub struct Settings {
     /// What a regular expression may cost.
-    pub pattern_limits: pattern::Limits,
+    pub pattern_limits: pattern::PatternLimits,
     /// How deep JSON and XML may nest.
     pub nesting_limit: usize,
     /// Whether blank lines are scanned, but for a final one.

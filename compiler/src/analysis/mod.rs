@@ -44,7 +44,7 @@ pub fn analyze(
     source: &str,
     language: Language,
     nesting_limit: usize,
-    pattern_limits: pattern::Limits,
+    pattern_limits: pattern::PatternLimits,
 ) -> Analysis {
     let (tree, mut diagnostics) = match language {
         Language::CsvPath => {

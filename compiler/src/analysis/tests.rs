@@ -4,7 +4,7 @@ use super::*;
 use crate::csvpath::syntax::DEFAULT_NESTING_LIMIT;
 
 fn analyzed(source: &str, language: Language) -> Analysis {
-    analyze("rules", source, language, DEFAULT_NESTING_LIMIT, pattern::Limits::default())
+    analyze("rules", source, language, DEFAULT_NESTING_LIMIT, pattern::PatternLimits::default())
 }
 
 fn codes(source: &str) -> Vec<&'static str> {

@@ -5,7 +5,7 @@ use shardpath_vm::kernels::conditions::IS_PRESENT;
 use shardpath_vm::kernels::position::{HAS_INVALID_UTF8, LINE_COUNT, NOT_BLANK};
 use shardpath_vm::{Site, SiteKind};
 
-use super::ruleset::{Action, Rule};
+use super::ruleset::{Action, CleaningRule};
 use super::{Parsed, RECORD_NUMBER};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Id, Op};
@@ -51,7 +51,7 @@ pub(super) fn lower(
 }
 
 /// The column as its rules leave it.
-fn clean(draft: &mut Draft, rules: &[Rule], index: usize, name: &str, kept: Id) -> Id {
+fn clean(draft: &mut Draft, rules: &[CleaningRule], index: usize, name: &str, kept: Id) -> Id {
     draft.ir.span = 0..0;
     let (mut value, present) = (draft.cell(index), draft.having(index));
     let mut going = draft.ir.and(kept, present);

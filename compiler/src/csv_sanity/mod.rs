@@ -9,7 +9,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use shardpath_scalar::text::nearest;
 
-use self::ruleset::Rule;
+use self::ruleset::CleaningRule;
 use crate::diagnostic::Diagnostic;
 use crate::{HeaderRow, Options, Reading, Remark, Specialize, Unit};
 
@@ -20,7 +20,7 @@ pub const RECORD_NUMBER: &str = "Record Number";
 #[derive(Debug)]
 struct Parsed {
     /// In the order in which they run.
-    rules: Vec<Rule>,
+    rules: Vec<CleaningRule>,
     options: Options,
 }
 

@@ -4,9 +4,9 @@ use indexmap::IndexSet;
 use jsonc_parser::ast::Value as Json;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
-use shardpath_scalar::date::FormatError;
-use shardpath_scalar::date::posix::Format;
-use shardpath_scalar::pattern::{self, Limits, Pattern, Syntax};
+use shardpath_scalar::date::DateFormatError;
+use shardpath_scalar::date::posix::PosixFormat;
+use shardpath_scalar::pattern::{self, Pattern, PatternLimits, Syntax};
 use shardpath_vm::kernels::cleaning::{self as clean, DateRewrite};
 use shardpath_vm::kernels::conditions::{Choices, fits_pattern, is_one_of};
 use shardpath_vm::{Kernel, Value};
@@ -42,7 +42,7 @@ const TRANSFORMERS: [&str; 11] = [
 ];
 
 #[derive(Debug)]
-pub(crate) struct Rule {
+pub(crate) struct CleaningRule {
     pub(super) span: Span,
     pub(super) priority: i64,
     /// None for all.
@@ -67,7 +67,7 @@ pub(super) enum Action {
 }
 
 /// The rules in the order of the text, or the first mistake in each.
-pub(crate) fn parse(source: &str, limits: Limits) -> Result<Vec<Rule>, Vec<Diagnostic>> {
+pub(crate) fn parse(source: &str, limits: PatternLimits) -> Result<Vec<CleaningRule>, Vec<Diagnostic>> {
     // Spaces in place of a byte order mark keep all places as they are.
     let text = " ".repeat(mark_len(source)) + &source[mark_len(source)..];
     let parsed = parse_to_ast(&text, &CollectOptions::default(), &DIALECT);
@@ -83,7 +83,7 @@ pub(crate) fn parse(source: &str, limits: Limits) -> Result<Vec<Rule>, Vec<Diagn
     unless_mistaken(rules, mistakes)
 }
 
-fn rule(json: &Json, limits: Limits) -> Result<Rule, Diagnostic> {
+fn rule(json: &Json, limits: PatternLimits) -> Result<CleaningRule, Diagnostic> {
     let fields = match variant(member(json, "applicability")?, &["Global", "Fields"])? {
         ("Global", _) => None,
         (_, parameters) => Some(texts(member(parameters, "field_names")?)?.into_iter().map(str::to_owned).collect()),
@@ -92,15 +92,19 @@ fn rule(json: &Json, limits: Limits) -> Result<Rule, Diagnostic> {
     let priority =
         member(json, "priority").map_or(Ok(0), |json| whole(json).ok_or_else(|| expected("a whole number", json)))?;
     let (kernel, constants, action) = transformer(member(json, "transformer")?, limits)?;
-    Ok(Rule { span: span(json), priority, fields, kernel, constants, action })
+    Ok(CleaningRule { span: span(json), priority, fields, kernel, constants, action })
 }
 
-fn transformer(json: &Json, limits: Limits) -> Result<(&'static Kernel, Vec<Value<'static>>, Action), Diagnostic> {
+fn transformer(
+    json: &Json,
+    limits: PatternLimits,
+) -> Result<(&'static Kernel, Vec<Value<'static>>, Action), Diagnostic> {
     let (name, parameters) = variant(json, &TRANSFORMERS)?;
     let parameter = |name| member(parameters, name);
     let source = || text(parameter("regex")?);
     let pattern = || {
-        let compiled = Pattern::new(source()?, pattern::Options { syntax: Syntax::Rust, limits, ..Default::default() });
+        let compiled =
+            Pattern::new(source()?, pattern::PatternOptions { syntax: Syntax::Rust, limits, ..Default::default() });
         let place = span(parameter("regex")?);
         compiled.map(Value::object).map_err(|error| Diagnostic::error("pattern", error.to_string(), place))
     };
@@ -132,18 +136,19 @@ fn transformer(json: &Json, limits: Limits) -> Result<(&'static Kernel, Vec<Valu
             (&fits_pattern::KERNEL, vec![pattern()?], Action::Demand(!negate, reason))
         }
         _ => {
-            let inputs = items(parameter("input_formats")?)?.iter().map(|json| date_format(json, Format::for_reading));
+            let inputs =
+                items(parameter("input_formats")?)?.iter().map(|json| date_format(json, PosixFormat::for_reading));
             let output = parameter("output_format").or_else(|missing| parameter("output_formats").or(Err(missing)))?;
             let formats = DateRewrite {
                 inputs: inputs.collect::<Result<_, _>>()?,
-                output: date_format(output, Format::for_writing)?,
+                output: date_format(output, PosixFormat::for_writing)?,
             };
             (&clean::rewrite_date::KERNEL, vec![Value::object(formats)], or_reject("unable to parse as date"))
         }
     })
 }
 
-fn date_format(json: &Json, new: fn(&str) -> Result<Format, FormatError>) -> Result<Format, Diagnostic> {
+fn date_format(json: &Json, new: fn(&str) -> Result<PosixFormat, DateFormatError>) -> Result<PosixFormat, Diagnostic> {
     new(text(json)?).map_err(|error| Diagnostic::error("bad-argument", error.to_string(), span(json)))
 }
 

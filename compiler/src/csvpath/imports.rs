@@ -18,22 +18,22 @@ pub(super) struct Texts<'o> {
     /// The rules' text, and then the other groups and the copies.
     pub(super) all: String,
     /// The first is the rules' own.
-    groups: Vec<Group>,
+    groups: Vec<Importable>,
     copies: Vec<Copied>,
     /// How many bytes the current csvpath has imported.
     imported: usize,
 }
 
-struct Group {
+struct Importable {
     name: Option<String>,
     /// Its file, unless it is the rules' own.
     file: Option<Arc<SourceFile>>,
     span: Span,
-    members: Vec<Member>,
+    members: Vec<ImportTarget>,
 }
 
 #[derive(Clone)]
-struct Member {
+struct ImportTarget {
     /// Its identity, or else its place.
     id: String,
     span: Span,
@@ -51,7 +51,7 @@ type Found<T> = Result<T, Vec<Diagnostic>>;
 impl<'o> Texts<'o> {
     pub(super) fn new(source: &str, paths: &[CsvPath], options: &'o Options) -> Self {
         let name = options.group.name.clone();
-        let own = Group { name, file: None, span: 0..source.len(), members: members(paths, 0) };
+        let own = Importable { name, file: None, span: 0..source.len(), members: members(paths, 0) };
         Self { options, all: source.to_owned(), groups: vec![own], copies: Vec::new(), imported: 0 }
     }
 
@@ -68,7 +68,7 @@ impl<'o> Texts<'o> {
         &mut self,
         components: Vec<Component>,
         group: usize,
-        chain: &mut Vec<Member>,
+        chain: &mut Vec<ImportTarget>,
         out: &mut Vec<Component>,
     ) -> Found<()> {
         for component in components {
@@ -84,7 +84,7 @@ impl<'o> Texts<'o> {
         Ok(())
     }
 
-    fn copy(&mut self, member: &Member, chain: &[Member], call: &Span) -> Found<CsvPath> {
+    fn copy(&mut self, member: &ImportTarget, chain: &[ImportTarget], call: &Span) -> Found<CsvPath> {
         let limit = self.options.nesting_limit;
         self.imported += member.span.len();
         if let Some(first) = chain.iter().position(|outer| outer.span == member.span) {
@@ -105,7 +105,7 @@ impl<'o> Texts<'o> {
     }
 
     /// The csvpath that a call in the group `from` names, and its group.
-    fn find(&mut self, target: &Expr, from: usize) -> Found<(usize, Member)> {
+    fn find(&mut self, target: &Expr, from: usize) -> Found<(usize, ImportTarget)> {
         let text = match &target.kind {
             ExprKind::Reference(words) => format!("${}", words.join(".")),
             _ => target.literal_text().unwrap_or_default().trim().to_owned(),
@@ -145,7 +145,12 @@ impl<'o> Texts<'o> {
         self.all.push_str(&file.text);
         let parsed = syntax::parse(&file.text, self.options.nesting_limit).into_result();
         let members = members(parsed.as_deref().unwrap_or_default(), start);
-        self.groups.push(Group { name: Some(name.to_owned()), file: Some(file), span: start..self.all.len(), members });
+        self.groups.push(Importable {
+            name: Some(name.to_owned()),
+            file: Some(file),
+            span: start..self.all.len(),
+            members,
+        });
         match parsed {
             Ok(_) => Ok(Ok(self.groups.len() - 1)),
             Err(mistakes) => {
@@ -184,14 +189,14 @@ impl<'o> Texts<'o> {
     }
 }
 
-impl Group {
+impl Importable {
     /// A mistake may stand at the very end.
     fn holds(&self, byte: usize) -> bool {
         (self.span.start..=self.span.end).contains(&byte)
     }
 
     /// The csvpath with this identity, or at this place.
-    fn member(&self, id: &str) -> Option<&Member> {
+    fn member(&self, id: &str) -> Option<&ImportTarget> {
         let by_place = || self.members.get(id.strip_prefix(':').unwrap_or(id).parse::<usize>().ok()?);
         self.members.iter().find(|member| member.id == id).or_else(by_place)
     }
@@ -202,8 +207,8 @@ impl Group {
 }
 
 /// The csvpaths of a text that stands at `start`.
-fn members(paths: &[CsvPath], start: usize) -> Vec<Member> {
-    let member = |(place, path): (usize, &CsvPath)| Member {
+fn members(paths: &[CsvPath], start: usize) -> Vec<ImportTarget> {
+    let member = |(place, path): (usize, &CsvPath)| ImportTarget {
         id: path.id(place),
         span: start + path.span.start..start + path.span.end,
     };

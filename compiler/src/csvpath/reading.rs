@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ptr;
 
 use super::functions::SCHEMAS;
-use super::syntax::{CsvPath, Expr, ExprKind, Piece, Scope, parse_template};
+use super::syntax::{CsvPath, Expr, ExprKind, Scope, TemplatePiece, parse_template};
 use super::walk::header_index;
 use crate::{FileErrors, Options, Reading};
 
@@ -65,7 +65,7 @@ fn headers_read(expr: &Expr) -> Vec<String> {
     if let Some((_, [text, ..])) = expr.call_of(&["print", "error"]) {
         let names =
             parse_template(text.literal_text().unwrap_or_default()).into_iter().filter_map(|piece| match piece {
-                Piece::Reference { root, scope: Scope::Headers, name, .. } if root.is_empty() => Some(name),
+                TemplatePiece::Reference { root, scope: Scope::Headers, name, .. } if root.is_empty() => Some(name),
                 _ => None,
             });
         return names.filter(|name| header_index(name).is_none()).collect();

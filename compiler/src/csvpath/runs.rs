@@ -6,7 +6,7 @@ use std::sync::Arc;
 use shardpath_vm::{List, Table, Value};
 
 use super::group::Resolver;
-use super::syntax::{CsvPath, Expr, ExprKind, Piece, Scope, parse_template};
+use super::syntax::{CsvPath, Expr, ExprKind, Scope, TemplatePiece, parse_template};
 
 /// What can be asked about a group's results.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -64,7 +64,7 @@ pub(super) fn results_read_by(path: &CsvPath) -> Vec<(String, Option<String>)> {
 fn results_named_in(expr: &Expr) -> Vec<(String, Option<String>)> {
     if let Some((_, [text, ..])) = expr.call_of(&["print", "error"]) {
         let named = |piece| match piece {
-            Piece::Reference { root, scope, name, .. } if !root.is_empty() => {
+            TemplatePiece::Reference { root, scope, name, .. } if !root.is_empty() => {
                 Some((root, matches!(scope, Scope::Variables).then_some(name)))
             }
             _ => None,

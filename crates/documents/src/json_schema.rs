@@ -10,14 +10,14 @@ use shardpath_scalar::number::Integer;
 
 use crate::instance::{InPlace, Instance};
 use crate::schema::{OUTSIDE, confined, on_large_stack, violation};
-use crate::{Error, Limits, SchemaFile};
+use crate::{DocumentLimits, Error, SchemaFile};
 use shardpath_scalar::json::{self, Json};
 
 /// What a schema's folder is called in the URIs of its references, unless it has an `$id`.
 const FOLDER_URI: &str = "file:///schema-folder/";
 
 /// Checks a JSON document against the JSON Schema in a file. The draft is that of `$schema`, or else 2020-12.
-pub fn validate_json(document: &str, schema: SchemaFile, limits: Limits) -> Result<(), Error> {
+pub fn validate_json(document: &str, schema: SchemaFile, limits: DocumentLimits) -> Result<(), Error> {
     on_large_stack(|| {
         let path = schema.path.canonicalize().map_err(|error| schema.unusable(error))?;
         let folder = FolderRetriever::around(&path, limits.nesting);

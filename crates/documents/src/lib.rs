@@ -34,11 +34,11 @@ pub use xsd::validate_xml;
 
 /// What a document, a path or a schema may cost.
 #[derive(Debug, Clone, Copy)]
-pub struct Limits {
+pub struct DocumentLimits {
     /// How many arrays, objects or elements may stand within one another.
     pub nesting: usize,
     /// What a regular expression may cost.
-    pub patterns: pattern::Limits,
+    pub patterns: pattern::PatternLimits,
 }
 
 /// What is wrong with a document, a path or a schema.

@@ -12,10 +12,10 @@ use xsd_schema::xml::ParseLimits;
 use xsd_schema::{EmbeddedLoader, SchemaError, SchemaLoader, SchemaResult, SchemaSet, SchemaSetBuilder};
 
 use crate::schema::{OUTSIDE, confined, on_large_stack, violation};
-use crate::{Error, Limits, SchemaFile, declared_encoding, xml};
+use crate::{DocumentLimits, Error, SchemaFile, declared_encoding, xml};
 
 /// Checks an XML document against the XSD in a file.
-pub fn validate_xml(document: &str, schema: SchemaFile, limits: Limits) -> Result<(), Error> {
+pub fn validate_xml(document: &str, schema: SchemaFile, limits: DocumentLimits) -> Result<(), Error> {
     on_large_stack(|| {
         let schemas = load(schema.path, limits.nesting).map_err(|error| schema.unusable(error))?;
         let validator = SchemaValidator::new(&schemas, ValidationFlags::empty());

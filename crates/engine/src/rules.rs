@@ -44,7 +44,7 @@ pub struct CompileOptions {
     /// How deep the rules, and JSON and XML data, may nest.
     pub nesting_limit: usize,
     /// What a regular expression may cost.
-    pub pattern_limits: pattern::Limits,
+    pub pattern_limits: pattern::PatternLimits,
     /// If false, the rules run a row at a time, as they are written. That is slow, and gives the same results.
     pub planned: bool,
     /// The decimal mark, the order of dates and the words for missing. A csvpath's own fields come first.
@@ -65,7 +65,7 @@ impl Default for CompileOptions {
             quarantine: false,
             scans_blank_lines: false,
             nesting_limit: DEFAULT_NESTING_LIMIT,
-            pattern_limits: pattern::Limits::default(),
+            pattern_limits: pattern::PatternLimits::default(),
             planned: true,
             conventions: Conventions::default(),
             require_match: false,

@@ -10,7 +10,7 @@ use flate2::write::GzEncoder;
 
 use crate::refusal;
 
-type Stream = Box<dyn Read + Send>;
+type BoxedReader = Box<dyn Read + Send>;
 
 const BUFFER_SIZE: usize = 128 << 10;
 
@@ -52,20 +52,20 @@ impl Compression {
     /// Compresses what is written to `out`.
     pub fn encoder<W: Write>(self, out: W) -> io::Result<Compressor<W>> {
         Ok(Compressor(match self {
-            Self::Gzip => Encoder::Gzip(GzEncoder::new(out, flate2::Compression::default())),
+            Self::Gzip => AnyEncoder::Gzip(GzEncoder::new(out, flate2::Compression::default())),
             Self::Zstd => {
                 let mut encoder = zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?;
                 encoder.include_checksum(true)?;
-                Encoder::Zstd(encoder)
+                AnyEncoder::Zstd(encoder)
             }
-            Self::Bzip2 => Encoder::Bzip2(BzEncoder::new(out, bzip2::Compression::default())),
+            Self::Bzip2 => AnyEncoder::Bzip2(BzEncoder::new(out, bzip2::Compression::default())),
         }))
     }
 
     /// Reads what was compressed.
-    pub fn decoder(self, packed: Stream) -> io::Result<Stream> {
+    pub fn decoder(self, packed: BoxedReader) -> io::Result<BoxedReader> {
         let packed = BufReader::with_capacity(BUFFER_SIZE, packed);
-        let (format, decoder): (_, Stream) = match self {
+        let (format, decoder): (_, BoxedReader) = match self {
             Self::Gzip => ("gzip", Box::new(GzipMembers(GzDecoder::new(Box::new(packed))))),
             Self::Zstd => ("zstd", Box::new(zstd::Decoder::with_buffer(packed)?)),
             Self::Bzip2 => ("bzip2", Box::new(bzip2::bufread::MultiBzDecoder::new(packed))),
@@ -75,9 +75,9 @@ impl Compression {
 }
 
 /// A writer that compresses.
-pub struct Compressor<W: Write>(Encoder<W>);
+pub struct Compressor<W: Write>(AnyEncoder<W>);
 
-enum Encoder<W: Write> {
+enum AnyEncoder<W: Write> {
     Gzip(GzEncoder<W>),
     Zstd(zstd::Encoder<'static, W>),
     Bzip2(BzEncoder<W>),
@@ -87,18 +87,18 @@ impl<W: Write> Compressor<W> {
     /// Ends the compressed stream.
     pub fn finish(self) -> io::Result<W> {
         match self.0 {
-            Encoder::Gzip(encoder) => encoder.finish(),
-            Encoder::Zstd(encoder) => encoder.finish(),
-            Encoder::Bzip2(encoder) => encoder.finish(),
+            AnyEncoder::Gzip(encoder) => encoder.finish(),
+            AnyEncoder::Zstd(encoder) => encoder.finish(),
+            AnyEncoder::Bzip2(encoder) => encoder.finish(),
         }
     }
 
     /// Takes the bytes to compress.
     pub fn writer(&mut self) -> &mut dyn Write {
         match &mut self.0 {
-            Encoder::Gzip(encoder) => encoder,
-            Encoder::Zstd(encoder) => encoder,
-            Encoder::Bzip2(encoder) => encoder,
+            AnyEncoder::Gzip(encoder) => encoder,
+            AnyEncoder::Zstd(encoder) => encoder,
+            AnyEncoder::Bzip2(encoder) => encoder,
         }
     }
 }
@@ -130,7 +130,7 @@ impl Read for GzipMembers {
 /// A decoder whose errors name its format.
 struct Unpacked {
     format: &'static str,
-    decoder: Stream,
+    decoder: BoxedReader,
 }
 
 impl Read for Unpacked {

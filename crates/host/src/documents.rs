@@ -1,6 +1,6 @@
 //! Paths into JSON and XML, and their schemas.
 
-use shardpath_documents::{Error, JsonPath, Limits, Selection, XPath, parse_lenient};
+use shardpath_documents::{DocumentLimits, Error, JsonPath, Selection, XPath, parse_lenient};
 use shardpath_scalar::text::strip;
 use shardpath_vm::host::{DocumentKind, Selector};
 use shardpath_vm::{Fault, List, Settings, Value};
@@ -76,6 +76,6 @@ fn of_source(error: Error) -> Fault {
     fault(error).of_operand(0)
 }
 
-fn limits(settings: &Settings) -> Limits {
-    Limits { nesting: settings.nesting_limit, patterns: settings.pattern_limits }
+fn limits(settings: &Settings) -> DocumentLimits {
+    DocumentLimits { nesting: settings.nesting_limit, patterns: settings.pattern_limits }
 }

@@ -61,7 +61,7 @@ impl<'p> NamedFiles<'p> {
         let extensions = self.project.config.list("extensions", "csv_files");
         let mut sources = self.locate_source(folder)?.files(&extensions, !options.shallow)?;
         if let Some(source) = options.pattern {
-            let pattern = Pattern::new(source, pattern::Options::default())
+            let pattern = Pattern::new(source, pattern::PatternOptions::default())
                 .map_err(|error| Error::Usage(format!("the pattern {source:?} is refused: {error}")))?;
             sources.retain(|file| pattern.is_match(file.as_str()) == Ok(true));
         }

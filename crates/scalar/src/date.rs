@@ -19,7 +19,7 @@ pub use jiff::civil::Date;
 use jiff::civil::{self, Time};
 use jiff::{SignedDuration, Span};
 pub use strftime::Strftime;
-pub use strptime::Format;
+pub use strptime::Strptime;
 
 use crate::number::{Integer, plain_int};
 
@@ -76,12 +76,12 @@ impl From<Date> for DateTime {
 /// Why a date format was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct FormatError(String);
+pub struct DateFormatError(String);
 
 /// What [`roll`] counts in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Unit {
+pub enum TimeUnit {
     Second,
     Minute,
     Hour,
@@ -90,16 +90,16 @@ pub enum Unit {
     Year,
 }
 
-impl Unit {
+impl TimeUnit {
     /// The unit with this name, in lower case, singular or plural.
-    pub fn parse(name: &str) -> Option<Unit> {
+    pub fn parse(name: &str) -> Option<TimeUnit> {
         Some(match name.strip_suffix('s').unwrap_or(name) {
-            "second" => Unit::Second,
-            "minute" => Unit::Minute,
-            "hour" => Unit::Hour,
-            "day" => Unit::Day,
-            "month" => Unit::Month,
-            "year" => Unit::Year,
+            "second" => TimeUnit::Second,
+            "minute" => TimeUnit::Minute,
+            "hour" => TimeUnit::Hour,
+            "day" => TimeUnit::Day,
+            "month" => TimeUnit::Month,
+            "year" => TimeUnit::Year,
             _ => return None,
         })
     }
@@ -108,16 +108,16 @@ impl Unit {
 /// Moves a time by `amount` units, stopping at the end of a shorter month. `None` if it leaves the calendar.
 ///
 /// The result keeps the offset, or gets an offset of 0.
-pub fn roll(start: DateTime, amount: i64, unit: Unit) -> Option<DateTime> {
+pub fn roll(start: DateTime, amount: i64, unit: TimeUnit) -> Option<DateTime> {
     let by_seconds = |each: i64| start.civil.checked_add(SignedDuration::from_secs(amount.checked_mul(each)?)).ok();
     let by_months = |each: i64| start.civil.checked_add(Span::new().try_months(amount.checked_mul(each)?).ok()?).ok();
     let civil = match unit {
-        Unit::Second => by_seconds(1),
-        Unit::Minute => by_seconds(60),
-        Unit::Hour => by_seconds(3600),
-        Unit::Day => by_seconds(SECONDS_PER_DAY.into()),
-        Unit::Month => by_months(1),
-        Unit::Year => by_months(12),
+        TimeUnit::Second => by_seconds(1),
+        TimeUnit::Minute => by_seconds(60),
+        TimeUnit::Hour => by_seconds(3600),
+        TimeUnit::Day => by_seconds(SECONDS_PER_DAY.into()),
+        TimeUnit::Month => by_months(1),
+        TimeUnit::Year => by_months(12),
     };
     DateTime::checked(civil?, start.offset.or(Some(0)))
 }

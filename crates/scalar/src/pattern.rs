@@ -40,20 +40,20 @@ pub enum Syntax {
 
 /// Bounds on the memory and time that a pattern may take.
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
+pub struct PatternLimits {
     /// The estimated size in bytes of the compiled pattern.
     pub size: usize,
     /// The backtracking steps of one search.
     pub backtrack_steps: usize,
 }
 
-impl Default for Limits {
+impl Default for PatternLimits {
     fn default() -> Self {
-        Limits { size: 32 << 20, backtrack_steps: 1_000_000 }
+        PatternLimits { size: 32 << 20, backtrack_steps: 1_000_000 }
     }
 }
 
-impl Limits {
+impl PatternLimits {
     /// Refuses an automaton of `size` bytes, allowing for the record of every group that each state needs.
     fn admit(self, size: usize, groups: usize) -> Result<(), PatternError> {
         if size.saturating_mul(1 + groups / 8) <= self.size {
@@ -71,7 +71,7 @@ impl Limits {
 
 /// How to read and match a pattern.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+pub struct PatternOptions {
     /// The dialect.
     pub syntax: Syntax,
     /// Match the whole text instead of searching it.
@@ -79,7 +79,7 @@ pub struct Options {
     /// As if the pattern began with `(?i)`.
     pub ignore_case: bool,
     /// Bounds on memory and time.
-    pub limits: Limits,
+    pub limits: PatternLimits,
 }
 
 /// Why a pattern was refused.
@@ -100,7 +100,7 @@ impl fmt::Display for PatternError {
 
 impl std::error::Error for PatternError {}
 
-/// A search gave up undecided, because it passed [`Limits::backtrack_steps`].
+/// A search gave up undecided, because it passed [`PatternLimits::backtrack_steps`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the pattern needs too much backtracking on this text; --max-backtracking raises this limit")]
 pub struct BacktrackLimit;
@@ -128,7 +128,7 @@ enum Searcher<'p> {
 
 impl Pattern {
     /// Compiles `source`. All syntax and size errors are found here.
-    pub fn new(source: &str, options: Options) -> Result<Pattern, PatternError> {
+    pub fn new(source: &str, options: PatternOptions) -> Result<Pattern, PatternError> {
         let (tree, group_count) = match options.syntax {
             Syntax::Python => Parser::<python::Python>::parse(source, options)?,
             Syntax::Java => Parser::<java::Java>::parse(source, options)?,

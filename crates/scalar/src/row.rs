@@ -7,7 +7,7 @@ use crate::number::write_int;
 /// The type of a column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
-pub enum Kind {
+pub enum ValueType {
     /// Text. Its number is its length in bytes.
     Text = b't',
     /// A whole number.
@@ -22,20 +22,21 @@ pub enum Kind {
     Moment = b'm',
 }
 
-const KINDS: [Kind; 6] = [Kind::Text, Kind::Int, Kind::Float, Kind::Bool, Kind::Date, Kind::Moment];
+const KINDS: [ValueType; 6] =
+    [ValueType::Text, ValueType::Int, ValueType::Float, ValueType::Bool, ValueType::Date, ValueType::Moment];
 
 /// One value of a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Cell<'t> {
+pub struct RowValue<'t> {
     /// Its type.
-    pub kind: Kind,
+    pub kind: ValueType,
     /// What its kind says, or None for a null.
     pub number: Option<i64>,
     /// Its text, which is empty for other kinds.
     pub text: &'t str,
 }
 
-impl Cell<'_> {
+impl RowValue<'_> {
     /// Appends it to a row.
     #[inline]
     pub fn write(self, out: &mut String) {
@@ -48,14 +49,14 @@ impl Cell<'_> {
 }
 
 /// The cells that were written into `rows`, one after the other.
-pub fn cells(mut rows: &str) -> impl Iterator<Item = Cell<'_>> {
+pub fn cells(mut rows: &str) -> impl Iterator<Item = RowValue<'_>> {
     std::iter::from_fn(move || {
         let (digits, rest) = rows.split_at(rows.bytes().position(|byte| byte.is_ascii_lowercase())?);
         let kind = KINDS.into_iter().find(|&kind| kind as u8 == rest.as_bytes()[0])?;
         let number = digits.parse().ok();
-        let length = number.filter(|_| kind == Kind::Text).unwrap_or(0);
+        let length = number.filter(|_| kind == ValueType::Text).unwrap_or(0);
         let text;
         (text, rows) = rest[1..].split_at_checked(length as usize)?;
-        Some(Cell { kind, number, text })
+        Some(RowValue { kind, number, text })
     })
 }

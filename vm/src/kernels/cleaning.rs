@@ -1,6 +1,6 @@
 //! Rewriting a cell. A kernel gives None for a cell that it rejects.
 
-use shardpath_scalar::date::posix::Format;
+use shardpath_scalar::date::posix::PosixFormat;
 use shardpath_scalar::pattern::Pattern;
 use shardpath_scalar::{contact, number, text};
 
@@ -12,9 +12,9 @@ use crate::lift::{Object, Verbatim};
 #[derive(Debug)]
 pub struct DateRewrite {
     /// The first that fits is used.
-    pub inputs: Vec<Format>,
+    pub inputs: Vec<PosixFormat>,
     /// What is written.
-    pub output: Format,
+    pub output: PosixFormat,
 }
 
 impl Object for DateRewrite {}

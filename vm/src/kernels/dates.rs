@@ -1,6 +1,6 @@
 //! The parts of dates, their formats, and the clock.
 
-use shardpath_scalar::date::{self, DateTime, Strftime, Unit};
+use shardpath_scalar::date::{self, DateTime, Strftime, TimeUnit};
 use shardpath_scalar::number;
 
 use super::formatting::{bad_format, prepare_text};
@@ -60,11 +60,11 @@ kernel! {
     }
 }
 
-impl Object for Unit {}
+impl Object for TimeUnit {}
 
 kernel! {
     /// Moves a date by so many units. A date without a time stays one.
-    pub fn roll(start: AsDate<&Value<'a>>, amount: i64, unit: &Unit, context: &Context<'a>) -> Result<Option<Value<'a>>, Fault> {
+    pub fn roll(start: AsDate<&Value<'a>>, amount: i64, unit: &TimeUnit, context: &Context<'a>) -> Result<Option<Value<'a>>, Fault> {
         let Some(moment) = moment_of(start, context)? else { return Ok(None) };
         let end = date::roll(moment, amount, *unit)
             .ok_or_else(|| Fault::new("range", "the date would leave the years 1 to 9999").of_operand(0))?;

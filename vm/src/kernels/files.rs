@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use shardpath_scalar::row::{Cell, Kind};
+use shardpath_scalar::row::{RowValue, ValueType};
 use shardpath_scalar::text;
 
 use crate::host::Template;
@@ -18,7 +18,7 @@ const FACTS_OF_THE_FILE: [&str; 5] = ["delimiter", "quotechar", "file_name", "to
 
 /// The types of a table's columns.
 #[derive(Debug)]
-pub struct ColumnKinds(pub Vec<Kind>);
+pub struct ColumnKinds(pub Vec<ValueType>);
 
 impl Object for ColumnKinds {}
 
@@ -104,24 +104,24 @@ kernel! {
 }
 
 #[inline(always)]
-fn cell<'a>(kind: Kind, value: &Value<'a>, context: &Context<'a>) -> Result<Cell<'a>, Fault> {
+fn cell<'a>(kind: ValueType, value: &Value<'a>, context: &Context<'a>) -> Result<RowValue<'a>, Fault> {
     let instant = || value.to_datetime(context.today()).map(|moment| moment.instant());
     let number = match kind {
-        Kind::Text if !value.is_none() => {
+        ValueType::Text if !value.is_none() => {
             let text = context.text_of(value);
-            return Ok(Cell { kind, number: Some(text.len() as i64), text });
+            return Ok(RowValue { kind, number: Some(text.len() as i64), text });
         }
         _ if value.is_blank() => None,
-        Kind::Int => {
+        ValueType::Int => {
             Some(i64::convert(value, context).ok_or_else(|| Fault::misfit(value, "within the 64 bits of a column"))?)
         }
-        Kind::Float => value.to_float().map(|number| number.to_bits().cast_signed()),
-        Kind::Bool => Some((value.as_bool() && value.as_text() != Some("0")).into()),
-        Kind::Date => instant().map(|instant| instant.div_euclid(MICROSECONDS_A_DAY)),
-        Kind::Moment => instant(),
-        Kind::Text => None,
+        ValueType::Float => value.to_float().map(|number| number.to_bits().cast_signed()),
+        ValueType::Bool => Some((value.as_bool() && value.as_text() != Some("0")).into()),
+        ValueType::Date => instant().map(|instant| instant.div_euclid(MICROSECONDS_A_DAY)),
+        ValueType::Moment => instant(),
+        ValueType::Text => None,
     };
-    Ok(Cell { kind, number, text: "" })
+    Ok(RowValue { kind, number, text: "" })
 }
 
 fn is_markup(path: &str) -> bool {

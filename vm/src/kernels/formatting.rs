@@ -1,7 +1,7 @@
 //! Writing values by Python's format specs and templates.
 
 use shardpath_scalar::date::{DateTime, Strftime};
-use shardpath_scalar::format::{Conversion, Piece, Spec, Template};
+use shardpath_scalar::format::{Conversion, FormatPiece, FormatString, Spec};
 use shardpath_scalar::text;
 
 use crate::lift::Object;
@@ -34,12 +34,12 @@ kernel! {
     }
 
     fn read_template(source: &Value<'a>, context: &Context<'a>) -> Value<'a> {
-        let part = |piece: &Piece| match piece {
-            Piece::Literal(text) => Part::Literal(text.clone()),
-            Piece::Field { conversion, spec } => Part::Field(Field::new(*conversion, spec)),
+        let part = |piece: &FormatPiece| match piece {
+            FormatPiece::Literal(text) => Part::Literal(text.clone()),
+            FormatPiece::Field { conversion, spec } => Part::Field(Field::new(*conversion, spec)),
         };
         prepare_text("template", source, context, |source| {
-            let template = source.and_then(|source| Template::parse(source).map_err(bad_format));
+            let template = source.and_then(|source| FormatString::parse(source).map_err(bad_format));
             Layout::<true>(template.map(|template| template.pieces().iter().map(part).collect()))
         })
     }

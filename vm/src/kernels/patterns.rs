@@ -1,6 +1,6 @@
 //! Regular expressions.
 
-use shardpath_scalar::pattern::{BacktrackLimit, Options, Pattern};
+use shardpath_scalar::pattern::{BacktrackLimit, Pattern, PatternOptions};
 
 use crate::lift::Object;
 use crate::{Context, Fault, Headers, Value};
@@ -19,7 +19,7 @@ kernel! {
         context.scratch.prepared.get(if whole { "whole pattern" } else { "pattern" }, source, || {
             let inner = between_slashes(source);
             let inner = inner.ok_or_else(|| Fault::misfit(&source.into(), "a pattern between slashes").of_operand(0))?;
-            let options = Options { whole, limits: context.settings.pattern_limits, ..Options::default() };
+            let options = PatternOptions { whole, limits: context.settings.pattern_limits, ..PatternOptions::default() };
             Pattern::new(inner, options).map(Value::object).map_err(|error| Fault::new("pattern", error).of_operand(0))
         })
     }

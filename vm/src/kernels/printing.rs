@@ -1,7 +1,7 @@
 //! Lines, headers and variables, laid out for people to read.
 
 use shardpath_scalar::number::Integer;
-use shardpath_scalar::table::{Cell, simple_grid};
+use shardpath_scalar::table::{GridCell, simple_grid};
 
 use crate::lift::{Optional, Rest, Verbatim};
 use crate::line::Line;
@@ -37,7 +37,7 @@ kernel! {
     /// A table of the headers and their indexes.
     pub fn header_grid(headers: &Headers) -> Value<'a> {
         let names = headers.names().iter().enumerate();
-        grid(["#N", "#Name"], names.map(|(index, name)| vec![cell(&index.into()), Cell::Text(name.clone())]))
+        grid(["#N", "#Name"], names.map(|(index, name)| vec![cell(&index.into()), GridCell::Text(name.clone())]))
     }
 
     /// A table of the line's cells from one index to another, or of one cell, or of all.
@@ -81,8 +81,8 @@ kernel! {
 
     /// A table of fields: first those whose keys and values alternate in `fields`, then those of the table `more`.
     pub fn field_grid(more: &Value<'a>, fields: Rest<'_, 'a>) -> Value<'a> {
-        let fields: Vec<Cell> = fields.iter().map(|field| cell(&field)).collect();
-        let mut rows: Vec<Vec<Cell>> = fields.chunks(2).map(<[Cell]>::to_vec).collect();
+        let fields: Vec<GridCell> = fields.iter().map(|field| cell(&field)).collect();
+        let mut rows: Vec<Vec<GridCell>> = fields.chunks(2).map(<[GridCell]>::to_vec).collect();
         if let Value::Table(more) = more {
             rows.extend(more.iter().map(|(key, value)| vec![cell(&key), cell(value)]));
         }
@@ -92,18 +92,18 @@ kernel! {
 
 fn grid<'a>(
     titles: impl IntoIterator<Item = impl Into<String>>,
-    rows: impl IntoIterator<Item = Vec<Cell>>,
+    rows: impl IntoIterator<Item = Vec<GridCell>>,
 ) -> Value<'a> {
     let titles: Vec<String> = titles.into_iter().map(Into::into).collect();
     simple_grid(&titles, &Vec::from_iter(rows)).into()
 }
 
-fn cell(value: &Value) -> Cell {
+fn cell(value: &Value) -> GridCell {
     match value {
-        Value::None => Cell::None,
-        Value::Bool(truth) => Cell::Bool(*truth),
-        Value::Int(number) => Cell::Int(Integer::Small(*number)),
-        Value::Float(number) => Cell::Float(*number),
-        other => Cell::Text(other.to_string()),
+        Value::None => GridCell::None,
+        Value::Bool(truth) => GridCell::Bool(*truth),
+        Value::Int(number) => GridCell::Int(Integer::Small(*number)),
+        Value::Float(number) => GridCell::Float(*number),
+        other => GridCell::Text(other.to_string()),
     }
 }

@@ -10,7 +10,7 @@ use shardpath_vm::kernels::untrimmed::{join_texts, lower_case, percent_decoded, 
 use shardpath_vm::{Kernel, SiteKind, Target};
 
 use super::{Detail, Lowering};
-use crate::csv_schema::syntax::{Check, ColumnRef, DateBounds, DateForm, Literal, Text, TextKind};
+use crate::csv_schema::syntax::{Check, ColumnRef, DateBounds, DateForm, Literal, TextArgument, TextKind};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Id;
 
@@ -71,7 +71,7 @@ impl Lowering<'_> {
         (self.draft.holding(kernel, rows, &operands), Detail::Nothing)
     }
 
-    pub(super) fn text(&mut self, text: &Text, rows: Id) -> Id {
+    pub(super) fn text(&mut self, text: &TextArgument, rows: Id) -> Id {
         let (kernel, operands): (&'static Kernel, Vec<Id>) = match &text.kind {
             TextKind::Literal(text) => return self.draft.ir.text(text),
             TextKind::Column(column) => return self.cell(*column),
@@ -84,14 +84,14 @@ impl Lowering<'_> {
         self.draft.ir.call(kernel, rows, &operands)
     }
 
-    pub(super) fn text_or(&mut self, text: Option<&Text>, default: &str, rows: Id) -> Id {
+    pub(super) fn text_or(&mut self, text: Option<&TextArgument>, default: &str, rows: Id) -> Id {
         match text {
             Some(text) => self.text(text, rows),
             None => self.draft.ir.text(default),
         }
     }
 
-    fn texts(&mut self, texts: &[Text], rows: Id) -> Vec<Id> {
+    fn texts(&mut self, texts: &[TextArgument], rows: Id) -> Vec<Id> {
         texts.iter().map(|text| self.text(text, rows)).collect()
     }
 
@@ -100,11 +100,11 @@ impl Lowering<'_> {
         if self.column().ignore_case { self.draft.ir.call(&lower_case::KERNEL, rows, &[text]) } else { text }
     }
 
-    fn compared(&mut self, cell: Id, text: &Text, rows: Id) -> Vec<Id> {
+    fn compared(&mut self, cell: Id, text: &TextArgument, rows: Id) -> Vec<Id> {
         [cell, self.text(text, rows)].map(|text| self.cased(text, rows)).into()
     }
 
-    pub(super) fn any_of(&mut self, cell: Id, texts: &[&Text], rows: Id) -> Id {
+    pub(super) fn any_of(&mut self, cell: Id, texts: &[&TextArgument], rows: Id) -> Id {
         let (mut constants, mut holding) = (Vec::new(), Id::NO);
         for text in texts {
             let operands = self.compared(cell, text, rows);
@@ -125,7 +125,7 @@ impl Lowering<'_> {
         let (ignore_case, limits) = (self.column().ignore_case, self.parsed.options.settings.pattern_limits);
         let pattern = match Pattern::new(
             &source.text,
-            pattern::Options { syntax: Syntax::Java, whole: true, ignore_case, limits },
+            pattern::PatternOptions { syntax: Syntax::Java, whole: true, ignore_case, limits },
         ) {
             Ok(pattern) => self.draft.object(pattern),
             Err(error) => {

@@ -5,11 +5,11 @@ use shardpath_vm::kernels::conditions::{IS_PRESENT, is_empty_text};
 use shardpath_vm::kernels::disk::{LISTED_PATH, LISTED_ROOT, MISSING_FILE, WRONG_DIGEST, WRONG_FILE_COUNT, unlisted};
 
 use super::{Detail, Lowering};
-use crate::csv_schema::syntax::{Algorithm, File, Span, Text};
+use crate::csv_schema::syntax::{Algorithm, File, Span, TextArgument};
 use crate::ir::Id;
 
 impl Lowering<'_> {
-    pub(super) fn file_exists(&mut self, base: Option<&Text>, cell: Id, rows: Id) -> (Id, Detail) {
+    pub(super) fn file_exists(&mut self, base: Option<&TextArgument>, cell: Id, rows: Id) -> (Id, Detail) {
         let operands = [self.disk, self.text_or(base, "", rows), cell];
         self.unless_objected(&MISSING_FILE, &operands, rows)
     }
@@ -27,7 +27,7 @@ impl Lowering<'_> {
     /// What goes unlisted is reported on the last row, whether or not that row gets as far as this check.
     pub(super) fn integrity(
         &mut self,
-        [base, top]: [Option<&Text>; 2],
+        [base, top]: [Option<&TextArgument>; 2],
         with_folders: bool,
         cell: Id,
         rows: Id,

@@ -10,7 +10,7 @@ use shardpath_vm::{End, Scan, SiteKind};
 
 use super::Parsed;
 use super::header::{Layout, NO_ROWS};
-use super::syntax::{Check, Column, Expr, ExprKind, Text, TextKind};
+use super::syntax::{Check, ColumnDefinition, Expr, ExprKind, TextArgument, TextKind};
 use crate::diagnostic::{Diagnostic, Span, unless_mistaken};
 use crate::ir::{Id, Op};
 use crate::specialize::{Draft, Part};
@@ -69,7 +69,7 @@ enum Detail {
 }
 
 impl<'p> Lowering<'p> {
-    fn column(&self) -> &'p Column {
+    fn column(&self) -> &'p ColumnDefinition {
         &self.parsed.schema.columns[self.current]
     }
 
@@ -171,7 +171,7 @@ impl<'p> Lowering<'p> {
 
     fn either(&mut self, list: &[Expr], rows: Id) -> Id {
         // `is("a") or is("b")` is how a list of choices is usually written, and takes one look-up.
-        if let Some(choices) = list.iter().map(choice).collect::<Option<Vec<&Text>>>() {
+        if let Some(choices) = list.iter().map(choice).collect::<Option<Vec<&TextArgument>>>() {
             let cell = self.cell(self.current);
             return self.any_of(cell, &choices, rows);
         }
@@ -206,7 +206,7 @@ impl<'p> Lowering<'p> {
 }
 
 /// The argument of `is("…")`, if that is the whole expression.
-fn choice(expr: &Expr) -> Option<&Text> {
+fn choice(expr: &Expr) -> Option<&TextArgument> {
     let ExprKind::Check(None, check) = &expr.kind else { return None };
-    if let Check::Is(text @ Text { kind: TextKind::Literal(_), .. }) = &**check { Some(text) } else { None }
+    if let Check::Is(text @ TextArgument { kind: TextKind::Literal(_), .. }) = &**check { Some(text) } else { None }
 }

@@ -22,7 +22,7 @@ pub struct Schema {
     /// `@ignoreColumnNameCase`: the header is compared in lower case.
     pub ignore_column_name_case: bool,
     /// The columns in the order of the file. There is at least one, and their names differ.
-    pub columns: Vec<Column>,
+    pub columns: Vec<ColumnDefinition>,
 }
 
 /// A version of the language.
@@ -39,7 +39,7 @@ pub enum Version {
 
 /// `name: rule directives`
 #[derive(Debug, Clone, Default)]
-pub struct Column {
+pub struct ColumnDefinition {
     /// From the name through the last directive.
     pub span: Span,
     /// The name, without quotes.
@@ -123,17 +123,17 @@ pub struct Arm {
 #[derive(Debug, Clone)]
 pub enum Check {
     /// `is(text)`
-    Is(Text),
+    Is(TextArgument),
     /// `not(text)`
-    Not(Text),
+    Not(TextArgument),
     /// `any(text, ...)`, with one or more.
-    Any(Vec<Text>),
+    Any(Vec<TextArgument>),
     /// `in(text)`: the cell is a substring of the argument.
-    In(Text),
+    In(TextArgument),
     /// `starts(text)`
-    Starts(Text),
+    Starts(TextArgument),
     /// `ends(text)`
-    Ends(Text),
+    Ends(TextArgument),
     /// `empty`
     Empty,
     /// `notEmpty`
@@ -163,11 +163,11 @@ pub enum Check {
     /// `partUkDate`
     PartUkDate,
     /// `date(year, month, day)`, with bounds in the form of `xDate`.
-    Date([Text; 3], Option<DateBounds>),
+    Date([TextArgument; 3], Option<DateBounds>),
     /// `partDate(year, month, day)`
-    PartDate([Text; 3]),
+    PartDate([TextArgument; 3]),
     /// `fileExists`, or `fileExists(base)`.
-    FileExists(Option<Text>),
+    FileExists(Option<TextArgument>),
     /// `checksum(file(...), "algorithm")`
     Checksum(File, Algorithm),
     /// `fileCount(file(...))`
@@ -175,9 +175,9 @@ pub enum Check {
     /// `integrityCheck(base, top, mode)`
     Integrity {
         /// What the cell's path is joined to.
-        base: Option<Text>,
+        base: Option<TextArgument>,
         /// The name of the folder that is searched. Without it, `content`.
-        top: Option<Text>,
+        top: Option<TextArgument>,
         /// `"includeFolder"`: folders must be listed too.
         include_folders: bool,
     },
@@ -213,21 +213,21 @@ pub struct File {
     /// From `file` through its `)`.
     pub span: Span,
     /// The folder that the name is joined to.
-    pub base: Option<Text>,
+    pub base: Option<TextArgument>,
     /// The path, which may hold wildcards.
-    pub name: Text,
+    pub name: TextArgument,
 }
 
 /// An argument that gives text for a row.
 #[derive(Debug, Clone)]
-pub struct Text {
+pub struct TextArgument {
     /// Its place, with its quotes if it has any.
     pub span: Span,
     /// What it is.
     pub kind: TextKind,
 }
 
-/// The kinds of [`Text`].
+/// The kinds of [`TextArgument`].
 #[derive(Debug, Clone)]
 pub enum TextKind {
     /// A string, without its quotes.
@@ -235,9 +235,9 @@ pub enum TextKind {
     /// The cell of the column with this index in [`Schema::columns`].
     Column(usize),
     /// `concat(text, ...)`, with one or more.
-    Concat(Vec<Text>),
+    Concat(Vec<TextArgument>),
     /// `noExt(text)`
-    NoExt(Box<Text>),
+    NoExt(Box<TextArgument>),
     /// `uriDecode(text)`, or `uriDecode(text, charset)`.
-    UriDecode(Box<Text>, Option<Box<Text>>),
+    UriDecode(Box<TextArgument>, Option<Box<TextArgument>>),
 }

@@ -5,13 +5,13 @@ use std::cmp::Ordering;
 use shardpath_scalar::number::{compare_decimals, is_digits};
 
 use super::parser::{Parsed, Parser, is_name, lookup};
-use super::{Algorithm, Check, DateBounds, DateForm, Literal, Span, Text, TextKind, Version};
+use super::{Algorithm, Check, DateBounds, DateForm, Literal, Span, TextArgument, TextKind, Version};
 use crate::diagnostic::{Diagnostic, mistake};
 
 /// Reads what follows the name of a check.
-type Arguments = fn(&mut Parser) -> Parsed<Check>;
+type ReadArguments = fn(&mut Parser) -> Parsed<Check>;
 
-const CHECKS: [(&str, Arguments); 30] = [
+const CHECKS: [(&str, ReadArguments); 30] = [
     ("is", |parser| parser.parenthesised(Parser::text).map(Check::Is)),
     ("not", |parser| parser.parenthesised(Parser::text).map(Check::Not)),
     ("any", |parser| parser.parenthesised(|parser| parser.list(Parser::text)).map(Check::Any)),
@@ -181,7 +181,7 @@ impl Parser<'_> {
         Ok(Check::Date(self.date_parts()?, self.after_comma(Self::date_bounds)?))
     }
 
-    fn date_parts(&mut self) -> Parsed<[Text; 3]> {
+    fn date_parts(&mut self) -> Parsed<[TextArgument; 3]> {
         let year = self.text()?;
         self.expect(",")?;
         let month = self.text()?;

@@ -2,7 +2,7 @@
 
 use super::parser::{Parsed, Parser, QUOTE_NAMES, VERSIONS, is_line_end, is_name, lookup};
 use super::recovery::starts_column;
-use super::{Column, Schema, Span};
+use super::{ColumnDefinition, Schema, Span};
 use crate::diagnostic::{Diagnostic, MAX_MISTAKES, Parse, mistake};
 
 const GLOBAL_DIRECTIVES: [&str; 6] =
@@ -63,7 +63,7 @@ impl<'s> Parser<'s> {
             has_all_names &= column.is_some();
             follows_failure = self.lost_lines > lost_lines;
             has_whole_lines &= !follows_failure;
-            schema.columns.extend(column.map(|column| Column { is_broken, ..column }));
+            schema.columns.extend(column.map(|column| ColumnDefinition { is_broken, ..column }));
         }
 
         if !has_all_names || self.guessing_from.is_some() || self.mistakes.len() >= MAX_MISTAKES {
@@ -184,7 +184,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn column(&mut self, index: usize) -> Parsed<Column> {
+    fn column(&mut self, index: usize) -> Parsed<ColumnDefinition> {
         if self.sees("@") {
             self.directive(&[], &mut Vec::new())?;
         }
@@ -206,7 +206,7 @@ impl<'s> Parser<'s> {
         }
         let [optional, match_is_false, ignore_case, warning] = COLUMN_DIRECTIVES.map(|name| seen.contains(&name));
         let (span, name) = (self.span_from(start), (name, name_span).into());
-        Ok(Column { span, name, rule, optional, match_is_false, ignore_case, warning, is_broken: false })
+        Ok(ColumnDefinition { span, name, rule, optional, match_is_false, ignore_case, warning, is_broken: false })
     }
 
     fn column_directives(&mut self, seen: &mut Vec<&'s str>) -> Parsed<()> {

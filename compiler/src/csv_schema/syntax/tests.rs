@@ -61,7 +61,7 @@ fn arguments() {
     assert!(matches!(check("length(*, 2)"), Check::Length(None, Some(2))));
     assert!(matches!(check("range(-1.50, *)"), Check::Range(Some(min), None) if min.text == "-1.50"));
     assert!(matches!(check(r#"regex("a"b")"#), Check::Regex(pattern) if pattern.text == "a\"b"));
-    assert!(matches!(check(r#"is($"b c")"#), Check::Is(Text { kind: TextKind::Column(1), .. })));
+    assert!(matches!(check(r#"is($"b c")"#), Check::Is(TextArgument { kind: TextKind::Column(1), .. })));
     assert!(matches!(check(r#"unique($"b c", $"a")"#), Check::Unique(key) if key.iter().map(|c| c.index).eq([1, 0])));
     assert!(matches!(
         check("xTime(09:00:00Z, 17:00:00.000+01:00)"),
@@ -71,7 +71,7 @@ fn arguments() {
     assert!(matches!(
         check(r#"checksum(file("x", uriDecode(concat(noExt($a), "y"), $a)), "sha256")"#),
         Check::Checksum(
-            File { base: Some(_), name: Text { kind: TextKind::UriDecode(_, Some(_)), .. }, .. },
+            File { base: Some(_), name: TextArgument { kind: TextKind::UriDecode(_, Some(_)), .. }, .. },
             Algorithm::Sha256
         )
     ));
@@ -189,7 +189,7 @@ fn broken_text_keeps_what_can_be_told() {
     ] {
         let source = format!("version 1.2\n{columns}");
         let found = parse(&source, LIMIT);
-        let column = |column: &Column| {
+        let column = |column: &ColumnDefinition| {
             format!("{}{}: {}", if column.is_broken { "!" } else { "" }, column.name.text, show(&source, &column.rule))
         };
         let shown = found.tree.columns.iter().map(column).collect::<Vec<_>>().join(" | ");

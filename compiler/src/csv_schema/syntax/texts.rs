@@ -1,17 +1,17 @@
 //! The arguments that give text or name files.
 
 use super::parser::{Parsed, Parser};
-use super::{File, Text, TextKind, Version};
+use super::{File, TextArgument, TextKind, Version};
 
 impl Parser<'_> {
-    pub(super) fn text(&mut self) -> Parsed<Text> {
+    pub(super) fn text(&mut self) -> Parsed<TextArgument> {
         let start = self.start();
         let kind = match self.cursor.peek() {
             Some('"') => TextKind::Literal(self.string()?.0.to_owned()),
             Some('$') => TextKind::Column(self.column_ref()?.index),
             _ => self.text_function()?,
         };
-        Ok(Text { span: self.span_from(start), kind })
+        Ok(TextArgument { span: self.span_from(start), kind })
     }
 
     fn text_function(&mut self) -> Parsed<TextKind> {

@@ -1,6 +1,6 @@
 //! The parts of dates, their formats, moving them, and the clock.
 
-use shardpath_scalar::date::Unit;
+use shardpath_scalar::date::TimeUnit;
 use shardpath_vm::Value;
 use shardpath_vm::kernels::dates;
 
@@ -57,7 +57,7 @@ functions! {
         example = Example(r#"$[1*][ day(roll(#due, 1, "month")) == 29 ]"#, "due\n2024-01-31\n2023-01-31", "2024-01-31"),
     )]
     fn roll(cx, call) {
-        let Some(unit) = call.args[2].literal_text().and_then(Unit::parse) else {
+        let Some(unit) = call.args[2].literal_text().and_then(TimeUnit::parse) else {
             let message = r#"the unit must be "second", "minute", "hour", "day", "month" or "year", or its plural"#;
             cx.refuse("arguments", message, &call.args[2].span);
             return cx.abstain(Id::NONE);

@@ -1,6 +1,6 @@
 //! Functions that make files. They hand the contents to the run, which writes them.
 
-use shardpath_scalar::row::Kind;
+use shardpath_scalar::row::ValueType;
 use shardpath_vm::kernels::arithmetic::{float, int};
 use shardpath_vm::kernels::files::{
     ColumnKinds, confined_path, load_template, render_template, table_row, template_mentions,
@@ -79,8 +79,8 @@ functions! {
             let Some(cell) = content(cx, column, call.rows) else { continue };
             // A number is read in the notation of its column.
             let value = match kind(column) {
-                Kind::Int => cx.ir.call(&int::KERNEL, fits, &[cell]),
-                Kind::Float => cx.ir.call(&float::KERNEL, fits, &[cell]),
+                ValueType::Int => cx.ir.call(&int::KERNEL, fits, &[cell]),
+                ValueType::Float => cx.ir.call(&float::KERNEL, fits, &[cell]),
                 _ => cell,
             };
             cx.ir.name_after(value, cell);
@@ -144,13 +144,13 @@ fn column_name(column: &Expr) -> String {
     }
 }
 
-fn kind(column: &Expr) -> Kind {
+fn kind(column: &Expr) -> ValueType {
     match column.name().map(|name| name.text.as_str()) {
-        Some("integer") => Kind::Int,
-        Some("decimal") => Kind::Float,
-        Some("boolean") => Kind::Bool,
-        Some("date") => Kind::Date,
-        Some("datetime") => Kind::Moment,
-        _ => Kind::Text,
+        Some("integer") => ValueType::Int,
+        Some("decimal") => ValueType::Float,
+        Some("boolean") => ValueType::Bool,
+        Some("date") => ValueType::Date,
+        Some("datetime") => ValueType::Moment,
+        _ => ValueType::Text,
     }
 }

@@ -4,7 +4,7 @@ use shardpath_vm::{Mark, SiteKind};
 
 use crate::csvpath::lower::{Call, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
-use crate::csvpath::syntax::{Piece, parse_template};
+use crate::csvpath::syntax::{TemplatePiece, parse_template};
 use crate::ir::{Id, Op};
 
 functions! {
@@ -71,7 +71,8 @@ functions! {
 /// What all messages of the call have in common: its text, with a gap for each reference.
 fn gist(call: Call) -> String {
     let pieces = parse_template(call.args[0].literal_text().unwrap_or_default()).into_iter();
-    let text: String = pieces.map(|piece| if let Piece::Text(text) = piece { text } else { "…".into() }).collect();
+    let text: String =
+        pieces.map(|piece| if let TemplatePiece::Text(text) = piece { text } else { "…".into() }).collect();
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -9,21 +9,21 @@ use crate::diagnostic::Diagnostic;
 const LONGEST_SHEET: usize = 31;
 
 /// A setting, with how it is commonly misnamed.
-struct Setting {
+struct KnownField {
     field: &'static str,
     /// Names in lower case, without `use` and without hyphens. The first is its own.
     stems: &'static [&'static str],
     /// Whether a value could be its own, where the key alone could be a word of prose.
-    suits: fn(&Candidate) -> bool,
+    suits: fn(&SuspectField) -> bool,
 }
 
-struct Candidate<'c> {
+struct SuspectField<'c> {
     value: &'c str,
     /// Whether the key is in lower case and follows no prose on its line.
     looks_like_field: bool,
 }
 
-impl Candidate<'_> {
+impl SuspectField<'_> {
     fn is_among(&self, words: &[&str]) -> bool {
         words.iter().any(|word| word.eq_ignore_ascii_case(self.value))
     }
@@ -37,49 +37,49 @@ impl Candidate<'_> {
     }
 }
 
-const SETTINGS: &[Setting] = &[
-    Setting {
+const SETTINGS: &[KnownField] = &[
+    KnownField {
         field: "use-encoding",
         stems: &["encoding", "charset", "codepage"],
         suits: |candidate| encoding_named(candidate.value).is_some(),
     },
-    Setting {
+    KnownField {
         field: "use-sheet",
         stems: &["sheet", "sheetname", "worksheet"],
         suits: |candidate| candidate.has_few_words(3) && candidate.value.chars().count() <= LONGEST_SHEET,
     },
-    Setting {
+    KnownField {
         field: "use-skip-lines",
         stems: &["skiplines", "skiprows", "skip", "skipheader", "titlelines"],
         suits: |candidate| candidate.is_count(),
     },
-    Setting {
+    KnownField {
         field: "use-skip-footer",
         stems: &["skipfooter", "footer", "footerlines", "skiptrailer"],
         suits: |candidate| candidate.is_count(),
     },
-    Setting {
+    KnownField {
         field: "use-decimal-mark",
         stems: &["decimalmark", "decimal", "decimalseparator", "decimalpoint"],
         suits: |candidate| candidate.is_among(&["comma", "point", "dot", ",", "."]),
     },
-    Setting {
+    KnownField {
         field: "use-date-order",
         stems: &["dateorder", "dayfirst"],
         suits: |candidate| candidate.is_among(&["dmy", "mdy", "true", "false"]),
     },
-    Setting {
+    KnownField {
         field: "use-missing",
         stems: &["missing", "missingvalues", "navalues", "nullvalues"],
         suits: |candidate| candidate.value.contains('|') || candidate.has_few_words(1),
     },
-    Setting {
+    KnownField {
         field: "use-delimiter",
         stems: &["delimiter", "separator"],
         suits: |candidate| candidate.is_among(&["comma", "pipe", "bar", "semi", "semicolon", "tab", ",", ";", "|"]),
     },
-    Setting { field: "use-quotechar", stems: &["quotechar"], suits: |candidate| candidate.has_few_words(1) },
-    Setting {
+    KnownField { field: "use-quotechar", stems: &["quotechar"], suits: |candidate| candidate.has_few_words(1) },
+    KnownField {
         field: "match-mode",
         stems: &["matchmode", "requirematch"],
         suits: |candidate| candidate.has_few_words(1),
@@ -88,19 +88,19 @@ const SETTINGS: &[Setting] = &[
 
 pub(super) fn near_misses<'p>(path: &'p CsvPath, source: &'p str) -> impl Iterator<Item = Diagnostic> {
     path.keys.iter().filter_map(move |(key, span)| {
-        let candidate = Candidate {
+        let candidate = SuspectField {
             value: path.field(key)?.lines().next().unwrap_or_default().trim(),
             looks_like_field: !key.contains(char::is_uppercase) && !follows_prose(source.get(..span.start)?),
         };
-        let Setting { field, .. } = SETTINGS.iter().find(|setting| setting.is_meant_by(key, &candidate))?;
+        let KnownField { field, .. } = SETTINGS.iter().find(|setting| setting.is_meant_by(key, &candidate))?;
         let message = format!("`{key}` is only a comment, and changes nothing");
         let warning = || Diagnostic::warning("unknown-field", message, span.clone()).help(format!("write `{field}`"));
         path.field(field).is_none().then(warning)
     })
 }
 
-impl Setting {
-    fn is_meant_by(&self, key: &str, candidate: &Candidate) -> bool {
+impl KnownField {
+    fn is_meant_by(&self, key: &str, candidate: &SuspectField) -> bool {
         let plain = key.to_lowercase().replace(['-', '_'], "");
         let stem = plain.strip_prefix("use").unwrap_or(&plain);
         let is_prefixed = stem.len() < plain.len();

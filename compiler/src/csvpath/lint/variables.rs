@@ -6,7 +6,7 @@ use shardpath_vm::kernels::variables::load_key;
 use shardpath_vm::{Effect, Instruction, Program, Target};
 
 use crate::csvpath::registry::{self, Vote};
-use crate::csvpath::syntax::{Component, CsvPath, Expr, ExprKind, Piece, Qualifier, Scope, parse_template};
+use crate::csvpath::syntax::{Component, CsvPath, Expr, ExprKind, Qualifier, Scope, TemplatePiece, parse_template};
 use crate::diagnostic::Diagnostic;
 
 const VOTE_TAKERS: &[&str] = &["not", "and", "or"];
@@ -113,7 +113,9 @@ fn reads(expr: &Expr) -> Vec<(String, &Expr)> {
     let Some((_, [text, ..])) = expr.call_of(&["print", "error"]) else { return Vec::new() };
     let references =
         parse_template(text.literal_text().unwrap_or_default()).into_iter().filter_map(|piece| match piece {
-            Piece::Reference { root, scope: Scope::Variables, name, .. } if root.is_empty() => Some((name, text)),
+            TemplatePiece::Reference { root, scope: Scope::Variables, name, .. } if root.is_empty() => {
+                Some((name, text))
+            }
             _ => None,
         });
     references.collect()

@@ -5,7 +5,7 @@ use shardpath_vm::kernels::values::{join, part_of, same_value};
 use shardpath_vm::{Value, VariableId};
 
 use super::Lowering;
-use crate::csvpath::syntax::{Piece, Scope, parse_template};
+use crate::csvpath::syntax::{Scope, TemplatePiece, parse_template};
 use crate::ir::Id;
 
 /// What a variable reads as while it is unset, where that must be told from any value.
@@ -17,17 +17,17 @@ impl Lowering<'_> {
         let mut parts = Vec::new();
         for piece in parse_template(text) {
             match piece {
-                Piece::Text(text) => parts.push(self.ir.text(&text)),
-                Piece::Reference { root, scope, name, key } if root.is_empty() => {
+                TemplatePiece::Text(text) => parts.push(self.ir.text(&text)),
+                TemplatePiece::Reference { root, scope, name, key } if root.is_empty() => {
                     parts.push(self.own_reference(scope, &name, key.as_deref(), rows));
                 }
-                Piece::Reference { root, scope, name, key } => {
+                TemplatePiece::Reference { root, scope, name, key } => {
                     match self.printed(&root, scope, &name, key.as_deref(), rows) {
                         Some(part) => parts.push(part),
                         None => rows = Id::NO,
                     }
                 }
-                Piece::Broken(reason) => {
+                TemplatePiece::Broken(reason) => {
                     let reason = self.ir.text(&reason);
                     self.complain(rows, "template", reason);
                     rows = Id::NO;

@@ -227,7 +227,7 @@ impl Qualifier {
 
 /// A part of the text of `print()` or `error()`.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Piece {
+pub enum TemplatePiece {
     /// Text that prints as it stands.
     Text(String),
     /// `$.variables.name.key` and its kin.

@@ -2,7 +2,7 @@
 
 use super::lexer::{Token, TokenKind};
 
-pub(super) struct Extent {
+pub(super) struct ComponentExtent {
     /// How many tokens it has, which is at least one.
     pub len: usize,
     /// Whether a `(` in it is never closed.
@@ -12,23 +12,23 @@ pub(super) struct Extent {
 }
 
 /// A token that may start the next component.
-struct Candidate {
+struct NextStart {
     at: usize,
     depth: usize,
     /// Whether yet another component follows it, so that it is not an argument before a comma.
     is_followed: bool,
 }
 
-impl Extent {
+impl ComponentExtent {
     /// `tokens` run from the component's first through the end of the match part.
     pub fn of(tokens: &[Token]) -> Self {
         let (mut depth, mut is_overclosed) = (0usize, false);
-        let mut next: Option<Candidate> = None;
+        let mut next: Option<NextStart> = None;
         for (at, token) in tokens.iter().enumerate() {
             if at > 0 && may_start_component(tokens, at) {
                 match &mut next {
-                    None => next = Some(Candidate { at, depth, is_followed: false }),
-                    Some(Candidate { depth: 0, .. }) if depth == 0 => break,
+                    None => next = Some(NextStart { at, depth, is_followed: false }),
+                    Some(NextStart { depth: 0, .. }) if depth == 0 => break,
                     Some(next) => next.is_followed |= next.depth == depth,
                 }
             }

@@ -5,7 +5,7 @@
 //! anew from the end of the line that lacks one. That is a guess, so no more mistakes are reported at all.
 
 use super::component::{self, Attempt, Failure};
-use super::extent::Extent;
+use super::extent::ComponentExtent;
 use super::lexer::{self, Token, TokenKind};
 use super::{Component, Span, mistake};
 use crate::cursor::Cursor;
@@ -109,7 +109,7 @@ impl MatchPart<'_, '_> {
 
     fn recover(&mut self, mut attempt: Attempt, Failure { mistake, token }: Failure) {
         let (noticed, place) = (self.at + token, mistake.span.start);
-        let (extent, is_derailed) = (Extent::of(&self.tokens[self.at..]), self.is_derailed());
+        let (extent, is_derailed) = (ComponentExtent::of(&self.tokens[self.at..]), self.is_derailed());
         // Parentheses that do not pair up may close the wrong calls, anywhere in it.
         let is_sound_before = extent.is_balanced() && attempt.slips.is_empty();
         attempt.slips.retain(|slip| extent.is_balanced() && !is_derailed || slip.span.start == place);

@@ -8,7 +8,7 @@ use crate::cursor::Cursor;
 
 const IDENTITY_KEYS: [&str; 6] = ["id", "Id", "ID", "name", "Name", "NAME"];
 
-struct Field {
+struct MetadataField {
     /// None if the comments end right after the key.
     value: Option<String>,
     /// The place of the value, or of its key if it is empty.
@@ -17,7 +17,7 @@ struct Field {
 }
 
 pub(super) struct Metadata {
-    fields: IndexMap<String, Field>,
+    fields: IndexMap<String, MetadataField>,
     comment: String,
 }
 
@@ -56,7 +56,7 @@ impl Metadata {
             let place = if value.is_empty() { key.clone() } else { start..start + value.len() };
             let [span, key_span] = [&place, &key].map(|place| in_file(place.start)..in_file(place.end - 1) + 1);
             let value = (start < text.len()).then(|| value.to_owned());
-            fields.insert(text[key].to_owned(), Field { value, span, key_span });
+            fields.insert(text[key].to_owned(), MetadataField { value, span, key_span });
         }
         Self { fields, comment: text.trim().to_owned() }
     }

@@ -22,7 +22,7 @@ const RESULT_FILES: [&str; 7] = ["data", "no-data", "unmatched", "printouts", "v
 
 /// Reads the modes. A value that is refused goes to `mistakes`, and leaves its mode at the default.
 pub(super) fn read(metadata: &Metadata, mistakes: &mut Vec<Diagnostic>) -> Modes {
-    let mut fields = Fields { metadata, mistakes };
+    let mut fields = ModeReader { metadata, mistakes };
     let is = |mode, wanted| metadata.get(mode).is_some_and(|(value, _)| value == wanted);
     Modes {
         or: fields.choice("logic-mode", &[("AND", false), ("OR", true)], str::eq_ignore_ascii_case).unwrap_or(false),
@@ -80,12 +80,12 @@ impl OnError {
     }
 }
 
-struct Fields<'a> {
+struct ModeReader<'a> {
     metadata: &'a Metadata,
     mistakes: &'a mut Vec<Diagnostic>,
 }
 
-impl<'a> Fields<'a> {
+impl<'a> ModeReader<'a> {
     fn choice<T: Copy>(&mut self, mode: &str, choices: &[(&str, T)], same: fn(&str, &str) -> bool) -> Option<T> {
         let (value, span) = self.metadata.get(mode)?;
         let chosen = choices.iter().find(|(name, _)| same(name, value));

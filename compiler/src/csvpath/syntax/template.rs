@@ -1,6 +1,6 @@
 //! The references in the text of `print()` and `error()`.
 
-use super::{Piece, Scope, is_word};
+use super::{Scope, TemplatePiece, is_word};
 use crate::cursor::Cursor;
 
 const SCOPES: [(&str, Scope); 4] = [
@@ -14,7 +14,7 @@ const SCOPES: [(&str, Scope); 4] = [
 const NAME_ENDS: &str = ".$!^:,;%()-+@#{}[]&<>/|?\"'";
 
 /// Splits the text into references and what stands between them. No two pieces of text are adjacent.
-pub fn parse_template(text: &str) -> Vec<Piece> {
+pub fn parse_template(text: &str) -> Vec<TemplatePiece> {
     let mut cursor = Cursor::new(text, 0..text.len());
     let mut pieces = Vec::new();
     let mut plain = String::new();
@@ -27,7 +27,7 @@ pub fn parse_template(text: &str) -> Vec<Piece> {
         };
         cursor = ahead;
         if !plain.is_empty() {
-            pieces.push(Piece::Text(std::mem::take(&mut plain)));
+            pieces.push(TemplatePiece::Text(std::mem::take(&mut plain)));
         }
         pieces.push(piece);
         if cursor.eat("..") {
@@ -36,30 +36,30 @@ pub fn parse_template(text: &str) -> Vec<Piece> {
     }
     plain.push_str(cursor.rest());
     if !plain.is_empty() {
-        pieces.push(Piece::Text(plain));
+        pieces.push(TemplatePiece::Text(plain));
     }
     pieces
 }
 
 /// Reads what follows a `$`. None if that `$` is plain text.
-fn reference(cursor: &mut Cursor) -> Option<Piece> {
+fn reference(cursor: &mut Cursor) -> Option<TemplatePiece> {
     let root = cursor.take_while(is_word);
     if !cursor.eat(".") {
         return None;
     }
     let Some(&(word, scope)) = SCOPES.iter().find(|(word, _)| cursor.eat(word)) else {
         let reason = "`$.` must be followed by `headers.`, `variables.`, `metadata.` or `csvpath.`, and a name";
-        return root.is_empty().then(|| Piece::Broken(reason.to_owned()));
+        return root.is_empty().then(|| TemplatePiece::Broken(reason.to_owned()));
     };
     let Some(first) = name(cursor) else {
-        return Some(Piece::Broken(format!("`${root}.{word}` must be followed by a name")));
+        return Some(TemplatePiece::Broken(format!("`${root}.{word}` must be followed by a name")));
     };
     let mut ahead = cursor.clone();
     let key = if ahead.eat(".") { name(&mut ahead) } else { None };
     if key.is_some() {
         *cursor = ahead;
     }
-    Some(Piece::Reference { root: root.to_owned(), scope, name: first, key })
+    Some(TemplatePiece::Reference { root: root.to_owned(), scope, name: first, key })
 }
 
 fn name(cursor: &mut Cursor) -> Option<String> {

@@ -218,12 +218,12 @@ fn limits() {
 
 #[test]
 fn templates() {
-    let piece = |piece: &Piece| match piece {
-        Piece::Text(text) => format!("[{text}]"),
-        Piece::Reference { root, scope, name, key } => {
+    let piece = |piece: &TemplatePiece| match piece {
+        TemplatePiece::Text(text) => format!("[{text}]"),
+        TemplatePiece::Reference { root, scope, name, key } => {
             format!("<{root} {scope:?} {name} {}>", key.as_deref().unwrap_or("-"))
         }
-        Piece::Broken(_) => "!".to_owned(),
+        TemplatePiece::Broken(_) => "!".to_owned(),
     };
     for (text, pieces) in [
         ("", ""),

@@ -11,7 +11,7 @@ use std::cell::Cell;
 use shardpath_scalar::number::Integer;
 
 use self::filter::Condition;
-use crate::{Error, Limits};
+use crate::{DocumentLimits, Error};
 use shardpath_scalar::json::Json;
 
 /// A compiled path.
@@ -60,7 +60,7 @@ impl Slice {
 
 impl JsonPath {
     /// Compiles a path. What the dialect has beyond selecting, such as arithmetic and sorting, is refused by name.
-    pub fn new(source: &str, limits: Limits) -> Result<Self, Error> {
+    pub fn new(source: &str, limits: DocumentLimits) -> Result<Self, Error> {
         parser::parse(source, limits).map(Self)
     }
 

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use shardpath_scalar::number;
-use shardpath_scalar::pattern::{Options, Pattern};
+use shardpath_scalar::pattern::{Pattern, PatternOptions};
 
 use super::filter::{Condition, Test};
 use super::{Segment, Segments, Slice};
 use crate::path_reader::PathReader;
-use crate::{Error, Limits};
+use crate::{DocumentLimits, Error};
 use shardpath_scalar::json::Json;
 
 /// Parsing and selecting recurse once for each part of a path.
@@ -27,7 +27,7 @@ type OrderTest = fn(Ordering) -> bool;
 type Production<'s> = fn(&mut Parser<'s>) -> Parsed<Segments>;
 type Parsed<T> = Result<T, Error>;
 
-pub(super) fn parse(source: &str, limits: Limits) -> Parsed<Segments> {
+pub(super) fn parse(source: &str, limits: DocumentLimits) -> Parsed<Segments> {
     let mut parser = Parser { text: PathReader::new("JSONPath", source), parts: 0, limits };
     let steps = parser.path()?;
     if parser.text.rest.starts_with(['+', '-', '*']) {
@@ -39,7 +39,7 @@ pub(super) fn parse(source: &str, limits: Limits) -> Parsed<Segments> {
 struct Parser<'s> {
     text: PathReader<'s>,
     parts: usize,
-    limits: Limits,
+    limits: DocumentLimits,
 }
 
 impl<'s> Parser<'s> {
@@ -168,7 +168,7 @@ impl<'s> Parser<'s> {
 
     fn test(&mut self) -> Parsed<Test> {
         if self.text.eat("=~") {
-            let options = Options { limits: self.limits.patterns, ..Options::default() };
+            let options = PatternOptions { limits: self.limits.patterns, ..PatternOptions::default() };
             let pattern = Pattern::new(&self.name("a pattern in quotes")?, options);
             return pattern.map(|pattern| Test::Matches(pattern.into())).map_err(|error| self.text.error(error));
         } else if self.text.eat("!=") {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{FIRST_BUDGET, JsonPath, Segment, Slice, StepBudget, Traversal, Visit};
-use shardpath_scalar::json::{self, Json, Problem, Scanned, Scanner};
+use shardpath_scalar::json::{self, Json, ScanError, Scanned, Scanner};
 
 const BUDGET_PER_BYTE: usize = 16;
 
@@ -51,7 +51,7 @@ fn skim(scanner: &mut Scanner, room: usize, steps: &[Segment], budget: &StepBudg
         }
         _ => {
             let value = json::build(scanner, room)?;
-            Traversal { root: &value, budget }.follow(steps, &value, visit).map_err(|_| Problem::TooDeep)
+            Traversal { root: &value, budget }.follow(steps, &value, visit).map_err(|_| ScanError::TooDeep)
         }
     }
 }

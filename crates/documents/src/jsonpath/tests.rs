@@ -8,7 +8,7 @@ const DOCUMENT: &str = "{a: [{n: 'x', q: 3, t: [1, 2]}, {n: 'y', q: 10.5, b: tru
     o: {k: 1, j: {k: 2}}, s: 'héllo', 'a-b': 4}";
 
 fn select(path: &str) -> Result<String, Error> {
-    let path = JsonPath::new(path, Limits { nesting: 100, patterns: pattern::Limits::default() })?;
+    let path = JsonPath::new(path, DocumentLimits { nesting: 100, patterns: pattern::PatternLimits::default() })?;
     let mut hits = Vec::new();
     path.select(&parse_lenient(DOCUMENT, 100)?, &mut |hit| hits.push(to_serde(hit).unwrap().to_string()))?;
     let plain = to_serde(&parse_lenient(DOCUMENT, 100)?)?.to_string();
@@ -53,7 +53,8 @@ fn paths_select() {
 #[test]
 fn skimming_takes_the_last_of_a_key_and_gives_up_on_what_it_cannot_do() {
     let skim = |path, text| {
-        let path = JsonPath::new(path, Limits { nesting: 100, patterns: pattern::Limits::default() }).unwrap();
+        let path =
+            JsonPath::new(path, DocumentLimits { nesting: 100, patterns: pattern::PatternLimits::default() }).unwrap();
         let mut hits = String::new();
         path.skim(text, 3, &mut |hit| hits += &to_serde(hit).unwrap().to_string()).then_some(hits)
     };

@@ -12,10 +12,10 @@ pub(super) struct CoreFunction {
     /// If it is `0..=1`, the argument defaults to the context node.
     pub arity: RangeInclusive<usize>,
     pub takes_nodes: bool,
-    pub body: Implementation,
+    pub body: FunctionBody,
 }
 
-type Implementation = for<'e> fn(&Invocation<'_, 'e>) -> XPathValue<'e>;
+type FunctionBody = for<'e> fn(&Invocation<'_, 'e>) -> XPathValue<'e>;
 
 pub(super) struct Invocation<'c, 'e> {
     pub evaluator: &'c Evaluator<'e>,
@@ -46,11 +46,11 @@ impl<'e> Invocation<'_, 'e> {
     }
 }
 
-const fn of_values(name: &'static str, arity: RangeInclusive<usize>, body: Implementation) -> CoreFunction {
+const fn of_values(name: &'static str, arity: RangeInclusive<usize>, body: FunctionBody) -> CoreFunction {
     CoreFunction { name, arity, takes_nodes: false, body }
 }
 
-const fn of_nodes(name: &'static str, arity: RangeInclusive<usize>, body: Implementation) -> CoreFunction {
+const fn of_nodes(name: &'static str, arity: RangeInclusive<usize>, body: FunctionBody) -> CoreFunction {
     CoreFunction { name, arity, takes_nodes: true, body }
 }
 

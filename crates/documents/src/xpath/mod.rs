@@ -14,7 +14,7 @@ mod tree;
 use self::evaluate::{Evaluator, Focus, XPathValue};
 use self::parser::Expr;
 use self::tree::{NodeKind, ROOT, XmlTree};
-use crate::{Error, Limits, xml};
+use crate::{DocumentLimits, Error, xml};
 
 /// What an XPath expression gives.
 #[derive(Debug, Clone, PartialEq)]
@@ -38,7 +38,7 @@ pub struct XPath {
 
 impl XPath {
     /// Compiles an expression.
-    pub fn new(source: &str, limits: Limits) -> Result<Self, Error> {
+    pub fn new(source: &str, limits: DocumentLimits) -> Result<Self, Error> {
         Ok(Self { expr: parser::parse(source)?, nesting_limit: limits.nesting })
     }
 

@@ -6,7 +6,7 @@ const DOCUMENT: &str = "<r xml:lang='en-GB' xmlns:p='urn:p'><!--c--><i s='A'>bol
     <q>3</q><q> 4.5 </q><p:v>é</p:v><c>a<![CDATA[<b>]]>c</c><g><i s='C'/></g></r>";
 
 fn select(path: &str) -> Result<String, Error> {
-    let path = XPath::new(path, Limits { nesting: 100, patterns: pattern::Limits::default() })?;
+    let path = XPath::new(path, DocumentLimits { nesting: 100, patterns: pattern::PatternLimits::default() })?;
     Ok(match path.select(DOCUMENT)? {
         Selection::Nodes(texts) => texts.join("|"),
         Selection::Bool(truth) => truth.to_string(),
@@ -61,7 +61,7 @@ fn a_refusal_names_its_cause() {
 
 #[test]
 fn the_next_sibling_is_found_without_visiting_the_later_ones() {
-    let limits = Limits { nesting: 100, patterns: pattern::Limits::default() };
+    let limits = DocumentLimits { nesting: 100, patterns: pattern::PatternLimits::default() };
     let path = XPath::new("count(//a/following-sibling::a[1])", limits).unwrap();
     assert_eq!(path.select(&format!("<r>{}</r>", "<a/>".repeat(100_000))), Ok(Selection::Number(99_999.0)));
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 
 use shardpath_compiler::{Table, Unit};
-use shardpath_scalar::row::Kind;
+use shardpath_scalar::row::ValueType;
 use shardpath_vm::{Event, SiteKind};
 
 use super::Output;
@@ -34,7 +34,7 @@ pub enum Content {
         /// The names of the columns.
         columns: Vec<String>,
         /// Their types.
-        kinds: Vec<Kind>,
+        kinds: Vec<ValueType>,
         /// The rows, in the form of [`shardpath_scalar::row`].
         cells: String,
     },

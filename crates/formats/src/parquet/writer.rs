@@ -11,7 +11,7 @@ use ::parquet::file::properties::WriterProperties;
 use ::parquet::file::writer::SerializedFileWriter;
 use ::parquet::schema::types::Type;
 use bytes::Bytes;
-use shardpath_scalar::row::{self, Cell, Kind};
+use shardpath_scalar::row::{self, RowValue, ValueType};
 
 /// About how much memory the cells of a row group take before it is written.
 const GROUP_BYTES: usize = 32 << 20;
@@ -38,7 +38,7 @@ struct PendingColumn {
 
 impl ParquetWriter {
     /// Starts a table with columns of these names and kinds.
-    pub fn new(names: &[String], kinds: &[Kind]) -> io::Result<Self> {
+    pub fn new(names: &[String], kinds: &[ValueType]) -> io::Result<Self> {
         let fields = names.iter().zip(kinds).map(|(name, &kind)| field(name, kind).map(Arc::new));
         let schema = Type::group_type_builder("schema").with_fields(fields.collect::<Result<_>>()?).build()?;
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
@@ -50,7 +50,7 @@ impl ParquetWriter {
     /// Takes whole rows, in the form of [`row`], and writes any row groups that they complete.
     pub fn write(&mut self, rows: &str, out: &mut dyn Write) -> io::Result<()> {
         let width = self.columns.len();
-        for (column, Cell { number, text, .. }) in (0..width).cycle().zip(row::cells(rows)) {
+        for (column, RowValue { number, text, .. }) in (0..width).cycle().zip(row::cells(rows)) {
             let held = &mut self.columns[column];
             held.levels.push(number.is_some().into());
             held.numbers.extend(number);
@@ -115,14 +115,14 @@ impl PendingColumn {
     }
 }
 
-fn field(name: &str, kind: Kind) -> Result<Type> {
+fn field(name: &str, kind: ValueType) -> Result<Type> {
     let (physical, logical) = match kind {
-        Kind::Text => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
-        Kind::Int => (Physical::INT64, None),
-        Kind::Float => (Physical::DOUBLE, None),
-        Kind::Bool => (Physical::BOOLEAN, None),
-        Kind::Date => (Physical::INT32, Some(LogicalType::Date)),
-        Kind::Moment => (Physical::INT64, Some(LogicalType::timestamp(false, TimeUnit::MICROS))),
+        ValueType::Text => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+        ValueType::Int => (Physical::INT64, None),
+        ValueType::Float => (Physical::DOUBLE, None),
+        ValueType::Bool => (Physical::BOOLEAN, None),
+        ValueType::Date => (Physical::INT32, Some(LogicalType::Date)),
+        ValueType::Moment => (Physical::INT64, Some(LogicalType::timestamp(false, TimeUnit::MICROS))),
     };
     Type::primitive_type_builder(name, physical)
         .with_repetition(Repetition::OPTIONAL)
@@ -141,13 +141,13 @@ mod tests {
         let (mut rows, mut expected) = (String::new(), "n,t\n".to_owned());
         for number in 0..10_000i64 {
             let (text, whole) = (format!("é{number}i"), Some(number).filter(|number| number % 3 > 0));
-            Cell { kind: Kind::Int, number: whole, text: "" }.write(&mut rows);
-            Cell { kind: Kind::Text, number: Some(text.len() as i64), text: &text }.write(&mut rows);
+            RowValue { kind: ValueType::Int, number: whole, text: "" }.write(&mut rows);
+            RowValue { kind: ValueType::Text, number: Some(text.len() as i64), text: &text }.write(&mut rows);
             expected += &format!("{},{text}\n", whole.map(|whole| whole.to_string()).unwrap_or_default());
         }
         let mut writer = ParquetWriter {
             group_bytes: 150_000,
-            ..ParquetWriter::new(&["n".into(), "t".into()], &[Kind::Int, Kind::Text]).unwrap()
+            ..ParquetWriter::new(&["n".into(), "t".into()], &[ValueType::Int, ValueType::Text]).unwrap()
         };
         let (mut file, mut read) = (Vec::new(), String::new());
         writer.write(&rows, &mut file).unwrap();

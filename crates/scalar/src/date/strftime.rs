@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 
 use super::names::{MONTHS, SHORT, WEEKDAYS};
-use super::{DateTime, FormatError, leading_digits, value_of, write_digits, write_offset};
+use super::{DateFormatError, DateTime, leading_digits, value_of, write_digits, write_offset};
 
 const MAX_WIDTH: usize = 1024;
 
@@ -37,7 +37,7 @@ enum Case {
 
 impl Strftime {
     /// Refuses only a field width above 1024.
-    pub fn new(format: &str) -> Result<Strftime, FormatError> {
+    pub fn new(format: &str) -> Result<Strftime, DateFormatError> {
         let mut items = Vec::new();
         let mut rest = format;
         while !rest.is_empty() {
@@ -90,13 +90,13 @@ impl TextDirective {
 }
 
 /// Compiles the `%[flags][width][E|O]letter` that `format` begins with, and gives its length.
-fn directive(format: &str) -> Result<(WriteItem, usize), FormatError> {
+fn directive(format: &str) -> Result<(WriteItem, usize), DateFormatError> {
     let after_flags = format[1..].trim_start_matches(['_', '-', '0', '^', '#']);
     let flags = &format[1..format.len() - after_flags.len()];
     let (width, after_width) = after_flags.split_at(leading_digits(after_flags.as_bytes()));
     let width = value_of(width.as_bytes()) as usize;
     if width > MAX_WIDTH {
-        return Err(FormatError(format!("a field of a date format is at most {MAX_WIDTH} wide")));
+        return Err(DateFormatError(format!("a field of a date format is at most {MAX_WIDTH} wide")));
     }
     let mut chars = after_width.strip_prefix(['E', 'O']).unwrap_or(after_width).chars();
     let letter = chars.next().filter(|&letter| match after_width.as_bytes()[0] {

@@ -7,7 +7,7 @@ use super::common::instants_in;
 use super::layout::FixedWidth;
 use super::names::{MONTHS, SHORT, WEEKDAYS};
 use super::{
-    Date, DateTime, FormatError, date_of, leading_digits, microseconds_of, time_of, unicode_digit, value_of,
+    Date, DateFormatError, DateTime, date_of, leading_digits, microseconds_of, time_of, unicode_digit, value_of,
     year_of_two_digits,
 };
 use crate::text::is_space;
@@ -15,7 +15,7 @@ use crate::window::BLOCK;
 
 /// A compiled `strptime` format.
 #[derive(Clone, Debug)]
-pub struct Format {
+pub struct Strptime {
     layout: Option<FixedWidth>,
     items: Vec<ReadItem>,
 }
@@ -74,12 +74,12 @@ impl ReadItem {
     }
 }
 
-impl Format {
+impl Strptime {
     /// Refuses an unknown directive, and one that occurs twice.
-    pub fn new(format: &str) -> Result<Format, FormatError> {
+    pub fn new(format: &str) -> Result<Strptime, DateFormatError> {
         let mut items = Vec::new();
         compile(format, &mut items)?;
-        Ok(Format { layout: FixedWidth::new(format), items })
+        Ok(Strptime { layout: FixedWidth::new(format), items })
     }
 
     /// The time that the whole of `text` spells in this format.
@@ -104,20 +104,20 @@ impl Format {
     }
 }
 
-fn compile(format: &str, items: &mut Vec<ReadItem>) -> Result<(), FormatError> {
+fn compile(format: &str, items: &mut Vec<ReadItem>) -> Result<(), DateFormatError> {
     let mut chars = format.chars();
     while let Some(c) = chars.next() {
         match (c == '%').then(|| chars.next()) {
             None if is_space(c) => items.extend((items.last() != Some(&ReadItem::Spaces)).then_some(ReadItem::Spaces)),
             None | Some(Some('%')) => items.push(ReadItem::Literal(c)),
-            Some(None) => return Err(FormatError("the date format ends in a lone `%`".into())),
+            Some(None) => return Err(DateFormatError("the date format ends in a lone `%`".into())),
             Some(Some('c')) => compile("%a %b %d %H:%M:%S %Y", items)?,
             Some(Some('x')) => compile("%m/%d/%y", items)?,
             Some(Some('X')) => compile("%H:%M:%S", items)?,
             Some(Some(directive)) => match ReadItem::of(directive) {
-                None => return Err(FormatError(format!("`%{directive}` is no directive for reading a date"))),
+                None => return Err(DateFormatError(format!("`%{directive}` is no directive for reading a date"))),
                 Some(item) if items.contains(&item) => {
-                    return Err(FormatError(format!("the date format has `%{directive}` twice")));
+                    return Err(DateFormatError(format!("the date format has `%{directive}` twice")));
                 }
                 Some(item) => items.push(item),
             },

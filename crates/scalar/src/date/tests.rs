@@ -97,13 +97,13 @@ fn reads_by_format() {
         ("%G-%V-%u", "2020-53-7", "2021-01-03"),
         ("%G-%V", "2020-53", "-"),
     ] {
-        assert_eq!(show(Format::new(format).unwrap().parse(text)), expected, "{format} on {text}");
+        assert_eq!(show(Strptime::new(format).unwrap().parse(text)), expected, "{format} on {text}");
     }
 }
 
 #[test]
 fn bad_formats_are_refused() {
-    let error = |format| Format::new(format).unwrap_err().to_string();
+    let error = |format| Strptime::new(format).unwrap_err().to_string();
     assert_eq!(error("%F"), "`%F` is no directive for reading a date");
     assert_eq!(error("%x %d"), "the date format has `%d` twice");
     assert_eq!(error("%Y%"), "the date format ends in a lone `%`");
@@ -134,9 +134,9 @@ fn rolls() {
         ("9999-12-31", 1, "day", "-"),
         ("2024-01-01", i64::MIN, "minutes", "-"),
     ] {
-        assert_eq!(show(roll(guess(start, TODAY).unwrap(), amount, Unit::parse(unit).unwrap())), expected);
+        assert_eq!(show(roll(guess(start, TODAY).unwrap(), amount, TimeUnit::parse(unit).unwrap())), expected);
     }
-    assert_eq!(["weeks", "Day", "dayss"].map(Unit::parse), [None; 3]);
+    assert_eq!(["weeks", "Day", "dayss"].map(TimeUnit::parse), [None; 3]);
 }
 
 proptest! {
@@ -147,7 +147,7 @@ proptest! {
         let time = DateTime::from_instant(instant).unwrap();
         prop_assert_eq!(guess(&show(Some(time)), TODAY).map(DateTime::instant), Some(instant));
         for format in ["%d %B %Y %I:%M:%S.%f %p%z", "%G %V %a %X %f", "%Y %W %u %X %f", "%Y%j%H%M%S%f"] {
-            let read = Format::new(format).unwrap().parse(&strftime(format, time));
+            let read = Strptime::new(format).unwrap().parse(&strftime(format, time));
             prop_assert_eq!(read.map(DateTime::instant), Some(instant));
         }
     }
@@ -162,8 +162,8 @@ proptest! {
             prop_assert_eq!(guess_in(&text, order, TODAY), guess_in(&spaced, order, TODAY));
         }
         for format in ["%d/%m/%Y", "%Y-%m-%d", "%Y-%m-%dT%H:%M:%S"] {
-            let general = Format::new(&format!("é{format}")).unwrap().parse(&format!("é{text}"));
-            prop_assert_eq!(show(Format::new(format).unwrap().parse(&text)), show(general));
+            let general = Strptime::new(&format!("é{format}")).unwrap().parse(&format!("é{text}"));
+            prop_assert_eq!(show(Strptime::new(format).unwrap().parse(&text)), show(general));
         }
     }
 }

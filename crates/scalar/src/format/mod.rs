@@ -6,7 +6,7 @@ mod template;
 mod write;
 
 pub use spec::Spec;
-pub use template::{Conversion, Piece, Template};
+pub use template::{Conversion, FormatPiece, FormatString};
 
 /// The greatest width or precision of a spec.
 const LARGEST_SIZE: usize = 10_000;

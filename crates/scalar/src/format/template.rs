@@ -6,13 +6,13 @@ use super::FormatError;
 ///
 /// Python's attribute, index and nested fields (`{0.real}`, `{0[1]}`, `{0:{0}}`) are refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Template {
-    pieces: Vec<Piece>,
+pub struct FormatString {
+    pieces: Vec<FormatPiece>,
 }
 
-/// A part of a [`Template`].
+/// A part of a [`FormatString`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Piece {
+pub enum FormatPiece {
     /// Text to copy, its doubled braces already single.
     Literal(String),
     /// A place for the value.
@@ -35,7 +35,7 @@ pub enum Conversion {
     Ascii,
 }
 
-impl Template {
+impl FormatString {
     /// Reads a template.
     ///
     /// # Errors
@@ -65,20 +65,20 @@ impl Template {
     }
 
     /// The literals and fields in order.
-    pub fn pieces(&self) -> &[Piece] {
+    pub fn pieces(&self) -> &[FormatPiece] {
         &self.pieces
     }
 
     fn push_literal(&mut self, text: &str) {
         match self.pieces.last_mut() {
-            Some(Piece::Literal(literal)) => literal.push_str(text),
+            Some(FormatPiece::Literal(literal)) => literal.push_str(text),
             _ if text.is_empty() => {}
-            _ => self.pieces.push(Piece::Literal(text.to_owned())),
+            _ => self.pieces.push(FormatPiece::Literal(text.to_owned())),
         }
     }
 }
 
-fn parse_field(field: &str) -> Option<Piece> {
+fn parse_field(field: &str) -> Option<FormatPiece> {
     let (name, spec) = field.split_once(':').unwrap_or((field, ""));
     let conversion = match name.trim_start_matches('0') {
         "" => None,
@@ -87,5 +87,5 @@ fn parse_field(field: &str) -> Option<Piece> {
         "!a" => Some(Conversion::Ascii),
         _ => return None,
     };
-    (!spec.contains('{')).then(|| Piece::Field { conversion, spec: spec.to_owned() })
+    (!spec.contains('{')).then(|| FormatPiece::Field { conversion, spec: spec.to_owned() })
 }

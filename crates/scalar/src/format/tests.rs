@@ -79,22 +79,22 @@ fn takes_the_largest_sizes() {
 
 #[test]
 fn splits_a_template_into_pieces() {
-    let field = |conversion, spec: &str| Piece::Field { conversion, spec: spec.into() };
-    let literal = |text: &str| Piece::Literal(text.into());
+    let field = |conversion, spec: &str| FormatPiece::Field { conversion, spec: spec.into() };
+    let literal = |text: &str| FormatPiece::Literal(text.into());
     assert_eq!(
-        Template::parse("a{{b{0!r}{0:%H:%M}}}").unwrap().pieces(),
+        FormatString::parse("a{{b{0!r}{0:%H:%M}}}").unwrap().pieces(),
         [literal("a{b"), field(Some(Conversion::Repr), ""), field(None, "%H:%M"), literal("}")]
     );
-    assert_eq!(Template::parse("{}").unwrap().pieces(), [field(None, "")]);
+    assert_eq!(FormatString::parse("{}").unwrap().pieces(), [field(None, "")]);
 }
 
 #[test]
 fn refuses_templates_that_need_more_than_the_value() {
     for (text, field) in [("{}{}", ""), ("{}{0}", "0"), ("{0}{}", ""), ("{1}", "1"), ("{0.a}", "0.a"), ("{!x}", "!x")] {
-        assert_eq!(Template::parse(text), Err(FormatError::InvalidField(field.into())));
+        assert_eq!(FormatString::parse(text), Err(FormatError::InvalidField(field.into())));
     }
-    assert_eq!(Template::parse("a{0"), Err(FormatError::LoneBrace('{')));
-    assert_eq!(Template::parse("a}b}"), Err(FormatError::LoneBrace('}')));
+    assert_eq!(FormatString::parse("a{0"), Err(FormatError::LoneBrace('{')));
+    assert_eq!(FormatString::parse("a}b}"), Err(FormatError::LoneBrace('}')));
 }
 
 proptest! {

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-pub use self::scanner::{Problem, Scanned, Scanner};
+pub use self::scanner::{ScanError, Scanned, Scanner};
 use crate::number::{self, Integer};
 
 /// Why a text is not taken.

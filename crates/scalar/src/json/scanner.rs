@@ -4,7 +4,7 @@ use super::Error;
 
 /// Why the scanner stopped where it stands.
 #[derive(Debug, Clone, Copy)]
-pub enum Problem {
+pub enum ScanError {
     /// The grammar wants this there.
     Expected(&'static str),
     /// The text nests too deep.
@@ -12,7 +12,7 @@ pub enum Problem {
 }
 
 /// What a step of the scanner gives.
-pub type Scanned<T = ()> = Result<T, Problem>;
+pub type Scanned<T = ()> = Result<T, ScanError>;
 
 /// A place in JSON text.
 pub struct Scanner<'t> {
@@ -29,11 +29,11 @@ impl<'t> Scanner<'t> {
         scanner.skip_space();
         let value = read(&mut scanner).and_then(|value| {
             scanner.skip_space();
-            if scanner.at == text.len() { Ok(value) } else { Err(Problem::Expected("the end")) }
+            if scanner.at == text.len() { Ok(value) } else { Err(ScanError::Expected("the end")) }
         });
         value.map_err(|problem| match problem {
-            Problem::Expected(wanted) => scanner.explain(wanted),
-            Problem::TooDeep => Error::too_deep("JSON", limit),
+            ScanError::Expected(wanted) => scanner.explain(wanted),
+            ScanError::TooDeep => Error::too_deep("JSON", limit),
         })
     }
 
@@ -101,7 +101,7 @@ impl<'t> Scanner<'t> {
         room: usize,
         mut part: impl FnMut(&mut Self, Option<&'t str>, usize) -> Scanned,
     ) -> Scanned {
-        let room = room.checked_sub(1).ok_or(Problem::TooDeep)?;
+        let room = room.checked_sub(1).ok_or(ScanError::TooDeep)?;
         let is_object = self.peek() == Some(b'{');
         let (close, next) = if is_object { (b'}', "',' or '}'") } else { (b']', "',' or ']'") };
         self.at += 1;
@@ -114,7 +114,7 @@ impl<'t> Scanner<'t> {
             part(self, key, room)?;
             self.skip_space();
             if !self.eat(b',') {
-                return if self.eat(close) { Ok(()) } else { Err(Problem::Expected(next)) };
+                return if self.eat(close) { Ok(()) } else { Err(ScanError::Expected(next)) };
             }
             self.skip_space();
         }
@@ -124,13 +124,13 @@ impl<'t> Scanner<'t> {
     fn key(&mut self) -> Scanned<&'t str> {
         let start = self.at;
         if self.peek() != Some(b'"') {
-            return Err(Problem::Expected("a key in double quotes"));
+            return Err(ScanError::Expected("a key in double quotes"));
         }
         self.skip_string()?;
         let key = &self.text[start..self.at];
         self.skip_space();
         if !self.eat(b':') {
-            return Err(Problem::Expected("':'"));
+            return Err(ScanError::Expected("':'"));
         }
         self.skip_space();
         Ok(key)
@@ -139,7 +139,7 @@ impl<'t> Scanner<'t> {
     #[inline(always)]
     fn skip_word(&mut self, word: &str) -> Scanned {
         if !self.text.as_bytes()[self.at..].starts_with(word.as_bytes()) {
-            return Err(Problem::Expected("a value"));
+            return Err(ScanError::Expected("a value"));
         }
         self.at += word.len();
         Ok(())
@@ -170,7 +170,7 @@ impl<'t> Scanner<'t> {
         while matches!(self.peek(), Some(b'0'..=b'9')) {
             self.at += 1;
         }
-        if self.at > start { Ok(()) } else { Err(Problem::Expected("a digit")) }
+        if self.at > start { Ok(()) } else { Err(ScanError::Expected("a digit")) }
     }
 
     #[inline(always)]
@@ -184,7 +184,7 @@ impl<'t> Scanner<'t> {
                     return Ok(());
                 }
                 Some(b'\\') => self.at += escape_length(&self.text.as_bytes()[self.at..])?,
-                _ => return Err(Problem::Expected("a closing quote")),
+                _ => return Err(ScanError::Expected("a closing quote")),
             }
         }
     }
@@ -194,7 +194,7 @@ fn escape_length(escape: &[u8]) -> Scanned<usize> {
     match escape {
         [_, b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Ok(2),
         [_, b'u', rest @ ..] if rest.get(..4).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit)) => Ok(6),
-        _ => Err(Problem::Expected("a valid escape")),
+        _ => Err(ScanError::Expected("a valid escape")),
     }
 }
 

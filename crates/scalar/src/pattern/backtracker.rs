@@ -6,23 +6,23 @@ use fancy_regex::{Regex, RegexBuilder};
 use thread_local::ThreadLocal;
 
 use super::tree::PatternNode;
-use super::{BacktrackLimit, Limits, PatternError};
+use super::{BacktrackLimit, PatternError, PatternLimits};
 
 #[derive(Debug)]
 pub(super) struct Backtracker {
     tree: PatternNode,
-    limits: Limits,
+    limits: PatternLimits,
     /// Each thread compiles its own, since even clones of a regex share pools of scratch space.
     regex: ThreadLocal<Result<Regex, fancy_regex::Error>>,
 }
 
 impl Backtracker {
     /// For a tree that is regular but for its edges, and so is known to compile.
-    pub fn lazy(tree: PatternNode, limits: Limits) -> Backtracker {
+    pub fn lazy(tree: PatternNode, limits: PatternLimits) -> Backtracker {
         Backtracker { tree, limits, regex: ThreadLocal::new() }
     }
 
-    pub fn checked(tree: PatternNode, limits: Limits) -> Result<Backtracker, PatternError> {
+    pub fn checked(tree: PatternNode, limits: PatternLimits) -> Result<Backtracker, PatternError> {
         let backtracker = Backtracker::lazy(tree, limits);
         match backtracker.compiled() {
             Ok(_) => Ok(backtracker),

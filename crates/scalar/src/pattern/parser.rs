@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::class::{self, Class};
 use super::tree::PatternNode;
-use super::{Limits, Options, PatternError};
+use super::{PatternError, PatternLimits, PatternOptions};
 
 pub(super) type Parsed<T> = Result<T, PatternError>;
 
@@ -53,12 +53,12 @@ pub(super) struct Parser<D> {
     source_len: usize,
     depth: usize,
     class_ranges: usize,
-    limits: Limits,
+    limits: PatternLimits,
 }
 
 impl<D: Flavor> Parser<D> {
     /// The tree of `source`, and its number of groups.
-    pub fn parse(source: &str, options: Options) -> Parsed<(PatternNode, usize)> {
+    pub fn parse(source: &str, options: PatternOptions) -> Parsed<(PatternNode, usize)> {
         let mut parser = Parser {
             dialect: D::default(),
             flags: Flags { ignore_case: options.ignore_case, ..Flags::default() },

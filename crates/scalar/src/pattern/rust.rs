@@ -5,9 +5,9 @@ use regex_syntax::hir::{self, Hir, HirKind, Look};
 
 use super::class::{self, STATE_SIZE};
 use super::tree::repeated_size;
-use super::{Options, PatternError};
+use super::{PatternError, PatternOptions};
 
-pub(super) fn parse(source: &str, options: Options) -> Result<Hir, PatternError> {
+pub(super) fn parse(source: &str, options: PatternOptions) -> Result<Hir, PatternError> {
     let error = |message: String, span: &ast::Span| PatternError { message, offset: Some(span.start.offset) };
     let mut ast = ast::parse::Parser::new().parse(source).map_err(|it| error(it.kind().to_string(), it.span()))?;
     read_bare_posix_names(&mut ast, source);

@@ -4,7 +4,8 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn compile(syntax: Syntax, source: &str) -> Pattern {
-    Pattern::new(source, Options { syntax, ..Options::default() }).unwrap_or_else(|error| panic!("{source}: {error}"))
+    Pattern::new(source, PatternOptions { syntax, ..PatternOptions::default() })
+        .unwrap_or_else(|error| panic!("{source}: {error}"))
 }
 
 /// Each row is a pattern, a text and the first match.
@@ -94,7 +95,7 @@ fn rust_dialect_and_templates() {
 #[test]
 fn options_and_groups() {
     for syntax in [Syntax::Python, Syntax::Java, Syntax::Rust] {
-        let options = Options { syntax, whole: true, ignore_case: true, ..Options::default() };
+        let options = PatternOptions { syntax, whole: true, ignore_case: true, ..PatternOptions::default() };
         let pattern = Pattern::new("(a)|(ab)", options).unwrap();
         assert_eq!(pattern.group_count(), 2);
         assert_eq!([1, 2, 3].map(|n| pattern.group("AB", n).unwrap()), [None, Some("AB"), None]);
@@ -123,15 +124,19 @@ fn errors_name_the_cause_and_the_place() {
         (Syntax::Rust, "a(", "unclosed group at byte 1"),
         (Syntax::Rust, r"\w{9999}", too_large),
     ] {
-        assert_eq!(Pattern::new(source, Options { syntax, ..Options::default() }).unwrap_err().to_string(), expected);
+        assert_eq!(
+            Pattern::new(source, PatternOptions { syntax, ..PatternOptions::default() }).unwrap_err().to_string(),
+            expected
+        );
     }
 }
 
 #[test]
 fn only_the_backtracker_can_run_out_of_steps() {
-    let limits = Limits { backtrack_steps: 1000, ..Limits::default() };
-    let run =
-        |source| Pattern::new(source, Options { limits, ..Options::default() }).unwrap().is_match(&"a".repeat(40));
+    let limits = PatternLimits { backtrack_steps: 1000, ..PatternLimits::default() };
+    let run = |source| {
+        Pattern::new(source, PatternOptions { limits, ..PatternOptions::default() }).unwrap().is_match(&"a".repeat(40))
+    };
     assert_eq!(run(r"(a|aa)+\1b"), Err(BacktrackLimit));
     assert_eq!(run(r"(a|aa)+b$"), Ok(false));
 }
@@ -164,7 +169,7 @@ proptest! {
         texts in prop::collection::vec("[ab]{0,24}[abé\n]{0,3}", 8),
         whole: bool,
     ) {
-        let options = Options { whole, ..Options::default() };
+        let options = PatternOptions { whole, ..PatternOptions::default() };
         let pattern = Pattern::new(&source, options).unwrap();
         let backtracking = Pattern::new(&format!("(?!x)(?:{source})"), options).unwrap();
         for text in &texts {

@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use super::Cell;
+use super::GridCell;
 use super::width::{display_width, visible};
 use crate::format::Spec;
 use crate::number::{Integer, plain_float, plain_int, write_float};
@@ -28,7 +28,7 @@ enum ColumnType {
 }
 
 impl GridColumn {
-    pub fn new<'a>(header: Option<&str>, cells: impl Iterator<Item = &'a Cell> + Clone) -> Self {
+    pub fn new<'a>(header: Option<&str>, cells: impl Iterator<Item = &'a GridCell> + Clone) -> Self {
         let kind = cells.clone().map(kind_of).max().unwrap_or(ColumnType::Text);
         let is_numeric = matches!(kind, ColumnType::Int | ColumnType::Float);
         let mut texts: Vec<_> = cells.map(|cell| text_in_column(cell, kind)).collect();
@@ -52,12 +52,12 @@ impl GridColumn {
     }
 }
 
-fn kind_of(cell: &Cell) -> ColumnType {
+fn kind_of(cell: &GridCell) -> ColumnType {
     match cell {
-        Cell::None | Cell::Bool(_) => ColumnType::BlankOrBool,
-        Cell::Int(_) => ColumnType::Int,
-        Cell::Float(_) => ColumnType::Float,
-        Cell::Text(text) => kind_of_text(&visible(text)),
+        GridCell::None | GridCell::Bool(_) => ColumnType::BlankOrBool,
+        GridCell::Int(_) => ColumnType::Int,
+        GridCell::Float(_) => ColumnType::Float,
+        GridCell::Text(text) => kind_of_text(&visible(text)),
     }
 }
 
@@ -71,15 +71,15 @@ fn kind_of_text(text: &str) -> ColumnType {
     }
 }
 
-fn text_in_column(cell: &Cell, kind: ColumnType) -> String {
+fn text_in_column(cell: &GridCell, kind: ColumnType) -> String {
     let text = plain_text(cell);
     if kind != ColumnType::Float {
         return text;
     }
     let shown = visible(&text);
     let number = match cell {
-        Cell::Bool(value) => Some(f64::from(*value)),
-        Cell::Float(number) => Some(*number),
+        GridCell::Bool(value) => Some(f64::from(*value)),
+        GridCell::Float(number) => Some(*number),
         _ => plain_float(&shown).filter(|number| number.is_finite() || kind_of(cell) == ColumnType::Float),
     };
     let Some(number) = number else { return text };
@@ -88,18 +88,18 @@ fn text_in_column(cell: &Cell, kind: ColumnType) -> String {
     text.replace(&*shown, &rounded)
 }
 
-fn plain_text(cell: &Cell) -> String {
+fn plain_text(cell: &GridCell) -> String {
     match cell {
-        Cell::None => String::new(),
-        Cell::Bool(value) => if *value { "True" } else { "False" }.to_owned(),
-        Cell::Int(Integer::Small(number)) => number.to_string(),
-        Cell::Int(Integer::Big(number)) => number.to_string(),
-        Cell::Float(number) => {
+        GridCell::None => String::new(),
+        GridCell::Bool(value) => if *value { "True" } else { "False" }.to_owned(),
+        GridCell::Int(Integer::Small(number)) => number.to_string(),
+        GridCell::Int(Integer::Big(number)) => number.to_string(),
+        GridCell::Float(number) => {
             let mut text = String::new();
             write_float(*number, &mut text);
             text
         }
-        Cell::Text(text) => text.clone(),
+        GridCell::Text(text) => text.clone(),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::number::Integer;
 
 /// A value in a table.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Cell {
+pub enum GridCell {
     /// Nothing; it is left blank, and suits a column of any type.
     None,
     /// `True` or `False`.
@@ -26,14 +26,14 @@ pub enum Cell {
 ///
 /// A column of numbers is aligned at the point, and if it holds a float, all of it is rounded to six significant
 /// digits. Short rows are filled with blanks. If the first row is longer than the headers, they name its last cells.
-pub fn simple_grid(headers: &[String], rows: &[Vec<Cell>]) -> String {
+pub fn simple_grid(headers: &[String], rows: &[Vec<GridCell>]) -> String {
     let longest_row = rows.iter().map(Vec::len).max().filter(|&length| length > 0);
     let rows = if longest_row.is_some() { rows } else { &[] };
     let unnamed = rows.first().map_or(0, |row| row.len().saturating_sub(headers.len()));
     let columns: Vec<_> = (0..longest_row.unwrap_or(headers.len()))
         .map(|index| {
             let header = index.checked_sub(unnamed).and_then(|index| headers.get(index)).map_or("", String::as_str);
-            let cells = rows.iter().map(|row| row.get(index).unwrap_or(&Cell::None));
+            let cells = rows.iter().map(|row| row.get(index).unwrap_or(&GridCell::None));
             GridColumn::new((!headers.is_empty()).then_some(header), cells)
         })
         .collect();
@@ -42,7 +42,8 @@ pub fn simple_grid(headers: &[String], rows: &[Vec<Cell>]) -> String {
     }
 
     // Once any cell spans lines, a row of blanks takes none.
-    let texts = rows.iter().flatten().filter_map(|cell| if let Cell::Text(text) = cell { Some(text) } else { None });
+    let texts =
+        rows.iter().flatten().filter_map(|cell| if let GridCell::Text(text) = cell { Some(text) } else { None });
     let least_height = usize::from(!headers.iter().chain(texts).any(|text| text.contains(['\n', '\r'])));
 
     let mut out = String::new();

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use shardpath_compiler::Language;
 use shardpath_engine::input::Input;
 use shardpath_scalar::date::fixed;
-use shardpath_scalar::pattern::{Options, Pattern, Syntax};
+use shardpath_scalar::pattern::{Pattern, PatternOptions, Syntax};
 use shardpath_scalar::{address, number, text};
 
 use super::missing::Words;
@@ -160,7 +160,8 @@ fn regex(pattern: &str) -> String {
 
 /// Tests as `regex` does. Few patterns are ever needed, so each is compiled when it first is.
 fn matcher(source: String) -> impl Fn(&str) -> bool + Sync {
-    let (pattern, options) = (OnceLock::new(), Options { syntax: Syntax::Java, whole: true, ..Options::default() });
+    let (pattern, options) =
+        (OnceLock::new(), PatternOptions { syntax: Syntax::Java, whole: true, ..PatternOptions::default() });
     move |text| {
         pattern.get_or_init(|| Pattern::new(&source, options).expect("the patterns are sound")).is_match(text)
             == Ok(true)

@@ -1,6 +1,6 @@
 //! What a column can turn out to be.
 
-use shardpath_scalar::date::Format;
+use shardpath_scalar::date::Strptime;
 
 /// Month first comes before day first, as in CsvPath's own guess.
 const DAYS: [&str; 18] = [
@@ -75,7 +75,7 @@ impl Type {
 
     /// Dates or times in this format, which also pass the test.
     pub(super) fn moment(format: &str, rule: &str, test: impl Fn(&str) -> bool + Sync + 'static) -> Self {
-        let reader = Format::new(format).expect("the formats are sound");
+        let reader = Strptime::new(format).expect("the formats are sound");
         // Versions such as `1.2.10`, scores such as `2:1` and most ids are no dates, though `strptime` reads them.
         let looks_right: fn(&str) -> bool = match format {
             COMPACT => |text| text.len() == 8 && matches!(text.get(..2), Some("19" | "20")),

@@ -1,6 +1,6 @@
 //! The types of dates.
 
-use shardpath_scalar::date::{DateTime, Format};
+use shardpath_scalar::date::{DateTime, Strptime};
 use shardpath_scalar::number::BlockRead;
 use shardpath_scalar::text;
 
@@ -11,7 +11,7 @@ use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Notation, Reads, Rows, Val
 
 /// How dates are read: by a format, which is kept as it was written too, or else by guessing.
 #[derive(Debug)]
-pub(crate) struct Reading(Option<(Format, String)>);
+pub(crate) struct Reading(Option<(Strptime, String)>);
 
 impl Object for Reading {}
 
@@ -47,7 +47,7 @@ kernel! {
     pub fn date_reading(format: Optional<&'a str>, context: &Context<'a>) -> Result<Value<'a>, Fault> {
         let Some(source) = format.0.map(text::strip) else { return Ok(Value::object(Reading(None))) };
         context.scratch.prepared.get("strptime", source, || {
-            let format = Format::new(source).map_err(|error| Fault::new("format", error).of_operand(0))?;
+            let format = Strptime::new(source).map_err(|error| Fault::new("format", error).of_operand(0))?;
             Ok(Value::object(Reading(Some((format, source.to_owned())))))
         })
     }

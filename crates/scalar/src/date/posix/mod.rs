@@ -5,7 +5,7 @@ mod read;
 mod tests;
 mod write;
 
-use super::{Date, FormatError};
+use super::{Date, DateFormatError};
 
 /// Directives that stand for others, or for text.
 const SHORTHANDS: [(char, &str); 12] = [
@@ -27,7 +27,7 @@ const ONLY_WRITTEN: &str = "UWVGg+";
 
 /// A format that has been checked.
 #[derive(Debug, Clone)]
-pub struct Format(Vec<PosixItem>);
+pub struct PosixFormat(Vec<PosixItem>);
 
 #[derive(Debug, Clone, Copy)]
 enum PosixItem {
@@ -49,25 +49,25 @@ pub struct Moment {
     offset: i32,
 }
 
-impl Format {
+impl PosixFormat {
     /// A format to [`read`](Self::read) with.
-    pub fn for_reading(format: &str) -> Result<Self, FormatError> {
+    pub fn for_reading(format: &str) -> Result<Self, DateFormatError> {
         Self::new(format, false)
     }
 
     /// A format to [`write`](Self::write) with.
-    pub fn for_writing(format: &str) -> Result<Self, FormatError> {
+    pub fn for_writing(format: &str) -> Result<Self, DateFormatError> {
         Self::new(format, true)
     }
 
-    fn new(format: &str, writes: bool) -> Result<Self, FormatError> {
+    fn new(format: &str, writes: bool) -> Result<Self, DateFormatError> {
         let (mut items, mut characters) = (Vec::new(), format.chars());
         while let Some(character) = characters.next() {
             if character != '%' {
                 items.push(PosixItem::Literal(character));
                 continue;
             }
-            let letter = characters.next().ok_or_else(|| FormatError("the format ends in a lone `%`".into()))?;
+            let letter = characters.next().ok_or_else(|| DateFormatError("the format ends in a lone `%`".into()))?;
             match SHORTHANDS.iter().find(|(short, _)| *short == letter) {
                 Some((_, long)) => items.extend(Self::new(long, writes)?.0),
                 None if letter == '%' => items.push(PosixItem::Literal('%')),
@@ -75,9 +75,9 @@ impl Format {
                     items.push(PosixItem::Directive(letter as u8));
                 }
                 None if ONLY_WRITTEN.contains(letter) => {
-                    return Err(FormatError(format!("`%{letter}` can be written, but not read")));
+                    return Err(DateFormatError(format!("`%{letter}` can be written, but not read")));
                 }
-                None => return Err(FormatError(format!("there is no date directive `%{letter}`"))),
+                None => return Err(DateFormatError(format!("there is no date directive `%{letter}`"))),
             }
         }
         Ok(Self(items))

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Format, Moment, PosixItem};
+use super::{Moment, PosixFormat, PosixItem};
 use crate::date::names::{MONTHS, SHORT, WEEKDAYS};
 use crate::date::{Date, DateTime, leading_digits, value_of, year_of_two_digits};
 
@@ -25,7 +25,7 @@ struct PosixReader<'t> {
     unix_time: Option<i64>,
 }
 
-impl Format {
+impl PosixFormat {
     /// The moment, if the format uses up the text and the day exists. What it leaves out is that of 1900-01-01T00:00Z.
     #[inline]
     pub fn read(&self, text: &str) -> Option<Moment> {

@@ -1,8 +1,8 @@
-use super::Format;
+use super::PosixFormat;
 
 fn convert(text: &str, from: &str, to: &str) -> Option<String> {
-    let (moment, mut out) = (Format::for_reading(from).unwrap().read(text)?, String::new());
-    Format::for_writing(to).unwrap().write(&moment, &mut out);
+    let (moment, mut out) = (PosixFormat::for_reading(from).unwrap().read(text)?, String::new());
+    PosixFormat::for_writing(to).unwrap().write(&moment, &mut out);
     Some(out)
 }
 
@@ -36,5 +36,5 @@ fn reads_the_rarer_directives() {
 
 #[test]
 fn refuses_what_it_cannot_do() {
-    assert!(["%Q", "%", "%é", "%V"].iter().all(|format| Format::for_reading(format).is_err()));
+    assert!(["%Q", "%", "%é", "%V"].iter().all(|format| PosixFormat::for_reading(format).is_err()));
 }

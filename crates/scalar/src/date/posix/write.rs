@@ -1,11 +1,11 @@
 //! Writing a date.
 
-use super::{Format, Moment, PosixItem};
+use super::{Moment, PosixFormat, PosixItem};
 use crate::date::names::{MONTHS, SHORT, WEEKDAYS};
 use crate::date::{SECONDS_PER_DAY, days_since_1970, write_date, write_digits, write_offset, write_pairs};
 use crate::number::write_int;
 
-impl Format {
+impl PosixFormat {
     /// Appends the moment.
     #[inline]
     pub fn write(&self, moment: &Moment, out: &mut String) {
