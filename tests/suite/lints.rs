@@ -143,3 +143,11 @@ fn sound_rules_have_no_warning() {
         assert_eq!(rules.warnings(), [], "{source}");
     }
 }
+
+#[test]
+fn an_unset_variable_comes_before_what_follows_from_it() {
+    let source = r#"$[1*][ @never -> replace(#a, "x") ]"#;
+    let rules = Rules::compile("rules", source, Language::CsvPath, &CompileOptions::default()).unwrap();
+    let codes: Vec<_> = rules.warnings().iter().map(|warning| warning.code).collect();
+    assert_eq!(codes, ["unset-variable", "dropping-edit"]);
+}

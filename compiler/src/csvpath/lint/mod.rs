@@ -21,11 +21,10 @@ pub(crate) fn lint(source: &str, nesting_limit: usize, units: &[Unit]) -> Vec<Di
     let paths: Vec<CsvPath> = units.iter().filter_map(|unit| paths.get(unit.place).cloned()).collect();
     let mut warnings = Vec::from_iter(first_record(&paths));
     for (path, unit) in paths.iter().zip(units) {
+        // Of two warnings at one place, an unset variable is the cause, so it comes first.
+        warnings.extend(unit.runs.then(|| variables::never_set(path, &unit.program)).into_iter().flatten());
         warnings.extend(of_text(path, source));
-        if unit.runs {
-            warnings.extend(variables::never_set(path, &unit.program));
-            warnings.extend(votes::idle_tests(path, &unit.program));
-        }
+        warnings.extend(unit.runs.then(|| votes::idle_tests(path, &unit.program)).into_iter().flatten());
     }
     warnings.sort_by_key(|warning| warning.span.start);
     warnings
