@@ -4,12 +4,12 @@ use crate::diagnostic::Span;
 
 /// Walks over a part of a file, and counts its offsets from the start of the whole.
 #[derive(Debug, Clone)]
-pub(crate) struct Cursor<'s> {
+pub(crate) struct SourceCursor<'s> {
     source: &'s str,
     at: usize,
 }
 
-impl<'s> Cursor<'s> {
+impl<'s> SourceCursor<'s> {
     pub fn new(source: &'s str, part: Span) -> Self {
         Self { source: &source[..part.end], at: part.start }
     }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::row::ValueType;
-use shardpath_vm::{Bindings, Program, Secrets, Settings};
+use shardpath_vm::{Bindings, Program, ProgramSettings, Secrets};
 
 use self::csvpath::group::GroupOptions;
 use self::diagnostic::{Diagnostic, Span};
@@ -49,7 +49,7 @@ impl Language {
 #[derive(Debug, Clone)]
 pub struct Options {
     /// The limits of the run, and how it takes lines.
-    pub settings: Settings,
+    pub settings: ProgramSettings,
     /// What the run starts with. While they are [pending](Bindings::pending), no other run's results are asked for
     /// either, and a program that depends on any of this [says so](Program::needs_bindings).
     pub bindings: Bindings,
@@ -93,7 +93,7 @@ pub struct Unit {
     /// Whether it was compiled for a run in which each line passes through all csvpaths.
     pub breadth_first: bool,
     /// The tables that it writes.
-    pub tables: Vec<Table>,
+    pub tables: Vec<TableSpec>,
     /// The places of its top-level rules.
     pub rules: Vec<Span>,
     /// What it asks of the way its data is read.
@@ -108,7 +108,7 @@ pub struct Unit {
 
 /// A table that rules write.
 #[derive(Debug, Clone)]
-pub struct Table {
+pub struct TableSpec {
     /// Where the rules want it.
     pub path: String,
     /// The names of its columns.

@@ -53,7 +53,7 @@ pub trait Specialize: Debug + Send + Sync {
 }
 
 /// A program in the making, for the front ends that go column by column.
-pub(crate) struct Draft {
+pub(crate) struct ProgramDraft {
     pub(crate) ir: Builder,
     pub(crate) tables: Tables,
     scan: Scan,
@@ -67,14 +67,14 @@ pub(crate) struct Draft {
 
 /// A part of a message.
 #[derive(Clone, Copy)]
-pub(crate) enum Part<'t> {
+pub(crate) enum MessagePart<'t> {
     Text(&'t str),
     /// Text that also tells in short what is wrong.
     Gist(&'t str),
     Value(Id),
 }
 
-impl Draft {
+impl ProgramDraft {
     pub(crate) fn from_line(first: u64, options: &Options) -> Self {
         let (mut ir, scan) = (Builder::new(options), Scan::from_line(first));
         let lines = ir.constant(Value::object(scan.clone()));
@@ -116,13 +116,13 @@ impl Draft {
         code: &'static str,
         rows: Id,
         cell: Option<(&str, Id)>,
-        parts: &[Part],
+        parts: &[MessagePart],
     ) {
         let (mut pieces, mut fillings) = (vec![String::new()], Vec::new());
         for part in parts {
             match *part {
-                Part::Text(text) | Part::Gist(text) => pieces[fillings.len()].push_str(text),
-                Part::Value(value) => {
+                MessagePart::Text(text) | MessagePart::Gist(text) => pieces[fillings.len()].push_str(text),
+                MessagePart::Value(value) => {
                     fillings.push(value);
                     pieces.push(String::new());
                 }
@@ -131,8 +131,9 @@ impl Draft {
         let complaint = self.object(Complaint { code, column: cell.map(|(name, _)| name.to_owned()), pieces });
         let operands = [vec![complaint, cell.map_or(Id::NONE, |(_, value)| value)], fillings].concat();
         let faults = self.ir.call(&complain::KERNEL, rows, &operands);
-        let gist =
-            parts.iter().find_map(|part| if let Part::Gist(gist) = *part { Some(gist.to_owned()) } else { None });
+        let gist = parts
+            .iter()
+            .find_map(|part| if let MessagePart::Gist(gist) = *part { Some(gist.to_owned()) } else { None });
         self.log(Site { gist, ..Site::new(kind, cell.map_or(code, |(name, _)| name).to_owned()) }, rows, faults);
     }
 

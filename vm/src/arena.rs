@@ -16,7 +16,7 @@ const REMEMBERED: usize = 8;
 
 /// Memory in the arena, of which the first `filled` bytes are written and never change.
 #[derive(Debug, Clone, Copy)]
-struct Block {
+struct ArenaBlock {
     start: NonNull<u8>,
     filled: usize,
     size: usize,
@@ -27,7 +27,7 @@ struct Block {
 pub(crate) struct Arena {
     bump: Bump,
     /// Those of the latest long texts, the last one used first.
-    blocks: RefCell<Vec<Block>>,
+    blocks: RefCell<Vec<ArenaBlock>>,
 }
 
 // SAFETY: the blocks point into `bump`, which moves with them.
@@ -83,7 +83,7 @@ impl Arena {
     #[cold]
     fn keep_long(&self, text: &str) -> &str {
         let (bytes, blocks) = (text.as_bytes(), &mut *self.blocks.borrow_mut());
-        let begins_alike = |block: &Block| {
+        let begins_alike = |block: &ArenaBlock| {
             // SAFETY: these bytes are written, and the blocks are forgotten when the arena is reset.
             bytes
                 .starts_with(unsafe { std::slice::from_raw_parts(block.start.as_ptr(), block.filled.min(bytes.len())) })
@@ -110,9 +110,9 @@ impl Arena {
     }
 
     #[inline]
-    fn block(&self, size: usize) -> Block {
+    fn block(&self, size: usize) -> ArenaBlock {
         let layout = Layout::array::<u8>(size).expect("a text takes less than half of all memory");
-        Block { start: self.bump.alloc_layout(layout), filled: 0, size }
+        ArenaBlock { start: self.bump.alloc_layout(layout), filled: 0, size }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{Bindings, Databases, Host, Interner, LaterRecords, Lines, Notations,
 
 /// What is fixed when rules are compiled.
 #[derive(Debug, Clone, Copy)]
-pub struct Settings {
+pub struct ProgramSettings {
     /// What a regular expression may cost.
     pub pattern_limits: pattern::PatternLimits,
     /// How deep JSON and XML may nest.
@@ -26,7 +26,7 @@ pub struct Settings {
 
 /// Where a shard stands in its file.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Position {
+pub struct FilePosition {
     /// The number of the shard's first line.
     pub line: u64,
     /// How many lines before it are not blank.
@@ -123,11 +123,11 @@ pub struct Context<'a> {
     /// The data's name.
     pub file: &'a str,
     /// Where the shard stands.
-    pub position: &'a Position,
+    pub position: &'a FilePosition,
     /// The worker's memory.
     pub scratch: &'a Scratch,
     /// What the program was compiled for.
-    pub settings: &'a Settings,
+    pub settings: &'a ProgramSettings,
     /// What the run started with. Kernels read it through the methods, which tell [`fold`](crate::fold) that they did.
     pub bindings: &'a Bindings,
     /// How the file's columns write numbers and dates.

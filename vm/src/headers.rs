@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use shardpath_scalar::text;
 
-use crate::notation::Section;
+use crate::notation::HeaderSection;
 
 /// What the names of a header row lose.
 const DELIMITERS: [char; 5] = [';', ',', '|', '\t', '`'];
@@ -13,7 +13,7 @@ const DELIMITERS: [char; 5] = [';', ',', '|', '\t', '`'];
 /// Column names, with their lookup.
 #[derive(Debug, Clone, Default)]
 pub struct Headers {
-    columns: OnceLock<Columns>,
+    columns: OnceLock<HeaderList>,
     /// What the columns are made from once they are needed. Most headers between two calls of `append` never are.
     appended: Option<Appended>,
 }
@@ -31,7 +31,7 @@ struct Appended {
 type LaterNames = HashMap<String, (usize, i64), foldhash::fast::RandomState>;
 
 #[derive(Debug, Clone, Default)]
-struct Columns {
+struct HeaderList {
     names: Vec<String>,
     exact: HashMap<String, usize, foldhash::fast::RandomState>,
     /// By name in lower case. Several spellings of one such name give None.
@@ -41,7 +41,7 @@ struct Columns {
     /// What `append` and `rename` have done, in order.
     changes: Vec<Change>,
     /// The lines that they head, unless those are the file's first.
-    section: Option<Arc<Section>>,
+    section: Option<Arc<HeaderSection>>,
 }
 
 /// What one call has done to one column.
@@ -58,8 +58,8 @@ impl Appended {
         self.names.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn columns(&self) -> Columns {
-        let Columns { mut names, mut inserters, mut changes, section, .. } = self.base.columns().clone();
+    fn columns(&self) -> HeaderList {
+        let HeaderList { mut names, mut inserters, mut changes, section, .. } = self.base.columns().clone();
         let mut later = Vec::from_iter(self.names().iter().map(|(name, &(place, site))| (place, site, name.clone())));
         later.sort_unstable();
         for (_, site, name) in later.into_iter().take(self.count) {
@@ -67,11 +67,11 @@ impl Appended {
             inserters.push(None);
             names.push(name);
         }
-        Columns { inserters, changes, section, ..Columns::new(names) }
+        HeaderList { inserters, changes, section, ..HeaderList::new(names) }
     }
 }
 
-impl Columns {
+impl HeaderList {
     fn new(names: Vec<String>) -> Self {
         let mut headers = Self::default();
         for (index, name) in names.iter().enumerate() {
@@ -83,8 +83,8 @@ impl Columns {
     }
 }
 
-impl From<Columns> for Headers {
-    fn from(columns: Columns) -> Self {
+impl From<HeaderList> for Headers {
+    fn from(columns: HeaderList) -> Self {
         Self { columns: columns.into(), appended: None }
     }
 }
@@ -92,11 +92,11 @@ impl From<Columns> for Headers {
 impl Headers {
     /// Headers with exactly these names.
     pub fn new(names: Vec<String>) -> Self {
-        Columns::new(names).into()
+        HeaderList::new(names).into()
     }
 
     #[inline]
-    fn columns(&self) -> &Columns {
+    fn columns(&self) -> &HeaderList {
         self.columns.get_or_init(|| self.appended.as_ref().map(Appended::columns).unwrap_or_default())
     }
 
@@ -107,7 +107,7 @@ impl Headers {
         names.insert(index, name.to_owned());
         inserters.insert(index, inserter);
         changes.iter_mut().for_each(|change| change.column += usize::from(change.column >= index));
-        Columns { inserters, changes, section: self.columns().section.clone(), ..Columns::new(names) }.into()
+        HeaderList { inserters, changes, section: self.columns().section.clone(), ..HeaderList::new(names) }.into()
     }
 
     /// A copy with a column at the end, which the call at `site` adds. No other has that name.
@@ -136,7 +136,7 @@ impl Headers {
         inserters.remove(index);
         changes.retain(|change| change.column != index);
         changes.iter_mut().for_each(|change| change.column -= usize::from(change.column > index));
-        Columns { inserters, changes, section: self.columns().section.clone(), ..Columns::new(names) }.into()
+        HeaderList { inserters, changes, section: self.columns().section.clone(), ..HeaderList::new(names) }.into()
     }
 
     /// A copy with the names that the call at `site` gives the columns from `start` on.
@@ -149,11 +149,11 @@ impl Headers {
                 changes.push(Change { site, column, former_name });
             }
         }
-        Columns {
+        HeaderList {
             inserters: self.columns().inserters.clone(),
             changes,
             section: self.columns().section.clone(),
-            ..Columns::new(names)
+            ..HeaderList::new(names)
         }
         .into()
     }
@@ -168,11 +168,11 @@ impl Headers {
     }
 
     /// A copy that heads other lines.
-    pub(crate) fn beginning(&self, section: Arc<Section>) -> Self {
-        Columns { section: Some(section), ..self.columns().clone() }.into()
+    pub(crate) fn beginning(&self, section: Arc<HeaderSection>) -> Self {
+        HeaderList { section: Some(section), ..self.columns().clone() }.into()
     }
 
-    pub(crate) fn section(&self) -> Option<&Section> {
+    pub(crate) fn section(&self) -> Option<&HeaderSection> {
         self.appended.as_ref().map_or(self, |appended| &appended.base).columns().section.as_deref()
     }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use shardpath_scalar::clause::Clause;
 
-use crate::{Fault, Settings, Value};
+use crate::{Fault, ProgramSettings, Value};
 
 /// A base folder, an environment, files, databases, templates and documents.
 ///
@@ -36,13 +36,24 @@ pub trait Host: Debug + Send + Sync {
     fn database(&self, url: &str) -> Result<Box<dyn Database>, Fault>;
 
     /// Reads and compiles the template in a file.
-    fn template(&self, path: &str) -> Result<Box<dyn Template>, Fault>;
+    fn template(&self, path: &str) -> Result<Box<dyn CompiledTemplate>, Fault>;
 
     /// Compiles a JSONPath or an XPath expression. It reaches nothing.
-    fn selector(&self, kind: DocumentKind, path: &str, settings: &Settings) -> Result<Box<dyn Selector>, Fault>;
+    fn selector(
+        &self,
+        kind: DocumentKind,
+        path: &str,
+        settings: &ProgramSettings,
+    ) -> Result<Box<dyn DocumentPath>, Fault>;
 
     /// Checks a document against the JSON Schema or the XSD in the file `schema`.
-    fn validate(&self, kind: DocumentKind, document: &str, schema: &str, settings: &Settings) -> Result<(), Fault>;
+    fn validate(
+        &self,
+        kind: DocumentKind,
+        document: &str,
+        schema: &str,
+        settings: &ProgramSettings,
+    ) -> Result<(), Fault>;
 }
 
 /// The syntax of a document.
@@ -55,14 +66,14 @@ pub enum DocumentKind {
 }
 
 /// A compiled path into documents.
-pub trait Selector: Send + Sync {
+pub trait DocumentPath: Send + Sync {
     /// A stack of the hits in a source that is not blank, or else the path's own result. A fault of the source is
     /// one of operand 0.
     fn select(&self, source: &Value) -> Result<Value<'static>, Fault>;
 }
 
 /// A compiled template.
-pub trait Template: Send + Sync {
+pub trait CompiledTemplate: Send + Sync {
     /// Whether the word occurs in its source.
     fn mentions(&self, word: &str) -> bool;
 

@@ -7,15 +7,16 @@ use smallvec::SmallVec;
 
 use crate::kernels::keys::{NUMBER_KEYS, TICKETS};
 use crate::kernels::notation::watch;
-use crate::lift::{Call, Operands, Scalar};
-use crate::line::{Edits, NoLines, compose};
+use crate::lift::{KernelCall, Operands, Scalar};
+use crate::line::{EditedLines, NoLines, compose};
 use crate::{
-    BATCH_ROWS, Bindings, Column, Context, Effect, End, Event, Fault, Instruction, Kernel, Mark, Mask, Notations,
-    Outcome, PASSED_ON, Plan, Position, Rows, Scratch, Settings, Site, SiteKind, Slot, State, Target, Value,
+    BATCH_ROWS, Bindings, Column, Context, Effect, End, Fault, FilePosition, Instruction, Kernel, LoggedEvent, Mark,
+    Mask, Notations, Outcome, PASSED_ON, Plan, ProgramSettings, Rows, Scratch, Site, SiteKind, Slot, State, Target,
+    Value,
 };
 
 /// A batch, and what is kept of it from one phase to the next.
-pub(crate) struct Frame<'a> {
+pub(crate) struct BatchFrame<'a> {
     /// Its lines in the shard. An exit lowers the end.
     pub(crate) lines: Range<usize>,
     /// The headers that it assumes.
@@ -28,7 +29,7 @@ pub(crate) struct Frame<'a> {
     kept: Vec<Box<Column<'a>>>,
 }
 
-impl Frame<'_> {
+impl BatchFrame<'_> {
     pub(crate) fn new(lines: Range<usize>, headers: Value<'static>) -> Self {
         Self { lines, headers, end: None, new_headers: None, kept: Vec::new() }
     }
@@ -53,14 +54,14 @@ impl Frame<'_> {
 }
 
 /// What a phase may touch beyond its frame.
-pub(crate) enum Access<'p, 'a> {
+pub(crate) enum PhaseAccess<'p, 'a> {
     Nothing,
     State(&'p mut State),
     Outcome(&'p mut [Outcome<'a>], &'p [Site]),
 }
 
 /// Instructions, and the bytes of the rules that each comes from.
-pub(crate) type Code<'c> = (&'c [Instruction], &'c [Range<usize>]);
+pub(crate) type CodeRange<'c> = (&'c [Instruction], &'c [Range<usize>]);
 
 /// The buffers for running one plan over the batches of one shard.
 pub(crate) struct Machine<'a> {
@@ -96,7 +97,7 @@ impl<'a> Machine<'a> {
         self.plan
     }
 
-    pub(crate) fn run(&mut self, code: Code, frame: &mut Frame<'a>, mut access: Access<'_, 'a>) {
+    pub(crate) fn run(&mut self, code: CodeRange, frame: &mut BatchFrame<'a>, mut access: PhaseAccess<'_, 'a>) {
         if code.0.is_empty() {
             return;
         }
@@ -109,7 +110,7 @@ impl<'a> Machine<'a> {
         self.columns[kept].swap_with_slice(&mut frame.kept);
     }
 
-    fn batch(&mut self, (code, origins): Code, frame: &mut Frame<'a>, access: &mut Access<'_, 'a>) {
+    fn batch(&mut self, (code, origins): CodeRange, frame: &mut BatchFrame<'a>, access: &mut PhaseAccess<'_, 'a>) {
         let (mut stack, mut next) = (std::mem::take(&mut self.stack), 0);
         while let Some(&instruction) = code.get(next) {
             next += 1;
@@ -144,10 +145,10 @@ impl<'a> Machine<'a> {
     /// The stack is the same on every row, so it is worked out once.
     fn cycle(
         &mut self,
-        (body, origins): Code,
+        (body, origins): CodeRange,
         stack: &mut Vec<Slot>,
-        frame: &mut Frame<'a>,
-        access: &mut Access<'_, 'a>,
+        frame: &mut BatchFrame<'a>,
+        access: &mut PhaseAccess<'_, 'a>,
     ) {
         let mut steps: Vec<(Instruction, SmallVec<[Slot; 8]>, Rule)> = Vec::with_capacity(body.len());
         for (&instruction, origin) in body.iter().zip(origins) {
@@ -176,8 +177,8 @@ impl<'a> Machine<'a> {
         instruction: Instruction,
         taken: &[Slot],
         row: usize,
-        frame: &mut Frame<'a>,
-        access: &mut Access<'_, 'a>,
+        frame: &mut BatchFrame<'a>,
+        access: &mut PhaseAccess<'_, 'a>,
     ) {
         let slot = |place: usize| usize::from(taken[place].0);
         match instruction {
@@ -203,7 +204,9 @@ impl<'a> Machine<'a> {
                 }
             }
             Instruction::Log(_) | Instruction::Mark(_) | Instruction::Write { .. } | Instruction::Compose(_) => {
-                let Access::Outcome(outcomes, sites) = access else { unreachable!("only the finish phase has output") };
+                let PhaseAccess::Outcome(outcomes, sites) = access else {
+                    unreachable!("only the finish phase has output")
+                };
                 self.emit(instruction, taken, &mut outcomes[self.member], sites);
             }
             Instruction::Watch => {
@@ -211,7 +214,9 @@ impl<'a> Machine<'a> {
                 watch(&self.live::<false>(slot(0), row), operands, &self.context);
             }
             Instruction::Member(member) => {
-                let Access::Outcome(outcomes, _) = access else { unreachable!("only the finish phase has output") };
+                let PhaseAccess::Outcome(outcomes, _) = access else {
+                    unreachable!("only the finish phase has output")
+                };
                 self.member = member.into();
                 if let Some(last) = self.live::<false>(slot(0), row).last() {
                     outcomes[self.member].lines_read = frame.lines.start + last + 1;
@@ -227,7 +232,7 @@ impl<'a> Machine<'a> {
         self.columns[mask].truths & if ONE_ROW { Mask::of(row..row + 1) } else { self.window }
     }
 
-    fn cut_after(&mut self, row: usize, frame: &mut Frame) {
+    fn cut_after(&mut self, row: usize, frame: &mut BatchFrame) {
         frame.cut_after(row);
         self.window = Mask::below(frame.lines.len());
     }
@@ -240,7 +245,7 @@ impl<'a> Machine<'a> {
         target: Target,
         into: Slot,
         row: usize,
-        access: &mut Access,
+        access: &mut PhaseAccess,
     ) {
         let mask = usize::from(taken[0].0);
         let live;
@@ -255,11 +260,11 @@ impl<'a> Machine<'a> {
             let (operands, out) = Operands::around(&mut self.columns, into, &taken[1..]);
             let once = !ONE_ROW && kernel.effect == Effect::Pure && operands.iter().all(Column::is_uniform);
             let state = match access {
-                Access::State(state) => Some(&mut **state),
+                PhaseAccess::State(state) => Some(&mut **state),
                 _ => None,
             };
             let rows = if once { Rows::One(0) } else { rows };
-            (kernel.run)(Call { rows, operands, target, state, context: &self.context }, out);
+            (kernel.run)(KernelCall { rows, operands, target, state, context: &self.context }, out);
             if once {
                 out.spread();
             }
@@ -282,7 +287,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn headers<const ONE_ROW: bool>(&mut self, into: Slot, row: usize, frame: &Frame) {
+    fn headers<const ONE_ROW: bool>(&mut self, into: Slot, row: usize, frame: &BatchFrame) {
         let out = &mut self.columns[usize::from(into.0)];
         let rows = if ONE_ROW { Rows::One(row) } else { Rows::Many(&self.window) };
         if !ONE_ROW {
@@ -297,7 +302,7 @@ impl<'a> Machine<'a> {
 
     // Inlined, its mask would be worked out for every row of every cycle.
     #[inline(never)]
-    fn settle<const ONE_ROW: bool>(&mut self, mask: usize, headers: usize, row: usize, frame: &mut Frame) {
+    fn settle<const ONE_ROW: bool>(&mut self, mask: usize, headers: usize, row: usize, frame: &mut BatchFrame) {
         let rows = &self.live::<ONE_ROW>(mask, row);
         let headers = &self.columns[headers];
         if self.context.lines.has_own_headers() || headers.is_always(&frame.headers, rows) {
@@ -338,7 +343,7 @@ impl<'a> Machine<'a> {
                     outcome.first_collected = Some((self.context.first + row, columns.get(row).to_static()));
                 }
                 let out = outcome.outputs.get_mut(usize::from(output)).unwrap_or(&mut outcome.passed_on);
-                Edits::take(&mut operands, &self.context).write(&rows, columns, out);
+                EditedLines::take(&mut operands, &self.context).write(&rows, columns, out);
             }
             Instruction::Compose(_) => compose(operands, &rows, &self.context, &mut outcome.outputs[0]),
             _ => unreachable!("not an output instruction"),
@@ -356,14 +361,21 @@ fn with_taken(instruction: Instruction, stack: &mut Vec<Slot>, work: impl FnOnce
     stack.extend(left);
 }
 
-fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &Context<'a>, log: &mut Vec<Event<'a>>) {
+fn log<'a>(
+    site: usize,
+    kind: SiteKind,
+    column: &Column<'a>,
+    rows: &Mask,
+    cx: &Context<'a>,
+    log: &mut Vec<LoggedEvent<'a>>,
+) {
     log.reserve(rows.count());
     let texts = <&str>::lane(column).and_then(|lane| column.blocks(lane));
     rows.each(|row| {
         let line = cx.first + row;
         match kind {
             SiteKind::Error | SiteKind::Print | SiteKind::File | SiteKind::Table => {
-                log.push(Event {
+                log.push(LoggedEvent {
                     line,
                     site,
                     code: "rule",
@@ -375,7 +387,7 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
                         .map_or_else(|| cx.text_of(&column.get(row)), |texts| texts.get(row)),
                 });
             }
-            SiteKind::Fault | SiteKind::Warning => log.extend(column.faults_of(row).map(|fault| Event {
+            SiteKind::Fault | SiteKind::Warning => log.extend(column.faults_of(row).map(|fault| LoggedEvent {
                 line,
                 site,
                 code: fault.code(),
@@ -392,10 +404,10 @@ fn log<'a>(site: usize, kind: SiteKind, column: &Column<'a>, rows: &Mask, cx: &C
 pub fn fold(
     kernel: &Kernel,
     constants: &[&Value<'static>],
-    settings: &Settings,
+    settings: &ProgramSettings,
     bindings: &Bindings,
 ) -> Option<Result<Value<'static>, Fault>> {
-    let (scratch, position, notations) = (Scratch::default(), Position::default(), Notations::default());
+    let (scratch, position, notations) = (Scratch::default(), FilePosition::default(), Notations::default());
     let context = Context {
         lines: &NoLines,
         file: "",
@@ -416,7 +428,10 @@ pub fn fold(
     let slots: Vec<Slot> = (0..constants.len()).map(|slot| Slot(slot as u16)).collect();
     let mut out = Column::default();
     let operands = Operands::all(&columns, &slots);
-    (kernel.run)(Call { rows: Rows::One(0), operands, target: Target::None, state: None, context: &context }, &mut out);
+    (kernel.run)(
+        KernelCall { rows: Rows::One(0), operands, target: Target::None, state: None, context: &context },
+        &mut out,
+    );
     let is_premature = bindings.is_pending() && scratch.has_read_bindings.get();
     (!is_premature).then(|| out.fault(0).cloned().map_or_else(|| Ok(out.get(0).to_static()), Err))
 }

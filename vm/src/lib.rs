@@ -38,7 +38,7 @@ mod value;
 
 pub use bindings::Bindings;
 pub use column::Column;
-pub use context::{Context, Position, Scratch, Settings};
+pub use context::{Context, FilePosition, ProgramSettings, Scratch};
 pub use fault::Fault;
 pub use headers::Headers;
 pub use host::Host;
@@ -46,17 +46,17 @@ pub use interpreter::fold;
 pub use kernels::databases::Databases;
 pub use keys::Interner;
 pub use lift::{Effect, Kernel, Param, Prepare, Role};
-pub use line::{EditList, Encoding, Lines, Place, align};
+pub use line::{CellIndex, EditList, Encoding, Lines, align};
 pub use listing::Listed;
 pub use mask::{BATCH_ROWS, Mask, Rows};
-pub use members::Member;
-pub use merge::{Cause, Merge, Obstacle};
+pub use members::ProgramMember;
+pub use merge::{Merge, Obstacle, ObstacleKind};
 pub use notation::{
     Heritage, LaterRecords, Notation, NotationRemark, Notations, Reads, Sighting, Sightings, Statements,
 };
-pub use outcome::{End, Event, Outcome, PASSED_ON};
+pub use outcome::{End, LoggedEvent, Outcome, PASSED_ON};
 pub use profile::Profile;
-pub use program::{Instruction, Mark, Phase, Plan, Program, Setting, Site, SiteKind, Slot, Target};
+pub use program::{CallSite, Instruction, Mark, Phase, Plan, Program, Site, SiteKind, Slot, Target};
 pub use scan::{EmptyRows, Scan};
 pub use secrets::Secrets;
 pub use shard::{EVENT_SIZE, Guess, ShardRun, Stepped, Stepper};

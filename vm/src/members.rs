@@ -8,7 +8,7 @@ use crate::{Effect, End, Headers, Kernel, List, Outcome, Program, Scan, Value, V
 
 /// One set of rules within a [`Program`].
 #[derive(Debug)]
-pub struct Member {
+pub struct ProgramMember {
     /// The lines that it looks at.
     pub scan: Scan,
     /// The variables that it names.

@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use shardpath_scalar::number::{Decimal, Integer};
 
 use crate::keys::Key;
-use crate::lift::Open;
+use crate::lift::VariableView;
 use crate::state::Variable;
 use crate::totals::Unrounded;
 use crate::{End, Guess, Notation, State, Table, Value, VariableId};
@@ -35,14 +35,14 @@ pub enum Merge {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Obstacle {
     /// What the program does.
-    pub cause: Cause,
+    pub cause: ObstacleKind,
     /// The bytes of the rules that do it.
     pub origin: Range<usize>,
 }
 
 /// What an [`Obstacle`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cause {
+pub enum ObstacleKind {
     /// A line uses this variable as the lines before it left it.
     Reads(VariableId),
     /// The writes to this variable have no one [`Merge`].

@@ -20,7 +20,7 @@ pub enum End {
 
 /// An error, a warning, a printout or a part of a file.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Event<'a> {
+pub struct LoggedEvent<'a> {
     /// The index of the line in the shard.
     pub line: usize,
     /// The index in [`Program::sites`](crate::Program::sites).
@@ -41,7 +41,7 @@ pub struct Event<'a> {
 #[derive(Debug, Default)]
 pub struct Outcome<'a> {
     /// Errors, warnings and printouts.
-    pub events: Vec<Event<'a>>,
+    pub events: Vec<LoggedEvent<'a>>,
     /// The collected lines and the unmatched lines, encoded.
     pub outputs: [Vec<u8>; 2],
     /// The lines that a group passes on, encoded.

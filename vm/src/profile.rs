@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::interpreter::{Access, Frame, Machine};
+use crate::interpreter::{BatchFrame, Machine, PhaseAccess};
 use crate::{Instruction, Phase};
 
 /// The time that all workers have spent on each place in the rules.
@@ -23,8 +23,8 @@ impl Profile {
 pub(crate) fn run_phase<'a>(
     machine: &mut Machine<'a>,
     phase: Phase,
-    frame: &mut Frame<'a>,
-    mut access: Access<'_, 'a>,
+    frame: &mut BatchFrame<'a>,
+    mut access: PhaseAccess<'_, 'a>,
     profile: Option<&Profile>,
 ) {
     let (code, origins) = (machine.plan().code(phase), &machine.plan().origins[phase as usize]);
@@ -47,10 +47,10 @@ pub(crate) fn run_phase<'a>(
     charges.into_iter().for_each(|(origin, time)| *times.entry(origin).or_default() += time);
 }
 
-fn lend<'l, 'a>(access: &'l mut Access<'_, 'a>) -> Access<'l, 'a> {
+fn lend<'l, 'a>(access: &'l mut PhaseAccess<'_, 'a>) -> PhaseAccess<'l, 'a> {
     match access {
-        Access::Nothing => Access::Nothing,
-        Access::State(state) => Access::State(state),
-        Access::Outcome(outcome, sites) => Access::Outcome(outcome, sites),
+        PhaseAccess::Nothing => PhaseAccess::Nothing,
+        PhaseAccess::State(state) => PhaseAccess::State(state),
+        PhaseAccess::Outcome(outcome, sites) => PhaseAccess::Outcome(outcome, sites),
     }
 }

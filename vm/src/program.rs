@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{End, Kernel, Member, Merge, Obstacle, Scan, Settings, Statements, Value, VariableId};
+use crate::{End, Kernel, Merge, Obstacle, ProgramMember, ProgramSettings, Scan, Statements, Value, VariableId};
 
 /// A buffer for one column. The stack holds slots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -142,7 +142,7 @@ pub struct Site {
     /// For each operand of the call, the column that it reads.
     pub headers: Vec<Option<String>>,
     /// Where the call stands, if one rule may find a cell bad several times.
-    pub setting: Option<Setting>,
+    pub setting: Option<CallSite>,
     /// Whether events go into the report.
     pub reported: bool,
     /// Whether events go to the terminal.
@@ -158,7 +158,7 @@ impl Site {
 
 /// Where the call of a [`Site`] stands in the rules.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Setting {
+pub struct CallSite {
     /// The index of its top-level rule.
     pub rule: usize,
     /// Its bytes, with those of its arguments.
@@ -199,10 +199,10 @@ pub struct Program {
     /// The lines that the rules look at.
     pub scan: Scan,
     /// The sets of rules that pass each line on within it, if there are several.
-    pub members: Vec<Member>,
-    /// Whether [`Position::total_lines`](crate::Position) and `last_data_line` must be known from the start.
+    pub members: Vec<ProgramMember>,
+    /// Whether [`FilePosition::total_lines`](crate::FilePosition) and `last_data_line` must be known from the start.
     pub needs_totals: bool,
-    /// Whether [`Position::file_digest`](crate::Position) must be known.
+    /// Whether [`FilePosition::file_digest`](crate::FilePosition) must be known.
     pub needs_digest: bool,
     /// Whether it stands in for one that must be compiled with the [`Bindings`](crate::Bindings) of its run.
     pub needs_bindings: bool,
@@ -227,7 +227,7 @@ pub struct Program {
     /// The files that it is known to read, besides the data.
     pub files: Vec<String>,
     /// What it was compiled for.
-    pub settings: Settings,
+    pub settings: ProgramSettings,
 }
 
 /// The three phases of a shard.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{BATCH_ROWS, Context, Lines, Mask, Position};
+use crate::{BATCH_ROWS, Context, FilePosition, Lines, Mask};
 
 /// What rules make of [rows whose cells are all blank](Lines::empty_rows).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,13 +15,17 @@ pub enum EmptyRows {
 
 impl EmptyRows {
     /// The number of the file's last line that is not blank, if that is known.
-    pub(crate) fn last_line(self, position: &Position) -> Option<u64> {
+    pub(crate) fn last_line(self, position: &FilePosition) -> Option<u64> {
         if self == Self::Blank { position.last_filled_line } else { position.last_data_line }
     }
 
     /// Counts the lines that are not blank, from the file's start up to and including one of a shard's.
     #[inline]
-    pub(crate) fn line_counter<'l>(self, lines: &'l dyn Lines, position: &Position) -> impl Fn(usize) -> u64 + use<'l> {
+    pub(crate) fn line_counter<'l>(
+        self,
+        lines: &'l dyn Lines,
+        position: &FilePosition,
+    ) -> impl Fn(usize) -> u64 + use<'l> {
         let before = position.non_blank - if self == Self::Blank { position.empty_rows } else { 0 };
         let [blanks, empty_rows] = self.blanks_of(lines);
         move |line| {
@@ -53,7 +57,7 @@ impl Scan {
     }
 
     /// The highest line that is not past the file's data, as far as that is known.
-    pub(crate) fn last(&self, position: &Position) -> Option<u64> {
+    pub(crate) fn last(&self, position: &FilePosition) -> Option<u64> {
         self.highest(self.1.last_line(position))
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub use self::stepper::{Stepped, Stepper};
-use crate::interpreter::{Access, Frame, Machine};
+use crate::interpreter::{BatchFrame, Machine, PhaseAccess};
 use crate::profile::run_phase;
 use crate::{
     BATCH_ROWS, Context, End, Headers, Outcome, Phase, Profile, Program, Scan, Scratch, SiteKind, State, Value,
@@ -42,7 +42,7 @@ impl Guess {
 
 /// Which of a program's plans runs a batch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Entry {
+enum PlanKind {
     Steady,
     Edge,
     Closing,
@@ -62,7 +62,7 @@ pub struct ShardRun<'a> {
     batch_rows: usize,
     machines: [Option<Machine<'a>>; 3],
     /// The plan that has last had the state.
-    latest: Entry,
+    latest: PlanKind,
     /// The lines that need the edge plan.
     edges: Vec<usize>,
     /// The next line to prepare, the next for the sequential phase, and how many lines that takes next.
@@ -76,9 +76,9 @@ pub struct ShardRun<'a> {
     /// The bytes of the events, and of the faults in the batches that wait.
     held: usize,
     /// Batches that were prepared on the guess.
-    prepared: VecDeque<Frame<'a>>,
+    prepared: VecDeque<BatchFrame<'a>>,
     /// Batches that are still to be finished.
-    settled: VecDeque<(Entry, Frame<'a>)>,
+    settled: VecDeque<(PlanKind, BatchFrame<'a>)>,
     outcome: Outcome<'a>,
     profile: Option<&'a Profile>,
 }
@@ -92,7 +92,7 @@ impl<'a> ShardRun<'a> {
             context,
             batch_rows,
             machines: Default::default(),
-            latest: Entry::Steady,
+            latest: PlanKind::Steady,
             edges: Vec::new(),
             next_prepared: 0,
             next_settled: 0,
@@ -121,7 +121,7 @@ impl<'a> ShardRun<'a> {
         }
         while let Some((entry, lines)) = self.batch_from(self.next_prepared, self.batch_rows, until) {
             self.next_prepared = lines.end;
-            if entry == Entry::Steady {
+            if entry == PlanKind::Steady {
                 let frame = self.start(entry, lines, guess);
                 if frame.end.is_some() || frame.new_headers.is_some() {
                     self.next_prepared = usize::MAX;
@@ -142,7 +142,8 @@ impl<'a> ShardRun<'a> {
         while let Some((entry, lines)) =
             self.batch_from(self.next_settled, self.rows, until).filter(|_| state.guess.end.is_none())
         {
-            let holds = |frame: &mut Frame| frame.lines.start == lines.start && frame.headers == state.guess.headers;
+            let holds =
+                |frame: &mut BatchFrame| frame.lines.start == lines.start && frame.headers == state.guess.headers;
             let frame = match self.prepared.pop_front_if(holds) {
                 Some(frame) => {
                     self.held = self.held.saturating_sub(frame.faults() * EVENT_SIZE);
@@ -157,8 +158,8 @@ impl<'a> ShardRun<'a> {
         }
         let is_done = until == self.context.lines.count() && state.guess.end.is_none();
         if let Some(line) = is_done.then(|| self.closing_line()).flatten() {
-            let frame = self.start(Entry::Closing, line..line + 1, &state.guess);
-            self.settle(Entry::Closing, frame, state);
+            let frame = self.start(PlanKind::Closing, line..line + 1, &state.guess);
+            self.settle(PlanKind::Closing, frame, state);
         }
     }
 
@@ -175,7 +176,13 @@ impl<'a> ShardRun<'a> {
             let outcomes = self.outcome.parts();
             let earlier: SmallVec<[usize; 8]> = outcomes.iter().map(|outcome| outcome.events.len()).collect();
             self.held = self.held.saturating_sub(frame.faults() * EVENT_SIZE);
-            run_phase(machine, Phase::Finish, &mut frame, Access::Outcome(outcomes, &self.program.sites), self.profile);
+            run_phase(
+                machine,
+                Phase::Finish,
+                &mut frame,
+                PhaseAccess::Outcome(outcomes, &self.program.sites),
+                self.profile,
+            );
             for (outcome, earlier) in outcomes.iter_mut().zip(earlier) {
                 order_events(outcome, earlier, self.program);
                 self.held += outcome.events[earlier..].iter().map(|event| EVENT_SIZE + event.text.len()).sum::<usize>();
@@ -209,7 +216,7 @@ impl<'a> ShardRun<'a> {
     {
         outcome.lines_read = lines.start;
         outcome.members.iter_mut().for_each(|member| member.lines_read = lines.start);
-        let is_within = |frame: &Frame| frame.lines.start < lines.end;
+        let is_within = |frame: &BatchFrame| frame.lines.start < lines.end;
         ShardRun {
             edges: self.edges.clone(),
             next_settled: lines.start,
@@ -232,12 +239,12 @@ impl<'a> ShardRun<'a> {
         }
     }
 
-    fn batch_from(&self, start: usize, rows: usize, until: usize) -> Option<(Entry, Range<usize>)> {
+    fn batch_from(&self, start: usize, rows: usize, until: usize) -> Option<(PlanKind, Range<usize>)> {
         let next_edge = self.edges.iter().copied().filter(|&edge| edge >= start).min().unwrap_or(usize::MAX);
         let end = self.context.lines.count().min(until);
         (start < end).then(|| match next_edge == start {
-            true => (Entry::Edge, start..start + 1),
-            false => (Entry::Steady, start..end.min(next_edge).min(start + rows)),
+            true => (PlanKind::Edge, start..start + 1),
+            false => (PlanKind::Steady, start..end.min(next_edge).min(start + rows)),
         })
     }
 
@@ -256,20 +263,20 @@ impl<'a> ShardRun<'a> {
         (self.context.position.is_final && self.program.closing.is_some() && !is_scanned()).then_some(first)
     }
 
-    fn start(&mut self, entry: Entry, lines: Range<usize>, guess: &Guess) -> Frame<'a> {
-        let mut frame = Frame::new(lines, guess.headers.clone());
+    fn start(&mut self, entry: PlanKind, lines: Range<usize>, guess: &Guess) -> BatchFrame<'a> {
+        let mut frame = BatchFrame::new(lines, guess.headers.clone());
         let machine = machine(&mut self.machines, entry, self.program, self.context);
-        run_phase(machine, Phase::Prepare, &mut frame, Access::Nothing, self.profile);
+        run_phase(machine, Phase::Prepare, &mut frame, PhaseAccess::Nothing, self.profile);
         frame
     }
 
-    fn settle(&mut self, entry: Entry, mut frame: Frame<'a>, state: &mut State) {
+    fn settle(&mut self, entry: PlanKind, mut frame: BatchFrame<'a>, state: &mut State) {
         // Within one plan, a total that anything else touches is in a cycle, and so has nothing pending.
         if std::mem::replace(&mut self.latest, entry) != entry {
             state.settle_totals();
         }
         let machine = machine(&mut self.machines, entry, self.program, self.context);
-        run_phase(machine, Phase::Sequential, &mut frame, Access::State(state), self.profile);
+        run_phase(machine, Phase::Sequential, &mut frame, PhaseAccess::State(state), self.profile);
         (state.guess.end, self.next_settled) = (frame.end, frame.lines.end);
         self.rows = (self.rows * 2).min(self.batch_rows);
         if let Some(headers) = frame.new_headers.take() {
@@ -286,14 +293,14 @@ impl<'a> ShardRun<'a> {
 
 fn machine<'m, 'a>(
     machines: &'m mut [Option<Machine<'a>>; 3],
-    entry: Entry,
+    entry: PlanKind,
     program: &'a Program,
     context: Context<'a>,
 ) -> &'m mut Machine<'a> {
     let plan = match entry {
-        Entry::Steady => None,
-        Entry::Edge => program.edge.as_ref(),
-        Entry::Closing => program.closing.as_ref(),
+        PlanKind::Steady => None,
+        PlanKind::Edge => program.edge.as_ref(),
+        PlanKind::Closing => program.closing.as_ref(),
     };
     machines[entry as usize].get_or_insert_with(|| Machine::new(plan.unwrap_or(&program.steady), context))
 }

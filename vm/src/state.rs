@@ -4,10 +4,10 @@ use std::any::Any;
 use std::sync::Arc;
 
 use crate::keys::{Key, KeyMap};
-use crate::lift::Open;
+use crate::lift::VariableView;
 use crate::members::own_headers;
 use crate::totals::Unrounded;
-use crate::{Fault, Guess, Headers, List, Member, Program, Table, Value};
+use crate::{Fault, Guess, Headers, List, Program, ProgramMember, Table, Value};
 
 /// A variable that the program names in its text, or one of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -114,7 +114,7 @@ impl State {
         if program.members.is_empty() {
             return vec![self];
         }
-        let own = |(member, Member { metadata, ends, .. }): (usize, &Member)| {
+        let own = |(member, ProgramMember { metadata, ends, .. }): (usize, &ProgramMember)| {
             self.enter(member);
             let names = std::mem::take(&mut self.names);
             let mut variables: Vec<Variable> = self.variables.iter().map(|_| Variable::default()).collect();
@@ -195,7 +195,7 @@ impl Variable {
 /// A kernel's own memory, in a variable that rules cannot name.
 pub(crate) trait Private: Any + Send + Sync + Default {}
 
-impl<T: Private> Open for T {
+impl<T: Private> VariableView for T {
     const FALLIBLE: bool = false;
 
     fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
@@ -211,7 +211,7 @@ impl<T: Private> Open for T {
     }
 }
 
-impl Open for Variable {
+impl VariableView for Variable {
     const FALLIBLE: bool = false;
 
     #[inline]
@@ -230,7 +230,7 @@ impl Open for Variable {
     }
 }
 
-impl Open for Table {
+impl VariableView for Table {
     fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
         let table = variable.table()?;
         table.digests.forget();
@@ -248,7 +248,7 @@ impl Open for Table {
     }
 }
 
-impl Open for List {
+impl VariableView for List {
     fn open(variable: &mut Variable) -> Result<&mut Self, Fault> {
         variable.0.get_or_insert_default().open_stack()
     }

@@ -6,26 +6,32 @@ use shardpath_vm::kernels::position::{HAS_INVALID_UTF8, LINE_COUNT, NOT_BLANK};
 use shardpath_vm::{Site, SiteKind};
 
 use super::ruleset::{Action, CleaningRule};
-use super::{Parsed, RECORD_NUMBER};
+use super::{ParsedRuleset, RECORD_NUMBER};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Id, Op};
-use crate::specialize::{Draft, Part};
+use crate::specialize::{MessagePart, ProgramDraft};
 use crate::{HeaderRow, Reading, Unit};
 
 pub(super) fn lower(
-    Parsed { rules, options }: &Parsed,
+    ParsedRuleset { rules, options }: &ParsedRuleset,
     header: &HeaderRow,
     reading: Reading,
 ) -> Result<Unit, Vec<Diagnostic>> {
-    let (mut draft, names) = (Draft::from_line(header.line + 1, options), &header.cells);
+    let (mut draft, names) = (ProgramDraft::from_line(header.line + 1, options), &header.cells);
     let invalid_utf8 = draft.ir.call(&HAS_INVALID_UTF8, Id::YES, &[]);
-    draft.complain(SiteKind::Fault, "encoding", invalid_utf8, None, &[Part::Text("the record is not valid UTF-8")]);
+    draft.complain(
+        SiteKind::Fault,
+        "encoding",
+        invalid_utf8,
+        None,
+        &[MessagePart::Text("the record is not valid UTF-8")],
+    );
     let kept = draft.ir.and_not(draft.data, invalid_utf8);
 
     let whole = draft.having(names.len().saturating_sub(1));
     let (short, found) =
         (draft.ir.and_not(kept, whole), format!("found {} header fields but record had only ", names.len()));
-    let parts = [Part::Text(&found), Part::Value(draft.width())];
+    let parts = [MessagePart::Text(&found), MessagePart::Value(draft.width())];
     draft.complain(SiteKind::Fault, "missing-field", short, None, &parts);
 
     let mut cells = vec![draft.ir.call(&LINE_COUNT, kept, &[])];
@@ -51,7 +57,7 @@ pub(super) fn lower(
 }
 
 /// The column as its rules leave it.
-fn clean(draft: &mut Draft, rules: &[CleaningRule], index: usize, name: &str, kept: Id) -> Id {
+fn clean(draft: &mut ProgramDraft, rules: &[CleaningRule], index: usize, name: &str, kept: Id) -> Id {
     draft.ir.span = 0..0;
     let (mut value, present) = (draft.cell(index), draft.having(index));
     let mut going = draft.ir.and(kept, present);
@@ -70,7 +76,7 @@ fn clean(draft: &mut Draft, rules: &[CleaningRule], index: usize, name: &str, ke
         };
         if let Some(reason) = reason {
             let rejected = draft.ir.and_not(going, passing);
-            draft.complain(SiteKind::Fault, "rejected", rejected, Some((name, value)), &[Part::Gist(reason)]);
+            draft.complain(SiteKind::Fault, "rejected", rejected, Some((name, value)), &[MessagePart::Gist(reason)]);
         }
         is_blanked |= next != value || passing != going;
         (value, going) = (next, passing);

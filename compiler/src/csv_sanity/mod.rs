@@ -18,7 +18,7 @@ pub const RECORD_NUMBER: &str = "Record Number";
 
 /// A ruleset that has been parsed.
 #[derive(Debug)]
-struct Parsed {
+struct ParsedRuleset {
     /// In the order in which they run.
     rules: Vec<CleaningRule>,
     options: Options,
@@ -28,12 +28,12 @@ struct Parsed {
 pub(crate) fn compile(source: &str, options: &Options) -> Result<Unit, Vec<Diagnostic>> {
     let mut rules = ruleset::parse(source, options.settings.pattern_limits)?;
     rules.sort_by_key(|rule| rule.priority);
-    let parsed = Parsed { rules, options: options.clone() };
+    let parsed = ParsedRuleset { rules, options: options.clone() };
     let cells = parsed.named_fields().into_iter().chain(["(any other field)"]).map(str::to_owned).collect();
     Ok(Arc::new(parsed).specialize(Some(&HeaderRow { line: 0, cells }))?.0)
 }
 
-impl Parsed {
+impl ParsedRuleset {
     fn named_fields(&self) -> IndexSet<&str> {
         self.rules.iter().flat_map(|rule| rule.fields.iter().flatten()).map(String::as_str).collect()
     }
@@ -50,7 +50,7 @@ impl Parsed {
     }
 }
 
-impl Specialize for Parsed {
+impl Specialize for ParsedRuleset {
     fn specialize(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
         let no_data = || vec![Remark::error("no-data", "the file has no data")];
         let remarks = header.map_or_else(no_data, |header| self.unknown_fields(header));

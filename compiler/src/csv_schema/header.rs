@@ -11,20 +11,20 @@ use crate::{HeaderRow, Remark};
 const MAX_NAMED: usize = 50;
 
 /// Where a file keeps its data.
-pub(super) struct Layout {
+pub(super) struct ColumnBinding {
     pub(super) first_line: u64,
     /// For each column of the schema, the index of its cell.
     pub(super) places: Vec<usize>,
 }
 
 /// The layout, or why no row can be checked.
-pub(super) fn bind(schema: &Schema, header: Option<&HeaderRow>, any_order: bool) -> Result<Layout, Remark> {
+pub(super) fn bind(schema: &Schema, header: Option<&HeaderRow>, any_order: bool) -> Result<ColumnBinding, Remark> {
     let in_order = || (0..schema.columns.len()).collect::<Vec<_>>();
     let header = match (header, schema.no_header) {
         (Some(header), false) => header,
         (None, false) => return Err(Remark::error("no-data", "the file is empty, but should have a header")),
         (None, true) if !schema.permit_empty => return Err(Remark::error("no-data", NO_ROWS)),
-        (_, true) => return Ok(Layout { first_line: 0, places: in_order() }),
+        (_, true) => return Ok(ColumnBinding { first_line: 0, places: in_order() }),
     };
     let key = |name: &str| if schema.ignore_column_name_case { name.to_lowercase() } else { name.to_owned() };
     let mut unclaimed: HashMap<String, Vec<usize>> = HashMap::new();
@@ -35,7 +35,7 @@ pub(super) fn bind(schema: &Schema, header: Option<&HeaderRow>, any_order: bool)
         schema.columns.iter().map(|column| unclaimed.get_mut(&key(&column.name.text))?.pop()).collect();
     match mismatch(schema, &header.cells, &places, any_order) {
         Some(message) => Err(Remark::error("header", message)),
-        None => Ok(Layout { first_line: header.line + 1, places: places.into_iter().flatten().collect() }),
+        None => Ok(ColumnBinding { first_line: header.line + 1, places: places.into_iter().flatten().collect() }),
     }
 }
 

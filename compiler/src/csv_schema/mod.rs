@@ -29,7 +29,7 @@ pub struct SchemaOptions {
 
 /// A schema that has been parsed.
 #[derive(Debug)]
-struct Parsed {
+struct ParsedSchema {
     schema: Schema,
     source: String,
     options: Options,
@@ -39,11 +39,11 @@ struct Parsed {
 pub(crate) fn compile(source: &str, options: &Options) -> Result<Unit, Vec<Diagnostic>> {
     let schema = syntax::parse(source, options.nesting_limit).into_result()?;
     let header = HeaderRow { line: 0, cells: schema.columns.iter().map(|column| column.name.text.clone()).collect() };
-    let parsed = Arc::new(Parsed { schema, source: source.to_owned(), options: options.clone() });
+    let parsed = Arc::new(ParsedSchema { schema, source: source.to_owned(), options: options.clone() });
     Ok(parsed.specialize(Some(&header))?.0)
 }
 
-impl Specialize for Parsed {
+impl Specialize for ParsedSchema {
     fn specialize(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
         let Self { schema, options, .. } = &*self;
         let delimiter = schema.separator.clone().map(|(separator, span)| {

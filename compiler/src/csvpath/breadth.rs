@@ -3,7 +3,7 @@
 use shardpath_scalar::notation::Conventions;
 
 use super::syntax::CsvPath;
-use super::{Member, runs};
+use super::{ChosenCsvPath, runs};
 use crate::Options;
 use crate::diagnostic::Diagnostic;
 
@@ -13,7 +13,7 @@ const FORWARD: &[&str] = &["replace", "append", "insert", "collect", "remove", "
 const BOTH_WAYS: &[&str] = &["stop_all", "fail_all"];
 
 /// The places of the members that share a program: those that run, from the first that bears on another.
-pub(super) fn joined(members: &[Member], options: &Options) -> Vec<usize> {
+pub(super) fn joined(members: &[ChosenCsvPath], options: &Options) -> Vec<usize> {
     let running = (0..members.len()).filter(|&place| options.group.breadth_first && !members[place].path.modes.no_run);
     let mut running: Vec<usize> = running.collect();
     let reads_own_group =
@@ -26,7 +26,7 @@ pub(super) fn joined(members: &[Member], options: &Options) -> Vec<usize> {
 }
 
 /// No csvpath has finished while another runs, so none can read the lines that another has collected.
-pub(super) fn preceding(members: &[Member]) -> impl Iterator<Item = Diagnostic> {
+pub(super) fn preceding(members: &[ChosenCsvPath]) -> impl Iterator<Item = Diagnostic> {
     let later = members.iter().map(|member| &member.path).filter(|path| !path.modes.no_run).skip(1);
     later.filter(|path| path.modes.preceding).map(|path| {
         Diagnostic::error("bad-mode", "`source-mode: preceding` needs a serial run", path.scan_span.clone())
@@ -35,7 +35,7 @@ pub(super) fn preceding(members: &[Member]) -> impl Iterator<Item = Diagnostic> 
 }
 
 /// Has the csvpaths of one program read the same lines, and gives the mistakes of those that ask for others.
-pub(super) fn read_alike(members: &mut [Member], joined: &[usize]) -> Vec<Diagnostic> {
+pub(super) fn read_alike(members: &mut [ChosenCsvPath], joined: &[usize]) -> Vec<Diagnostic> {
     let stated = |mode: fn(&CsvPath) -> Option<u8>| joined.iter().find_map(|&place| mode(&members[place].path));
     let (delimiter, quote) = (stated(|path| path.modes.delimiter), stated(|path| path.modes.quote));
     let root = joined.iter().map(|&place| &members[place].path.root).find(|root| !root.is_empty()).cloned();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::registry::{self, Count, Function, Kinds};
+use super::registry::{self, Arity, Function, Kinds};
 use super::syntax::{CsvPath, Expr, ExprKind, Name};
 use crate::diagnostic::Diagnostic;
 
@@ -60,8 +60,8 @@ fn unknown_function(Name { text, span, .. }: &Name) -> Diagnostic {
 fn check_arguments(entry: &Function, call: &Expr, function: &str, args: &[Expr]) -> Option<Diagnostic> {
     let takes = entry.takes();
     let usage = format!("it is called as {}", entry.signature(function));
-    let least = takes.iter().filter(|takes| takes.count == Count::One).count();
-    let most = takes.iter().all(|takes| takes.count != Count::Any).then_some(takes.len());
+    let least = takes.iter().filter(|takes| takes.count == Arity::One).count();
+    let most = takes.iter().all(|takes| takes.count != Arity::Any).then_some(takes.len());
     if args.len() < least || most.is_some_and(|most| args.len() > most) {
         let wanted = match most {
             Some(0) => "no arguments".to_owned(),

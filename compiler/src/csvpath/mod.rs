@@ -17,17 +17,17 @@ mod walk;
 
 use std::sync::Arc;
 
-use shardpath_vm::{Program, Secrets, Settings};
+use shardpath_vm::{Program, ProgramSettings, Secrets};
 
 use self::group::{Chosen, Outline};
 use self::imports::Texts;
-use self::runs::Runs;
+use self::runs::ResultCache;
 use self::syntax::CsvPath;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::{FileSettings, Options, Ordered, Unit, plan};
 
 /// A csvpath that is chosen, with all that it imports.
-struct Member {
+struct ChosenCsvPath {
     path: CsvPath,
     chosen: Chosen,
     /// The places of the components that its own text has.
@@ -35,8 +35,8 @@ struct Member {
 }
 
 /// The chosen csvpaths of a rules file, and the mistakes that have been found in them so far.
-struct Group<'o> {
-    members: Vec<Member>,
+struct ChosenGroup<'o> {
+    members: Vec<ChosenCsvPath>,
     texts: Texts<'o>,
     secrets: Arc<Secrets>,
     /// Whether those are still to come from the environment of a run.
@@ -46,7 +46,7 @@ struct Group<'o> {
 
 /// Compiles the chosen csvpaths of a rules file.
 pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Vec<Diagnostic>> {
-    let mut group = Group::read(source, options.group.members.as_deref(), options)?;
+    let mut group = ChosenGroup::read(source, options.group.members.as_deref(), options)?;
     group.check();
     let joined = breadth::joined(&group.members, options);
     group.mistakes.extend(breadth::read_alike(&mut group.members, &joined));
@@ -54,7 +54,7 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Vec<
         group.mistakes.extend(breadth::preceding(&group.members));
     }
     let alone = (0..group.members.len()).filter(|place| joined.binary_search(place).is_err()).map(|place| vec![place]);
-    let mut runs = options.group.resolver.clone().map(Runs::new);
+    let mut runs = options.group.resolver.clone().map(ResultCache::new);
     let mut units = Vec::new();
     for places in alone.chain((!joined.is_empty()).then(|| joined.clone())) {
         let paths: Vec<&CsvPath> = places.iter().map(|&place| &group.members[place].path).collect();
@@ -83,12 +83,12 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Vec<Unit>, Vec<
 /// # Errors
 /// Mistakes of syntax, imports that fail, and identities that repeat.
 pub fn outline(source: &str, options: &Options) -> Result<Vec<Outline>, Vec<Diagnostic>> {
-    let group = Group::read(source, None, options)?;
+    let group = ChosenGroup::read(source, None, options)?;
     let outlines = group.members.iter().map(|member| Outline::of(&member.path, source)).collect();
     group.unless_mistaken(outlines)
 }
 
-impl<'o> Group<'o> {
+impl<'o> ChosenGroup<'o> {
     fn read(source: &str, chosen: Option<&[Chosen]>, options: &'o Options) -> Result<Self, Vec<Diagnostic>> {
         let paths = syntax::parse(source, options.nesting_limit).into_result()?;
         let all: Vec<Chosen> = (0..paths.len()).map(|place| Chosen { place, position: place }).collect();
@@ -109,7 +109,7 @@ impl<'o> Group<'o> {
                 mistakes.extend(found);
                 path.components.clear();
             }
-            members.push(Member { path, chosen, rules });
+            members.push(ChosenCsvPath { path, chosen, rules });
         }
         mistakes.extend(check::repeated_identities(members.iter().map(|member| (member.id(), &member.path))));
         // One that is not chosen may hand a secret on, by a reference.
@@ -121,7 +121,7 @@ impl<'o> Group<'o> {
 
     /// Drops the components whose calls fit no function. The others are still lowered, to tell all mistakes at once.
     fn check(&mut self) {
-        for Member { path, .. } in &mut self.members {
+        for ChosenCsvPath { path, .. } in &mut self.members {
             let found = check::check(path);
             let mut starts: Vec<usize> = found.iter().map(|mistake| mistake.span.start).collect();
             starts.sort_unstable();
@@ -137,7 +137,7 @@ impl<'o> Group<'o> {
     }
 }
 
-impl Member {
+impl ChosenCsvPath {
     fn id(&self) -> String {
         self.path.id(self.chosen.position)
     }
@@ -174,11 +174,11 @@ impl Member {
 /// The program of one csvpath, or of several that pass each line on.
 fn program(
     paths: &[&CsvPath],
-    group: &Group,
-    runs: Option<&mut Runs>,
+    group: &ChosenGroup,
+    runs: Option<&mut ResultCache>,
     options: &Options,
 ) -> Result<(Arc<Program>, Vec<Ordered>), Vec<Diagnostic>> {
-    let settings = Settings { has_none_words: paths[0].modes.conventions.missing.is_none(), ..options.settings };
+    let settings = ProgramSettings { has_none_words: paths[0].modes.conventions.missing.is_none(), ..options.settings };
     let options = &Options { settings, ..options.clone() };
     let mut lowered = lower::lower(paths, &group.texts.all, runs, options)?;
     lowered.needs_bindings |= group.awaits_secrets;

@@ -10,7 +10,7 @@ use super::syntax::{CsvPath, Expr, ExprKind, Scope, TemplatePiece, parse_templat
 
 /// What can be asked about a group's results.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Question {
+pub(crate) enum ResultQuery {
     /// It gives a table.
     Variables,
     /// It gives a table.
@@ -20,23 +20,23 @@ pub(crate) enum Question {
 }
 
 /// Asks a project each question once.
-pub(crate) struct Runs {
+pub(crate) struct ResultCache {
     project: Arc<dyn Resolver>,
-    answers: HashMap<(String, Question), Result<Value<'static>, String>>,
+    answers: HashMap<(String, ResultQuery), Result<Value<'static>, String>>,
 }
 
-impl Runs {
+impl ResultCache {
     pub(super) fn new(project: Arc<dyn Resolver>) -> Self {
         Self { project, answers: HashMap::new() }
     }
 
-    pub(crate) fn ask(&mut self, group: &str, question: Question) -> Result<Value<'static>, String> {
+    pub(crate) fn ask(&mut self, group: &str, question: ResultQuery) -> Result<Value<'static>, String> {
         let project = &self.project;
         let answer = self.answers.entry((group.to_owned(), question)).or_insert_with_key(|(_, question)| {
             Ok(match question {
-                Question::Variables => first_of_each(project.variables(group)?),
-                Question::Metadata => first_of_each(project.metadata(group)?),
-                Question::Column { header, id } => {
+                ResultQuery::Variables => first_of_each(project.variables(group)?),
+                ResultQuery::Metadata => first_of_each(project.metadata(group)?),
+                ResultQuery::Column { header, id } => {
                     List::from_iter(project.header_values(group, header, id.as_deref())?).into()
                 }
             })

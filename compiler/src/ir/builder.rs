@@ -8,7 +8,8 @@ use shardpath_vm::kernels::select::SELECT;
 use shardpath_vm::kernels::values::as_bool;
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
 use shardpath_vm::{
-    Bindings, Effect, Fault, Kernel, Member, Notation, Prepare, Reads, Role, Settings, Site, Target, Value, VariableId,
+    Bindings, Effect, Fault, Kernel, Notation, Prepare, ProgramMember, ProgramSettings, Reads, Role, Site, Target,
+    Value, VariableId,
 };
 use smallvec::SmallVec;
 
@@ -29,7 +30,7 @@ pub(crate) struct Tables {
     pub(crate) metadata: Option<VariableId>,
     pub(crate) kept_columns: Option<VariableId>,
     /// The sets of rules that share the program, if several do.
-    pub(crate) members: Vec<Member>,
+    pub(crate) members: Vec<ProgramMember>,
     pub(crate) names: HashMap<String, VariableId>,
 }
 
@@ -64,22 +65,22 @@ impl Tables {
 
 /// An operation that gives the same column whenever it is given the same arguments.
 #[derive(PartialEq, Eq, Hash)]
-enum Work {
+enum Operation {
     Scalar(std::mem::Discriminant<Value<'static>>, String),
     Call(*const Kernel),
     Other(std::mem::Discriminant<Op>),
 }
 
 /// Some work, and its inputs.
-type Task = (Work, SmallVec<[Id; 4]>);
+type SharingKey = (Operation, SmallVec<[Id; 4]>);
 
 pub(crate) struct Builder {
     pub(super) graph: Graph,
-    settings: Settings,
+    settings: ProgramSettings,
     bindings: Bindings,
     /// Whether anything was left open because the bindings are pending.
     pub(crate) needs_bindings: bool,
-    done: HashMap<Task, SmallVec<[Id; 1]>>,
+    done: HashMap<SharingKey, SmallVec<[Id; 1]>>,
     /// The header that a column comes from, for errors to name.
     headers: HashMap<Id, String>,
     /// The place in the rules that new nodes come from.
@@ -95,7 +96,7 @@ impl Builder {
         Self::empty(options.settings, options.bindings.clone(), false)
     }
 
-    fn empty(settings: Settings, bindings: Bindings, needs_bindings: bool) -> Self {
+    fn empty(settings: ProgramSettings, bindings: Bindings, needs_bindings: bool) -> Self {
         let mut builder = Self {
             graph: Graph(Vec::new()),
             settings,
@@ -148,9 +149,9 @@ impl Builder {
     pub(super) fn shared(&mut self, op: Op, mask: Id, args: &[Id]) -> Id {
         let work = match &op {
             Op::Const(Value::Object(_) | Value::List(_) | Value::Table(_)) => return self.push(op, mask, args),
-            Op::Const(value) => Work::Scalar(std::mem::discriminant(value), value.to_string()),
-            Op::Call(kernel, _) => Work::Call(*kernel),
-            other => Work::Other(std::mem::discriminant(other)),
+            Op::Const(value) => Operation::Scalar(std::mem::discriminant(value), value.to_string()),
+            Op::Call(kernel, _) => Operation::Call(*kernel),
+            other => Operation::Other(std::mem::discriminant(other)),
         };
         let key = (work, args.into());
         let done = self.done.get(&key).map_or(&[][..], SmallVec::as_slice);
@@ -203,7 +204,7 @@ impl Builder {
 
     /// Runs a pure kernel now, if all its operands are constants, so that a fault can refuse the rules.
     pub(crate) fn try_fold(&mut self, kernel: &'static Kernel, operands: &[Id]) -> Option<Result<Id, Fault>> {
-        let key = (Work::Call(kernel), operands.into());
+        let key = (Operation::Call(kernel), operands.into());
         if let Some(&[id]) = self.done.get(&key).map(SmallVec::as_slice).filter(|ids| self.known(ids[0]).is_some()) {
             return Some(Ok(id));
         }

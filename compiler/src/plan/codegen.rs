@@ -6,7 +6,7 @@ use std::sync::Arc;
 use shardpath_vm::kernels::cells::EDITS;
 use shardpath_vm::{EditList, Instruction, Kernel, Plan, Slot, Value};
 
-use super::schedule::{Block, Schedule};
+use super::schedule::{Schedule, ScheduledBlock};
 use super::shares_variable;
 use crate::diagnostic::Span;
 use crate::ir::{Graph, Id, Op};
@@ -40,7 +40,7 @@ fn operands(graph: &Graph, id: Id) -> impl DoubleEndedIterator<Item = Id> {
 }
 
 /// Gives each node a slot: constants, then what a later phase reads, then temporaries, which are reused.
-fn allocate(graph: &Graph, phases: [&[Block]; 3], plan: &mut Plan) -> Option<Vec<Slot>> {
+fn allocate(graph: &Graph, phases: [&[ScheduledBlock]; 3], plan: &mut Plan) -> Option<Vec<Slot>> {
     let blocks = || (0..).zip(phases).flat_map(|(phase, blocks)| blocks.iter().map(move |block| (phase, block)));
     // The phase and the number of the last block that reads each node.
     let mut last_use: Vec<Option<(u8, usize)>> = vec![None; graph.len()];
@@ -111,10 +111,10 @@ fn list_edits(graph: &Graph, slots: &[Slot], plan: &mut Plan) {
 }
 
 /// A node, with those of its operands that are computed just before it and stay on the stack for it.
-struct Tree {
+struct OperandTree {
     id: Id,
     /// From the last operand to the first.
-    children: Vec<Tree>,
+    children: Vec<OperandTree>,
     depth: usize,
 }
 
@@ -131,7 +131,7 @@ struct Generator<'g> {
 }
 
 impl Generator<'_> {
-    fn phase(&mut self, blocks: &[Block]) -> Option<Vec<Instruction>> {
+    fn phase(&mut self, blocks: &[ScheduledBlock]) -> Option<Vec<Instruction>> {
         for stretch in blocks.chunk_by(|a, b| !a.is_cycle && !b.is_cycle) {
             let nodes = stretch.iter().flat_map(|block| block.nodes.iter().copied());
             let nodes: Vec<Id> = nodes.filter(|&id| !self.graph[id].calls(&EDITS)).collect();
@@ -169,19 +169,20 @@ impl Generator<'_> {
     }
 
     /// Nests the nodes without changing their order.
-    fn trees(&self, nodes: &[Id]) -> Vec<Tree> {
-        let mut trees: Vec<Tree> = Vec::new();
+    fn trees(&self, nodes: &[Id]) -> Vec<OperandTree> {
+        let mut trees: Vec<OperandTree> = Vec::new();
         for &id in nodes {
-            let nests = |tree: &mut Tree, operand| tree.id == operand && tree.depth < DEEPEST;
+            let nests = |tree: &mut OperandTree, operand| tree.id == operand && tree.depth < DEEPEST;
             let once = operands(self.graph, id).rev().filter(|operand| self.uses[operand.index()] == 1);
-            let children: Vec<Tree> = once.filter_map(|operand| trees.pop_if(|tree| nests(tree, operand))).collect();
+            let children: Vec<OperandTree> =
+                once.filter_map(|operand| trees.pop_if(|tree| nests(tree, operand))).collect();
             let depth = children.iter().map(|child| child.depth + 1).max().unwrap_or(0);
-            trees.push(Tree { id, children, depth });
+            trees.push(OperandTree { id, children, depth });
         }
         trees
     }
 
-    fn emit(&mut self, tree: &Tree, shared: &mut Released) -> Option<()> {
+    fn emit(&mut self, tree: &OperandTree, shared: &mut Released) -> Option<()> {
         let mut children = tree.children.iter().rev().peekable();
         for operand in operands(self.graph, tree.id) {
             match children.next_if(|child| child.id == operand) {

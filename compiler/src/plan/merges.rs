@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use shardpath_vm::kernels::documents::take_document;
 use shardpath_vm::kernels::fingerprints::FILE_DIGEST;
 use shardpath_vm::kernels::notation::BEGIN_SECTION;
-use shardpath_vm::{Cause, Effect, Merge, Obstacle, Site, SiteKind, Target, VariableId};
+use shardpath_vm::{Effect, Merge, Obstacle, ObstacleKind, Site, SiteKind, Target, VariableId};
 
 use super::live_nodes;
 use crate::ir::{Graph, Node, Op};
@@ -22,20 +22,20 @@ pub(super) fn merges<'g>(
     let logs = |node: &Node, kinds: [SiteKind; 2]| matches!(node.op, Op::Log(site) if kinds.contains(&sites[usize::from(site)].kind));
     for node in all.flat_map(live_nodes) {
         if node.calls(&FILE_DIGEST) || node.calls(&BEGIN_SECTION) || node.calls(&take_document::KERNEL) {
-            return Err(obstacle(node, Cause::WholeFile));
+            return Err(obstacle(node, ObstacleKind::WholeFile));
         } else if logs(node, [SiteKind::File, SiteKind::Table]) {
-            return Err(obstacle(node, Cause::WritesFile));
+            return Err(obstacle(node, ObstacleKind::WritesFile));
         }
     }
 
     let mut merges = BTreeMap::new();
     for node in live_nodes(steady).filter(|node| node.has_state()) {
         let (&Op::Call(kernel, _), Target::Fixed(variable)) = (&node.op, node.target()) else {
-            return Err(obstacle(node, Cause::AnyVariable));
+            return Err(obstacle(node, ObstacleKind::AnyVariable));
         };
         if kernel.effect == Effect::Writes {
             let agreed = kernel.merge.filter(|&merge| *merges.entry(variable).or_insert(merge) == merge);
-            agreed.ok_or_else(|| obstacle(node, Cause::DoesNotMerge(variable)))?;
+            agreed.ok_or_else(|| obstacle(node, ObstacleKind::DoesNotMerge(variable)))?;
         }
     }
     // Where a merge applies, a kernel's faults come from its operands alone. Its value is another matter.
@@ -45,7 +45,7 @@ pub(super) fn merges<'g>(
             if let Target::Fixed(variable) = steady[input].target()
                 && merges.contains_key(&variable)
             {
-                return Err(obstacle(&steady[input], Cause::Reads(variable)));
+                return Err(obstacle(&steady[input], ObstacleKind::Reads(variable)));
             }
         }
     }

@@ -16,7 +16,7 @@ use shardpath_vm::kernels::position::{IS_LAST, LAST_LINE, TOTAL_LINES};
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE, load_key};
 use shardpath_vm::{Plan, Program, Scan, Statements, Target, VariableId};
 
-use self::schedule::{Block, Schedule};
+use self::schedule::{Schedule, ScheduledBlock};
 use crate::Options;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Builder, Graph, Id, Node, Op, Tables};
@@ -165,7 +165,7 @@ fn rewrite(
     builder
 }
 
-fn describe(block: &Block, graph: &Graph) -> Option<Ordered> {
+fn describe(block: &ScheduledBlock, graph: &Graph) -> Option<Ordered> {
     let nodes = || block.nodes.iter().map(|&id| &graph[id]).filter(|node| node.has_state() || node.is_exit());
     let mut spans: Vec<Span> = nodes().map(|node| node.span.clone()).collect();
     spans.sort_by_key(|span| (span.start, span.end));

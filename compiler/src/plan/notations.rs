@@ -41,7 +41,7 @@ static KEEPING: [(&Kernel, usize); 5] =
     [(&STORE, 0), (&first_seen::KERNEL, 0), (&store_key::KERNEL, 2), (&push::KERNEL, 2), (&push_under::KERNEL, 4)];
 
 /// Where a node's text comes from.
-enum Source {
+enum TextSource {
     /// It has none whose notation matters.
     Nothing,
     Cell,
@@ -73,7 +73,7 @@ pub(super) fn trace(graphs: &mut [&mut Graph], tables: &mut Tables, options: &Op
     {
         return;
     }
-    let flow = Flow::of(graphs, tables);
+    let flow = TextFlow::of(graphs, tables);
     let mut companions = BTreeMap::new();
     for holder in flow.traced.keys().filter(|holder| !matches!(holder, Holder::Node(..))) {
         companions.insert(*holder, tables.private());
@@ -101,16 +101,16 @@ fn is_cell(node: &Node) -> bool {
     node.calls(&CELL) || node.calls(&RAW_CELL)
 }
 
-fn source(node: &Node) -> Source {
+fn source(node: &Node) -> TextSource {
     match &node.op {
-        Op::Const(Value::Text(text)) if Notation::is_needed_by(text) => Source::Computed,
-        _ if is_cell(node) => Source::Cell,
-        _ if node.calls(&EDITS) => Source::Edits,
-        _ if node.calls(&SELECT) => Source::Choice([0, 1, 2].map(|place| node.args[place])),
-        _ if PASSING_ON.iter().any(|kernel| node.calls(kernel)) => Source::Operand(node.args[0]),
-        _ if LOADING.iter().any(|kernel| node.calls(kernel)) => Source::Variable,
-        Op::Call(kernel, _) if kernel.gives_text => Source::Computed,
-        _ => Source::Nothing,
+        Op::Const(Value::Text(text)) if Notation::is_needed_by(text) => TextSource::Computed,
+        _ if is_cell(node) => TextSource::Cell,
+        _ if node.calls(&EDITS) => TextSource::Edits,
+        _ if node.calls(&SELECT) => TextSource::Choice([0, 1, 2].map(|place| node.args[place])),
+        _ if PASSING_ON.iter().any(|kernel| node.calls(kernel)) => TextSource::Operand(node.args[0]),
+        _ if LOADING.iter().any(|kernel| node.calls(kernel)) => TextSource::Variable,
+        Op::Call(kernel, _) if kernel.gives_text => TextSource::Computed,
+        _ => TextSource::Nothing,
     }
 }
 
@@ -126,14 +126,14 @@ fn kept_values(node: &Node) -> std::ops::Range<usize> {
 }
 
 /// Where texts go in a program.
-struct Flow {
+struct TextFlow {
     /// For each variable, whether it is one of [`Holder::Named`].
     is_pooled: Vec<bool>,
     /// What lies on a way from a text to a reader, with all that the text may be read as.
     traced: BTreeMap<Holder, Reads>,
 }
 
-impl Flow {
+impl TextFlow {
     fn of(graphs: &[&mut Graph], tables: &Tables) -> Self {
         let nodes = || {
             graphs.iter().enumerate().flat_map(|(place, graph)| {
@@ -151,15 +151,15 @@ impl Flow {
                 continue;
             }
             match source(node) {
-                Source::Nothing => {}
-                Source::Computed => texts.push((own, Reads(0))),
-                Source::Cell | Source::Edits => {
+                TextSource::Nothing => {}
+                TextSource::Computed => texts.push((own, Reads(0))),
+                TextSource::Cell | TextSource::Edits => {
                     texts.push((own, Reads(0)));
                     steps.extend(edit_values(node, graphs[place]).map(|value| [at(node.args[value]), own]));
                 }
-                Source::Operand(operand) => steps.push([at(operand), own]),
-                Source::Choice([_, a, b]) => steps.extend([[at(a), own], [at(b), own]]),
-                Source::Variable => steps.push([flow.variable(node), own]),
+                TextSource::Operand(operand) => steps.push([at(operand), own]),
+                TextSource::Choice([_, a, b]) => steps.extend([[at(a), own], [at(b), own]]),
+                TextSource::Variable => steps.push([flow.variable(node), own]),
             }
             steps.extend(kept_values(node).map(|value| [at(node.args[value]), flow.variable(node)]));
         }
@@ -198,7 +198,7 @@ fn reach(mut starts: Vec<(Holder, Reads)>, steps: impl Iterator<Item = [Holder; 
 
 /// Builds one graph anew. Its maps are by the nodes of the old graph, and give those of the new one.
 struct Tracer<'t> {
-    flow: &'t Flow,
+    flow: &'t TextFlow,
     place: usize,
     graph: &'t Graph,
     companions: &'t BTreeMap<Holder, VariableId>,
@@ -243,26 +243,26 @@ impl Tracer<'_> {
     /// The notation of what a node gives.
     fn follow(&self, builder: &mut Builder, old: &Node, node: &Node, new: Id) -> Id {
         match source(old) {
-            Source::Nothing => unreachable!("it has text"),
-            Source::Computed => builder.call(&COMPUTED_NOTATION, Id::YES, &[]),
-            Source::Operand(operand) => self.notation(builder, operand),
+            TextSource::Nothing => unreachable!("it has text"),
+            TextSource::Computed => builder.call(&COMPUTED_NOTATION, Id::YES, &[]),
+            TextSource::Operand(operand) => self.notation(builder, operand),
             // None has any notation, and a column of one notation is read faster.
-            Source::Choice([_, Id::NONE, only] | [_, only, Id::NONE]) if self.holds_on_all(only, old) => {
+            TextSource::Choice([_, Id::NONE, only] | [_, only, Id::NONE]) if self.holds_on_all(only, old) => {
                 self.notation(builder, only)
             }
-            Source::Choice([_, a, b]) => {
+            TextSource::Choice([_, a, b]) => {
                 let [a, b] = [a, b].map(|side| self.notation(builder, side));
                 builder.select(node.mask, node.args[0], a, b)
             }
-            Source::Variable => {
+            TextSource::Variable => {
                 let literal = builder.notation(Notation::LITERAL);
                 builder.load(self.companions[&self.flow.variable(node)], node.mask, literal)
             }
-            source @ (Source::Cell | Source::Edits) => {
+            source @ (TextSource::Cell | TextSource::Edits) => {
                 let mut operands = node.args.to_vec();
                 edit_values(old, self.graph)
                     .for_each(|value| operands[value] = self.notation(builder, old.args[value]));
-                if let Source::Edits = source {
+                if let TextSource::Edits = source {
                     return builder.add(node.op.clone(), node.mask, &operands);
                 }
                 operands.extend([builder.add(Op::Headers, Id::YES, &[]), new]);

@@ -14,7 +14,7 @@ use crate::ir::{Graph, Id, Node, Op, Tables};
 
 /// One node that runs by column, or a cycle of nodes that runs a row at a time.
 #[derive(Debug)]
-pub(super) struct Block {
+pub(super) struct ScheduledBlock {
     pub(super) nodes: Vec<Id>,
     pub(super) is_cycle: bool,
 }
@@ -22,13 +22,13 @@ pub(super) struct Block {
 /// The live nodes, but for constants, in the order in which they run.
 #[derive(Debug)]
 pub(super) struct Schedule {
-    pub(super) prepare: Vec<Block>,
-    pub(super) sequential: Vec<Block>,
-    pub(super) finish: Vec<Block>,
+    pub(super) prepare: Vec<ScheduledBlock>,
+    pub(super) sequential: Vec<ScheduledBlock>,
+    pub(super) finish: Vec<ScheduledBlock>,
 }
 
-fn by_column(ids: impl Iterator<Item = Id>) -> Vec<Block> {
-    ids.map(|id| Block { nodes: vec![id], is_cycle: false }).collect()
+fn by_column(ids: impl Iterator<Item = Id>) -> Vec<ScheduledBlock> {
+    ids.map(|id| ScheduledBlock { nodes: vec![id], is_cycle: false }).collect()
 }
 
 fn runnable(graph: &Graph) -> Vec<Id> {
@@ -40,7 +40,7 @@ impl Schedule {
     /// Everything in one cycle, as it was written. This defines what every plan must give.
     pub(super) fn row_by_row(graph: &Graph) -> Self {
         let (outputs, nodes): (Vec<Id>, _) = runnable(graph).into_iter().partition(|&id| graph[id].is_output());
-        let sequential = Vec::from_iter((!nodes.is_empty()).then_some(Block { nodes, is_cycle: true }));
+        let sequential = Vec::from_iter((!nodes.is_empty()).then_some(ScheduledBlock { nodes, is_cycle: true }));
         Self { prepare: Vec::new(), sequential, finish: by_column(outputs.into_iter()) }
     }
 
@@ -182,7 +182,7 @@ impl Order {
     }
 
     /// The blocks in order, and the carries that ended up in a cycle.
-    fn blocks(mut self, graph: &Graph, carries: &[Carry]) -> (Vec<Block>, Vec<Carry>) {
+    fn blocks(mut self, graph: &Graph, carries: &[Carry]) -> (Vec<ScheduledBlock>, Vec<Carry>) {
         let mut by_column: Vec<Carry> =
             carries.iter().copied().filter(|c| self.places.contains_key(&c.entry)).collect();
         by_column.iter().for_each(|carry| self.before(carry.entry, carry.store));
@@ -196,7 +196,7 @@ impl Order {
                 // A shift alone is a cycle if it is its own operand.
                 let is_cycle = nodes.len() > 1 || nodes.iter().any(|id| graph[*id].args.contains(id));
                 nodes.iter().for_each(|id| in_cycle[id.index()] = is_cycle);
-                blocks.extend((!nodes.is_empty()).then_some(Block { nodes, is_cycle }));
+                blocks.extend((!nodes.is_empty()).then_some(ScheduledBlock { nodes, is_cycle }));
             }
             let caught = |carry: &mut Carry| in_cycle[carry.shift.index()] || in_cycle[carry.store.index()];
             let caught: Vec<Carry> = by_column.extract_if(.., caught).collect();

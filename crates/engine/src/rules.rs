@@ -17,7 +17,7 @@ use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
 use shardpath_scalar::text::printable;
 use shardpath_storage::{InputError, Location, past_limit};
-use shardpath_vm::{Bindings, Secrets, Settings};
+use shardpath_vm::{Bindings, ProgramSettings, Secrets};
 
 use self::binding::KeptImports;
 pub(crate) use self::binding::pending;
@@ -91,7 +91,7 @@ impl CompileOptions {
             schema,
             mut group,
         } = self.clone();
-        let settings = Settings { pattern_limits, nesting_limit, scans_blank_lines, has_none_words: true };
+        let settings = ProgramSettings { pattern_limits, nesting_limit, scans_blank_lines, has_none_words: true };
         if group.resolver.is_none() {
             group.name = group.name.or_else(|| Some(Path::new(name).file_stem()?.to_str()?.to_owned()));
         }

@@ -2,8 +2,8 @@
 
 use shardpath_documents::{DocumentLimits, Error, JsonPath, Selection, XPath, parse_lenient};
 use shardpath_scalar::text::strip;
-use shardpath_vm::host::{DocumentKind, Selector};
-use shardpath_vm::{Fault, List, Settings, Value};
+use shardpath_vm::host::{DocumentKind, DocumentPath};
+use shardpath_vm::{Fault, List, ProgramSettings, Value};
 
 struct JsonSelector {
     path: JsonPath,
@@ -12,7 +12,11 @@ struct JsonSelector {
 
 struct XmlSelector(XPath);
 
-pub(crate) fn selector(kind: DocumentKind, path: &str, settings: &Settings) -> Result<Box<dyn Selector>, Fault> {
+pub(crate) fn selector(
+    kind: DocumentKind,
+    path: &str,
+    settings: &ProgramSettings,
+) -> Result<Box<dyn DocumentPath>, Fault> {
     let limits = limits(settings);
     Ok(match kind {
         DocumentKind::Json => {
@@ -28,7 +32,7 @@ pub(crate) fn validate(
     kind: DocumentKind,
     document: &str,
     name: &str,
-    settings: &Settings,
+    settings: &ProgramSettings,
 ) -> Result<(), Fault> {
     use shardpath_documents::{SchemaFile, validate_json, validate_xml};
 
@@ -38,7 +42,7 @@ pub(crate) fn validate(
     validate(document, SchemaFile { name, path }, limits(settings)).map_err(fault)
 }
 
-impl Selector for JsonSelector {
+impl DocumentPath for JsonSelector {
     fn select(&self, source: &Value) -> Result<Value<'static>, Fault> {
         let (limit, mut hits) = (self.nesting_limit, List::default());
         let document = match source {
@@ -54,7 +58,7 @@ impl Selector for JsonSelector {
     }
 }
 
-impl Selector for XmlSelector {
+impl DocumentPath for XmlSelector {
     fn select(&self, source: &Value) -> Result<Value<'static>, Fault> {
         Ok(match self.0.select(source.as_text().unwrap_or_default()).map_err(of_source)? {
             Selection::Nodes(texts) => {
@@ -76,6 +80,6 @@ fn of_source(error: Error) -> Fault {
     fault(error).of_operand(0)
 }
 
-fn limits(settings: &Settings) -> DocumentLimits {
+fn limits(settings: &ProgramSettings) -> DocumentLimits {
     DocumentLimits { nesting: settings.nesting_limit, patterns: settings.pattern_limits }
 }

@@ -15,10 +15,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fmt, io};
 
-use shardpath_vm::host::{Database, Disk, DiskOptions, DocumentKind, Selector, Template};
-use shardpath_vm::{Fault, Host, Settings};
+use shardpath_vm::host::{CompiledTemplate, Database, Disk, DiskOptions, DocumentKind, DocumentPath};
+use shardpath_vm::{Fault, Host, ProgramSettings};
 
-use self::disk::{LocalDisk, ThreadPools};
+use self::disk::{HostDisk, ThreadPools};
 
 /// A [`Host`] on the local disk, with a folder and an environment of its own.
 #[derive(Clone)]
@@ -107,7 +107,7 @@ impl Host for LocalHost {
     }
 
     fn disk<'h>(&'h self, options: &'h DiskOptions) -> Box<dyn Disk + 'h> {
-        Box::new(LocalDisk { host: self, options })
+        Box::new(HostDisk { host: self, options })
     }
 
     fn database(&self, url: &str) -> Result<Box<dyn Database>, Fault> {
@@ -115,26 +115,37 @@ impl Host for LocalHost {
     }
 
     #[cfg(feature = "templates")]
-    fn template(&self, path: &str) -> Result<Box<dyn Template>, Fault> {
+    fn template(&self, path: &str) -> Result<Box<dyn CompiledTemplate>, Fault> {
         template::load(self, path)
     }
 
     #[cfg(not(feature = "templates"))]
-    fn template(&self, path: &str) -> Result<Box<dyn Template>, Fault> {
+    fn template(&self, path: &str) -> Result<Box<dyn CompiledTemplate>, Fault> {
         Err(Fault::outage(format_args!("the template {path} needs the feature `templates`, which this build lacks")))
     }
 
-    fn selector(&self, kind: DocumentKind, path: &str, settings: &Settings) -> Result<Box<dyn Selector>, Fault> {
+    fn selector(
+        &self,
+        kind: DocumentKind,
+        path: &str,
+        settings: &ProgramSettings,
+    ) -> Result<Box<dyn DocumentPath>, Fault> {
         documents::selector(kind, path, settings)
     }
 
     #[cfg(feature = "schemas")]
-    fn validate(&self, kind: DocumentKind, document: &str, schema: &str, settings: &Settings) -> Result<(), Fault> {
+    fn validate(
+        &self,
+        kind: DocumentKind,
+        document: &str,
+        schema: &str,
+        settings: &ProgramSettings,
+    ) -> Result<(), Fault> {
         documents::validate(self, kind, document, schema, settings)
     }
 
     #[cfg(not(feature = "schemas"))]
-    fn validate(&self, _: DocumentKind, _: &str, schema: &str, _: &Settings) -> Result<(), Fault> {
+    fn validate(&self, _: DocumentKind, _: &str, schema: &str, _: &ProgramSettings) -> Result<(), Fault> {
         Err(Fault::outage(format_args!("the schema {schema} needs the feature `schemas`, which this build lacks")))
     }
 }

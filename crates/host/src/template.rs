@@ -6,7 +6,7 @@ use std::path::Path;
 
 use shardpath_scalar::date::Date;
 use shardpath_template::{Collection, Jinja, MAX_SOURCE, TemplateValue};
-use shardpath_vm::host::{Template, Withheld};
+use shardpath_vm::host::{CompiledTemplate, Withheld};
 use shardpath_vm::kernels::values::key_spelt;
 use shardpath_vm::{Fault, Host, Value};
 
@@ -15,7 +15,7 @@ struct TemplateFile {
     source: String,
 }
 
-pub(crate) fn load(host: &dyn Host, path: &str) -> Result<Box<dyn Template>, Fault> {
+pub(crate) fn load(host: &dyn Host, path: &str) -> Result<Box<dyn CompiledTemplate>, Fault> {
     let source = host.locate(path.as_ref()).and_then(|file| read(&file));
     let source = source.map_err(|cause| Fault::outage(format_args!("cannot read the template {path}: {cause}")))?;
     Ok(Box::new(TemplateFile { compiled: Jinja::new(path, &source).map_err(Fault::outage)?, source }))
@@ -29,7 +29,7 @@ fn read(path: &Path) -> io::Result<String> {
     io::read_to_string(fs::File::open(path)?.take(MAX_SOURCE as u64))
 }
 
-impl Template for TemplateFile {
+impl CompiledTemplate for TemplateFile {
     fn mentions(&self, word: &str) -> bool {
         self.source.contains(word)
     }

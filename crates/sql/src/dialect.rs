@@ -16,7 +16,7 @@ pub enum Parameter {
 }
 
 /// How a kind of database spells what is bound.
-pub(crate) struct Dialect {
+pub(crate) struct SqlDialect {
     /// What stands before a parameter's number.
     pub(crate) marker: char,
     /// What stands around a whole list's parameter in place of `IN`, and of `NOT IN`.
@@ -30,7 +30,7 @@ pub(crate) enum Bound<'p> {
     Among(&'p [Datum]),
 }
 
-impl Dialect {
+impl SqlDialect {
     /// The query `select` narrowed by a clause, and the values to bind to it.
     pub(crate) fn narrow<'p>(
         &self,

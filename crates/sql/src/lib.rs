@@ -137,17 +137,17 @@ enum Address {
     #[cfg(feature = "sqlite")]
     File(PathBuf),
     #[cfg(feature = "postgres")]
-    Server(postgres::Settings),
+    Server(postgres::PgSettings),
 }
 
 /// A connection, or why there is none. A failed one is not tried again.
-type Slot = Option<Result<Box<dyn Connection>, Error>>;
+type ConnectionSlot = Option<Result<Box<dyn Connection>, Error>>;
 
 /// A database, which any number of threads may ask at once.
 pub struct ConnectionPool {
     address: Address,
     access: Arc<dyn Access>,
-    slots: Vec<Mutex<Slot>>,
+    slots: Vec<Mutex<ConnectionSlot>>,
 }
 
 impl ConnectionPool {
@@ -222,7 +222,7 @@ impl ConnectionPool {
     /// A connection that fails a query is replaced once. If the new one fails it too, the slot is lost for good.
     fn ask_in<T>(
         &self,
-        slot: &mut Slot,
+        slot: &mut ConnectionSlot,
         query: &mut dyn FnMut(&mut dyn Connection) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut is_replaced = false;

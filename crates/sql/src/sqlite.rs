@@ -8,11 +8,11 @@ use rusqlite::types::{Assign, ToSql, Value, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
 use shardpath_scalar::number::Integer;
 
-use crate::dialect::{Bound, Dialect};
+use crate::dialect::{Bound, SqlDialect};
 use crate::{Access, Cause, Clause, ColumnName, Connection, Datum, Error, Parameter};
 
 /// The plus takes the affinity from the values, so that they compare as those of a list in parentheses do.
-const DIALECT: Dialect = Dialect {
+const DIALECT: SqlDialect = SqlDialect {
     marker: '?',
     among: [" IN (SELECT +value FROM rarray(", "))"],
     not_among: [" NOT IN (SELECT +value FROM rarray(", "))"],

@@ -92,7 +92,7 @@ impl Jinja {
     /// The text that it gives with the names in the map `context`. For `markup`, values are escaped as HTML.
     pub fn render(&self, context: TemplateValue, markup: bool) -> Result<String, String> {
         let template = self.engine.get_template(if markup { MARKUP } else { PLAIN }).expect("both were added");
-        let mut out = Limited(Vec::new());
+        let mut out = LimitedOutput(Vec::new());
         template.render_captured_to(context, &mut out).map_err(|error| describe(&self.name, &error))?;
         Ok(String::from_utf8(out.0).expect("templates give text"))
     }
@@ -109,9 +109,9 @@ fn describe(name: &str, error: &minijinja::Error) -> String {
     format!("the template {name}{line}: {problem}")
 }
 
-struct Limited(Vec<u8>);
+struct LimitedOutput(Vec<u8>);
 
-impl Write for Limited {
+impl Write for LimitedOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.0.len() + bytes.len() > MAX_SIZE {
             Err(io::ErrorKind::FileTooLarge.into())

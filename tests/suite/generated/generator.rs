@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use shardpath_compiler::csvpath::registry::{self, Count, Function, Kinds};
+use shardpath_compiler::csvpath::registry::{self, Arity, Function, Kinds};
 
 const DEEPEST: usize = 8;
 
@@ -85,9 +85,9 @@ impl Generator {
         for takes in entry.takes() {
             let rules: Vec<_> = ARGUMENT_RULES.iter().filter(|(kind, _)| takes.kinds.has(*kind)).collect();
             let count = match takes.count {
-                Count::One => 1,
-                Count::Optional => self.0.usize(..=1),
-                Count::Any => self.0.usize(..=2),
+                Arity::One => 1,
+                Arity::Optional => self.0.usize(..=1),
+                Arity::Any => self.0.usize(..=2),
             };
             for _ in (0..count).filter(|_| !rules.is_empty()) {
                 let (_, rule) = self.pick(&rules);

@@ -5,7 +5,7 @@ use shardpath_scalar::number::{self, Integer};
 use crate::column::Lane;
 use crate::kernels::convert::{Mostly, MostlyInt, decimal_value};
 use crate::kernels::decimals::{add_lanes, divide_lanes, multiply_lanes};
-use crate::lift::{Addend, Arg, Binding, Call, Converted, Exact, NoText, Noted, Optional, Unwatched};
+use crate::lift::{Addend, Arg, Binding, ConvertedArg, Exact, KernelCall, NoText, Noted, Optional, Unwatched};
 use crate::{BATCH_ROWS, Column, Fault, Mask, Notation, Prepare, Value};
 
 kernel! {
@@ -40,7 +40,7 @@ kernel! {
 
     /// The value rounded to so many decimal places, or to 2.
     #[fast_path(round_lane)]
-    pub fn round(value: Unwatched<Converted<'_, 'a, Option<f64>>>, places: Optional<i64>) -> Mostly<Option<f64>, &'a str> {
+    pub fn round(value: Unwatched<ConvertedArg<'_, 'a, Option<f64>>>, places: Optional<i64>) -> Mostly<Option<f64>, &'a str> {
         let (Noted(value, notation), places) = (value, places.0.unwrap_or(2));
         match (value.number, value.given()) {
             (Some(0.0), _) if value.was_empty() => Mostly::Other(""),
@@ -63,7 +63,7 @@ kernel! {
 
     /// The value as a whole number, cut towards zero.
     #[fast_path(keep_converted)]
-    pub fn int(value: Converted<'_, 'a, Whole<'_, 'a>>) -> Result<MostlyInt<'a>, Fault> {
+    pub fn int(value: ConvertedArg<'_, 'a, Whole<'_, 'a>>) -> Result<MostlyInt<'a>, Fault> {
         match *value.number.0 {
             Value::Int(0) if value.was_empty() => Ok(Value::from("").into()),
             Value::Int(whole) => Ok(Mostly::Usual(whole)),
@@ -73,7 +73,7 @@ kernel! {
 
     /// The value as a float.
     #[fast_path(keep_converted)]
-    pub fn float(value: Converted<'_, 'a, Option<f64>>) -> Mostly<Option<f64>, &'a str> {
+    pub fn float(value: ConvertedArg<'_, 'a, Option<f64>>) -> Mostly<Option<f64>, &'a str> {
         if value.number == Some(0.0) && value.was_empty() { Mostly::Other("") } else { Mostly::Usual(value.number) }
     }
 
@@ -97,7 +97,7 @@ kernel! {
 }
 
 /// Copies the numbers that were not blank texts, and gives the other rows.
-fn keep_converted<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+fn keep_converted<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let (given, converted) = (call.operands.get(0), call.operands.get(1));
     let done = if given.lane == Lane::Text { converted.read.map_or(Mask::NONE, |read| read.done) } else { !given.odd };
     let done = *rows & done & !converted.odd;
@@ -114,7 +114,7 @@ fn keep_converted<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>
 }
 
 /// Rounds the floats that have all the digits of their values, and gives the other rows.
-fn round_lane<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+fn round_lane<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let (given, converted) = (call.operands.get(0), call.operands.get(1));
     let places = match (call.operands.len() > 3).then(|| call.operands.get(3).uniform_value()) {
         None => 2,

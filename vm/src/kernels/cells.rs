@@ -3,10 +3,10 @@
 use shardpath_scalar::text;
 
 use crate::column::Lane;
-use crate::kernels::headers::Wanted;
-use crate::lift::Call;
-use crate::line::Edits;
-use crate::{Column, Context, Effect, Fault, Headers, Kernel, List, Place, Rows, Value};
+use crate::kernels::headers::HeaderArg;
+use crate::lift::KernelCall;
+use crate::line::EditedLines;
+use crate::{CellIndex, Column, Context, Effect, Fault, Headers, Kernel, List, Rows, Value};
 
 /// `line… index`: a cell, trimmed, or None if the line lacks it. An index below zero counts from the end, from -1.
 /// A stated word for missing is read as empty.
@@ -20,16 +20,16 @@ pub static PADDED_CELL: Kernel =
     Kernel::by_hand("padded_cell", Effect::Line, |call, out| read_cell(call, false, true, out));
 
 fn read_cell<'a>(
-    Call { rows, mut operands, context, .. }: Call<'_, 'a>,
+    KernelCall { rows, mut operands, context, .. }: KernelCall<'_, 'a>,
     trim: bool,
     empties_words: bool,
     out: &mut Column<'a>,
 ) {
-    let edits = Edits::take(&mut operands, context);
+    let edits = EditedLines::take(&mut operands, context);
     let index = operands.next();
     out.is_stripped = trim;
     let mut read = |rows: Rows| match index.get(rows.first()) {
-        Value::Int(index) => edits.read(rows, Place::of_index(index), trim, out),
+        Value::Int(index) => edits.read(rows, CellIndex::of_index(index), trim, out),
         _ => out.fill(rows, Value::None),
     };
     if index.is_uniform() {
@@ -68,14 +68,15 @@ pub static EDITS: Kernel =
     Kernel::by_hand("edits", Effect::Line, |_, _| unreachable!("it is a constant")).without_text();
 
 /// `line…`: how many cells the line has.
-pub static WIDTH: Kernel = Kernel::by_hand("width", Effect::Line, |Call { rows, mut operands, context, .. }, out| {
-    let edits = Edits::take(&mut operands, context);
-    match if let Rows::Many(rows) = rows { edits.common_width(rows) } else { None } {
-        Some(width) => out.fill(rows, width.into()),
-        None => rows.each(|row| out.set(row, edits.line(row).width().into())),
-    }
-})
-.without_text();
+pub static WIDTH: Kernel =
+    Kernel::by_hand("width", Effect::Line, |KernelCall { rows, mut operands, context, .. }, out| {
+        let edits = EditedLines::take(&mut operands, context);
+        match if let Rows::Many(rows) = rows { edits.common_width(rows) } else { None } {
+            Some(width) => out.fill(rows, width.into()),
+            None => rows.each(|row| out.set(row, edits.line(row).width().into())),
+        }
+    })
+    .without_text();
 
 kernel! {
     /// The index of a header, letter case aside, or None.
@@ -85,10 +86,10 @@ kernel! {
 
     /// The index of a header that is given by name or index, and must exist. Index -1 is the last.
     pub fn need_header(headers: &Headers, header: &Value<'a>) -> Result<usize, Fault> {
-        match Wanted::read(header)? {
-            Wanted::Index(index @ 0..) => usize::try_from(index).ok(),
-            Wanted::Index(from_end) => usize::try_from(from_end + headers.names().len() as i64).ok(),
-            Wanted::Name(name) => headers.find(name),
+        match HeaderArg::read(header)? {
+            HeaderArg::Index(index @ 0..) => usize::try_from(index).ok(),
+            HeaderArg::Index(from_end) => usize::try_from(from_end + headers.names().len() as i64).ok(),
+            HeaderArg::Name(name) => headers.find(name),
         }
         .ok_or_else(|| Fault::new("header", format_args!("there is no header {}", header.brief())))
     }
@@ -105,11 +106,11 @@ kernel! {
 }
 
 /// The input's delimiter, as text.
-pub static DELIMITER: Kernel = Kernel::by_hand("delimiter", Effect::Line, |Call { rows, context, .. }, out| {
+pub static DELIMITER: Kernel = Kernel::by_hand("delimiter", Effect::Line, |KernelCall { rows, context, .. }, out| {
     out.fill(rows, context.write(|text| text.push(context.lines.input_encoding().delimiter.into())).into());
 });
 
 /// The input's quote character, as text.
-pub static QUOTE: Kernel = Kernel::by_hand("quote", Effect::Line, |Call { rows, context, .. }, out| {
+pub static QUOTE: Kernel = Kernel::by_hand("quote", Effect::Line, |KernelCall { rows, context, .. }, out| {
     out.fill(rows, context.write(|text| text.push(context.lines.input_encoding().quote.into())).into());
 });

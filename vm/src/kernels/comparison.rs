@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::ranks::{Comparand, OPERANDS_EACH};
 use crate::column::Lane;
-use crate::lift::{Call, Flagged, Supplied};
+use crate::lift::{Flagged, KernelCall, Supplied};
 use crate::{Column, Context, Fault, Mask, Notation, Rows, Value};
 
 kernel! {
@@ -78,7 +78,7 @@ const LEVEL: u8 = 2;
 const ABOVE: u8 = 4;
 
 /// Compares a lane of cells with one text that can only be compared as text, and gives the other rows.
-fn against_text<'a, const RELATION: u8>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+fn against_text<'a, const RELATION: u8>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let (cells, notations) = (call.operands.get(0), call.operands.get(OPERANDS_EACH - 1));
     let Some(Value::Text(text)) = call.operands.get(OPERANDS_EACH).uniform_value() else { return *rows };
     let is_equality = RELATION == LEVEL || RELATION == BELOW | ABOVE;

@@ -6,7 +6,7 @@ use shardpath_scalar::number::{self, BlockRead, Decimal, Integer, Scaled, Scaled
 use shardpath_scalar::window::BLOCK;
 
 use crate::column::{CellsRead, Lane};
-use crate::lift::{AsNumber, Call, NoText, Noted, Ret};
+use crate::lift::{AsNumber, KernelCall, NoText, Noted, Ret};
 use crate::mask::each_bit;
 use crate::{BATCH_ROWS, Column, Effect, Fault, Kernel, Mask, Notation, Rows, Value};
 
@@ -165,12 +165,12 @@ pub static READ_DECIMALS: Kernel =
     Kernel::by_hand("read_decimals", Effect::Pure, read_decimals).converting_like(&parse_decimals::KERNEL);
 
 /// Runs a kernel that gives a number as its float. A lane of numbers is converted whole, and only odd rows need it.
-pub(crate) fn as_floats<'a>(kernel: &Kernel, call: Call<'_, 'a>, out: &mut Column<'a>) {
+pub(crate) fn as_floats<'a>(kernel: &Kernel, call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let from = call.operands.get(0);
     match (call.rows, Notation::of_all(call.operands.get(1)).and_then(Notation::quick_mark)) {
         (Rows::One(row), _) if from.lane == Lane::Float && !from.odd.has(row) => out.set(row, from.in_lane(row)),
         (Rows::Many(rows), _) if out.copy_as_floats(from) => {
-            (kernel.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
+            (kernel.run)(KernelCall { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
         }
         (Rows::Many(rows), Some(mark)) if out.open(Lane::Float, BATCH_ROWS) => {
             let read =
@@ -197,7 +197,7 @@ pub(crate) fn floats_of(wanted: u64, cells: &[&str; BLOCK], mark: DecimalMark, f
     )
 }
 
-fn read_decimals<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
+fn read_decimals<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     /// How many rows are asked for their number of places at a time.
     const SAMPLES: usize = 4;
     let (from, notations) = (call.operands.get(0), call.operands.get(1));
@@ -209,7 +209,7 @@ fn read_decimals<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
     if from.lane == Lane::Decimal {
         out.open_like(from);
         out.ints.copy_from_slice(&from.ints);
-        return (parse_decimals::KERNEL.run)(Call { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
+        return (parse_decimals::KERNEL.run)(KernelCall { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
     }
     let places_of = |row| match parse_decimals(Noted(&from.get(row), Notation::at(notations, row))).0 {
         Value::Float(float) => Scaled::shortest(float).map(|scaled| scaled.places),
@@ -275,12 +275,12 @@ pub(crate) fn read_dates(from: &Column, rows: &Mask, order: Option<DateOrder>, i
 }
 
 /// Has `kernel` convert the rows that have not been read by the block.
-pub(crate) fn finish<'a>(read: CellsRead, kernel: &Kernel, call: Call<'_, 'a>, out: &mut Column<'a>) {
+pub(crate) fn finish<'a>(read: CellsRead, kernel: &Kernel, call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let Rows::Many(rows) = call.rows else { unreachable!("one row is not read by the block") };
     let left = *rows & !read.done;
     out.read = Some(read);
     if !left.is_empty() {
-        (kernel.run)(Call { rows: Rows::Many(&left), ..call }, out);
+        (kernel.run)(KernelCall { rows: Rows::Many(&left), ..call }, out);
     }
 }
 

@@ -5,7 +5,7 @@ use shardpath_scalar::number::Integer;
 
 use crate::kernels::convert::{Mostly, MostlyInt};
 use crate::keys::Key;
-use crate::lift::{Call, Supplied, by_ids};
+use crate::lift::{KernelCall, Supplied, by_ids};
 use crate::state::Variable;
 use crate::{Column, Fault, Mask, Merge, Table, Value};
 
@@ -105,7 +105,7 @@ kernel! {
     }
 }
 
-fn count_by_ids<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+fn count_by_ids<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     by_ids(rows, &Mask::NONE, call, out, |_, count| step_up_quickly(count, 1))
 }
 

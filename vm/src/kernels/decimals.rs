@@ -4,7 +4,7 @@ use shardpath_scalar::number::{Scaled, ScaledBlock};
 use shardpath_scalar::window::BLOCK;
 
 use crate::column::Lane;
-use crate::lift::Call;
+use crate::lift::KernelCall;
 use crate::{BATCH_ROWS, Column, Mask, Value};
 
 /// An operand that [`READ_DECIMALS`](super::convert::READ_DECIMALS) has prepared.
@@ -43,25 +43,25 @@ impl<'c> Units<'c> {
     }
 }
 
-pub(crate) fn add_lanes<'a, const SIGN: i8>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+pub(crate) fn add_lanes<'a, const SIGN: i8>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let Some([a, b]) = both(call) else { return *rows };
     out.open_decimal(a.places.max(b.places));
     by_blocks(rows, [a, b], &mut out.ints, |a, b, sums| a.add(b, SIGN.into(), sums))
 }
 
-pub(crate) fn multiply_lanes<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+pub(crate) fn multiply_lanes<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let Some([a, b]) = both(call).filter(|[a, b]| a.places + b.places <= Scaled::MAX_PLACES) else { return *rows };
     out.open_decimal(a.places + b.places);
     by_blocks(rows, [a, b], &mut out.ints, |a, b, products| a.multiply(b, products))
 }
 
-pub(crate) fn divide_lanes<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+pub(crate) fn divide_lanes<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let Some(both) = both(call) else { return *rows };
     out.open(Lane::Float, BATCH_ROWS);
     by_blocks(rows, both, &mut out.floats, |a, b, quotients| a.divide(b, quotients))
 }
 
-fn both<'c>(call: &Call<'c, '_>) -> Option<[Units<'c>; 2]> {
+fn both<'c>(call: &KernelCall<'c, '_>) -> Option<[Units<'c>; 2]> {
     (call.operands.len() == 2).then(|| Some([Units::of(call.operands.get(0))?, Units::of(call.operands.get(1))?]))?
 }
 

@@ -2,12 +2,12 @@
 
 use shardpath_scalar::text::strip;
 
-use crate::host::{DocumentKind, Selector};
+use crate::host::{DocumentKind, DocumentPath};
 use crate::lift::{Object, Verbatim};
 use crate::state::Variable;
 use crate::{Context, Fault, Value};
 
-pub(crate) struct CompiledPath(Box<dyn Selector>);
+pub(crate) struct CompiledPath(Box<dyn DocumentPath>);
 
 impl Object for CompiledPath {}
 

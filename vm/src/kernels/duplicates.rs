@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 
 use crate::keys::{ByNumber, KeyNumber};
 use crate::lift::{Rest, Verbatim};
-use crate::line::Line;
+use crate::line::EditedLine;
 use crate::{Context, List, Value};
 
 /// How often a key has been seen. Several calls on one line count once.
 #[derive(Default)]
-pub(crate) struct Sightings {
+pub(crate) struct Occurrences {
     lines: i64,
     latest_line: i64,
 }
@@ -22,7 +22,7 @@ kernel! {
     }
 
     /// How many earlier lines had the key.
-    pub fn count_earlier(key: KeyNumber, line_number: i64, seen: &mut ByNumber<Sightings>) -> i64 {
+    pub fn count_earlier(key: KeyNumber, line_number: i64, seen: &mut ByNumber<Occurrences>) -> i64 {
         let sightings = seen.entry(key);
         sightings.lines += i64::from(sightings.lines == 0 || sightings.latest_line != line_number);
         sightings.latest_line = line_number;
@@ -44,7 +44,7 @@ kernel! {
     }
 
     /// One key for all cells of the line, untrimmed.
-    pub fn key_of_line(line: Line<'_, 'a>, context: &Context<'a>) -> Verbatim<&'a str> {
+    pub fn key_of_line(line: EditedLine<'_, 'a>, context: &Context<'a>) -> Verbatim<&'a str> {
         compound_key(line.texts().map(Value::from), context)
     }
 }

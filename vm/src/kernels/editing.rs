@@ -3,7 +3,7 @@
 use crate::align::{Aligned, Dropped};
 use crate::kernels::cells::need_header;
 use crate::lift::{Object, Rest};
-use crate::line::Line;
+use crate::line::EditedLine;
 use crate::{Context, Fault, Headers, List, Value};
 
 /// The places in the rules of some calls.
@@ -53,12 +53,12 @@ kernel! {
     }
 
     /// Whether the line's cells are the names of the headers.
-    pub fn is_header_line(line: Line<'_, 'a>, headers: &Headers) -> bool {
+    pub fn is_header_line(line: EditedLine<'_, 'a>, headers: &Headers) -> bool {
         line.cells().eq(headers.names().iter().map(|name| Value::from(name.as_str())))
     }
 
     /// The headers that the line's cells name.
-    pub fn headers_from_line(line: Line<'_, 'a>, headers: &Value<'a>, context: &Context<'a>) -> Value<'a> {
+    pub fn headers_from_line(line: EditedLine<'_, 'a>, headers: &Value<'a>, context: &Context<'a>) -> Value<'a> {
         let names: Vec<String> = line.cells().map(|cell| Headers::clean(context.text_of(&cell))).collect();
         match headers.as_object::<Headers>() {
             Some(old) if old.names() == names => headers.clone(),
@@ -100,7 +100,7 @@ kernel! {
     }
 
     /// The bytes of these columns of the line, or of all, with commas, CRLF and no needless quotes.
-    pub fn archived_size(line: Line<'_, 'a>, columns: &Value<'a>, context: &Context<'a>) -> usize {
+    pub fn archived_size(line: EditedLine<'_, 'a>, columns: &Value<'a>, context: &Context<'a>) -> usize {
         let size = |index: usize| match if index < line.width() { line.cell(index) } else { Value::None } {
             Value::None => 0,
             cell => match context.text_of(&cell) {

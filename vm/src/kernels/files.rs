@@ -5,9 +5,9 @@ use std::path::{Component, Path};
 use shardpath_scalar::row::{RowValue, ValueType};
 use shardpath_scalar::text;
 
-use crate::host::Template;
+use crate::host::CompiledTemplate;
 use crate::lift::{Object, Rest, Scalar, Verbatim};
-use crate::line::Line;
+use crate::line::EditedLine;
 use crate::{Context, Fault, Headers, State, Table, Value};
 
 const MICROSECONDS_A_DAY: i64 = 86_400_000_000;
@@ -23,7 +23,7 @@ pub struct ColumnKinds(pub Vec<ValueType>);
 impl Object for ColumnKinds {}
 
 pub(crate) struct LoadedTemplate {
-    template: Box<dyn Template>,
+    template: Box<dyn CompiledTemplate>,
     path: String,
 }
 
@@ -75,7 +75,7 @@ kernel! {
         identity: &Value<'a>,
         metadata: &Value<'a>,
         headers: &Headers,
-        line: Line<'_, 'a>,
+        line: EditedLine<'_, 'a>,
         facts: Rest<'_, 'a>,
         context: &Context<'a>,
         state: &State,

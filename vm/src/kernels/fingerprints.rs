@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use crate::keys::Key;
 use crate::lift::{Rest, Verbatim};
-use crate::line::Line;
+use crate::line::EditedLine;
 use crate::state::Private;
 use crate::{Context, Effect, Kernel, Table, Value};
 
@@ -28,12 +28,12 @@ kernel! {
     }
 
     /// The digest of the line's cells, one after the other.
-    pub fn digest_of_line(line: Line<'_, 'a>, context: &Context<'a>) -> &'a str {
+    pub fn digest_of_line(line: EditedLine<'_, 'a>, context: &Context<'a>) -> &'a str {
         digest_of_parts(line.texts().map(Value::from), context)
     }
 
     /// The line, written as a stack is.
-    pub fn line_as_stack(line: Line<'_, 'a>, context: &Context<'a>) -> Verbatim<&'a str> {
+    pub fn line_as_stack(line: EditedLine<'_, 'a>, context: &Context<'a>) -> Verbatim<&'a str> {
         Verbatim(context.write(|out| Value::write_stack(line.cells(), out)))
     }
 

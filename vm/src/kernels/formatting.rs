@@ -9,14 +9,14 @@ use crate::{Context, Fault, Prepare, Value};
 
 kernel! {
     /// The value written by a Python format spec such as `,.2f`, or a date by `strftime` codes.
-    pub fn format(value: &Value<'a>, spec: &Layout<false>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
+    pub fn format(value: &Value<'a>, spec: &FormatLayout<false>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
         if value.as_text() == Some("") { Ok(Some("")) } else { spec.fill(value, context) }
     }
 
     /// The template with the value in place of `{}`, or of each `{0}`.
     pub fn interpolate(
         value: &Value<'a>,
-        template: &Layout<true>,
+        template: &FormatLayout<true>,
         context: &Context<'a>,
     ) -> Result<Option<&'a str>, Fault> {
         // Empty text is what `int` and `float` make of a blank, and suits no spec for numbers.
@@ -26,21 +26,21 @@ kernel! {
     fn read_spec(source: &Value<'a>, context: &Context<'a>) -> Value<'a> {
         prepare_text("format spec", source, context, |spec| {
             let bare = |spec: &str| spec.strip_prefix(':').and_then(|bare| Spec::parse(bare).ok());
-            Layout::<false>(spec.map(|spec| {
-                let field = Field::new(None, spec);
-                vec![Part::Field(Field { spec: field.spec.or_else(|fault| bare(spec).ok_or(fault)), ..field })]
+            FormatLayout::<false>(spec.map(|spec| {
+                let field = FieldSpec::new(None, spec);
+                vec![FormatPart::Field(FieldSpec { spec: field.spec.or_else(|fault| bare(spec).ok_or(fault)), ..field })]
             }))
         })
     }
 
     fn read_template(source: &Value<'a>, context: &Context<'a>) -> Value<'a> {
         let part = |piece: &FormatPiece| match piece {
-            FormatPiece::Literal(text) => Part::Literal(text.clone()),
-            FormatPiece::Field { conversion, spec } => Part::Field(Field::new(*conversion, spec)),
+            FormatPiece::Literal(text) => FormatPart::Literal(text.clone()),
+            FormatPiece::Field { conversion, spec } => FormatPart::Field(FieldSpec::new(*conversion, spec)),
         };
         prepare_text("template", source, context, |source| {
             let template = source.and_then(|source| FormatString::parse(source).map_err(bad_format));
-            Layout::<true>(template.map(|template| template.pieces().iter().map(part).collect()))
+            FormatLayout::<true>(template.map(|template| template.pieces().iter().map(part).collect()))
         })
     }
 }
@@ -63,20 +63,20 @@ pub(super) fn bad_format(reason: impl std::fmt::Display) -> Fault {
 }
 
 /// A template, or else a spec as a template of one field.
-pub(crate) struct Layout<const TEMPLATE: bool>(Result<Vec<Part>, Fault>);
+pub(crate) struct FormatLayout<const TEMPLATE: bool>(Result<Vec<FormatPart>, Fault>);
 
-impl<const TEMPLATE: bool> Object for Layout<TEMPLATE> {
+impl<const TEMPLATE: bool> Object for FormatLayout<TEMPLATE> {
     const PREPARE: Prepare = Prepare::Replace(if TEMPLATE { &read_template::KERNEL } else { &read_spec::KERNEL });
 }
 
-impl<const TEMPLATE: bool> Layout<TEMPLATE> {
+impl<const TEMPLATE: bool> FormatLayout<TEMPLATE> {
     fn fill<'a>(&self, value: &Value<'a>, context: &Context<'a>) -> Result<Option<&'a str>, Fault> {
         let parts = self.0.as_ref().map_err(Fault::clone)?;
         let write = |out: &mut String| {
             for part in parts {
                 match part {
-                    Part::Literal(text) => out.push_str(text),
-                    Part::Field(field) => field.write(value, context, out)?,
+                    FormatPart::Literal(text) => out.push_str(text),
+                    FormatPart::Field(field) => field.write(value, context, out)?,
                 }
             }
             Ok(())
@@ -85,20 +85,20 @@ impl<const TEMPLATE: bool> Layout<TEMPLATE> {
     }
 }
 
-enum Part {
+enum FormatPart {
     Literal(String),
-    Field(Field),
+    Field(FieldSpec),
 }
 
 /// A spec in each of its readings, since it is the value that decides among them.
-struct Field {
+struct FieldSpec {
     conversion: Option<Conversion>,
     is_plain: bool,
     spec: Result<Spec, Fault>,
     codes: Result<Strftime, Fault>,
 }
 
-impl Field {
+impl FieldSpec {
     fn new(conversion: Option<Conversion>, spec: &str) -> Self {
         let codes = Strftime::new(spec).map_err(bad_format);
         Self { conversion, is_plain: spec.is_empty(), spec: Spec::parse(spec).map_err(bad_format), codes }

@@ -7,7 +7,7 @@ use shardpath_scalar::text;
 
 use crate::kernels::cells::header_names;
 use crate::lift::{Optional, Rest, Supplied};
-use crate::line::Line;
+use crate::line::EditedLine;
 use crate::{Context, Fault, Headers, List, Value};
 
 kernel! {
@@ -19,9 +19,9 @@ kernel! {
         expected: Optional<&Value<'a>>,
     ) -> Result<Value<'a>, Fault> {
         let names = headers.0.names();
-        let answer: Value = match Wanted::read(header)? {
-            Wanted::Name(name) => headers.0.find_exactly(name).into(),
-            Wanted::Index(index) => {
+        let answer: Value = match HeaderArg::read(header)? {
+            HeaderArg::Name(name) => headers.0.find_exactly(name).into(),
+            HeaderArg::Index(index) => {
                 let index = usize::try_from(if index < 0 { index.saturating_add(names.len() as i64 - 1) } else { index });
                 index.ok().and_then(|index| names.get(index)).map(|name| context.scratch.keep(name)).into()
             }
@@ -45,7 +45,7 @@ kernel! {
     }
 
     /// How many cells the line has too many or too few.
-    pub fn mismatch(line: Line<'_, 'a>, headers: Supplied<&Headers>, signed: Optional<&Value<'a>>) -> i64 {
+    pub fn mismatch(line: EditedLine<'_, 'a>, headers: Supplied<&Headers>, signed: Optional<&Value<'a>>) -> i64 {
         let (cells, headers) = (line.width() as i64, headers.0.names().len() as i64);
         if cells == 1 && line.cell(0).is_blank() {
             return headers;
@@ -61,9 +61,9 @@ kernel! {
 
     /// Whether there is a header of this name or index.
     pub fn has_header(headers: &Headers, header: &Value<'a>) -> Result<bool, Fault> {
-        Ok(match Wanted::read(header)? {
-            Wanted::Name(name) => headers.find(name).is_some(),
-            Wanted::Index(index) => (0..headers.names().len() as i64).contains(&index),
+        Ok(match HeaderArg::read(header)? {
+            HeaderArg::Name(name) => headers.find(name).is_some(),
+            HeaderArg::Index(index) => (0..headers.names().len() as i64).contains(&index),
         })
     }
 
@@ -98,12 +98,12 @@ kernel! {
     }
 
     /// Whether any header's cell is none-like or missing.
-    pub fn has_empty_cell(line: Line<'_, 'a>, headers: &Headers, context: &Context<'a>) -> bool {
+    pub fn has_empty_cell(line: EditedLine<'_, 'a>, headers: &Headers, context: &Context<'a>) -> bool {
         empty_cells(line, headers, context).next().is_some()
     }
 
     /// The names of the headers whose cells are none-like or missing.
-    pub fn names_of_empty_cells(line: Line<'_, 'a>, headers: &Headers, context: &Context<'a>) -> List {
+    pub fn names_of_empty_cells(line: EditedLine<'_, 'a>, headers: &Headers, context: &Context<'a>) -> List {
         empty_cells(line, headers, context).cloned().collect()
     }
 
@@ -114,7 +114,7 @@ kernel! {
     }
 }
 
-fn empty_cells<'h>(line: Line, headers: &'h Headers, context: &Context) -> impl Iterator<Item = &'h String> {
+fn empty_cells<'h>(line: EditedLine, headers: &'h Headers, context: &Context) -> impl Iterator<Item = &'h String> {
     let width = line.width();
     let names = headers.names().iter().enumerate();
     names
@@ -125,12 +125,12 @@ fn empty_cells<'h>(line: Line, headers: &'h Headers, context: &Context) -> impl 
 }
 
 /// A header, as an argument gives it.
-pub(crate) enum Wanted<'v> {
+pub(crate) enum HeaderArg<'v> {
     Index(i64),
     Name(&'v str),
 }
 
-impl<'v> Wanted<'v> {
+impl<'v> HeaderArg<'v> {
     /// Text that is a whole number is an index.
     pub(crate) fn read(header: &'v Value) -> Result<Self, Fault> {
         let index = header.as_text().map_or_else(|| header.to_integer(), number::plain_int);

@@ -2,13 +2,13 @@
 
 use crate::column::Lane;
 use crate::keys::{Key, KeyHandle};
-use crate::lift::{Call, Scalar};
+use crate::lift::{KernelCall, Scalar};
 use crate::{BATCH_ROWS, Column, Effect, Kernel, Rows, Value};
 
 /// Prepares an argument that is used as a key of a table.
 pub static TICKETS: Kernel = Kernel::by_hand("handles", Effect::Pure, handles);
 
-fn handles<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
+fn handles<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let keys = call.operands.get(0);
     match (call.rows, keys.texts.first_chunk()) {
         (Rows::Many(rows), Some(texts))
@@ -16,7 +16,7 @@ fn handles<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
         {
             let handles = out.ints.first_chunk_mut().expect("the lane is open");
             call.context.scratch.handles.borrow_mut().issue(texts, &(*rows & !keys.odd), handles);
-            (hash_keys::KERNEL.run)(Call { rows: Rows::Many(&(*rows & keys.odd)), ..call }, out);
+            (hash_keys::KERNEL.run)(KernelCall { rows: Rows::Many(&(*rows & keys.odd)), ..call }, out);
         }
         _ => (hash_keys::KERNEL.run)(call, out),
     }
@@ -31,7 +31,7 @@ kernel! {
 /// `key variable`: prepares the key of a check for duplicates. Numbers belong to the run, so it is never folded.
 pub static NUMBER_KEYS: Kernel = Kernel::by_hand("number_keys", Effect::Line, number_keys);
 
-fn number_keys<'a>(Call { rows, operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
+fn number_keys<'a>(KernelCall { rows, operands, context, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let (keys, variable) = (operands.get(0), operands.get(1).index(0).expect("it is a constant"));
     let numbering = context.scratch.handles.borrow_mut().numbering([context.program, variable]);
     let left;

@@ -1,7 +1,7 @@
 //! Constants, and tests for a value's presence.
 
 use crate::kernels::plain::where_present;
-use crate::line::Line;
+use crate::line::EditedLine;
 use crate::{Context, Headers, State, Value};
 
 kernel! {
@@ -37,22 +37,22 @@ kernel! {
     }
 
     /// Whether all the line's cells are empty.
-    pub fn all_cells_empty(line: Line<'_, 'a>, context: &Context<'a>) -> bool {
+    pub fn all_cells_empty(line: EditedLine<'_, 'a>, context: &Context<'a>) -> bool {
         line.values().all(|cell| is_empty(&cell, context))
     }
 
     /// Whether the line has a cell for each header and no more, and none is blank.
-    pub fn all_cells_filled(line: Line<'_, 'a>, headers: &Headers) -> bool {
+    pub fn all_cells_filled(line: EditedLine<'_, 'a>, headers: &Headers) -> bool {
         line.width() == headers.names().len() && line.values().all(|cell| !cell.is_blank())
     }
 
     /// Whether a cell is not blank.
-    pub fn any_cell_filled(line: Line<'_, 'a>) -> bool {
+    pub fn any_cell_filled(line: EditedLine<'_, 'a>) -> bool {
         line.values().any(|cell| !cell.is_blank())
     }
 
     /// Whether a cell, untrimmed, prints as this text.
-    pub fn any_cell_reads(line: Line<'_, 'a>, text: &'a str, context: &Context<'a>) -> bool {
+    pub fn any_cell_reads(line: EditedLine<'_, 'a>, text: &'a str, context: &Context<'a>) -> bool {
         line.cells().any(|cell| reads(&cell, text, context))
     }
 

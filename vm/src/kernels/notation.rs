@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use crate::column::Lane;
-use crate::lift::{Call, Rest};
-use crate::line::{Edits, Origin};
+use crate::lift::{KernelCall, Rest};
+use crate::line::{CellSource, EditedLines};
 use crate::members::each_headers;
-use crate::notation::{Reads, Section, Wanted};
+use crate::notation::{HeaderSection, Reads, SoughtKinds};
 use crate::state::Variable;
-use crate::{Column, Context, Effect, Headers, Kernel, Mask, Notation, Notations, Place, Rows, Value};
+use crate::{CellIndex, Column, Context, Effect, Headers, Kernel, Mask, Notation, Notations, Rows, Value};
 
 /// `value reads`: stands for the value's notation, until the compiler has traced where the value comes from.
 pub static NOTATION_OF: Kernel =
@@ -20,17 +20,18 @@ pub static COMPUTED_NOTATION: Kernel = Kernel::by_hand("computed_notation", Effe
 });
 
 /// Whether the line is the file's header row, or above it.
-pub static ON_HEADER_ROW: Kernel = Kernel::by_hand("on_header_row", Effect::Line, |Call { rows, context, .. }, out| {
-    let end = context.notations.header_line.map_or(0, |line| (line + 1).saturating_sub(context.line_number(0)));
-    out.set_truths(rows, &Mask::below(end as usize));
-});
+pub static ON_HEADER_ROW: Kernel =
+    Kernel::by_hand("on_header_row", Effect::Line, |KernelCall { rows, context, .. }, out| {
+        let end = context.notations.header_line.map_or(0, |line| (line + 1).saturating_sub(context.line_number(0)));
+        out.set_truths(rows, &Mask::below(end as usize));
+    });
 
 /// `headers`: the same, as those of the lines below this one, whose notations are settled afresh.
 pub static BEGIN_SECTION: Kernel = Kernel::by_hand("begin_section", Effect::Line, |call, out| {
     let (headers, context) = (call.operands.get(0), call.context);
     call.rows.each(|row| match headers.object::<Headers>(row).zip(context.later_records) {
         Some((headers, records)) => {
-            let section = Section::new(context.line_number(row), records.start_after(context.first + row));
+            let section = HeaderSection::new(context.line_number(row), records.start_after(context.first + row));
             out.set(row, Value::object(headers.beginning(Arc::new(section))));
         }
         None => out.set(row, headers.get(row)),
@@ -41,10 +42,10 @@ pub static BEGIN_SECTION: Kernel = Kernel::by_hand("begin_section", Effect::Line
 /// value, each edit of the line has the notation of that. The headers are those that the line starts with.
 pub static CELL_NOTATION: Kernel = Kernel::by_hand("cell_notation", Effect::Line, cell_notation);
 
-fn cell_notation<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
-    let edits = Edits::take(&mut operands, context);
+fn cell_notation<'a>(KernelCall { rows, mut operands, context, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
+    let edits = EditedLines::take(&mut operands, context);
     let (index, headers, cells) = (operands.next(), operands.next(), operands.next());
-    let place_of = |row| if let Value::Int(index) = index.get(row) { Some(Place::of_index(index)) } else { None };
+    let place_of = |row| if let Value::Int(index) = index.get(row) { Some(CellIndex::of_index(index)) } else { None };
     let of_input = |row, index: usize, rows: Rows| {
         let headers = headers.get(row);
         match context.lines.has_own_headers() {
@@ -77,9 +78,9 @@ fn cell_notation<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, out
     rows.each(|row| {
         let line = edits.line(row);
         let notation = match place_of(row).and_then(|place| place.index(line.width())).map(|index| line.origin(index)) {
-            Some(Origin::Input(index)) if is_number(row, index) => of_input(row, index, Rows::One(row)).of_number(),
-            Some(Origin::Input(index)) => of_input(row, index, Rows::One(row)),
-            Some(Origin::Edit(number)) => Notation::at(edits.value(number), row),
+            Some(CellSource::Input(index)) if is_number(row, index) => of_input(row, index, Rows::One(row)).of_number(),
+            Some(CellSource::Input(index)) => of_input(row, index, Rows::One(row)),
+            Some(CellSource::Edit(number)) => Notation::at(edits.value(number), row),
             None => Notation::LITERAL,
         };
         out.set(row, notation.0.into());
@@ -125,15 +126,15 @@ kernel! {
 /// column. What the reader has found out about them is not looked at again.
 pub static SUSPECTS: Kernel = Kernel::by_hand("suspects", Effect::Line, suspects);
 
-fn suspects<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
+fn suspects<'a>(KernelCall { rows, mut operands, context, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let (values, notations, reads, reader) = (operands.next(), operands.next(), operands.next(), operands.next());
     let wanted_on = |row| wanted(Notation::at(notations, row), reads, row, context);
-    let mut look_at = |row, wanted: Wanted| match values.get(row) {
+    let mut look_at = |row, wanted: SoughtKinds| match values.get(row) {
         Value::Text(text) if wanted.may_be(&text) => out.set_odd(row, Value::Text(text)),
         _ => {}
     };
     let (Rows::Many(rows), true) = (rows, notations.is_uniform()) else {
-        let mut latest: Option<(Notation, Wanted)> = None;
+        let mut latest: Option<(Notation, SoughtKinds)> = None;
         return rows.each(|row| {
             latest = latest.filter(|&(notation, _)| notation == Notation::at(notations, row));
             look_at(row, latest.get_or_insert_with(|| (Notation::at(notations, row), wanted_on(row))).1);
@@ -149,14 +150,14 @@ fn suspects<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, out: &mu
     }
 }
 
-fn wanted(notation: Notation, reads: &Column, row: usize, context: &Context) -> Wanted {
+fn wanted(notation: Notation, reads: &Column, row: usize, context: &Context) -> SoughtKinds {
     let reads = Reads(reads.index(0).expect("it is a constant") as u8);
     context.scratch.sightings(context.program).wanted(notation, reads, context.line_number(row))
 }
 
 /// Keeps a sighting of each of these rows' [`SUSPECTS`] that is the first of its kind.
 pub(crate) fn watch(rows: &Mask, [suspects, notations, reads]: [&Column; 3], context: &Context) {
-    let mut latest: Option<(Notation, Wanted)> = None;
+    let mut latest: Option<(Notation, SoughtKinds)> = None;
     (*rows & suspects.odd).each(|row| {
         let (notation, suspect) = (Notation::at(notations, row), suspects.get(row));
         latest = latest.filter(|&(other, _)| other == notation);

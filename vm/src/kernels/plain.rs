@@ -5,14 +5,14 @@ use shardpath_scalar::text;
 use shardpath_scalar::window::{self, BLOCK};
 
 use super::convert::{by_blocks, sample};
-use crate::lift::{Call, Scalar, drive};
+use crate::lift::{KernelCall, Scalar, drive};
 use crate::{BATCH_ROWS, Column, Mask, Rows, Value};
 
 /// Lengths in bytes, with a bit for each. The last bit stands for all that are longer too.
 #[derive(Clone, Copy)]
-pub(crate) struct Lengths(u64);
+pub(crate) struct LengthSet(u64);
 
-impl Lengths {
+impl LengthSet {
     const LAST: i64 = u64::BITS as i64 - 1;
     const ALL: Self = Self(u64::MAX);
 
@@ -55,13 +55,21 @@ fn vote_by_blocks<'a>(
 }
 
 /// Votes where the first operand is too long or too short to be none-like.
-pub(crate) fn where_present<'a, const VOTE: bool>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+pub(crate) fn where_present<'a, const VOTE: bool>(
+    rows: &Mask,
+    call: &mut KernelCall<'_, 'a>,
+    out: &mut Column<'a>,
+) -> Mask {
     let column = call.operands.get(0);
-    Lengths::ALL.present_in(column).vote(VOTE, column, rows, out)
+    LengthSet::ALL.present_in(column).vote(VOTE, column, rows, out)
 }
 
 /// Compares each text, or else only its start, with one short text, which is taken apart once. Both are trimmed.
-pub(crate) fn same_as_short<'a, const WHOLE: bool>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+pub(crate) fn same_as_short<'a, const WHOLE: bool>(
+    rows: &Mask,
+    call: &mut KernelCall<'_, 'a>,
+    out: &mut Column<'a>,
+) -> Mask {
     let (column, other) = (call.operands.get(0), call.operands.get(1).uniform_value());
     let other = other.as_ref().and_then(|other| Some(text::strip(other.as_text()?).as_bytes()));
     let Some(other) = other.filter(|other| WHOLE || !other.is_empty()) else { return *rows };
@@ -83,7 +91,7 @@ pub(crate) fn same_as_short<'a, const WHOLE: bool>(rows: &Mask, call: &mut Call<
 }
 
 /// Searches each text for one part, which is taken apart once.
-pub(crate) fn contain_one<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+pub(crate) fn contain_one<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let (column, part) = (call.operands.get(0), call.operands.get(1).uniform_value());
     let texts = <&str>::lane(column).and_then(|lane| column.blocks(lane));
     let Some((texts, part)) = texts.zip(part.as_ref().and_then(Value::as_text)) else { return *rows };
@@ -107,9 +115,9 @@ mod tests {
         let bounds = [i64::MIN, -1, 0, 1, 5, 61, 62, 63, 64, 65, 1000, i64::MAX];
         for (least, most) in bounds.iter().flat_map(|&least| bounds.map(|most| (least, most))) {
             for length in 0..1100 {
-                let has = Lengths::within(least, most).0 >> length.min(Lengths::LAST) & 1 != 0;
+                let has = LengthSet::within(least, most).0 >> length.min(LengthSet::LAST) & 1 != 0;
                 let is_within = (least..=most).contains(&length);
-                assert!(has == is_within || is_within && length >= Lengths::LAST, "{length} of {least} to {most}");
+                assert!(has == is_within || is_within && length >= LengthSet::LAST, "{length} of {least} to {most}");
             }
         }
     }

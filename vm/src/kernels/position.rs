@@ -1,6 +1,6 @@
 //! Where a line stands in its file.
 
-use crate::lift::{Call, drive};
+use crate::lift::{KernelCall, drive};
 use crate::{Column, Context, Effect, EmptyRows, Kernel, Mask, Rows, Scan};
 
 /// The number of the line, from 0, blank lines included.
@@ -45,7 +45,7 @@ pub static NOT_BLANK: Kernel = Kernel::by_hand("not_blank", Effect::Line, |call,
 
 /// Whether the line had bytes that are not text.
 pub static HAS_INVALID_UTF8: Kernel =
-    Kernel::by_hand("has_invalid_utf8", Effect::Line, |Call { rows, context, .. }, out| {
+    Kernel::by_hand("has_invalid_utf8", Effect::Line, |KernelCall { rows, context, .. }, out| {
         let (lines, mut invalid_utf8) = (context.lines.invalid_utf8(), Mask::NONE);
         let ahead = lines[lines.partition_point(|&line| (line as usize) < context.first)..].iter();
         let in_batch = ahead.map(|&line| line as usize - context.first).take_while(|&row| row < crate::BATCH_ROWS);
@@ -68,12 +68,12 @@ pub static IS_LAST: Kernel = Kernel::by_hand("is_last", Effect::Line, |call, out
     mark_line(scan(&call).last(call.context.position), call.rows, call.context, out);
 });
 
-fn scan<'c>(call: &Call<'c, '_>) -> &'c Scan {
+fn scan<'c>(call: &KernelCall<'c, '_>) -> &'c Scan {
     call.operands.get(0).object(0).expect("the operand is a constant scan")
 }
 
 /// Without a scan that says otherwise, an empty row is a line like any other.
-fn empty_rows(call: &Call) -> EmptyRows {
+fn empty_rows(call: &KernelCall) -> EmptyRows {
     if call.operands.len() == 0 { EmptyRows::Scanned } else { scan(call).1 }
 }
 

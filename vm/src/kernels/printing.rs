@@ -4,13 +4,13 @@ use shardpath_scalar::number::Integer;
 use shardpath_scalar::table::{GridCell, simple_grid};
 
 use crate::lift::{Optional, Rest, Verbatim};
-use crate::line::Line;
+use crate::line::EditedLine;
 use crate::{Context, Fault, Headers, State, Value};
 
 kernel! {
     /// The cells that `columns` lists, or else all, in the line's order. `quoting` is `quotes` or `single`.
     pub fn line_text(
-        line: Line<'_, 'a>,
+        line: EditedLine<'_, 'a>,
         columns: &Value<'a>,
         context: &Context<'a>,
         delimiter: Optional<&'a str>,
@@ -42,7 +42,7 @@ kernel! {
 
     /// A table of the line's cells from one index to another, or of one cell, or of all.
     pub fn row_grid(
-        line: Line<'_, 'a>,
+        line: EditedLine<'_, 'a>,
         headers: &Headers,
         from: Optional<i64>,
         to: Optional<i64>,

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::lift::{Open, Supplied};
+use crate::lift::{Supplied, VariableView};
 use crate::state::Variable;
 use crate::{Context, Fault, List, Value};
 

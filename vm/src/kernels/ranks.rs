@@ -5,7 +5,7 @@ use shardpath_scalar::date::common_form;
 
 use crate::column::{Blocks, Lane};
 use crate::kernels::convert::{as_floats, finish, quick_float, read_dates};
-use crate::lift::{Arg, AsNumber, Binding, Call, Noted};
+use crate::lift::{Arg, AsNumber, Binding, KernelCall, Noted};
 use crate::notation::Reads;
 use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, Mask, Notation, Prepare, Rows, Value};
 
@@ -40,7 +40,7 @@ kernel! {
 /// Ranks a column as numbers or as dates, whichever its first row is. The other rows are compared the long way.
 static RANK: Kernel = Kernel::by_hand("rank", Effect::Pure, rank).converting_like(&rank_moments::KERNEL);
 
-fn rank<'a>(call: Call<'_, 'a>, out: &mut Column<'a>) {
+fn rank<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let (from, notations) = (call.operands.get(0), call.operands.get(1));
     let starts_with_date = || {
         let (first, notation) = (from.get(call.rows.first()), Notation::at(notations, call.rows.first()));

@@ -1,12 +1,12 @@
 //! Choosing between two columns.
 
-use crate::lift::Call;
+use crate::lift::KernelCall;
 use crate::{Column, Effect, Kernel, Rows};
 
 /// `mask a b`: `a` on the rows of the mask, and `b` on the others.
 pub static SELECT: Kernel = Kernel::by_hand("select", Effect::Pure, select);
 
-fn select<'a>(Call { rows, mut operands, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
+fn select<'a>(KernelCall { rows, mut operands, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let (mask, a, b) = (&operands.next().truths, operands.next(), operands.next());
     let all = match rows {
         Rows::One(row) => return out.copy_rows(if mask.has(row) { a } else { b }, rows),

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::keys::Key;
-use crate::lift::{Open, Optional, Rest, Verbatim};
+use crate::lift::{Optional, Rest, VariableView, Verbatim};
 use crate::state::Variable;
 use crate::{Context, Fault, List, Table, Value};
 

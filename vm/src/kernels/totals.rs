@@ -9,7 +9,9 @@ use crate::column::{Lane, Spot};
 use crate::kernels::convert::{as_floats, quick_float};
 use crate::kernels::decimals::Units;
 use crate::keys::{Key, KeyHandle};
-use crate::lift::{Arg, AsNumber, Binding, Call, Exact, KeptNotation, NoText, Noted, Open, Scalar, Supplied};
+use crate::lift::{
+    Arg, AsNumber, Binding, Exact, KeptNotation, KernelCall, NoText, Noted, Scalar, Supplied, VariableView,
+};
 use crate::mask::each_bit;
 use crate::state::Variable;
 use crate::{Column, Effect, Fault, Kernel, Mask, Merge, Notation, Prepare, Table, Target, Value};
@@ -31,13 +33,13 @@ kernel! {
 
     /// Keeps and gives the least number so far.
     #[merge(Merge::Least)]
-    pub fn min(amount: Amount<'_, 'a>, kept: KeptNotation, least: &mut Variable) -> Result<NoText<Value<'a>>, Fault> {
+    pub fn min(amount: Summand<'_, 'a>, kept: KeptNotation, least: &mut Variable) -> Result<NoText<Value<'a>>, Fault> {
         keep_extreme(amount, Ordering::Less, kept.0, least).map(NoText)
     }
 
     /// Keeps and gives the greatest number so far.
     #[merge(Merge::Greatest)]
-    pub fn max(amount: Amount<'_, 'a>, kept: KeptNotation, greatest: &mut Variable) -> Result<NoText<Value<'a>>, Fault> {
+    pub fn max(amount: Summand<'_, 'a>, kept: KeptNotation, greatest: &mut Variable) -> Result<NoText<Value<'a>>, Fault> {
         keep_extreme(amount, Ordering::Greater, kept.0, greatest).map(NoText)
     }
 
@@ -48,7 +50,7 @@ kernel! {
     }
 }
 
-/// Prepares an [`Amount`].
+/// Prepares an [`Summand`].
 static READ_AMOUNTS: Kernel =
     Kernel::by_hand("read_amounts", Effect::Pure, |call, out| match call.operands.get(0).lane {
         Lane::Text => as_floats(&parse_amounts::KERNEL, call, out),
@@ -58,9 +60,9 @@ static READ_AMOUNTS: Kernel =
 
 /// A number of its own kind, or a float if it was text. Empty text is none.
 #[derive(Clone, Copy)]
-pub(crate) struct Amount<'r, 'a>(Option<&'r Value<'a>>);
+pub(crate) struct Summand<'r, 'a>(Option<&'r Value<'a>>);
 
-impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Amount<'r, 'a> {
+impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Summand<'r, 'a> {
     type View = <&'r Value<'a> as Arg<'r, 'c, 'a>>::View;
 
     fn prepare() -> Prepare {
@@ -84,7 +86,7 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Amount<'r, 'a> {
 
 #[inline(always)]
 fn keep_extreme<'a>(
-    amount: Amount<'_, 'a>,
+    amount: Summand<'_, 'a>,
     beyond: Ordering,
     notation: Notation,
     extreme: &mut Variable,
@@ -112,7 +114,7 @@ fn order_slowly(amount: &Value, extreme: &Value, notation: Notation) -> Result<O
 }
 
 /// Adds the amounts that lie in a lane, and gives the other rows. Only a total that is read needs their order.
-fn sum_lane<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+fn sum_lane<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let mut done = || {
         let (amounts, is_read) = (Units::of(call.operands.get(0))?, call.operands.get(1).truths.has(0));
         let Target::Fixed(id) = call.target else { return None };
@@ -180,7 +182,7 @@ fn running_sums(rows: &Mask, amounts: &Units, total: &Variable, out: &mut Column
 }
 
 /// Sets aside the amounts for the known keys of a small table, unless its totals are read, and gives the other rows.
-fn add_by_ids<'a>(rows: &Mask, call: &mut Call<'_, 'a>, _: &mut Column<'a>) -> Mask {
+fn add_by_ids<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, _: &mut Column<'a>) -> Mask {
     let mut left = || {
         let (handles, amounts) = (call.operands.get(1), Units::of(call.operands.get(2))?);
         let (Target::Fixed(id), false) = (call.target, call.operands.get(3).truths.has(0)) else { return None };

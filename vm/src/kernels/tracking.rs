@@ -4,7 +4,7 @@ use shardpath_scalar::number::{Decimal, quick_float_with};
 
 use crate::keys::Key;
 use crate::lift::Noted;
-use crate::line::Line;
+use crate::line::EditedLine;
 use crate::{Context, Fault, Notation, Reads, Table, Value};
 
 kernel! {
@@ -65,7 +65,7 @@ kernel! {
     }
 
     /// Whether the line has only blank cells, or none.
-    pub fn has_only_blanks(line: Line<'_, 'a>) -> bool {
+    pub fn has_only_blanks(line: EditedLine<'_, 'a>) -> bool {
         line.cells().all(|cell| cell.is_blank())
     }
 }

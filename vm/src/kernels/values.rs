@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 use super::convert::quick_float;
 use super::plain::{same_as_short, where_present};
 use crate::keys::same;
-use crate::lift::{Call, Noted, Object, Rest, Scalar, Unwatched, Verbatim};
+use crate::lift::{KernelCall, Noted, Object, Rest, Scalar, Unwatched, Verbatim};
 use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Notation, Reads, Value};
 
 /// The kind of a fault, as a constant for [`fail_with`](fail_with::KERNEL).
 #[derive(Debug)]
-pub struct Code(pub &'static str);
+pub struct FaultCode(pub &'static str);
 
-impl Object for Code {}
+impl Object for FaultCode {}
 
 /// `value`: whether it is `True` itself.
 pub static IS_TRUE: Kernel =
@@ -29,7 +29,7 @@ pub static OUT_OF_RANGE: Kernel =
 pub static IS_OUTAGE: Kernel =
     Kernel::by_hand("is_outage", Effect::Pure, |call, out| failed_with(Fault::OUTAGE, &call, out));
 
-fn failed_with<'a>(code: &str, call: &crate::lift::Call<'_, 'a>, out: &mut crate::Column<'a>) {
+fn failed_with<'a>(code: &str, call: &crate::lift::KernelCall<'_, 'a>, out: &mut crate::Column<'a>) {
     let (result, mut rows) = (call.operands.get(0), Mask::NONE);
     if !result.faulted.is_empty() {
         call.rows.each(|row| rows.set(row, result.fault(row).is_some_and(|fault| fault.code() == code)));
@@ -64,7 +64,7 @@ kernel! {
     }
 
     /// Fails with a message.
-    pub fn fail_with(message: &Value<'a>, code: &Code) -> Result<bool, Fault> {
+    pub fn fail_with(message: &Value<'a>, code: &FaultCode) -> Result<bool, Fault> {
         Err(Fault::new(code.0, message))
     }
 
@@ -147,7 +147,7 @@ fn step_slowly(old: (&Value, Notation), new: (&Value, Notation), context: &Conte
 /// Joins the operands on the rows where they are all text and make a short one, and gives the other rows.
 pub(crate) fn join_lanes<'a, const TRIM: bool>(
     rows: &Mask,
-    &mut Call { operands: parts, context, .. }: &mut Call<'_, 'a>,
+    &mut KernelCall { operands: parts, context, .. }: &mut KernelCall<'_, 'a>,
     out: &mut Column<'a>,
 ) -> Mask {
     let lanes = parts.iter().map(|part| part.blocks(<&str>::lane(part)?));

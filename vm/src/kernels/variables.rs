@@ -5,7 +5,7 @@ use shardpath_scalar::text::strip;
 use super::values::key_spelt;
 use crate::column::Spot;
 use crate::keys::Key;
-use crate::lift::{Call, Rest, Verbatim};
+use crate::lift::{KernelCall, Rest, Verbatim};
 use crate::state::Variable;
 use crate::{Column, Context, Effect, Fault, Kernel, Mask, Merge, Rows, Table, Target, Value};
 
@@ -107,7 +107,7 @@ fn count_of(value: &Value) -> i64 {
 pub static LOAD: Kernel = Kernel::by_hand("load", Effect::Reads, |call, out| match (call.rows, call.target) {
     // Nothing writes the variable during the batch, or the planner would have made a cycle.
     (Rows::Many(_), Target::Fixed(_)) => {
-        (load_row::KERNEL.run)(Call { rows: Rows::One(0), ..call }, out);
+        (load_row::KERNEL.run)(KernelCall { rows: Rows::One(0), ..call }, out);
         out.spread();
     }
     (Rows::One(row), Target::Fixed(id)) => {
@@ -152,7 +152,7 @@ pub static COUNT_BEFORE: Kernel = Kernel::by_hand("count_before", Effect::Line, 
 /// `entry mask value`: for each row of a whole batch, the value on the mask's latest row before it, or else `entry`.
 pub static SHIFT: Kernel = Kernel::by_hand("shift", Effect::Line, shift);
 
-fn shift<'a>(Call { rows, mut operands, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
+fn shift<'a>(KernelCall { rows, mut operands, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let Rows::Many(all) = rows else { unreachable!("in a cycle, the variable itself carries the value") };
     let (entry, written, values) = (operands.next().get(0), operands.next().truths & *all, operands.next());
     if values.is_always(&entry, &written) {

@@ -62,12 +62,12 @@ impl KeyHandle {
 /// One cache line of keys. A key is written before its id, and neither changes afterwards.
 #[derive(Debug, Default)]
 #[repr(C, align(64))]
-struct Bucket {
+struct IdBucket {
     keys: [[AtomicU64; 2]; WAYS],
     ids: [AtomicU32; WAYS],
 }
 
-impl Bucket {
+impl IdBucket {
     /// The key's id, if it is among the first `ways`, or else zero.
     #[inline(always)]
     fn find(&self, [low, high]: [u64; 2], ways: usize) -> u32 {
@@ -85,11 +85,11 @@ impl Bucket {
 
 /// Its size is a power of two. A key whose bucket is full is in the next that has room.
 #[derive(Debug, Clone)]
-struct Directory(Arc<[Bucket]>);
+struct Directory(Arc<[IdBucket]>);
 
 impl Directory {
     fn new(buckets: usize) -> Self {
-        Self((0..buckets).map(|_| Bucket::default()).collect())
+        Self((0..buckets).map(|_| IdBucket::default()).collect())
     }
 
     /// How many keys it takes.
@@ -104,7 +104,7 @@ impl Directory {
 
     /// The key's id, or the bucket where it belongs.
     #[inline(always)]
-    fn find(&self, key: [u64; 2], hash: u32) -> Result<u32, &Bucket> {
+    fn find(&self, key: [u64; 2], hash: u32) -> Result<u32, &IdBucket> {
         let mut at = scaled(hash, self.0.len());
         loop {
             match self.0[at].find(key, WAYS) {
@@ -297,7 +297,7 @@ fn look_up(
 /// Looks among the first `WAYS` keys of each key's own bucket. `hash` is given the key, its handle and a later one.
 #[inline(always)]
 fn find_block<const WAYS: usize>(
-    buckets: &[Bucket],
+    buckets: &[IdBucket],
     word: usize,
     keys: &[[u64; 2]; BATCH_ROWS],
     handles: &mut [i64; BATCH_ROWS],

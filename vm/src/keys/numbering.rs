@@ -17,11 +17,11 @@ const AHEAD: usize = 40;
 
 /// The keys that one check has met.
 #[derive(Debug, Default)]
-pub(crate) struct Numbering([Part; PARTS]);
+pub(crate) struct Numbering([Partition; PARTS]);
 
 #[derive(Debug, Default)]
 #[repr(align(128))]
-struct Part(Mutex<KeySet>);
+struct Partition(Mutex<KeySet>);
 
 #[derive(Clone, Copy)]
 struct Sought {

@@ -18,7 +18,7 @@ const WAYS: usize = 8;
 /// place takes no branch that depends on the hash.
 #[derive(Debug, Clone, Default)]
 #[repr(C, align(64))]
-struct Bucket {
+struct HashBucket {
     /// They are made odd, and zero marks a free slot.
     hashes: [u32; WAYS],
     numbers: [u32; WAYS],
@@ -30,7 +30,7 @@ struct Bucket {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct KeySet {
     /// Their number is a power of two.
-    buckets: Vec<Bucket>,
+    buckets: Vec<HashBucket>,
     keys: Vec<Packed>,
     /// The long keys, end to end.
     bytes: Vec<u8>,
@@ -62,7 +62,7 @@ impl KeySet {
     #[inline(always)]
     fn probe(&self, hash: u32, is_it: impl Fn(usize) -> bool) -> Result<usize, usize> {
         let mut at = self.home(hash);
-        while let Some(Bucket { hashes, numbers }) = self.buckets.get(at) {
+        while let Some(HashBucket { hashes, numbers }) = self.buckets.get(at) {
             let mut candidates = window::places_among(hashes, hash | 1);
             while candidates != 0 {
                 let number = numbers[candidates.trailing_zeros() as usize % WAYS] as usize;
@@ -150,11 +150,11 @@ impl KeySet {
         assert!(self.len() < u32::MAX as usize / 2, "a table has at most two billion keys");
         // Growing is a pass over every slot, so it is done in big steps while the table is small beside any memory.
         let size = (self.buckets.len() * if self.buckets.len() < 1 << 15 { 8 } else { 2 }).max(1);
-        shardpath_memory::ask_if_large(size * size_of::<Bucket>());
-        let old = std::mem::replace(&mut self.buckets, vec![Bucket::default(); size]);
+        shardpath_memory::ask_if_large(size * size_of::<HashBucket>());
+        let old = std::mem::replace(&mut self.buckets, vec![HashBucket::default(); size]);
         // Looking into a bucket that has just been written to would have to wait for that.
         let mut taken = vec![0u8; size];
-        for Bucket { hashes, numbers } in &old {
+        for HashBucket { hashes, numbers } in &old {
             for (&hash, &number) in hashes.iter().zip(numbers).take_while(|(hash, _)| **hash != 0) {
                 let mut at = self.home(hash);
                 while usize::from(taken[at]) == WAYS {

@@ -215,9 +215,9 @@ macro_rules! scalar_args {
 scalar_args!(&'a str, f64, i64);
 
 /// Any value but None as the text that it prints as.
-pub(crate) struct Printed<'a>(pub(crate) Option<&'a str>);
+pub(crate) struct AsPrinted<'a>(pub(crate) Option<&'a str>);
 
-impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for Printed<'a> {
+impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for AsPrinted<'a> {
     type View = Operand<'c, 'a, &'a str>;
     const FALLIBLE: bool = false;
 
@@ -404,9 +404,9 @@ impl<'r, 'c, 'a, T: Arg<'r, 'c, 'a>> Arg<'r, 'c, 'a> for Supplied<T> {
 
 /// Whether the call has the qualifier that the parameter is named after. It must come before any optional argument.
 #[derive(Clone, Copy)]
-pub(crate) struct Qualifier(pub(crate) bool);
+pub(crate) struct HasQualifier(pub(crate) bool);
 
-impl<'r, 'c, 'a> Arg<'r, 'c, 'a> for Qualifier {
+impl<'r, 'c, 'a> Arg<'r, 'c, 'a> for HasQualifier {
     type View = Self;
     const ROLE: Role = Role::Qualifier;
     const FALLIBLE: bool = false;

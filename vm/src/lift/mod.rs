@@ -15,11 +15,11 @@ use crate::column::{Lane, Spot};
 use crate::mask::{WORDS, each_bit};
 use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Merge, Reads, Rows, State, Target};
 
-pub(crate) use arg::{Arg, Object, Optional, Printed, Qualifier, Rest, Scalar, Supplied};
-pub(crate) use numbers::{Addend, AsDate, AsNumber, Converted, Exact, KeptNotation, Noted, Unwatched};
+pub(crate) use arg::{Arg, AsPrinted, HasQualifier, Object, Optional, Rest, Scalar, Supplied};
+pub(crate) use numbers::{Addend, AsDate, AsNumber, ConvertedArg, Exact, KeptNotation, Noted, Unwatched};
 pub(crate) use operands::Operands;
-pub(crate) use ret::{Flagged, Item, NoText, Ret, Verbatim};
-pub(crate) use stateful::{Open, by_ids};
+pub(crate) use ret::{Flagged, LaneItem, NoText, Ret, Verbatim};
+pub(crate) use stateful::{VariableView, by_ids};
 
 /// What a kernel touches besides its operands. The planner reads nothing else about it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +100,7 @@ pub struct Kernel {
     pub merge: Option<Merge>,
     /// Its parameters. A kernel that is written by hand over whole columns takes its operands as they are.
     pub params: fn() -> Vec<Param>,
-    pub(crate) run: for<'c, 'a> fn(Call<'c, 'a>, &mut Column<'a>),
+    pub(crate) run: for<'c, 'a> fn(KernelCall<'c, 'a>, &mut Column<'a>),
 }
 
 impl Kernel {
@@ -108,7 +108,7 @@ impl Kernel {
     pub(crate) const fn by_hand(
         name: &'static str,
         effect: Effect,
-        run: for<'c, 'a> fn(Call<'c, 'a>, &mut Column<'a>),
+        run: for<'c, 'a> fn(KernelCall<'c, 'a>, &mut Column<'a>),
     ) -> Self {
         Self {
             name,
@@ -139,7 +139,7 @@ impl Kernel {
 }
 
 /// One run of a kernel.
-pub(crate) struct Call<'c, 'a> {
+pub(crate) struct KernelCall<'c, 'a> {
     pub(crate) rows: Rows<'c>,
     pub(crate) operands: Operands<'c, 'a>,
     pub(crate) target: Target,
@@ -149,7 +149,7 @@ pub(crate) struct Call<'c, 'a> {
 
 /// A call whose parameters are taking their operands.
 pub(crate) struct Binding<'c, 'a> {
-    pub(crate) call: Call<'c, 'a>,
+    pub(crate) call: KernelCall<'c, 'a>,
     /// The operand that names the variable.
     name: Option<&'c Column<'a>>,
     /// The handles of the call's key, for its table to look ahead.
@@ -163,14 +163,14 @@ pub(crate) struct Binding<'c, 'a> {
 
 /// What a call lends to code that is not inlined. Kept apart from the parameters, it lets those stay in registers.
 #[derive(Default)]
-pub(crate) struct Room<'a> {
+pub(crate) struct CallStorage<'a> {
     odd: Mask,
     spots: [Spot<'a>; 10],
 }
 
 impl<'c, 'a> Binding<'c, 'a> {
     #[inline(always)]
-    pub(crate) fn new(mut call: Call<'c, 'a>, Room { odd, spots }: &'c mut Room<'a>) -> Self {
+    pub(crate) fn new(mut call: KernelCall<'c, 'a>, CallStorage { odd, spots }: &'c mut CallStorage<'a>) -> Self {
         let name = (call.target == Target::Computed).then(|| call.operands.next());
         Self { call, name, handles: None, odd, ranks: None, spots: spots.iter_mut() }
     }
@@ -267,7 +267,7 @@ macro_rules! kernel {
         #[allow(unused_imports, unused_mut, unused_variables, clippy::extra_unused_lifetimes)]
         $visibility mod $name {
             use super::*;
-            use $crate::lift::{Arg, Binding, Call, Ret};
+            use $crate::lift::{Arg, Binding, KernelCall, Ret};
 
             /// The kernel.
             pub static KERNEL: $crate::Kernel = declare();
@@ -278,7 +278,7 @@ macro_rules! kernel {
                     effect = <$type as Arg>::EFFECT;
                 })*
                 let fallible = <$result as Ret>::FALLIBLE $(|| <$type as Arg>::FALLIBLE)*;
-                let gives_truths = matches!(<<$result as Ret>::Item as $crate::lift::Item>::LANE, $crate::column::Lane::Bool);
+                let gives_truths = matches!(<<$result as Ret>::Item as $crate::lift::LaneItem>::LANE, $crate::column::Lane::Bool);
                 let gives_text = <$result as Ret>::GIVES_TEXT;
                 $crate::Kernel { name: stringify!($name), effect, fallible, gives_truths, gives_text, merge: None, params, run }
                     $(.merging($merge))?
@@ -293,7 +293,7 @@ macro_rules! kernel {
                 }),*]
             }
 
-            fn run<'a>(call: Call<'_, 'a>, out: &mut $crate::Column<'a>) {
+            fn run<'a>(call: KernelCall<'_, 'a>, out: &mut $crate::Column<'a>) {
                 $(let mut call = call;
                 let left;
                 let call = match call.rows {
@@ -302,11 +302,11 @@ macro_rules! kernel {
                         if left.is_empty() {
                             return;
                         }
-                        Call { rows: $crate::Rows::Many(&left), ..call }
+                        KernelCall { rows: $crate::Rows::Many(&left), ..call }
                     }
                     $crate::Rows::One(_) => call,
                 };)?
-                let (rows, mut room) = (call.rows, $crate::lift::Room::default());
+                let (rows, mut room) = (call.rows, $crate::lift::CallStorage::default());
                 let mut binding = Binding::new(call, &mut room);
                 $(let mut $parameter = <$type as Arg>::bind(&mut binding);)*
                 $crate::lift::drive(rows, binding.odd, out, #[inline(always)] |row, quick| {

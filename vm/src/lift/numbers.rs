@@ -83,13 +83,13 @@ impl<'r, 'c, 'a: 'c> Arg<'r, 'c, 'a> for KeptNotation {
 }
 
 /// A converted argument, with a way back to the value that it was.
-pub(crate) struct Converted<'r, 'a, T> {
+pub(crate) struct ConvertedArg<'r, 'a, T> {
     pub(crate) number: T,
     given: &'r Column<'a>,
     row: usize,
 }
 
-impl<'a, T> Converted<'_, 'a, T> {
+impl<'a, T> ConvertedArg<'_, 'a, T> {
     #[inline(always)]
     pub(crate) fn given(&self) -> Value<'a> {
         self.given.get(self.row)
@@ -102,7 +102,7 @@ impl<'a, T> Converted<'_, 'a, T> {
     }
 }
 
-impl<'r, 'c: 'r, 'a: 'c, T: Arg<'r, 'c, 'a>> Arg<'r, 'c, 'a> for Converted<'r, 'a, T> {
+impl<'r, 'c: 'r, 'a: 'c, T: Arg<'r, 'c, 'a>> Arg<'r, 'c, 'a> for ConvertedArg<'r, 'a, T> {
     type View = (&'c Column<'a>, T::View);
     const FALLIBLE: bool = T::FALLIBLE;
 

@@ -13,7 +13,7 @@ use crate::{Column, Fault, List, Table, Value};
 /// A result for one row.
 pub(crate) trait Ret<'a>: Sized {
     /// What its lane holds.
-    type Item: Item<'a>;
+    type Item: LaneItem<'a>;
     const FALLIBLE: bool = false;
     const GIVES_TEXT: bool = matches!(Self::Item::LANE, Lane::Open | Lane::Text);
 
@@ -27,7 +27,7 @@ pub(crate) trait Ret<'a>: Sized {
 }
 
 /// What a lane holds for a row. That is `()` for a result whose type does not tell its lane.
-pub(crate) trait Item<'a>: Copy + Default {
+pub(crate) trait LaneItem<'a>: Copy + Default {
     const LANE: Lane;
 
     /// Truths have none, since they are kept as bits.
@@ -47,11 +47,11 @@ pub(crate) trait Item<'a>: Copy + Default {
     }
 }
 
-impl Item<'_> for () {
+impl LaneItem<'_> for () {
     const LANE: Lane = Lane::Open;
 }
 
-impl Item<'_> for bool {
+impl LaneItem<'_> for bool {
     const LANE: Lane = Lane::Bool;
 
     #[inline(always)]
@@ -67,7 +67,7 @@ impl Item<'_> for bool {
 
 macro_rules! lane_items {
     ($($type:ty: $lane:ident, $field:ident;)*) => {$(
-        impl<'a> Item<'a> for $type {
+        impl<'a> LaneItem<'a> for $type {
             const LANE: Lane = Lane::$lane;
 
             #[inline(always)]

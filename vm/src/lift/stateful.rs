@@ -1,12 +1,12 @@
 //! Parameters that lend a kernel its variable.
 
-use super::{Arg, Binding, Call, Item, Scalar};
+use super::{Arg, Binding, KernelCall, LaneItem, Scalar};
 use crate::keys::{KeyMap, Upcoming};
 use crate::state::Variable;
 use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Mask, Role, Rows, State, Table, Target, Value};
 
 /// A form in which a kernel can take its variable, as `&mut Self`.
-pub(crate) trait Open {
+pub(crate) trait VariableView {
     /// Whether rules can put something else into the variable.
     const FALLIBLE: bool = true;
 
@@ -69,18 +69,18 @@ pub(crate) struct Opening<'c, 'a, T> {
 // Where tables are small, the loop is short and needs its registers.
 #[cold]
 #[inline(never)]
-fn look_ahead(opened: &impl Open, upcoming: &mut Upcoming) {
+fn look_ahead(opened: &impl VariableView, upcoming: &mut Upcoming) {
     if let Some((keys, ahead)) = opened.keys().zip(upcoming.step()) {
         keys.look_ahead(ahead);
     }
 }
 
 #[inline(never)]
-fn open<T: Open>(variable: &mut Variable) -> Result<&mut T, Fault> {
+fn open<T: VariableView>(variable: &mut Variable) -> Result<&mut T, Fault> {
     T::open(variable)
 }
 
-impl<'r, 'c: 'r, 'a: 'c, T: Open + 'c> Arg<'r, 'c, 'a> for &'r mut T {
+impl<'r, 'c: 'r, 'a: 'c, T: VariableView + 'c> Arg<'r, 'c, 'a> for &'r mut T {
     type View = Opening<'c, 'a, T>;
     const ROLE: Role = Role::Variable;
     const EFFECT: Effect = Effect::Writes;
@@ -141,10 +141,10 @@ impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for &'r Variable {
 /// Does the first rows of a call whose first argument is a key of a small table, in a loop that calls nothing, and gives
 /// the rest. It stops at one of the `odd` rows, at a key without an id, and where `update`, given the row, gives None.
 #[inline(always)]
-pub(crate) fn by_ids<'a, T: Item<'a>>(
+pub(crate) fn by_ids<'a, T: LaneItem<'a>>(
     rows: &Mask,
     odd: &Mask,
-    call: &mut Call<'_, 'a>,
+    call: &mut KernelCall<'_, 'a>,
     out: &mut Column<'a>,
     update: impl Fn(usize, &mut Value<'static>) -> Option<T> + Copy,
 ) -> Mask {

@@ -4,10 +4,10 @@ use std::ptr;
 
 use smallvec::SmallVec;
 
-use super::edits::Edits;
+use super::edits::EditedLines;
 use crate::column::Spot;
-use crate::kernels::headers::Wanted;
-use crate::lift::{Call, Object};
+use crate::kernels::headers::HeaderArg;
+use crate::lift::{KernelCall, Object};
 use crate::{Column, Effect, Fault, Headers, Kernel, List, Value};
 
 /// Most batches have few kinds of line. A line is compared with so many of those before it.
@@ -22,7 +22,7 @@ impl Object for Dropped {}
 /// How a line is written.
 #[derive(Debug)]
 pub struct Aligned {
-    columns: Vec<TableColumn>,
+    columns: Vec<AlignedColumn>,
     /// The line's keys for which the table has no column.
     unknown: Vec<String>,
     /// An array's cells have no names.
@@ -32,7 +32,7 @@ pub struct Aligned {
 impl Object for Aligned {}
 
 #[derive(Debug, Clone)]
-struct TableColumn {
+struct AlignedColumn {
     /// Its name in the input, unless the rules have added it.
     key: Option<String>,
     /// Its name after the edits.
@@ -51,12 +51,12 @@ impl Aligned {
     /// `keys` are the table's and the line's own, unless it is an array. `headers` name the cells of the edited line,
     /// and `sources` gives for each of those its index in the input, unless the rules have added it.
     fn new(keys: Option<(&Headers, &Headers)>, headers: &Headers, sources: &[Option<usize>], kept: &Value) -> Self {
-        let of_cell = |(cell, source): (usize, &Option<usize>)| TableColumn {
+        let of_cell = |(cell, source): (usize, &Option<usize>)| AlignedColumn {
             key: keys.zip(*source).map(|((_, own), source)| own.names()[source].clone()),
             name: headers.names().get(cell).cloned().unwrap_or_default(),
             cell: Some(cell),
         };
-        let own: Vec<TableColumn> = sources.iter().enumerate().map(of_cell).collect();
+        let own: Vec<AlignedColumn> = sources.iter().enumerate().map(of_cell).collect();
         let is_named = keys.is_some_and(|(table, _)| !table.names().is_empty());
         if let Value::List(chosen) = kept {
             let column = |header| find(header, &own).map_or_else(|| vacant(&header.to_string()), |at| own[at].clone());
@@ -88,13 +88,13 @@ impl Aligned {
     }
 }
 
-fn vacant(key: &str) -> TableColumn {
-    TableColumn { key: Some(key.to_owned()), name: key.to_owned(), cell: None }
+fn vacant(key: &str) -> AlignedColumn {
+    AlignedColumn { key: Some(key.to_owned()), name: key.to_owned(), cell: None }
 }
 
 /// Puts a line's cells into the table's columns, and gives those for which there is none too.
-fn in_table(table: &Headers, headers: &Headers, own: Vec<TableColumn>) -> (Vec<TableColumn>, Vec<TableColumn>) {
-    let mut columns: Vec<TableColumn> = table.names().iter().map(|key| vacant(key)).collect();
+fn in_table(table: &Headers, headers: &Headers, own: Vec<AlignedColumn>) -> (Vec<AlignedColumn>, Vec<AlignedColumn>) {
+    let mut columns: Vec<AlignedColumn> = table.names().iter().map(|key| vacant(key)).collect();
     let (mut unknown, mut added) = (Vec::new(), Vec::new());
     // A key has the first claim to its column. A cell that is appended fills in for an absent key of its name.
     let (read, new): (Vec<_>, Vec<_>) = own.into_iter().partition(|column| column.key.is_some());
@@ -112,17 +112,17 @@ fn in_table(table: &Headers, headers: &Headers, own: Vec<TableColumn>) -> (Vec<T
 }
 
 /// The place of the column that has this index, or this name before or after the edits.
-fn find(header: &Value, columns: &[TableColumn]) -> Option<usize> {
+fn find(header: &Value, columns: &[AlignedColumn]) -> Option<usize> {
     let named = |is_it: &dyn Fn(&str) -> bool| {
         let by_key = || columns.iter().position(|column| column.key.as_deref().is_some_and(is_it));
         columns.iter().position(|column| is_it(&column.name)).or_else(by_key)
     };
-    match Wanted::read(header).ok()? {
-        Wanted::Index(index) => {
+    match HeaderArg::read(header).ok()? {
+        HeaderArg::Index(index) => {
             let index = if index < 0 { index + columns.len() as i64 } else { index };
             usize::try_from(index).ok().filter(|&index| index < columns.len())
         }
-        Wanted::Name(name) => {
+        HeaderArg::Name(name) => {
             named(&|other| other == name).or_else(|| named(&|other| other.to_lowercase() == name.to_lowercase()))
         }
     }
@@ -133,7 +133,7 @@ pub(crate) fn both_left<'a>(columns: &Value<'a>, left: &Value<'a>) -> Option<Val
     let Dropped(dropped) = columns.as_object()?;
     match left {
         Value::List(left) => {
-            let names: Vec<TableColumn> = left.items().iter().map(|header| vacant(&header.to_string())).collect();
+            let names: Vec<AlignedColumn> = left.items().iter().map(|header| vacant(&header.to_string())).collect();
             let dropped: Vec<usize> = dropped.iter().filter_map(|header| find(header, &names)).collect();
             let kept = left.items().iter().enumerate().filter(|(place, _)| !dropped.contains(place));
             Some(kept.map(|(_, header)| header.clone()).collect::<List>().into())
@@ -145,8 +145,8 @@ pub(crate) fn both_left<'a>(columns: &Value<'a>, left: &Value<'a>) -> Option<Val
 /// `line… headers kept`: the columns to write. They are the `kept` ones, unless lines name their own cells.
 pub static WRITTEN_COLUMNS: Kernel = Kernel::by_hand("written_columns", Effect::Line, written_columns);
 
-fn written_columns<'a>(Call { rows, mut operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
-    let (edits, headers, kept) = (Edits::take(&mut operands, context), operands.next(), operands.next());
+fn written_columns<'a>(KernelCall { rows, mut operands, context, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
+    let (edits, headers, kept) = (EditedLines::take(&mut operands, context), operands.next(), operands.next());
     let Some(table) = context.lines.table() else {
         return match kept.uniform_value() {
             Some(kept) => out.fill(rows, kept),

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use shardpath_scalar::text;
 
 use crate::lift::{Arg, Binding, Operands, Ret};
-use crate::{Column, Context, Effect, Fault, Mask, Place, Role, Rows, Slot, Value};
+use crate::{CellIndex, Column, Context, Effect, Fault, Mask, Role, Rows, Slot, Value};
 
 /// One `replace` or `insert`, for all rows.
 #[derive(Clone, Copy)]
-pub(super) struct Edit<'c, 'a> {
+pub(super) struct EditOperands<'c, 'a> {
     /// The rows that it applies to.
     pub(super) rows: &'c Mask,
     pub(super) inserts: bool,
@@ -30,18 +30,18 @@ pub struct EditList {
 /// The lines of a batch with their edits, which are operands: their number and then the four fields of each, or else a
 /// constant [`EditList`].
 #[derive(Clone, Copy)]
-pub(crate) struct Edits<'c, 'a> {
+pub(crate) struct EditedLines<'c, 'a> {
     operands: Operands<'c, 'a>,
     pub(super) context: &'c Context<'a>,
 }
 
 /// Where a cell's value is.
-pub(crate) enum Origin {
+pub(crate) enum CellSource {
     Input(usize),
     Edit(usize),
 }
 
-impl<'c, 'a> Edits<'c, 'a> {
+impl<'c, 'a> EditedLines<'c, 'a> {
     #[inline]
     pub(crate) fn take(operands: &mut Operands<'c, 'a>, context: &'c Context<'a>) -> Self {
         let first = operands.next();
@@ -58,19 +58,19 @@ impl<'c, 'a> Edits<'c, 'a> {
     }
 
     #[inline]
-    pub(super) fn get(&self, number: usize) -> Edit<'c, 'a> {
+    pub(super) fn get(&self, number: usize) -> EditOperands<'c, 'a> {
         let [rows, inserts, at, value] = std::array::from_fn(|field| self.operands.get(number * 4 + field));
-        Edit { rows: &rows.truths, inserts: inserts.truths.has(0), at, value }
+        EditOperands { rows: &rows.truths, inserts: inserts.truths.has(0), at, value }
     }
 
     #[inline]
-    pub(super) fn iter(self) -> impl DoubleEndedIterator<Item = Edit<'c, 'a>> + ExactSizeIterator {
+    pub(super) fn iter(self) -> impl DoubleEndedIterator<Item = EditOperands<'c, 'a>> + ExactSizeIterator {
         (0..self.count()).map(move |number| self.get(number))
     }
 
     #[inline]
-    pub(crate) fn line(self, row: usize) -> Line<'c, 'a> {
-        Line { edits: self, row }
+    pub(crate) fn line(self, row: usize) -> EditedLine<'c, 'a> {
+        EditedLine { edits: self, row }
     }
 
     /// The width of all these rows, if they are known to have one.
@@ -89,25 +89,25 @@ impl<'c, 'a> Edits<'c, 'a> {
 
     /// Whether an edit may have changed or moved the cell at a place.
     #[inline]
-    fn touch(self, rows: Rows, place: Place) -> bool {
+    fn touch(self, rows: Rows, place: CellIndex) -> bool {
         self.iter().any(|edit| match (rows, place, edit.at.is_uniform().then(|| edit.at.index(0)).flatten()) {
             (Rows::One(row), ..) => edit.rows.has(row),
-            (_, Place::FromStart(index), Some(at)) if at > index || at < index && !edit.inserts => false,
+            (_, CellIndex::FromStart(index), Some(at)) if at > index || at < index && !edit.inserts => false,
             (Rows::Many(rows), ..) => !(*edit.rows & *rows).is_empty(),
         })
     }
 
     /// The index in the input of the cell at a place, if it is known to be the same for all these rows.
-    pub(crate) fn common_input_index(self, rows: &Mask, place: Place) -> Option<usize> {
+    pub(crate) fn common_input_index(self, rows: &Mask, place: CellIndex) -> Option<usize> {
         match place {
             _ if self.touch(Rows::Many(rows), place) => None,
-            Place::FromStart(index) => Some(index),
-            Place::FromEnd(_) => place.index(self.common_width(rows)?),
+            CellIndex::FromStart(index) => Some(index),
+            CellIndex::FromEnd(_) => place.index(self.common_width(rows)?),
         }
     }
 
     /// Writes one cell of each row into `out`.
-    pub(crate) fn read(self, rows: Rows, place: Place, trim: bool, out: &mut Column<'a>) {
+    pub(crate) fn read(self, rows: Rows, place: CellIndex, trim: bool, out: &mut Column<'a>) {
         let Context { lines, first, scratch, .. } = *self.context;
         if !self.touch(rows, place) {
             return lines.read(first, rows, place, trim, scratch, out);
@@ -122,12 +122,12 @@ impl<'c, 'a> Edits<'c, 'a> {
 
 /// One line as the rules have edited it so far. As a kernel's parameter, it must come before any optional argument.
 #[derive(Clone, Copy)]
-pub(crate) struct Line<'r, 'a> {
-    edits: Edits<'r, 'a>,
+pub(crate) struct EditedLine<'r, 'a> {
+    edits: EditedLines<'r, 'a>,
     row: usize,
 }
 
-impl<'a> Line<'_, 'a> {
+impl<'a> EditedLine<'_, 'a> {
     /// How many cells the input has.
     #[inline]
     pub(super) fn input_width(self) -> usize {
@@ -142,15 +142,15 @@ impl<'a> Line<'_, 'a> {
 
     /// Follows a cell that the line has back through the edits.
     #[inline]
-    pub(crate) fn origin(self, mut index: usize) -> Origin {
+    pub(crate) fn origin(self, mut index: usize) -> CellSource {
         for (number, edit) in self.edits.iter().enumerate().rev().filter(|(_, edit)| edit.rows.has(self.row)) {
             match edit.at.index(self.row) {
-                Some(at) if at == index => return Origin::Edit(number),
+                Some(at) if at == index => return CellSource::Edit(number),
                 Some(at) if at < index && edit.inserts => index -= 1,
                 _ => {}
             }
         }
-        Origin::Input(index)
+        CellSource::Input(index)
     }
 
     /// For each cell, its index in the input, unless it was inserted.
@@ -167,8 +167,8 @@ impl<'a> Line<'_, 'a> {
     pub(crate) fn cell(self, index: usize) -> Value<'a> {
         let Context { lines, first, scratch, .. } = *self.edits.context;
         match self.origin(index) {
-            Origin::Input(index) => lines.cell(first + self.row, index, scratch),
-            Origin::Edit(number) => self.edits.get(number).value.get(self.row),
+            CellSource::Input(index) => lines.cell(first + self.row, index, scratch),
+            CellSource::Edit(number) => self.edits.get(number).value.get(self.row),
         }
     }
 
@@ -219,15 +219,15 @@ impl<'a> Line<'_, 'a> {
     }
 }
 
-impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for Line<'r, 'a> {
-    type View = Edits<'c, 'a>;
+impl<'r, 'c: 'r, 'a: 'c> Arg<'r, 'c, 'a> for EditedLine<'r, 'a> {
+    type View = EditedLines<'c, 'a>;
     const ROLE: Role = Role::Line;
     const EFFECT: Effect = Effect::Line;
     const FALLIBLE: bool = false;
 
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
-        Edits::take(&mut binding.call.operands, binding.call.context)
+        EditedLines::take(&mut binding.call.operands, binding.call.context)
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use shardpath_scalar::window;
 
 use super::align::Aligned;
-use super::edits::{Edits, Origin};
+use super::edits::{CellSource, EditedLines};
 use crate::column::{Lane, Spot};
 use crate::{BATCH_ROWS, Column, Context, Mask, Scratch, Value};
 
@@ -90,13 +90,13 @@ fn write_lanes(rows: &Mask, lanes: &[[&str; BATCH_ROWS]], encoding: Encoding, ou
 }
 
 /// A part of a line to write.
-enum Piece<'c, 'a> {
+enum LineSegment<'c, 'a> {
     Input(Range<usize>),
     Edited(&'c Column<'a>),
     Padding,
 }
 
-impl<'c, 'a> Edits<'c, 'a> {
+impl<'c, 'a> EditedLines<'c, 'a> {
     /// Writes the rows. `columns` lists the indexes of the cells to keep, or is [`Aligned`], or None for all.
     pub(crate) fn write(self, rows: &Mask, columns: &Column<'a>, out: &mut Vec<u8>) {
         let Context { lines, first, scratch, .. } = *self.context;
@@ -112,7 +112,7 @@ impl<'c, 'a> Edits<'c, 'a> {
         if let Some(row) = rows.first().filter(|_| all_alike && rows.count() >= FEWEST_BY_LANE) {
             cells = self.lay_out(row, &columns.get(row), &mut pieces);
             // Other values are written as quickly by the row.
-            let is_text = |piece: &Piece| !matches!(piece, Piece::Edited(values) if values.lane != Lane::Text || values.is_uniform());
+            let is_text = |piece: &LineSegment| !matches!(piece, LineSegment::Edited(values) if values.lane != Lane::Text || values.is_uniform());
             if let Some(lanes) = (cells > 1 && pieces.iter().all(is_text)).then(|| self.lanes(rows, &pieces)).flatten()
             {
                 return write_lanes(rows, &lanes, encoding, out);
@@ -129,9 +129,11 @@ impl<'c, 'a> Edits<'c, 'a> {
                     out.push(encoding.delimiter);
                 }
                 match piece {
-                    Piece::Input(cells) => lines.write_cells(first + row, cells.clone(), scratch, out),
-                    Piece::Edited(value) => encoding.write_cell(value.lend(row, &mut Spot::default()), scratch, out),
-                    Piece::Padding => {}
+                    LineSegment::Input(cells) => lines.write_cells(first + row, cells.clone(), scratch, out),
+                    LineSegment::Edited(value) => {
+                        encoding.write_cell(value.lend(row, &mut Spot::default()), scratch, out)
+                    }
+                    LineSegment::Padding => {}
                 }
             }
             encoding.end_line(start, cells, out);
@@ -140,7 +142,7 @@ impl<'c, 'a> Edits<'c, 'a> {
 
     /// The text of each piece for all rows, unless the pieces are many or the input's must be encoded. Edits must have
     /// lanes of text.
-    fn lanes(self, rows: &Mask, pieces: &[Piece<'c, 'a>]) -> Option<Vec<[&'a str; BATCH_ROWS]>> {
+    fn lanes(self, rows: &Mask, pieces: &[LineSegment<'c, 'a>]) -> Option<Vec<[&'a str; BATCH_ROWS]>> {
         let Context { lines, first, scratch, .. } = *self.context;
         let encoding = lines.encoding();
         let special = [encoding.delimiter, encoding.quote, b'\n', b'\r'];
@@ -148,8 +150,8 @@ impl<'c, 'a> Edits<'c, 'a> {
         let mut encoded = Vec::new();
         for (piece, lane) in pieces.iter().zip(&mut lanes) {
             match piece {
-                Piece::Input(cells) => lines.read_verbatim(first, rows, cells.clone(), lane).then_some(())?,
-                Piece::Edited(values) => {
+                LineSegment::Input(cells) => lines.read_verbatim(first, rows, cells.clone(), lane).then_some(())?,
+                LineSegment::Edited(values) => {
                     let mut left = *rows & values.odd;
                     (*rows & !values.odd).each(|row| {
                         lane[row % BATCH_ROWS] = values.texts[row];
@@ -163,7 +165,7 @@ impl<'c, 'a> Edits<'c, 'a> {
                         lane[row] = scratch.keep(str::from_utf8(&encoded).expect("it is text, and ASCII around it"));
                     });
                 }
-                Piece::Padding => {}
+                LineSegment::Padding => {}
             }
         }
         Some(lanes)
@@ -171,14 +173,14 @@ impl<'c, 'a> Edits<'c, 'a> {
 
     /// Whether two rows consist of the same pieces.
     pub(super) fn are_alike(self, a: usize, b: usize, columns: &Column) -> bool {
-        let place = |edit: &super::edits::Edit, row| edit.rows.has(row).then(|| edit.at.index(row));
+        let place = |edit: &super::edits::EditOperands, row| edit.rows.has(row).then(|| edit.at.index(row));
         self.line(a).input_width() == self.line(b).input_width()
             && columns.lend(a, &mut Spot::default()).is_identical(columns.lend(b, &mut Spot::default()))
             && self.iter().all(|edit| place(&edit, a) == place(&edit, b))
     }
 
     /// Finds a row's pieces, and gives its number of cells.
-    fn lay_out(self, row: usize, columns: &Value, pieces: &mut Vec<Piece<'c, 'a>>) -> usize {
+    fn lay_out(self, row: usize, columns: &Value, pieces: &mut Vec<LineSegment<'c, 'a>>) -> usize {
         let line = self.line(row);
         let width = line.width();
         pieces.clear();
@@ -186,10 +188,10 @@ impl<'c, 'a> Edits<'c, 'a> {
             index.filter(|&index| index < width).map(|index| line.origin(index)),
             pieces.last_mut(),
         ) {
-            (Some(Origin::Input(index)), Some(Piece::Input(cells))) if cells.end == index => cells.end += 1,
-            (Some(Origin::Input(index)), _) => pieces.push(Piece::Input(index..index + 1)),
-            (Some(Origin::Edit(number)), _) => pieces.push(Piece::Edited(self.get(number).value)),
-            (None, _) => pieces.push(Piece::Padding),
+            (Some(CellSource::Input(index)), Some(LineSegment::Input(cells))) if cells.end == index => cells.end += 1,
+            (Some(CellSource::Input(index)), _) => pieces.push(LineSegment::Input(index..index + 1)),
+            (Some(CellSource::Edit(number)), _) => pieces.push(LineSegment::Edited(self.get(number).value)),
+            (None, _) => pieces.push(LineSegment::Padding),
         };
         if let Some(aligned) = columns.as_object::<Aligned>() {
             aligned.cells().for_each(add);

@@ -9,21 +9,21 @@ use std::ops::Range;
 
 pub(crate) use compose::compose;
 pub use edits::EditList;
-pub(crate) use edits::{Edits, Line, Origin};
+pub(crate) use edits::{CellSource, EditedLine, EditedLines};
 pub use encode::Encoding;
 
 use crate::{BATCH_ROWS, Column, Headers, Mask, Rows, Scratch, Value};
 
 /// Which cell of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum CellIndex {
     /// By its index.
     FromStart(usize),
     /// By its distance from the line's last cell.
     FromEnd(usize),
 }
 
-impl Place {
+impl CellIndex {
     /// An index below zero counts from the end, from -1.
     #[inline(always)]
     pub(crate) fn of_index(index: i64) -> Self {
@@ -93,7 +93,7 @@ pub trait Lines {
         &'a self,
         first: usize,
         rows: Rows,
-        place: Place,
+        place: CellIndex,
         trim: bool,
         scratch: &'a Scratch,
         out: &mut Column<'a>,

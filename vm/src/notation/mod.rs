@@ -13,9 +13,9 @@ use shardpath_scalar::notation::{Clue, DateOrder, DecimalMark};
 use shardpath_scalar::number::Amount;
 
 pub use self::remarks::NotationRemark;
-pub(crate) use self::settle::Section;
+pub(crate) use self::settle::HeaderSection;
 pub use self::settle::{Heritage, LaterRecords, Notations, Statements};
-pub(crate) use self::sightings::Wanted;
+pub(crate) use self::sightings::SoughtKinds;
 pub use self::sightings::{Sighting, Sightings};
 use crate::{Column, Fault, Value};
 

@@ -10,7 +10,7 @@ use shardpath_scalar::number::{self, Amount};
 use shardpath_scalar::text;
 
 use super::*;
-use crate::{BATCH_ROWS, Headers, Lines, Mask, Place, Rows, Scratch};
+use crate::{BATCH_ROWS, CellIndex, Headers, Lines, Mask, Rows, Scratch};
 
 /// What a program says about how cells are written.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -48,14 +48,14 @@ pub trait LaterRecords {
 
 /// The lines below a header row that the rules have set.
 #[derive(Debug)]
-pub(crate) struct Section {
+pub(crate) struct HeaderSection {
     pub(crate) header_line: u64,
     start: usize,
     /// Most sections have no cell that needs them.
     notations: OnceLock<Notations>,
 }
 
-impl Section {
+impl HeaderSection {
     pub(crate) fn new(header_line: u64, start: usize) -> Self {
         Self { header_line, start, notations: OnceLock::new() }
     }
@@ -281,7 +281,7 @@ fn telling_cells<'a>(
     for start in (0..lines.count()).step_by(BATCH_ROWS) {
         let rows = Mask::below(lines.count() - start);
         column.reset();
-        lines.read(start, Rows::Many(&rows), Place::FromStart(index), true, scratch, column);
+        lines.read(start, Rows::Many(&rows), CellIndex::FromStart(index), true, scratch, column);
         (rows & !column.odd).each(|row| {
             let cell = column.texts.get(row).copied().unwrap_or_default();
             if !(cell.is_empty()

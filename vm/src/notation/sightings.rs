@@ -70,7 +70,7 @@ impl Sightings {
     }
 
     /// What a cell must show to be worth keeping, if it is on this line or a later one.
-    pub(crate) fn wanted(&self, notation: Notation, reads: Reads, line: u64) -> Wanted {
+    pub(crate) fn wanted(&self, notation: Notation, reads: Reads, line: u64) -> SoughtKinds {
         let mut kinds = 0;
         if reads.has(Reads::NUMBER) && notation.has(MARK_WATCHED | MARK_DOUBTED) {
             kinds |= with_mark(TWO_WAY_NUMBER, notation.mark());
@@ -92,7 +92,7 @@ impl Sightings {
             }
         }
         let seen = self.first.range((notation, 0)..=(notation, u16::MAX)).filter(|(_, first)| first.line < line);
-        Wanted { kinds: seen.fold(kinds, |kinds, (&(_, shows), _)| kinds & !shows), notation, reads }
+        SoughtKinds { kinds: seen.fold(kinds, |kinds, (&(_, shows), _)| kinds & !shows), notation, reads }
     }
 }
 
@@ -113,13 +113,13 @@ impl Extend<Sighting> for Sightings {
 
 /// What is still to be looked for among the cells of a column.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Wanted {
+pub(crate) struct SoughtKinds {
     kinds: u16,
     notation: Notation,
     reads: Reads,
 }
 
-impl Wanted {
+impl SoughtKinds {
     const NUMBERS: u16 = TWO_WAY_DATE - 1;
 
     pub(crate) fn is_nothing(self) -> bool {

@@ -1,6 +1,6 @@
 //! Runs a program over one shard a batch at a time, for a caller who looks at the state in between.
 
-use super::{Entry, ShardRun};
+use super::{PlanKind, ShardRun};
 use crate::{Context, Mark, Mask, Outcome, Program, State, Trace};
 
 /// One program on one shard. Each [`step`](Self::step) takes one batch through all three phases.
@@ -47,7 +47,8 @@ impl<'a> Stepper<'a> {
         if state.guess.end.is_some() || first >= limit {
             return None;
         }
-        let closing = || run.closing_line().filter(|line| line + 1 == first).map(|line| (Entry::Closing, line..first));
+        let closing =
+            || run.closing_line().filter(|line| line + 1 == first).map(|line| (PlanKind::Closing, line..first));
         let (entry, lines) = run.batch_from(first, run.rows, limit).or_else(closing)?;
         run.headers.push((0, state.guess.headers.clone()));
         let frame = run.start(entry, lines, &state.guess);
@@ -62,7 +63,7 @@ impl<'a> Stepper<'a> {
             [Mark::Scanned, Mark::Matched, Mark::Failed].map(|mark| trace.rows_marked(mark, first..next));
         let written = [0, 1].map(|output| trace.rows_written(output, first..next));
         let outcome = std::mem::replace(&mut run.outcome, Outcome { trace: Some(trace), ..Outcome::default() });
-        if entry == Entry::Closing {
+        if entry == PlanKind::Closing {
             failed.set(0, outcome.failed);
         }
         Some(Stepped { first, outcome: Outcome { headers, ..outcome }, scanned, matched, failed, written })

@@ -5,9 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 /// One result of each type. A copy of the collection starts without any.
 #[derive(Debug, Default)]
-pub(crate) struct Digests(Mutex<Vec<Box<dyn Any + Send>>>);
+pub(crate) struct DigestCache(Mutex<Vec<Box<dyn Any + Send>>>);
 
-impl Digests {
+impl DigestCache {
     /// Lends the result of this type, for `update` to bring up to date.
     pub(crate) fn with<T: Any + Send + Default, R>(&self, update: impl FnOnce(&mut T) -> R) -> R {
         let mut digests = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -27,7 +27,7 @@ impl Digests {
     }
 }
 
-impl Clone for Digests {
+impl Clone for DigestCache {
     fn clone(&self) -> Self {
         Self::default()
     }

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use super::digest::Digests;
-use super::nesting::Extent;
+use super::digest::DigestCache;
+use super::nesting::PrintedSize;
 use crate::Value;
 use crate::keys::{Key, KeyMap};
 
@@ -16,17 +16,17 @@ const SEARCHED: usize = 16;
 pub struct List {
     items: Vec<Value<'static>>,
     /// Built by the first search of a long stack, and kept up from then on.
-    index: OnceLock<Box<Index>>,
-    pub(super) extent: OnceLock<Extent>,
+    index: OnceLock<Box<FirstPlaces>>,
+    pub(super) extent: OnceLock<PrintedSize>,
     /// They outlast pushes, and no other change.
-    pub(crate) digests: Digests,
+    pub(crate) digests: DigestCache,
 }
 
 /// The first place of each value that is no collection, or None once it has been popped.
 #[derive(Debug, Clone, Default)]
-struct Index(KeyMap<Option<usize>>);
+struct FirstPlaces(KeyMap<Option<usize>>);
 
-impl Index {
+impl FirstPlaces {
     fn first_place(&mut self, value: &Value) -> Option<&mut Option<usize>> {
         let (entry, _) = (!value.is_collection()).then(|| self.0.place(Key::new(value)))?;
         Some(&mut self.0.values_mut()[entry])
@@ -107,7 +107,7 @@ impl List {
             return self.items.iter().position(|item| item == wanted);
         }
         let index = self.index.get_or_init(|| {
-            let mut index = Box::<Index>::default();
+            let mut index = Box::<FirstPlaces>::default();
             self.items.iter().enumerate().for_each(|(place, item)| index.add(item, place));
             index
         });

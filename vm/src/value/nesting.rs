@@ -10,14 +10,14 @@ const TEXT_PER_VALUE: usize = 64;
 
 /// How large a value is when it is written out. Collections remember theirs until they change.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Extent {
+pub(crate) struct PrintedSize {
     depth: usize,
     values: usize,
     /// Those of the values that are in inner collections.
     nested: usize,
 }
 
-impl Extent {
+impl PrintedSize {
     fn of(value: &Value) -> Self {
         match value {
             Value::List(list) => *list.extent.get_or_init(|| Self::around(list.items())),
@@ -55,9 +55,11 @@ impl Value<'_> {
         let refuse = |limit, what| {
             Err(Fault::new("limit", format_args!("a value in a stack or a table may have at most {limit} {what}")))
         };
-        match Extent::of(self) {
-            Extent { depth, .. } if depth > DEEPEST => refuse(DEEPEST, "levels of stacks and tables"),
-            Extent { nested, .. } if nested > MAX_NESTED => refuse(MAX_NESTED, "values in inner stacks and tables"),
+        match PrintedSize::of(self) {
+            PrintedSize { depth, .. } if depth > DEEPEST => refuse(DEEPEST, "levels of stacks and tables"),
+            PrintedSize { nested, .. } if nested > MAX_NESTED => {
+                refuse(MAX_NESTED, "values in inner stacks and tables")
+            }
             _ => Ok(()),
         }
     }

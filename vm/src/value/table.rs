@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use super::digest::Digests;
-use super::nesting::Extent;
+use super::digest::DigestCache;
+use super::nesting::PrintedSize;
 use crate::Value;
 use crate::keys::{Key, KeyMap};
 use crate::totals::Subtotals;
@@ -16,9 +16,9 @@ pub struct Table {
     /// The keys that are not text, as they were first given.
     other_keys: BTreeMap<usize, Value<'static>>,
     /// They outlast only the changes that running statistics make.
-    pub(crate) digests: Digests,
+    pub(crate) digests: DigestCache,
     pub(crate) subtotals: Option<Box<Subtotals>>,
-    pub(super) extent: OnceLock<Extent>,
+    pub(super) extent: OnceLock<PrintedSize>,
 }
 
 impl Table {

@@ -9,62 +9,62 @@ use shardpath_vm::kernels::position::LINE_COUNT;
 use shardpath_vm::kernels::untrimmed::{join_texts, lower_case, percent_decoded, without_extension};
 use shardpath_vm::{Kernel, SiteKind, Target};
 
-use super::{Detail, Lowering};
-use crate::csv_schema::syntax::{Check, ColumnRef, DateBounds, DateForm, Literal, TextArgument, TextKind};
+use super::{Detail, SchemaLowering};
+use crate::csv_schema::syntax::{ColumnCheck, ColumnRef, DateBounds, DateForm, Literal, TextArgument, TextKind};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Id;
 
-impl Lowering<'_> {
+impl SchemaLowering<'_> {
     /// Those of the rows on which a column's cell passes.
-    pub(super) fn check(&mut self, check: &Check, column: usize, rows: Id, span: Span) -> (Id, Detail) {
+    pub(super) fn check(&mut self, check: &ColumnCheck, column: usize, rows: Id, span: Span) -> (Id, Detail) {
         let cell = self.cell(column);
         let (kernel, operands): (&'static Kernel, Vec<Id>) = match check {
-            Check::Is(text) => (&is::is_text::KERNEL, self.compared(cell, text, rows)),
-            Check::Not(text) => (&is::is_other_text::KERNEL, self.compared(cell, text, rows)),
-            Check::In(text) => (&is::is_part_of::KERNEL, self.compared(cell, text, rows)),
-            Check::Starts(text) => (&is::has_prefix::KERNEL, self.compared(cell, text, rows)),
-            Check::Ends(text) => (&is::has_suffix::KERNEL, self.compared(cell, text, rows)),
-            Check::Empty => (&is::is_empty_text::KERNEL, vec![cell]),
-            Check::NotEmpty => (&is::has_text::KERNEL, vec![cell]),
-            Check::PositiveInteger => (&is::is_digits::KERNEL, vec![cell]),
-            Check::UpperCase => (&is::is_upper_case::KERNEL, vec![cell]),
-            Check::LowerCase => (&is::is_lower_case::KERNEL, vec![cell]),
-            Check::Uuid4 => (&is::is_uuid4::KERNEL, vec![cell]),
-            Check::Uri => (&is::is_uri::KERNEL, vec![cell]),
-            Check::PartUkDate => (&is::is_partial_uk_date::KERNEL, vec![cell]),
-            Check::Length(min, max) => {
+            ColumnCheck::Is(text) => (&is::is_text::KERNEL, self.compared(cell, text, rows)),
+            ColumnCheck::Not(text) => (&is::is_other_text::KERNEL, self.compared(cell, text, rows)),
+            ColumnCheck::In(text) => (&is::is_part_of::KERNEL, self.compared(cell, text, rows)),
+            ColumnCheck::Starts(text) => (&is::has_prefix::KERNEL, self.compared(cell, text, rows)),
+            ColumnCheck::Ends(text) => (&is::has_suffix::KERNEL, self.compared(cell, text, rows)),
+            ColumnCheck::Empty => (&is::is_empty_text::KERNEL, vec![cell]),
+            ColumnCheck::NotEmpty => (&is::has_text::KERNEL, vec![cell]),
+            ColumnCheck::PositiveInteger => (&is::is_digits::KERNEL, vec![cell]),
+            ColumnCheck::UpperCase => (&is::is_upper_case::KERNEL, vec![cell]),
+            ColumnCheck::LowerCase => (&is::is_lower_case::KERNEL, vec![cell]),
+            ColumnCheck::Uuid4 => (&is::is_uuid4::KERNEL, vec![cell]),
+            ColumnCheck::Uri => (&is::is_uri::KERNEL, vec![cell]),
+            ColumnCheck::PartUkDate => (&is::is_partial_uk_date::KERNEL, vec![cell]),
+            ColumnCheck::Length(min, max) => {
                 let bound = |bound: Option<u64>, open| bound.map_or(open, |bound| bound.try_into().unwrap_or(i64::MAX));
                 (&is::has_length::KERNEL, vec![cell, self.draft.object(Bounds(bound(*min, 0), bound(*max, i64::MAX)))])
             }
-            Check::Range(min, max) => {
+            ColumnCheck::Range(min, max) => {
                 let [min, max] = [min, max].map(|bound| bound.as_ref().map(|bound| bound.text.as_str()));
                 (&is::is_in_range::KERNEL, vec![cell, self.draft.object(DecimalRange::new(min, max))])
             }
-            Check::Moment(form, bounds) => {
+            ColumnCheck::Moment(form, bounds) => {
                 (calendar(*form).kernel, vec![cell, self.date_bounds(*form, bounds.as_ref())])
             }
-            Check::Date(parts, bounds) => {
+            ColumnCheck::Date(parts, bounds) => {
                 let bounds = self.date_bounds(DateForm::XDate, bounds.as_ref());
                 (&is::make_date::KERNEL, [self.texts(parts, rows), vec![bounds]].concat())
             }
-            Check::PartDate(parts) => (&is::make_partial_date::KERNEL, self.texts(parts, rows)),
-            Check::Any(texts) => return (self.any_of(cell, &Vec::from_iter(texts), rows), Detail::Nothing),
-            Check::Regex(pattern) => return (self.regex(pattern, column, rows, span), Detail::Nothing),
-            Check::Unique(others) => return self.unique(column, others, rows),
-            Check::Identical => {
+            ColumnCheck::PartDate(parts) => (&is::make_partial_date::KERNEL, self.texts(parts, rows)),
+            ColumnCheck::Any(texts) => return (self.any_of(cell, &Vec::from_iter(texts), rows), Detail::Nothing),
+            ColumnCheck::Regex(pattern) => return (self.regex(pattern, column, rows, span), Detail::Nothing),
+            ColumnCheck::Unique(others) => return self.unique(column, others, rows),
+            ColumnCheck::Identical => {
                 let filled = self.draft.holding(&is::has_text::KERNEL, rows, &[cell]);
                 let repeats = self.remembering(&is::repeats_last::KERNEL, filled, &[cell]);
                 return (self.draft.ir.and(filled, repeats), Detail::Nothing);
             }
-            Check::FileExists(_) | Check::Checksum(..) | Check::Integrity { .. }
+            ColumnCheck::FileExists(_) | ColumnCheck::Checksum(..) | ColumnCheck::Integrity { .. }
                 if self.parsed.options.schema.skip_file_checks =>
             {
                 return (rows, Detail::Nothing);
             }
-            Check::FileExists(base) => return self.file_exists(base.as_ref(), cell, rows),
-            Check::Checksum(file, algorithm) => return self.checksum(file, *algorithm, cell, rows),
-            Check::FileCount(file) => return self.file_count(file, cell, rows),
-            Check::Integrity { base, top, include_folders } => {
+            ColumnCheck::FileExists(base) => return self.file_exists(base.as_ref(), cell, rows),
+            ColumnCheck::Checksum(file, algorithm) => return self.checksum(file, *algorithm, cell, rows),
+            ColumnCheck::FileCount(file) => return self.file_count(file, cell, rows),
+            ColumnCheck::Integrity { base, top, include_folders } => {
                 return self.integrity([base.as_ref(), top.as_ref()], *include_folders, cell, rows, span);
             }
         };

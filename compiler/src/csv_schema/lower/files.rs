@@ -4,11 +4,11 @@ use shardpath_vm::Kernel;
 use shardpath_vm::kernels::conditions::{IS_PRESENT, is_empty_text};
 use shardpath_vm::kernels::disk::{LISTED_PATH, LISTED_ROOT, MISSING_FILE, WRONG_DIGEST, WRONG_FILE_COUNT, unlisted};
 
-use super::{Detail, Lowering};
+use super::{Detail, SchemaLowering};
 use crate::csv_schema::syntax::{Algorithm, File, Span, TextArgument};
 use crate::ir::Id;
 
-impl Lowering<'_> {
+impl SchemaLowering<'_> {
     pub(super) fn file_exists(&mut self, base: Option<&TextArgument>, cell: Id, rows: Id) -> (Id, Detail) {
         let operands = [self.disk, self.text_or(base, "", rows), cell];
         self.unless_objected(&MISSING_FILE, &operands, rows)

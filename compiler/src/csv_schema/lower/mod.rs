@@ -8,26 +8,30 @@ use shardpath_vm::kernels::conditions::{has_ink, is_same_count};
 use shardpath_vm::kernels::position::{HAS_INVALID_UTF8, IS_LAST, LINE_COUNT, NOT_BLANK};
 use shardpath_vm::{End, Scan, SiteKind};
 
-use super::Parsed;
-use super::header::{Layout, NO_ROWS};
-use super::syntax::{Check, ColumnDefinition, Expr, ExprKind, TextArgument, TextKind};
+use super::ParsedSchema;
+use super::header::{ColumnBinding, NO_ROWS};
+use super::syntax::{ColumnCheck, ColumnDefinition, Expr, ExprKind, TextArgument, TextKind};
 use crate::diagnostic::{Diagnostic, Span, unless_mistaken};
 use crate::ir::{Id, Op};
-use crate::specialize::{Draft, Part};
+use crate::specialize::{MessagePart, ProgramDraft};
 use crate::{Reading, Unit};
 
 /// Without a layout, the program checks nothing.
-pub(super) fn lower(parsed: &Parsed, layout: Option<Layout>, reading: Reading) -> Result<Unit, Vec<Diagnostic>> {
-    let Parsed { schema, options, .. } = parsed;
+pub(super) fn lower(
+    parsed: &ParsedSchema,
+    layout: Option<ColumnBinding>,
+    reading: Reading,
+) -> Result<Unit, Vec<Diagnostic>> {
+    let ParsedSchema { schema, options, .. } = parsed;
     let rules = schema.columns.iter().map(|column| column.span.clone()).collect();
-    let mut draft = Draft::from_line(layout.as_ref().map_or(u64::MAX, |layout| layout.first_line), options);
-    let Some(Layout { places, .. }) = layout else {
+    let mut draft = ProgramDraft::from_line(layout.as_ref().map_or(u64::MAX, |layout| layout.first_line), options);
+    let Some(ColumnBinding { places, .. }) = layout else {
         draft.ir.add(Op::Exit(End::Stop), Id::YES, &[]);
         return draft.finish(Id::NO, rules, reading, options);
     };
     let (disk, every_line) = (draft.object(options.schema.disk.clone()), draft.object(Scan::from_line(0)));
     let is_last = draft.ir.call(&IS_LAST, Id::YES, &[every_line]);
-    let mut lowering = Lowering { draft, parsed, places, current: 0, disk, is_last, mistakes: Vec::new() };
+    let mut lowering = SchemaLowering { draft, parsed, places, current: 0, disk, is_last, mistakes: Vec::new() };
     let not_blank = lowering.draft.ir.call(&NOT_BLANK, Id::YES, &[]);
     let header = lowering.draft.ir.and_not(not_blank, lowering.draft.data);
     lowering.whole_row(header);
@@ -46,9 +50,9 @@ pub(super) fn lower(parsed: &Parsed, layout: Option<Layout>, reading: Reading) -
     draft.finish(sound, rules, reading, options)
 }
 
-struct Lowering<'p> {
-    draft: Draft,
-    parsed: &'p Parsed,
+struct SchemaLowering<'p> {
+    draft: ProgramDraft,
+    parsed: &'p ParsedSchema,
     places: Vec<usize>,
     /// The column whose rule is being lowered.
     current: usize,
@@ -68,7 +72,7 @@ enum Detail {
     Reason(&'static str, Id),
 }
 
-impl<'p> Lowering<'p> {
+impl<'p> SchemaLowering<'p> {
     fn column(&self) -> &'p ColumnDefinition {
         &self.parsed.schema.columns[self.current]
     }
@@ -82,20 +86,20 @@ impl<'p> Lowering<'p> {
         if self.parsed.schema.no_header { count } else { self.draft.ir.call(&one_less::KERNEL, rows, &[count]) }
     }
 
-    fn row_number(&mut self) -> Part<'static> {
+    fn row_number(&mut self) -> MessagePart<'static> {
         let count = self.draft.ir.call(&LINE_COUNT, Id::YES, &[]);
-        Part::Value(self.row_of(Id::YES, count))
+        MessagePart::Value(self.row_of(Id::YES, count))
     }
 
     fn whole_row(&mut self, header: Id) {
-        let Parsed { schema, options, .. } = self.parsed;
+        let ParsedSchema { schema, options, .. } = self.parsed;
         if !schema.permit_empty && !schema.no_header {
             let alone = self.draft.ir.and(header, self.is_last);
-            self.draft.complain(SiteKind::Fault, "no-data", alone, None, &[Part::Text(NO_ROWS)]);
+            self.draft.complain(SiteKind::Fault, "no-data", alone, None, &[MessagePart::Text(NO_ROWS)]);
         }
         if !options.schema.allow_invalid_utf8 {
             let invalid_utf8 = self.draft.ir.call(&HAS_INVALID_UTF8, Id::YES, &[]);
-            let parts = [Part::Text("[UTF-8 Error] bytes that are not UTF-8 in row: "), self.row_number()];
+            let parts = [MessagePart::Text("[UTF-8 Error] bytes that are not UTF-8 in row: "), self.row_number()];
             self.draft.complain(SiteKind::Fault, "encoding", invalid_utf8, None, &parts);
         }
         if let Some(span) = &schema.total_columns {
@@ -104,7 +108,12 @@ impl<'p> Lowering<'p> {
             let right = self.draft.holding(&is_same_count::KERNEL, self.draft.data, &[width, total]);
             let wrong = self.draft.ir.and_not(self.draft.data, right);
             let expected = format!("Expected @totalColumns of {} and found ", schema.columns.len());
-            let parts = [Part::Text(&expected), Part::Value(width), Part::Text(" on line "), self.row_number()];
+            let parts = [
+                MessagePart::Text(&expected),
+                MessagePart::Value(width),
+                MessagePart::Text(" on line "),
+                self.row_number(),
+            ];
             self.draft.complain(SiteKind::Fault, "total-columns", wrong, None, &parts);
         }
     }
@@ -115,8 +124,12 @@ impl<'p> Lowering<'p> {
         self.draft.ir.span = column.span.clone();
         let mut rows = self.draft.having(self.places[index]);
         let (short, name) = (self.draft.ir.and_not(self.draft.data, rows), column.name.text.as_str());
-        let parts =
-            [Part::Text("Missing value at line: "), self.row_number(), Part::Text(", column: "), Part::Text(name)];
+        let parts = [
+            MessagePart::Text("Missing value at line: "),
+            self.row_number(),
+            MessagePart::Text(", column: "),
+            MessagePart::Text(name),
+        ];
         self.draft.complain(SiteKind::Fault, "missing-value", short, Some((name, Id::NONE)), &parts);
         if column.optional {
             let cell = self.cell(index);
@@ -189,7 +202,7 @@ impl<'p> Lowering<'p> {
     }
 
     fn report_as(&mut self, kind: SiteKind, code: &'static str, quoted: Span, rows: Id, detail: Detail) {
-        use Part::{Gist, Text, Value};
+        use MessagePart::{Gist, Text, Value};
         self.draft.ir.span = quoted.clone();
         let (name, value) = (self.column().name.text.as_str(), self.cell(self.current));
         let mut parts = vec![Gist(&self.parsed.source[quoted]), Text(" fails for row: "), self.row_number()];
@@ -208,5 +221,9 @@ impl<'p> Lowering<'p> {
 /// The argument of `is("…")`, if that is the whole expression.
 fn choice(expr: &Expr) -> Option<&TextArgument> {
     let ExprKind::Check(None, check) = &expr.kind else { return None };
-    if let Check::Is(text @ TextArgument { kind: TextKind::Literal(_), .. }) = &**check { Some(text) } else { None }
+    if let ColumnCheck::Is(text @ TextArgument { kind: TextKind::Literal(_), .. }) = &**check {
+        Some(text)
+    } else {
+        None
+    }
 }

@@ -10,7 +10,7 @@ pub use crate::diagnostic::Span;
 #[derive(Debug, Clone, Default)]
 pub struct Schema {
     /// The declared version. The schema uses nothing newer.
-    pub version: Version,
+    pub version: SchemaVersion,
     /// `@separator`, which may be any character but a double quote or a line end. Without it, a comma.
     pub separator: Option<(char, Span)>,
     /// The place of `@totalColumns`. Its number equals the number of columns.
@@ -27,7 +27,7 @@ pub struct Schema {
 
 /// A version of the language.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Version {
+pub enum SchemaVersion {
     /// `version 1.0`
     V1_0,
     /// `version 1.1`
@@ -92,7 +92,7 @@ pub struct Expr {
 #[derive(Debug, Clone)]
 pub enum ExprKind {
     /// A check of this column's cell, or after `$other/` of that column's.
-    Check(Option<ColumnRef>, Box<Check>),
+    Check(Option<ColumnRef>, Box<ColumnCheck>),
     /// Two or more, evaluated until one fails.
     And(Vec<Expr>),
     /// Two or more, evaluated until one holds.
@@ -121,7 +121,7 @@ pub struct Arm {
 
 /// A test of one cell.
 #[derive(Debug, Clone)]
-pub enum Check {
+pub enum ColumnCheck {
     /// `is(text)`
     Is(TextArgument),
     /// `not(text)`

@@ -5,44 +5,44 @@ use std::cmp::Ordering;
 use shardpath_scalar::number::{compare_decimals, is_digits};
 
 use super::parser::{Parsed, Parser, is_name, lookup};
-use super::{Algorithm, Check, DateBounds, DateForm, Literal, Span, TextArgument, TextKind, Version};
+use super::{Algorithm, ColumnCheck, DateBounds, DateForm, Literal, SchemaVersion, Span, TextArgument, TextKind};
 use crate::diagnostic::{Diagnostic, mistake};
 
 /// Reads what follows the name of a check.
-type ReadArguments = fn(&mut Parser) -> Parsed<Check>;
+type ReadArguments = fn(&mut Parser) -> Parsed<ColumnCheck>;
 
 const CHECKS: [(&str, ReadArguments); 30] = [
-    ("is", |parser| parser.parenthesised(Parser::text).map(Check::Is)),
-    ("not", |parser| parser.parenthesised(Parser::text).map(Check::Not)),
-    ("any", |parser| parser.parenthesised(|parser| parser.list(Parser::text)).map(Check::Any)),
-    ("in", |parser| parser.parenthesised(Parser::text).map(Check::In)),
-    ("starts", |parser| parser.parenthesised(Parser::text).map(Check::Starts)),
-    ("ends", |parser| parser.parenthesised(Parser::text).map(Check::Ends)),
-    ("empty", |_| Ok(Check::Empty)),
-    ("notEmpty", |_| Ok(Check::NotEmpty)),
+    ("is", |parser| parser.parenthesised(Parser::text).map(ColumnCheck::Is)),
+    ("not", |parser| parser.parenthesised(Parser::text).map(ColumnCheck::Not)),
+    ("any", |parser| parser.parenthesised(|parser| parser.list(Parser::text)).map(ColumnCheck::Any)),
+    ("in", |parser| parser.parenthesised(Parser::text).map(ColumnCheck::In)),
+    ("starts", |parser| parser.parenthesised(Parser::text).map(ColumnCheck::Starts)),
+    ("ends", |parser| parser.parenthesised(Parser::text).map(ColumnCheck::Ends)),
+    ("empty", |_| Ok(ColumnCheck::Empty)),
+    ("notEmpty", |_| Ok(ColumnCheck::NotEmpty)),
     ("regex", |parser| parser.regex()),
     ("length", |parser| parser.parenthesised(Parser::length)),
     ("range", |parser| parser.parenthesised(Parser::range)),
-    ("positiveInteger", |_| Ok(Check::PositiveInteger)),
-    ("upperCase", |_| Ok(Check::UpperCase)),
-    ("lowerCase", |_| Ok(Check::LowerCase)),
-    ("uuid4", |_| Ok(Check::Uuid4)),
-    ("uri", |_| Ok(Check::Uri)),
+    ("positiveInteger", |_| Ok(ColumnCheck::PositiveInteger)),
+    ("upperCase", |_| Ok(ColumnCheck::UpperCase)),
+    ("lowerCase", |_| Ok(ColumnCheck::LowerCase)),
+    ("uuid4", |_| Ok(ColumnCheck::Uuid4)),
+    ("uri", |_| Ok(ColumnCheck::Uri)),
     ("unique", |parser| {
-        Ok(Check::Unique(parser.optional(|parser| parser.list(Parser::column_ref))?.unwrap_or_default()))
+        Ok(ColumnCheck::Unique(parser.optional(|parser| parser.list(Parser::column_ref))?.unwrap_or_default()))
     }),
-    ("identical", |_| Ok(Check::Identical)),
+    ("identical", |_| Ok(ColumnCheck::Identical)),
     ("xDate", |parser| parser.moment(DateForm::XDate)),
     ("xTime", |parser| parser.moment(DateForm::XTime)),
     ("xDateTime", |parser| parser.moment(DateForm::XDateTime)),
     ("xDateTimeTz", |parser| parser.moment(DateForm::XDateTimeTz)),
     ("ukDate", |parser| parser.moment(DateForm::UkDate)),
-    ("partUkDate", |_| Ok(Check::PartUkDate)),
+    ("partUkDate", |_| Ok(ColumnCheck::PartUkDate)),
     ("date", |parser| parser.parenthesised(Parser::date)),
-    ("partDate", |parser| parser.parenthesised(Parser::date_parts).map(Check::PartDate)),
-    ("fileExists", |parser| parser.optional(Parser::text).map(Check::FileExists)),
+    ("partDate", |parser| parser.parenthesised(Parser::date_parts).map(ColumnCheck::PartDate)),
+    ("fileExists", |parser| parser.optional(Parser::text).map(ColumnCheck::FileExists)),
     ("checksum", |parser| parser.parenthesised(Parser::checksum)),
-    ("fileCount", |parser| parser.parenthesised(Parser::file).map(Check::FileCount)),
+    ("fileCount", |parser| parser.parenthesised(Parser::file).map(ColumnCheck::FileCount)),
     ("integrityCheck", |parser| parser.parenthesised(Parser::integrity)),
 ];
 const NEW_IN_1_1: [&str; 6] = ["any", "upperCase", "lowerCase", "identical", "xDateTimeTz", "integrityCheck"];
@@ -65,7 +65,7 @@ pub(crate) fn reversed_bounds(span: Span) -> Diagnostic {
 }
 
 impl Parser<'_> {
-    pub(super) fn check(&mut self) -> Parsed<Check> {
+    pub(super) fn check(&mut self) -> Parsed<ColumnCheck> {
         if self.at_line_end() {
             return Err(self.expected("a check").help("a column's rule stands on one line").into());
         }
@@ -79,7 +79,7 @@ impl Parser<'_> {
             return Err(unknown.suggest(name, names).into());
         };
         if NEW_IN_1_1.contains(&name) {
-            self.needs(Version::V1_1, &format!("`{name}`"), span);
+            self.needs(SchemaVersion::V1_1, &format!("`{name}`"), span);
         }
         let check = arguments(self)?;
         let end = self.cursor.at();
@@ -106,7 +106,7 @@ impl Parser<'_> {
     }
 
     /// A pattern may hold `"`, because it ends at the first `")`.
-    fn regex(&mut self) -> Parsed<Check> {
+    fn regex(&mut self) -> Parsed<ColumnCheck> {
         self.expect("(")?;
         self.expect("\"")?;
         let start = self.cursor.at();
@@ -117,17 +117,17 @@ impl Parser<'_> {
             return Err(unclosed.help("it ends with `\")` on the same line, with no space between the two").into());
         };
         self.cursor.advance(length + "\")".len());
-        Ok(Check::Regex((&rest[..length], start..start + length).into()))
+        Ok(ColumnCheck::Regex((&rest[..length], start..start + length).into()))
     }
 
-    fn length(&mut self) -> Parsed<Check> {
+    fn length(&mut self) -> Parsed<ColumnCheck> {
         let start = self.start();
         let min = self.length_bound()?;
         let max = self.after_comma(Self::length_bound)?.unwrap_or(min);
         if min.zip(max).is_some_and(|(min, max)| min > max) {
             self.reversed_bounds(start);
         }
-        Ok(Check::Length(min, max))
+        Ok(ColumnCheck::Length(min, max))
     }
 
     fn length_bound(&mut self) -> Parsed<Option<u64>> {
@@ -141,7 +141,7 @@ impl Parser<'_> {
         Ok(Some(digits.parse().map_err(|_| bad_argument("this length is too large", span).help("`*` sets no limit"))?))
     }
 
-    fn range(&mut self) -> Parsed<Check> {
+    fn range(&mut self) -> Parsed<ColumnCheck> {
         let start = self.start();
         let min = self.range_bound()?;
         self.expect(",")?;
@@ -153,9 +153,9 @@ impl Parser<'_> {
             }
             (Some(_), Some(_)) => {}
             (None, None) => self.mistakes.push(bad_argument("`range(*,*)` has no bound: one must be a number", span)),
-            _ => self.needs(Version::V1_1, "`*` as a bound of `range`", span),
+            _ => self.needs(SchemaVersion::V1_1, "`*` as a bound of `range`", span),
         }
-        Ok(Check::Range(min, max))
+        Ok(ColumnCheck::Range(min, max))
     }
 
     fn range_bound(&mut self) -> Parsed<Option<Literal>> {
@@ -173,12 +173,12 @@ impl Parser<'_> {
         self.mistakes.push(reversed_bounds(self.span_from(start)));
     }
 
-    fn moment(&mut self, form: DateForm) -> Parsed<Check> {
-        Ok(Check::Moment(form, self.optional(Self::date_bounds)?))
+    fn moment(&mut self, form: DateForm) -> Parsed<ColumnCheck> {
+        Ok(ColumnCheck::Moment(form, self.optional(Self::date_bounds)?))
     }
 
-    fn date(&mut self) -> Parsed<Check> {
-        Ok(Check::Date(self.date_parts()?, self.after_comma(Self::date_bounds)?))
+    fn date(&mut self) -> Parsed<ColumnCheck> {
+        Ok(ColumnCheck::Date(self.date_parts()?, self.after_comma(Self::date_bounds)?))
     }
 
     fn date_parts(&mut self) -> Parsed<[TextArgument; 3]> {
@@ -202,7 +202,7 @@ impl Parser<'_> {
         Ok(self.token(|c| is_name(c) || matches!(c, ':' | '+' | '/')).into())
     }
 
-    fn checksum(&mut self) -> Parsed<Check> {
+    fn checksum(&mut self) -> Parsed<ColumnCheck> {
         let file = self.file()?;
         self.expect(",")?;
         let (name, span) = self.string()?;
@@ -211,10 +211,10 @@ impl Parser<'_> {
                 bad_argument(format!("there is no checksum algorithm `{name}`"), span)
                     .help("write one of: MD5, SHA-1, SHA-256, SHA-384, SHA-512")
             })?;
-        Ok(Check::Checksum(file, algorithm))
+        Ok(ColumnCheck::Checksum(file, algorithm))
     }
 
-    fn integrity(&mut self) -> Parsed<Check> {
+    fn integrity(&mut self) -> Parsed<ColumnCheck> {
         let mut paths = Vec::new();
         let mut last = self.text()?;
         while paths.len() < 2 && self.eat(",") {
@@ -227,6 +227,6 @@ impl Parser<'_> {
                 .help("its last argument is \"includeFolder\" or \"excludeFolder\"")
         })?;
         let mut paths = paths.into_iter();
-        Ok(Check::Integrity { base: paths.next(), top: paths.next(), include_folders })
+        Ok(ColumnCheck::Integrity { base: paths.next(), top: paths.next(), include_folders })
     }
 }

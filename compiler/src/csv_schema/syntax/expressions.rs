@@ -1,7 +1,7 @@
 //! What combines checks: `and`, `or`, parentheses, `if` and `switch`.
 
 use super::parser::{Parsed, Parser};
-use super::{Arm, Expr, ExprKind, Version};
+use super::{Arm, Expr, ExprKind, SchemaVersion};
 use crate::diagnostic::mistake;
 
 impl Parser<'_> {
@@ -56,7 +56,7 @@ impl Parser<'_> {
             }
             "switch" => {
                 self.eat("switch");
-                self.needs(Version::V1_1, "`switch`", self.span_from(start));
+                self.needs(SchemaVersion::V1_1, "`switch`", self.span_from(start));
                 self.nested(|parser| parser.enclosed(Self::switch_arguments))
             }
             _ if self.sees("(") => self.nested(|parser| parser.enclosed(Self::expressions)).map(ExprKind::Group),

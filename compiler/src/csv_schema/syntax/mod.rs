@@ -1,7 +1,7 @@
 //! From the text of a CSV Schema to its syntax tree.
 //!
 //! The parser finds every schema error but two, which are left to the code that reads patterns and dates: a
-//! [`Check::Regex`] that does not compile, and [`DateBounds`] that are no real dates or are the wrong way round.
+//! [`ColumnCheck::Regex`] that does not compile, and [`DateBounds`] that are no real dates or are the wrong way round.
 
 mod ast;
 mod checks;

@@ -4,21 +4,21 @@
 
 use indexmap::IndexMap;
 
-use super::{ColumnRef, Literal, Span, Version};
-use crate::cursor::Cursor;
+use super::{ColumnRef, Literal, SchemaVersion, Span};
+use crate::cursor::SourceCursor;
 use crate::diagnostic::{Diagnostic, MAX_MISTAKES, mark_len, mistake, nested_too_deep};
 
-pub(super) const VERSIONS: [(&str, Version); 3] =
-    [("1.0", Version::V1_0), ("1.1", Version::V1_1), ("1.2", Version::V1_2)];
+pub(super) const VERSIONS: [(&str, SchemaVersion); 3] =
+    [("1.0", SchemaVersion::V1_0), ("1.1", SchemaVersion::V1_1), ("1.2", SchemaVersion::V1_2)];
 
 /// The error is a mistake that ends the reading of its check or its line. It is boxed to keep the frames of the recursion small.
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 pub(super) struct Parser<'s> {
     /// It rests at the end of the last token that was read, so that spans end there.
-    pub cursor: Cursor<'s>,
+    pub cursor: SourceCursor<'s>,
     pub mistakes: Vec<Diagnostic>,
-    pub version: Version,
+    pub version: SchemaVersion,
     /// The names of the columns so far, each with its index.
     pub defined: IndexMap<&'s str, usize>,
     /// The same for all columns, if an earlier pass has found them.
@@ -48,9 +48,9 @@ pub(super) fn is_line_end(c: char) -> bool {
 impl<'s> Parser<'s> {
     pub fn new(source: &'s str, known: Option<IndexMap<&'s str, usize>>, nesting_limit: usize) -> Self {
         Self {
-            cursor: Cursor::new(source, mark_len(source)..source.len()),
+            cursor: SourceCursor::new(source, mark_len(source)..source.len()),
             mistakes: Vec::new(),
-            version: Version::default(),
+            version: SchemaVersion::default(),
             defined: IndexMap::new(),
             known,
             lost_at: None,
@@ -62,7 +62,7 @@ impl<'s> Parser<'s> {
     }
 
     /// A cursor at the next token of this line.
-    pub fn ahead(&self) -> Cursor<'s> {
+    pub fn ahead(&self) -> SourceCursor<'s> {
         let mut ahead = self.cursor.clone();
         ahead.take_while(|c| matches!(c, ' ' | '\t'));
         ahead
@@ -218,7 +218,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Refuses a feature that is newer than the schema's version.
-    pub fn needs(&mut self, version: Version, feature: &str, span: Span) {
+    pub fn needs(&mut self, version: SchemaVersion, feature: &str, span: Span) {
         if self.version < version {
             let [needed, declared] = [version, self.version].map(|version| VERSIONS[version as usize].0);
             let message = format!("{feature} is not in version {declared} of CSV Schema");

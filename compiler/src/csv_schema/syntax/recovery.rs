@@ -4,7 +4,7 @@
 
 use super::ExprKind;
 use super::parser::{Parsed, Parser, is_line_end, is_name};
-use crate::cursor::Cursor;
+use crate::cursor::SourceCursor;
 use crate::diagnostic::Diagnostic;
 
 impl Parser<'_> {
@@ -90,19 +90,19 @@ impl Parser<'_> {
 }
 
 /// The start of the next line that is not blank.
-fn next_line(mut cursor: Cursor) -> Cursor {
+fn next_line(mut cursor: SourceCursor) -> SourceCursor {
     cursor.take_while(|c| !is_line_end(c));
     cursor.skip_space();
     cursor
 }
 
 /// Whether a line looks like a part of a schema, and not like the rest of a string.
-fn resumes(line: Cursor) -> bool {
+fn resumes(line: SourceCursor) -> bool {
     ["//", "/*", "@"].iter().any(|sign| line.rest().starts_with(sign)) || starts_column(line)
 }
 
 /// Whether a name and a colon come next.
-pub(super) fn starts_column(mut cursor: Cursor) -> bool {
+pub(super) fn starts_column(mut cursor: SourceCursor) -> bool {
     let has_name = match cursor.eat("\"") {
         true => !cursor.take_while(|c| c != '"' && !is_line_end(c)).is_empty() && cursor.eat("\""),
         false => !cursor.take_while(is_name).is_empty(),

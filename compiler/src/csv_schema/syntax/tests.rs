@@ -14,7 +14,7 @@ fn mistakes(source: &str) -> Vec<Diagnostic> {
     parse(source, LIMIT).into_result().expect_err(source)
 }
 
-fn check(rule: &str) -> Check {
+fn check(rule: &str) -> ColumnCheck {
     match parse(&with_rule(rule), LIMIT).into_result().unwrap().columns.remove(0).rule.remove(0).kind {
         ExprKind::Check(_, check) => *check,
         other => panic!("{other:?}"),
@@ -57,27 +57,29 @@ fn expressions() {
 
 #[test]
 fn arguments() {
-    assert!(matches!(check("length(2)"), Check::Length(Some(2), Some(2))));
-    assert!(matches!(check("length(*, 2)"), Check::Length(None, Some(2))));
-    assert!(matches!(check("range(-1.50, *)"), Check::Range(Some(min), None) if min.text == "-1.50"));
-    assert!(matches!(check(r#"regex("a"b")"#), Check::Regex(pattern) if pattern.text == "a\"b"));
-    assert!(matches!(check(r#"is($"b c")"#), Check::Is(TextArgument { kind: TextKind::Column(1), .. })));
-    assert!(matches!(check(r#"unique($"b c", $"a")"#), Check::Unique(key) if key.iter().map(|c| c.index).eq([1, 0])));
+    assert!(matches!(check("length(2)"), ColumnCheck::Length(Some(2), Some(2))));
+    assert!(matches!(check("length(*, 2)"), ColumnCheck::Length(None, Some(2))));
+    assert!(matches!(check("range(-1.50, *)"), ColumnCheck::Range(Some(min), None) if min.text == "-1.50"));
+    assert!(matches!(check(r#"regex("a"b")"#), ColumnCheck::Regex(pattern) if pattern.text == "a\"b"));
+    assert!(matches!(check(r#"is($"b c")"#), ColumnCheck::Is(TextArgument { kind: TextKind::Column(1), .. })));
+    assert!(
+        matches!(check(r#"unique($"b c", $"a")"#), ColumnCheck::Unique(key) if key.iter().map(|c| c.index).eq([1, 0]))
+    );
     assert!(matches!(
         check("xTime(09:00:00Z, 17:00:00.000+01:00)"),
-        Check::Moment(DateForm::XTime, Some(bounds)) if bounds.to.text == "17:00:00.000+01:00"
+        ColumnCheck::Moment(DateForm::XTime, Some(bounds)) if bounds.to.text == "17:00:00.000+01:00"
     ));
-    assert!(matches!(check("date($a, $a, $a, 2020-01-01, 2021-01-01)"), Check::Date(_, Some(_))));
+    assert!(matches!(check("date($a, $a, $a, 2020-01-01, 2021-01-01)"), ColumnCheck::Date(_, Some(_))));
     assert!(matches!(
         check(r#"checksum(file("x", uriDecode(concat(noExt($a), "y"), $a)), "sha256")"#),
-        Check::Checksum(
+        ColumnCheck::Checksum(
             File { base: Some(_), name: TextArgument { kind: TextKind::UriDecode(_, Some(_)), .. }, .. },
             Algorithm::Sha256
         )
     ));
     assert!(matches!(
         check(r#"integrityCheck("x", "includeFolder")"#),
-        Check::Integrity { base: Some(_), top: None, include_folders: true }
+        ColumnCheck::Integrity { base: Some(_), top: None, include_folders: true }
     ));
 }
 
@@ -86,7 +88,7 @@ fn layout_and_directives() {
     let source = "\u{feff}// note\r\nversion 1.1\r\n@noHeader @separator ' ' /* a\r\n b */ @totalColumns 2\r\n\
                   @permitEmpty\r\n\r\n\t1st : uri @warning @optional /* c */ version: @matchIsFalse @ignoreCase";
     let schema = parse(source, LIMIT).into_result().unwrap();
-    assert_eq!((schema.version, schema.separator.map(|(c, _)| c)), (Version::V1_1, Some(' ')));
+    assert_eq!((schema.version, schema.separator.map(|(c, _)| c)), (SchemaVersion::V1_1, Some(' ')));
     assert!(schema.no_header && schema.permit_empty && !schema.ignore_column_name_case);
     let columns: Vec<_> = (schema.columns.iter())
         .map(|c| (&*c.name.text, &source[c.span.clone()], [c.optional, c.warning, c.match_is_false, c.ignore_case]))

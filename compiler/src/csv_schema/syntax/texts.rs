@@ -1,7 +1,7 @@
 //! The arguments that give text or name files.
 
 use super::parser::{Parsed, Parser};
-use super::{File, TextArgument, TextKind, Version};
+use super::{File, SchemaVersion, TextArgument, TextKind};
 
 impl Parser<'_> {
     pub(super) fn text(&mut self) -> Parsed<TextArgument> {
@@ -16,9 +16,9 @@ impl Parser<'_> {
 
     fn text_function(&mut self) -> Parsed<TextKind> {
         let (since, arguments): (_, fn(&mut Self) -> Parsed<TextKind>) = match self.next_word() {
-            "concat" => (Version::V1_1, |parser| Ok(TextKind::Concat(parser.list(Self::text)?))),
-            "noExt" => (Version::V1_1, |parser| Ok(TextKind::NoExt(Box::new(parser.text()?)))),
-            "uriDecode" => (Version::V1_2, |parser| {
+            "concat" => (SchemaVersion::V1_1, |parser| Ok(TextKind::Concat(parser.list(Self::text)?))),
+            "noExt" => (SchemaVersion::V1_1, |parser| Ok(TextKind::NoExt(Box::new(parser.text()?)))),
+            "uriDecode" => (SchemaVersion::V1_2, |parser| {
                 Ok(TextKind::UriDecode(Box::new(parser.text()?), parser.after_comma(Self::text)?.map(Box::new)))
             }),
             word => {

@@ -2,7 +2,7 @@
 
 use shardpath_vm::kernels::comparison;
 
-use crate::csvpath::registry::{Comparison, Example, Vote};
+use crate::csvpath::registry::{ComparisonKind, Example, Vote};
 
 functions! {
     #![family = "Comparison"]
@@ -14,7 +14,7 @@ functions! {
     /// everything is text, but times of day, and months with years, compare in time order.
     #[function(
         vote = Vote::Value,
-        compares = Some(Comparison::Order),
+        compares = Some(ComparisonKind::Order),
         example = Example("$[1*][ gt(#qty, 9) ]", "qty\n9\n10", "10"),
     )]
     fn gt | fn above | fn after = comparison::gt;
@@ -22,7 +22,7 @@ functions! {
     /// Whether `a` is above `b` or level with it. Values compare as for `gt`.
     #[function(
         vote = Vote::Value,
-        compares = Some(Comparison::Order),
+        compares = Some(ComparisonKind::Order),
         example = Example("$[1*][ gte(#qty, 9) ]", "qty\n8\n9", "9"),
     )]
     fn gte | fn ge = comparison::gte;
@@ -30,7 +30,7 @@ functions! {
     /// Whether `a` is below `b`. Values compare as for `gt`.
     #[function(
         vote = Vote::Value,
-        compares = Some(Comparison::Order),
+        compares = Some(ComparisonKind::Order),
         example = Example(r#"$[1*][ lt(#due, "2024-03-01") ]"#, "due\n2/28/2024\n12/1/2024", "2/28/2024"),
     )]
     fn lt | fn below | fn before = comparison::lt;
@@ -38,7 +38,7 @@ functions! {
     /// Whether `a` is below `b` or level with it. Values compare as for `gt`.
     #[function(
         vote = Vote::Value,
-        compares = Some(Comparison::Order),
+        compares = Some(ComparisonKind::Order),
         example = Example("$[1*][ lte(#price, 5) ]", "price\n$5\n5.01", "$5"),
     )]
     fn lte | fn le = comparison::lte;
@@ -47,7 +47,7 @@ functions! {
     /// 7, which under `==` they do not.
     #[function(
         vote = Vote::Value,
-        compares = Some(Comparison::Equality),
+        compares = Some(ComparisonKind::Equality),
         example = Example("$[1*][ eq(#qty, 7) ]", "qty\n7.0\n70", "7.0"),
     )]
     fn eq | fn equal | fn equals = comparison::eq;
@@ -55,7 +55,7 @@ functions! {
     /// The opposite of `eq`.
     #[function(
         vote = Vote::Value,
-        compares = Some(Comparison::Equality),
+        compares = Some(ComparisonKind::Equality),
         example = Example("$[1*][ neq(#qty, 7) ]", "qty\n7.0\n70", "70"),
     )]
     fn neq | fn not_equal_to = comparison::neq;
@@ -64,7 +64,7 @@ functions! {
     /// for `gt`.
     #[function(
         vote = Vote::Value,
-        compares = Some(Comparison::Order),
+        compares = Some(ComparisonKind::Order),
         example = Example("$[1*][ between(#n, 5, 10) ]", "n\n5\n7\n10", "7"),
     )]
     fn between | fn inside = comparison::between;
@@ -72,7 +72,7 @@ functions! {
     /// As `between`, but the bounds are included.
     #[function(
         vote = Vote::Value,
-        compares = Some(Comparison::Order),
+        compares = Some(ComparisonKind::Order),
         example = Example("$[1*][ from_to(#n, 5, 10) ]", "n\n5\n10\n11", "5\n10"),
     )]
     fn from_to | fn range = comparison::from_to;
@@ -80,7 +80,7 @@ functions! {
     /// Whether the value lies strictly outside the bounds. Values compare as for `gt`.
     #[function(
         vote = Vote::Value,
-        compares = Some(Comparison::Order),
+        compares = Some(ComparisonKind::Order),
         example = Example("$[1*][ beyond(#n, 5, 10) ]", "n\n4\n5\n11", "4\n11"),
     )]
     fn beyond | fn outside | fn before_after = comparison::beyond;

@@ -6,7 +6,7 @@ use shardpath_vm::kernels::counting::{
 };
 use shardpath_vm::kernels::values::join;
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
 use crate::csvpath::syntax::{ExprKind, Qualifier};
 use crate::ir::Id;
@@ -41,7 +41,7 @@ functions! {
     /// In a project's group, the bytes that the lines returned before this one take in `data.csv`. Elsewhere it is 0.
     #[function(example = Example("$[1][ @n = count_bytes() ]", "a\nx", "x\n@n = 0"))]
     fn count_bytes(cx, call) {
-        Answer::new(cx.count("bytes", call.rows), Id::NO)
+        Evaluation::new(cx.count("bytes", call.rows), Id::NO)
     }
 
     /// Without an argument, the number of matches before this line, plus one.
@@ -150,6 +150,6 @@ fn period_of<'s>(cx: &mut Lowering<'s>, call: Call<'s>, backwards: bool) -> (Id,
     (length, cx.sound(call.rows, length))
 }
 
-fn contribute(cx: &Lowering, call: Call, value: Id, vote: Id) -> Answer {
-    if call.has(Qualifier::NoContrib) { cx.abstain(value) } else { Answer::new(value, vote) }
+fn contribute(cx: &Lowering, call: Call, value: Id, vote: Id) -> Evaluation {
+    if call.has(Qualifier::NoContrib) { cx.abstain(value) } else { Evaluation::new(value, vote) }
 }

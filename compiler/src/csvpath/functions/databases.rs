@@ -7,7 +7,7 @@ use shardpath_vm::kernels::databases::{
 use shardpath_vm::kernels::values::{list_of, same_value};
 use shardpath_vm::{Target, Value};
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::csvpath::syntax::Expr;
 use crate::ir::Id;
@@ -41,7 +41,7 @@ functions! {
         let (session, rows) = session(cx, call);
         let (cache, is_literal) = (*values.get(4).unwrap_or(&Id::NO), are_literal(&call.args[1..3]));
         let found = cx.run_outside(&SQL_IN, Target::None, rows, &[values[0], session, values[1], values[2], cache, is_literal]);
-        Answer::new(cx.ir.select(call.rows, rows, found, Id::NONE), cx.ir.and(rows, found))
+        Evaluation::new(cx.ir.select(call.rows, rows, found, Id::NONE), cx.ir.and(rows, found))
     }
 
     /// A stack of a column's values in the rows that `where` selects, or in all if that is empty. It votes yes if there
@@ -73,7 +73,7 @@ functions! {
         };
         let (rows, nothing) = (cx.without_faults(found, rows), cx.ir.call(&list_of::KERNEL, rows, &[]));
         let is_empty = cx.ir.call(&same_value::KERNEL, rows, &[found, nothing]);
-        Answer::new(cx.ir.select(call.rows, rows, found, Id::NONE), cx.ir.and_not(rows, is_empty))
+        Evaluation::new(cx.ir.select(call.rows, rows, found, Id::NONE), cx.ir.and_not(rows, is_empty))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use shardpath_vm::kernels::printing::{field_grid, header_grid, line_text, row_grid, variable_grid};
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::ir::Id;
 
@@ -144,7 +144,7 @@ functions! {
 }
 
 /// Prints the text wherever it could be made.
-fn show(cx: &mut Lowering, call: Call, stream: &str, text: Id) -> Answer {
+fn show(cx: &mut Lowering, call: Call, stream: &str, text: Id) -> Evaluation {
     let rows = cx.sound(call.rows, text);
     cx.print(rows, stream, text);
     cx.abstain(Id::NONE)

@@ -6,7 +6,7 @@ use shardpath_vm::kernels::documents::{
 };
 use shardpath_vm::{Kernel, Target};
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::ir::Id;
 
@@ -70,7 +70,7 @@ functions! {
     }
 }
 
-fn select<'s>(cx: &mut Lowering<'s>, call: Call<'s>, compile: &'static Kernel, select: &'static Kernel) -> Answer {
+fn select<'s>(cx: &mut Lowering<'s>, call: Call<'s>, compile: &'static Kernel, select: &'static Kernel) -> Evaluation {
     let (source, path) = match call.args {
         [source, path] => (cx.value(source, call.rows), path),
         _ => (document(cx, call), &call.args[0]),
@@ -82,10 +82,10 @@ fn select<'s>(cx: &mut Lowering<'s>, call: Call<'s>, compile: &'static Kernel, s
     let selection = cx.run(select, rows, &[source, path]);
     let selection = cx.ir.select(call.rows, rows, selection, Id::NONE);
     let value = cx.ir.call(&single_hit::KERNEL, call.rows, &[selection]);
-    Answer::new(value, cx.ir.call(&is_selected::KERNEL, call.rows, &[selection]))
+    Evaluation::new(value, cx.ir.call(&is_selected::KERNEL, call.rows, &[selection]))
 }
 
-fn validate<'s>(cx: &mut Lowering<'s>, call: Call<'s>, check: &'static Kernel) -> Answer {
+fn validate<'s>(cx: &mut Lowering<'s>, call: Call<'s>, check: &'static Kernel) -> Evaluation {
     let (schema, document) = (cx.value(&call.args[0], call.rows), document(cx, call));
     let fits = cx.run_outside(check, Target::None, call.rows, &[document, schema]);
     let rows = cx.running(call.rows);

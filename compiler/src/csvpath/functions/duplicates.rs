@@ -5,7 +5,7 @@ use shardpath_vm::kernels::counting::percentage;
 use shardpath_vm::kernels::duplicates::{count_earlier, is_repeat, key_of_line, key_of_values, lines_of_key};
 use shardpath_vm::kernels::values::as_bool;
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::csvpath::syntax::Expr;
 use crate::ir::Id;
@@ -21,7 +21,7 @@ functions! {
     #[function(takes = HEADERS, example = Example("$[1*][ has_dups(#id) ]", "id,v\n1,a\n2,b\n1,c", "1,c"))]
     fn has_dups(cx, call) {
         let repeats = sight(cx, call).repeats;
-        Answer::new(repeats, repeats)
+        Evaluation::new(repeats, repeats)
     }
 
     /// How many lines so far, this one included, have these cells. They are compared as by `has_dups`.
@@ -37,7 +37,7 @@ functions! {
     #[function(takes = HEADERS, example = Example("$[1*][ @at = dup_lines(#a) no() ]", "a\nx\ny\nx", "@at = [1, 3]"))]
     fn dup_lines(cx, call) {
         let sighting = sight(cx, call);
-        Answer::new(sighting.lines, sighting.repeats)
+        Evaluation::new(sighting.lines, sighting.repeats)
     }
 
     /// The earlier lines that have these cells, as a percentage of `count_lines()`.
@@ -50,13 +50,13 @@ functions! {
 }
 
 /// What is known of a line's key. A part that no call can read is None, and is not kept.
-struct Sighting {
+struct KeyHistory {
     repeats: Id,
     earlier: Id,
     lines: Id,
 }
 
-fn sight<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> Sighting {
+fn sight<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> KeyHistory {
     let (path, rows, group) = (cx.path, call.rows, call.label_or(&call.name.text));
     let in_group =
         |expr: &&Expr| expr.call_of(FAMILY).is_some_and(|(name, _)| name.label().unwrap_or(&name.text) == group);
@@ -77,7 +77,7 @@ fn sight<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> Sighting {
         let listed = Target::Fixed(cx.hidden(&format!("duplicate lines {group}")));
         lines = cx.run_on(&lines_of_key::KERNEL, listed, rows, &[key, number, call.is("dup_lines").into()]);
     }
-    Sighting { repeats, earlier, lines }
+    KeyHistory { repeats, earlier, lines }
 }
 
 fn key<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> Id {

@@ -5,11 +5,11 @@ use shardpath_vm::kernels::arithmetic::{float, int};
 use shardpath_vm::kernels::files::{
     ColumnKinds, confined_path, load_template, render_template, table_row, template_mentions,
 };
-use shardpath_vm::kernels::types::layout::Part;
+use shardpath_vm::kernels::types::layout::SchemaPart;
 use shardpath_vm::{Target, Value};
 
 use super::schemas::{COLUMNS, TYPES, content, fits_schema, part};
-use crate::Table;
+use crate::TableSpec;
 use crate::csvpath::lower::{Call, Lowering, RUNTIME_KEYS};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::csvpath::syntax::{CsvPath, Expr, Name};
@@ -68,7 +68,7 @@ functions! {
     )]
     fn parquet(cx, call) {
         let fits = fits_schema(cx, call);
-        let Table { path, columns: names, kinds } = table(call.name, call.args);
+        let TableSpec { path, columns: names, kinds } = table(call.name, call.args);
         let mut cells = vec![cx.ir.constant(Value::object(ColumnKinds(kinds)))];
         for (place, column) in typed(call.args).enumerate() {
             if names[..place].contains(&names[place]) {
@@ -105,12 +105,12 @@ fn path<'s>(cx: &mut Lowering<'s>, arg: &'s Expr, rows: Id) -> (Id, Id) {
 }
 
 /// The tables that a csvpath writes.
-pub(crate) fn tables(path: &CsvPath) -> Vec<Table> {
+pub(crate) fn tables(path: &CsvPath) -> Vec<TableSpec> {
     path.expressions().filter_map(|expr| expr.call_of(&["parquet"])).map(|(name, args)| table(name, args)).collect()
 }
 
-fn table(name: &Name, args: &[Expr]) -> Table {
-    Table {
+fn table(name: &Name, args: &[Expr]) -> TableSpec {
+    TableSpec {
         path: format!("parquet/{}.parquet", name.label().unwrap_or_default()),
         columns: typed(args).map(column_name).collect(),
         kinds: typed(args).map(kind).collect(),
@@ -139,7 +139,7 @@ fn check_table(cx: &mut Lowering, call: Call, columns: &[String]) {
 fn column_name(column: &Expr) -> String {
     match (column.name().and_then(|name| name.label()), part(column)) {
         (Some(label), _) => label.to_owned(),
-        (None, Ok(Part::Named(header))) => header,
+        (None, Ok(SchemaPart::Named(header))) => header,
         (None, _) => String::new(),
     }
 }

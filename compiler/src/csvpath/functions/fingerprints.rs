@@ -6,7 +6,7 @@ use shardpath_vm::kernels::fingerprints::{
 };
 use shardpath_vm::kernels::values::is_some;
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::ir::Id;
 
@@ -75,7 +75,7 @@ fn running_digest(cx: &mut Lowering, call: Call) -> Target {
     Target::Fixed(cx.hidden(&format!("digest {}", call.label_or(BY_LINE))))
 }
 
-fn record(cx: &mut Lowering, rows: Id, field: &str, digest: Id) -> Answer {
+fn record(cx: &mut Lowering, rows: Id, field: &str, digest: Id) -> Evaluation {
     let (metadata, field) = (Target::Fixed(cx.tables.metadata()), cx.ir.text(field));
     cx.run_on(&record_digest::KERNEL, metadata, rows, &[field, digest]);
     cx.abstain(Id::NONE)

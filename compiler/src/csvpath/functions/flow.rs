@@ -2,7 +2,7 @@
 
 use shardpath_vm::kernels::convert::whole_number;
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::ir::Id;
 
@@ -131,7 +131,7 @@ fn when<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> Id {
     cx.ir.and(rows, holds)
 }
 
-fn end_line<'s>(cx: &mut Lowering<'s>, call: Call<'s>, taken: bool) -> Answer {
+fn end_line<'s>(cx: &mut Lowering<'s>, call: Call<'s>, taken: bool) -> Evaluation {
     let rows = when(cx, call);
     let rows = cx.if_once(call, rows);
     cx.skip(rows, taken);
@@ -141,6 +141,6 @@ fn end_line<'s>(cx: &mut Lowering<'s>, call: Call<'s>, taken: bool) -> Answer {
     cx.abstain(Id::NONE)
 }
 
-fn notice(cx: &mut Lowering, call: Call, holds: Id) -> Answer {
+fn notice(cx: &mut Lowering, call: Call, holds: Id) -> Evaluation {
     cx.verdict(call.rows, holds).acted_on(holds)
 }

@@ -12,7 +12,7 @@ use shardpath_vm::kernels::values::as_bool;
 use shardpath_vm::kernels::values::is_some;
 use shardpath_vm::{Target, VariableId};
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::reading::unique_headers;
 use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
 use crate::csvpath::syntax::Name;
@@ -62,7 +62,7 @@ functions! {
         let distance = cx.values(call.args, call.rows).pop().unwrap_or_else(|| cx.ir.constant(0i64));
         let index = cx.run(&from_end::KERNEL, call.rows, &[distance]);
         let cell = cx.cell_at(&CELL, index, call.rows);
-        Answer::new(cell, cx.ir.call(&is_some::KERNEL, call.rows, &[cell]))
+        Evaluation::new(cell, cx.ir.call(&is_some::KERNEL, call.rows, &[cell]))
     }
 
     /// Whether there is a header of this name or index. Without an argument it stands for all cells, as the argument
@@ -75,7 +75,7 @@ functions! {
         let Some(header) = cx.values(call.args, call.rows).pop() else { return cx.abstain(Id::YES) };
         let headers = cx.headers();
         let exists = cx.run(&has_header::KERNEL, call.rows, &[headers, header]);
-        Answer::new(exists, exists)
+        Evaluation::new(exists, exists)
     }
 
     /// Whether the headers are exactly these names, which `|` separates. `header_names_mismatch` is the opposite.
@@ -115,7 +115,7 @@ functions! {
         if call.args.is_empty() {
             let headers = cx.line_headers();
             let names = cx.run(&names_of_empty_cells::KERNEL, call.rows, &[headers]);
-            return Answer::new(names, cx.run(&has_empty_cell::KERNEL, call.rows, &[headers]));
+            return Evaluation::new(names, cx.run(&has_empty_cell::KERNEL, call.rows, &[headers]));
         }
         let names: List = call.args.iter().filter_map(|arg| arg.name()).map(|name| name.text.clone()).collect();
         let (mut operands, mut any) = (vec![cx.ir.constant(names)], Id::NO);
@@ -124,7 +124,7 @@ functions! {
             any = cx.ir.or(any, is_empty);
             operands.push(is_empty);
         }
-        Answer::new(cx.ir.call(&chosen_items::KERNEL, call.rows, &operands), any)
+        Evaluation::new(cx.ir.call(&chosen_items::KERNEL, call.rows, &operands), any)
     }
 }
 

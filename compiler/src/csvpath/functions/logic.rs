@@ -3,7 +3,7 @@
 use shardpath_vm::kernels::logic;
 use shardpath_vm::kernels::membership::{choices, is_choice, is_within};
 
-use crate::csvpath::lower::Answer;
+use crate::csvpath::lower::Evaluation;
 use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
 use crate::csvpath::syntax::{Expr, ExprKind};
 use crate::ir::Id;
@@ -64,8 +64,8 @@ functions! {
             all = cx.ir.and(all, vote);
         }
         cx.note_failure(failed);
-        let Answer { value, vote, .. } = cx.verdict(call.rows, all);
-        Answer::new(cx.ir.select(call.rows, failed, Id::NONE, value), vote)
+        let Evaluation { value, vote, .. } = cx.verdict(call.rows, all);
+        Evaluation::new(cx.ir.select(call.rows, failed, Id::NONE, value), vote)
     }
 
     /// Whether any argument votes yes. The errors of its arguments count only where none does.

@@ -3,7 +3,7 @@
 use shardpath_vm::kernels::patterns::{all_names_match, compile_pattern, is_match, is_pattern, match_group};
 use shardpath_vm::kernels::values::{is_some, same_form};
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::csvpath::syntax::ExprKind;
 use crate::ir::Id;
@@ -19,7 +19,7 @@ functions! {
     /// instead. With `headers()` for the text, the name of every header must match.
     #[function(takes = TAKES, example = Example(r"$[1*][ @n = regex(#note, /#(\d+)/, 1) ]", "note\nsee #12", "see #12\n@n = '12'"))]
     fn regex(cx, call) {
-        let Search { text, pattern, rows } = Search::new(cx, call, false);
+        let PatternSearch { text, pattern, rows } = PatternSearch::new(cx, call, false);
         let (value, found) = if let Some(all) = match_headers(cx, call, pattern, rows) {
             (cx.ir.select(rows, all, Id::YES, Id::NONE), all)
         } else if let Some(group) = call.args.get(2) {
@@ -36,7 +36,7 @@ functions! {
     /// Whether the pattern, or its numbered group, matches the whole text. The arguments are as for `regex`.
     #[function(takes = TAKES, example = Example(r"$[1*][ exact(#zip, /\d{5}/) ]", "zip\n12345\n123456", "12345"))]
     fn exact(cx, call) {
-        let Search { text, pattern, rows } = Search::new(cx, call, true);
+        let PatternSearch { text, pattern, rows } = PatternSearch::new(cx, call, true);
         let matches = if let Some(all) = match_headers(cx, call, pattern, rows) {
             all
         } else if let Some(group) = call.args.get(2) {
@@ -56,13 +56,13 @@ functions! {
 }
 
 /// What is searched, with what, and the rows on which the pattern is sound.
-struct Search {
+struct PatternSearch {
     text: Id,
     pattern: Id,
     rows: Id,
 }
 
-impl Search {
+impl PatternSearch {
     fn new<'s>(cx: &mut Lowering<'s>, call: Call<'s>, whole: bool) -> Self {
         let (args, rows) = (&call.args[..2], call.rows);
         let values = cx.values(args, rows);
@@ -92,7 +92,7 @@ fn match_headers(cx: &mut Lowering, call: Call, pattern: Id, rows: Id) -> Option
 }
 
 /// The answer of a search that ran on only these of the call's rows.
-fn answer_on(cx: &mut Lowering, call: Call, rows: Id, value: Id, vote: Id) -> Answer {
+fn answer_on(cx: &mut Lowering, call: Call, rows: Id, value: Id, vote: Id) -> Evaluation {
     let vote = if rows == call.rows { vote } else { cx.ir.and(rows, vote) };
-    Answer::new(cx.ir.select(call.rows, rows, value, Id::NONE), vote)
+    Evaluation::new(cx.ir.select(call.rows, rows, value, Id::NONE), vote)
 }

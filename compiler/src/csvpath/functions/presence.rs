@@ -44,7 +44,7 @@ functions! {
         example = Example(r#"$[1*][ any("n/a") ]"#, "a,b\n1,n/a\n2,3", "1,n/a"),
     )]
     fn any(cx, call) {
-        let (scope, rest) = match call.args.first().and_then(Scope::of) {
+        let (scope, rest) = match call.args.first().and_then(PresenceScope::of) {
             Some(scope) => (Some(scope), &call.args[1..]),
             None => (None, call.args),
         };
@@ -53,8 +53,8 @@ functions! {
         }
         let wanted = cx.values(rest, call.rows).pop().map(|value| cx.ir.call(&text_of::KERNEL, call.rows, &[value]));
         let searches = [
-            (Scope::Cells, &any_cell_filled::KERNEL, &any_cell_reads::KERNEL),
-            (Scope::Variables, &any_variable_filled::KERNEL, &any_variable_reads::KERNEL),
+            (PresenceScope::Cells, &any_cell_filled::KERNEL, &any_cell_reads::KERNEL),
+            (PresenceScope::Variables, &any_variable_filled::KERNEL, &any_variable_reads::KERNEL),
         ];
         let mut found = Id::NO;
         for (_, filled, reads) in searches.into_iter().filter(|search| scope.is_none_or(|scope| scope == search.0)) {
@@ -71,7 +71,7 @@ functions! {
         example = Example("$[1*][ empty(#sku) ]", "id,sku\n1,A\n2,\n3,None", "2,\n3,None"),
     )]
     fn empty(cx, call) {
-        let empty = if Scope::of(&call.args[0]) == Some(Scope::Cells) {
+        let empty = if PresenceScope::of(&call.args[0]) == Some(PresenceScope::Cells) {
             if let Some(other) = call.args.get(1) {
                 cx.refuse("arguments", "`empty` takes nothing after headers()", &other.span);
             }
@@ -85,12 +85,12 @@ functions! {
 
 /// What `headers()` and `variables()` stand for as arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Scope {
+enum PresenceScope {
     Cells,
     Variables,
 }
 
-impl Scope {
+impl PresenceScope {
     fn of(arg: &Expr) -> Option<Self> {
         let cells = arg.call_of(&["headers"]).map(|_| Self::Cells);
         cells.or(arg.call_of(&["variables"]).map(|_| Self::Variables))
@@ -99,16 +99,16 @@ impl Scope {
 
 fn all_filled<'s>(cx: &mut Lowering<'s>, call: Call<'s>) -> Id {
     let scope = match call.args {
-        [] => Some(Scope::Cells),
-        [only] => Scope::of(only),
+        [] => Some(PresenceScope::Cells),
+        [only] => PresenceScope::of(only),
         _ => None,
     };
     match scope {
-        Some(Scope::Cells) => {
+        Some(PresenceScope::Cells) => {
             let headers = cx.headers();
             cx.run(&all_cells_filled::KERNEL, call.rows, &[headers])
         }
-        Some(Scope::Variables) => cx.run(&all_variables_filled::KERNEL, call.rows, &[]),
+        Some(PresenceScope::Variables) => cx.run(&all_variables_filled::KERNEL, call.rows, &[]),
         None => each_argument(cx, call, &is_filled::KERNEL),
     }
 }

@@ -4,7 +4,7 @@ use shardpath_vm::kernels::run::{self, check_level};
 use shardpath_vm::kernels::text::need_text;
 use shardpath_vm::kernels::values::{join, list_of, same_value};
 
-use crate::csvpath::lower::{Answer, Call, Lowering, RUNTIME_KEYS};
+use crate::csvpath::lower::{Call, Evaluation, Lowering, RUNTIME_KEYS};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::ir::Id;
 
@@ -137,7 +137,7 @@ fn look_up<'s, 'k>(
     call: Call<'s>,
     keys: impl Iterator<Item = &'k str>,
     fact: impl Fn(&mut Lowering<'s>, &str) -> Option<Id>,
-) -> Answer {
+) -> Evaluation {
     let Some(wanted) = cx.values(call.args, call.rows).pop() else { return cx.abstain(Id::NONE) };
     let wanted = cx.run(&need_text::KERNEL, call.rows, &[wanted]);
     let found = match cx.ir.known(wanted).map(ToString::to_string) {

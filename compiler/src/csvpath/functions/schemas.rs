@@ -2,7 +2,7 @@
 
 use shardpath_scalar::number::{self, Integer};
 use shardpath_vm::kernels::duplicates::{is_repeat, key_of_values};
-use shardpath_vm::kernels::types::layout::{Layout, Part, fills_layout, has_other_width, layout_width};
+use shardpath_vm::kernels::types::layout::{SchemaLayout, SchemaPart, fills_layout, has_other_width, layout_width};
 use shardpath_vm::kernels::values::require;
 use shardpath_vm::{Target, Value};
 
@@ -110,7 +110,7 @@ fn has_shape(cx: &mut Lowering, call: Call) -> Id {
             return Id::NO;
         }
     };
-    let (headers, is_open) = (cx.headers_for(call.expr), layout.0.last() == Some(&Part::Open));
+    let (headers, is_open) = (cx.headers_for(call.expr), layout.0.last() == Some(&SchemaPart::Open));
     cx.assign_places(headers, call.args, &layout.0);
     let layout = cx.ir.constant(Value::object(layout));
     let needed = cx.run(&layout_width::KERNEL, call.rows, &[headers, layout]);
@@ -145,34 +145,36 @@ pub(super) fn content<'s>(cx: &mut Lowering<'s>, column: &'s Expr, rows: Id) -> 
     })
 }
 
-fn layout(columns: &[Expr]) -> Result<Layout, &'static str> {
-    let parts: Vec<Part> = columns.iter().map(part).collect::<Result<_, _>>()?;
-    match parts.windows(2).any(|pair| matches!(pair, [Part::Open, Part::Open | Part::Any(_)])) {
+fn layout(columns: &[Expr]) -> Result<SchemaLayout, &'static str> {
+    let parts: Vec<SchemaPart> = columns.iter().map(part).collect::<Result<_, _>>()?;
+    match parts.windows(2).any(|pair| matches!(pair, [SchemaPart::Open, SchemaPart::Open | SchemaPart::Any(_)])) {
         true => Err("a wildcard without a count must be last, or be followed by a type that names a header"),
-        false => Ok(Layout(parts)),
+        false => Ok(SchemaLayout(parts)),
     }
 }
 
 /// The columns that an argument of a schema stands for.
-pub(super) fn part(column: &Expr) -> Result<Part, &'static str> {
+pub(super) fn part(column: &Expr) -> Result<SchemaPart, &'static str> {
     let subject = column.children().next();
     if column.call_of(&["wildcard"]).is_some() {
         let count = match subject.map(|subject| &subject.kind) {
-            None => return Ok(Part::Open),
-            Some(ExprKind::Term(Term::Text(text))) if text == "*" => return Ok(Part::Open),
+            None => return Ok(SchemaPart::Open),
+            Some(ExprKind::Term(Term::Text(text))) if text == "*" => return Ok(SchemaPart::Open),
             Some(ExprKind::Term(Term::Text(text))) => number::plain_int(text),
             Some(ExprKind::Term(Term::Int(count))) => Some(count.clone().into()),
             Some(_) => None,
         };
         return match count {
-            Some(Integer::Small(count @ 0..)) => Ok(Part::Any(count as usize)),
+            Some(Integer::Small(count @ 0..)) => Ok(SchemaPart::Any(count as usize)),
             _ => Err("a wildcard takes a number of columns, or \"*\""),
         };
     }
     match subject.map(|subject| (&subject.kind, subject.literal_text())) {
-        None if column.call_of(TYPES).is_none() => Ok(Part::Any(1)),
-        Some((ExprKind::Header(name), _)) => Ok(Part::Named(name.text.clone())),
-        Some((_, Some(name))) if column.call_of(&["boolean", "none"]).is_some() => Ok(Part::Named(name.to_owned())),
+        None if column.call_of(TYPES).is_none() => Ok(SchemaPart::Any(1)),
+        Some((ExprKind::Header(name), _)) => Ok(SchemaPart::Named(name.text.clone())),
+        Some((_, Some(name))) if column.call_of(&["boolean", "none"]).is_some() => {
+            Ok(SchemaPart::Named(name.to_owned()))
+        }
         _ => Err("each type of a schema must name a header"),
     }
 }

@@ -8,7 +8,7 @@ use shardpath_vm::kernels::values::{as_bool, is_some};
 use shardpath_vm::kernels::variables::{LOAD, STORE, start, store_key};
 use shardpath_vm::{Kernel, List, Table, Target, Value};
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::csvpath::syntax::{Expr, ExprKind, Qualifier};
 use crate::ir::Id;
@@ -46,7 +46,7 @@ functions! {
     /// Takes the last value off the stack of this name and gives it, or None. With `asbool` it votes by that value.
     #[function(takes = &[NAME], example = Example(r#"$[1][ push("s", 1, 2) @top = pop("s") ]"#, "a\nx", "x\n@s = [1]\n@top = 2"))]
     fn pop(cx, call) {
-        let value = Place::named(cx, &call.args[0], call.rows).run(cx, &stacks::pop::KERNEL, &[]);
+        let value = VariableRows::named(cx, &call.args[0], call.rows).run(cx, &stacks::pop::KERNEL, &[]);
         item(cx, call, value)
     }
 
@@ -57,7 +57,7 @@ functions! {
         example = Example(r#"$[1*][ #a == peek("s", -1) push("s", #a) ]"#, "a\nx\ny\ny", "y\n@s = ['x', 'y', 'y']"),
     )]
     fn peek(cx, call) {
-        let (place, index) = (Place::named(cx, &call.args[0], call.rows), cx.value(&call.args[1], call.rows));
+        let (place, index) = (VariableRows::named(cx, &call.args[0], call.rows), cx.value(&call.args[1], call.rows));
         let stack = place.load_or_start(cx, List::default());
         let value = cx.run(&item_at::KERNEL, place.rows, &[stack, index]);
         let value = place.or_none(cx, call, value);
@@ -86,7 +86,7 @@ functions! {
         if cx.path.is_root(call.expr) {
             return cx.abstain(Id::NONE);
         }
-        let place = Place::named(cx, &call.args[0], call.rows);
+        let place = VariableRows::named(cx, &call.args[0], call.rows);
         place.run(cx, &make_stack::KERNEL, &[]);
         let stack = place.run(cx, &LOAD, &[Id::NONE]);
         let stack = place.or_none(cx, call, stack);
@@ -99,7 +99,7 @@ functions! {
         example = Example(r#"$[1][ push("s", 5, 6, 7) @t = slice("s", 1) ]"#, "a\nx", "x\n@s = [5, 6, 7]\n@t = [6, 7]"),
     )]
     fn slice(cx, call) {
-        let (place, mut args) = (Place::named(cx, &call.args[0], call.rows), cx.values(call.args, call.rows));
+        let (place, mut args) = (VariableRows::named(cx, &call.args[0], call.rows), cx.values(call.args, call.rows));
         args[0] = place.run(cx, &LOAD, &[Id::NONE]);
         let slice = cx.run(&slice_of::KERNEL, call.rows, &args);
         cx.abstain(slice)
@@ -113,7 +113,7 @@ functions! {
     )]
     fn sort(cx, call) {
         let order = cx.values(&call.args[1..], call.rows);
-        Place::named(cx, &call.args[0], call.rows).run(cx, &stacks::sort::KERNEL, &order);
+        VariableRows::named(cx, &call.args[0], call.rows).run(cx, &stacks::sort::KERNEL, &order);
         cx.abstain(Id::NONE)
     }
 
@@ -123,7 +123,7 @@ functions! {
         example = Example(r#"$[1*][ push("s", #a) index_of("s", #a) == 1 ]"#, "a\nx\ny", "y\n@s = ['x', 'y']"),
     )]
     fn index_of(cx, call) {
-        Answer::new(look_into(cx, call, &is_stack::KERNEL, List::default(), &index_in::KERNEL), Id::YES)
+        Evaluation::new(look_into(cx, call, &is_stack::KERNEL, List::default(), &index_in::KERNEL), Id::YES)
     }
 
     /// Removes a variable, which is given as `@name` or as `"name"`.
@@ -133,8 +133,8 @@ functions! {
     )]
     fn clear(cx, call) {
         let place = match &call.args[0].kind {
-            ExprKind::Variable(name) => Place::fixed(cx, &name.text, call.rows),
-            _ => Place::named(cx, &call.args[0], call.rows),
+            ExprKind::Variable(name) => VariableRows::fixed(cx, &name.text, call.rows),
+            _ => VariableRows::named(cx, &call.args[0], call.rows),
         };
         place.run(cx, &unset::KERNEL, &[]);
         cx.abstain(Id::NONE)
@@ -156,7 +156,7 @@ functions! {
         } else {
             look_into(cx, call, &is_table::KERNEL, Table::default(), &look_up::KERNEL)
         };
-        Answer::new(value, cx.ir.call(&is_some::KERNEL, call.rows, &[value]))
+        Evaluation::new(value, cx.ir.call(&is_some::KERNEL, call.rows, &[value]))
     }
 
     /// Sets the variable of this name to a value, or with three arguments sets a key of its table.
@@ -166,7 +166,7 @@ functions! {
         example = Example(r#"$[1*][ put("stock", #item, #n) no() ]"#, "item,n\ncam,2", "@stock = {'cam': '2'}"),
     )]
     fn put(cx, call) {
-        let mut place = Place::named(cx, &call.args[0], call.rows);
+        let mut place = VariableRows::named(cx, &call.args[0], call.rows);
         match cx.values(&call.args[1..], call.rows)[..] {
             [key, value] => {
                 let checked = cx.run(&text_key::KERNEL, place.rows, &[key]);
@@ -191,14 +191,14 @@ functions! {
 
 /// A variable, and the rows that work on it.
 #[derive(Clone, Copy)]
-struct Place {
+struct VariableRows {
     target: Target,
     /// The column that names it, if that is computed.
     name: Option<Id>,
     rows: Id,
 }
 
-impl Place {
+impl VariableRows {
     fn fixed(cx: &mut Lowering, name: &str, rows: Id) -> Self {
         Self { target: Target::Fixed(cx.tables.named(name)), name: None, rows }
     }
@@ -231,11 +231,11 @@ impl Place {
 }
 
 /// The rows on which the first argument's value passes `is_held`, and the variable that it names on the others.
-fn held_or_named<'s>(cx: &mut Lowering<'s>, call: Call<'s>, is_held: &'static Kernel) -> (Id, Place) {
+fn held_or_named<'s>(cx: &mut Lowering<'s>, call: Call<'s>, is_held: &'static Kernel) -> (Id, VariableRows) {
     let value = cx.value(&call.args[0], call.rows);
     let held = cx.ir.call(is_held, call.rows, &[value]);
     let (held, named) = (cx.ir.and(call.rows, held), cx.ir.and_not(call.rows, held));
-    (held, Place::named(cx, &call.args[0], named))
+    (held, VariableRows::named(cx, &call.args[0], named))
 }
 
 /// What `look` makes of the collection that the first argument is or names, and of the further arguments.
@@ -256,15 +256,17 @@ fn look_into<'s>(
 }
 
 /// The variable whose stack the argument gives, and the key if that is within a table.
-fn home<'s>(cx: &mut Lowering<'s>, arg: &'s Expr, rows: Id) -> Option<(Place, Option<Id>)> {
+fn home<'s>(cx: &mut Lowering<'s>, arg: &'s Expr, rows: Id) -> Option<(VariableRows, Option<Id>)> {
     if let ExprKind::Variable(name) = &arg.kind {
-        return Some((Place::fixed(cx, &name.text, rows), name.label().map(|key| cx.ir.text(key))));
+        return Some((VariableRows::fixed(cx, &name.text, rows), name.label().map(|key| cx.ir.text(key))));
     }
     let (_, args) = arg.call_of(&["stack", "get"])?;
     let key = args.get(1).map(|key| cx.value(key, rows));
     match &args[0].kind {
-        ExprKind::Variable(name) if !may_be_text(cx, &args[0]) => Some((Place::fixed(cx, &name.text, rows), key)),
-        _ => Some((Place::named(cx, &args[0], rows), key)),
+        ExprKind::Variable(name) if !may_be_text(cx, &args[0]) => {
+            Some((VariableRows::fixed(cx, &name.text, rows), key))
+        }
+        _ => Some((VariableRows::named(cx, &args[0], rows), key)),
     }
 }
 
@@ -287,9 +289,9 @@ fn may_be_text(cx: &Lowering, arg: &Expr) -> bool {
 }
 
 /// The answer of a call that gives an item of a stack.
-fn item(cx: &mut Lowering, call: Call, value: Id) -> Answer {
+fn item(cx: &mut Lowering, call: Call, value: Id) -> Evaluation {
     match call.has(Qualifier::AsBool) {
-        true => Answer::new(value, cx.ir.call(&as_bool::KERNEL, call.rows, &[value])),
+        true => Evaluation::new(value, cx.ir.call(&as_bool::KERNEL, call.rows, &[value])),
         false => cx.abstain(value),
     }
 }

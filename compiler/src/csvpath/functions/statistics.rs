@@ -7,7 +7,7 @@ use shardpath_vm::kernels::text::is_text;
 use shardpath_vm::kernels::values::{join, same_value};
 use shardpath_vm::{Kernel, Target};
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Naming, Takes, Vote};
 use crate::ir::Id;
 
@@ -115,7 +115,7 @@ functions! {
     }
 }
 
-fn record<'s>(cx: &mut Lowering<'s>, call: Call<'s>, kernel: &'static Kernel) -> Answer {
+fn record<'s>(cx: &mut Lowering<'s>, call: Call<'s>, kernel: &'static Kernel) -> Evaluation {
     let (values, rows) = (cx.values(call.args, call.rows), call.rows);
     let mut key = cx.line_number(rows);
     if let Some(&by) = values.get(1) {
@@ -128,10 +128,10 @@ fn record<'s>(cx: &mut Lowering<'s>, call: Call<'s>, kernel: &'static Kernel) ->
     }
     let key = cx.ir.call(&join::KERNEL, rows, &[key]);
     let records = Target::Fixed(cx.tables.named(call.label_or(&call.name.text)));
-    Answer::new(cx.run_on(kernel, records, rows, &[values[0], values[0], key]), Id::YES)
+    Evaluation::new(cx.run_on(kernel, records, rows, &[values[0], values[0], key]), Id::YES)
 }
 
-fn deviate<'s>(cx: &mut Lowering<'s>, call: Call<'s>, population: bool) -> Answer {
+fn deviate<'s>(cx: &mut Lowering<'s>, call: Call<'s>, population: bool) -> Evaluation {
     let given = cx.value(&call.args[0], call.rows);
     let is_name = cx.ir.call(&is_text::KERNEL, call.rows, &[given]);
     let (by_name, by_value) = (cx.ir.and(call.rows, is_name), cx.ir.and_not(call.rows, is_name));

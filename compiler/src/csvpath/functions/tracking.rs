@@ -6,7 +6,7 @@ use shardpath_vm::kernels::tracking::{add_under, cell_to_remember, first_sightin
 use shardpath_vm::kernels::values::{is_some, join, text_of};
 use shardpath_vm::kernels::variables::{LOAD, STORE, store_key};
 
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes};
 use crate::ir::Id;
 
@@ -28,7 +28,7 @@ functions! {
         let table = Target::Fixed(cx.tables.named(call.label_or("first")));
         let earlier = cx.run_on(&first_sighting::KERNEL, table, call.rows, &[key, number]);
         let was_seen = cx.ir.call(&is_some::KERNEL, call.rows, &[earlier]);
-        Answer::new(earlier, cx.ir.not(was_seen))
+        Evaluation::new(earlier, cx.ir.not(was_seen))
     }
 
     /// The cell that the header had the last time that this call ran, or None if that was none-like.
@@ -85,7 +85,7 @@ functions! {
 }
 
 /// Keeps the value under the call's key, in the one of the `ways` that the call asks for.
-fn keep<'s>(cx: &mut Lowering<'s>, call: Call<'s>, value: Id, ways: &[&str]) -> Answer {
+fn keep<'s>(cx: &mut Lowering<'s>, call: Call<'s>, value: Id, ways: &[&str]) -> Evaluation {
     let key = cx.value(&call.args[0], call.rows);
     cx.run(&text_key::KERNEL, call.rows, &[key]);
     let key = cx.ir.call(&text_of::KERNEL, call.rows, &[key]);

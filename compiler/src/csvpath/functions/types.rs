@@ -9,7 +9,7 @@ use shardpath_vm::kernels::values::is_present;
 use shardpath_vm::{Kernel, Notation, Target};
 
 use super::schemas::enclosing_schema;
-use crate::csvpath::lower::{Answer, Call, Lowering};
+use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
 use crate::csvpath::syntax::{Expr, ExprKind, Qualifier};
 use crate::ir::Id;
@@ -48,8 +48,8 @@ functions! {
         let [most, least] = [(bounds[0], i64::MAX), (bounds[1], 0)]
             .map(|(bound, widest)| if bound == Id::NONE { cx.ir.constant(widest) } else { bound });
         let operands = [text, call.has(Qualifier::NotNone).into(), in_schema(cx).into(), most, least];
-        let Answer { value: fits, vote, .. } = check(cx, call, &is_string::KERNEL, &operands);
-        Answer::new(cx.ir.select(call.rows, fits, text, Id::NONE), vote)
+        let Evaluation { value: fits, vote, .. } = check(cx, call, &is_string::KERNEL, &operands);
+        Evaluation::new(cx.ir.select(call.rows, fits, text, Id::NONE), vote)
     }
 
     /// Whether the value is a whole number from `min` to `max`, where `none()` is no bound. Anything else but a blank
@@ -143,7 +143,7 @@ functions! {
             return address(cx, call, &is_uuid::KERNEL);
         }
         let operands = [cx.ir.constant(call.expr.span.start), cx.line_number(call.rows)];
-        Answer::new(cx.ir.call(&new_uuid::KERNEL, call.rows, &operands), Id::YES)
+        Evaluation::new(cx.ir.call(&new_uuid::KERNEL, call.rows, &operands), Id::YES)
     }
 
     /// Gives None. It votes yes if the value is missing, empty, `none` or `nan`, or if there is no argument.
@@ -158,10 +158,10 @@ functions! {
             None => cx.cell_in_place(call.expr, call.rows),
         };
         if in_schema(cx) || call.args.iter().any(|arg| arg.literal_text().is_some()) {
-            return Answer::new(Id::NONE, cx.run(&is_nothing::KERNEL, call.rows, &[value]));
+            return Evaluation::new(Id::NONE, cx.run(&is_nothing::KERNEL, call.rows, &[value]));
         }
         let present = cx.ir.call(&is_present::KERNEL, call.rows, &[value]);
-        Answer::new(Id::NONE, cx.ir.not(present))
+        Evaluation::new(Id::NONE, cx.ir.not(present))
     }
 }
 
@@ -191,19 +191,19 @@ fn bounds<'s>(cx: &mut Lowering<'s>, call: Call<'s>, bounds: &'s [Expr]) -> [Id;
     })
 }
 
-fn number<'s>(cx: &mut Lowering<'s>, call: Call<'s>, kernel: &'static Kernel) -> Answer {
+fn number<'s>(cx: &mut Lowering<'s>, call: Call<'s>, kernel: &'static Kernel) -> Evaluation {
     let value = cx.value(&call.args[0], call.rows);
     let [most, least] = bounds(cx, call, &call.args[1..]);
     let [notnone, strict] = [Qualifier::NotNone, Qualifier::Strict].map(|qualifier| call.has(qualifier).into());
     check(cx, call, kernel, &[value, notnone, strict, most, least, most, least])
 }
 
-fn address<'s>(cx: &mut Lowering<'s>, call: Call<'s>, kernel: &'static Kernel) -> Answer {
+fn address<'s>(cx: &mut Lowering<'s>, call: Call<'s>, kernel: &'static Kernel) -> Evaluation {
     let operands = [cx.value(&call.args[0], call.rows), call.has(Qualifier::NotNone).into(), in_schema(cx).into()];
     check(cx, call, kernel, &operands)
 }
 
-fn moment<'s>(cx: &mut Lowering<'s>, call: Call<'s>, with_time: bool) -> Answer {
+fn moment<'s>(cx: &mut Lowering<'s>, call: Call<'s>, with_time: bool) -> Evaluation {
     let values = cx.values(call.args, call.rows);
     let reading = cx.run(&date_reading::KERNEL, call.rows, &values[1..]);
     let rows = cx.without_faults(reading, call.rows);
@@ -225,15 +225,15 @@ fn moment<'s>(cx: &mut Lowering<'s>, call: Call<'s>, with_time: bool) -> Answer 
     cx.report_faults(checked, rows);
     let fits = cx.without_faults(checked, rows);
     let repeats = repeats(cx, call, moment, fits);
-    Answer::new(cx.ir.select(call.rows, rows, moment, Id::NONE), cx.ir.and_not(fits, repeats))
+    Evaluation::new(cx.ir.select(call.rows, rows, moment, Id::NONE), cx.ir.and_not(fits, repeats))
 }
 
 /// Runs a type's kernel, whose first operand is the value, and then `distinct`.
-fn check(cx: &mut Lowering, call: Call, kernel: &'static Kernel, operands: &[Id]) -> Answer {
+fn check(cx: &mut Lowering, call: Call, kernel: &'static Kernel, operands: &[Id]) -> Evaluation {
     let fits = cx.run(kernel, call.rows, operands);
     let sound = cx.without_faults(fits, call.rows);
     let repeats = repeats(cx, call, operands[0], sound);
-    Answer::new(fits, cx.ir.and_not(fits, repeats))
+    Evaluation::new(fits, cx.ir.and_not(fits, repeats))
 }
 
 /// Those of the rows on which a call with `distinct` has a value that it had before. Each has an error.

@@ -4,8 +4,8 @@ use shardpath_vm::Target;
 use shardpath_vm::kernels::values::{as_bool, is_some, is_step, same_value};
 use shardpath_vm::kernels::variables::store_key;
 
-use super::expression::Step;
-use super::{Answer, Lowering};
+use super::expression::MemoStep;
+use super::{Evaluation, Lowering};
 use crate::csvpath::syntax::Qualifier::{AsBool, Decrease, Increase, Latch, NoContrib, NotNone, OnChange, OnMatch};
 use crate::csvpath::syntax::{Expr, Name};
 use crate::ir::Id;
@@ -56,7 +56,8 @@ impl<'s> Lowering<'s> {
 
     /// It is read ahead of any look-ahead.
     fn old_value(&mut self, expr: &Expr, name: &Name, rows: Id) -> Id {
-        self.once(expr, Step::OldValue, rows, |this, rows| Answer::new(this.read_variable(name, rows), Id::NO)).value
+        self.once(expr, MemoStep::OldValue, rows, |this, rows| Evaluation::new(this.read_variable(name, rows), Id::NO))
+            .value
     }
 
     fn write_variable(&mut self, name: &Name, rows: Id, value: Id) {

@@ -5,7 +5,7 @@ use shardpath_vm::kernels::variables::start;
 use shardpath_vm::{Kernel, Role, Target};
 
 use super::Lowering;
-use super::expression::Step;
+use super::expression::MemoStep;
 use crate::csvpath::registry::{self, Function, Implementation, Naming, Timing, Vote};
 use crate::csvpath::syntax::{Expr, ExprKind, Name, Qualifier};
 use crate::diagnostic::Span;
@@ -39,14 +39,14 @@ impl<'s> Call<'s> {
 
 /// What an expression comes to.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Answer {
+pub(crate) struct Evaluation {
     pub(crate) value: Id,
     pub(crate) vote: Id,
     /// The rows on which a follow-up argument runs.
     pub(crate) acted: Id,
 }
 
-impl Answer {
+impl Evaluation {
     pub(crate) fn new(value: Id, vote: Id) -> Self {
         Self { value, vote, acted: Id::NO }
     }
@@ -67,7 +67,7 @@ impl<'s> Lowering<'s> {
         args: &'s [Expr],
         rows: Id,
         for_vote: bool,
-    ) -> Answer {
+    ) -> Evaluation {
         let function = registry::find(&name.text).expect("calls are checked before they are lowered");
         let takes = function.takes();
         let timed = |timing| {
@@ -78,9 +78,9 @@ impl<'s> Lowering<'s> {
         if function.acts_on_vote && !for_vote {
             let rows = if looks_ahead { self.look_ahead(rows) } else { rows };
             timed(Timing::Before).for_each(|arg| _ = self.value(arg, rows));
-            return Answer::new(Id::NONE, Id::NO);
+            return Evaluation::new(Id::NONE, Id::NO);
         }
-        let answer = self.once(expr, Step::Work, rows, |this, asked| {
+        let answer = self.once(expr, MemoStep::Work, rows, |this, asked| {
             let hits = if looks_ahead { this.look_ahead(asked) } else { asked };
             let values: Vec<Id> = timed(Timing::Before).map(|arg| this.value(arg, hits)).collect();
             let spoilt = this.inherit_failures(timed(Timing::Before));
@@ -142,7 +142,7 @@ impl<'s> Lowering<'s> {
         component.condition.as_ref().is_some_and(|condition| std::ptr::eq(condition, expr))
     }
 
-    fn call_kernel(&mut self, function: &Function, kernel: &'static Kernel, call: Call<'s>) -> Answer {
+    fn call_kernel(&mut self, function: &Function, kernel: &'static Kernel, call: Call<'s>) -> Evaluation {
         let params = (kernel.params)();
         let (mut values, mut rows) = (self.values(call.args, call.rows), call.rows);
         while let (Some(gather), &[_, .., a, b]) = (function.gathers, &values[..]) {
@@ -184,7 +184,7 @@ impl<'s> Lowering<'s> {
             Vote::Value => value,
             Vote::Test(test) => self.ir.call(test, rows, &[value]),
         };
-        Answer::new(value, vote)
+        Evaluation::new(value, vote)
     }
 
     /// Calls a kernel that has no variable, and reports its faults as errors of the current call.
@@ -240,13 +240,13 @@ impl<'s> Lowering<'s> {
     }
 
     /// The answer of a call whose value is its vote.
-    pub(crate) fn verdict(&mut self, rows: Id, vote: Id) -> Answer {
-        Answer::new(self.ir.truth(rows, vote), vote)
+    pub(crate) fn verdict(&mut self, rows: Id, vote: Id) -> Evaluation {
+        Evaluation::new(self.ir.truth(rows, vote), vote)
     }
 
     /// The answer of a call that has this value and decides nothing.
-    pub(crate) fn abstain(&self, value: Id) -> Answer {
-        Answer::new(value, self.neutral())
+    pub(crate) fn abstain(&self, value: Id) -> Evaluation {
+        Evaluation::new(value, self.neutral())
     }
 
     /// Those of the rows on which a call with `once` has not been reached before.

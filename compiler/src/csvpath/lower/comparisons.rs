@@ -9,7 +9,7 @@ use shardpath_vm::kernels::comparison::lt;
 use shardpath_vm::kernels::notation::ON_HEADER_ROW;
 
 use super::{Call, Lowering};
-use crate::csvpath::registry::Comparison;
+use crate::csvpath::registry::ComparisonKind;
 use crate::csvpath::syntax::{Component, Expr, ExprKind, Term};
 use crate::ir::Id;
 
@@ -17,11 +17,11 @@ const RESET: &[&str] = &["reset_headers"];
 
 impl<'s> Lowering<'s> {
     /// Does `compare`, which calls the kernel of a comparison.
-    pub(super) fn comparing(&mut self, kind: Comparison, call: Call, compare: impl FnOnce(&mut Self) -> Id) -> Id {
+    pub(super) fn comparing(&mut self, kind: ComparisonKind, call: Call, compare: impl FnOnce(&mut Self) -> Id) -> Id {
         let is_text = call.args.iter().any(|arg| self.is_only_text(kind, arg));
         let (vote, errors) = self.holding_errors(|this| this.with_notation(is_text.then_some(Notation::TEXT), compare));
         for mut error in errors {
-            error.is_mismatch = kind == Comparison::Order;
+            error.is_mismatch = kind == ComparisonKind::Order;
             self.signal(error);
         }
         vote
@@ -35,10 +35,10 @@ impl<'s> Lowering<'s> {
         result
     }
 
-    fn is_only_text(&mut self, kind: Comparison, arg: &Expr) -> bool {
+    fn is_only_text(&mut self, kind: ComparisonKind, arg: &Expr) -> bool {
         let mut is_date = |text| {
             let is_date_in = |run: &Bindings| date::guess(text, run.now().civil.date()).is_some();
-            kind == Comparison::Order && self.ir.bindings().is_none_or(is_date_in)
+            kind == ComparisonKind::Order && self.ir.bindings().is_none_or(is_date_in)
         };
         let is_neither = |text| Amount::read(text, DecimalMark::Point).is_none() && !is_date(text);
         arg.literal_text().is_some_and(is_neither) || arg.call_of(&["string"]).is_some()

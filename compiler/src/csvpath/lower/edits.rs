@@ -14,7 +14,7 @@ const MAX_NAMED: usize = 16;
 pub(super) type Edit = [Id; 4];
 
 /// The headers that a column is looked up in, and its name in lower case. Among the same, two names are two columns.
-pub(super) type Named = (Id, String);
+pub(super) type NamedColumn = (Id, String);
 
 #[derive(Default)]
 pub(super) struct Edits {
@@ -22,7 +22,7 @@ pub(super) struct Edits {
     /// The places in `all` of those that insert.
     inserts: Vec<usize>,
     /// Of those that replace a column which is given by name.
-    by_column: HashMap<Named, Vec<usize>>,
+    by_column: HashMap<NamedColumn, Vec<usize>>,
     /// Of all, by the headers of that name, if they have one.
     by_headers: HashMap<Option<Id>, Vec<usize>>,
     /// The list of the first so many.
@@ -30,7 +30,7 @@ pub(super) struct Edits {
 }
 
 impl Edits {
-    pub(super) fn add(&mut self, edit: Edit, column: Option<Named>) {
+    pub(super) fn add(&mut self, edit: Edit, column: Option<NamedColumn>) {
         let ([rows, inserts, ..], place) = (edit, self.all.len());
         if rows != Id::NO {
             self.all.push(edit);
@@ -49,7 +49,7 @@ impl Edits {
     }
 
     /// Leaves out the edits that are known to be of other columns.
-    pub(super) fn of_column(&mut self, column: &Named, ir: &mut Builder) -> Vec<Id> {
+    pub(super) fn of_column(&mut self, column: &NamedColumn, ir: &mut Builder) -> Vec<Id> {
         let others =
             self.by_headers.iter().filter(|(headers, _)| **headers != Some(column.0)).map(|(_, places)| places);
         self.operands(few(others.chain(self.by_column.get(column)).flatten().copied()), ir)

@@ -1,6 +1,6 @@
 //! Errors and printouts, and what the validation mode makes of an error.
 
-use shardpath_vm::kernels::values::{Code, OUT_OF_RANGE, fail_with};
+use shardpath_vm::kernels::values::{FaultCode, OUT_OF_RANGE, fail_with};
 use shardpath_vm::{End, Mark, Site, SiteKind, Value};
 
 use super::Lowering;
@@ -8,7 +8,7 @@ use crate::csvpath::syntax::{Expr, ExprKind};
 use crate::ir::{Id, Op};
 
 /// An error on some rows, which has had no effect yet.
-pub(crate) struct Error {
+pub(crate) struct PendingError {
     site: Site,
     pub(crate) rows: Id,
     column: Id,
@@ -30,7 +30,7 @@ impl Lowering<'_> {
             }
             let site = Site { headers, ..self.error_site(SiteKind::Fault) };
             self.note_failure(rows);
-            self.signal(Error { site, rows, column: result, is_mismatch: false });
+            self.signal(PendingError { site, rows, column: result, is_mismatch: false });
         }
     }
 
@@ -69,7 +69,7 @@ impl Lowering<'_> {
 
     /// A built-in error of the current call, whatever the values are.
     pub(crate) fn complain(&mut self, rows: Id, code: &'static str, message: Id) {
-        let code = self.ir.constant(Value::object(Code(code)));
+        let code = self.ir.constant(Value::object(FaultCode(code)));
         self.run(&fail_with::KERNEL, rows, &[message, code]);
     }
 
@@ -80,7 +80,7 @@ impl Lowering<'_> {
         if site.source.is_empty() {
             site.source = format!("component[{}]", self.line.flow.component);
         }
-        self.signal(Error { site, rows, column: words, is_mismatch: false });
+        self.signal(PendingError { site, rows, column: words, is_mismatch: false });
     }
 
     /// The header that these expressions read, if they read no other, and no variable but one that a nearby earlier
@@ -135,14 +135,14 @@ impl Lowering<'_> {
     }
 
     /// Does `work`, and gives its errors instead of signalling them.
-    pub(crate) fn holding_errors<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Error>) {
+    pub(crate) fn holding_errors<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<PendingError>) {
         let outer = self.line.held.replace(Vec::new());
         let result = work(self);
         (result, std::mem::replace(&mut self.line.held, outer).unwrap_or_default())
     }
 
     /// Lets an error take effect, unless an enclosing call holds it back.
-    pub(crate) fn signal(&mut self, mut error: Error) {
+    pub(crate) fn signal(&mut self, mut error: PendingError) {
         if let Some(held) = &mut self.line.held {
             return held.push(error);
         }

@@ -7,19 +7,19 @@ use shardpath_vm::Target;
 use shardpath_vm::kernels::values::{as_bool, is_present, is_some, same_form};
 use shardpath_vm::kernels::variables::load_key;
 
-use super::{Answer, Lowering};
+use super::{Evaluation, Lowering};
 use crate::csvpath::syntax::{Expr, ExprKind, Name, Qualifier, Term};
 use crate::ir::Id;
 
 /// A part of an expression's work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Step {
+pub(super) enum MemoStep {
     Work,
     OldValue,
 }
 
 /// For each step, the rows that have had it, and what it gave.
-pub(super) type Memo = HashMap<(*const Expr, Step), (Id, Answer)>;
+pub(super) type Memo = HashMap<(*const Expr, MemoStep), (Id, Evaluation)>;
 
 impl<'s> Lowering<'s> {
     pub(crate) fn value(&mut self, expr: &'s Expr, rows: Id) -> Id {
@@ -35,12 +35,12 @@ impl<'s> Lowering<'s> {
         self.ask(expr, rows, true).vote
     }
 
-    fn ask(&mut self, expr: &'s Expr, rows: Id, for_vote: bool) -> Answer {
+    fn ask(&mut self, expr: &'s Expr, rows: Id, for_vote: bool) -> Evaluation {
         self.inside(expr, |this| {
             let rows = this.running(rows);
             match &expr.kind {
                 ExprKind::Call(name, args) => this.call(expr, name, args, rows, for_vote),
-                _ => this.once(expr, Step::Work, rows, |this, rows| this.evaluate(expr, rows)),
+                _ => this.once(expr, MemoStep::Work, rows, |this, rows| this.evaluate(expr, rows)),
             }
         })
     }
@@ -64,10 +64,10 @@ impl<'s> Lowering<'s> {
     pub(super) fn once(
         &mut self,
         expr: &Expr,
-        step: Step,
+        step: MemoStep,
         rows: Id,
-        work: impl FnOnce(&mut Self, Id) -> Answer,
-    ) -> Answer {
+        work: impl FnOnce(&mut Self, Id) -> Evaluation,
+    ) -> Evaluation {
         let key = (std::ptr::from_ref(expr), step);
         let earlier = self.line.memo.get(&key).copied();
         let to_do = self.ir.and_not(rows, earlier.map_or(Id::NO, |(done, _)| done));
@@ -78,7 +78,7 @@ impl<'s> Lowering<'s> {
         let mut done = self.running(to_do);
         if let Some((old_rows, old)) = earlier.filter(|&(old_rows, _)| old_rows != Id::NO) {
             done = self.ir.or(done, old_rows);
-            answer = Answer {
+            answer = Evaluation {
                 value: self.ir.select(done, old_rows, old.value, answer.value),
                 vote: self.ir.choose(old_rows, old.vote, answer.vote),
                 acted: self.ir.choose(old_rows, old.acted, answer.acted),
@@ -88,33 +88,33 @@ impl<'s> Lowering<'s> {
         answer
     }
 
-    fn evaluate(&mut self, expr: &'s Expr, rows: Id) -> Answer {
+    fn evaluate(&mut self, expr: &'s Expr, rows: Id) -> Evaluation {
         match &expr.kind {
             ExprKind::Term(term) => {
                 let value = self.literal(term);
-                Answer::new(value, self.ir.call(&is_some::KERNEL, rows, &[value]))
+                Evaluation::new(value, self.ir.call(&is_some::KERNEL, rows, &[value]))
             }
             ExprKind::Header(name) => {
                 let cell = self.cell_named_by(expr, &name.text, rows);
                 if name.has(Qualifier::AsBool) {
                     let truth = self.ir.call(&as_bool::KERNEL, rows, &[cell]);
-                    return Answer::new(truth, truth);
+                    return Evaluation::new(truth, truth);
                 }
-                Answer::new(cell, self.ir.call(&is_present::KERNEL, rows, &[cell]))
+                Evaluation::new(cell, self.ir.call(&is_present::KERNEL, rows, &[cell]))
             }
             ExprKind::Variable(name) => {
                 let value = self.read_variable(name, rows);
                 let test = if name.has(Qualifier::AsBool) { &as_bool::KERNEL } else { &is_some::KERNEL };
-                Answer::new(value, self.ir.call(test, rows, &[value]))
+                Evaluation::new(value, self.ir.call(test, rows, &[value]))
             }
             ExprKind::Equality(left, right) => {
                 let sides = [self.value(left, rows), self.value(right, rows)];
                 self.inherit_failures(expr.children());
                 let rows = self.running(rows);
                 let equal = self.ir.call(&same_form::KERNEL, rows, &sides);
-                Answer::new(equal, equal)
+                Evaluation::new(equal, equal)
             }
-            ExprKind::Assignment(name, right) => Answer::new(Id::NONE, self.assign(expr, name, right, rows)),
+            ExprKind::Assignment(name, right) => Evaluation::new(Id::NONE, self.assign(expr, name, right, rows)),
             ExprKind::Reference(words) => self.reference(expr, words, rows),
             ExprKind::Call(..) => unreachable!("calls are asked for their value and their vote separately"),
             ExprKind::Invalid => unreachable!("rules with a mistake of syntax are not lowered"),

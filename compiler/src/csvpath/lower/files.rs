@@ -6,7 +6,7 @@ use super::Lowering;
 use crate::ir::{Id, Op};
 
 /// A row of a table on some lines, which waits to see whether they match.
-pub(super) struct Row {
+pub(super) struct PendingRow {
     site: Site,
     rows: Id,
     cells: Id,
@@ -27,11 +27,11 @@ impl Lowering<'_> {
     /// Hands over a row of a table for each of the lines that turns out to match. See [`SiteKind::Table`].
     pub(crate) fn hand_over_row(&mut self, path: String, columns: Vec<String>, rows: Id, cells: Id) {
         let rows = self.running(rows);
-        self.line.table_rows.push(Row { site: site(SiteKind::Table, path, columns), rows, cells });
+        self.line.table_rows.push(PendingRow { site: site(SiteKind::Table, path, columns), rows, cells });
     }
 
     pub(super) fn settle_tables(&mut self, matched: Id) {
-        for Row { site, rows, cells } in std::mem::take(&mut self.line.table_rows) {
+        for PendingRow { site, rows, cells } in std::mem::take(&mut self.line.table_rows) {
             let rows = self.ir.and(rows, matched);
             self.hand_over(site, rows, cells);
         }

@@ -9,7 +9,7 @@ use shardpath_vm::kernels::editing::{archived_size, check_columns, without_inser
 use shardpath_vm::kernels::tracking::has_only_blanks;
 use shardpath_vm::{Kernel, Mark, Site, SiteKind, Target, Value};
 
-use super::edits::Named;
+use super::edits::NamedColumn;
 use super::{Call, Lowering};
 use crate::csvpath::syntax::{Component, CsvPath};
 use crate::csvpath::walk::header_index;
@@ -111,7 +111,7 @@ impl Lowering<'_> {
         cell
     }
 
-    fn named(&mut self, header: &str) -> Option<Named> {
+    fn named(&mut self, header: &str) -> Option<NamedColumn> {
         let is_surely_a_name = header.starts_with(char::is_alphabetic) && !header.ends_with(char::is_whitespace);
         is_surely_a_name.then(|| (self.line_headers(), header.to_lowercase()))
     }
@@ -142,7 +142,7 @@ impl Lowering<'_> {
         self.leave_new_column(rows, index);
     }
 
-    /// The operands of a kernel's `Line` parameter.
+    /// The operands of a kernel's `EditedLine` parameter.
     pub(super) fn line_operands(&mut self) -> Vec<Id> {
         self.line.edits.of_line(&mut self.ir)
     }

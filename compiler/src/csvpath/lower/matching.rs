@@ -7,7 +7,7 @@ use shardpath_vm::SiteKind;
 use shardpath_vm::kernels::complaints::refuse_mismatch;
 
 use super::Lowering;
-use super::expression::Step;
+use super::expression::MemoStep;
 use crate::csvpath::syntax::{Component, Expr, ExprKind, Qualifier};
 use crate::ir::Id;
 
@@ -51,7 +51,7 @@ impl<'s> Lowering<'s> {
         for expr in component.roots().flat_map(Expr::descendants) {
             // The cell as the component saw it, whatever later ones made of it.
             if let ExprKind::Header(name) = &expr.kind
-                && let Some(&(read, answer)) = self.line.memo.get(&(std::ptr::from_ref(expr), Step::Work))
+                && let Some(&(read, answer)) = self.line.memo.get(&(std::ptr::from_ref(expr), MemoStep::Work))
                 && headers.len() < MAX_CELLS
                 && headers.insert(&name.text)
             {

@@ -9,10 +9,10 @@ use std::mem;
 use shardpath_vm::kernels::values::is_some;
 use shardpath_vm::kernels::variables::LOAD;
 use shardpath_vm::members::{ENTER, all_headers, columns_left, columns_with, headers_of};
-use shardpath_vm::{Effect, End, Kernel, Member, PASSED_ON, Target, VariableId};
+use shardpath_vm::{Effect, End, Kernel, PASSED_ON, ProgramMember, Target, VariableId};
 
 use super::comparisons::{first_reset, last_reset};
-use super::{Line, Lowering, line, scan_of};
+use super::{LineState, Lowering, line, scan_of};
 use crate::csvpath::group::Agreement;
 use crate::ir::{Graph, Id, Op};
 
@@ -97,8 +97,8 @@ impl Lowering<'_> {
         self.insert_sites.extend(line::insert_sites(self.path, self.source));
         self.shows_votes = self.path.calls(&["vote_stack"]);
         (self.first_reset, self.last_reset) = (first_reset(&self.path.components), last_reset(&self.path.components));
-        let Line { edits, insertions, handed, .. } = mem::take(&mut self.line);
-        self.line = Line { edits, insertions, handed, ..Line::default() };
+        let LineState { edits, insertions, handed, .. } = mem::take(&mut self.line);
+        self.line = LineState { edits, insertions, handed, ..LineState::default() };
     }
 
     /// Lends the current member's names to the tables, or takes them back.
@@ -119,7 +119,7 @@ impl Lowering<'_> {
             variables.sort();
             let ends = [End::Stop, End::Raise].map(|end| (end, self.end_variable(member, end)));
             let scan = scan_of(self.paths[member], self.options);
-            self.tables.members.push(Member { scan, variables, metadata, ends });
+            self.tables.members.push(ProgramMember { scan, variables, metadata, ends });
         }
         for node in graphs.flat_map(Graph::nodes_mut).filter(|node| node.calls(&LOAD)) {
             if matches!(node.target(), Target::Fixed(variable) if self.may_end.get(&variable) == Some(&false)) {

@@ -25,18 +25,18 @@ use std::collections::{BTreeMap, HashMap};
 use shardpath_scalar::notation::DateOrder;
 use shardpath_vm::{EmptyRows, Scan, Statements, Value, VariableId};
 
-pub(crate) use self::calls::{Answer, Call};
+pub(crate) use self::calls::{Call, Evaluation};
 use self::components::Flow;
 pub(super) use self::components::contributes_nothing;
 use self::edits::Edits;
-use self::errors::Error;
+use self::errors::PendingError;
 use self::expression::Memo;
 pub(crate) use self::facts::RUNTIME_KEYS;
 pub(super) use self::matching::looks_ahead;
 use self::members::{Handed, Names};
-use self::places::Place;
+use self::places::SchemaColumn;
 use super::reading::scans_empty_rows;
-use super::runs::Runs;
+use super::runs::ResultCache;
 use super::syntax::{CsvPath, Expr, ExprKind};
 use crate::Options;
 use crate::diagnostic::{Diagnostic, Span};
@@ -47,7 +47,7 @@ use crate::plan::Lowered;
 pub(super) fn lower(
     paths: &[&CsvPath],
     source: &str,
-    runs: Option<&mut Runs>,
+    runs: Option<&mut ResultCache>,
     options: &Options,
 ) -> Result<Lowered, Vec<Diagnostic>> {
     let mut lowering = Lowering {
@@ -67,7 +67,7 @@ pub(super) fn lower(
         first_reset: None,
         last_reset: None,
         mistakes: Vec::new(),
-        line: Line::default(),
+        line: LineState::default(),
     };
     let mut line = lowering.graph(Lowering::scanned_line);
     let mut closing = paths.iter().any(|path| path.calls(&["last"])).then(|| lowering.graph(Lowering::closing_line));
@@ -120,7 +120,7 @@ pub(crate) struct Lowering<'s> {
     pub(crate) source: &'s str,
     pub(crate) options: &'s Options,
     /// The results of other runs, if there is a project.
-    runs: Option<&'s mut Runs>,
+    runs: Option<&'s mut ResultCache>,
     /// By member. The current one has lent its own to the tables.
     names: Vec<Names>,
     /// Variables that rules cannot name, by their member, their owner if they have one, and their purpose.
@@ -133,12 +133,12 @@ pub(crate) struct Lowering<'s> {
     first_reset: Option<(&'s str, i64)>,
     last_reset: Option<usize>,
     mistakes: Vec<Diagnostic>,
-    pub(crate) line: Line<'s>,
+    pub(crate) line: LineState<'s>,
 }
 
 /// What is known at one point of a line's evaluation.
 #[derive(Default)]
-pub(crate) struct Line<'s> {
+pub(crate) struct LineState<'s> {
     pub(crate) flow: Flow,
     /// The current headers, once a function has changed them.
     headers: Option<Id>,
@@ -146,15 +146,15 @@ pub(crate) struct Line<'s> {
     /// The rows on which each column of `insert` has been filled, by its site.
     insertions: HashMap<usize, Id>,
     /// The places of a schema's types and of the names in them.
-    places: HashMap<*const Expr, Place>,
+    places: HashMap<*const Expr, SchemaColumn>,
     memo: Memo,
-    table_rows: Vec<files::Row>,
+    table_rows: Vec<files::PendingRow>,
     /// The expressions being evaluated, from the outermost.
     within: Vec<&'s Expr>,
     /// The errors that an enclosing call holds back.
-    held: Option<Vec<Error>>,
+    held: Option<Vec<PendingError>>,
     /// The errors of comparisons that the rest of the line may excuse, each with its component.
-    mismatches: Vec<(usize, Error)>,
+    mismatches: Vec<(usize, PendingError)>,
     /// For each call, the rows on which it or one of its arguments has failed.
     failures: HashMap<*const Expr, Id>,
     scan: Option<Id>,
@@ -163,7 +163,7 @@ pub(crate) struct Line<'s> {
 
 impl Lowering<'_> {
     fn graph(&mut self, build: fn(&mut Self)) -> crate::ir::Graph {
-        self.line = Line::default();
+        self.line = LineState::default();
         self.pass_through(build);
         self.ir.finish()
     }

@@ -5,17 +5,17 @@ use std::ptr;
 
 use shardpath_vm::kernels::cells::{CELL, find_header};
 use shardpath_vm::kernels::editing::{Sites, before_edits};
-use shardpath_vm::kernels::types::layout::{Part, column_after, column_from};
-use shardpath_vm::{Setting, Value};
+use shardpath_vm::kernels::types::layout::{SchemaPart, column_after, column_from};
+use shardpath_vm::{CallSite, Value};
 
 use super::Lowering;
 use crate::csvpath::syntax::Expr;
 use crate::csvpath::walk::header_index;
 use crate::ir::Id;
 
-/// One column of a schema. The counts are those of a [`Setting`].
+/// One column of a schema. The counts are those of a [`CallSite`].
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct SchemaColumn {
     index: Id,
     columns_before: usize,
     namesakes_before: usize,
@@ -35,7 +35,7 @@ impl Lowering<'_> {
     }
 
     /// Gives each of a schema's `columns`, which stand for these `parts`, its place among the headers.
-    pub(crate) fn assign_places(&mut self, headers: Id, columns: &[Expr], parts: &[Part]) {
+    pub(crate) fn assign_places(&mut self, headers: Id, columns: &[Expr], parts: &[SchemaPart]) {
         let rows = self.line.flow.evaluated;
         let (mut anchor, mut distance, mut columns_before) = (self.ir.constant(0i64), 0usize, 0usize);
         let (mut namesakes, mut all_are_named) = (HashMap::<String, usize>::new(), true);
@@ -44,7 +44,7 @@ impl Lowering<'_> {
             let operands = [anchor, self.ir.constant(distance.min(i64::MAX as usize))];
             let mut index = self.ir.call(&column_after::KERNEL, rows, &operands);
             let mut namesakes_before = 0;
-            if let Part::Named(name) = part {
+            if let SchemaPart::Named(name) = part {
                 let seen = namesakes.entry(name.to_lowercase()).or_default();
                 namesakes_before = std::mem::replace(seen, *seen + 1);
                 let text = self.ir.text(name);
@@ -60,10 +60,10 @@ impl Lowering<'_> {
                 };
                 (anchor, distance) = (index, 0);
             }
-            let place = Place { index, columns_before, namesakes_before };
+            let place = SchemaColumn { index, columns_before, namesakes_before };
             self.line.places.extend(column.descendants().take(2).map(|expr| (ptr::from_ref(expr), place)));
-            all_are_named &= matches!(part, Part::Named(name) if header_index(name).is_none());
-            follows_open = *part == Part::Open;
+            all_are_named &= matches!(part, SchemaPart::Named(name) if header_index(name).is_none());
+            follows_open = *part == SchemaPart::Open;
             distance = distance.saturating_add(part.least_width());
             columns_before = columns_before.saturating_add(part.least_width());
         }
@@ -83,13 +83,13 @@ impl Lowering<'_> {
     }
 
     /// Where the current call stands.
-    pub(super) fn setting(&self) -> Setting {
+    pub(super) fn setting(&self) -> CallSite {
         let place = self.line.within.last().and_then(|call| self.place_of(call));
         let (columns_before, namesakes_before) = place.map_or((0, 0), |at| (at.columns_before, at.namesakes_before));
-        Setting { rule: self.line.flow.component, span: self.ir.span.clone(), columns_before, namesakes_before }
+        CallSite { rule: self.line.flow.component, span: self.ir.span.clone(), columns_before, namesakes_before }
     }
 
-    fn place_of(&self, expr: &Expr) -> Option<Place> {
+    fn place_of(&self, expr: &Expr) -> Option<SchemaColumn> {
         self.line.places.get(&ptr::from_ref(expr)).copied()
     }
 }

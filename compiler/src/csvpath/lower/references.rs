@@ -5,8 +5,8 @@ use shardpath_vm::kernels::values::is_some;
 use shardpath_vm::kernels::variables::{first_seen, value_under};
 use shardpath_vm::{Table, Target, Value};
 
-use super::{Answer, Lowering};
-use crate::csvpath::runs::Question;
+use super::{Evaluation, Lowering};
+use crate::csvpath::runs::ResultQuery;
 use crate::csvpath::syntax::{Expr, ExprKind, Scope};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Id;
@@ -16,7 +16,7 @@ const FORMS: &str = "write `$GROUP.variables.NAME` or `$GROUP.headers.NAME`, wit
 
 impl Lowering<'_> {
     /// A reference as an operand or a component. What the project does not have is an error on each line.
-    pub(super) fn reference(&mut self, expr: &Expr, words: &[String], rows: Id) -> Answer {
+    pub(super) fn reference(&mut self, expr: &Expr, words: &[String], rows: Id) -> Evaluation {
         let value = match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [group, "variables", name, key @ ..] if key.len() < 2 && !name.is_empty() => match self.is_running(group) {
                 true => self.running_variable(expr, name, key.first().copied(), rows),
@@ -35,7 +35,7 @@ impl Lowering<'_> {
                 Id::NONE
             }
         };
-        Answer::new(value, self.ir.call(&is_some::KERNEL, rows, &[value]))
+        Evaluation::new(value, self.ir.call(&is_some::KERNEL, rows, &[value]))
     }
 
     /// A reference in the text of `print()`, or None if the text cannot be made. An unknown name prints as itself.
@@ -44,8 +44,8 @@ impl Lowering<'_> {
             Scope::Variables | Scope::Metadata if self.is_running(group) => {
                 return Some(self.printed_of_running(scope, name, key, rows));
             }
-            Scope::Variables => Question::Variables,
-            Scope::Metadata => Question::Metadata,
+            Scope::Variables => ResultQuery::Variables,
+            Scope::Metadata => ResultQuery::Metadata,
             Scope::Headers => return self.column_of(group, name, key, rows),
             Scope::Runtime => {
                 let message = format!(
@@ -76,7 +76,7 @@ impl Lowering<'_> {
                 continue;
             }
             let mut results = Table::default();
-            for (name, question) in [("variables", Question::Variables), ("metadata", Question::Metadata)] {
+            for (name, question) in [("variables", ResultQuery::Variables), ("metadata", ResultQuery::Metadata)] {
                 results.insert(&name.into(), withholding_masked(group, &self.results(group, question, rows)?));
             }
             all.insert(&group.into(), results.into());
@@ -136,7 +136,7 @@ impl Lowering<'_> {
         if self.awaits(group) {
             return self.ir.unbound();
         }
-        let Some(variables) = self.results(group, Question::Variables, rows) else { return Id::NONE };
+        let Some(variables) = self.results(group, ResultQuery::Variables, rows) else { return Id::NONE };
         match field(&variables, name) {
             Some(value) => self.ir.constant(value),
             None => {
@@ -150,7 +150,7 @@ impl Lowering<'_> {
         if self.awaits(group) {
             return Some(self.ir.unbound());
         }
-        let question = Question::Column { header: header.to_owned(), id: id.map(str::to_owned) };
+        let question = ResultQuery::Column { header: header.to_owned(), id: id.map(str::to_owned) };
         self.results(group, question, rows).map(|cells| self.ir.constant(cells))
     }
 
@@ -160,7 +160,7 @@ impl Lowering<'_> {
     }
 
     /// The project's answer. Where it has none, its reason is an error on the rows.
-    fn results(&mut self, group: &str, question: Question, rows: Id) -> Option<Value<'static>> {
+    fn results(&mut self, group: &str, question: ResultQuery, rows: Id) -> Option<Value<'static>> {
         let span = self.ir.span.clone();
         if self.is_running(group) {
             let message =

@@ -8,13 +8,13 @@ pub struct Takes {
     /// What may be written.
     pub kinds: Kinds,
     /// How often.
-    pub count: Count,
+    pub count: Arity,
     pub(crate) timing: Timing,
 }
 
 /// How many arguments fill a place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Count {
+pub enum Arity {
     /// Exactly one.
     One,
     /// One or none.
@@ -36,15 +36,15 @@ pub(crate) enum Timing {
 
 impl Takes {
     pub(crate) const fn one(name: &'static str, kinds: Kinds) -> Self {
-        Self { name, kinds, count: Count::One, timing: Timing::Before }
+        Self { name, kinds, count: Arity::One, timing: Timing::Before }
     }
 
     pub(crate) const fn optional(name: &'static str, kinds: Kinds) -> Self {
-        Self { count: Count::Optional, ..Self::one(name, kinds) }
+        Self { count: Arity::Optional, ..Self::one(name, kinds) }
     }
 
     pub(crate) const fn any(name: &'static str, kinds: Kinds) -> Self {
-        Self { count: Count::Any, ..Self::one(name, kinds) }
+        Self { count: Arity::Any, ..Self::one(name, kinds) }
     }
 
     pub(crate) const fn follow_up(kinds: Kinds) -> Self {

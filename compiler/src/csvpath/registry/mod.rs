@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 use shardpath_vm::{Kernel, Role};
 
 pub(crate) use self::arguments::Timing;
-pub use self::arguments::{Count, Kinds, Takes};
+pub use self::arguments::{Arity, Kinds, Takes};
 use super::functions::FAMILIES;
-use super::lower::{Answer, Call, Lowering};
+use super::lower::{Call, Evaluation, Lowering};
 
 /// A function of the language.
 #[derive(Debug)]
@@ -41,7 +41,7 @@ pub struct Function {
     /// The kernel `g` that makes one argument of all but the first: `f(a, b, c)` is `f(a, g(b, c))`.
     pub(crate) gathers: Option<&'static Kernel>,
     /// What it compares its arguments for, if anything.
-    pub(crate) compares: Option<Comparison>,
+    pub(crate) compares: Option<ComparisonKind>,
     /// Whether a fault of the kind `range` ends its component on that line.
     pub(crate) breaks_off: bool,
 }
@@ -51,7 +51,7 @@ pub struct Function {
 pub(crate) enum Implementation {
     Kernel(&'static Kernel),
     /// It may be called again for one call: for other rows, or for none.
-    Lowered(for<'s> fn(&mut Lowering<'s>, Call<'s>) -> Answer),
+    Lowered(for<'s> fn(&mut Lowering<'s>, Call<'s>) -> Evaluation),
 }
 
 /// A csvpath, its data, and what it gives: the collected lines, then printouts as `> text` and errors as `! line N`,
@@ -72,7 +72,7 @@ impl Example {
 
 /// What a function asks about values of any kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Comparison {
+pub(crate) enum ComparisonKind {
     /// Whether they are equal.
     Equality,
     /// How they are ordered. That is an error for some kinds, unless the line is filtered out.
@@ -130,12 +130,12 @@ impl Function {
     pub fn takes(&self) -> Vec<Takes> {
         let Implementation::Kernel(kernel) = self.implementation else { return self.takes.to_vec() };
         let params = (kernel.params)().into_iter().filter_map(|param| match param.role {
-            Role::Argument => Some((param.name, Count::One)),
-            Role::Optional => Some((param.name, Count::Optional)),
-            Role::Rest => Some((param.name, Count::Any)),
+            Role::Argument => Some((param.name, Arity::One)),
+            Role::Optional => Some((param.name, Arity::Optional)),
+            Role::Rest => Some((param.name, Arity::Any)),
             _ => None,
         });
-        let places = params.chain(self.gathers.map(|_| ("more", Count::Any)));
+        let places = params.chain(self.gathers.map(|_| ("more", Arity::Any)));
         let kinds = |place: usize| self.accepts[place.min(self.accepts.len() - 1)];
         places.enumerate().map(|(place, (name, count))| Takes { count, ..Takes::one(name, kinds(place)) }).collect()
     }
@@ -143,9 +143,9 @@ impl Function {
     /// How it is called, such as `round(value, [places])`.
     pub fn signature(&self, name: &str) -> String {
         let places = self.takes().into_iter().map(|takes| match takes.count {
-            Count::One => takes.name.to_owned(),
-            Count::Optional => format!("[{}]", takes.name),
-            Count::Any => format!("{}...", takes.name),
+            Arity::One => takes.name.to_owned(),
+            Arity::Optional => format!("[{}]", takes.name),
+            Arity::Any => format!("{}...", takes.name),
         });
         format!("{name}({})", places.collect::<Vec<_>>().join(", "))
     }

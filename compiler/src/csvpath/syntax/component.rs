@@ -11,7 +11,7 @@
 
 use super::lexer::{Token, TokenKind};
 use super::{Component, Expr, ExprKind, Name, Span, mistake};
-use crate::cursor::Cursor;
+use crate::cursor::SourceCursor;
 use crate::diagnostic::{Diagnostic, MAX_MISTAKES, nested_too_deep};
 
 /// As much of a component as the tokens give.
@@ -33,7 +33,7 @@ pub(super) struct Failure {
 }
 
 /// Reads the component that the tokens start with.
-pub(super) fn parse(tokens: &[Token], file: &Cursor, nesting_limit: usize) -> Attempt {
+pub(super) fn parse(tokens: &[Token], file: &SourceCursor, nesting_limit: usize) -> Attempt {
     let end = tokens[0].span.start;
     let mut parser = Parser { tokens, file, at: 0, end, depth: 0, nesting_limit, slips: Vec::new(), failure: None };
     let component = parser.component();
@@ -42,7 +42,7 @@ pub(super) fn parse(tokens: &[Token], file: &Cursor, nesting_limit: usize) -> At
 
 struct Parser<'a> {
     tokens: &'a [Token],
-    file: &'a Cursor<'a>,
+    file: &'a SourceCursor<'a>,
     at: usize,
     /// Where the last token that was read ends.
     end: usize,

@@ -2,7 +2,7 @@
 
 use super::metadata::Metadata;
 use super::{CsvPath, Span, lexer, match_part, mistake, modes, scan};
-use crate::cursor::Cursor;
+use crate::cursor::SourceCursor;
 use crate::diagnostic::{Diagnostic, MAX_MISTAKES, Parse, mark_len};
 
 /// The line that stands between the csvpaths of one file.
@@ -17,7 +17,7 @@ pub fn parse(source: &str, nesting_limit: usize) -> Parse<Vec<CsvPath>> {
     let mut csvpaths = Vec::new();
     let mut mistakes = Vec::new();
     for section in sections(source) {
-        let mut rest = Some(Cursor::new(source, section));
+        let mut rest = Some(SourceCursor::new(source, section));
         while let Some(mut cursor) = rest.filter(|_| mistakes.len() < MAX_MISTAKES) {
             csvpaths.push(csvpath(&mut cursor, nesting_limit, &mut mistakes));
             rest = after_lost_separator(cursor);
@@ -32,7 +32,7 @@ pub fn parse(source: &str, nesting_limit: usize) -> Parse<Vec<CsvPath>> {
 /// Parses the one csvpath in a stretch of the text.
 pub(crate) fn parse_one(source: &str, span: Span, nesting_limit: usize) -> Parse<CsvPath> {
     let mut mistakes = Vec::new();
-    Parse::new(csvpath(&mut Cursor::new(source, span), nesting_limit, &mut mistakes), mistakes)
+    Parse::new(csvpath(&mut SourceCursor::new(source, span), nesting_limit, &mut mistakes), mistakes)
 }
 
 /// The stretches between separators, trimmed, without the empty ones.
@@ -56,7 +56,7 @@ fn sections(source: &str) -> Vec<Span> {
 }
 
 /// Reads a csvpath with its outer comments. Text after them is a mistake, and is left unread.
-fn csvpath(cursor: &mut Cursor, nesting_limit: usize, mistakes: &mut Vec<Diagnostic>) -> CsvPath {
+fn csvpath(cursor: &mut SourceCursor, nesting_limit: usize, mistakes: &mut Vec<Diagnostic>) -> CsvPath {
     let start = cursor.clone();
     let (mut path, mut comments) = (CsvPath::default(), Vec::new());
     let bracket = match head(cursor, &mut path, &mut comments, mistakes) {
@@ -91,7 +91,7 @@ fn csvpath(cursor: &mut Cursor, nesting_limit: usize, mistakes: &mut Vec<Diagnos
 
 /// Reads the comments, the root, the scan and the `[` of the match part, and gives the place of that.
 fn head(
-    cursor: &mut Cursor,
+    cursor: &mut SourceCursor,
     path: &mut CsvPath,
     comments: &mut Vec<Span>,
     mistakes: &mut Vec<Diagnostic>,
@@ -128,7 +128,7 @@ fn head(
 }
 
 /// Where the components of a csvpath with a broken head seem to start: after what is left of its scan.
-fn likely_components(start: Cursor) -> Cursor {
+fn likely_components(start: SourceCursor) -> SourceCursor {
     let text = start.rest();
     let brackets = || text.match_indices(['[', ']']).map(|(at, _)| at);
     let after_root_or_scan = brackets().find(|&at| text[..at].trim_end().ends_with(['$', ']']));
@@ -138,14 +138,14 @@ fn likely_components(start: Cursor) -> Cursor {
 }
 
 /// The start of another csvpath in the text that follows one, if it has the brackets of one.
-fn after_lost_separator(mut cursor: Cursor) -> Option<Cursor> {
+fn after_lost_separator(mut cursor: SourceCursor) -> Option<SourceCursor> {
     cursor.take_while(|c| !matches!(c, '$' | '~'));
     let mut probe = cursor.clone();
     head(&mut probe, &mut CsvPath::default(), &mut Vec::new(), &mut Vec::new()).is_ok().then_some(cursor)
 }
 
 /// Passes comments and white space, and notes where the text of each comment is.
-fn outer_comments(cursor: &mut Cursor, comments: &mut Vec<Span>) -> Result<(), Diagnostic> {
+fn outer_comments(cursor: &mut SourceCursor, comments: &mut Vec<Span>) -> Result<(), Diagnostic> {
     cursor.skip_space();
     while cursor.peek() == Some('~') {
         comments.push(lexer::comment(cursor)?);
@@ -154,7 +154,7 @@ fn outer_comments(cursor: &mut Cursor, comments: &mut Vec<Span>) -> Result<(), D
     Ok(())
 }
 
-fn no_root(cursor: &Cursor) -> Diagnostic {
+fn no_root(cursor: &SourceCursor) -> Diagnostic {
     match cursor.peek() {
         None => mistake("no csvpath follows this comment", cursor.at() - 1..cursor.at()).help(SHAPE),
         Some('[') => mistake("a csvpath starts with `$`", cursor.here()).help(SHAPE),
@@ -163,7 +163,7 @@ fn no_root(cursor: &Cursor) -> Diagnostic {
     }
 }
 
-fn trailing_text(cursor: &Cursor) -> Diagnostic {
+fn trailing_text(cursor: &SourceCursor) -> Diagnostic {
     let help = match cursor.peek() {
         Some('$' | '-') => format!("between two csvpaths, write `{SEPARATOR}` on a line of its own"),
         _ => "all the rules go in one pair of brackets; a comment stands between tildes, `~ like this ~`".to_owned(),

@@ -3,7 +3,7 @@
 //! A token that is nearly right, such as a string in single quotes, is reported and then taken for what was meant.
 
 use super::{Name, Qualifier, Span, Term, is_word, mistake};
-use crate::cursor::Cursor;
+use crate::cursor::SourceCursor;
 use crate::diagnostic::Diagnostic;
 
 /// Python's limit too. Reading an integer takes time that grows with the square of its length.
@@ -65,7 +65,7 @@ pub(super) enum TokenKind {
 }
 
 /// Passes the comment at the cursor, and gives the span of its text.
-pub(super) fn comment(cursor: &mut Cursor) -> Result<Span, Diagnostic> {
+pub(super) fn comment(cursor: &mut SourceCursor) -> Result<Span, Diagnostic> {
     let tilde = cursor.here();
     cursor.bump();
     match cursor.take_through("~") {
@@ -75,7 +75,7 @@ pub(super) fn comment(cursor: &mut Cursor) -> Result<Span, Diagnostic> {
 }
 
 /// Reads through the `]` of the match part, or through the end of the text.
-pub(super) fn tokens(cursor: &mut Cursor) -> Vec<Token> {
+pub(super) fn tokens(cursor: &mut SourceCursor) -> Vec<Token> {
     let mut tokens = vec![next(cursor)];
     while !matches!(tokens[tokens.len() - 1].kind, TokenKind::Bracket | TokenKind::End) {
         tokens.push(next(cursor));
@@ -83,7 +83,7 @@ pub(super) fn tokens(cursor: &mut Cursor) -> Vec<Token> {
     tokens
 }
 
-fn next(cursor: &mut Cursor) -> Token {
+fn next(cursor: &mut SourceCursor) -> Token {
     let indent = cursor.skip_space().rsplit_once(['\n', '\r']).map(|(_, indent)| indent.len());
     let mut lexer = Lexer { start: cursor.at(), cursor, slips: Vec::new(), is_unclosed: false };
     let kind = lexer.kind().unwrap_or_else(|bad| TokenKind::Bad(Box::new(bad)));
@@ -91,7 +91,7 @@ fn next(cursor: &mut Cursor) -> Token {
 }
 
 struct Lexer<'a, 's> {
-    cursor: &'a mut Cursor<'s>,
+    cursor: &'a mut SourceCursor<'s>,
     start: usize,
     slips: Vec<Diagnostic>,
     is_unclosed: bool,

@@ -8,7 +8,7 @@ use super::component::{self, Attempt, Failure};
 use super::extent::ComponentExtent;
 use super::lexer::{self, Token, TokenKind};
 use super::{Component, Span, mistake};
-use crate::cursor::Cursor;
+use crate::cursor::SourceCursor;
 use crate::diagnostic::{Diagnostic, MAX_MISTAKES};
 
 /// Each failure may cost a pass over the rest of the text, whether it is reported or not.
@@ -20,7 +20,7 @@ const LINE_ENDS: [char; 2] = ['\n', '\r'];
 ///
 /// Without the place of the `bracket`, the start is a guess.
 pub(super) fn parse(
-    cursor: &mut Cursor,
+    cursor: &mut SourceCursor,
     bracket: Option<Span>,
     nesting_limit: usize,
     mistakes: &mut Vec<Diagnostic>,
@@ -49,7 +49,7 @@ pub(super) fn parse(
 }
 
 struct MatchPart<'a, 's> {
-    file: Cursor<'s>,
+    file: SourceCursor<'s>,
     /// The last is the `]`, or the end of the text.
     tokens: Vec<Token>,
     at: usize,

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use shardpath_scalar::text::redact;
 
 use super::{Span, is_word};
-use crate::cursor::Cursor;
+use crate::cursor::SourceCursor;
 
 const IDENTITY_KEYS: [&str; 6] = ["id", "Id", "ID", "name", "Name", "NAME"];
 
@@ -23,7 +23,7 @@ pub(super) struct Metadata {
 
 impl Metadata {
     /// Joins the comments at these spans of the cursor's file, and finds their fields.
-    pub fn read(file: &Cursor, comments: &[Span]) -> Self {
+    pub fn read(file: &SourceCursor, comments: &[Span]) -> Self {
         let mut text = String::new();
         let mut origins = Vec::new();
         for span in comments {

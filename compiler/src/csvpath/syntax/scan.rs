@@ -3,14 +3,14 @@
 use std::ops::RangeInclusive;
 
 use super::mistake;
-use crate::cursor::Cursor;
+use crate::cursor::SourceCursor;
 use crate::diagnostic::Diagnostic;
 
 const FORMS: &str =
     "lines count from 0: `*` is all of them, `1*` all from line 1, `2-5` a range, and `1+4` lines 1 and 4";
 
 /// Reads from just after the `[` through the `]`. The ranges are sorted and merged.
-pub(super) fn parse(cursor: &mut Cursor) -> Result<Vec<RangeInclusive<u64>>, Diagnostic> {
+pub(super) fn parse(cursor: &mut SourceCursor) -> Result<Vec<RangeInclusive<u64>>, Diagnostic> {
     let mut ranges = Vec::new();
     if !eat(cursor, "*") {
         let mut line = number(cursor)?;
@@ -38,12 +38,12 @@ pub(super) fn parse(cursor: &mut Cursor) -> Result<Vec<RangeInclusive<u64>>, Dia
     Ok(merged(ranges))
 }
 
-fn eat(cursor: &mut Cursor, sign: &str) -> bool {
+fn eat(cursor: &mut SourceCursor, sign: &str) -> bool {
     cursor.skip_space();
     cursor.eat(sign)
 }
 
-fn number(cursor: &mut Cursor) -> Result<u64, Diagnostic> {
+fn number(cursor: &mut SourceCursor) -> Result<u64, Diagnostic> {
     cursor.skip_space();
     let start = cursor.at();
     let digits = cursor.take_while(|c| c.is_ascii_digit());

@@ -1,7 +1,7 @@
 //! The references in the text of `print()` and `error()`.
 
 use super::{Scope, TemplatePiece, is_word};
-use crate::cursor::Cursor;
+use crate::cursor::SourceCursor;
 
 const SCOPES: [(&str, Scope); 4] = [
     ("headers.", Scope::Headers),
@@ -15,7 +15,7 @@ const NAME_ENDS: &str = ".$!^:,;%()-+@#{}[]&<>/|?\"'";
 
 /// Splits the text into references and what stands between them. No two pieces of text are adjacent.
 pub fn parse_template(text: &str) -> Vec<TemplatePiece> {
-    let mut cursor = Cursor::new(text, 0..text.len());
+    let mut cursor = SourceCursor::new(text, 0..text.len());
     let mut pieces = Vec::new();
     let mut plain = String::new();
     while let Some(before) = cursor.take_through("$") {
@@ -42,7 +42,7 @@ pub fn parse_template(text: &str) -> Vec<TemplatePiece> {
 }
 
 /// Reads what follows a `$`. None if that `$` is plain text.
-fn reference(cursor: &mut Cursor) -> Option<TemplatePiece> {
+fn reference(cursor: &mut SourceCursor) -> Option<TemplatePiece> {
     let root = cursor.take_while(is_word);
     if !cursor.eat(".") {
         return None;
@@ -62,7 +62,7 @@ fn reference(cursor: &mut Cursor) -> Option<TemplatePiece> {
     Some(TemplatePiece::Reference { root: root.to_owned(), scope, name: first, key })
 }
 
-fn name(cursor: &mut Cursor) -> Option<String> {
+fn name(cursor: &mut SourceCursor) -> Option<String> {
     let name = if cursor.eat("'") {
         cursor.take_through("'")?
     } else {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use shardpath_csv::index::{Index, unquote};
 use shardpath_scalar::{text, window};
-use shardpath_vm::{BATCH_ROWS, Column, Encoding, Lines, Mask, Place, Rows, Scratch, Value};
+use shardpath_vm::{BATCH_ROWS, CellIndex, Column, Encoding, Lines, Mask, Rows, Scratch, Value};
 
 /// Indexed text.
 pub(crate) struct CsvLines<'s> {
@@ -76,7 +76,7 @@ impl<'s> CsvLines<'s> {
         &self,
         first: usize,
         rows: &Mask,
-        place: Place,
+        place: CellIndex,
         lane: &mut [&'s str; BATCH_ROWS],
         cell: impl Fn([u32; 2]) -> &'s str,
     ) -> Mask {
@@ -114,11 +114,11 @@ impl<'s> CsvLines<'s> {
     }
 
     /// Whether the cells at a place need neither unquoting nor trimming.
-    fn is_bare(&self, place: Place) -> bool {
+    fn is_bare(&self, place: CellIndex) -> bool {
         match (place, self.only_width().and_then(|width| Some((place.index(width)?, width)))) {
             (_, Some((index, width))) => self.index.is_bare(index, index + 1 == width),
-            (Place::FromStart(index), None) => self.index.is_bare(index, true),
-            (Place::FromEnd(_), None) => false,
+            (CellIndex::FromStart(index), None) => self.index.is_bare(index, true),
+            (CellIndex::FromEnd(_), None) => false,
         }
     }
 
@@ -274,7 +274,7 @@ impl Lines for CsvLines<'_> {
         &'a self,
         first: usize,
         rows: Rows,
-        place: Place,
+        place: CellIndex,
         trim: bool,
         scratch: &'a Scratch,
         out: &mut Column<'a>,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use shardpath_scalar::text;
-use shardpath_vm::{Column, Encoding, Lines, Mask, Place, Rows, Scratch, Value};
+use shardpath_vm::{CellIndex, Column, Encoding, Lines, Mask, Rows, Scratch, Value};
 
 use crate::frame::{Batch, Cells};
 
@@ -51,7 +51,7 @@ impl Lines for FrameLines<'_> {
         &'a self,
         first: usize,
         rows: Rows,
-        place: Place,
+        place: CellIndex,
         trim: bool,
         scratch: &'a Scratch,
         out: &mut Column<'a>,

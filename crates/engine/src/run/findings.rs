@@ -5,7 +5,7 @@ use std::ptr;
 use memchr::memchr2_iter;
 use shardpath_csv::split::Shard;
 use shardpath_scalar::window::same;
-use shardpath_vm::{Event, Fault, Outcome, Setting, Site, SiteKind};
+use shardpath_vm::{CallSite, Fault, LoggedEvent, Outcome, Site, SiteKind};
 
 use super::cells::Cells;
 use super::{Finding, Kind};
@@ -62,7 +62,7 @@ pub(super) fn findings<'a>(
 }
 
 #[inline(always)]
-fn of_event<'a>(event: &Event<'a>, site: &'a Site) -> Option<Finding<'a>> {
+fn of_event<'a>(event: &LoggedEvent<'a>, site: &'a Site) -> Option<Finding<'a>> {
     Some(Finding {
         kind: match site.kind {
             SiteKind::Fault if event.code == Fault::OUTAGE => return None,
@@ -124,18 +124,18 @@ pub(super) fn gist_of(code: &'static str) -> &'static str {
 struct Told<'a> {
     line: usize,
     /// Each with the index of its column, or else the name.
-    errors: Vec<(&'a Setting, Option<Result<usize, &'a str>>)>,
+    errors: Vec<(&'a CallSite, Option<Result<usize, &'a str>>)>,
 }
 
 impl<'a> Told<'a> {
     /// An error is no news if its rule has had one about that cell or, if it is about none, within that call.
     #[inline(always)]
-    fn is_news(&mut self, line: usize, call: &'a Setting, header: Option<&'a str>, column: Option<usize>) -> bool {
+    fn is_news(&mut self, line: usize, call: &'a CallSite, header: Option<&'a str>, column: Option<usize>) -> bool {
         if std::mem::replace(&mut self.line, line) != line {
             self.errors.clear();
         }
         let cell = header.map(|name| column.ok_or(name));
-        let is_within = |inner: &Setting| call.span.start < inner.span.start && inner.span.end <= call.span.end;
+        let is_within = |inner: &CallSite| call.span.start < inner.span.start && inner.span.end <= call.span.end;
         let mut of_rule = self.errors.iter().filter(|(earlier, _)| earlier.rule == call.rule);
         let repeats =
             of_rule.any(|&(earlier, its_cell)| if cell.is_some() { its_cell == cell } else { is_within(earlier) });
@@ -162,7 +162,7 @@ struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     #[inline(always)]
-    fn find(&mut self, event: &Event, name: &'a str) -> Option<usize> {
+    fn find(&mut self, event: &LoggedEvent, name: &'a str) -> Option<usize> {
         if self.found.len() <= event.site {
             self.found.resize(event.site + 1, None);
         }
@@ -178,7 +178,7 @@ impl<'a> Columns<'a> {
     }
 
     /// The column of a schema's type, where the name may repeat after its `first` column.
-    fn own_place(&self, event: &Event, first: usize) -> Option<usize> {
+    fn own_place(&self, event: &LoggedEvent, first: usize) -> Option<usize> {
         let setting = self.cells.rules.program.sites[event.site].setting.as_ref();
         let setting = setting.filter(|at| at.columns_before > first || at.namesakes_before > 0)?;
         self.cells.with_headers(event.line, |headers| {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io;
 
-use shardpath_compiler::{Table, Unit};
+use shardpath_compiler::{TableSpec, Unit};
 use shardpath_scalar::row::ValueType;
-use shardpath_vm::{Event, SiteKind};
+use shardpath_vm::{LoggedEvent, SiteKind};
 
 use super::Output;
 use crate::OutputEvent;
@@ -41,7 +41,7 @@ pub enum Content {
 }
 
 /// One part for each file that the events are about.
-pub(super) fn file_parts(events: &[Event], unit: &Unit) -> Vec<FilePart> {
+pub(super) fn file_parts(events: &[LoggedEvent], unit: &Unit) -> Vec<FilePart> {
     let sites = &unit.program.sites;
     let of_kind = |kind| events.iter().filter(move |event| sites[event.site].kind == kind);
     let mut later = HashSet::new();
@@ -68,7 +68,7 @@ pub(super) fn end_tables(units: &[Unit], outputs: &[&dyn Output]) -> io::Result<
     Ok(())
 }
 
-fn rows_of(table: &Table, cells: String) -> FilePart {
-    let Table { path, columns, kinds } = table.clone();
+fn rows_of(table: &TableSpec, cells: String) -> FilePart {
+    let TableSpec { path, columns, kinds } = table.clone();
     FilePart { path, content: Content::Rows { columns, kinds, cells } }
 }

@@ -12,7 +12,7 @@ use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
 use shardpath_csv::Stored;
 use shardpath_csv::split::ReadError;
-use shardpath_vm::{Bindings, Context, Databases, Guess, Interner, Notations, Position, Program, Scratch, State};
+use shardpath_vm::{Bindings, Context, Databases, FilePosition, Guess, Interner, Notations, Program, Scratch, State};
 
 use super::budget::Budget;
 use super::findings::TextLines;
@@ -217,7 +217,7 @@ impl<'p> Pass<'p> {
     ) -> Result<bool, Error> {
         let (shard, lines, document) = (&records.shard, records.lines(), self.layout.document.as_deref());
         let Totals { last_data_line, last_filled_line, .. } = self.totals.unwrap_or_else(|| records.totals());
-        let position = Position {
+        let position = FilePosition {
             line: shard.position().line,
             non_blank: shard.position().non_blank,
             last_data_line,

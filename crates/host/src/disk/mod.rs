@@ -20,12 +20,12 @@ use crate::LocalHost;
 const RECYCLE_BINS: [&str; 2] = ["RECYCLER", "$RECYCLE.BIN"];
 
 /// Paths stay as the cells have them, for messages. The host locates each just before it is used.
-pub(crate) struct LocalDisk<'h> {
+pub(crate) struct HostDisk<'h> {
     pub(crate) host: &'h LocalHost,
     pub(crate) options: &'h DiskOptions,
 }
 
-impl LocalDisk<'_> {
+impl HostDisk<'_> {
     fn metadata(&self, path: &Path) -> io::Result<Metadata> {
         self.host.locate(path)?.metadata()
     }
@@ -44,7 +44,7 @@ impl LocalDisk<'_> {
     }
 }
 
-impl Disk for LocalDisk<'_> {
+impl Disk for HostDisk<'_> {
     fn path(&self, base: &str, name: &str) -> PathBuf {
         self.spelt(base, name)
     }

@@ -8,11 +8,11 @@ use shardpath_vm::Host;
 use shardpath_vm::host::Disk;
 use walkdir::WalkDir;
 
-use super::{LocalDisk, unreadable};
+use super::{HostDisk, unreadable};
 
 const SLASHES: [char; 2] = ['/', '\\'];
 
-impl LocalDisk<'_> {
+impl HostDisk<'_> {
     /// The path that a name under a base stands for. An empty base is none.
     pub(super) fn spelt(&self, base: &str, name: &str) -> PathBuf {
         let joined = match base {

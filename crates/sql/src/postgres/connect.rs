@@ -8,7 +8,7 @@ use tokio::task::JoinHandle;
 use tokio_postgres::config::{LoadBalanceHosts, SslMode};
 use tokio_postgres::{Client, Config};
 
-use super::settings::{Settings, invalid};
+use super::settings::{PgSettings, invalid};
 use super::tls::{self, Mode};
 use crate::{Access, Error};
 
@@ -63,7 +63,7 @@ impl Drop for Driver {
 }
 
 /// Tries the servers in turn. Each has the whole of `connect_timeout`, from the look-up of its name to the login.
-pub(super) fn connect(settings: &Settings, access: &dyn Access) -> Result<(Client, Driver), Error> {
+pub(super) fn connect(settings: &PgSettings, access: &dyn Access) -> Result<(Client, Driver), Error> {
     let seconds = settings.get("connect_timeout").map_or(Ok(CONNECT_TIMEOUT), |seconds| seconds.trim().parse());
     let seconds = seconds.map_err(|_| invalid("connect_timeout"))?;
     let limit = if seconds > 0 { Duration::from_secs(seconds.cast_unsigned()) } else { Duration::MAX };
@@ -106,7 +106,7 @@ fn is_turned_down(error: &tokio_postgres::Error) -> bool {
 }
 
 /// Each server's name for messages, and all that the driver needs to reach it.
-fn servers(settings: &Settings) -> Result<Vec<(String, Config)>, Error> {
+fn servers(settings: &PgSettings) -> Result<Vec<(String, Config)>, Error> {
     let list = |keyword| settings.get(keyword).map_or_else(Vec::new, |list| list.split(',').collect());
     let (hosts, addresses, ports): (Vec<&str>, _, _) = (list("host"), list("hostaddr"), list("port"));
     let count = hosts.len().max(addresses.len()).max(1);
@@ -138,7 +138,7 @@ fn servers(settings: &Settings) -> Result<Vec<(String, Config)>, Error> {
     Ok(servers)
 }
 
-fn common_config(settings: &Settings) -> Result<Config, Error> {
+fn common_config(settings: &PgSettings) -> Result<Config, Error> {
     let pairs = PASSED_ON.iter().filter_map(|keyword| {
         let value = settings.get(keyword)?.replace('\\', r"\\").replace('\'', r"\'");
         Some(format!("{}='{value}' ", keyword.replace("_count", "_retries")))

@@ -16,32 +16,32 @@ use tokio_postgres::types::{Format, IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Row, Statement};
 
 use self::connect::Driver;
-pub(crate) use self::settings::Settings;
-use crate::dialect::{Bound, Dialect};
+pub(crate) use self::settings::PgSettings;
+use crate::dialect::{Bound, SqlDialect};
 use crate::{Access, Cause, Clause, ColumnName, Connection, Datum, Error, Parameter, quoted};
 
-const DIALECT: Dialect = Dialect { marker: '$', among: [" = ANY(", ")"], not_among: [" <> ALL(", ")"] };
+const DIALECT: SqlDialect = SqlDialect { marker: '$', among: [" = ANY(", ")"], not_among: [" <> ALL(", ")"] };
 const WHOLE_TYPES: [Type; 3] = [Type::INT2, Type::INT4, Type::INT8];
 
-type Answer<T> = Result<T, tokio_postgres::Error>;
+type PgResult<T> = Result<T, tokio_postgres::Error>;
 
 /// The client is dropped first, so that the driver can say goodbye.
-struct Session {
+struct PgConnection {
     client: Client,
     driver: Driver,
 }
 
 /// Reads what follows the `://` of a URL, and refuses what is wrong with it in any environment.
-pub(crate) fn settings(rest: &str) -> Result<Settings, Error> {
-    Settings::of_url(rest).and_then(|settings| tls::Mode::of(&settings).map(|_| settings))
+pub(crate) fn settings(rest: &str) -> Result<PgSettings, Error> {
+    PgSettings::of_url(rest).and_then(|settings| tls::Mode::of(&settings).map(|_| settings))
 }
 
-pub(crate) fn connect(settings: &Settings, access: &dyn Access) -> Result<Box<dyn Connection>, Error> {
+pub(crate) fn connect(settings: &PgSettings, access: &dyn Access) -> Result<Box<dyn Connection>, Error> {
     if !access.reaches_servers() {
         return Err(Error::unavailable("PostgreSQL: these rules may reach no server"));
     }
     let (client, driver) = connect::connect(&settings.clone().completed(access)?, access)?;
-    Ok(Box::new(Session { client, driver }))
+    Ok(Box::new(PgConnection { client, driver }))
 }
 
 fn describe(error: &tokio_postgres::Error) -> String {
@@ -67,7 +67,7 @@ impl From<tokio_postgres::Error> for Error {
     }
 }
 
-impl Connection for Session {
+impl Connection for PgConnection {
     fn find(&mut self, column: ColumnName, keys: &[&Datum]) -> Result<Vec<usize>, Error> {
         self.read_only(async |client| {
             let kind = type_of(column, client).await?;
@@ -94,7 +94,7 @@ impl Connection for Session {
         // By way of JSON every type has a text, and that of a date does not depend on the server's settings.
         let select = column.select(|name| format!("to_jsonb({name}) #>> '{{}}'"));
         let (sql, bound) = DIALECT.narrow(select, clause, parameters);
-        let values: Vec<Literal> = bound.iter().map(Literal::of).collect();
+        let values: Vec<TextParameter> = bound.iter().map(TextParameter::of).collect();
         let values: Vec<&(dyn ToSql + Sync)> = values.iter().map(|value| value as _).collect();
         self.read_only(async |client| {
             let kind = type_of(column, client).await?;
@@ -106,8 +106,8 @@ impl Connection for Session {
     }
 }
 
-impl Session {
-    fn read_only<T>(&self, work: impl AsyncFnOnce(&Client) -> Answer<T>) -> Result<T, Error> {
+impl PgConnection {
+    fn read_only<T>(&self, work: impl AsyncFnOnce(&Client) -> PgResult<T>) -> Result<T, Error> {
         Ok(self.driver.wait(async {
             self.client.batch_execute("BEGIN READ ONLY; SAVEPOINT start").await?;
             let answer = work(&self.client).await;
@@ -118,19 +118,23 @@ impl Session {
 }
 
 /// Gives None if the request fails for the `expected` cause, and restores the transaction then.
-async fn attempt<T>(request: impl Future<Output = Answer<T>>, expected: Cause, client: &Client) -> Answer<Option<T>> {
+async fn attempt<T>(
+    request: impl Future<Output = PgResult<T>>,
+    expected: Cause,
+    client: &Client,
+) -> PgResult<Option<T>> {
     match request.await {
         Err(error) if cause(&error) == expected => client.batch_execute("ROLLBACK TO start").await.map(|()| None),
         answer => answer.map(Some),
     }
 }
 
-async fn type_of(column: ColumnName<'_>, client: &Client) -> Answer<Type> {
+async fn type_of(column: ColumnName<'_>, client: &Client) -> PgResult<Type> {
     Ok(client.prepare(&column.select(str::to_owned)).await?.columns()[0].type_().clone())
 }
 
 /// The texts that `cast` can read. The others are in no row, and one of them would fail the query for all.
-async fn readable<'t>(texts: &[&'t str], cast: &str, client: &Client) -> Answer<Vec<&'t str>> {
+async fn readable<'t>(texts: &[&'t str], cast: &str, client: &Client) -> PgResult<Vec<&'t str>> {
     let sql = format!("SELECT count({cast}) FROM unnest($1) AS keys(wanted)");
     let (mut readable, mut untried) = (Vec::new(), vec![texts]);
     while let Some(texts) = untried.pop() {
@@ -145,7 +149,7 @@ async fn readable<'t>(texts: &[&'t str], cast: &str, client: &Client) -> Answer<
 
 /// Gives each parameter the type of its value. One whose place cannot take that, as a number's beside a column of text,
 /// gets the type that its place calls for.
-async fn prepare(sql: &str, bound: &[Bound<'_>], client: &Client) -> Answer<Statement> {
+async fn prepare(sql: &str, bound: &[Bound<'_>], client: &Client) -> PgResult<Statement> {
     let with = async |types: &[Type]| attempt(client.prepare_typed(sql, types), Cause::Query, client).await;
     let (mut own, mut types): (Vec<Type>, _) = (bound.iter().map(own_type).collect(), vec![Type::UNKNOWN; bound.len()]);
     // A `real` is widened to meet any other number, and then no longer equals the 0.1 that it was stored as.
@@ -205,9 +209,9 @@ fn datum(text: &str, kind: &Type) -> Datum {
 
 /// A parameter in text form, which the server reads as whatever type it has.
 #[derive(Debug)]
-struct Literal(Option<String>);
+struct TextParameter(Option<String>);
 
-impl Literal {
+impl TextParameter {
     fn of(bound: &Bound) -> Self {
         let quote = |text: String| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""));
         Self(match bound {
@@ -220,7 +224,7 @@ impl Literal {
     }
 }
 
-impl ToSql for Literal {
+impl ToSql for TextParameter {
     fn to_sql(&self, kind: &Type, out: &mut BytesMut) -> Result<IsNull, Box<dyn std::error::Error + Sync + Send>> {
         let Some(text) = &self.0 else { return None::<&str>.to_sql(kind, out) };
         out.extend_from_slice(text.as_bytes());

@@ -56,12 +56,12 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 #[derive(Clone, Default)]
-pub(crate) struct Settings {
+pub(crate) struct PgSettings {
     values: BTreeMap<&'static str, String>,
     files: BTreeMap<&'static str, PathBuf>,
 }
 
-impl Settings {
+impl PgSettings {
     /// Reads what follows the `://` of a URL.
     pub(crate) fn of_url(rest: &str) -> Result<Self, Error> {
         let (place, query) = rest.split_once('?').unwrap_or((rest, ""));

@@ -52,7 +52,7 @@ fn a_login_may_come_from_variables_and_files() {
     use std::os::unix::fs::PermissionsExt;
 
     let Some(server) = server() else { return };
-    let (known, home) = (Settings::of_url(&server).unwrap(), tempfile::tempdir().unwrap());
+    let (known, home) = (PgSettings::of_url(&server).unwrap(), tempfile::tempdir().unwrap());
     let [user, password, port] = ["user", "password", "port"].map(|keyword| known.get(keyword).unwrap());
     let place =
         [("PGPORT", port), ("PGUSER", user), ("PGDATABASE", "postgres"), ("HOME", home.path().to_str().unwrap())];
@@ -77,7 +77,7 @@ fn a_login_may_come_from_variables_and_files() {
 fn the_url_comes_before_the_environment() {
     let variables = [("PGHOST", "b.invalid"), ("PGUSER", "ann"), ("PGPORT", "7")];
     let read = |rest| {
-        let settings = Settings::of_url(rest).unwrap().completed(&Variables(&variables)).unwrap();
+        let settings = PgSettings::of_url(rest).unwrap().completed(&Variables(&variables)).unwrap();
         ["user", "password", "host", "port", "dbname"].map(|keyword| settings.get(keyword).unwrap_or("-")).join(" ")
     };
     assert_eq!(read(""), "ann - b.invalid 7 ann");

@@ -17,7 +17,7 @@ use x509_cert::Certificate;
 use x509_cert::der::Decode;
 use x509_cert::der::oid::db::{rfc4519::COMMON_NAME, rfc5280::ID_CE_SUBJECT_ALT_NAME};
 
-use super::settings::{Settings, invalid};
+use super::settings::{PgSettings, invalid};
 use crate::Error;
 
 /// The values of `sslmode`, from the laxest.
@@ -32,7 +32,7 @@ pub(super) enum Mode {
 }
 
 impl Mode {
-    pub(super) fn of(settings: &Settings) -> Result<Self, Error> {
+    pub(super) fn of(settings: &PgSettings) -> Result<Self, Error> {
         Ok(match (settings.get("sslmode"), settings.get("sslrootcert") == Some("system")) {
             (Some("verify-full"), _) | (None, true) => Self::VerifyFull,
             // Anyone can get a certificate from a public authority, so only its name proves anything.
@@ -60,11 +60,11 @@ impl Mode {
 }
 
 /// A connection in this mode reads no file if it never encrypts.
-pub(super) fn connector(settings: &Settings, mode: Mode) -> Result<MakeRustlsConnect, Error> {
+pub(super) fn connector(settings: &PgSettings, mode: Mode) -> Result<MakeRustlsConnect, Error> {
     let file = |keyword| settings.file(keyword).filter(|_| mode > Mode::Disable);
     #[allow(deprecated, reason = "it lacks post-quantum key exchange, but the other provider is a large C build")]
     let provider = rustls::crypto::ring::default_provider();
-    let verifier = Verifier {
+    let verifier = CertificateVerifier {
         trusted: trusted(file("sslrootcert"), mode)?,
         checks_name: mode == Mode::VerifyFull,
         binds_channel: settings.get("channel_binding") == Some("require"),
@@ -118,7 +118,7 @@ fn has_only_common_name(certificate: &CertificateDer, host: &str) -> bool {
 }
 
 #[derive(Debug)]
-struct Verifier {
+struct CertificateVerifier {
     /// None if any server will do.
     trusted: Option<Vec<CertificateDer<'static>>>,
     checks_name: bool,
@@ -129,7 +129,7 @@ struct Verifier {
 
 type Checked<T> = Result<T, rustls::Error>;
 
-impl ServerCertVerifier for Verifier {
+impl ServerCertVerifier for CertificateVerifier {
     fn verify_server_cert(
         &self,
         own: &CertificateDer,
@@ -175,7 +175,7 @@ impl ServerCertVerifier for Verifier {
     }
 }
 
-impl Verifier {
+impl CertificateVerifier {
     /// A certificate of version 1, as PostgreSQL's manual has them made, cannot be parsed. Where nothing vouches for
     /// the certificate, its signature adds nothing.
     fn unless_any_will_do(
@@ -198,7 +198,8 @@ mod tests {
         let passes = |own, root, host| {
             #[allow(deprecated, reason = "it is the provider that connections use")]
             let algorithms = rustls::crypto::ring::default_provider().signature_verification_algorithms;
-            let verifier = Verifier { trusted: Some(read(root)), checks_name: true, binds_channel: false, algorithms };
+            let verifier =
+                CertificateVerifier { trusted: Some(read(root)), checks_name: true, binds_channel: false, algorithms };
             let host = ServerName::try_from(host).unwrap();
             verifier.verify_server_cert(&read(own)[0], &[], &host, &[], UnixTime::now()).is_ok()
         };

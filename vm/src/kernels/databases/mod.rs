@@ -5,16 +5,16 @@ mod session;
 use shardpath_scalar::clause::Clause;
 
 pub use self::session::Databases;
-use self::session::{Session, blame};
+use self::session::{DatabaseSession, blame};
 use crate::host::TableColumn;
-use crate::lift::{Arg, Binding, Call, Object, Ret, Room};
+use crate::lift::{Arg, Binding, CallStorage, KernelCall, Object, Ret};
 use crate::state::Variable;
 use crate::{Column, Context, Effect, Fault, Kernel, List, State, Value};
 
 impl Object for Clause {}
 
 /// The run's [`Databases`]. What depends on it is not folded, so compiling reaches no database.
-pub static DATABASES: Kernel = Kernel::by_hand("databases", Effect::Line, |Call { rows, context, .. }, out| {
+pub static DATABASES: Kernel = Kernel::by_hand("databases", Effect::Line, |KernelCall { rows, context, .. }, out| {
     out.fill(rows, Value::object(context.scratch.databases.clone()));
 });
 
@@ -51,7 +51,7 @@ kernel! {
     /// A stack of the column's values in the rows that the clause selects. `values` are those of its variables.
     /// `is_literal` says that the rules spell out the names and the clause.
     pub fn select_rows(
-        session: &Session,
+        session: &DatabaseSession,
         name: &'a str,
         table: &'a str,
         clause: &Clause,
@@ -64,7 +64,7 @@ kernel! {
 
     /// As [`select_rows`](self), but it keeps to its first result.
     pub fn select_once(
-        session: &Session,
+        session: &DatabaseSession,
         name: &'a str,
         table: &'a str,
         clause: &Clause,
@@ -81,30 +81,30 @@ kernel! {
 
 /// Where a row's value is looked for.
 #[derive(Clone, Copy)]
-struct Question<'q> {
-    session: &'q Session,
+struct Lookup<'q> {
+    session: &'q DatabaseSession,
     column: TableColumn<'q>,
     cached: bool,
 }
 
-impl PartialEq for Question<'_> {
+impl PartialEq for Lookup<'_> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.session, other.session) && self.column == other.column && self.cached == other.cached
     }
 }
 
-fn sql_in<'a>(mut call: Call<'_, 'a>, out: &mut Column<'a>) {
-    let (rows, mut room) = (call.rows, Room::default());
+fn sql_in<'a>(mut call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
+    let (rows, mut room) = (call.rows, CallStorage::default());
     let (values, sessions) = (call.operands.next(), call.operands.next());
     let mut binding = Binding::new(call, &mut room);
     let (mut tables, mut names) = (<&str>::bind(&mut binding), <&str>::bind(&mut binding));
     let (cached, is_literal) = (bool::bind(&mut binding), bool::bind(&mut binding));
 
-    let (mut groups, mut answers) = (Vec::<(Question, Vec<usize>)>::new(), Vec::new());
+    let (mut groups, mut answers) = (Vec::<(Lookup, Vec<usize>)>::new(), Vec::new());
     rows.each(|row| {
         let Some(session) = sessions.object(row) else { return answers.push((row, Ok(false))) };
         let question = match (<&str>::read(&mut tables, row, false), <&str>::read(&mut names, row, false)) {
-            (Ok(table), Ok(name)) => Question { session, column: TableColumn { table, name }, cached: cached.has(row) },
+            (Ok(table), Ok(name)) => Lookup { session, column: TableColumn { table, name }, cached: cached.has(row) },
             (Err(fault), _) | (_, Err(fault)) => return answers.push((row, Err(fault))),
         };
         match groups.iter_mut().find(|(asked, _)| *asked == question) {
@@ -112,7 +112,7 @@ fn sql_in<'a>(mut call: Call<'_, 'a>, out: &mut Column<'a>) {
             None => groups.push((question, vec![row])),
         }
     });
-    for (Question { session, column, cached }, rows) in groups {
+    for (Lookup { session, column, cached }, rows) in groups {
         let keys = rows.iter().map(|&row| values.get(row));
         match if cached { session.contains_cached(column, keys) } else { session.contains(column, keys) } {
             Ok(found) => answers.extend(rows.into_iter().zip(found.into_iter().map(Ok))),

@@ -36,7 +36,7 @@ impl Databases {
         if open.len() == MAX_SESSIONS {
             open.clear();
         }
-        let session = Session {
+        let session = DatabaseSession {
             database: host.database(url)?,
             columns: Results::default(),
             selections: Results::default(),
@@ -46,7 +46,7 @@ impl Databases {
     }
 }
 
-pub(crate) struct Session {
+pub(crate) struct DatabaseSession {
     database: Box<dyn Database>,
     /// The columns that have been read whole, as the keys of tables.
     columns: Results,
@@ -55,17 +55,17 @@ pub(crate) struct Session {
     selected: AtomicUsize,
 }
 
-impl Object for Session {}
+impl Object for DatabaseSession {}
 
 /// By query. Whoever asks first runs it, and the others wait.
 #[derive(Default)]
 struct Results(RwLock<HashMap<Box<[u8]>, Promised>>);
 
-type Promised = Arc<OnceLock<Outcome>>;
-type Outcome = Result<Value<'static>, Fault>;
+type Promised = Arc<OnceLock<QueryResult>>;
+type QueryResult = Result<Value<'static>, Fault>;
 
 impl Results {
-    fn remember(&self, query: &Query, ask: impl FnOnce() -> Outcome) -> Outcome {
+    fn remember(&self, query: &Query, ask: impl FnOnce() -> QueryResult) -> QueryResult {
         let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(outcome) = known.get(&query.0[..]).and_then(|result| result.get()) {
             return outcome.clone();
@@ -118,7 +118,7 @@ impl Hasher for Query {
     }
 }
 
-impl Session {
+impl DatabaseSession {
     pub(super) fn contains<'v>(
         &self,
         column: TableColumn,
@@ -143,7 +143,7 @@ impl Session {
         Ok(keys.map(|key| matches!(&known, Value::Table(known) if known.get(&key).is_some())).collect())
     }
 
-    pub(super) fn select(&self, column: TableColumn, clause: &Clause, values: &[Value]) -> Outcome {
+    pub(super) fn select(&self, column: TableColumn, clause: &Clause, values: &[Value]) -> QueryResult {
         let mut query = Query::of((column, clause));
         values.iter().for_each(|value| query.bind(value));
         self.selections.remember(&query, || {

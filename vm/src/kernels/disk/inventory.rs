@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::in_parallel;
 use crate::host::{Disk, DiskOptions};
-use crate::lift::{Call, Verbatim};
+use crate::lift::{KernelCall, Verbatim};
 use crate::state::Private;
 use crate::{Column, Context, Effect, Kernel};
 
@@ -20,7 +20,7 @@ pub static LISTED_ROOT: Kernel = Kernel::by_hand("listed_root", Effect::Line, |c
 });
 
 fn give_paths<'a, const N: usize>(
-    call: Call<'_, 'a>,
+    call: KernelCall<'_, 'a>,
     out: &mut Column<'a>,
     find: impl Fn(&dyn Disk, [&str; N]) -> Option<PathBuf> + Sync,
 ) {

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 pub use self::inventory::{LISTED_PATH, LISTED_ROOT, unlisted};
 use crate::host::{Algorithm, Disk, DiskOptions};
-use crate::lift::Call;
+use crate::lift::KernelCall;
 use crate::{Column, Effect, Kernel, Value};
 
 /// `disk base name`: None if there is such a file or folder, and otherwise the reason.
@@ -36,7 +36,7 @@ pub static WRONG_FILE_COUNT: Kernel = Kernel::by_hand("wrong_file_count", Effect
 
 /// Gives each row None, or why it fails.
 fn check<'a, const N: usize>(
-    call: Call<'_, 'a>,
+    call: KernelCall<'_, 'a>,
     out: &mut Column<'a>,
     test: impl Fn(&dyn Disk, [&str; N]) -> Result<(), String> + Sync,
 ) {
@@ -48,7 +48,7 @@ fn check<'a, const N: usize>(
 
 /// Does `work` for each row, on the `N` texts that follow the disk among the operands.
 fn in_parallel<T: Send + Sync, const N: usize>(
-    call: Call,
+    call: KernelCall,
     work: impl Fn(&dyn Disk, [&str; N]) -> Result<T, String> + Sync,
 ) -> Vec<(usize, Result<T, String>)> {
     let options: &DiskOptions = call.operands.get(0).object(0).expect("the options are a constant");

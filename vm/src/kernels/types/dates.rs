@@ -6,16 +6,16 @@ use shardpath_scalar::text;
 
 use super::{fault, filled};
 use crate::kernels::convert::{by_blocks, read_dates, sample};
-use crate::lift::{AsDate, Call, Noted, Object, Optional, Printed, Qualifier};
+use crate::lift::{AsDate, AsPrinted, HasQualifier, KernelCall, Noted, Object, Optional};
 use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Notation, Reads, Rows, Value};
 
 /// How dates are read: by a format, which is kept as it was written too, or else by guessing.
 #[derive(Debug)]
-pub(crate) struct Reading(Option<(Strptime, String)>);
+pub(crate) struct DateReader(Option<(Strptime, String)>);
 
-impl Object for Reading {}
+impl Object for DateReader {}
 
-impl Reading {
+impl DateReader {
     /// The moment that the text spells, or none if it is blank.
     #[inline(always)]
     fn read(
@@ -45,25 +45,25 @@ fn out_of_format(value: &str, format: &str) -> Fault {
 kernel! {
     /// Prepares the reading of dates, in a `strptime` format if there is one.
     pub fn date_reading(format: Optional<&'a str>, context: &Context<'a>) -> Result<Value<'a>, Fault> {
-        let Some(source) = format.0.map(text::strip) else { return Ok(Value::object(Reading(None))) };
+        let Some(source) = format.0.map(text::strip) else { return Ok(Value::object(DateReader(None))) };
         context.scratch.prepared.get("strptime", source, || {
             let format = Strptime::new(source).map_err(|error| Fault::new("format", error).of_operand(0))?;
-            Ok(Value::object(Reading(Some((format, source.to_owned())))))
+            Ok(Value::object(DateReader(Some((format, source.to_owned())))))
         })
     }
 
     /// Fails where [`read_date`](self) does, without making a value.
     #[fast_path(common_dates)]
-    pub fn is_date(cell: Noted<Printed<'a>, { Reads::CHECKED_DATE }>, reading: &Reading, notnone: Qualifier, context: &Context<'a>) -> Result<bool, Fault> {
+    pub fn is_date(cell: Noted<AsPrinted<'a>, { Reads::CHECKED_DATE }>, reading: &DateReader, notnone: HasQualifier, context: &Context<'a>) -> Result<bool, Fault> {
         reading.read(cell.0.0, cell.1, notnone.0, context).map(|_| true)
     }
 
     /// The value as a date or, `with_time`, as a datetime. A blank one gives None.
     pub fn read_date(
         cell: AsDate<&Value<'a>>,
-        reading: &Reading,
-        notnone: Qualifier,
-        with_time: Qualifier,
+        reading: &DateReader,
+        notnone: HasQualifier,
+        with_time: HasQualifier,
         context: &Context<'a>,
     ) -> Result<Value<'a>, Fault> {
         let Noted(value, notation) = cell;
@@ -76,12 +76,12 @@ kernel! {
 }
 
 /// Passes the dates in a common form, a block at a time, and gives the other rows.
-fn common_dates<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+fn common_dates<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let (cells, readings, instants) = (call.operands.get(0), call.operands.get(2), &mut [0.0; BATCH_ROWS]);
     let order = Notation::of_all(call.operands.get(1)).and_then(Notation::quick_order);
     let read = match (readings.is_uniform().then(|| readings.object(0)).flatten(), order) {
-        (Some(Reading(None)), Some(order)) => read_dates(cells, rows, order, instants),
-        (Some(Reading(Some((format, _)))), _) => by_blocks(cells, rows, instants, |wanted, cells, instants| {
+        (Some(DateReader(None)), Some(order)) => read_dates(cells, rows, order, instants),
+        (Some(DateReader(Some((format, _)))), _) => by_blocks(cells, rows, instants, |wanted, cells, instants| {
             BlockRead { done: sample(wanted, cells).map_or(0, |_| format.instants(cells, instants)), two_way: 0 }
         }),
         _ => return *rows,

@@ -1,18 +1,18 @@
 //! The columns that a schema expects. Headers are uniform, so they are checked once a batch.
 
 use crate::lift::Object;
-use crate::line::Line;
+use crate::line::EditedLine;
 use crate::{Fault, Headers, Value};
 
 /// The places of a schema, from the first column on.
 #[derive(Debug)]
-pub struct Layout(pub Vec<Part>);
+pub struct SchemaLayout(pub Vec<SchemaPart>);
 
-impl Object for Layout {}
+impl Object for SchemaLayout {}
 
 /// What a schema says about its next columns.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Part {
+pub enum SchemaPart {
     /// One column, with this name, or with this number as its index.
     Named(String),
     /// So many columns of any name.
@@ -21,7 +21,7 @@ pub enum Part {
     Open,
 }
 
-impl Part {
+impl SchemaPart {
     /// How many columns it stands for at least.
     pub fn least_width(&self) -> usize {
         match *self {
@@ -32,20 +32,20 @@ impl Part {
     }
 }
 
-impl Layout {
+impl SchemaLayout {
     /// How many cells a line needs under these headers, or why they do not fit.
     fn width(&self, headers: &Headers) -> Result<usize, String> {
         let names = headers.names();
         let mut place = 0usize;
         for (index, part) in self.0.iter().enumerate() {
             place = match (part, self.0.get(index + 1)) {
-                (Part::Any(count), _) => place.saturating_add(*count),
-                (Part::Open, Some(Part::Named(next))) => {
+                (SchemaPart::Any(count), _) => place.saturating_add(*count),
+                (SchemaPart::Open, Some(SchemaPart::Named(next))) => {
                     next.parse().ok().or_else(|| find_from(headers, next, place)).unwrap_or(names.len()).max(place)
                 }
-                (Part::Open, _) if place <= names.len() => return Ok(place),
-                (Part::Open, _) => place,
-                (Part::Named(name), _) => match names.get(place) {
+                (SchemaPart::Open, _) if place <= names.len() => return Ok(place),
+                (SchemaPart::Open, _) => place,
+                (SchemaPart::Named(name), _) => match names.get(place) {
                     Some(found) if found == name || name.parse() == Ok(place) => place + 1,
                     Some(_) if find_from(headers, name, place) == Some(place) => place + 1,
                     Some(found) => {
@@ -95,7 +95,7 @@ fn quoted(name: &str) -> String {
 
 kernel! {
     /// How many cells a line needs. It fails unless the headers are those of the layout.
-    pub fn layout_width(headers: &Headers, layout: &Layout) -> Result<usize, Fault> {
+    pub fn layout_width(headers: &Headers, layout: &SchemaLayout) -> Result<usize, Fault> {
         layout.width(headers).map_err(|problem| Fault::new("header", problem).in_short("headers do not fit the schema"))
     }
 
@@ -120,7 +120,7 @@ kernel! {
     }
 
     /// Fails if the line has fewer cells than are `needed`, or a further one that is not blank.
-    pub fn fills_layout(line: Line<'_, 'a>, headers: &Headers, needed: i64) -> Result<bool, Fault> {
+    pub fn fills_layout(line: EditedLine<'_, 'a>, headers: &Headers, needed: i64) -> Result<bool, Fault> {
         let (width, needed) = (line.width(), needed as usize);
         if let Some(lacking) = headers.names().get(width).filter(|_| width < needed) {
             let message = format_args!("the line ends before {}, with {width} of {needed} cells", quoted(lacking));

@@ -17,9 +17,9 @@ use crate::lift::{Flagged, Unwatched};
 use crate::{Context, Fault, Value};
 
 /// Whether a value fits, perhaps with an error. A missing value that is required gives None.
-type Fit = Result<Flagged<bool>, Fault>;
+type TypeCheck = Result<Flagged<bool>, Fault>;
 
-const FITS: Fit = Ok(Flagged(true, None));
+const FITS: TypeCheck = Ok(Flagged(true, None));
 
 kernel! {
     /// The first of these that the text is: `decimal` (with a point or a decimal comma), `integer`, `boolean`,
@@ -66,7 +66,7 @@ fn fault(code: &'static str, value: Option<&str>, problem: &'static str, detail:
 
 /// A no with an error.
 #[cold]
-fn misfit(code: &'static str, value: &str, problem: &'static str, detail: impl Display) -> Fit {
+fn misfit(code: &'static str, value: &str, problem: &'static str, detail: impl Display) -> TypeCheck {
     Ok(Flagged(false, Some(fault(code, Some(value), problem, detail))))
 }
 

@@ -5,16 +5,16 @@ use std::cmp::Ordering;
 use shardpath_scalar::number::{self, Amount, BlockRead};
 use shardpath_scalar::window::{self, BLOCK};
 
-use super::{FITS, Fit, crossed_bounds, filled, misfit};
+use super::{FITS, TypeCheck, crossed_bounds, filled, misfit};
 use crate::kernels::convert::{by_blocks, floats_of, sample};
-use crate::lift::{AsNumber, Call, Flagged, Noted, Printed, Qualifier, Rest};
+use crate::lift::{AsNumber, AsPrinted, Flagged, HasQualifier, KernelCall, Noted, Rest};
 use crate::{BATCH_ROWS, Column, Context, Mask, Notation, Rows, Value};
 
 /// Below this size a whole number compares with a rounded bound as it does with the exact one.
 const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
 
 /// What is wrong with a number, and any detail.
-type Problem = (&'static str, &'static str);
+type NumberProblem = (&'static str, &'static str);
 
 const NOT_WHOLE: &str = "is not a whole number";
 
@@ -22,15 +22,15 @@ kernel! {
     /// Whether the value is a whole number within the bounds, which come first as floats and then as they are.
     #[fast_path(short_numbers::<true>)]
     pub fn is_integer(
-        cell: AsNumber<Printed<'a>>,
-        notnone: Qualifier,
-        strict: Qualifier,
+        cell: AsNumber<AsPrinted<'a>>,
+        notnone: HasQualifier,
+        strict: HasQualifier,
         most: Option<f64>,
         least: Option<f64>,
         bounds: Rest<'_, 'a>,
         context: &Context<'a>,
-    ) -> Fit {
-        let Noted(Printed(value), notation) = cell;
+    ) -> TypeCheck {
+        let Noted(AsPrinted(value), notation) = cell;
         match value.and_then(number::quick_int) {
             Some(whole) if whole.unsigned_abs() < EXACT && is_within(whole as f64, most, least) => FITS,
             _ => judge(filled(value, notnone.0, context)?, notation, ([most, least], bounds), |amount| read_integer(amount, strict.0)),
@@ -40,15 +40,15 @@ kernel! {
     /// Whether the value is a finite number within the bounds, which are given as for [`is_integer`](self).
     #[fast_path(short_numbers::<false>)]
     pub fn is_decimal(
-        cell: AsNumber<Printed<'a>>,
-        notnone: Qualifier,
-        strict: Qualifier,
+        cell: AsNumber<AsPrinted<'a>>,
+        notnone: HasQualifier,
+        strict: HasQualifier,
         most: Option<f64>,
         least: Option<f64>,
         bounds: Rest<'_, 'a>,
         context: &Context<'a>,
-    ) -> Fit {
-        let Noted(Printed(value), notation) = cell;
+    ) -> TypeCheck {
+        let Noted(AsPrinted(value), notation) = cell;
         let well_formed = value.zip(notation.quick_mark()).filter(|(value, mark)| !strict.0 || value.bytes().any(|byte| byte == mark.byte()));
         match well_formed.and_then(|(value, mark)| number::quick_float_with(value, mark)) {
             Some(number) if is_within(number, most, least) => FITS,
@@ -58,7 +58,7 @@ kernel! {
 }
 
 /// Passes the short numbers that are within constant bounds, a block at a time, and gives the other rows.
-fn short_numbers<'a, const WHOLE: bool>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+fn short_numbers<'a, const WHOLE: bool>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let bound = |place| match call.operands.get(place).uniform_value()? {
         Value::Float(bound) => Some(Some(bound)),
         other => other.is_none().then_some(None),
@@ -105,8 +105,8 @@ fn judge(
     value: Option<&str>,
     notation: Notation,
     (rounded, bounds): ([Option<f64>; 2], Rest),
-    read: impl Fn(Option<&Amount>) -> Result<Value<'static>, Problem>,
-) -> Fit {
+    read: impl Fn(Option<&Amount>) -> Result<Value<'static>, NumberProblem>,
+) -> TypeCheck {
     let Some(value) = value else { return FITS };
     let amount = match notation.number(value).transpose() {
         Ok(amount) => amount,
@@ -138,7 +138,7 @@ fn judge(
     }
 }
 
-fn read_integer(amount: Option<&Amount>, strict: bool) -> Result<Value<'static>, Problem> {
+fn read_integer(amount: Option<&Amount>, strict: bool) -> Result<Value<'static>, NumberProblem> {
     let amount = amount.filter(|amount| !strict || amount.is_evident()).ok_or((NOT_WHOLE, ""))?;
     // A float would lose the fraction of a long number, so the two parts are read apart.
     let (whole, fraction) = amount.plain().split_once('.').unwrap_or((amount.plain(), ""));
@@ -161,7 +161,7 @@ fn read_integer(amount: Option<&Amount>, strict: bool) -> Result<Value<'static>,
     }
 }
 
-fn read_decimal(amount: Option<&Amount>, strict: bool) -> Result<Value<'static>, Problem> {
+fn read_decimal(amount: Option<&Amount>, strict: bool) -> Result<Value<'static>, NumberProblem> {
     let amount = amount.ok_or(("is not a number", ""))?;
     match amount.to_float() {
         number if !number.is_finite() => Err(("is not a finite number", "")),

@@ -4,16 +4,16 @@ use std::fmt::Write;
 
 use shardpath_scalar::{address, text};
 
-use super::{FITS, Fit, crossed_bounds, fault, filled, misfit};
-use crate::kernels::plain::Lengths;
+use super::{FITS, TypeCheck, crossed_bounds, fault, filled, misfit};
+use crate::kernels::plain::LengthSet;
 use crate::kernels::randomness::generator;
-use crate::lift::{Call, Flagged, Printed, Qualifier, Verbatim};
+use crate::lift::{AsPrinted, Flagged, HasQualifier, KernelCall, Verbatim};
 use crate::{Column, Context, Fault, Mask, Value};
 
 kernel! {
     /// Whether the text has from `least` to `most` characters.
     #[fast_path(strings_by_length)]
-    pub fn is_string(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, most: i64, least: i64, context: &Context<'a>) -> Fit {
+    pub fn is_string(value: Option<&'a str>, notnone: HasQualifier, schema: HasQualifier, most: i64, least: i64, context: &Context<'a>) -> TypeCheck {
         let fits = |value: &str| {
             (enough_bytes(least)..=most).contains(&(value.len() as i64))
                 || (least..=most).contains(&(text::char_count(value) as i64))
@@ -25,7 +25,7 @@ kernel! {
     }
 
     /// Whether the value is `true` or `false` in any letter case or, unless `strict`, 1 or 0.
-    pub fn is_boolean(value: Printed<'a>, notnone: Qualifier, strict: Qualifier, context: &Context<'a>) -> Fit {
+    pub fn is_boolean(value: AsPrinted<'a>, notnone: HasQualifier, strict: HasQualifier, context: &Context<'a>) -> TypeCheck {
         match filled(value.0, notnone.0, context)? {
             None => FITS,
             Some(value) if is_truth_word(value) => FITS,
@@ -36,19 +36,19 @@ kernel! {
     }
 
     /// Whether the text is an email address.
-    pub fn is_email(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, context: &Context<'a>) -> Fit {
+    pub fn is_email(value: Option<&'a str>, notnone: HasQualifier, schema: HasQualifier, context: &Context<'a>) -> TypeCheck {
         let fits = filled(value, notnone.0, context)?.is_none_or(address::is_email);
         verdict(fits, schema.0, value, "is not an email address")
     }
 
     /// Whether the text is a URL. A missing value is none.
-    pub fn is_url(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, context: &Context<'a>) -> Fit {
+    pub fn is_url(value: Option<&'a str>, notnone: HasQualifier, schema: HasQualifier, context: &Context<'a>) -> TypeCheck {
         let fits = filled(value, notnone.0, context)?.map_or(value.is_some(), address::is_url);
         verdict(fits, schema.0, value, "is not a URL")
     }
 
     /// Whether the text is a UUID.
-    pub fn is_uuid(value: Option<&'a str>, notnone: Qualifier, schema: Qualifier, context: &Context<'a>) -> Fit {
+    pub fn is_uuid(value: Option<&'a str>, notnone: HasQualifier, schema: HasQualifier, context: &Context<'a>) -> TypeCheck {
         let fits = filled(value, notnone.0, context)?.is_none_or(address::is_uuid);
         verdict(fits, schema.0, value, "is not a UUID")
     }
@@ -78,12 +78,12 @@ fn enough_bytes(characters: i64) -> i64 {
     characters.saturating_mul(4).saturating_sub(3)
 }
 
-fn strings_by_length<'a>(rows: &Mask, call: &mut Call<'_, 'a>, out: &mut Column<'a>) -> Mask {
+fn strings_by_length<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let (column, constant) = (call.operands.get(0), |place| call.operands.get(place).uniform_value());
     let [Some(Value::Bool(notnone)), Some(Value::Int(most)), Some(Value::Int(least))] = [1, 3, 4].map(constant) else {
         return *rows;
     };
-    let lengths = Lengths::within(enough_bytes(least), most);
+    let lengths = LengthSet::within(enough_bytes(least), most);
     if notnone { lengths.present_in(column) } else { lengths }.vote(true, column, rows, out)
 }
 
@@ -93,14 +93,21 @@ pub(super) fn is_truth_word(value: &str) -> bool {
 }
 
 #[inline(always)]
-fn verdict(fits: bool, schema: bool, value: Option<&str>, problem: &'static str) -> Fit {
+fn verdict(fits: bool, schema: bool, value: Option<&str>, problem: &'static str) -> TypeCheck {
     Ok(Flagged(fits, (schema && !fits).then(|| fault("type", value, problem, ""))))
 }
 
 /// The verdict on text that is missing, none-like or of the wrong length.
 #[cold]
 #[inline(never)]
-fn judge_string(value: Option<&str>, notnone: bool, schema: bool, most: i64, least: i64, context: &Context) -> Fit {
+fn judge_string(
+    value: Option<&str>,
+    notnone: bool,
+    schema: bool,
+    most: i64,
+    least: i64,
+    context: &Context,
+) -> TypeCheck {
     filled(value, notnone, context)?;
     if most < least {
         return Err(crossed_bounds(most, least));

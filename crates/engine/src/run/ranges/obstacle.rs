@@ -1,7 +1,7 @@
 //! Why the ranges of a file cannot run apart, in words.
 
 use shardpath_compiler::Unit;
-use shardpath_vm::{Cause, Obstacle, VariableId};
+use shardpath_vm::{Obstacle, ObstacleKind, VariableId};
 
 use crate::places::Places;
 
@@ -13,11 +13,11 @@ pub fn describe_obstacle(Obstacle { cause, origin }: &Obstacle, unit: &Unit, pla
             .map_or("what a function remembers".into(), |name| format!("@{name}"))
     };
     let cause = match *cause {
-        Cause::Reads(variable) => format!("a line uses {} as the lines before it left it", kept(variable)),
-        Cause::DoesNotMerge(variable) => format!("{} cannot be merged exactly from parts", kept(variable)),
-        Cause::AnyVariable => "a rule may touch any variable".into(),
-        Cause::WholeFile => "a rule reads the whole file at once".into(),
-        Cause::WritesFile => "a rule writes a file".into(),
+        ObstacleKind::Reads(variable) => format!("a line uses {} as the lines before it left it", kept(variable)),
+        ObstacleKind::DoesNotMerge(variable) => format!("{} cannot be merged exactly from parts", kept(variable)),
+        ObstacleKind::AnyVariable => "a rule may touch any variable".into(),
+        ObstacleKind::WholeFile => "a rule reads the whole file at once".into(),
+        ObstacleKind::WritesFile => "a rule writes a file".into(),
     };
     match places.excerpt(origin) {
         excerpt if excerpt.is_empty() => cause,
