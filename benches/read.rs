@@ -5,7 +5,7 @@ use std::io::{Seek, Write};
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use shardpath_csv::index::Index;
-use shardpath_csv::split::{Cursor, DEFAULT_RECORD_LIMIT, DEFAULT_SHARD_SIZE, Shard, Splitter};
+use shardpath_csv::split::{DEFAULT_RECORD_LIMIT, DEFAULT_SHARD_SIZE, Shard, SplitCursor, Splitter};
 use shardpath_csv::{Dialect, Source};
 use shardpath_storage::FileText;
 
@@ -35,7 +35,7 @@ fn generate(shape: Shape, size: usize) -> Vec<u8> {
 
 fn count_records(mut source: Source) -> u64 {
     let splitter = Splitter::new(&mut source, Dialect::default(), DEFAULT_SHARD_SIZE, DEFAULT_RECORD_LIMIT, 1).unwrap();
-    let (mut shard, mut cursor) = (Shard::default(), Cursor::default());
+    let (mut shard, mut cursor) = (Shard::default(), SplitCursor::default());
     while splitter.claim(&mut shard) {
         splitter.confirm(&mut shard, &mut cursor).unwrap();
     }

@@ -18,7 +18,7 @@ pub(crate) fn data(given: &Bound<PyAny>, name: String, caller: &Caller) -> PyRes
         return Ok(frame);
     } else if given.hasattr("read")? {
         let watch = watch_of(given, &name).unwrap_or_default();
-        return Ok(Ok(Data::Reader { name, reader: Box::new(Watched(FileObject::new(given, caller), watch)) }));
+        return Ok(Ok(Data::Reader { name, reader: Box::new(WatchedFile(FileObject::new(given, caller), watch)) }));
     }
     let kind = given.get_type().name()?;
     let refusal = |_| PyTypeError::new_err(format!("data is a path, a binary file object or a data frame, not {kind}"));
@@ -40,9 +40,9 @@ fn watch_of(given: &Bound<PyAny>, name: &str) -> Option<FileWatch> {
 }
 
 /// Fails as soon as its file has changed.
-struct Watched(FileObject, FileWatch);
+struct WatchedFile(FileObject, FileWatch);
 
-impl Read for Watched {
+impl Read for WatchedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         self.1.check_unchanged().map(|()| count).map_err(|changed| changed.cause)

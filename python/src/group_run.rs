@@ -29,17 +29,17 @@ pub(crate) struct Request {
 }
 
 /// The reference and the folder of a run, its notices, and the transfers that failed.
-type Ran = (String, String, Vec<String>, Vec<String>);
+type ArchivedFields = (String, String, Vec<String>, Vec<String>);
 
 /// Tells a `_console.Console` what the rules want shown, and keeps the lines that the group passes on.
-struct Listener {
+struct GroupListener {
     caller: Caller,
     console: Option<Arc<Py<PyAny>>>,
     ids: Vec<String>,
     passed_on: Spool,
 }
 
-impl Output for Listener {
+impl Output for GroupListener {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let (console, unit, id) = (self.console.clone()?, piece.unit, self.ids[piece.unit].clone());
         let shown = piece.findings.iter().filter(|finding| finding.shown).map(Notice::from);
@@ -87,10 +87,10 @@ pub(crate) fn run_group(
         let (ids, general) =
             (Vec::from_iter(job.rules().ids().map(String::from)), [project.config().notices(), job.notices()].concat());
         let kept = Kept::new(ids.len(), [keeps_each, false]);
-        let listener = Listener { caller, console: console.map(Arc::new), ids, passed_on: Spool::new() };
+        let listener = GroupListener { caller, console: console.map(Arc::new), ids, passed_on: Spool::new() };
         let report = PreparedRun::of_group(job, context).execute_with(&[&listener, &kept], |outcome| {
             let (RunOutcome { run, notices, failed_transfers, .. }, note) = (outcome, note.clone());
-            let ran: Ran =
+            let ran: ArchivedFields =
                 (run.reference(), run.home.to_string(), [&general[..], notices].concat(), failed_transfers.clone());
             Ok(listener.caller.ask(move |py| note.call1(py, ran).map(drop))?)
         })?;

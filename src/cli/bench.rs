@@ -10,7 +10,7 @@ use shardpath::bench::{self, Baseline, BenchOptions, Comparison};
 use shardpath_scalar::text::printable;
 
 use super::ExitStatus;
-use super::inspect::{Layout, show};
+use super::inspect::{AnswerFormat, show};
 use super::options::{DataOptions, RuleOptions, compile};
 
 #[derive(Args)]
@@ -35,7 +35,7 @@ pub(super) struct Bench {
     with_report: bool,
     /// How the results are written
     #[arg(long, value_name = "NAME", default_value = "text")]
-    format: Layout,
+    format: AnswerFormat,
     /// Fail if rules are slower than in this output of `--format json`
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -63,8 +63,8 @@ impl Bench {
         let measured = sets.iter().map(|rules| bench::measure(rules, &self.data, &options));
         let measured = measured.collect::<Result<Vec<_>, _>>()?;
         show(match self.format {
-            Layout::Text => bench::to_text(&self.data, &measured),
-            Layout::Json => bench::to_json(&self.data, &measured),
+            AnswerFormat::Text => bench::to_text(&self.data, &measured),
+            AnswerFormat::Json => bench::to_json(&self.data, &measured),
         })?;
         let mut status = ExitStatus::Valid;
         for (now, before) in measured.into_iter().zip(earlier) {

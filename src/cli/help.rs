@@ -13,11 +13,11 @@ use super::inspect::show;
 use super::{Arguments, ExitStatus};
 
 /// What an example is for, and its command line.
-type Example = (&'static str, &'static str);
+type HelpExample = (&'static str, &'static str);
 
 /// By command, as it is typed.
 #[rustfmt::skip]
-const EXAMPLES: &[(&str, &[Example])] = &[
+const EXAMPLES: &[(&str, &[HelpExample])] = &[
     ("shardpath", &[
         ("Write first rules for a file", "shardpath infer orders.csv -o orders.csvpath"),
         ("Check another file against them", "shardpath validate orders.csvpath tonight.csv"),
@@ -133,7 +133,7 @@ const EXAMPLES: &[(&str, &[Example])] = &[
     ]),
 ];
 
-fn examples(path: &str) -> &'static [Example] {
+fn examples(path: &str) -> &'static [HelpExample] {
     EXAMPLES.iter().find(|(command, _)| *command == path).map_or(&[], |(_, examples)| examples)
 }
 

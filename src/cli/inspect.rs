@@ -11,8 +11,8 @@ use shardpath::{Error, Review, reference};
 use super::options::{DataOptions, RuleOptions, compile};
 use super::{ExitStatus, uses_colour};
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Layout {
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum AnswerFormat {
     Text,
     Json,
 }
@@ -21,14 +21,14 @@ pub(super) enum Layout {
 #[command(
     after_help = "Exit status: 0 if there is no error, 1 if the data does not suit the rules, 2 if they do not compile."
 )]
-pub(super) struct Check {
+pub(super) struct CheckCommand {
     /// The rules file
     rules: PathBuf,
     /// A data file, whose headers are checked against the rules
     data: Option<PathBuf>,
     /// How the errors and warnings are written
     #[arg(long, value_name = "NAME", default_value = "text")]
-    format: Layout,
+    format: AnswerFormat,
     /// Exit with status 1 if there is a warning
     #[arg(long)]
     deny_warnings: bool,
@@ -38,7 +38,7 @@ pub(super) struct Check {
     data_options: DataOptions,
 }
 
-impl Check {
+impl CheckCommand {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let settings = self.rule_options.settings(&self.data_options);
         let (review, status) = match compile(&self.rules, &settings, false) {
@@ -51,8 +51,8 @@ impl Check {
             Err(error) => return Err(error),
         };
         match self.format {
-            Layout::Text => io::stderr().write_all(review.render(uses_colour()).as_bytes())?,
-            Layout::Json => show(review.to_json())?,
+            AnswerFormat::Text => io::stderr().write_all(review.render(uses_colour()).as_bytes())?,
+            AnswerFormat::Json => show(review.to_json())?,
         }
         Ok(status)
     }

@@ -38,13 +38,13 @@ enum Command {
     /// Check data against rules, and write the lines that match
     Collect(run::Collect),
     /// Write the header and the first lines of a file, or random ones, to develop rules on
-    Sample(starters::Sample),
+    Sample(starters::SampleCommand),
     /// Write starter rules that a file passes: types, date formats, required columns and sets of values
     Infer(starters::Infer),
     /// Find the mistakes in rules, and warn of their traps
-    Check(inspect::Check),
+    Check(inspect::CheckCommand),
     #[command(flatten)]
-    Project(project::Command),
+    Project(project::ProjectCommand),
     /// Check data against a CSV Schema, with the options and exit statuses of the National Archives' CSV Validator
     CsvValidator(csv_validator::CsvValidator),
     /// Clean data with a ruleset, with the options, files and exit statuses of csv-sanity

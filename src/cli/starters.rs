@@ -14,7 +14,7 @@ use super::ExitStatus;
 use super::options::{DataOptions, NotationOptions};
 
 #[derive(Args)]
-pub(super) struct Sample {
+pub(super) struct SampleCommand {
     /// The data file, or `-` for standard input
     data: PathBuf,
     /// How many lines to take, beside the header
@@ -33,7 +33,7 @@ pub(super) struct Sample {
     data_options: DataOptions,
 }
 
-impl Sample {
+impl SampleCommand {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let options = self.data_options.settings().run_options();
         check_name_for_lines(&self.output, options.read.format_of(&self.data.to_string_lossy()))?;

@@ -11,7 +11,7 @@ use shardpath_formats::value::Embedding;
 use shardpath_scalar::number::write_float;
 use shardpath_vm::Scratch;
 
-use crate::writers::{self, Writer};
+use crate::writers::{self, CellWriter};
 
 /// None for a type that has no text.
 pub fn of(field: &Field, array: &ArrayRef) -> Option<Box<dyn Cells>> {
@@ -81,7 +81,7 @@ impl<K: ArrowDictionaryKeyType> Cells for Categories<K> {
 }
 
 struct Written {
-    write: Writer,
+    write: CellWriter,
     holds_numbers: bool,
 }
 

@@ -14,18 +14,18 @@ use crate::Table;
 
 #[derive(Deserialize)]
 struct Report {
-    results: Vec<Outcome>,
+    results: Vec<ReportResult>,
 }
 
 #[derive(Default, Deserialize)]
-struct Outcome {
+struct ReportResult {
     id: String,
     file: String,
-    errors: Columns,
+    errors: ErrorColumns,
 }
 
 #[derive(Deserialize)]
-struct Row {
+struct ErrorRow {
     line: i64,
     text_line: i64,
     scope: String,
@@ -39,7 +39,7 @@ struct Row {
 
 /// A list of errors, which is read straight into columns.
 #[derive(Default)]
-struct Columns {
+struct ErrorColumns {
     line: Int64Builder,
     text_line: Int64Builder,
     scope: LargeStringBuilder,
@@ -55,11 +55,11 @@ struct Columns {
 pub fn errors(report: impl BufRead) -> Result<Table, ArrowError> {
     let Report { results } =
         serde_json::from_reader(report).map_err(|error| ArrowError::JsonError(error.to_string()))?;
-    let batches = results.into_iter().map(Outcome::into_batch).collect::<Result<_, _>>()?;
-    Ok(Table { schema: Outcome::default().into_batch()?.schema(), batches })
+    let batches = results.into_iter().map(ReportResult::into_batch).collect::<Result<_, _>>()?;
+    Ok(Table { schema: ReportResult::default().into_batch()?.schema(), batches })
 }
 
-impl Outcome {
+impl ReportResult {
     fn into_batch(self) -> Result<RecordBatch, ArrowError> {
         let Self { id, file, mut errors } = self;
         let line = errors.line.finish();
@@ -81,13 +81,13 @@ impl Outcome {
     }
 }
 
-impl<'de> Deserialize<'de> for Columns {
+impl<'de> Deserialize<'de> for ErrorColumns {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_seq(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Columns {
+impl<'de> Visitor<'de> for ErrorColumns {
     type Value = Self;
 
     fn expecting(&self, out: &mut Formatter) -> fmt::Result {
@@ -95,7 +95,7 @@ impl<'de> Visitor<'de> for Columns {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut rows: A) -> Result<Self, A::Error> {
-        while let Some(row) = rows.next_element::<Row>()? {
+        while let Some(row) = rows.next_element::<ErrorRow>()? {
             self.line.append_value(row.line);
             self.text_line.append_value(row.text_line);
             self.scope.append_value(row.scope);

@@ -29,7 +29,7 @@ pub struct Lines {
 }
 
 /// So many rows, and their columns.
-type Part = (usize, Vec<ArrayRef>);
+type FileBatches = (usize, Vec<ArrayRef>);
 
 /// A row for each line, but for header rows. Cells that a line lacks are null, and those past the names are in columns
 /// that are named by their index.
@@ -60,7 +60,7 @@ pub fn lines(files: Vec<Lines>) -> Result<Table, ArrowError> {
 
 impl Lines {
     /// Adds the rows to `parts`, and gives the names.
-    fn read(self, parts: &mut Vec<Part>) -> Result<Vec<String>, ReadError> {
+    fn read(self, parts: &mut Vec<FileBatches>) -> Result<Vec<String>, ReadError> {
         let Self { text, dialect, mut names, has_header } = self;
         let mut source = Source::Stream(text);
         let splitter = Splitter::new(&mut source, dialect, BATCH_SIZE, MAX_RECORD_LIMIT, 1)?;

@@ -15,10 +15,10 @@ use shardpath_formats::value::{Embedding, Meaning, Physical, make_json_key, push
 const MILLIS_A_DAY: i64 = 86_400_000;
 
 /// Appends the value of a row.
-pub type Writer = Box<dyn Fn(usize, Embedding, &mut Vec<u8>) + Send + Sync>;
+pub type CellWriter = Box<dyn Fn(usize, Embedding, &mut Vec<u8>) + Send + Sync>;
 
 /// None for a type that Parquet has no place for.
-pub fn of(field: &Field, array: &dyn Array) -> Option<Writer> {
+pub fn of(field: &Field, array: &dyn Array) -> Option<CellWriter> {
     let write = of_present(field, array)?;
     let nulls = match array.data_type() {
         // This is how the null type is imported.
@@ -37,7 +37,7 @@ pub fn key<K: ArrowDictionaryKeyType>(keys: &PrimitiveArray<K>, row: usize) -> O
     keys.is_valid(row).then(|| keys.value(row).as_usize())
 }
 
-fn of_present(field: &Field, array: &dyn Array) -> Option<Writer> {
+fn of_present(field: &Field, array: &dyn Array) -> Option<CellWriter> {
     use Meaning::{Date, Plain, Unsigned};
     use TimeUnit::{Microsecond, Millisecond, Nanosecond, Second};
     let per_second = |unit: &TimeUnit| 1000i64.pow(*unit as u32);
@@ -122,7 +122,7 @@ fn of_present(field: &Field, array: &dyn Array) -> Option<Writer> {
 }
 
 /// A dictionary, or runs.
-fn encoded(field: &Field, array: &dyn Array) -> Option<Writer> {
+fn encoded(field: &Field, array: &dyn Array) -> Option<CellWriter> {
     downcast_dictionary_array! {
         array => {
             let (keys, value) = (array.keys().clone(), of(field, array.values())?);
@@ -142,7 +142,7 @@ fn decimal(scale: i8) -> Option<Meaning> {
     Some(Meaning::Decimal { scale: scale.try_into().ok()? })
 }
 
-fn whole<T: ArrowPrimitiveType<Native: Into<i64>>>(array: &dyn Array, meaning: Meaning) -> Writer {
+fn whole<T: ArrowPrimitiveType<Native: Into<i64>>>(array: &dyn Array, meaning: Meaning) -> CellWriter {
     stored::<T, i64>(array, meaning, Into::into)
 }
 
@@ -151,7 +151,7 @@ fn stored<T: ArrowPrimitiveType, V: Physical + 'static>(
     array: &dyn Array,
     meaning: Meaning,
     store: fn(T::Native) -> V,
-) -> Writer {
+) -> CellWriter {
     let array = array.as_primitive::<T>().clone();
     Box::new(move |row, notation, out| {
         let (value, start) = (store(array.value(row)), out.len());
@@ -162,24 +162,24 @@ fn stored<T: ArrowPrimitiveType, V: Physical + 'static>(
     })
 }
 
-fn bytes<A: Array + Clone + 'static>(array: &A, meaning: Meaning, value: fn(&A, usize) -> &[u8]) -> Writer {
+fn bytes<A: Array + Clone + 'static>(array: &A, meaning: Meaning, value: fn(&A, usize) -> &[u8]) -> CellWriter {
     let array = array.clone();
     Box::new(move |row, notation, out| _ = value(&array, row).push(meaning, notation, out))
 }
 
-fn list<O: OffsetSizeTrait>(item: &Field, array: &GenericListArray<O>) -> Option<Writer> {
+fn list<O: OffsetSizeTrait>(item: &Field, array: &GenericListArray<O>) -> Option<CellWriter> {
     let offsets = array.offsets().clone();
     Some(items(b"[]", of(item, array.values())?, move |row| offsets[row].as_usize()..offsets[row + 1].as_usize()))
 }
 
-fn list_view<O: OffsetSizeTrait>(item: &Field, array: &GenericListViewArray<O>) -> Option<Writer> {
+fn list_view<O: OffsetSizeTrait>(item: &Field, array: &GenericListViewArray<O>) -> Option<CellWriter> {
     let (offsets, sizes) = (array.offsets().clone(), array.sizes().clone());
     Some(items(b"[]", of(item, array.values())?, move |row| {
         offsets[row].as_usize()..(offsets[row] + sizes[row]).as_usize()
     }))
 }
 
-fn map(array: &dyn Array) -> Option<Writer> {
+fn map(array: &dyn Array) -> Option<CellWriter> {
     let (array, fields) = (array.as_map(), array.as_map().entries().fields());
     let (key, value) = (of(&fields[0], array.keys())?, of(&fields[1], array.values())?);
     let entry = Box::new(move |row, notation, out: &mut Vec<u8>| {
@@ -192,7 +192,7 @@ fn map(array: &dyn Array) -> Option<Writer> {
     Some(items(b"{}", entry, move |row| offsets[row] as usize..offsets[row + 1] as usize))
 }
 
-fn object(members: Vec<(String, Writer)>) -> Writer {
+fn object(members: Vec<(String, CellWriter)>) -> CellWriter {
     Box::new(move |row, _, out| {
         push_each(b"{}", &members, out, |(name, value), out| {
             push_json_string(out, name);
@@ -205,9 +205,9 @@ fn object(members: Vec<(String, Writer)>) -> Writer {
 /// `range` gives a row's items.
 fn items(
     brackets: &'static [u8; 2],
-    item: Writer,
+    item: CellWriter,
     range: impl Fn(usize) -> Range<usize> + Send + Sync + 'static,
-) -> Writer {
+) -> CellWriter {
     Box::new(move |row, _, out| push_each(brackets, range(row), out, |index, out| item(index, Embedding::Json, out)))
 }
 

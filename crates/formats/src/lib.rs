@@ -3,21 +3,35 @@
 //! Text that could pass for a number with a point or a comma is in quotes, and a number never is. So a reader can tell
 //! `7.125` that someone typed from the number, which has no notation.
 //!
-//! These formats have heavy dependencies, which a crate of their own keeps out of the engine's rebuilds.
+//! These two formats have heavy dependencies, and are the feature `tables`. Compression is always there.
 
+#[cfg(not(feature = "tables"))]
+mod absent;
 mod compression;
+#[cfg(feature = "tables")]
 mod csv;
+#[cfg(feature = "tables")]
 mod parquet;
+#[cfg(feature = "tables")]
 mod shared;
+mod sheet;
+#[cfg(feature = "tables")]
 mod stream;
+#[cfg(feature = "tables")]
 mod xlsx;
 
 use std::io::{self, ErrorKind, Read, Seek};
 
+#[cfg(not(feature = "tables"))]
+pub use absent::{CsvStream, ParquetWriter, parquet_as_csv, xlsx_as_csv};
 pub use compression::{Compression, Compressor};
+#[cfg(feature = "tables")]
 pub use parquet::{ParquetWriter, parquet_as_csv, value};
+pub use sheet::{Sheet, SheetOptions};
+#[cfg(feature = "tables")]
 pub use stream::CsvStream;
-pub use xlsx::{Sheet, SheetOptions, xlsx_as_csv};
+#[cfg(feature = "tables")]
+pub use xlsx::xlsx_as_csv;
 
 /// Data that can be read in any order, as both formats need.
 pub trait Seekable: Read + Seek + Send {}

@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use shardpath_engine::{Finding, Kind, Piece, Step, Verdict, lock};
 use shardpath_vm::Secrets;
 
-use super::excerpt::{Example, Excerpts, brief};
+use super::excerpt::{ExampleRow, Excerpts, brief};
 use super::line_histogram::LineHistogram;
-use super::origin::Origin;
+use super::origin::ProblemOrigin;
 
 const EXAMPLES: usize = 5;
 /// Problems that first show after so many others keep only their first message.
@@ -24,7 +24,7 @@ const LONGEST_PRINTOUT: usize = 2000;
 pub(super) struct Digest {
     /// In the order in which they first show, until the digest is taken. Then errors come first, and the most first.
     pub(super) problems: Vec<Problem>,
-    places: HashMap<Origin<String>, usize>,
+    places: HashMap<ProblemOrigin<String>, usize>,
     pub(super) errors: u64,
     pub(super) warnings: u64,
     pub(super) lines_with_errors: u64,
@@ -45,15 +45,20 @@ pub(super) struct Printout {
 /// The findings of one kind that one rule has in one column.
 #[derive(Debug)]
 pub(super) struct Problem {
-    pub(super) origin: Origin<String>,
+    pub(super) origin: ProblemOrigin<String>,
     pub(super) count: u64,
     pub(super) spread: LineHistogram,
     /// There is at least one.
-    pub(super) examples: Vec<Example>,
+    pub(super) examples: Vec<ExampleRow>,
 }
 
 impl Digest {
-    fn of(piece: &Piece, with_cells: bool, secrets: &Secrets, room_for: impl Fn(&Origin<String>) -> usize) -> Self {
+    fn of(
+        piece: &Piece,
+        with_cells: bool,
+        secrets: &Secrets,
+        room_for: impl Fn(&ProblemOrigin<String>) -> usize,
+    ) -> Self {
         let (mut digest, mut excerpts) =
             (Self { pass: piece.pass(), ..Self::default() }, Excerpts::new(piece, with_cells));
         let (mut places, mut printouts, mut last_line) = (BTreeMap::new(), Vec::new(), None);
@@ -62,7 +67,7 @@ impl Digest {
                 printouts.push(finding);
                 continue;
             }
-            let (place, room) = *places.entry(Origin::of(finding)).or_insert_with_key(|origin| {
+            let (place, room) = *places.entry(ProblemOrigin::of(finding)).or_insert_with_key(|origin| {
                 let origin = origin.owned();
                 let room = room_for(&origin);
                 digest.problems.push(Problem {
@@ -143,20 +148,20 @@ fn keep_ends<T>(printouts: &mut Vec<T>) {
 
 /// The digests of the file that is being read, one for each program.
 #[derive(Debug)]
-pub(super) struct Digests {
+pub(super) struct ProblemDigests {
     /// Whether examples have the cells of their records.
     with_cells: bool,
     open: Mutex<BTreeMap<usize, Digest>>,
 }
 
-impl Digests {
+impl ProblemDigests {
     pub(super) fn new(with_cells: bool) -> Self {
         Self { with_cells, open: Mutex::default() }
     }
 
     pub(super) fn prepare(&self, piece: &Piece, secrets: &Secrets) -> Option<Step<'_>> {
         // Examples are dear, so none are made that earlier lines have left no room for.
-        let room_for = |origin: &Origin<String>| {
+        let room_for = |origin: &ProblemOrigin<String>| {
             let open = lock(&self.open);
             let earlier =
                 open.get(&piece.unit).filter(|earlier| earlier.pass.is_some() && earlier.pass == piece.pass());

@@ -32,17 +32,17 @@ pub enum ListFormat {
 pub struct ErrorList<'r, W> {
     rules: &'r Rules,
     format: ListFormat,
-    list: Mutex<List<W>>,
+    list: Mutex<ListWriter<W>>,
 }
 
 #[derive(Debug)]
-struct List<W> {
+struct ListWriter<W> {
     out: W,
     waiting: Vec<Spool>,
 }
 
 #[derive(Clone, Copy)]
-enum Field<'a> {
+enum ListField<'a> {
     Absent,
     Number(u64),
     /// Ours, and in need of no escaping.
@@ -57,7 +57,7 @@ impl<'r, W: Write + Send> ErrorList<'r, W> {
             writeln!(out, "{}", FIELDS.join(","))?;
         }
         let waiting = rules.units().iter().map(|_| Spool::default()).collect();
-        Ok(Self { rules, format, list: Mutex::new(List { out, waiting }) })
+        Ok(Self { rules, format, list: Mutex::new(ListWriter { out, waiting }) })
     }
 
     /// Ends the list.
@@ -66,8 +66,8 @@ impl<'r, W: Write + Send> ErrorList<'r, W> {
     }
 
     /// Writes a line about the reading of a file, and not about its data.
-    fn remark(&self, [file, id]: [Field; 2], [severity, code]: [&'static str; 2], message: &str) -> io::Result<()> {
-        use Field::{Absent, Number, Text, Word};
+    fn remark(&self, [file, id]: [ListField; 2], [severity, code]: [&'static str; 2], message: &str) -> io::Result<()> {
+        use ListField::{Absent, Number, Text, Word};
         let mut line = Vec::new();
         let (severity, code, whole) = (Word(severity), Word(code), Word("file"));
         self.format.write(
@@ -102,11 +102,15 @@ impl<W: Write + Send> Output for ErrorList<'_, W> {
                 let Some((limit, caveat)) = verdict.ended_early.zip(Status::of(verdict).caveat()) else {
                     return Ok(());
                 };
-                self.remark([Field::Text(&verdict.file), Field::Text(&verdict.id)], ["note", limit.name()], &caveat)
+                self.remark(
+                    [ListField::Text(&verdict.file), ListField::Text(&verdict.id)],
+                    ["note", limit.name()],
+                    &caveat,
+                )
             }
             OutputEvent::Refusal { file, reason } => {
                 lock(&self.list).waiting.fill_with(Spool::default);
-                self.remark([Field::Text(file), Field::Absent], ["error", "refused"], reason)
+                self.remark([ListField::Text(file), ListField::Absent], ["error", "refused"], reason)
             }
             _ => Ok(()),
         }
@@ -114,8 +118,8 @@ impl<W: Write + Send> Output for ErrorList<'_, W> {
 }
 
 #[inline]
-fn fields<'a>(file: &'a str, id: &'a str, finding: &Finding<'a>) -> [Field<'a>; FIELDS.len()] {
-    use Field::{Absent, Number, Text, Word};
+fn fields<'a>(file: &'a str, id: &'a str, finding: &Finding<'a>) -> [ListField<'a>; FIELDS.len()] {
+    use ListField::{Absent, Number, Text, Word};
     [
         Text(file),
         Text(id),
@@ -133,7 +137,7 @@ fn fields<'a>(file: &'a str, id: &'a str, finding: &Finding<'a>) -> [Field<'a>; 
 
 impl ListFormat {
     #[inline]
-    fn write(self, fields: [Field; FIELDS.len()], out: &mut Vec<u8>) {
+    fn write(self, fields: [ListField; FIELDS.len()], out: &mut Vec<u8>) {
         match self {
             Self::Csv => write_row(fields, out),
             Self::Jsonl => write_object(fields, out),
@@ -141,14 +145,16 @@ impl ListFormat {
     }
 }
 
-fn write_row(fields: [Field; FIELDS.len()], out: &mut Vec<u8>) {
+fn write_row(fields: [ListField; FIELDS.len()], out: &mut Vec<u8>) {
     for field in fields {
         match field {
-            Field::Absent => {}
-            Field::Number(number) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
-            Field::Word(word) => out.extend_from_slice(word.as_bytes()),
-            Field::Text(text) if is_formula(text) => Encoding::default().write_text(&format!("'{}", redact(text)), out),
-            Field::Text(text) => Encoding::default().write_text(&redact(text), out),
+            ListField::Absent => {}
+            ListField::Number(number) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+            ListField::Word(word) => out.extend_from_slice(word.as_bytes()),
+            ListField::Text(text) if is_formula(text) => {
+                Encoding::default().write_text(&format!("'{}", redact(text)), out)
+            }
+            ListField::Text(text) => Encoding::default().write_text(&redact(text), out),
         }
         out.push(b',');
     }
@@ -163,17 +169,17 @@ fn is_formula(text: &str) -> bool {
     text.starts_with(['\t', '\r', '\n']) || is_signed() && quick_float(text).is_none()
 }
 
-fn write_object(fields: [Field; FIELDS.len()], out: &mut Vec<u8>) {
+fn write_object(fields: [ListField; FIELDS.len()], out: &mut Vec<u8>) {
     let mut lead: &[u8] = b"{\"";
     for (name, field) in FIELDS.into_iter().zip(fields) {
         [std::mem::replace(&mut lead, b", \""), name.as_bytes(), b"\": "]
             .iter()
             .for_each(|part| out.extend_from_slice(part));
         match field {
-            Field::Absent => out.extend_from_slice(b"null"),
-            Field::Number(number) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
-            Field::Word(word) => ["\"", word, "\""].iter().for_each(|part| out.extend_from_slice(part.as_bytes())),
-            Field::Text(text) => write_text(text, out).expect("writing to memory succeeds"),
+            ListField::Absent => out.extend_from_slice(b"null"),
+            ListField::Number(number) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+            ListField::Word(word) => ["\"", word, "\""].iter().for_each(|part| out.extend_from_slice(part.as_bytes())),
+            ListField::Text(text) => write_text(text, out).expect("writing to memory succeeds"),
         }
     }
     out.extend_from_slice(b"}\n");

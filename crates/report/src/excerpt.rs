@@ -11,7 +11,7 @@ const LONGEST_MESSAGE: usize = 300;
 
 /// One error, with its record.
 #[derive(Debug, Clone)]
-pub(super) struct Example {
+pub(super) struct ExampleRow {
     /// None if it is about the whole file.
     pub(super) text_line: Option<u64>,
     pub(super) message: String,
@@ -43,7 +43,7 @@ impl<'p> Excerpts<'p> {
         Self { piece, with_cells, line: None, headers: Vec::new(), cells: Vec::new() }
     }
 
-    pub(super) fn of(&mut self, finding: &Finding) -> Example {
+    pub(super) fn of(&mut self, finding: &Finding) -> ExampleRow {
         if self.with_cells && self.line.replace(finding.line) != Some(finding.line) {
             (self.headers, self.cells) = (self.piece.headers(finding), self.piece.cells(finding));
         }
@@ -68,7 +68,7 @@ impl<'p> Excerpts<'p> {
             let [header, text] = [header, value].map(|text| brief(text, LONGEST_CELL));
             cells.push(Cell { index: 0, header, text: Some(text), fails: true });
         }
-        Example {
+        ExampleRow {
             text_line: (!finding.whole_file).then_some(finding.text_line),
             message: brief(finding.text, LONGEST_MESSAGE),
             cells,

@@ -18,20 +18,20 @@ pub struct Files(Mutex<Held>);
 
 struct Held {
     /// By program and path.
-    tables: Vec<(usize, String, Table)>,
+    tables: Vec<(usize, String, OpenTable)>,
     /// Whole files wait here, because a run may make more than a process can keep open.
     texts: SpooledFile,
     /// By program and path: where each text lies, while its run has no verdict.
-    pending: HashMap<(usize, String), Stretch>,
+    pending: HashMap<(usize, String), TextRange>,
     /// By path: the texts that stand.
-    concluded: HashMap<String, Stretch>,
+    concluded: HashMap<String, TextRange>,
     maker: Maker,
 }
 
 /// An offset and a length.
-type Stretch = (u64, u64);
+type TextRange = (u64, u64);
 
-struct Table {
+struct OpenTable {
     writer: ParquetWriter,
     file: OutputFile,
     is_concluded: bool,
@@ -98,12 +98,12 @@ impl Files {
         self.reset();
         let Held { tables, mut texts, concluded, mut maker, .. } = unlock(self.0);
         let mut open = others;
-        for (_, _, Table { writer, mut file, .. }) in tables {
+        for (_, _, OpenTable { writer, mut file, .. }) in tables {
             open.iter().try_for_each(|other| file.check_distinct(other))?;
             writer.finish(&mut file)?;
             open.push(file);
         }
-        let mut wholes: Vec<(String, Stretch)> = concluded.into_iter().collect();
+        let mut wholes: Vec<(String, TextRange)> = concluded.into_iter().collect();
         wholes.sort_by(|(a, at_a), (b, at_b)| (at_a, a).cmp(&(at_b, b)));
         for (path, (offset, length)) in wholes {
             let mut file = OutputFile::create(maker.place(&path)?, &[])?;
@@ -126,16 +126,16 @@ impl Files {
                 texts.write_all(text.as_bytes())
             }
             Content::Rows { columns, kinds, cells } => {
-                let is_it = |(owner, name, table): &(usize, String, Table)| {
+                let is_it = |(owner, name, table): &(usize, String, OpenTable)| {
                     (*owner, name) == (unit, path) && !table.is_concluded
                 };
                 let place = tables.iter().position(is_it).unwrap_or(tables.len());
                 if place == tables.len() {
                     let writer = ParquetWriter::new(columns, kinds)?;
                     let file = OutputFile::create_in_named_format(maker.place(path)?)?;
-                    tables.push((unit, path.clone(), Table { writer, file, is_concluded: false }));
+                    tables.push((unit, path.clone(), OpenTable { writer, file, is_concluded: false }));
                 }
-                let (.., Table { writer, file, .. }) = &mut tables[place];
+                let (.., OpenTable { writer, file, .. }) = &mut tables[place];
                 writer.write(cells, file)
             }
         }

@@ -8,7 +8,7 @@ use shardpath_engine::{Compiled, Output, OutputEvent, Piece, Rules, Step, lock, 
 use shardpath_scalar::text::{counted, printable};
 
 use super::Aliases;
-use super::digest::{Digest, Digests, Printout, Problem};
+use super::digest::{Digest, Printout, Problem, ProblemDigests};
 use super::excerpt::brief;
 use super::spool::Spool;
 use super::status::Status;
@@ -25,7 +25,7 @@ const LONGEST_NAME: usize = 1000;
 pub struct JunitReport<'r, W> {
     rules: &'r Rules,
     aliases: Aliases,
-    digests: Digests,
+    digests: ProblemDigests,
     suite: Mutex<Suite<W>>,
 }
 
@@ -47,7 +47,7 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
     pub fn new(rules: &'r Rules, out: W) -> Self {
         let suite =
             Suite { out, cases: Spool::default(), tests: 0, failures: 0, errors: 0, skipped: 0, details: [0; 2] };
-        Self { rules, aliases: Aliases::default(), digests: Digests::new(false), suite: Mutex::new(suite) }
+        Self { rules, aliases: Aliases::default(), digests: ProblemDigests::new(false), suite: Mutex::new(suite) }
     }
 
     /// Shows these names in place of paths.

@@ -11,14 +11,14 @@ const LONGEST_PART: usize = 100;
 
 /// What the findings of one problem share. One rule may have several.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Origin<T> {
+pub(super) struct ProblemOrigin<T> {
     pub(super) is_warning: bool,
     pub(super) source: T,
     pub(super) header: Option<T>,
     pub(super) gist: T,
 }
 
-impl<'f> Origin<&'f str> {
+impl<'f> ProblemOrigin<&'f str> {
     #[inline]
     pub(super) fn of(finding: &Finding<'f>) -> Self {
         let Finding { source, header, gist, .. } = *finding;
@@ -35,13 +35,13 @@ impl<'f> Origin<&'f str> {
             && self.header.zip(other.header).map_or(self.header == other.header, |(a, b)| is(a, b))
     }
 
-    pub(super) fn owned(&self) -> Origin<String> {
+    pub(super) fn owned(&self) -> ProblemOrigin<String> {
         let Self { is_warning, source, header, gist } = *self;
-        Origin { is_warning, source: source.into(), header: header.map(Into::into), gist: gist.into() }
+        ProblemOrigin { is_warning, source: source.into(), header: header.map(Into::into), gist: gist.into() }
     }
 }
 
-impl Origin<String> {
+impl ProblemOrigin<String> {
     /// Such as `quantity: below the minimum`.
     pub(super) fn title(&self) -> String {
         let parts = self.header.iter().chain([&self.gist]).filter(|part| !part.is_empty());
@@ -55,7 +55,7 @@ impl Origin<String> {
 }
 
 /// The title, and the name in brackets.
-impl Display for Origin<String> {
+impl Display for ProblemOrigin<String> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let name = self.name().map(|name| format!(" [{name}]")).unwrap_or_default();
         formatter.write_str((self.title() + &name).trim_start())

@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 use shardpath_engine::{Finding, Kind, Limit, Verdict};
 use shardpath_scalar::text::{counted, printable, redact};
 
-use super::origin::Origin;
+use super::origin::ProblemOrigin;
 
 const BAD: Style = AnsiColor::Red.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
@@ -86,11 +86,11 @@ fn quoted(value: &str) -> String {
 }
 
 /// The errors or the warnings that are counted together.
-pub(super) type Rule = Origin<String>;
+pub(super) type ProblemKey = ProblemOrigin<String>;
 
 /// How often a rule has spoken.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Count {
+pub(super) struct ErrorCount {
     pub(super) found: u64,
     pub(super) shown: u64,
     /// The line of the first, unless that is about the whole file.
@@ -99,8 +99,8 @@ pub(super) struct Count {
 }
 
 /// The rules of one file, with the line where each first spoke.
-pub(super) fn rules_of_file(counts: &BTreeMap<Rule, Count>) -> String {
-    let place = |count: &Count| match (count.first_line, count.found) {
+pub(super) fn rules_of_file(counts: &BTreeMap<ProblemKey, ErrorCount>) -> String {
+    let place = |count: &ErrorCount| match (count.first_line, count.found) {
         (None, _) => String::new(),
         (Some(line), 1) => format!(", on line {line}"),
         (Some(line), _) => format!(", from line {line} on"),
@@ -132,7 +132,7 @@ fn table(rows: impl Iterator<Item = (u64, bool, String)>) -> String {
 
 /// What the files that are done come to.
 #[derive(Debug, Default)]
-pub(super) struct Summary {
+pub(super) struct RunSummary {
     valid: u64,
     invalid: u64,
     refused: u64,
@@ -141,22 +141,22 @@ pub(super) struct Summary {
     /// The first few files that did not pass, each with why.
     failures: Vec<String>,
     /// By program: its identity, and its rules.
-    units: Vec<(String, BTreeMap<Rule, Count>)>,
+    units: Vec<(String, BTreeMap<ProblemKey, ErrorCount>)>,
     /// Whether a program has failed the current file, and how many errors that has had.
     current: (bool, u64),
 }
 
-impl Summary {
+impl RunSummary {
     pub(super) fn new(units: usize) -> Self {
         Self { units: vec![Default::default(); units], ..Self::default() }
     }
 
     /// How many of a rule's findings have been shown for earlier files.
-    pub(super) fn shown(&self, unit: usize, rule: &Rule) -> u64 {
+    pub(super) fn shown(&self, unit: usize, rule: &ProblemKey) -> u64 {
         self.units[unit].1.get(rule).map_or(0, |count| count.shown)
     }
 
-    pub(super) fn add(&mut self, unit: usize, verdict: &Verdict, counts: BTreeMap<Rule, Count>) {
+    pub(super) fn add(&mut self, unit: usize, verdict: &Verdict, counts: BTreeMap<ProblemKey, ErrorCount>) {
         let (id, rules) = &mut self.units[unit];
         id.clone_from(&verdict.id);
         for (rule, count) in counts {

@@ -10,11 +10,11 @@ use shardpath_storage::OutputError;
 
 use super::Aliases;
 use super::bar::Bar;
-use super::origin::Origin;
+use super::origin::ProblemOrigin;
 use super::spool::Spool;
-use super::summary::{Count, Palette, Rule, Summary, rules_of_file};
+use super::summary::{ErrorCount, Palette, ProblemKey, RunSummary, rules_of_file};
 
-type Writer = Box<dyn Write + Send>;
+type TerminalWriter = Box<dyn Write + Send>;
 
 /// How a [`Terminal`] uses the standard streams.
 #[derive(Debug, Clone, Copy, Default)]
@@ -40,14 +40,14 @@ pub struct Terminal {
     guards_printouts: bool,
     bar: Option<Bar>,
     aliases: Aliases,
-    screen: Mutex<Screen>,
+    screen: Mutex<TerminalState>,
 }
 
-struct Screen {
-    printouts: Writer,
-    messages: Writer,
+struct TerminalState {
+    printouts: TerminalWriter,
+    messages: TerminalWriter,
     units: Vec<Shown>,
-    summary: Summary,
+    summary: RunSummary,
 }
 
 /// What one program has had to say of the current file.
@@ -56,14 +56,20 @@ struct Shown {
     pass: Option<u64>,
     printouts: Spool,
     messages: Spool,
-    counts: BTreeMap<Rule, Count>,
+    counts: BTreeMap<ProblemKey, ErrorCount>,
 }
 
 impl Terminal {
     /// A terminal for rules of so many programs, which shows at most `most_shown` errors of each rule.
-    pub fn new(units: usize, printouts: Writer, guards_printouts: bool, messages: Writer, most_shown: u64) -> Self {
-        let (summary, units) = (Summary::new(units), (0..units).map(|_| Shown::default()).collect());
-        let screen = Mutex::new(Screen { printouts, messages, units, summary });
+    pub fn new(
+        units: usize,
+        printouts: TerminalWriter,
+        guards_printouts: bool,
+        messages: TerminalWriter,
+        most_shown: u64,
+    ) -> Self {
+        let (summary, units) = (RunSummary::new(units), (0..units).map(|_| Shown::default()).collect());
+        let screen = Mutex::new(TerminalState { printouts, messages, units, summary });
         Self {
             most_shown,
             is_quiet: false,
@@ -82,11 +88,11 @@ impl Terminal {
         let (out_is_seen, err_is_seen) = (io::stdout().is_terminal(), io::stderr().is_terminal());
         let bar =
             (err_is_seen && !quiet && !(output_is_taken && out_is_seen)).then(|| Bar::start(size())).transpose()?;
-        let writer = |stream: Writer, is_seen: bool| match bar.as_ref().filter(|_| is_seen) {
+        let writer = |stream: TerminalWriter, is_seen: bool| match bar.as_ref().filter(|_| is_seen) {
             Some(bar) => Box::new(bar.above(stream)),
             None => stream,
         };
-        let (printouts, is_seen): (Writer, bool) =
+        let (printouts, is_seen): (TerminalWriter, bool) =
             if output_is_taken { (Box::new(io::stderr()), err_is_seen) } else { (Box::new(io::stdout()), out_is_seen) };
         let (printouts, messages) = (writer(printouts, is_seen), writer(Box::new(io::stderr()), err_is_seen));
         let plain = Self::new(units, printouts, is_seen, messages, most_shown);
@@ -112,12 +118,12 @@ impl Terminal {
     /// Sums up several files, and tells how to see the errors that were not shown. `report` names a file that has them.
     pub fn finish(self, report: Option<&str>) -> io::Result<()> {
         drop(self.bar);
-        let Screen { mut messages, summary, .. } = unlock(self.screen);
+        let TerminalState { mut messages, summary, .. } = unlock(self.screen);
         if self.is_quiet { Ok(()) } else { messages.write_all(summary.closing(self.palette, report).as_bytes()) }
     }
 
     /// At least so many errors of a rule have been shown before this piece of their file. The rest need no words.
-    fn already_shown(&self, piece: &Piece, rule: &Rule) -> u64 {
+    fn already_shown(&self, piece: &Piece, rule: &ProblemKey) -> u64 {
         let Ok(screen) = self.screen.try_lock() else { return 0 };
         let shown = Some(&screen.units[piece.unit]).filter(|shown| shown.pass.is_some() && shown.pass == piece.pass());
         shown.and_then(|shown| shown.counts.get(rule)).map_or(0, |count| count.shown)
@@ -129,14 +135,14 @@ impl Terminal {
         unit: usize,
         pass: Option<u64>,
         printouts: &str,
-        rules: Vec<(Rule, Count)>,
-        messages: Vec<Message>,
+        rules: Vec<(ProblemKey, ErrorCount)>,
+        messages: Vec<ShownError>,
     ) -> io::Result<()> {
         let screen = &mut *lock(&self.screen);
         let shown = &mut screen.units[unit];
         shown.pass = pass;
-        for (rule, Count { found, first_line, .. }) in &rules {
-            let first = Count { first_line: *first_line, ..Count::default() };
+        for (rule, ErrorCount { found, first_line, .. }) in &rules {
+            let first = ErrorCount { first_line: *first_line, ..ErrorCount::default() };
             shown.counts.entry(rule.clone()).or_insert(first).found += found;
         }
         let (to_print, to_tell): (&mut dyn Write, &mut dyn Write) = match unit {
@@ -144,7 +150,7 @@ impl Terminal {
             _ => (&mut shown.printouts, &mut shown.messages),
         };
         let mut printed = 0;
-        for Message { rule, after, words } in messages {
+        for ShownError { rule, after, words } in messages {
             let rule = &rules[rule].0;
             let count = shown.counts.get_mut(rule).expect("it was just counted");
             if count.shown == 0 || screen.summary.shown(unit, rule) + count.shown < self.most_shown {
@@ -159,7 +165,7 @@ impl Terminal {
 }
 
 /// An error that may be shown.
-struct Message {
+struct ShownError {
     /// Its place among the rules of its piece.
     rule: usize,
     /// How many bytes of the piece's printouts come before it. The two may share a stream.
@@ -195,21 +201,21 @@ impl Output for Terminal {
 
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let (mut printouts, mut messages) = (String::new(), Vec::new());
-        let (mut places, mut rules, mut place) = (BTreeMap::new(), Vec::<(Rule, Count)>::new(), 0);
-        let mut last: Option<Origin<&str>> = None;
+        let (mut places, mut rules, mut place) = (BTreeMap::new(), Vec::<(ProblemKey, ErrorCount)>::new(), 0);
+        let mut last: Option<ProblemOrigin<&str>> = None;
         for finding in piece.findings {
             if finding.kind == Kind::Printout && finding.shown {
                 printouts.push_str(&if self.guards_printouts { printable(finding.text) } else { finding.text.into() });
                 printouts.push('\n');
             } else if finding.kind != Kind::Printout && !self.is_quiet && (finding.shown || finding.reported) {
-                let origin = Origin::of(finding);
+                let origin = ProblemOrigin::of(finding);
                 if !last.is_some_and(|last| last.is(&origin)) {
                     last = Some(origin);
                     place = *places.entry(origin).or_insert_with(|| {
                         let first_line = (!finding.whole_file).then_some(finding.text_line);
                         let rule = origin.owned();
                         let shown = self.already_shown(piece, &rule);
-                        rules.push((rule, Count { first_line, shown, ..Count::default() }));
+                        rules.push((rule, ErrorCount { first_line, shown, ..ErrorCount::default() }));
                         rules.len() - 1
                     });
                 }
@@ -219,7 +225,7 @@ impl Output for Terminal {
                     count.shown += 1;
                     let finding = Finding { value: piece.value(finding), ..*finding };
                     let words = self.palette.finding(&finding, self.aliases.of(piece.file));
-                    messages.push(Message { rule: place, after: printouts.len(), words });
+                    messages.push(ShownError { rule: place, after: printouts.len(), words });
                 }
             }
         }

@@ -8,7 +8,7 @@ use shardpath_engine::{Error, Output, OutputEvent, Rules, RunContext, Totals, lo
 use shardpath_project::{GroupJob, RunOutcome};
 use shardpath_report::{Aliases, JsonReport, OutputFile, Reports, commit_all};
 
-use crate::prepare::Work;
+use crate::prepare::RunWork;
 use crate::{ArchivedRun, Job, PreparedRun, Refusal, ReportFiles, RunReport, RunSpec};
 
 impl RunSpec {
@@ -40,7 +40,7 @@ impl PreparedRun {
         let Self { work, reports, context } = self;
         let paths = Vec::from_iter(reports.iter());
         match work {
-            Work::Files { data, lines, .. } => {
+            RunWork::Files { data, lines, .. } => {
                 let job = Job::new(&rules, &data, lines.paths(), &paths)?;
                 let writers = ReportWriters::create(&reports, &rules, aliases)?;
                 let totals = job.run(data, &context, &writers.before(outputs))?;
@@ -48,7 +48,7 @@ impl PreparedRun {
                 context.check_cancelled()?;
                 job.commit(files).map(|()| RunReport { totals, refusals, archived: Vec::new() })
             }
-            Work::Group(job) => {
+            RunWork::Group(job) => {
                 job.check_outputs(paths)?;
                 let writers = ReportWriters::create(&reports, &rules, aliases)?;
                 let (totals, archived) = run_group(*job, context, &writers.before(outputs), on_archived)?;

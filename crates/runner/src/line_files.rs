@@ -50,14 +50,14 @@ pub(crate) struct LineFiles {
     inputs: Mutex<VecDeque<Vec<Pair>>>,
 }
 
-type Pair = [Option<Slot>; 2];
+type Pair = [Option<LineFile>; 2];
 
-struct Slot {
+struct LineFile {
     path: PathBuf,
     file: Option<Box<OutputFile>>,
 }
 
-impl Slot {
+impl LineFile {
     fn open(&mut self) -> io::Result<&mut OutputFile> {
         let file = self.file.take().map_or_else(|| OutputFile::create(&self.path, &[]).map(Box::new), Ok)?;
         Ok(self.file.insert(file))
@@ -81,7 +81,7 @@ impl LineFiles {
         for path in paths.iter() {
             check_name_for_text(path).or_else(|_| check_name_for_lines(path, Format::Csv))?;
         }
-        let mut planner = Planner { units, paths, claims, folders, sources: HashMap::new() };
+        let mut planner = LineFilePlanner { units, paths, claims, folders, sources: HashMap::new() };
         let mut inputs: VecDeque<Vec<Pair>> = match is_many {
             _ if paths.iter().next().is_none() => VecDeque::new(),
             true => data.files.iter().map(|file| planner.pairs(Some(file))).collect::<Result<_, _>>()?,
@@ -115,7 +115,7 @@ impl LineFiles {
 }
 
 fn files_of(pairs: Vec<Pair>) -> io::Result<Vec<OutputFile>> {
-    let file_of = |Slot { path, file }| Ok(file.map_or_else(|| OutputFile::create(&path, &[]), |file| Ok(*file))?);
+    let file_of = |LineFile { path, file }| Ok(file.map_or_else(|| OutputFile::create(&path, &[]), |file| Ok(*file))?);
     pairs.into_iter().flatten().flatten().map(file_of).collect()
 }
 
@@ -154,7 +154,7 @@ impl Output for LineFiles {
     }
 }
 
-struct Planner<'p> {
+struct LineFilePlanner<'p> {
     units: &'p [Unit],
     paths: LinePaths<'p>,
     claims: &'p mut Claims,
@@ -163,7 +163,7 @@ struct Planner<'p> {
     sources: HashMap<PathBuf, String>,
 }
 
-impl Planner<'_> {
+impl LineFilePlanner<'_> {
     /// The slots for one of many inputs, or for the only one.
     fn pairs(&mut self, file: Option<&DataFile>) -> Result<Vec<Pair>, Error> {
         if file.is_some_and(|file| file.data.is_err()) {
@@ -188,7 +188,7 @@ impl Planner<'_> {
         option: &str,
         id: Option<&str>,
         input: &Option<(&DataFile, PathBuf)>,
-    ) -> Result<Option<Slot>, Error> {
+    ) -> Result<Option<LineFile>, Error> {
         let Some(given) = given else { return Ok(None) };
         if let Some(id) = id.filter(|&id| id.contains(['/', '\\', '\0']) || input.is_some() && matches!(id, "." | ".."))
         {
@@ -214,7 +214,7 @@ impl Planner<'_> {
             )));
         }
         self.claims.claim(&path)?;
-        Ok(Some(Slot { path, file: None }))
+        Ok(Some(LineFile { path, file: None }))
     }
 }
 

@@ -13,13 +13,13 @@ use crate::{FileRun, LineTargets, ProjectRun, ReportFiles, RunSpec, RunTarget, S
 
 /// A run that only has to be [executed](Self::execute). No output has been made.
 pub struct PreparedRun {
-    pub(crate) work: Work,
+    pub(crate) work: RunWork,
     pub(crate) reports: ReportFiles,
     /// What it runs on, and who watches it.
     pub context: RunContext,
 }
 
-pub(crate) enum Work {
+pub(crate) enum RunWork {
     Files { rules: Arc<Rules>, data: DataSet, lines: LineTargets },
     Group(Box<GroupJob>),
 }
@@ -44,7 +44,7 @@ impl RunSpec {
     }
 }
 
-fn prepare_files(run: FileRun, settings: &Settings, context: &mut RunContext) -> Result<Work, Error> {
+fn prepare_files(run: FileRun, settings: &Settings, context: &mut RunContext) -> Result<RunWork, Error> {
     let FileRun { rules: path, contents, data, lines, header, fail_fast, max_errors } = run;
     let options = &mut context.options;
     (options.header, options.fail_fast, options.max_errors) = (header, fail_fast, max_errors);
@@ -56,7 +56,7 @@ fn prepare_files(run: FileRun, settings: &Settings, context: &mut RunContext) ->
     };
     let bytes = contents.map_or_else(|| Rules::read(&path), Ok)?;
     let rules = Rules::from_bytes(&path, &bytes, settings.language, &compile)?.bind(&*context)?.into();
-    Ok(Work::Files { rules, data: DataSet::find(&data, Some(&path)), lines })
+    Ok(RunWork::Files { rules, data: DataSet::find(&data, Some(&path)), lines })
 }
 
 fn prepare_group(
@@ -64,7 +64,7 @@ fn prepare_group(
     settings: &Settings,
     context: &RunContext,
     notify: impl Fn(Vec<String>),
-) -> Result<Work, Error> {
+) -> Result<RunWork, Error> {
     let ProjectRun { group, file, fast_forward, breadth_first, template, add, file_template } = run;
     let project = Project::open_on(context.host.clone())?;
     notify(project.config().notices());
@@ -80,49 +80,49 @@ fn prepare_group(
     notify(project.files().notices(request.version.as_slice())?);
     let job = project.prepare(request)?;
     notify(job.notices());
-    Ok(Work::Group(job.into()))
+    Ok(RunWork::Group(job.into()))
 }
 
 impl PreparedRun {
     /// Rules that the caller keeps compiled, on this data or else on the files that they name. It writes only the
     /// files that the rules make.
     pub fn of_rules(rules: Arc<Rules>, data: Option<Data>, context: RunContext) -> Self {
-        let work = Work::Files { rules, data: Vec::from_iter(data).into(), lines: LineTargets::default() };
+        let work = RunWork::Files { rules, data: Vec::from_iter(data).into(), lines: LineTargets::default() };
         Self { work, reports: ReportFiles::default(), context }
     }
 
     /// A job of a project that the caller keeps open.
     pub fn of_group(job: GroupJob, context: RunContext) -> Self {
-        Self { work: Work::Group(job.into()), reports: ReportFiles::default(), context }
+        Self { work: RunWork::Group(job.into()), reports: ReportFiles::default(), context }
     }
 
     /// The rules, which the caller's own outputs may need after the run has begun.
     pub fn rules(&self) -> Arc<Rules> {
         match &self.work {
-            Work::Files { rules, .. } => rules.clone(),
-            Work::Group(job) => job.rules().clone(),
+            RunWork::Files { rules, .. } => rules.clone(),
+            RunWork::Group(job) => job.rules().clone(),
         }
     }
 
     /// The data of a run on files. The caller may put streams and frames in its place, which no spec can hold.
     pub fn data_mut(&mut self) -> Option<&mut DataSet> {
         match &mut self.work {
-            Work::Files { data, .. } => Some(data),
-            Work::Group(_) => None,
+            RunWork::Files { data, .. } => Some(data),
+            RunWork::Group(_) => None,
         }
     }
 
     /// The name of each input.
     pub fn names(&self) -> Vec<String> {
         match &self.work {
-            Work::Files { data, .. } => data.names().map(|(name, _)| name).collect(),
-            Work::Group(job) => job.inputs().iter().map(|input| input.file.full_name()).collect(),
+            RunWork::Files { data, .. } => data.names().map(|(name, _)| name).collect(),
+            RunWork::Group(job) => job.inputs().iter().map(|input| input.file.full_name()).collect(),
         }
     }
 
     /// What people know its inputs and rules by, where their paths are those of a store.
     pub fn aliases(&self) -> Aliases {
-        let Work::Group(job) = &self.work else { return Aliases::default() };
+        let RunWork::Group(job) = &self.work else { return Aliases::default() };
         let titles = job.inputs().iter().map(|input| input.title(job.inputs().len() > 1));
         self.names().into_iter().zip(titles).chain([(job.rules().name().to_owned(), job.title().to_owned())]).collect()
     }
@@ -130,17 +130,17 @@ impl PreparedRun {
     /// The bytes of its inputs as they are stored. None if one is a stream.
     pub fn size(&self) -> Option<u64> {
         match &self.work {
-            Work::Files { rules, data, .. } => {
+            RunWork::Files { rules, data, .. } => {
                 let root = rules.units().first().and_then(|unit| unit.root.as_ref()).filter(|_| data.files.is_empty());
                 root.map_or_else(|| data.size(), |root| DataSet::from(vec![Data::Path(root.into())]).size())
             }
-            Work::Group(job) => job.size(),
+            RunWork::Group(job) => job.size(),
         }
     }
 
     /// Whether it writes lines or a report to standard output.
     pub fn takes_standard_output(&self) -> bool {
-        let lines = if let Work::Files { lines, .. } = &self.work { lines.paths() } else { Default::default() };
+        let lines = if let RunWork::Files { lines, .. } = &self.work { lines.paths() } else { Default::default() };
         lines.iter().chain(self.reports.iter()).any(is_standard)
     }
 }

@@ -32,7 +32,7 @@ pub struct Review {
 pub fn check(rules: &Rules, data: Option<Data>, context: impl Into<RunContext>) -> Result<Review, Error> {
     let context = context.into().with(|options| options.headers_only = true);
     let rules = &rules.clone().bind(&context)?;
-    let errors = FileErrors { rules, found: Mutex::default() };
+    let errors = HeaderErrors { rules, found: Mutex::default() };
     let mut review = Review::before_run(rules, data.iter().map(Data::name), &context.options);
     data.map(|data| shardpath_engine::run(rules, Some(data), context, &[&errors])).transpose()?;
     review.diagnostics.splice(..0, errors.found.into_inner().unwrap_or_else(PoisonError::into_inner));
@@ -41,12 +41,12 @@ pub fn check(rules: &Rules, data: Option<Data>, context: impl Into<RunContext>) 
 }
 
 /// Turns a run's errors about the whole file into diagnostics.
-struct FileErrors<'r> {
+struct HeaderErrors<'r> {
     rules: &'r Rules,
     found: Mutex<Vec<Diagnostic>>,
 }
 
-impl Output for FileErrors<'_> {
+impl Output for HeaderErrors<'_> {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let unit = &self.rules.units()[piece.unit];
         self.found.lock().unwrap_or_else(PoisonError::into_inner).extend(piece.findings.iter().map(|finding| {

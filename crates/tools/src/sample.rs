@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
 use shardpath_engine::input::Data;
-use shardpath_engine::{Error, RunContext, Survey};
+use shardpath_engine::{Error, RecordScan, RunContext};
 
 /// Which lines a sample takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,7 +81,7 @@ impl Reservoir {
 /// # Errors
 /// Data that cannot be read, a quote that is never closed, a JSON or XML document, and a data frame.
 pub fn sample(data: Data, count: u64, choice: Choice, context: impl Into<RunContext>) -> Result<Sample, Error> {
-    let mut survey = Survey::open(data, context.into())?;
+    let mut survey = RecordScan::open(data, context.into())?;
     let headers = u64::from(survey.is_table);
     let size = count.saturating_add(headers);
     let (wanted, seed) = match choice {

@@ -2,30 +2,26 @@
 
 use std::io::{self, BufWriter, Write};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::{Value, json};
 use shardpath::Error;
 use shardpath_scalar::text::printable;
+
+use crate::cli::inspect::AnswerFormat;
 
 /// The version of the JSON's layout.
 const FORMAT: u32 = 1;
 
 #[derive(Args)]
-pub(in crate::cli) struct Answer {
+pub(in crate::cli) struct AnswerOptions {
     /// How the answer is printed
     #[arg(long, value_name = "NAME", default_value = "text")]
-    format: Format,
+    format: AnswerFormat,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
-impl Answer {
+impl AnswerOptions {
     pub(super) fn is_json(&self) -> bool {
-        self.format == Format::Json
+        self.format == AnswerFormat::Json
     }
 
     /// Prints objects: as the list `kind`, or as a line each with these fields.
@@ -37,8 +33,8 @@ impl Answer {
     pub(super) fn either(&self, kind: &str, value: Value, text: impl FnOnce() -> String) -> Result<(), Error> {
         let mut out = BufWriter::new(io::stdout().lock());
         match self.format {
-            Format::Json => writeln!(out, "{:#}", json!({"format": FORMAT, kind: value}))?,
-            Format::Text => out.write_all(printable(&text()).as_bytes())?,
+            AnswerFormat::Json => writeln!(out, "{:#}", json!({"format": FORMAT, kind: value}))?,
+            AnswerFormat::Text => out.write_all(printable(&text()).as_bytes())?,
         }
         Ok(out.flush()?)
     }

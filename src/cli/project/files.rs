@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 use shardpath::Error;
 use shardpath::project::{FolderOptions, Version};
 
-use super::answer::Answer;
+use super::answer::AnswerOptions;
 use super::{notify, open, open_to_add, unless_unknown};
 
 #[derive(Subcommand)]
-pub(in crate::cli) enum Files {
+pub(in crate::cli) enum FilesCommand {
     /// Store a copy of a file, or of each data file in a folder, and print its reference
     #[command(allow_missing_positional = true)]
     Add {
@@ -21,16 +21,16 @@ pub(in crate::cli) enum Files {
         #[arg(long, value_name = "T")]
         template: Option<String>,
         #[command(flatten)]
-        answer: Answer,
+        answer: AnswerOptions,
     },
     /// List the names, each with its current version
-    List(Answer),
+    List(AnswerOptions),
     /// List the versions of a name, oldest first
     Show {
         /// A name, or a reference to some of its versions
         name: String,
         #[command(flatten)]
-        answer: Answer,
+        answer: AnswerOptions,
     },
     /// Delete a name with all its versions
     Remove {
@@ -39,7 +39,7 @@ pub(in crate::cli) enum Files {
     },
 }
 
-impl Files {
+impl FilesCommand {
     pub(super) fn run(self) -> Result<(), Error> {
         match self {
             Self::Add { name, path, template, answer } => {

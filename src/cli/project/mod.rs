@@ -18,25 +18,25 @@ use shardpath_scalar::text::printable;
 use super::ExitStatus;
 
 #[derive(Subcommand)]
-pub(super) enum Command {
+pub(super) enum ProjectCommand {
     /// Make this folder a project: config/config.ini, the two stores and the archive
     Init,
     /// Register data files under a name, and look at their versions
     #[command(subcommand)]
-    Files(files::Files),
+    Files(files::FilesCommand),
     /// Load csvpaths as a named group, and look at the groups
     #[command(subcommand)]
-    Paths(paths::Paths),
+    Paths(paths::PathsCommand),
     /// Run a named group on a named file, and keep the results in the archive
-    Run(Box<run::Run>),
+    Run(Box<run::RunCommand>),
     /// Look at the runs in the archive, or delete old ones
     #[command(subcommand)]
-    Runs(runs::Runs),
+    Runs(runs::RunsCommand),
     /// Show what a reference to files, csvpaths or results leads to
     Resolve(resolve::Resolve),
 }
 
-impl Command {
+impl ProjectCommand {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
         match self {
             Self::Init => {

@@ -6,11 +6,11 @@ use shardpath::Error;
 use shardpath::project::{Group, GroupMember, LoadOptions, Project};
 use shardpath_compiler::csvpath::syntax::SEPARATOR;
 
-use super::answer::Answer;
+use super::answer::AnswerOptions;
 use super::{open, open_to_add, unless_unknown};
 
 #[derive(Subcommand)]
-pub(in crate::cli) enum Paths {
+pub(in crate::cli) enum PathsCommand {
     /// Load csvpaths as a group, in place of any that it has, and print its reference
     #[command(allow_missing_positional = true)]
     Add {
@@ -25,16 +25,16 @@ pub(in crate::cli) enum Paths {
         #[arg(long, value_name = "T")]
         template: Option<String>,
         #[command(flatten)]
-        answer: Answer,
+        answer: AnswerOptions,
     },
     /// List the groups, each with its csvpaths
-    List(Answer),
+    List(AnswerOptions),
     /// Print the csvpaths of a group
     Show {
         /// A group's name, GROUP#ID, or a reference to csvpaths
         name: String,
         #[command(flatten)]
-        answer: Answer,
+        answer: AnswerOptions,
     },
     /// Delete a group; its runs stay
     Remove {
@@ -43,7 +43,7 @@ pub(in crate::cli) enum Paths {
     },
 }
 
-impl Paths {
+impl PathsCommand {
     pub(super) fn run(self) -> Result<(), Error> {
         match self {
             Self::Add { name, path, append, template, answer } => {

@@ -5,7 +5,7 @@ use serde_json::json;
 use shardpath::Error;
 use shardpath::project::Resolved;
 
-use super::answer::Answer;
+use super::answer::AnswerOptions;
 use super::{ExitStatus, files, open, paths, runs, tell};
 
 #[derive(Args)]
@@ -14,7 +14,7 @@ pub(in crate::cli) struct Resolve {
     /// Such as '$acme.files.:last', '$checks.csvpaths.totals' or '$checks.results.:today:last.totals:data'
     reference: String,
     #[command(flatten)]
-    answer: Answer,
+    answer: AnswerOptions,
 }
 
 impl Resolve {

@@ -9,7 +9,7 @@ use shardpath::project::RunOutcome;
 use shardpath::{ArchivedRun, Error, ProjectRun, RunContext, RunSpec, RunTarget};
 use shardpath_storage::OutputError;
 
-use super::answer::Answer;
+use super::answer::AnswerOptions;
 use super::{ExitStatus, notify, runs, tell};
 use crate::cli::options::{DataOptions, RuleOptions};
 use crate::cli::reports::ReportOptions;
@@ -23,7 +23,7 @@ const OF_OTHER_LANGUAGES: [&str; 4] = ["language", "any_order", "paths", "file_t
     after_help = "Exit status: 0 if the data is valid, 1 if it is not, 2 if there is no verdict or a transfer failed."
 )]
 #[command(mut_args = |option| if OF_OTHER_LANGUAGES.contains(&option.get_id().as_str()) { option.hide(true) } else { option })]
-pub(in crate::cli) struct Run {
+pub(in crate::cli) struct RunCommand {
     /// A group's name, GROUP#ID, or a reference to csvpaths
     group: String,
     /// A named file, or a reference to files or results; each file that it picks gets a run
@@ -44,7 +44,7 @@ pub(in crate::cli) struct Run {
     #[arg(long, value_name = "T", requires = "add")]
     file_template: Option<String>,
     #[command(flatten)]
-    answer: Answer,
+    answer: AnswerOptions,
     #[command(flatten)]
     showing: ShowOptions,
     #[command(flatten)]
@@ -55,7 +55,7 @@ pub(in crate::cli) struct Run {
     reading: DataOptions,
 }
 
-impl Run {
+impl RunCommand {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let Self { group, file, fast_forward, breadth_first, template, add, file_template, answer, showing, .. } = self;
         let run = ProjectRun { group, file, fast_forward, breadth_first, template, add, file_template };

@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 use shardpath::Error;
 use shardpath::project::{Retention, Run, RunResult, Unfinished};
 
-use super::answer::{Answer, columns};
+use super::answer::{AnswerOptions, columns};
 use super::{notify, open, tell};
 
 const OF_RUNS: [&str; 6] = ["reference", "time", "file", "valid", "errors", "failure"];
 const OF_RESULTS: [&str; 6] = ["id", "valid", "errors", "scanned", "matched", "folder"];
 
 #[derive(Subcommand)]
-pub(in crate::cli) enum Runs {
+pub(in crate::cli) enum RunsCommand {
     /// List the complete runs, oldest first
     List {
         /// A group's name, or a reference to some of its runs [default: all groups]
@@ -23,14 +23,14 @@ pub(in crate::cli) enum Runs {
         #[arg(long, conflicts_with = "group")]
         unfinished: bool,
         #[command(flatten)]
-        answer: Answer,
+        answer: AnswerOptions,
     },
     /// Show a run with the result of each csvpath
     Show {
         /// A reference to a run, or a group's name for its latest
         run: String,
         #[command(flatten)]
-        answer: Answer,
+        answer: AnswerOptions,
     },
     /// Show which runs are past their time and, with --yes, delete them and what killed runs have left
     #[command(group = ArgGroup::new("limit").required(true).multiple(true))]
@@ -47,13 +47,13 @@ pub(in crate::cli) enum Runs {
         #[arg(long)]
         yes: bool,
         #[command(flatten)]
-        answer: Answer,
+        answer: AnswerOptions,
     },
     /// Make the archive's list of runs agree with the runs' folders
     Rebuild,
 }
 
-impl Runs {
+impl RunsCommand {
     pub(super) fn run(self) -> Result<(), Error> {
         let archive = open()?.archive();
         match self {

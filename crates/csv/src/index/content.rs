@@ -4,7 +4,7 @@ use crate::Dialect;
 
 /// What a record holds, or the fullest of several.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Content {
+pub enum RecordContent {
     /// No character. A line of JSON may have white space and up to two brackets or braces: it is then `[]`, `{}` or
     /// no JSON at all.
     #[default]
@@ -17,17 +17,17 @@ pub enum Content {
 
 impl Dialect {
     /// What the fullest of some whole records holds.
-    pub fn content(self, records: &[u8]) -> Content {
-        Probe::new(self, Content::Data).finish(records)
+    pub fn content(self, records: &[u8]) -> RecordContent {
+        Probe::new(self, RecordContent::Data).finish(records)
     }
 
     /// The length of the whole records at the start of `text` that hold less than `least`.
-    pub fn length_before(self, least: Content, text: &[u8]) -> usize {
+    pub fn length_before(self, least: RecordContent, text: &[u8]) -> usize {
         let (mut probe, mut length) = (Probe::new(self, least), 0);
         for (at, &byte) in text.iter().enumerate() {
             if probe.read(&[byte]) {
                 break;
-            } else if matches!(byte, b'\n' | b'\r') && probe.state == State::CellStart {
+            } else if matches!(byte, b'\n' | b'\r') && probe.state == ProbeState::CellStart {
                 length = at + 1;
             }
         }
@@ -38,9 +38,9 @@ impl Dialect {
 /// Reads a text from the start of a record on, piece by piece, until it has found enough.
 pub struct Probe {
     dialect: Dialect,
-    enough: Content,
-    found: Content,
-    state: State,
+    enough: RecordContent,
+    found: RecordContent,
+    state: ProbeState,
     /// The bits so far of a character that may be white space, and how many of its bytes are still to come.
     character: (u32, u8),
     /// How many brackets and braces the current line of JSON has had.
@@ -48,7 +48,7 @@ pub struct Probe {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum ProbeState {
     CellStart,
     Unquoted,
     Quoted,
@@ -57,8 +57,15 @@ enum State {
 
 impl Probe {
     /// Looks at text until it has found `enough`.
-    pub fn new(dialect: Dialect, enough: Content) -> Self {
-        Self { dialect, enough, found: Content::Blank, state: State::CellStart, character: (0, 0), brackets: 0 }
+    pub fn new(dialect: Dialect, enough: RecordContent) -> Self {
+        Self {
+            dialect,
+            enough,
+            found: RecordContent::Blank,
+            state: ProbeState::CellStart,
+            character: (0, 0),
+            brackets: 0,
+        }
     }
 
     /// Gives whether it has found enough.
@@ -74,38 +81,38 @@ impl Probe {
     }
 
     /// Reads the text's last piece, and gives what it has found, but no more than is enough.
-    pub fn finish(mut self, piece: &[u8]) -> Content {
-        let is_enough = self.read(piece) || self.state == State::Quoted || self.character.1 > 0;
+    pub fn finish(mut self, piece: &[u8]) -> RecordContent {
+        let is_enough = self.read(piece) || self.state == ProbeState::Quoted || self.character.1 > 0;
         if is_enough { self.enough } else { self.found }
     }
 
-    fn json_byte(&mut self, byte: u8) -> Content {
+    fn json_byte(&mut self, byte: u8) -> RecordContent {
         match byte {
             b'\n' | b'\r' => self.brackets = 0,
             b' ' | b'\t' => {}
             b'[' | b']' | b'{' | b'}' if self.brackets < 2 => self.brackets += 1,
-            _ => return Content::Data,
+            _ => return RecordContent::Data,
         }
-        Content::Blank
+        RecordContent::Blank
     }
 
-    fn delimited_byte(&mut self, byte: u8) -> Content {
+    fn delimited_byte(&mut self, byte: u8) -> RecordContent {
         let Dialect { delimiter, quote } = self.dialect;
-        let ends_line = matches!(byte, b'\n' | b'\r') && self.state != State::Quoted;
+        let ends_line = matches!(byte, b'\n' | b'\r') && self.state != ProbeState::Quoted;
         let (state, is_text) = match self.state {
             state if self.character.1 > 0 => (state, true),
-            State::Quoted if byte == quote => (State::AfterClosingQuote, false),
-            State::Quoted => (State::Quoted, true),
-            _ if ends_line || byte == delimiter => (State::CellStart, false),
-            State::CellStart if byte == quote => (State::Quoted, false),
-            State::AfterClosingQuote if byte == quote => (State::Quoted, true),
-            _ => (State::Unquoted, true),
+            ProbeState::Quoted if byte == quote => (ProbeState::AfterClosingQuote, false),
+            ProbeState::Quoted => (ProbeState::Quoted, true),
+            _ if ends_line || byte == delimiter => (ProbeState::CellStart, false),
+            ProbeState::CellStart if byte == quote => (ProbeState::Quoted, false),
+            ProbeState::AfterClosingQuote if byte == quote => (ProbeState::Quoted, true),
+            _ => (ProbeState::Unquoted, true),
         };
         self.state = state;
         match is_text && !self.may_be_space(byte) {
-            true => Content::Data,
-            false if ends_line => Content::Blank,
-            false => Content::EmptyRow,
+            true => RecordContent::Data,
+            false if ends_line => RecordContent::Blank,
+            false => RecordContent::EmptyRow,
         }
     }
 
@@ -131,16 +138,19 @@ mod tests {
     #[test]
     fn a_row_is_empty_if_its_cells_are() {
         let content = |text: &str| Dialect::default().content(text.as_bytes());
-        assert_eq!(["", "\n\r\n"].map(content), [Content::Blank; 2]);
-        assert_eq!([",,", "\n \t\n", "\"\",\" \"", "\"\n\",\u{a0}", "\"\" "].map(content), [Content::EmptyRow; 5]);
-        assert_eq!([",,\n0", "\",\"", "\"\"\"\"", " \"\"", ",\" ", ";"].map(content), [Content::Data; 6]);
-        assert_eq!([&b"\xc2"[..], b"\xc2,\xa0"].map(|text| Dialect::default().content(text)), [Content::Data; 2]);
+        assert_eq!(["", "\n\r\n"].map(content), [RecordContent::Blank; 2]);
+        assert_eq!(
+            [",,", "\n \t\n", "\"\",\" \"", "\"\n\",\u{a0}", "\"\" "].map(content),
+            [RecordContent::EmptyRow; 5]
+        );
+        assert_eq!([",,\n0", "\",\"", "\"\"\"\"", " \"\"", ",\" ", ";"].map(content), [RecordContent::Data; 6]);
+        assert_eq!([&b"\xc2"[..], b"\xc2,\xa0"].map(|text| Dialect::default().content(text)), [RecordContent::Data; 2]);
     }
 
     #[test]
     fn white_space_is_what_trimming_removes() {
         for character in '\0'..='\u{ffff}' {
-            let is_empty = Dialect::default().content(format!("\"{character}\"").as_bytes()) == Content::EmptyRow;
+            let is_empty = Dialect::default().content(format!("\"{character}\"").as_bytes()) == RecordContent::EmptyRow;
             assert_eq!(is_empty, strip(&character.to_string()).is_empty(), "{character:?}");
         }
     }

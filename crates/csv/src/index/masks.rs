@@ -8,7 +8,7 @@ use std::num::NonZero;
 use fearless_simd::prelude::*;
 use shardpath_scalar::window::prefetch;
 
-use super::Summary;
+use super::TextFeatures;
 use crate::Dialect;
 
 pub(super) const BLOCK: usize = 64;
@@ -21,15 +21,15 @@ const FIRST: usize = 8;
 /// A mask for each block of a stretch, and for the blocks on either side of it.
 #[derive(Debug)]
 #[repr(align(64))]
-pub(super) struct Mask([u64; FIRST + STRETCH + 1]);
+pub(super) struct BlockMasks([u64; FIRST + STRETCH + 1]);
 
-impl Default for Mask {
+impl Default for BlockMasks {
     fn default() -> Self {
         Self([0; FIRST + STRETCH + 1])
     }
 }
 
-impl std::ops::Index<usize> for Mask {
+impl std::ops::Index<usize> for BlockMasks {
     type Output = u64;
 
     #[inline(always)]
@@ -38,14 +38,14 @@ impl std::ops::Index<usize> for Mask {
     }
 }
 
-impl std::ops::IndexMut<usize> for Mask {
+impl std::ops::IndexMut<usize> for BlockMasks {
     #[inline(always)]
     fn index_mut(&mut self, block: usize) -> &mut u64 {
         &mut self.0[FIRST + block]
     }
 }
 
-impl Mask {
+impl BlockMasks {
     /// Marks the bytes of a block that pass the test. Each vector's bits are stored as they come, which spares joining them.
     #[inline(always)]
     fn mark<S: Simd>(&mut self, simd: S, block: usize, bytes: &[u8; BLOCK], test: impl Fn(S::u8s) -> S::mask8s) {
@@ -89,28 +89,28 @@ impl Mask {
 #[derive(Debug, Default)]
 pub(super) struct Masks {
     blocks: usize,
-    line_feeds: Mask,
-    returns: Mask,
+    line_feeds: BlockMasks,
+    returns: BlockMasks,
     /// Delimiters, CRs and LFs, whether quoted or not.
-    cell_ends: Mask,
-    quotes: Mask,
+    cell_ends: BlockMasks,
+    quotes: BlockMasks,
     /// From each opening quote up to, but without, its closing quote.
-    inside: Mask,
+    inside: BlockMasks,
     /// The first half of a doubled quote counts as closing.
-    closing: Mask,
+    closing: BlockMasks,
     /// What may be white space, and ends no cell.
-    spaces: Mask,
+    spaces: BlockMasks,
     /// A byte of each cell that starts with a quote, or starts or ends with what may be white space; or its separator.
-    pub padded_edges: Mask,
+    pub padded_edges: BlockMasks,
     /// What an empty row may have before its end: delimiters, quotes and what may be white space.
-    filler: Mask,
+    filler: BlockMasks,
     /// The filler that a record starts with, as far as the block goes. A block of filler alone counts too.
-    margins: Mask,
+    margins: BlockMasks,
     /// The end of each record that may be an empty row.
-    pub empty_ends: Mask,
-    pub non_ascii: Mask,
-    pub separators: Mask,
-    pub record_ends: Mask,
+    pub empty_ends: BlockMasks,
+    pub non_ascii: BlockMasks,
+    pub separators: BlockMasks,
+    pub record_ends: BlockMasks,
 }
 
 /// What a stretch has that most do not.
@@ -139,7 +139,7 @@ impl Masks {
 
     /// A bit for each block in which `mask` marks any of `bytes`.
     #[inline(always)]
-    pub fn blocks_with(&self, mask: &Mask, bytes: u64) -> u64 {
+    pub fn blocks_with(&self, mask: &BlockMasks, bytes: u64) -> u64 {
         self.blocks().fold(0, |blocks, block| blocks | u64::from(mask[block] & bytes != 0) << block)
     }
 
@@ -179,7 +179,7 @@ impl Masks {
 
     /// Moves on to the stretch that `rest` starts with.
     #[inline(always)]
-    pub fn advance<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect, summary: &mut Summary) -> Oddities {
+    pub fn advance<S: Simd>(&mut self, simd: S, rest: &[u8], dialect: Dialect, summary: &mut TextFeatures) -> Oddities {
         for mask in [&mut self.cell_ends, &mut self.quotes, &mut self.inside, &mut self.closing, &mut self.record_ends]
         {
             *mask.last(0) = *mask.last(self.blocks);
@@ -303,7 +303,7 @@ impl Masks {
 
     /// Unmarks the separators that are inside quotes. Returns whether text follows a closing quote.
     #[inline(always)]
-    fn hide_quoted(&mut self, summary: &mut Summary) -> bool {
+    fn hide_quoted(&mut self, summary: &mut TextFeatures) -> bool {
         if !self.pair_quotes() {
             self.pair_quotes_among_plain_ones();
         }

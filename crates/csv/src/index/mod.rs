@@ -23,7 +23,7 @@ use fearless_simd::Level;
 
 use self::bitmap::Bitmap;
 pub use self::cells::{records, unquote};
-pub use self::content::{Content, Probe};
+pub use self::content::{Probe, RecordContent};
 use self::masks::Masks;
 use self::needs_decoding::NeedsDecoding;
 use self::offsets::Offsets;
@@ -53,14 +53,14 @@ pub struct Index {
     seeks_empty_rows: bool,
     stray_quotes: Vec<u32>,
     invalid_utf8_records: Vec<u32>,
-    summary: Summary,
+    summary: TextFeatures,
     masks: Masks,
     utf8: Utf8Check,
 }
 
 /// What is known of a text as a whole.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-struct Summary {
+struct TextFeatures {
     non_ascii: bool,
     invalid_utf8: bool,
     quotes: bool,
@@ -85,7 +85,7 @@ impl Default for Index {
             seeks_empty_rows: false,
             stray_quotes: Vec::new(),
             invalid_utf8_records: Vec::new(),
-            summary: Summary::default(),
+            summary: TextFeatures::default(),
             masks: Masks::default(),
             utf8: Utf8Check::default(),
         }
@@ -120,7 +120,7 @@ impl Index {
         self.empty_rows.clear();
         self.stray_quotes.clear();
         self.invalid_utf8_records.clear();
-        self.summary = Summary::default();
+        self.summary = TextFeatures::default();
     }
 
     /// Clears the index, and chooses the form that would have cost least for what was read of its text.

@@ -48,19 +48,19 @@ impl Offsets {
     }
 
     #[inline(always)]
-    fn room(&mut self) -> Room<'_> {
+    fn room(&mut self) -> SpareOffsets<'_> {
         let needed = self.len + MOST + BLOCK;
         if self.storage.len() < needed {
             std::hint::cold_path();
             self.storage.resize(needed, 0);
         }
         let storage = self.storage[self.len..].first_chunk_mut().expect("it was just made long enough");
-        Room { storage, before: self.len as u32, written: 0 }
+        SpareOffsets { storage, before: self.len as u32, written: 0 }
     }
 }
 
 /// Where the entries of one stretch go.
-struct Room<'a> {
+struct SpareOffsets<'a> {
     storage: &'a mut [u32; MOST + BLOCK],
     /// How long the list was.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
@@ -70,11 +70,11 @@ struct Room<'a> {
 
 #[cfg(target_arch = "x86_64")]
 struct Rooms<'a> {
-    separators: Room<'a>,
-    record_ends: Room<'a>,
+    separators: SpareOffsets<'a>,
+    record_ends: SpareOffsets<'a>,
 }
 
-impl Room<'_> {
+impl SpareOffsets<'_> {
     /// The length of the list so far.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
@@ -113,7 +113,7 @@ pub(super) fn append<S: Simd>(simd: S, text: &[u8], start: usize, masks: &Masks,
 
 /// Gives their number. They are put together at half their width, as narrow stores straddle fewer cache lines.
 #[inline(always)]
-fn write_separators<S: Simd>(simd: S, masks: &Masks, start: u32, room: Room) -> usize {
+fn write_separators<S: Simd>(simd: S, masks: &Masks, start: u32, room: SpareOffsets) -> usize {
     let (mut near, mut count, mut base) = ([MaybeUninit::<u16>::uninit(); MOST + BLOCK], 0, u16x8::splat(simd, 0));
     for block in masks.blocks() {
         for &byte in bytemuck::bytes_of(&masks.separators[block]) {
@@ -149,7 +149,7 @@ fn repeat_width(text: &[u8], separators: &[u32], count: usize, ends: &mut Offset
 
 /// `first` is the place in its list of the stretch's first separator.
 #[inline(always)]
-fn write_record_ends(masks: &Masks, first: u32, mut ends: Room) {
+fn write_record_ends(masks: &Masks, first: u32, mut ends: SpareOffsets) {
     let before = masks.separators_before(first);
     for block in positions(masks.blocks_with(&masks.record_ends, u64::MAX)) {
         let mut bits = masks.record_ends[block];
@@ -194,7 +194,7 @@ mod compressed {
     use fearless_simd::x86::Avx512;
     use fearless_simd::{kernel, u8x64, u32x16};
 
-    use super::{BLOCK, Masks, Room, Rooms, STRETCH};
+    use super::{BLOCK, Masks, Rooms, STRETCH, SpareOffsets};
 
     /// With cells of four bytes or more, the separators of this many blocks fit in one mask.
     const GROUP: usize = 4;
@@ -248,7 +248,7 @@ mod compressed {
     kernel!(
         /// Writes `base` plus the position of each of `bits`.
         #[inline(always)]
-        fn write_positions(avx512: Avx512, bits: u64, base: u32x16<Avx512>, room: &mut Room<'_>) {
+        fn write_positions(avx512: Avx512, bits: u64, base: u32x16<Avx512>, room: &mut SpareOffsets<'_>) {
             let lanes = u8x64::from_fn(avx512, |lane| lane as u8);
             let mut positions = _mm512_maskz_compress_epi8(bits, lanes.into());
             let count = bits.count_ones() as usize;

@@ -3,11 +3,11 @@
 use fearless_simd::{Level, Simd};
 use shardpath_scalar::text::strip;
 
-use super::{Bitmap, Index, Summary};
+use super::{Bitmap, Index, TextFeatures};
 use crate::Dialect;
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum ReferenceState {
     CellStart,
     Unquoted,
     Quoted,
@@ -16,16 +16,16 @@ enum State {
 
 /// All that an [`Index`] tells.
 #[derive(Debug, Default, PartialEq)]
-pub struct Layout {
+pub struct ExpectedIndex {
     separators: Vec<u32>,
     record_ends: Vec<u32>,
     blank_records: Vec<u32>,
     pub empty_rows: Vec<u32>,
     stray_quotes: Vec<u32>,
-    summary: Summary,
+    summary: TextFeatures,
 }
 
-impl From<&Index> for Layout {
+impl From<&Index> for ExpectedIndex {
     fn from(index: &Index) -> Self {
         Self {
             separators: index.bitmap().map_or_else(|| index.separators().to_vec(), |bitmap| picked(index, bitmap)),
@@ -58,7 +58,7 @@ fn picked(index: &Index, bitmap: &Bitmap) -> Vec<u32> {
 
 #[derive(Debug, Default)]
 #[cfg_attr(not(test), expect(dead_code, reason = "the tests of the splitter read the rest"))]
-pub struct Record {
+pub struct ReferenceRecord {
     pub start: usize,
     /// Without the line end.
     pub len: usize,
@@ -68,15 +68,15 @@ pub struct Record {
 }
 
 #[derive(Default)]
-pub struct Reading {
-    pub layout: Layout,
-    pub records: Vec<Record>,
-    record: Record,
+pub struct ReferenceReading {
+    pub layout: ExpectedIndex,
+    pub records: Vec<ReferenceRecord>,
+    record: ReferenceRecord,
     cell: Vec<u8>,
     line_breaks: u64,
 }
 
-impl Reading {
+impl ReferenceReading {
     fn end_cell(&mut self, at: usize) {
         self.layout.separators.push(at as u32);
         self.record.cells.push(std::mem::take(&mut self.cell));
@@ -89,7 +89,8 @@ impl Reading {
             self.layout.blank_records.push(self.records.len() as u32);
             self.record.cells.clear();
         }
-        let next = Record { start: at + 1, line_breaks_before: self.line_breaks, ..Record::default() };
+        let next =
+            ReferenceRecord { start: at + 1, line_breaks_before: self.line_breaks, ..ReferenceRecord::default() };
         self.records.push(std::mem::replace(&mut self.record, next));
     }
 
@@ -102,52 +103,53 @@ impl Reading {
     }
 }
 
-pub fn read(text: &[u8], Dialect { delimiter, quote }: Dialect) -> Reading {
-    let mut reading = Reading::default();
+pub fn read(text: &[u8], Dialect { delimiter, quote }: Dialect) -> ReferenceReading {
+    let mut reading = ReferenceReading::default();
     reading.layout.separators.push(u32::MAX);
     reading.layout.record_ends.push(0);
-    let mut summary = Summary { non_ascii: !text.is_ascii(), quotes: text.contains(&quote), ..Summary::default() };
+    let mut summary =
+        TextFeatures { non_ascii: !text.is_ascii(), quotes: text.contains(&quote), ..TextFeatures::default() };
     summary.returns = text.contains(&b'\r');
-    let mut state = State::CellStart;
+    let mut state = ReferenceState::CellStart;
     for (at, &byte) in text.iter().enumerate() {
         let starts_crlf = text[at..].starts_with(b"\r\n");
         let breaks_line = matches!(byte, b'\n' | b'\r') && !starts_crlf;
         reading.line_breaks += u64::from(breaks_line);
         state = match state {
-            State::Quoted if byte == quote => State::AfterClosingQuote,
-            State::Quoted => {
+            ReferenceState::Quoted if byte == quote => ReferenceState::AfterClosingQuote,
+            ReferenceState::Quoted => {
                 summary.quoted_line_breaks += u32::from(breaks_line);
                 reading.cell.push(byte);
-                State::Quoted
+                ReferenceState::Quoted
             }
             _ if starts_crlf => continue,
             _ if breaks_line => {
                 reading.end_record(at);
-                state = State::CellStart;
+                state = ReferenceState::CellStart;
                 continue;
             }
             _ if byte == delimiter => {
                 reading.end_cell(at);
-                State::CellStart
+                ReferenceState::CellStart
             }
-            State::CellStart if byte == quote => State::Quoted,
-            State::AfterClosingQuote => {
+            ReferenceState::CellStart if byte == quote => ReferenceState::Quoted,
+            ReferenceState::AfterClosingQuote => {
                 summary.irregular_quoting = true;
                 if byte != quote {
                     reading.note_text_after_closing_quote();
                 }
                 reading.cell.push(byte);
-                if byte == quote { State::Quoted } else { State::Unquoted }
+                if byte == quote { ReferenceState::Quoted } else { ReferenceState::Unquoted }
             }
-            State::CellStart | State::Unquoted => {
+            ReferenceState::CellStart | ReferenceState::Unquoted => {
                 reading.cell.push(byte);
-                State::Unquoted
+                ReferenceState::Unquoted
             }
         };
         reading.record.len += 1;
     }
     summary.invalid_utf8 = str::from_utf8(text).is_err();
-    summary.unclosed_quote = state == State::Quoted;
+    summary.unclosed_quote = state == ReferenceState::Quoted;
     summary.missing_line_end = reading.record.len > 0;
     if summary.missing_line_end {
         reading.end_record(text.len());
@@ -180,12 +182,12 @@ pub fn check(index: &mut Index, text: &[u8], dialect: Dialect) {
         index.bitmap = bitmap;
         index.seek_empty_rows(true);
         index.build_at(level, text, dialect);
-        assert_eq!(Layout::from(&*index), expected, "{level:?} on {}", text.escape_ascii());
+        assert_eq!(ExpectedIndex::from(&*index), expected, "{level:?} on {}", text.escape_ascii());
         check_bare_cells(index, &expected, text, dialect.quote);
     }
 }
 
-fn check_bare_cells(index: &Index, layout: &Layout, text: &[u8], quote: u8) {
+fn check_bare_cells(index: &Index, layout: &ExpectedIndex, text: &[u8], quote: u8) {
     for ends in layout.record_ends.windows(2) {
         let own = &layout.separators[ends[0] as usize..=ends[1] as usize];
         for (column, pair) in own.windows(2).enumerate() {

@@ -6,7 +6,7 @@ use memchr::memchr2;
 use super::bitmap::Bitmap;
 use super::masks::{BLOCK, Oddities, STRETCH, positions, rank};
 use super::needs_decoding::NeedsDecoding;
-use super::{Content, Index, offsets};
+use super::{Index, RecordContent, offsets};
 use crate::Dialect;
 
 impl Index {
@@ -87,7 +87,7 @@ impl Index {
     fn confirm_empty_rows(&mut self, text: &[u8], dialect: Dialect) {
         let mut rows = std::mem::take(&mut self.empty_rows);
         rows.extend((self.seeks_empty_rows && self.summary.missing_line_end).then(|| self.records() as u32 - 1));
-        rows.retain(|&row| dialect.content(&text[self.record_span(text, row as usize)]) == Content::EmptyRow);
+        rows.retain(|&row| dialect.content(&text[self.record_span(text, row as usize)]) == RecordContent::EmptyRow);
         self.empty_rows = rows;
     }
 

@@ -3,9 +3,9 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Settings;
+use super::SplitSettings;
 use super::shard::{Ending, Shard};
-use crate::index::Content;
+use crate::index::RecordContent;
 
 /// What a row counts as against the shard size. Rules mostly read few of its cells.
 const BYTES_A_ROW: usize = 32;
@@ -28,11 +28,11 @@ pub(super) struct Batches<'s> {
     /// The number of each batch's first shard, and then the number of shards.
     first_shards: Vec<usize>,
     next: AtomicUsize,
-    pub settings: Settings,
+    pub settings: SplitSettings,
 }
 
 impl<'s> Batches<'s> {
-    pub fn new(batches: &'s [usize], settings: Settings) -> Self {
+    pub fn new(batches: &'s [usize], settings: SplitSettings) -> Self {
         let shard_rows = settings.shard_size.div_ceil(BYTES_A_ROW);
         let ends = batches.iter().scan(0, |shards, rows| {
             *shards += rows.div_ceil(shard_rows);
@@ -58,7 +58,7 @@ impl<'s> Batches<'s> {
         let first = (number - self.first_shards[place]) * self.shard_rows;
         let is_final = number + 1 == self.shard_count();
         shard.number = number as u64;
-        let contents = (Content::Data, if is_final { Content::Blank } else { Content::Data });
+        let contents = (RecordContent::Data, if is_final { RecordContent::Blank } else { RecordContent::Data });
         shard.ending = Ending { contents, is_final, fault: None };
         shard.rows = Some(BatchRows { batch: place, first, count: self.shard_rows.min(rows - first) });
         true

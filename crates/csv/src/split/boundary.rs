@@ -14,7 +14,7 @@ use crate::Dialect;
 
 /// What is known of the first byte of a text.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
+pub enum ScanOrigin {
     /// It starts a record, and so every answer is exact.
     RecordStart,
     /// Nothing, and so an answer is a guess.
@@ -24,7 +24,7 @@ pub enum Origin {
 /// The offsets, `from` or later, that directly follow a record's line end.
 ///
 /// More may follow `text`, so a CR as its last byte ends nothing yet.
-pub fn record_starts(text: &[u8], origin: Origin, from: usize, dialect: Dialect) -> impl Iterator<Item = usize> {
+pub fn record_starts(text: &[u8], origin: ScanOrigin, from: usize, dialect: Dialect) -> impl Iterator<Item = usize> {
     let from = from.saturating_sub(1);
     let first_break = memchr2(b'\n', b'\r', &text[from..]).map(|found| from + found);
     let mut inside = first_break.is_some_and(|at| is_quoted(text, origin, at, dialect));
@@ -52,12 +52,12 @@ pub fn record_starts(text: &[u8], origin: Origin, from: usize, dialect: Dialect)
 /// The length of the whole records at the start of `text`, which starts with a record.
 pub fn whole_records(text: &[u8], dialect: Dialect) -> usize {
     const USUAL_RECORD: usize = 2048;
-    let last_start = |from| record_starts(text, Origin::RecordStart, from, dialect).last();
+    let last_start = |from| record_starts(text, ScanOrigin::RecordStart, from, dialect).last();
     text.len().checked_sub(USUAL_RECORD).and_then(last_start).or_else(|| last_start(0)).unwrap_or(0)
 }
 
 /// Whether the line break at `at` is inside quotes.
-fn is_quoted(text: &[u8], origin: Origin, mut at: usize, dialect: Dialect) -> bool {
+fn is_quoted(text: &[u8], origin: ScanOrigin, mut at: usize, dialect: Dialect) -> bool {
     let mut flipped = false;
     while let Some(last) = memrchr(dialect.quote, &text[..at]) {
         let run = text[..=last].iter().rev().take_while(|&&byte| byte == dialect.quote).count();
@@ -65,13 +65,13 @@ fn is_quoted(text: &[u8], origin: Origin, mut at: usize, dialect: Dialect) -> bo
         if run % 2 == 0 {
             continue;
         }
-        let starts_cell = if at == 0 { origin == Origin::RecordStart } else { ends_cell(text[at - 1], dialect) };
+        let starts_cell = if at == 0 { origin == ScanOrigin::RecordStart } else { ends_cell(text[at - 1], dialect) };
         if !starts_cell {
             break;
         }
         flipped = !flipped;
         // In well-formed text, a quote between the start of a cell and more text opens.
-        if origin == Origin::Unknown && !ends_cell(text[last + 1], dialect) {
+        if origin == ScanOrigin::Unknown && !ends_cell(text[last + 1], dialect) {
             break;
         }
     }

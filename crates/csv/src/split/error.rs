@@ -4,7 +4,7 @@ use std::io;
 
 use shardpath_storage::{InputError, past_limit, refusal};
 
-use super::{MAX_RECORD_LIMIT, Settings};
+use super::{MAX_RECORD_LIMIT, SplitSettings};
 
 /// Why an input cannot be read. Lines are numbered from 1, as an editor shows them.
 #[derive(Debug, thiserror::Error)]
@@ -60,16 +60,16 @@ impl ReadError {
 
 /// What is wrong with the record after a shard's last, before its line is known.
 #[derive(Debug)]
-pub(super) enum Fault {
+pub(super) enum RecordFault {
     Io(io::Error),
     InvalidUtf8 { line_breaks_into_record: u64 },
     RecordTooLong,
     TooManyCells,
 }
 
-impl Fault {
+impl RecordFault {
     /// The error for a record that starts on `text_line`.
-    pub fn on_line(self, text_line: u64, settings: &Settings) -> ReadError {
+    pub fn on_line(self, text_line: u64, settings: &SplitSettings) -> ReadError {
         match self {
             Self::Io(error) => ReadError::Io(error),
             Self::InvalidUtf8 { line_breaks_into_record } => {

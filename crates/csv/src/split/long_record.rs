@@ -9,7 +9,7 @@ pub const LONG_RECORD: usize = 1 << 20;
 
 /// How much of a text a record takes.
 #[derive(Debug, PartialEq)]
-pub enum Extent {
+pub enum RecordExtent {
     /// So many bytes, with its line end.
     Whole(usize),
     /// All of the text, in which a quote is never closed.
@@ -30,11 +30,11 @@ pub struct RecordEnd {
     length: usize,
     /// The length up to and with the quote that opened the latest quoted cell.
     opened: usize,
-    state: State,
+    state: QuoteState,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum QuoteState {
     CellStart,
     Unquoted,
     Quoted,
@@ -46,43 +46,42 @@ enum State {
 impl RecordEnd {
     /// For a record of at most `limit` bytes.
     pub fn new(dialect: Dialect, limit: usize) -> Self {
-        Self { dialect, limit, length: 0, opened: 0, state: State::CellStart }
+        Self { dialect, limit, length: 0, opened: 0, state: QuoteState::CellStart }
     }
 
     /// Gives whether it has read enough.
     pub fn read(&mut self, mut piece: &[u8]) -> bool {
         let Dialect { delimiter, quote } = self.dialect;
-        while let Some(&byte) = piece.first().filter(|_| self.state != State::Ended) {
+        while let Some(&byte) = piece.first().filter(|_| self.state != QuoteState::Ended) {
             let (length, state) = match (self.state, byte) {
-                (State::AfterReturn, _) => (usize::from(byte == b'\n'), State::Ended),
-                (State::Quoted, _) => {
-                    memchr(quote, piece).map_or((piece.len(), State::Quoted), |at| (at + 1, State::AfterClosingQuote))
-                }
-                (_, b'\n') => (1, State::Ended),
-                (_, b'\r') => (1, State::AfterReturn),
-                (State::CellStart, _) if byte == quote => {
+                (QuoteState::AfterReturn, _) => (usize::from(byte == b'\n'), QuoteState::Ended),
+                (QuoteState::Quoted, _) => memchr(quote, piece)
+                    .map_or((piece.len(), QuoteState::Quoted), |at| (at + 1, QuoteState::AfterClosingQuote)),
+                (_, b'\n') => (1, QuoteState::Ended),
+                (_, b'\r') => (1, QuoteState::AfterReturn),
+                (QuoteState::CellStart, _) if byte == quote => {
                     self.opened = self.length + 1;
-                    (1, State::Quoted)
+                    (1, QuoteState::Quoted)
                 }
-                (State::AfterClosingQuote, _) if byte == quote => (1, State::Quoted),
+                (QuoteState::AfterClosingQuote, _) if byte == quote => (1, QuoteState::Quoted),
                 _ => {
                     let last = memchr3(quote, b'\n', b'\r', &piece[1..]).unwrap_or(piece.len() - 1);
-                    (last + 1, if piece[last] == delimiter { State::CellStart } else { State::Unquoted })
+                    (last + 1, if piece[last] == delimiter { QuoteState::CellStart } else { QuoteState::Unquoted })
                 }
             };
             (piece, self.length, self.state) = (&piece[length..], self.length + length, state);
         }
-        self.state == State::Ended || self.is_too_long()
+        self.state == QuoteState::Ended || self.is_too_long()
     }
 
     /// What it has found, once it has read enough or the text has ended. Unless it `may_cut`, any record is whole.
-    pub fn finish(self, may_cut: bool) -> Extent {
+    pub fn finish(self, may_cut: bool) -> RecordExtent {
         let Self { length, opened: kept, .. } = self;
-        match may_cut && self.state == State::Quoted && length - kept > LONG_RECORD {
-            _ if self.is_too_long() => Extent::TooLong,
-            true if length > self.limit => Extent::TooLong,
-            true => Extent::Unclosed { kept, length },
-            false => Extent::Whole(length),
+        match may_cut && self.state == QuoteState::Quoted && length - kept > LONG_RECORD {
+            _ if self.is_too_long() => RecordExtent::TooLong,
+            true if length > self.limit => RecordExtent::TooLong,
+            true => RecordExtent::Unclosed { kept, length },
+            false => RecordExtent::Whole(length),
         }
     }
 
@@ -108,7 +107,7 @@ mod tests {
             let (text, mut end) = (text.as_bytes(), RecordEnd::new(Dialect::default(), usize::MAX));
             _ = text.chunks(size).any(|piece| end.read(piece));
             let expected = read(text, Dialect::default()).records.get(1).map_or(text.len(), |next| next.start);
-            prop_assert_eq!(end.finish(true), Extent::Whole(expected));
+            prop_assert_eq!(end.finish(true), RecordExtent::Whole(expected));
         }
     }
 }

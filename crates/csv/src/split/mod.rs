@@ -18,17 +18,17 @@ mod width;
 
 pub use self::batches::BatchRows;
 use self::batches::Batches;
-pub use self::boundary::{Origin, record_starts, whole_records};
+pub use self::boundary::{ScanOrigin, record_starts, whole_records};
 pub use self::error::ReadError;
-pub use self::long_record::{Extent, RecordEnd};
+pub use self::long_record::{RecordEnd, RecordExtent};
 pub use self::lookahead::Lookahead;
 pub use self::shard::{Position, Shard};
 pub use self::slices::LOOK_BACK;
 use self::slices::Slices;
 use self::stream::Stream;
-pub use self::stretch::{Stretch, Totals};
+pub use self::stretch::{LineTotals, Stretch};
 pub use self::width::{delimiters_of_record, is_too_wide};
-use crate::index::Content;
+use crate::index::RecordContent;
 use crate::{Dialect, Source, Stored};
 
 /// Smaller shards pay more for their start, and larger ones leave the caches.
@@ -42,7 +42,7 @@ pub const MAX_RECORD_LIMIT: usize = 2 << 30;
 const MAX_SHARD_SIZE: usize = 1 << 30;
 
 #[derive(Clone, Copy)]
-struct Settings {
+struct SplitSettings {
     dialect: Dialect,
     shard_size: usize,
     record_limit: usize,
@@ -53,10 +53,10 @@ struct Settings {
     /// Whether a long text after a quote that is never closed is left unread.
     cuts_unclosed: bool,
     /// If the source is a stretch of a text that goes on, what the rest holds.
-    follows: Option<Content>,
+    follows: Option<RecordContent>,
 }
 
-impl Settings {
+impl SplitSettings {
     fn new(dialect: Dialect, shard_size: usize, record_limit: usize, threads: usize) -> Self {
         Self {
             dialect,
@@ -85,12 +85,12 @@ enum Supply<'s> {
 
 /// Where the confirmed shards end.
 #[derive(Debug, Default)]
-pub struct Cursor {
+pub struct SplitCursor {
     position: Position,
     has_failed: bool,
 }
 
-impl Cursor {
+impl SplitCursor {
     /// What the confirmed shards hold. After the last one, these are the totals of the input.
     pub fn position(&self) -> Position {
         self.position
@@ -129,7 +129,8 @@ impl<'s> Splitter<'s> {
             return Err(ReadError::LimitTooLarge(record_limit));
         }
         let shard_size = shard_size.clamp(1, MAX_SHARD_SIZE);
-        let settings = Settings { cuts_unclosed, ..Settings::new(dialect, shard_size, record_limit, threads) };
+        let settings =
+            SplitSettings { cuts_unclosed, ..SplitSettings::new(dialect, shard_size, record_limit, threads) };
         let supply = match source {
             Source::File(text) => Supply::Slices(Slices::new(Stored::File(text), settings)?),
             Source::Memory(text) => Supply::Slices(Slices::new(Stored::Memory(text), settings)?),
@@ -158,12 +159,12 @@ impl<'s> Splitter<'s> {
     }
 
     /// Takes the source for this stretch of a text, and gives the cursor to start with.
-    pub fn place(&mut self, stretch: &Stretch) -> Cursor {
+    pub fn place(&mut self, stretch: &Stretch) -> SplitCursor {
         self.settings().follows = stretch.follows();
-        Cursor { position: Position { byte: 0, ..stretch.start }, has_failed: false }
+        SplitCursor { position: Position { byte: 0, ..stretch.start }, has_failed: false }
     }
 
-    fn settings(&mut self) -> &mut Settings {
+    fn settings(&mut self) -> &mut SplitSettings {
         let (Supply::Slices(Slices { settings, .. })
         | Supply::Stream(Stream { settings, .. })
         | Supply::Batches(Batches { settings, .. })) = &mut self.supply;
@@ -201,7 +202,7 @@ impl<'s> Splitter<'s> {
     /// # Errors
     /// The input's first fault. `shard` then holds the records before the faulty one, so that what is done with them
     /// need not depend on the shard size. The splitter closes, and shards that were already claimed confirm as empty.
-    pub fn confirm(&self, shard: &mut Shard<'s>, cursor: &mut Cursor) -> Result<(), ReadError> {
+    pub fn confirm(&self, shard: &mut Shard<'s>, cursor: &mut SplitCursor) -> Result<(), ReadError> {
         if cursor.has_failed {
             shard.empty();
         } else if let Supply::Slices(slices) = &self.supply {

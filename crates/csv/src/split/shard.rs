@@ -6,10 +6,10 @@ use std::ops::{Add, Range};
 use serde::{Deserialize, Serialize};
 
 use super::batches::BatchRows;
-use super::error::Fault;
-use super::{DEFAULT_SHARD_SIZE, Settings, width};
+use super::error::RecordFault;
+use super::{DEFAULT_SHARD_SIZE, SplitSettings, width};
 use crate::Dialect;
-use crate::index::{Content, Index};
+use crate::index::{Index, RecordContent};
 
 /// How far a text may be longer than two shards, and still be indexed before its cells are counted.
 const INDEXED_UNSEEN: usize = 1 << 20;
@@ -67,13 +67,13 @@ pub struct Shard<'s> {
 #[derive(Debug, Default)]
 pub(super) struct Ending {
     /// What the shard holds, and what the rest of the text does, as far as it holds no more than that.
-    pub contents: (Content, Content),
+    pub contents: (RecordContent, RecordContent),
     pub is_final: bool,
-    pub fault: Option<Fault>,
+    pub fault: Option<RecordFault>,
 }
 
-impl From<Fault> for Ending {
-    fn from(fault: Fault) -> Self {
+impl From<RecordFault> for Ending {
+    fn from(fault: RecordFault) -> Self {
         Self { fault: Some(fault), ..Self::default() }
     }
 }
@@ -87,8 +87,8 @@ impl<'s> Shard<'s> {
         lossy: bool,
         [record_limit, column_limit]: [usize; 2],
     ) -> Self {
-        let (mut shard, settings) = (Self::default(), Settings::new(dialect, DEFAULT_SHARD_SIZE, record_limit, 1));
-        let settings = Settings { column_limit, lossy, seeks_empty_rows, ..settings };
+        let (mut shard, settings) = (Self::default(), SplitSettings::new(dialect, DEFAULT_SHARD_SIZE, record_limit, 1));
+        let settings = SplitSettings { column_limit, lossy, seeks_empty_rows, ..settings };
         shard.load(text.into(), 0..text.len(), Ending::default(), &settings);
         shard
     }
@@ -134,13 +134,13 @@ impl<'s> Shard<'s> {
 
     /// Whether it holds the input's last non-blank record.
     pub fn holds_last_data(&self) -> bool {
-        self.ending.contents.0 > Content::Blank && self.ending.contents.1 == Content::Blank
+        self.ending.contents.0 > RecordContent::Blank && self.ending.contents.1 == RecordContent::Blank
     }
 
     /// Whether it holds the input's last record that is neither blank nor an [empty row](Index::empty_rows).
     pub fn holds_last_filled(&self) -> bool {
         match self.index.seeks_empty_rows() {
-            true => self.ending.contents.0 == Content::Data && self.ending.contents.1 < Content::Data,
+            true => self.ending.contents.0 == RecordContent::Data && self.ending.contents.1 < RecordContent::Data,
             false => self.holds_last_data(),
         }
     }
@@ -180,7 +180,13 @@ impl<'s> Shard<'s> {
 
     /// Indexes and checks a `part` of `all` these bytes, and keeps the records before the first faulty one. Returns
     /// whether the part ends outside quotes.
-    pub(super) fn load(&mut self, all: Cow<'s, [u8]>, part: Range<usize>, ending: Ending, settings: &Settings) -> bool {
+    pub(super) fn load(
+        &mut self,
+        all: Cow<'s, [u8]>,
+        part: Range<usize>,
+        ending: Ending,
+        settings: &SplitSettings,
+    ) -> bool {
         let bytes = &all[part.clone()];
         self.empty();
         self.ending = ending;
@@ -201,7 +207,7 @@ impl<'s> Shard<'s> {
             true => {
                 let Some(lossy_text) = self.index.build_lossy(&bytes[..sound], settings.dialect) else {
                     self.empty();
-                    self.ending = Fault::RecordTooLong.into();
+                    self.ending = RecordFault::RecordTooLong.into();
                     return ends_outside_quotes;
                 };
                 let length = lossy_text.len();
@@ -213,30 +219,33 @@ impl<'s> Shard<'s> {
 }
 
 /// Where the first record starts that has too many cells, if one is long enough to make the index large.
-fn fault_before_indexing(text: &[u8], settings: &Settings) -> Option<(usize, Fault)> {
+fn fault_before_indexing(text: &[u8], settings: &SplitSettings) -> Option<(usize, RecordFault)> {
     let is_long = text.len().saturating_sub(INDEXED_UNSEEN) / 2 > settings.shard_size;
     let record = is_long.then(|| width::first_too_wide(text, settings.dialect, settings.column_limit))??;
     let length = record.len() - text[record.clone()].iter().rev().take_while(|byte| b"\n\r".contains(byte)).count();
-    Some((record.start, if length > settings.record_limit { Fault::RecordTooLong } else { Fault::TooManyCells }))
+    Some((
+        record.start,
+        if length > settings.record_limit { RecordFault::RecordTooLong } else { RecordFault::TooManyCells },
+    ))
 }
 
 /// Where the first record starts that is too long, too wide or not UTF-8. Length comes first, as the rest may be unread.
-fn first_fault(text: &[u8], index: &Index, settings: &Settings) -> Option<(usize, Fault)> {
-    let Settings { dialect, record_limit, column_limit, lossy, .. } = *settings;
+fn first_fault(text: &[u8], index: &Index, settings: &SplitSettings) -> Option<(usize, RecordFault)> {
+    let SplitSettings { dialect, record_limit, column_limit, lossy, .. } = *settings;
     let invalid_at = if index.is_utf8() || lossy { None } else { first_invalid_byte(text) };
     if invalid_at.is_none() && text.len() <= record_limit && !width::has_too_wide(index, column_limit) {
         return None;
     }
     (0..index.records()).map(|record| index.record_span(text, record)).find_map(|span| {
         if span.len() > record_limit {
-            return Some((span.start, Fault::RecordTooLong));
+            return Some((span.start, RecordFault::RecordTooLong));
         }
         if width::is_too_wide(&text[span.clone()], dialect, column_limit) {
-            return Some((span.start, Fault::TooManyCells));
+            return Some((span.start, RecordFault::TooManyCells));
         }
         let invalid_at = invalid_at.filter(|&at| at < span.end)?;
         let line_breaks_into_record = count_line_breaks(&text[span.start..invalid_at]);
-        Some((span.start, Fault::InvalidUtf8 { line_breaks_into_record }))
+        Some((span.start, RecordFault::InvalidUtf8 { line_breaks_into_record }))
     })
 }
 

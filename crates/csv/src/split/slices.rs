@@ -7,10 +7,10 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Settings;
-use super::boundary::{Origin, record_starts, whole_records};
-use super::error::Fault;
-use super::long_record::{Extent, RecordEnd};
+use super::SplitSettings;
+use super::boundary::{ScanOrigin, record_starts, whole_records};
+use super::error::RecordFault;
+use super::long_record::{RecordEnd, RecordExtent};
 use super::shard::{Ending, Shard};
 use crate::Stored;
 use crate::index::Probe;
@@ -25,17 +25,17 @@ const USUAL_MOST_LINES: usize = 24 << 10;
 pub(super) struct Slices<'s> {
     pub text: Stored<'s>,
     next: AtomicUsize,
-    pub settings: Settings,
+    pub settings: SplitSettings,
 }
 
 /// Some bytes of the text, and where they start.
-struct Window<'s> {
+struct SliceWindow<'s> {
     bytes: Cow<'s, [u8]>,
     start: usize,
 }
 
 impl<'s> Slices<'s> {
-    pub fn new(text: Stored<'s>, settings: Settings) -> io::Result<Self> {
+    pub fn new(text: Stored<'s>, settings: SplitSettings) -> io::Result<Self> {
         Ok(Self { text, next: AtomicUsize::new(0), settings: suited_to(text, settings)? })
     }
 
@@ -65,25 +65,25 @@ impl<'s> Slices<'s> {
             && let Err(error) = self.redo(shard, start)
         {
             shard.empty();
-            shard.ending = Fault::Io(error).into();
+            shard.ending = RecordFault::Io(error).into();
         }
     }
 
     fn redo(&self, shard: &mut Shard<'s>, start: usize) -> io::Result<()> {
-        let (buffer, Settings { dialect, record_limit, cuts_unclosed, .. }) = (shard.empty(), self.settings);
+        let (buffer, SplitSettings { dialect, record_limit, cuts_unclosed, .. }) = (shard.empty(), self.settings);
         let Some(range) = self.range_of(shard.number as usize).filter(|range| start < range.end) else { return Ok(()) };
         let window = self.window(start..range.end + FIRST_REACH, buffer)?;
-        let length = record_starts(&window.bytes, Origin::RecordStart, range.end - start, dialect).next();
+        let length = record_starts(&window.bytes, ScanOrigin::RecordStart, range.end - start, dialect).next();
         if let Some(length) = length {
             return self.load(shard, window, start..start + length, 0).map(drop);
         }
         let (whole, mut last) = (whole_records(&window.bytes, dialect), RecordEnd::new(dialect, record_limit));
         self.text.show(start + whole, |piece| last.read(piece))?;
         let (kept, unread) = match last.finish(cuts_unclosed) {
-            Extent::Whole(length) => (length, 0),
-            Extent::Unclosed { kept, length } => (kept, length - kept),
-            Extent::TooLong => {
-                shard.load(window.bytes, 0..whole, Fault::RecordTooLong.into(), &self.settings);
+            RecordExtent::Whole(length) => (length, 0),
+            RecordExtent::Unclosed { kept, length } => (kept, length - kept),
+            RecordExtent::TooLong => {
+                shard.load(window.bytes, 0..whole, RecordFault::RecordTooLong.into(), &self.settings);
                 return Ok(());
             }
         };
@@ -91,8 +91,8 @@ impl<'s> Slices<'s> {
         self.load(shard, self.window(records.clone(), window.bytes)?, records, unread).map(drop)
     }
 
-    fn window(&self, part: Range<usize>, buffer: Cow<[u8]>) -> io::Result<Window<'s>> {
-        Ok(Window { start: part.start, bytes: self.text.reread(part, buffer)? })
+    fn window(&self, part: Range<usize>, buffer: Cow<[u8]>) -> io::Result<SliceWindow<'s>> {
+        Ok(SliceWindow { start: part.start, bytes: self.text.reread(part, buffer)? })
     }
 
     fn range_of(&self, number: usize) -> Option<Range<usize>> {
@@ -101,7 +101,7 @@ impl<'s> Slices<'s> {
     }
 
     /// The records that seem to start in `range`. Neighbours make the same guess at the boundary between them.
-    fn guess(&self, range: Range<usize>, mut buffer: Cow<'s, [u8]>) -> Option<(Window<'s>, Range<usize>)> {
+    fn guess(&self, range: Range<usize>, mut buffer: Cow<'s, [u8]>) -> Option<(SliceWindow<'s>, Range<usize>)> {
         for reach in [FIRST_REACH, self.settings.shard_size.max(LOOK_BACK)] {
             let window = self.window(range.start.saturating_sub(LOOK_BACK)..range.end + reach, buffer).ok()?;
             let start = self.first_start(&window, range.start).filter(|&start| start < range.end)?;
@@ -114,11 +114,12 @@ impl<'s> Slices<'s> {
     }
 
     /// What seems to be the first record boundary at or after `from`, if the window shows one.
-    fn first_start(&self, window: &Window, from: usize) -> Option<usize> {
+    fn first_start(&self, window: &SliceWindow, from: usize) -> Option<usize> {
         if from == 0 || from == self.text.len() {
             return Some(from);
         }
-        let (back, origin) = from.checked_sub(LOOK_BACK).map_or((0, Origin::RecordStart), |at| (at, Origin::Unknown));
+        let (back, origin) =
+            from.checked_sub(LOOK_BACK).map_or((0, ScanOrigin::RecordStart), |at| (at, ScanOrigin::Unknown));
         let text = &window.bytes[back - window.start..];
         let found = record_starts(text, origin, from - back, self.settings.dialect).next();
         found.map(|at| back + at).or(Some(back + text.len()).filter(|&end| end == self.text.len()))
@@ -129,7 +130,7 @@ impl<'s> Slices<'s> {
     fn load(
         &self,
         shard: &mut Shard<'s>,
-        window: Window<'s>,
+        window: SliceWindow<'s>,
         records: Range<usize>,
         unread: usize,
     ) -> io::Result<bool> {
@@ -153,11 +154,11 @@ impl<'s> Slices<'s> {
 }
 
 /// Gives a text that starts with very short lines smaller shards.
-fn suited_to(text: Stored, settings: Settings) -> io::Result<Settings> {
+fn suited_to(text: Stored, settings: SplitSettings) -> io::Result<SplitSettings> {
     const SAMPLE: usize = 16 << 10;
     if text.len() < SAMPLE {
         return Ok(settings);
     }
     let line_length = SAMPLE / memchr::memchr_iter(b'\n', &text.read(0..SAMPLE)?).count().max(1);
-    Ok(Settings { shard_size: settings.shard_size.min(line_length.max(8) * USUAL_MOST_LINES), ..settings })
+    Ok(SplitSettings { shard_size: settings.shard_size.min(line_length.max(8) * USUAL_MOST_LINES), ..settings })
 }

@@ -7,32 +7,32 @@ use std::sync::{Mutex, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender, bounded, select_biased, unbounded};
 
-use super::Settings;
+use super::SplitSettings;
 use super::boundary::whole_records;
-use super::error::Fault;
-use super::long_record::{Extent, LONG_RECORD, RecordEnd};
+use super::error::RecordFault;
+use super::long_record::{LONG_RECORD, RecordEnd, RecordExtent};
 use super::lookahead::Lookahead;
 use super::shard::{Ending, Shard};
 use crate::index::Probe;
 
-struct Piece {
+struct StreamPiece {
     number: u64,
     bytes: Vec<u8>,
     ending: Ending,
 }
 
 pub(super) struct Stream {
-    pieces: Receiver<Piece>,
+    pieces: Receiver<StreamPiece>,
     spare_buffers: Sender<Vec<u8>>,
     /// Never sent on: dropping it wakes the workers that wait for a piece.
     open: Mutex<Option<Sender<()>>>,
     closed: Receiver<()>,
-    pub settings: Settings,
+    pub settings: SplitSettings,
 }
 
 impl Stream {
     /// The thread is detached, because a read can block for ever. It ends when it has a piece that nobody can take.
-    pub fn spawn(stream: Box<dyn Read + Send>, settings: Settings) -> io::Result<Self> {
+    pub fn spawn(stream: Box<dyn Read + Send>, settings: SplitSettings) -> io::Result<Self> {
         let (filled, pieces) = bounded(settings.threads + 1);
         let (spare_buffers, spares) = unbounded();
         let (open, closed) = bounded(0);
@@ -59,7 +59,7 @@ impl Stream {
             recv(self.closed) -> _ => None,
             recv(self.pieces) -> piece => piece.ok(),
         };
-        let Some(Piece { number, bytes, ending }) = piece else { return false };
+        let Some(StreamPiece { number, bytes, ending }) = piece else { return false };
         shard.number = number;
         let all = 0..bytes.len();
         shard.load(Cow::Owned(bytes), all, ending, &self.settings);
@@ -71,40 +71,40 @@ struct Cutter {
     stream: Lookahead,
     /// The start of the record that the last piece stopped before.
     carried: Vec<u8>,
-    settings: Settings,
+    settings: SplitSettings,
 }
 
 impl Cutter {
-    fn run(mut self, spares: &Receiver<Vec<u8>>, pieces: &Sender<Piece>) {
+    fn run(mut self, spares: &Receiver<Vec<u8>>, pieces: &Sender<StreamPiece>) {
         for number in 0.. {
             let mut bytes = spares.try_recv().unwrap_or_default();
             // If a decoder's panic just ended this thread, the workers would take it for the end of the input.
             let ending = catch_unwind(AssertUnwindSafe(|| self.cut(&mut bytes))).unwrap_or_else(|_| {
                 bytes.clear();
-                Err(Fault::Io(io::Error::other("the reader of the input failed")))
+                Err(RecordFault::Io(io::Error::other("the reader of the input failed")))
             });
             let ending = ending.unwrap_or_else(Ending::from);
             let is_empty_input = bytes.is_empty() && ending.fault.is_none();
             let is_last = ending.is_final || ending.fault.is_some();
-            if is_empty_input || pieces.send(Piece { number, bytes, ending }).is_err() || is_last {
+            if is_empty_input || pieces.send(StreamPiece { number, bytes, ending }).is_err() || is_last {
                 return;
             }
         }
     }
 
     /// Fills `bytes` with the next whole records, also when a fault follows them.
-    fn cut(&mut self, bytes: &mut Vec<u8>) -> Result<Ending, Fault> {
+    fn cut(&mut self, bytes: &mut Vec<u8>) -> Result<Ending, RecordFault> {
         self.fill(bytes)?;
-        let is_final = self.carried.is_empty() && self.stream.ends_before(|_| true).map_err(Fault::Io)?;
+        let is_final = self.carried.is_empty() && self.stream.ends_before(|_| true).map_err(RecordFault::Io)?;
         let own = self.settings.dialect.content(bytes);
         let mut probe = Probe::new(self.settings.dialect, own);
-        let ends =
-            !probe.read(&self.carried) && self.stream.ends_before(|piece| probe.read(piece)).map_err(Fault::Io)?;
+        let ends = !probe.read(&self.carried)
+            && self.stream.ends_before(|piece| probe.read(piece)).map_err(RecordFault::Io)?;
         Ok(Ending { contents: (own, if ends { probe.finish(&[]) } else { own }), is_final, fault: None })
     }
 
-    fn fill(&mut self, bytes: &mut Vec<u8>) -> Result<(), Fault> {
-        let Settings { dialect, shard_size, record_limit, .. } = self.settings;
+    fn fill(&mut self, bytes: &mut Vec<u8>) -> Result<(), RecordFault> {
+        let SplitSettings { dialect, shard_size, record_limit, .. } = self.settings;
         // The longest record allowed, its line end, and the byte after a CR.
         let longest = record_limit + 2;
         bytes.clear();
@@ -119,11 +119,11 @@ impl Cutter {
             if whole > 0 || read.is_err() {
                 self.carried = bytes[whole..].to_vec();
                 bytes.truncate(whole);
-                return read.map(drop).map_err(Fault::Io);
+                return read.map(drop).map_err(RecordFault::Io);
             }
             if bytes.len() >= longest {
                 bytes.clear();
-                return Err(Fault::RecordTooLong);
+                return Err(RecordFault::RecordTooLong);
             }
             if bytes.len() > LONG_RECORD {
                 return self.finish_long_record(bytes).inspect_err(|_| bytes.clear());
@@ -134,21 +134,21 @@ impl Cutter {
     }
 
     /// Reads the rest of the record that `bytes` start, once it is known how much of it is to be kept.
-    fn finish_long_record(&mut self, bytes: &mut Vec<u8>) -> Result<(), Fault> {
+    fn finish_long_record(&mut self, bytes: &mut Vec<u8>) -> Result<(), RecordFault> {
         let mut end = RecordEnd::new(self.settings.dialect, self.settings.record_limit);
         end.read(bytes);
-        self.stream.show(|piece| end.read(piece)).map_err(Fault::Io)?;
+        self.stream.show(|piece| end.read(piece)).map_err(RecordFault::Io)?;
         let (kept, length) = match end.finish(self.settings.cuts_unclosed) {
-            Extent::Whole(length) => (length, length),
-            Extent::Unclosed { kept, length } => (kept, length),
-            Extent::TooLong => return Err(Fault::RecordTooLong),
+            RecordExtent::Whole(length) => (length, length),
+            RecordExtent::Unclosed { kept, length } => (kept, length),
+            RecordExtent::TooLong => return Err(RecordFault::RecordTooLong),
         };
         let (mut rest, wanted) =
             ((&mut self.stream).take((length - bytes.len()) as u64), kept.saturating_sub(bytes.len()));
         shardpath_memory::ask(wanted);
         bytes.reserve_exact(wanted);
-        rest.by_ref().take(wanted as u64).read_to_end(bytes).map_err(Fault::Io)?;
+        rest.by_ref().take(wanted as u64).read_to_end(bytes).map_err(RecordFault::Io)?;
         bytes.truncate(kept);
-        io::copy(&mut rest, &mut io::sink()).map(drop).map_err(Fault::Io)
+        io::copy(&mut rest, &mut io::sink()).map(drop).map_err(RecordFault::Io)
     }
 }

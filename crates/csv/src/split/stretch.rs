@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Position;
-use crate::index::Content;
+use crate::index::RecordContent;
 
 /// What counting all lines of a text finds.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Totals {
+pub struct LineTotals {
     /// The lines that have any character.
     pub non_blank: u64,
     /// Those of them that have only blank cells, if such are sought.
@@ -18,7 +18,7 @@ pub struct Totals {
     pub last_filled_line: Option<u64>,
 }
 
-impl Totals {
+impl LineTotals {
     /// With those of other lines of the same text.
     pub fn and(self, other: Self) -> Self {
         Self {
@@ -51,17 +51,17 @@ pub struct Stretch {
     /// Whether the text ends with them.
     pub is_final: bool,
     /// Those of the whole text.
-    pub totals: Totals,
+    pub totals: LineTotals,
 }
 
 impl Stretch {
     /// What the rest of the text holds, if it goes on.
-    pub(super) fn follows(&self) -> Option<Content> {
+    pub(super) fn follows(&self) -> Option<RecordContent> {
         let is_later = |line: Option<u64>| line >= Some(self.end.line);
         (!self.is_final).then_some(match self.totals {
-            Totals { last_filled_line, .. } if is_later(last_filled_line) => Content::Data,
-            Totals { last_data_line, .. } if is_later(last_data_line) => Content::EmptyRow,
-            _ => Content::Blank,
+            LineTotals { last_filled_line, .. } if is_later(last_filled_line) => RecordContent::Data,
+            LineTotals { last_data_line, .. } if is_later(last_data_line) => RecordContent::EmptyRow,
+            _ => RecordContent::Blank,
         })
     }
 }

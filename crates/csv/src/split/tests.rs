@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use shardpath_storage::FileText;
 
 use super::*;
-use crate::index::reference::{Layout, Reading, read};
+use crate::index::reference::{ExpectedIndex, ReferenceReading, read};
 use crate::index::strategies::{awkward_text, seeded};
 
 /// Gives a few bytes at a time, as a pipe may.
@@ -44,7 +44,7 @@ fn splitter(source: &mut Source, shard_size: usize, record_limit: usize) -> Spli
 /// The text of all the shards, and the error that ended them.
 fn drain(mut source: Source, shard_size: usize, record_limit: usize) -> (String, Option<String>) {
     let splitter = splitter(&mut source, shard_size, record_limit);
-    let (mut shard, mut cursor) = (Shard::default(), Cursor::default());
+    let (mut shard, mut cursor) = (Shard::default(), SplitCursor::default());
     let (mut text, mut error) = (String::new(), None);
     while splitter.claim(&mut shard) {
         assert_eq!(error, None);
@@ -56,12 +56,12 @@ fn drain(mut source: Source, shard_size: usize, record_limit: usize) -> (String,
 
 /// Holds every shard to the definition, and returns how many guesses were wrong.
 fn check(text: &[u8], mut source: Source, shard_size: usize) -> usize {
-    let Reading { records, layout: Layout { empty_rows, .. }, .. } = read(text, Dialect::default());
+    let ReferenceReading { records, layout: ExpectedIndex { empty_rows, .. }, .. } = read(text, Dialect::default());
     let last_filled = (0..records.len()).rfind(|&line| records[line].len > 0 && !empty_rows.contains(&(line as u32)));
     let last_data = records.iter().rposition(|record| record.len > 0);
     let mut splitter = splitter(&mut source, shard_size, DEFAULT_RECORD_LIMIT);
     splitter.seek_empty_rows(true);
-    let (mut shard, mut cursor) = (Shard::default(), Cursor::default());
+    let (mut shard, mut cursor) = (Shard::default(), SplitCursor::default());
     let (mut shards, mut line, mut non_blank, mut byte, mut redone) = (0, 0, 0, 0, 0);
     while splitter.claim(&mut shard) {
         splitter.confirm(&mut shard, &mut cursor).unwrap();
@@ -69,7 +69,7 @@ fn check(text: &[u8], mut source: Source, shard_size: usize) -> usize {
         let end = records.get(held.end).map_or(text.len(), |record| record.start);
         assert_eq!(shard.number(), shards);
         assert_eq!(shard.text().as_bytes(), &text[byte..end]);
-        assert_eq!(Layout::from(shard.index()), read(&text[byte..end], Dialect::default()).layout);
+        assert_eq!(ExpectedIndex::from(shard.index()), read(&text[byte..end], Dialect::default()).layout);
         assert_eq!(shard.holds_last_data(), last_data.is_some_and(|last| held.contains(&last)));
         assert_eq!(shard.holds_last_filled(), last_filled.is_some_and(|last| held.contains(&last)));
         assert_eq!(shard.is_final(), held.contains(&(records.len() - 1)));
@@ -180,7 +180,7 @@ fn a_limit_beyond_32_bit_offsets_is_refused() {
 fn shards_claimed_before_a_fault_confirm_as_empty() {
     let mut source = Source::Memory(b"\xff\na\n".to_vec());
     let splitter = splitter(&mut source, 2, 100);
-    let (mut first, mut second, mut cursor) = (Shard::default(), Shard::default(), Cursor::default());
+    let (mut first, mut second, mut cursor) = (Shard::default(), Shard::default(), SplitCursor::default());
     assert!(splitter.claim(&mut first) && splitter.claim(&mut second));
     assert!(splitter.confirm(&mut first, &mut cursor).is_err());
     splitter.confirm(&mut second, &mut cursor).unwrap();
@@ -227,7 +227,7 @@ fn the_last_data_is_known_before_megabytes_of_blank_lines() {
         let text = format!("a\n{blank_lines}{after}").into_bytes();
         for mut source in [in_file(&text), Source::Stream(Box::new(io::Cursor::new(text)))] {
             let splitter = splitter(&mut source, 1000, 100);
-            let (mut shard, mut cursor) = (Shard::default(), Cursor::default());
+            let (mut shard, mut cursor) = (Shard::default(), SplitCursor::default());
             for expected in [is_last, false] {
                 assert!(splitter.claim(&mut shard));
                 splitter.confirm(&mut shard, &mut cursor).unwrap();
@@ -243,7 +243,7 @@ fn parallel_workers_get_every_record_once() {
     let text = "1,\"two\nlines\",é\r\n\n".repeat(500);
     for mut source in sources(text.as_bytes()) {
         let splitter = splitter(&mut source, 50, 100);
-        let (turn, turn_passed) = (Mutex::new((0, Cursor::default(), String::new())), Condvar::new());
+        let (turn, turn_passed) = (Mutex::new((0, SplitCursor::default(), String::new())), Condvar::new());
         let work = || {
             let mut shard = Shard::default();
             while splitter.claim(&mut shard) {

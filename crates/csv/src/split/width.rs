@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter};
 
-use super::boundary::{Origin, record_starts};
+use super::boundary::{ScanOrigin, record_starts};
 use crate::Dialect;
 use crate::index::Index;
 
@@ -39,7 +39,7 @@ pub fn is_too_wide(text: &[u8], Dialect { delimiter, quote }: Dialect, limit: us
 /// The first record of more than `limit` cells, with its line end.
 pub(super) fn first_too_wide(text: &[u8], dialect: Dialect, limit: usize) -> Option<Range<usize>> {
     let mut start = 0;
-    let ends = record_starts(text, Origin::RecordStart, 0, dialect).chain([text.len()]);
+    let ends = record_starts(text, ScanOrigin::RecordStart, 0, dialect).chain([text.len()]);
     ends.map(|end| std::mem::replace(&mut start, end)..end)
         .find(|record| is_too_wide(&text[record.clone()], dialect, limit))
 }

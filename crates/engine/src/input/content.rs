@@ -10,13 +10,13 @@ pub const SAMPLE_SIZE: usize = 8 << 10;
 const COMPRESSION_SUFFIXES: [&str; 6] = ["gz", "gzip", "zst", "zstd", "bz2", "bzip2"];
 
 /// What the first bytes of uncompressed data say.
-pub enum Content {
+pub enum Container {
     Zip,
     Parquet,
     Other,
 }
 
-impl Content {
+impl Container {
     pub fn of(sample: &[u8]) -> Self {
         match sample {
             [b'P', b'K', 3, 4, _version, 0, ..] => Self::Zip,

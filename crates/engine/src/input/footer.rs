@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memrchr, memrchr2};
 use shardpath_csv::Dialect;
-use shardpath_csv::index::Content;
-use shardpath_csv::split::{Origin, record_starts};
+use shardpath_csv::index::RecordContent;
+use shardpath_csv::split::{ScanOrigin, record_starts};
 use shardpath_storage::{ByteStream, past_limit, refusal};
 
 use super::Format;
@@ -112,8 +112,8 @@ impl Footer {
             return Ok(None);
         }
         let (from, origin) = match start.checked_sub(LOOK_BACK) {
-            Some(from) => (from, Origin::Unknown),
-            None if tail.is_whole => (0, Origin::RecordStart),
+            Some(from) => (from, ScanOrigin::Unknown),
+            None if tail.is_whole => (0, ScanOrigin::RecordStart),
             None => return Err(TooShort),
         };
         let mut before = &tail.bytes[from..start];
@@ -148,7 +148,7 @@ impl Footer {
 
     /// A row of nulls in Parquet is data.
     fn is_blank(self, record: &[u8]) -> bool {
-        self.format != Format::Parquet && self.dialect.content(record) != Content::Data
+        self.format != Format::Parquet && self.dialect.content(record) != RecordContent::Data
     }
 }
 

@@ -3,8 +3,8 @@
 use std::io;
 
 use shardpath_csv::Dialect;
-use shardpath_csv::index::{Content, Index, records};
-use shardpath_csv::split::{Extent, Origin, RecordEnd, delimiters_of_record, is_too_wide, record_starts};
+use shardpath_csv::index::{Index, RecordContent, records};
+use shardpath_csv::split::{RecordEnd, RecordExtent, ScanOrigin, delimiters_of_record, is_too_wide, record_starts};
 use shardpath_scalar::text::strip;
 use shardpath_storage::{past_limit, refusal};
 
@@ -56,12 +56,12 @@ impl Head {
             let wanted = size.min(unclosed_end);
             let start = if passed == 0 { text.peek(wanted)? } else { read_past(text, passed, wanted, &mut start)? };
             let blank = start.iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
-            let sample = Sample { text: &start[blank..], is_all: start.len() < size };
+            let sample = HeadSample { text: &start[blank..], is_all: start.len() < size };
             let dialect = checked(given.unwrap_or_else(|| delimiter::detect(sample, usual, quote, &mut index)), quote)?;
             // While the first record is unfinished, the delimiter is not certain. A large sample is taken at its word.
-            let above = dialect.length_before(Content::Data, start);
+            let above = dialect.length_before(RecordContent::Data, start);
             let is_wide = [blank, above].iter().any(|&first| is_too_wide(&start[first..], dialect, max_columns));
-            let sample = Sample { text: &start[above..], ..sample };
+            let sample = HeadSample { text: &start[above..], ..sample };
             if is_wide && (sample.is_all || size >= LARGE_SAMPLE_SIZE) {
                 return Err(past_limit(format!(
                     "the first record has more than {max_columns} cells; --max-columns raises this limit"
@@ -88,15 +88,15 @@ impl Head {
                     line_end: blank_line_end.unwrap_or(line_end_at(&start[first_end..])),
                 });
             }
-            let mut extent = Extent::Whole(0);
+            let mut extent = RecordExtent::Whole(0);
             if size == LARGE_SAMPLE_SIZE {
                 let mut end = RecordEnd::new(dialect, max_record_size);
                 text.show(passed + above, |piece| end.read(piece))?;
                 extent = end.finish(true);
             }
-            if let Extent::Unclosed { kept, .. } = extent {
+            if let RecordExtent::Unclosed { kept, .. } = extent {
                 unclosed_end = above + kept;
-            } else if size == largest_size || extent == Extent::TooLong {
+            } else if size == largest_size || extent == RecordExtent::TooLong {
                 return Err(refusal(format!(
                     "the first record does not end within {max_record_size} bytes; look there for a quote that is \
                      never closed, or raise the limit with --max-record-size"
@@ -142,10 +142,10 @@ impl Input {
     /// The number of the header row, and the [`head`](Self::head) from there on. It is the first line that is not
     /// blank and, if it must be `filled`, no empty row.
     pub fn header(&self, filled: bool) -> Option<(u64, &str)> {
-        let least = if filled && self.has_written_rows() { Content::Data } else { Content::EmptyRow };
+        let least = if filled && self.has_written_rows() { RecordContent::Data } else { RecordContent::EmptyRow };
         let (head, dialect) = (self.head.as_bytes(), self.dialect);
         let above = dialect.length_before(least, head);
-        let line = record_starts(&head[..head.len().min(above + 1)], Origin::RecordStart, 0, dialect).count();
+        let line = record_starts(&head[..head.len().min(above + 1)], ScanOrigin::RecordStart, 0, dialect).count();
         (dialect.content(&head[above..]) >= least).then(|| (self.lines_above_head + line as u64, &self.head[above..]))
     }
 
@@ -173,13 +173,13 @@ impl Input {
 
 /// Text from the start of a record on.
 #[derive(Clone, Copy)]
-pub struct Sample<'a> {
+pub struct HeadSample<'a> {
     pub text: &'a [u8],
     /// Whether the input ends where the sample does.
     pub is_all: bool,
 }
 
-impl Sample<'_> {
+impl HeadSample<'_> {
     /// Builds `index`, and says how many of its records are sure to be whole.
     pub fn index(self, dialect: Dialect, index: &mut Index) -> usize {
         index.build(self.text, dialect);

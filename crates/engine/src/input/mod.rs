@@ -25,7 +25,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use content::Content;
+use content::Container;
 pub use content::format_by_name;
 pub use data_set::DataFile;
 pub use data_set::DataSet;
@@ -282,7 +282,8 @@ pub(crate) fn open_plain(
     needs: ReadNeeds,
 ) -> Result<Option<Input>, InputError> {
     let open = |mut text: Text| {
-        let is_plain = !unpack(&mut text)? && matches!(Content::of(text.peek(content::SAMPLE_SIZE)?), Content::Other);
+        let is_plain =
+            !unpack(&mut text)? && matches!(Container::of(text.peek(content::SAMPLE_SIZE)?), Container::Other);
         is_plain.then(|| prepare(name, text, FileWatch::default(), options, needs)).transpose()
     };
     let opened = open(Text::stream(reader)).map_err(|cause| InputError { name: name.into(), cause })?;
@@ -356,10 +357,10 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, 
     if let Some(reason) = foreign::binary_refusal(text.peek(content::SAMPLE_SIZE)?) {
         return Err(refusal(reason));
     }
-    let format = match Content::of(text.peek(content::SAMPLE_SIZE)?) {
-        Content::Zip => Format::Xlsx,
-        Content::Parquet => Format::Parquet,
-        Content::Other => options.format_of(name),
+    let format = match Container::of(text.peek(content::SAMPLE_SIZE)?) {
+        Container::Zip => Format::Xlsx,
+        Container::Parquet => Format::Parquet,
+        Container::Other => options.format_of(name),
     };
     let mut chosen_sheet = None;
     if let Format::Xlsx | Format::Parquet = format {

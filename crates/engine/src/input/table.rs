@@ -22,7 +22,7 @@ pub fn as_csv(
     let ReadOptions { skip_lines: skip_rows, skip_footer, unpack_limit, .. } = *options;
     if compressed {
         // These formats are read from the end, so all of it lands on disk first.
-        data.filter(|stream| Ok(Box::new(Limited { stream, read: 0, limit: unpack_limit })))?;
+        data.filter(|stream| Ok(Box::new(LimitedReader { stream, read: 0, limit: unpack_limit })))?;
     }
     let data = data.into_seekable()?;
     let Sheet { csv, chosen } = if format == Format::Xlsx {
@@ -69,13 +69,13 @@ pub fn open_frame(frame: Frame, options: &ReadOptions, needs: ReadNeeds) -> io::
 }
 
 /// A stream that fails past the limit on unpacked data.
-struct Limited {
+struct LimitedReader {
     stream: ByteStream,
     read: u64,
     limit: u64,
 }
 
-impl Read for Limited {
+impl Read for LimitedReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.stream.read(buffer)?;
         self.read += length as u64;

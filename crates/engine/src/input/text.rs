@@ -17,7 +17,7 @@ const DIGEST_BUFFER_SIZE: usize = 256 << 10;
 
 /// The part of some data that has not been dropped.
 pub struct Text {
-    store: Store,
+    store: TextStore,
     start: usize,
     /// The same data, if it is a part of a file. The store then only serves to look at its start.
     file: Option<FileText>,
@@ -25,14 +25,14 @@ pub struct Text {
     pub offset: Option<u64>,
 }
 
-enum Store {
+enum TextStore {
     Memory(Vec<u8>),
     Streaming { read: Vec<u8>, unread: Box<Lookahead> },
 }
 
 impl Text {
     pub fn memory(bytes: Vec<u8>) -> Self {
-        Self { store: Store::Memory(bytes), start: 0, file: None, offset: Some(0) }
+        Self { store: TextStore::Memory(bytes), start: 0, file: None, offset: Some(0) }
     }
 
     pub fn file(text: FileText) -> Self {
@@ -40,19 +40,19 @@ impl Text {
     }
 
     pub fn stream(unread: ByteStream) -> Self {
-        let store = Store::Streaming { read: Vec::new(), unread: Lookahead::new(unread).into() };
+        let store = TextStore::Streaming { read: Vec::new(), unread: Lookahead::new(unread).into() };
         Self { store, start: 0, file: None, offset: Some(0) }
     }
 
     /// The next `length` bytes, or all that are left.
     pub fn peek(&mut self, length: usize) -> io::Result<&[u8]> {
-        if let Store::Streaming { read, unread } = &mut self.store
+        if let TextStore::Streaming { read, unread } = &mut self.store
             && read.len() - self.start < length
         {
             read.drain(..mem::take(&mut self.start));
             let wanted = (length - read.len()).max(READ_AHEAD);
             if unread.take(wanted as u64).read_to_end(read)? < wanted {
-                self.store = Store::Memory(mem::take(read));
+                self.store = TextStore::Memory(mem::take(read));
             }
         }
         let at_hand = self.at_hand();
@@ -70,7 +70,7 @@ impl Text {
             is_enough(&piece[unwanted..])
         };
         match (show(self.at_hand()), &mut self.store) {
-            (false, Store::Streaming { unread, .. }) => unread.show(show),
+            (false, TextStore::Streaming { unread, .. }) => unread.show(show),
             _ => Ok(()),
         }
     }
@@ -92,7 +92,7 @@ impl Text {
 
     /// All that is left, unless this is a stream.
     pub fn whole(&self) -> Option<Stored<'_>> {
-        let in_memory = matches!(self.store, Store::Memory(_)).then(|| Stored::Memory(self.at_hand()));
+        let in_memory = matches!(self.store, TextStore::Memory(_)).then(|| Stored::Memory(self.at_hand()));
         self.file.as_ref().map(Stored::File).or(in_memory)
     }
 
@@ -100,7 +100,9 @@ impl Text {
     pub fn truncate(&mut self, length: usize) {
         match (&self.file, &mut self.store) {
             (Some(file), _) => *self = Self { offset: self.offset, ..Self::file(file.part(0..length)) },
-            (_, Store::Memory(bytes) | Store::Streaming { read: bytes, .. }) => bytes.truncate(self.start + length),
+            (_, TextStore::Memory(bytes) | TextStore::Streaming { read: bytes, .. }) => {
+                bytes.truncate(self.start + length)
+            }
         }
     }
 
@@ -143,8 +145,8 @@ impl Text {
     pub fn into_seekable(self) -> io::Result<Box<dyn Seekable>> {
         Ok(match (self.file, self.store) {
             (Some(text), _) => Box::new(text.into_cursor()),
-            (_, Store::Memory(bytes)) => Box::new(Cursor::new(bytes)),
-            (_, Store::Streaming { read, unread }) => Box::new(file::spool(resume(read, self.start, unread))?),
+            (_, TextStore::Memory(bytes)) => Box::new(Cursor::new(bytes)),
+            (_, TextStore::Streaming { read, unread }) => Box::new(file::spool(resume(read, self.start, unread))?),
         })
     }
 
@@ -152,24 +154,24 @@ impl Text {
     pub fn into_source(self) -> Source {
         match (self.file, self.store) {
             (Some(text), _) => Source::File(text),
-            (_, Store::Memory(mut bytes)) => {
+            (_, TextStore::Memory(mut bytes)) => {
                 bytes.drain(..self.start);
                 Source::Memory(bytes)
             }
-            (_, Store::Streaming { read, unread }) => Source::Stream(resume(read, self.start, unread)),
+            (_, TextStore::Streaming { read, unread }) => Source::Stream(resume(read, self.start, unread)),
         }
     }
 
     fn into_stream(self) -> ByteStream {
         match (self.file, self.store) {
             (Some(text), _) => Box::new(text.into_cursor()),
-            (_, Store::Memory(bytes)) => resume(bytes, self.start, Box::new(io::empty())),
-            (_, Store::Streaming { read, unread }) => resume(read, self.start, unread),
+            (_, TextStore::Memory(bytes)) => resume(bytes, self.start, Box::new(io::empty())),
+            (_, TextStore::Streaming { read, unread }) => resume(read, self.start, unread),
         }
     }
 
     fn at_hand(&self) -> &[u8] {
-        let (Store::Memory(read) | Store::Streaming { read, .. }) = &self.store;
+        let (TextStore::Memory(read) | TextStore::Streaming { read, .. }) = &self.store;
         &read[self.start..]
     }
 }

@@ -123,8 +123,8 @@ impl<'s> CsvLines<'s> {
     }
 
     #[inline(always)]
-    fn cells(&self, scratch: &'s Scratch) -> Cells<'_, 's> {
-        Cells { lines: self, bytes: self.text.as_bytes(), quote: self.encoding.quote, scratch }
+    fn cells(&self, scratch: &'s Scratch) -> CsvCells<'_, 's> {
+        CsvCells { lines: self, bytes: self.text.as_bytes(), quote: self.encoding.quote, scratch }
     }
 
     #[inline(always)]
@@ -176,14 +176,14 @@ fn as_it_stands(text: &[u8], [after, before]: [u32; 2]) -> &str {
 
 /// What reading a cell needs, copied so that it can stay in registers.
 #[derive(Clone, Copy)]
-struct Cells<'l, 's> {
+struct CsvCells<'l, 's> {
     lines: &'l CsvLines<'s>,
     bytes: &'s [u8],
     quote: u8,
     scratch: &'s Scratch,
 }
 
-impl<'s> Cells<'_, 's> {
+impl<'s> CsvCells<'_, 's> {
     /// The cell between two neighbouring separators.
     #[inline(always)]
     fn read<const TRIM: bool>(self, [after, before]: [u32; 2]) -> &'s str {

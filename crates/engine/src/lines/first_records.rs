@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::mem;
 use std::sync::PoisonError;
 
-use shardpath_csv::split::{Origin, Shard, record_starts};
+use shardpath_csv::split::{ScanOrigin, Shard, record_starts};
 use shardpath_csv::{Source, Stored};
 use shardpath_vm::{Encoding, Lines, Scratch};
 
@@ -92,7 +92,7 @@ fn first_text<'s>(source: &'s mut Source, layout: &Layout) -> Cow<'s, [u8]> {
 /// The length of those of the first records that are whole in `start`, and whether no more are wanted.
 fn extent(start: &[u8], is_all: bool, mut wanted: usize, layout: &Layout) -> (usize, bool) {
     let (mut length, longest) = (0, if layout.has_header_line() { LONGEST_ROW } else { MAX_BYTES });
-    let ends = record_starts(start, Origin::RecordStart, 0, layout.dialect).chain(is_all.then_some(start.len()));
+    let ends = record_starts(start, ScanOrigin::RecordStart, 0, layout.dialect).chain(is_all.then_some(start.len()));
     for (end, lines) in ends.zip(1..) {
         if end - length > longest {
             return (length, true);
@@ -114,7 +114,7 @@ fn peek(stream: &mut Box<dyn Read + Send>, records: usize, layout: &Layout) -> V
         let has_ended = failure.is_some() || read.len() < size;
         let (length, is_enough) = extent(&read, has_ended && failure.is_none(), records, layout);
         if has_ended {
-            unread = Box::new(End(failure));
+            unread = Box::new(ReadEnd(failure));
         }
         if is_enough || has_ended || size == MAX_BYTES {
             break length;
@@ -127,9 +127,9 @@ fn peek(stream: &mut Box<dyn Read + Send>, records: usize, layout: &Layout) -> V
 }
 
 /// The end of a stream, with the error that it ended in.
-struct End(Option<io::Error>);
+struct ReadEnd(Option<io::Error>);
 
-impl Read for End {
+impl Read for ReadEnd {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
         self.0.take().map_or(Ok(0), Err)
     }
@@ -204,7 +204,8 @@ mod tests {
     #[test]
     fn leaves_a_fault_to_the_run() {
         let text = records(500, |id| format!("{id},{}\n", "x".repeat(100)));
-        let reader = Box::new(Cursor::new([&text[..], b"501,"].concat()).chain(End(Some(io::Error::other("lost")))));
+        let reader =
+            Box::new(Cursor::new([&text[..], b"501,"].concat()).chain(ReadEnd(Some(io::Error::other("lost")))));
         let (lines, last, rest) = shown(Data::Reader { name: "a.csv".into(), reader });
         assert_eq!((lines, last.as_str(), rest.unwrap_err().to_string().as_str()), (500, "500", "lost"));
         let (lines, last, _) = shown(Data::Bytes { name: "a.csv".into(), bytes: [&text[..], b"\xff\n7\n"].concat() });

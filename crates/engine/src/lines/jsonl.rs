@@ -9,12 +9,12 @@ use shardpath_scalar::json::{self, Json};
 use shardpath_vm::{Column, Encoding, Headers, Lines, Rows, Scratch, Value};
 
 use super::Flaw;
-use super::shapes::{Form, Shape, Shapes, Span};
+use super::shapes::{Shape, Shapes, ValueShape, ValueSpan};
 use crate::Kind;
 
 /// Where the cells of a shard's lines are. A line that is not JSON has none, and so counts as blank.
 pub(super) struct JsonIndex {
-    cells: Vec<Span>,
+    cells: Vec<ValueSpan>,
     /// 0, then the number of cells up to the end of each line.
     ends: Vec<u32>,
     /// For each line that is not blank, the number of its shape.
@@ -137,7 +137,7 @@ impl Lines for JsonLines<'_> {
 
     #[inline]
     fn cell<'a>(&'a self, line: usize, index: usize, scratch: &'a Scratch) -> Value<'a> {
-        self.value(self.token(line, index), || self.shape(line).form != Form::Array, scratch)
+        self.value(self.token(line, index), || self.shape(line).form != ValueShape::Array, scratch)
     }
 
     fn may_hold_numbers(&self) -> bool {
@@ -168,7 +168,7 @@ impl Lines for JsonLines<'_> {
 
     fn keys(&self, line: usize) -> Option<&Headers> {
         let shape = (self.width(line) > 0).then(|| self.shape(line))?;
-        shape.headers.as_object().filter(|_| shape.form == Form::Object)
+        shape.headers.as_object().filter(|_| shape.form == ValueShape::Object)
     }
 
     fn table(&self) -> Option<&Headers> {

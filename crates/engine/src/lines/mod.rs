@@ -22,9 +22,9 @@ use crate::frame::Frame;
 use crate::input::{Format, Input, ReadOptions};
 use crate::{Error, Kind};
 use shardpath_csv::Dialect;
-use shardpath_csv::index::Content;
+use shardpath_csv::index::RecordContent;
 use shardpath_csv::split::BatchRows;
-use shardpath_csv::split::{Shard, Totals};
+use shardpath_csv::split::{LineTotals, Shard};
 
 /// How an archive keeps lines.
 pub(crate) const ARCHIVED: Encoding = Encoding { delimiter: b',', quote: b'"', line_end: "\r\n" };
@@ -117,8 +117,8 @@ impl Layout {
     }
 
     /// The least that a record holds if it is neither blank nor taken for an empty row.
-    fn filled(&self) -> Content {
-        if self.seeks_empty_rows { Content::Data } else { Content::EmptyRow }
+    fn filled(&self) -> RecordContent {
+        if self.seeks_empty_rows { RecordContent::Data } else { RecordContent::EmptyRow }
     }
 
     /// Whether the first line that is not blank gives the headers of all.
@@ -195,18 +195,18 @@ impl<'s> Records<'s> {
     }
 
     /// What the shard adds to the totals. Its last lines are given only if they are the file's.
-    pub(crate) fn totals(&self) -> Totals {
+    pub(crate) fn totals(&self) -> LineTotals {
         let (shard, lines) = (&self.shard, self.lines());
         let (text, index) = (shard.text().as_bytes(), shard.index());
-        let last = |least: Content| {
+        let last = |least: RecordContent| {
             let holds = |&line: &usize| self.layout.dialect.content(&text[index.record_span(text, line)]) >= least;
             let line = (0..shard.records()).rfind(|line| shard.rows().is_some() || holds(line))?;
             Some(shard.position().line + line as u64)
         };
-        Totals {
+        LineTotals {
             non_blank: (lines.count() - lines.blanks().len()) as u64,
             empty_rows: lines.empty_rows().len() as u64,
-            last_data_line: shard.holds_last_data().then(|| last(Content::EmptyRow)).flatten(),
+            last_data_line: shard.holds_last_data().then(|| last(RecordContent::EmptyRow)).flatten(),
             last_filled_line: shard.holds_last_filled().then(|| last(self.layout.filled())).flatten(),
         }
     }

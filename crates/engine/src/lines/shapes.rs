@@ -18,7 +18,7 @@ const MAX_KEPT: usize = 1024;
 const HOLE: u8 = 0;
 
 /// A place in a shard's text.
-pub(super) type Span = Range<u32>;
+pub(super) type ValueSpan = Range<u32>;
 
 pub(super) struct Shape {
     /// The text before each value.
@@ -27,12 +27,12 @@ pub(super) struct Shape {
     end: Box<[u8]>,
     /// If a key is repeated, the value that each cell takes.
     picks: Option<Vec<usize>>,
-    pub(super) form: Form,
+    pub(super) form: ValueShape,
     pub(super) headers: Value<'static>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum ValueShape {
     Object,
     Array,
     Scalar,
@@ -41,7 +41,7 @@ pub(super) enum Form {
 impl Shape {
     /// Adds the values of the `line` of `text`, if it is sound and has this shape.
     #[inline(always)]
-    fn fits(&self, text: &str, line: Range<usize>, room: usize, values: &mut Vec<Span>) -> bool {
+    fn fits(&self, text: &str, line: Range<usize>, room: usize, values: &mut Vec<ValueSpan>) -> bool {
         let (text, mut at) = (&text[..line.end], line.start);
         for lead in &self.leads {
             let start = at + lead.len();
@@ -97,10 +97,10 @@ impl Shapes {
 
     /// Adds the cells of the `line` of `text`, and gives the number of its shape.
     #[inline]
-    pub(super) fn read(&mut self, text: &str, line: Range<usize>, cells: &mut Vec<Span>) -> Result<u32, Error> {
+    pub(super) fn read(&mut self, text: &str, line: Range<usize>, cells: &mut Vec<ValueSpan>) -> Result<u32, Error> {
         let (first, room) = (cells.len(), self.nesting_limit.saturating_sub(1));
         // A lone value has no text around it, so any line would fit its shape.
-        let likely = self.all.get(self.latest as usize).filter(|shape| shape.form != Form::Scalar);
+        let likely = self.all.get(self.latest as usize).filter(|shape| shape.form != ValueShape::Scalar);
         if !likely.is_some_and(|shape| shape.fits(text, line.clone(), room, cells)) {
             cells.truncate(first);
             self.latest = self.find(&text[line.clone()], line.start, cells).inspect_err(|_| cells.truncate(first))?;
@@ -112,7 +112,7 @@ impl Shapes {
         Ok(self.latest)
     }
 
-    fn find(&mut self, line: &str, offset: usize, values: &mut Vec<Span>) -> Result<u32, Error> {
+    fn find(&mut self, line: &str, offset: usize, values: &mut Vec<ValueSpan>) -> Result<u32, Error> {
         let mut at = 0;
         self.text.clear();
         json::outline(line, self.nesting_limit, |_, value| {
@@ -148,9 +148,9 @@ impl Shapes {
             leads,
             end,
             form: match line.trim_ascii_start().as_bytes().first() {
-                Some(b'{') => Form::Object,
-                Some(b'[') => Form::Array,
-                _ => Form::Scalar,
+                Some(b'{') => ValueShape::Object,
+                Some(b'[') => ValueShape::Array,
+                _ => ValueShape::Scalar,
             },
             headers: same_headers.unwrap_or_else(|| Value::object(Headers::new(names))),
         })

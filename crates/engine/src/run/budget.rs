@@ -3,7 +3,7 @@
 //! Errors are found in the finish phase, so shards run whole, as they always do. They then take turns at the budget,
 //! and what lies past the line that exhausts it is dropped. Only the variables cannot be wound back, and are not given.
 
-use super::part::{Part, count_errors, counts};
+use super::part::{ShardResults, count_errors, counts};
 use super::{Limit, RunOptions, Verdict};
 
 /// What may still go wrong before a run ends.
@@ -29,12 +29,12 @@ impl Budget {
 
     /// Cuts the parts of the next shard down to the lines that the run reaches. Gives how many errors each may keep, if
     /// the last of those lines has too many.
-    pub(super) fn spend(&mut self, parts: &mut [Part]) -> Option<Vec<u64>> {
+    pub(super) fn spend(&mut self, parts: &mut [ShardResults]) -> Option<Vec<u64>> {
         if self.reached.is_some() {
             parts.iter_mut().for_each(|part| part.keep_lines(0));
             return None;
         }
-        if let Some(line) = parts.iter().filter(|_| self.fails_fast).filter_map(Part::first_failure).min() {
+        if let Some(line) = parts.iter().filter(|_| self.fails_fast).filter_map(ShardResults::first_failure).min() {
             parts.iter_mut().for_each(|part| part.keep_lines(line + 1));
             self.reached = Some(Limit::FailFast);
         }

@@ -10,7 +10,7 @@ use super::Finding;
 
 /// The lines of a shard, with the headers that one program had for them.
 #[derive(Clone, Copy)]
-pub(crate) struct Cells<'a> {
+pub(crate) struct ShardCells<'a> {
     pub(super) lines: &'a dyn Lines,
     pub(super) scratch: &'a Scratch,
     pub(super) rules: &'a Unit,
@@ -22,13 +22,13 @@ pub(crate) struct Cells<'a> {
     pub(super) headers: &'a [(usize, Value<'static>)],
 }
 
-impl fmt::Debug for Cells<'_> {
+impl fmt::Debug for ShardCells<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("Cells").field("first_line", &self.first_line).finish_non_exhaustive()
     }
 }
 
-impl<'a> Cells<'a> {
+impl<'a> ShardCells<'a> {
     /// The text without the secrets that the rules can read.
     pub(super) fn masked(&self, text: &'a str) -> &'a str {
         match self.rules.secrets.mask(text) {

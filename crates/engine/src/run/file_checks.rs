@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use shardpath_compiler::{Reading, Remark, Unit};
 use shardpath_csv::Dialect;
-use shardpath_csv::index::{Content, records};
+use shardpath_csv::index::{RecordContent, records};
 use shardpath_scalar::text::nearest;
 use shardpath_vm::Headers;
 use shardpath_vm::kernels::types::layout::repeated_name;
@@ -64,7 +64,7 @@ pub(super) fn headers(input: &mut Input, layout: &Layout, context: &RunContext) 
     if layout.has_header_line() {
         return Ok(context.headers.of(input).names.clone());
     }
-    let has_data = layout.dialect.content(input.head.as_bytes()) > Content::Blank
+    let has_data = layout.dialect.content(input.head.as_bytes()) > RecordContent::Blank
         || shards::count(input, layout, context)?.last_data_line.is_some();
     Ok(has_data.then(Arc::default))
 }

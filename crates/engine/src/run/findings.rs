@@ -7,14 +7,14 @@ use shardpath_csv::split::Shard;
 use shardpath_scalar::window::same;
 use shardpath_vm::{CallSite, Fault, LoggedEvent, Outcome, Site, SiteKind};
 
-use super::cells::Cells;
+use super::cells::ShardCells;
 use super::{Finding, Kind};
 use crate::lines::{Flaw, Records};
 
 /// Gives the findings in line order. Those about a cell do not have its value yet.
 pub(super) fn findings<'a>(
     outcome: &Outcome<'a>,
-    cells: Cells<'a>,
+    cells: ShardCells<'a>,
     records: &Records,
     flaws: &'a [Flaw],
     first_text_line: u64,
@@ -29,7 +29,7 @@ pub(super) fn findings<'a>(
         .map(|finding| Finding { whole_file: false, ..finding })
         .collect();
     let has_flaws = !findings.is_empty();
-    let mut columns = Columns { cells, found: Vec::new() };
+    let mut columns = ColumnLookup { cells, found: Vec::new() };
     findings.reserve(outcome.events.len());
     let mut told = Told::default();
     for event in &outcome.events {
@@ -154,13 +154,13 @@ fn header_of(site: &Site, operand: Option<usize>) -> Option<&str> {
 }
 
 /// Finds the columns that findings are about.
-struct Columns<'a> {
-    cells: Cells<'a>,
+struct ColumnLookup<'a> {
+    cells: ShardCells<'a>,
     /// By site: the name that it last had, and the index of that column.
     found: Vec<Option<(&'a str, Option<usize>)>>,
 }
 
-impl<'a> Columns<'a> {
+impl<'a> ColumnLookup<'a> {
     #[inline(always)]
     fn find(&mut self, event: &LoggedEvent, name: &'a str) -> Option<usize> {
         if self.found.len() <= event.site {

@@ -12,29 +12,29 @@ use crate::input::{Format, Input};
 use crate::lock;
 
 /// A program for one header, and what is amiss with that header.
-type Specialized = (Arc<Unit>, Vec<Remark>);
+type SpecializedUnit = (Arc<Unit>, Vec<Remark>);
 
 /// How many different headers are kept.
 const MAX_HEADERS: usize = 64;
 
 /// The recent headers of one run, the latest first.
 #[derive(Default)]
-pub(super) struct HeaderCache(Mutex<VecDeque<Arc<Header>>>);
+pub(super) struct HeaderCache(Mutex<VecDeque<Arc<CachedHeader>>>);
 
 impl HeaderCache {
     /// The input's header, which is only read if no recent file had the same.
-    pub(super) fn of(&self, input: &Input) -> Arc<Header> {
+    pub(super) fn of(&self, input: &Input) -> Arc<CachedHeader> {
         let mut known = lock(&self.0);
         known.iter().find(|header| header.is_that_of(input)).cloned().unwrap_or_else(|| {
             known.truncate(MAX_HEADERS - 1);
-            known.push_front(Arc::new(Header::of(input)));
+            known.push_front(Arc::new(CachedHeader::of(input)));
             known[0].clone()
         })
     }
 }
 
 #[derive(Debug)]
-pub(super) struct Header {
+pub(super) struct CachedHeader {
     dialect: Dialect,
     format: Format,
     lines_above: u64,
@@ -47,10 +47,10 @@ pub(super) struct Header {
     /// None if there is no data.
     pub(super) names: Option<Arc<Headers>>,
     /// Of one [`Rules`](crate::Rules), at most one program depends on the header.
-    specialized: OnceLock<Option<Specialized>>,
+    specialized: OnceLock<Option<SpecializedUnit>>,
 }
 
-impl Header {
+impl CachedHeader {
     pub(super) fn of(input: &Input) -> Self {
         let (head, dialect, filled) = (&input.head, input.dialect, input.header(true));
         let row_of = |(line, text)| Some(HeaderRow { line, cells: records(text, dialect).next()? });
@@ -86,7 +86,7 @@ impl Header {
     }
 
     /// Compiles the rules for it, once. None if the program would be too large.
-    pub(super) fn specialize(&self, rules: Arc<dyn Specialize>) -> Option<Specialized> {
+    pub(super) fn specialize(&self, rules: Arc<dyn Specialize>) -> Option<SpecializedUnit> {
         let specialize = || rules.specialize(self.row.as_ref()).ok().map(|(unit, remarks)| (Arc::new(unit), remarks));
         self.specialized.get_or_init(specialize).clone()
     }

@@ -8,13 +8,13 @@ use shardpath_csv::index::{Index, records};
 use shardpath_vm::align::Aligned;
 use shardpath_vm::{Encoding, Headers, Program, Value};
 
-use super::part::Part;
+use super::part::ShardResults;
 use super::{Output, Step};
 use crate::OutputEvent;
 use crate::input::{Format, Input};
 
 /// One program's header row. It waits for the first collected line, whose columns the rules may have changed.
-pub(super) struct HeaderRow {
+pub(super) struct CollectedHeader {
     /// The number of the input's header line. JSONL has none.
     line: Option<u64>,
     /// The name of each of its cells, and the cell as it is written there.
@@ -23,7 +23,7 @@ pub(super) struct HeaderRow {
     is_due: AtomicBool,
 }
 
-impl HeaderRow {
+impl CollectedHeader {
     /// None if the input has neither such a row nor keys.
     pub(super) fn of(input: &Input) -> Option<Self> {
         let Input { dialect, line_end, format, .. } = *input;
@@ -53,7 +53,12 @@ impl HeaderRow {
     }
 
     /// The step to run before a part's lines are written, if they may be the first.
-    pub(super) fn before<'o>(&'o self, part: &Part, unit: usize, outputs: &'o [&dyn Output]) -> Option<Step<'o>> {
+    pub(super) fn before<'o>(
+        &'o self,
+        part: &ShardResults,
+        unit: usize,
+        outputs: &'o [&dyn Output],
+    ) -> Option<Step<'o>> {
         let (line, columns) = part.outcome.first_collected.as_ref().filter(|_| self.is_due.load(Relaxed))?;
         let row = match Some(part.cells.first_line + *line as u64) == self.line {
             true => Vec::new(),

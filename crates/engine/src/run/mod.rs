@@ -43,7 +43,7 @@ pub use self::meter::{Meter, Readings, Stage};
 pub use self::options::RunOptions;
 pub use self::output::{Output, OutputEvent, Step, conclude};
 pub use self::results::{Finding, Kind, Limit, Piece, Verdict};
-pub use self::survey::{Stretch, Survey};
+pub use self::survey::{RecordScan, ShardRecords};
 use crate::input::{self, Data};
 use crate::{Error, Rules};
 use shardpath_storage::{FileKind, InputError};

@@ -11,7 +11,7 @@ use crate::input::{Input, ReadOptions};
 use crate::lines::{Layout, first_records, records_from};
 
 /// What one program takes a file's notations to be, and what its lines have shown of them.
-pub(super) struct Watched {
+pub(super) struct WatchedNotations {
     pub(super) notations: Arc<Notations>,
     pub(super) sightings: Sightings,
 }
@@ -23,7 +23,7 @@ pub(super) fn settle(
     layout: &Layout,
     headers: &Headers,
     context: &RunContext,
-) -> Vec<Watched> {
+) -> Vec<WatchedNotations> {
     let needs_them = |program: &&Program| program.needs_notations || context.heritage.is_some();
     let each = |first: Option<&dyn Lines>| {
         let mut settled: Vec<Arc<Notations>> = Vec::new();
@@ -40,7 +40,7 @@ pub(super) fn settle(
                     settled.push_mut(Arc::new(notations)).clone()
                 }
             };
-            Watched { notations, sightings: Sightings::default() }
+            WatchedNotations { notations, sightings: Sightings::default() }
         };
         programs.iter().map(of_program).collect()
     };

@@ -5,14 +5,14 @@ use shardpath_csv::index::Index;
 use shardpath_scalar::text::redact;
 use shardpath_vm::{Encoding, End, Fault, Mark, Outcome, Program, Value};
 
-use super::cells::Cells;
+use super::cells::ShardCells;
 use super::findings::findings;
 use super::{Finding, Kind, Limit, Verdict};
 use crate::lines::{Flaw, Records};
 
 /// The results of a shard's lines, or of a piece of them, before any output has seen them.
-pub(super) struct Part<'a> {
-    pub(super) cells: Cells<'a>,
+pub(super) struct ShardResults<'a> {
+    pub(super) cells: ShardCells<'a>,
     pub(super) outcome: Outcome<'a>,
     pub(super) findings: Vec<Finding<'a>>,
     /// The index in the shard of its first line.
@@ -23,10 +23,10 @@ pub(super) struct Part<'a> {
     is_trimmed: bool,
 }
 
-impl<'a> Part<'a> {
+impl<'a> ShardResults<'a> {
     pub(super) fn new(
         outcome: Outcome<'a>,
-        cells: Cells<'a>,
+        cells: ShardCells<'a>,
         records: &Records,
         flaws: &'a [Flaw],
         first: usize,
@@ -115,7 +115,7 @@ pub(super) fn keep_errors(findings: &mut Vec<Finding>, errors: u64) -> bool {
 
 /// What one worker has counted for one program. The order of adding these does not matter.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Tally {
+pub(super) struct WorkerCounts {
     lines: u64,
     empty_rows: u64,
     scanned: u64,
@@ -130,8 +130,8 @@ pub(super) struct Tally {
     pub(super) first_collected: Option<(u64, Value<'static>)>,
 }
 
-impl Tally {
-    pub(super) fn add(&mut self, part: &Part) {
+impl WorkerCounts {
+    pub(super) fn add(&mut self, part: &ShardResults) {
         let (outcome, first) = (&part.outcome, part.first);
         let empty_rows_before = |end| part.cells.passed_over().partition_point(|&line| (line as usize) < end);
         self.lines += (outcome.lines_read - first) as u64;

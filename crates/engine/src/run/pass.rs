@@ -7,10 +7,10 @@ use shardpath_vm::align::{Aligned, WRITTEN_COLUMNS};
 use shardpath_vm::{End, Headers, Interner, Program, State, Value};
 
 use super::budget::{Budget, errors_left};
-use super::header_row::{HeaderRow, line_headers};
-use super::notations::{self, Watched};
-use super::part::{Tally, count_errors, keep_errors, written_dialect};
-use super::workers::{Extras, Ran, prepare, programs, run_shards};
+use super::header_row::{CollectedHeader, line_headers};
+use super::notations::{self, WatchedNotations};
+use super::part::{WorkerCounts, count_errors, keep_errors, written_dialect};
+use super::workers::{Extras, PassResults, prepare, programs, run_shards};
 use super::{Finding, Output, Piece, RunContext, Verdict, file_checks};
 use crate::Error;
 use crate::input::Input;
@@ -36,7 +36,7 @@ pub(super) struct Memory {
     /// The states' tables know keys by its numbers.
     pub(super) interner: Interner,
     /// By program.
-    pub(super) watched: Vec<Watched>,
+    pub(super) watched: Vec<WatchedNotations>,
     /// The line on which an editor shows line 0, unless the file has no data.
     first_text_line: Option<u64>,
 }
@@ -113,16 +113,16 @@ pub(super) fn resume(
             && unit.reading.specializer.is_none()
             && (layout.has_header_line() || layout.table.is_some())
     };
-    let rows: Vec<_> = members.iter().map(|(_, unit)| wants_row(unit).then(|| HeaderRow::of(&input))?).collect();
+    let rows: Vec<_> = members.iter().map(|(_, unit)| wants_row(unit).then(|| CollectedHeader::of(&input))?).collect();
     let extras = Extras { budget, file_fault, header_rows: &rows };
     let ran = run_shards(&members, &mut input, &layout, memory, extras, context, outputs);
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;
-    let Ran { states, watched, tallies, reached } = ran?;
+    let PassResults { states, watched, tallies, reached } = ran?;
     for (place, (&(unit, rules), state)) in members.iter().zip(&states).enumerate() {
         let verdict = &mut verdicts[unit];
         let tallies = tallies.iter().map(|worker| &worker[place]);
-        Tally::settle(tallies.clone(), reached, verdict);
+        WorkerCounts::settle(tallies.clone(), reached, verdict);
         verdict.dialect = written_dialect(&rules.program, layout.written());
         // After a limit, the state is that of some later line.
         let (names, columns) = match verdict.ended_early {

@@ -9,7 +9,7 @@ use shardpath_vm::{Lines, Mark, Scratch};
 
 use super::cells::has_header_row;
 use super::findings::TextLines;
-use super::part::Part;
+use super::part::ShardResults;
 use super::{Finding, Kind};
 use crate::Error;
 use crate::input::{Format, Input};
@@ -62,7 +62,7 @@ impl Quarantine {
     /// Adds a `piece` of a shard's lines to the accepted and the rejected ones. The outcomes must have traces.
     pub(super) fn sort(
         &self,
-        parts: &[Part],
+        parts: &[ShardResults],
         records: &Records,
         piece: Range<usize>,
         [accepted, rejected]: &mut [Vec<u8>; 2],
@@ -138,7 +138,7 @@ impl Quarantine {
 }
 
 /// Lowers the standings from the `first` on by what one program has found, or has left undone.
-fn judge(part: &Part, first: usize, standings: &mut [Disposition]) {
+fn judge(part: &ShardResults, first: usize, standings: &mut [Disposition]) {
     let trace = part.outcome.trace.as_ref().expect("a run with a quarantine is traced");
     let passed_over =
         part.cells.passed_over().iter().filter(|&&line| (first..standings.len()).contains(&(line as usize)));
@@ -161,7 +161,7 @@ fn judge(part: &Part, first: usize, standings: &mut [Disposition]) {
 }
 
 /// The stretches of a shard of `count` lines that a program's scan covers.
-fn scanned(part: &Part, count: usize) -> impl Iterator<Item = Range<usize>> {
+fn scanned(part: &ShardResults, count: usize) -> impl Iterator<Item = Range<usize>> {
     let first = part.cells.first_line;
     let in_shard = move |line: u64| line.saturating_sub(first).min(count as u64) as usize;
     let ranges = part.cells.rules.program.scan.0.iter();
@@ -169,12 +169,12 @@ fn scanned(part: &Part, count: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Words why a line is rejected. That never starts with a cell's text, so a spreadsheet finds no formula in it.
-fn explain(parts: &[Part], line: usize, disposition: Disposition, reasons: &mut String) {
+fn explain(parts: &[ShardResults], line: usize, disposition: Disposition, reasons: &mut String) {
     if disposition == Disposition::Skipped {
         return reasons.push_str("not checked: the rules end this line with skip()");
     } else if disposition != Disposition::Faulty {
-        let is_past = |part: &Part| part.outcome.lines_read <= line;
-        let is_owed = |part: &Part| scanned(part, line + 1).any(|lines| lines.contains(&line));
+        let is_past = |part: &ShardResults| part.outcome.lines_read <= line;
+        let is_owed = |part: &ShardResults| scanned(part, line + 1).any(|lines| lines.contains(&line));
         let has_ended = parts.iter().all(is_past) || parts.iter().any(|part| is_past(part) && is_owed(part));
         let cause = if has_ended { "the run ended before this line" } else { "the rules pass over this line" };
         _ = write!(reasons, "not checked: {cause}");

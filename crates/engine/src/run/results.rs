@@ -9,7 +9,7 @@ use shardpath_csv::Dialect;
 use shardpath_scalar::text::redact;
 use shardpath_vm::{End, Secrets, Value};
 
-use super::cells::Cells;
+use super::cells::ShardCells;
 use super::ranges::wire;
 use crate::Error;
 
@@ -169,7 +169,7 @@ pub enum Kind {
 }
 
 /// Under this name, a code is not borrowed from the bytes that a finding is read from.
-type Code = &'static str;
+type StaticCode = &'static str;
 
 /// An error, a warning or a printout.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -188,7 +188,7 @@ pub struct Finding<'a> {
     pub builtin: bool,
     /// The kind of error. Unlike the wording, it is stable.
     #[serde(deserialize_with = "wire::code")]
-    pub code: Code,
+    pub code: StaticCode,
     /// The rule that it comes from, or the stream of a printout.
     pub source: &'a str,
     /// What is wrong in a few words, such as "below the minimum", whatever the value. A printout has none.
@@ -217,7 +217,7 @@ pub struct Piece<'a> {
     /// In line order.
     pub findings: &'a [Finding<'a>],
     /// None for findings about the whole file.
-    pub(crate) cells: Option<Cells<'a>>,
+    pub(crate) cells: Option<ShardCells<'a>>,
 }
 
 impl<'a> Piece<'a> {

@@ -11,13 +11,13 @@ use super::sequencer::Sequencer;
 use crate::input::Input;
 use crate::lines::{Layout, Records};
 use crate::{Engine, Error};
-pub(super) use shardpath_csv::split::Totals;
-use shardpath_csv::split::{Cursor, ReadError, Splitter};
+pub(super) use shardpath_csv::split::LineTotals;
+use shardpath_csv::split::{ReadError, SplitCursor, Splitter};
 
 /// The shards of one input, as workers claim them.
 pub(super) struct Shards<'s> {
     splitter: Splitter<'s>,
-    cursor: Sequencer<Cursor>,
+    cursor: Sequencer<SplitCursor>,
     pub(super) workers: usize,
     engine: Engine,
 }
@@ -36,7 +36,7 @@ impl<'s> Shards<'s> {
         .map_err(|error| error.of_input(&input.name))?;
         splitter.seek_empty_rows(layout.seeks_empty_rows);
         splitter.set_lossy(input.lossy);
-        let cursor = input.stretch.map_or_else(Cursor::default, |stretch| splitter.place(&stretch));
+        let cursor = input.stretch.map_or_else(SplitCursor::default, |stretch| splitter.place(&stretch));
         if input.format.is_table() {
             splitter.set_column_limit(context.options.read.max_columns);
         }
@@ -98,7 +98,7 @@ impl<'s> Shards<'s> {
 }
 
 /// Counts the lines ahead of a run. A stream is spooled for it.
-pub(super) fn count(input: &mut Input, layout: &Layout, context: &RunContext) -> Result<Totals, Error> {
+pub(super) fn count(input: &mut Input, layout: &Layout, context: &RunContext) -> Result<LineTotals, Error> {
     if let Some(stretch) = input.stretch {
         return Ok(stretch.totals);
     }
@@ -106,7 +106,7 @@ pub(super) fn count(input: &mut Input, layout: &Layout, context: &RunContext) ->
     let name = input.name.clone();
     let shards = Shards::new(input, layout, context)?;
     let count = || {
-        let (mut records, mut totals) = (Records::new(layout), Totals::default());
+        let (mut records, mut totals) = (Records::new(layout), LineTotals::default());
         let mut watch = Stopwatch::start(context.meter.as_deref());
         while let Some(read) = shards.next(&mut records, &mut watch) {
             context.check_cancelled()?;
@@ -115,5 +115,5 @@ pub(super) fn count(input: &mut Input, layout: &Layout, context: &RunContext) ->
         }
         Ok(totals)
     };
-    Ok(shards.share(count, || ())?.into_iter().fold(Totals::default(), Totals::and))
+    Ok(shards.share(count, || ())?.into_iter().fold(LineTotals::default(), LineTotals::and))
 }

@@ -14,7 +14,7 @@ use crate::input::{self, Data, Format, Input, ReadNeeds};
 use crate::lines::{Layout, Records};
 
 /// An input whose records are to be looked at.
-pub struct Survey {
+pub struct RecordScan {
     /// What its start tells.
     pub input: Input,
     /// Whether it has fixed columns under a header row. If not, it is JSONL.
@@ -26,7 +26,7 @@ pub struct Survey {
 }
 
 /// The records of one shard.
-pub struct Stretch<'r> {
+pub struct ShardRecords<'r> {
     records: &'r Records<'r>,
     /// How many of its lines, blank ones included, are whole.
     whole: usize,
@@ -35,7 +35,7 @@ pub struct Stretch<'r> {
     first_text_line: u64,
 }
 
-impl Survey {
+impl RecordScan {
     /// Refuses what has no records of text: a JSON or XML document, and a data frame.
     pub fn open(data: Data, context: RunContext) -> Result<Self, Error> {
         let context = context.start()?;
@@ -91,7 +91,7 @@ impl Survey {
         &mut self,
         wanted: u64,
         start: impl Fn() -> T + Sync,
-        visit: impl Fn(&mut T, &Stretch) + Sync,
+        visit: impl Fn(&mut T, &ShardRecords) + Sync,
     ) -> Result<Vec<T>, Error> {
         let (name, first_text_line, layout) = (self.input.name.clone(), self.input.skipped_lines + 1, &self.layout);
         let above_header = self.records_above_header();
@@ -101,7 +101,7 @@ impl Survey {
             while let Some(read) = shards.next(&mut records, &mut watch) {
                 let (index, after) = (records.shard.index(), records.shard.position_after());
                 let whole = index.records() - usize::from(index.has_unclosed_quote());
-                let stretch = Stretch { records: &records, whole, above_header, first_text_line };
+                let stretch = ShardRecords { records: &records, whole, above_header, first_text_line };
                 visit(&mut kept, &stretch);
                 let shown = after.non_blank - after.empty_rows - u64::from(index.has_unclosed_quote());
                 if shown.saturating_sub(above_header) >= wanted {
@@ -124,7 +124,7 @@ impl Survey {
     }
 }
 
-impl Stretch<'_> {
+impl ShardRecords<'_> {
     /// The records that are not blank: the place of each among all such in the input, from 0, and its line here.
     #[inline]
     pub fn rows(&self) -> impl Iterator<Item = (u64, usize)> {

@@ -17,16 +17,16 @@ use shardpath_vm::{Bindings, Context, Databases, FilePosition, Guess, Interner, 
 use super::budget::Budget;
 use super::findings::TextLines;
 use super::gauge::Gauge;
-use super::header_row::HeaderRow;
+use super::header_row::CollectedHeader;
 use super::made_files::file_parts;
 use super::meter::{Meter, Stopwatch};
-use super::notations::{Onward, Watched};
-use super::part::{Part, Tally};
+use super::notations::{Onward, WatchedNotations};
+use super::part::{ShardResults, WorkerCounts};
 use super::pass::Memory;
 use super::quarantine::Quarantine;
 use super::reorder::ReorderBuffer;
 use super::sequencer::Sequencer;
-use super::shards::{self, Shards, Totals};
+use super::shards::{self, LineTotals, Shards};
 use super::walk::Pacer;
 use super::{Limit, Output, Piece, RunContext, Step};
 use crate::input::{Input, ReadOptions};
@@ -39,16 +39,16 @@ pub(super) struct Extras<'p> {
     /// What makes the whole file invalid, if anything does.
     pub(super) file_fault: Option<String>,
     /// By member.
-    pub(super) header_rows: &'p [Option<HeaderRow>],
+    pub(super) header_rows: &'p [Option<CollectedHeader>],
 }
 
-pub(super) struct Ran {
+pub(super) struct PassResults {
     /// By member.
     pub(super) states: Vec<State>,
     /// By program.
-    pub(super) watched: Vec<Watched>,
+    pub(super) watched: Vec<WatchedNotations>,
     /// By worker and member.
-    pub(super) tallies: Vec<Vec<Tally>>,
+    pub(super) tallies: Vec<Vec<WorkerCounts>>,
     pub(super) reached: Option<Limit>,
 }
 
@@ -60,7 +60,7 @@ pub(super) fn run_shards(
     Extras { budget, file_fault, header_rows }: Extras,
     context: &RunContext,
     outputs: &[&dyn Output],
-) -> Result<Ran, Error> {
+) -> Result<PassResults, Error> {
     let needs_totals = members.iter().any(|(_, unit)| unit.program.needs_totals);
     let totals = needs_totals.then(|| shards::count(input, layout, context)).transpose()?;
     let (file, first_text_line) = (input.name.clone(), input.skipped_lines + 1);
@@ -119,7 +119,7 @@ pub(super) fn run_shards(
     let reached = pass.budget.and_then(|budget| budget.into_inner().reached);
     let states = pass.states.into_inner().into_iter().zip(programs(members));
     let watched = pass.watched.into_inner().unwrap_or_else(PoisonError::into_inner);
-    Ok(Ran {
+    Ok(PassResults {
         watched,
         states: states.flat_map(|(state, program)| state.into_members(program)).collect(),
         tallies,
@@ -142,7 +142,7 @@ struct Pass<'p> {
     file: &'p str,
     first_text_line: u64,
     layout: &'p Layout,
-    totals: Option<Totals>,
+    totals: Option<LineTotals>,
     file_digest: Option<[u8; 32]>,
     /// All of the input's text, if it is at hand.
     text: Option<Stored<'p>>,
@@ -150,7 +150,7 @@ struct Pass<'p> {
     bindings: &'p Bindings,
     /// By program, as are those that follow.
     notations: Vec<Arc<Notations>>,
-    watched: Mutex<Vec<Watched>>,
+    watched: Mutex<Vec<WatchedNotations>>,
     batch_rows: usize,
     /// About the most bytes of results that a worker holds.
     room: usize,
@@ -163,7 +163,7 @@ struct Pass<'p> {
     states: Sequencer<Vec<State>>,
     budget: Option<Sequencer<Budget>>,
     quarantine: Option<Quarantine>,
-    header_rows: &'p [Option<HeaderRow>],
+    header_rows: &'p [Option<CollectedHeader>],
     /// What kept the input from being read to its end.
     fault: OnceLock<ReadError>,
     reorder: ReorderBuffer<'p>,
@@ -177,11 +177,11 @@ impl<'p> Pass<'p> {
         shards: &Shards<'s>,
         context: &RunContext,
         gauge: Option<&Gauge>,
-    ) -> Result<Vec<Tally>, Error> {
+    ) -> Result<Vec<WorkerCounts>, Error> {
         let mut records = Records::new(self.layout);
         // The second is for the later pieces of a shard.
         let mut scratches = [(); 2].map(|()| Scratch::new(self.interner.clone(), self.databases.clone()));
-        let mut tallies = vec![Tally::default(); self.members.len()];
+        let mut tallies = vec![WorkerCounts::default(); self.members.len()];
         let mut watch = Stopwatch::start(self.meter);
         while let Some(read) = shards.next(&mut records, &mut watch) {
             context.check_cancelled()?;
@@ -212,11 +212,11 @@ impl<'p> Pass<'p> {
         records: &Records,
         fault: Option<ReadError>,
         [scratch, spare]: &mut [Scratch; 2],
-        tallies: &mut [Tally],
+        tallies: &mut [WorkerCounts],
         watch: &mut Stopwatch<'p>,
     ) -> Result<bool, Error> {
         let (shard, lines, document) = (&records.shard, records.lines(), self.layout.document.as_deref());
-        let Totals { last_data_line, last_filled_line, .. } = self.totals.unwrap_or_else(|| records.totals());
+        let LineTotals { last_data_line, last_filled_line, .. } = self.totals.unwrap_or_else(|| records.totals());
         let position = FilePosition {
             line: shard.position().line,
             non_blank: shard.position().non_blank,
@@ -256,7 +256,7 @@ impl<'p> Pass<'p> {
     }
 
     /// Sorts the lines, and drops the findings that were logged for nothing else.
-    fn quarantine(&self, parts: &mut [Part], records: &Records, piece: Range<usize>) -> Option<Step<'p>> {
+    fn quarantine(&self, parts: &mut [ShardResults], records: &Records, piece: Range<usize>) -> Option<Step<'p>> {
         let quarantine = self.quarantine.as_ref()?;
         let mut lines = self.buffers.1.try_recv().unwrap_or_default();
         quarantine.sort(parts, records, piece, &mut lines);
@@ -264,7 +264,7 @@ impl<'p> Pass<'p> {
         Some(self.write(lines, |[accepted, rejected]| OutputEvent::Quarantine { accepted, rejected }))
     }
 
-    fn finish(&self, mut part: Part, member: usize, steps: &mut Vec<Step<'p>>) {
+    fn finish(&self, mut part: ShardResults, member: usize, steps: &mut Vec<Step<'p>>) {
         let ((unit, rules), outputs) = (self.members[member], self.outputs);
         if outputs.iter().any(|output| output.reads_values()) {
             part.findings.iter_mut().for_each(|finding| finding.value = part.cells.value_of(finding));

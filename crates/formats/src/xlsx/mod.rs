@@ -12,37 +12,17 @@ use std::io::{self, BufReader};
 use std::thread;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use cell::CellWriter;
+use rows::SheetRows;
 use shardpath_scalar::text::strip;
 
 use crate::shared::SharedData;
-use crate::{CsvStream, Seekable, refusal};
-use cell::CellWriter;
-use rows::SheetRows;
+use crate::{CsvStream, Seekable, Sheet, SheetOptions, refusal};
 
 /// How many chunks of text may wait to be read.
 const LEAD: usize = 4;
 
 type Workbook = Xlsx<BufReader<SharedData>>;
-
-/// What to read of a workbook.
-pub struct SheetOptions {
-    /// The sheet's name; None for the first that is visible.
-    pub sheet: Option<String>,
-    /// How many rows to drop from the top.
-    pub skip_rows: u64,
-    /// How many rows that are not blank to drop from the bottom.
-    pub skip_footer: u64,
-    /// The most bytes that the workbook's parts, or the sheet's text, may come to.
-    pub unpack_limit: u64,
-}
-
-/// A sheet that has been read.
-pub struct Sheet {
-    /// Its text, from cell A1 to the last row and the last column that hold a value.
-    pub csv: CsvStream,
-    /// Its name, if none was asked for and other sheets hold data too.
-    pub chosen: Option<String>,
-}
 
 /// Reads a sheet. No row leaves before the workbook's checksums are known to be right.
 pub fn xlsx_as_csv(data: Box<dyn Seekable>, options: SheetOptions) -> io::Result<Sheet> {

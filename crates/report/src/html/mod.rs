@@ -14,7 +14,7 @@ use shardpath_engine::{Compiled, Output, OutputEvent, Piece, Rules, Step, Verdic
 
 use self::overview::Overview;
 use super::Aliases;
-use super::digest::{Digest, Digests};
+use super::digest::{Digest, ProblemDigests};
 use super::excerpt::brief;
 use super::status::Status;
 
@@ -27,7 +27,7 @@ const LONGEST_NAME: usize = 200;
 pub struct HtmlReport<'r, W> {
     rules: &'r Rules,
     aliases: Aliases,
-    digests: Digests,
+    digests: ProblemDigests,
     page: Mutex<(Overview, W)>,
 }
 
@@ -37,7 +37,7 @@ impl<'r, W: Write + Send> HtmlReport<'r, W> {
         Self {
             rules,
             aliases: Aliases::default(),
-            digests: Digests::new(true),
+            digests: ProblemDigests::new(true),
             page: Mutex::new((Overview::default(), out)),
         }
     }
@@ -67,7 +67,7 @@ impl<W: Write + Send> HtmlReport<'_, W> {
     fn conclude(&self, unit: usize, verdict: &Verdict) -> io::Result<()> {
         let verdict = &*verdict.masked(self.rules.secrets());
         let (status, digest) = (Status::of(verdict), &self.digests.take(unit, verdict));
-        let outcome = Outcome {
+        let outcome = FileSection {
             unit,
             file: self.aliases.of(&verdict.file),
             id: self.id(unit),
@@ -83,7 +83,7 @@ impl<W: Write + Send> HtmlReport<'_, W> {
     fn refuse(&self, file: &str, reason: &str) -> io::Result<()> {
         self.digests.clear();
         let (verdict, digest) = (&Verdict::new(&self.rules.units()[0], Some(file.into())), &Digest::default());
-        let outcome = Outcome {
+        let outcome = FileSection {
             unit: 0,
             file: self.aliases.of(file),
             id: None,
@@ -112,7 +112,7 @@ impl<W: Write + Send> Output for HtmlReport<'_, W> {
 }
 
 /// All that is known of one file under one program.
-struct Outcome<'a> {
+struct FileSection<'a> {
     unit: usize,
     file: &'a str,
     id: Option<String>,
@@ -122,7 +122,7 @@ struct Outcome<'a> {
     digest: &'a Digest,
 }
 
-impl Outcome<'_> {
+impl FileSection<'_> {
     /// How many lines were checked. One that cannot be parsed has an error, and is not scanned.
     fn lines(&self) -> u64 {
         self.verdict.scan_count.max(self.digest.lines_with_errors)

@@ -6,18 +6,18 @@ use std::collections::BTreeMap;
 use minijinja::{Value, context};
 use shardpath_engine::Limit;
 
-use super::Outcome;
+use super::FileSection;
 use super::section::{heading, origin, section};
-use crate::origin::Origin;
+use crate::origin::ProblemOrigin;
 use crate::status::Status;
 
 /// The most that are listed, and the most that get a section: of the results that fail, and of the others.
-const FAILURES: Room = Room { rows: 500, sections: 12 };
-const OTHERS: Room = Room { rows: 100, sections: 8 };
+const FAILURES: PageBudget = PageBudget { rows: 500, sections: 12 };
+const OTHERS: PageBudget = PageBudget { rows: 100, sections: 8 };
 const MAX_PROBLEMS: usize = 20;
 
 #[derive(Clone, Copy)]
-struct Room {
+struct PageBudget {
     rows: usize,
     sections: usize,
 }
@@ -26,11 +26,11 @@ struct Room {
 pub(super) struct Overview {
     failures: Listing,
     others: Listing,
-    totals: Totals,
+    totals: PageTotals,
     /// What the programs so far have made of the current file.
-    current: Totals,
+    current: PageTotals,
     /// By program and origin.
-    problems: BTreeMap<(usize, Origin<String>), Tally>,
+    problems: BTreeMap<(usize, ProblemOrigin<String>), StatusCounts>,
     limit: Option<Limit>,
 }
 
@@ -44,7 +44,7 @@ struct Listing {
 }
 
 #[derive(Debug, Default, Clone, Copy)]
-struct Totals {
+struct PageTotals {
     files: u64,
     /// The files that do not pass, and of those the ones that cannot be read.
     failed: u64,
@@ -57,7 +57,7 @@ struct Totals {
 
 /// One problem in all files.
 #[derive(Debug)]
-struct Tally {
+struct StatusCounts {
     id: Option<String>,
     message: String,
     count: u64,
@@ -65,14 +65,18 @@ struct Tally {
 }
 
 impl Overview {
-    pub(super) fn add(&mut self, outcome: &Outcome, ends_file: bool) {
-        let Outcome { unit, verdict, status, digest, .. } = *outcome;
+    pub(super) fn add(&mut self, outcome: &FileSection, ends_file: bool) {
+        let FileSection { unit, verdict, status, digest, .. } = *outcome;
         let (listing, room) =
             if status.is_failure() { (&mut self.failures, FAILURES) } else { (&mut self.others, OTHERS) };
         listing.add(outcome, room);
         for problem in &digest.problems {
-            let new =
-                || Tally { id: outcome.id.clone(), message: problem.examples[0].message.clone(), count: 0, files: 0 };
+            let new = || StatusCounts {
+                id: outcome.id.clone(),
+                message: problem.examples[0].message.clone(),
+                count: 0,
+                files: 0,
+            };
             let tally = self.problems.entry((unit, problem.origin.clone())).or_insert_with(new);
             tally.count += problem.count;
             tally.files += 1;
@@ -97,11 +101,11 @@ impl Overview {
     }
 
     pub(super) fn into_value(self) -> Value {
-        let Totals { files, failed, refused, unchecked, lines, errors, warnings } = self.totals;
+        let PageTotals { files, failed, refused, unchecked, lines, errors, warnings } = self.totals;
         let mut problems = Vec::from_iter(self.problems);
         problems.sort_by_key(|((_, origin), tally)| (origin.is_warning, Reverse(tally.count)));
-        let problem = |((_, of), tally): ((usize, Origin<String>), Tally)| {
-            let Tally { id, message, count, files } = tally;
+        let problem = |((_, of), tally): ((usize, ProblemOrigin<String>), StatusCounts)| {
+            let StatusCounts { id, message, count, files } = tally;
             context! { id, message, count, files, ..origin(&of) }
         };
         let [failures, others] = [self.failures, self.others];
@@ -123,8 +127,8 @@ impl Overview {
 }
 
 impl Listing {
-    fn add(&mut self, outcome: &Outcome, room: Room) {
-        let Outcome { verdict, digest, status, .. } = *outcome;
+    fn add(&mut self, outcome: &FileSection, room: PageBudget) {
+        let FileSection { verdict, digest, status, .. } = *outcome;
         let has_details =
             !(digest.problems.is_empty() && digest.printouts().0.is_empty() && verdict.variables.is_empty());
         let has_room = self.sections.len() < room.sections;

@@ -2,11 +2,11 @@
 
 use minijinja::{Value, context};
 
-use super::{LONGEST_NAME, Outcome};
+use super::{FileSection, LONGEST_NAME};
 use crate::digest::{Printout, Problem};
-use crate::excerpt::{Cell, Example, brief};
+use crate::excerpt::{Cell, ExampleRow, brief};
 use crate::line_histogram::LineHistogram;
-use crate::origin::Origin;
+use crate::origin::ProblemOrigin;
 use crate::status::Status;
 
 const MAX_PROBLEMS: usize = 30;
@@ -21,8 +21,8 @@ const LONGEST_CAVEAT: usize = 500;
 const LOWEST_PEAK: u64 = 3;
 
 /// The verdict and the counts.
-pub(super) fn heading(outcome: &Outcome) -> Value {
-    let Outcome { id, verdict, status, caveat, digest, .. } = outcome;
+pub(super) fn heading(outcome: &FileSection) -> Value {
+    let FileSection { id, verdict, status, caveat, digest, .. } = outcome;
     context! {
         file => brief(if outcome.file == "-" { "standard input" } else { outcome.file }, LONGEST_NAME),
         id => id.as_deref(),
@@ -42,8 +42,8 @@ pub(super) fn heading(outcome: &Outcome) -> Value {
     }
 }
 
-pub(super) fn section(outcome: &Outcome, anchor: &str) -> Value {
-    let Outcome { verdict, digest, .. } = *outcome;
+pub(super) fn section(outcome: &FileSection, anchor: &str) -> Value {
+    let FileSection { verdict, digest, .. } = *outcome;
     let problems = digest.problems.iter().take(MAX_PROBLEMS).enumerate();
     let printouts = |printouts: &[Printout]| -> Value {
         let named = |stream: &str| (stream != "default").then(|| brief(stream, LONGEST_NAME));
@@ -67,7 +67,7 @@ pub(super) fn section(outcome: &Outcome, anchor: &str) -> Value {
     }
 }
 
-pub(super) fn origin(origin: &Origin<String>) -> Value {
+pub(super) fn origin(origin: &ProblemOrigin<String>) -> Value {
     context! {
         severity => if origin.is_warning { "warning" } else { "error" },
         title => origin.title(),
@@ -88,9 +88,9 @@ fn problem(Problem { origin: of, count, spread, examples }: &Problem, is_illustr
     }
 }
 
-fn example(example: &Example, above: Option<&Example>) -> Value {
-    let Example { text_line, message, cells, width } = example;
-    let is_alike = |above: &Example| {
+fn example(example: &ExampleRow, above: Option<&ExampleRow>) -> Value {
+    let ExampleRow { text_line, message, cells, width } = example;
+    let is_alike = |above: &ExampleRow| {
         above.cells.len() == cells.len()
             && above
                 .cells

@@ -11,7 +11,7 @@ pub const COMPRESSED: [&str; 3] = ["gz", "zst", "bz2"];
 
 /// What a name can say.
 #[derive(Clone, Copy, PartialEq)]
-enum Named {
+enum NamedFormat {
     /// A format of text, which suits contents of these formats.
     Text(&'static str, &'static [Format]),
     /// A binary format of tables or documents.
@@ -20,30 +20,30 @@ enum Named {
     Packed(&'static str),
 }
 
-const NAMES: &[(&[&str], Named)] = &[
-    (&["jsonl", "ndjson", "jsonlines"], Named::Text("JSON Lines", &[Format::Jsonl])),
-    (&["json"], Named::Text("JSON", &[Format::Json, Format::Jsonl])),
-    (&["xml"], Named::Text("XML", &[Format::Xml])),
-    (&["parquet", "pq"], Named::Binary("Parquet")),
-    (&["xlsx", "xlsm", "xlsb", "xls"], Named::Binary("an Excel workbook")),
-    (&["ods"], Named::Binary("an OpenDocument spreadsheet")),
-    (&["arrow", "feather"], Named::Binary("Arrow")),
-    (&["avro"], Named::Binary("Avro")),
-    (&["orc"], Named::Binary("ORC")),
-    (&["sqlite", "sqlite3"], Named::Binary("an SQLite database")),
-    (&["pdf"], Named::Binary("PDF")),
-    (&["zip"], Named::Packed("a zip archive")),
-    (&["tar", "tgz"], Named::Packed("a tar archive")),
-    (&["7z"], Named::Packed("a 7z archive")),
-    (&["rar"], Named::Packed("a RAR archive")),
-    (&["xz", "lzma"], Named::Packed("xz")),
-    (&["lz4"], Named::Packed("LZ4")),
-    (&["gzip"], Named::Packed("gzip")),
-    (&["zstd"], Named::Packed("zstd")),
-    (&["bzip2"], Named::Packed("bzip2")),
+const NAMES: &[(&[&str], NamedFormat)] = &[
+    (&["jsonl", "ndjson", "jsonlines"], NamedFormat::Text("JSON Lines", &[Format::Jsonl])),
+    (&["json"], NamedFormat::Text("JSON", &[Format::Json, Format::Jsonl])),
+    (&["xml"], NamedFormat::Text("XML", &[Format::Xml])),
+    (&["parquet", "pq"], NamedFormat::Binary("Parquet")),
+    (&["xlsx", "xlsm", "xlsb", "xls"], NamedFormat::Binary("an Excel workbook")),
+    (&["ods"], NamedFormat::Binary("an OpenDocument spreadsheet")),
+    (&["arrow", "feather"], NamedFormat::Binary("Arrow")),
+    (&["avro"], NamedFormat::Binary("Avro")),
+    (&["orc"], NamedFormat::Binary("ORC")),
+    (&["sqlite", "sqlite3"], NamedFormat::Binary("an SQLite database")),
+    (&["pdf"], NamedFormat::Binary("PDF")),
+    (&["zip"], NamedFormat::Packed("a zip archive")),
+    (&["tar", "tgz"], NamedFormat::Packed("a tar archive")),
+    (&["7z"], NamedFormat::Packed("a 7z archive")),
+    (&["rar"], NamedFormat::Packed("a RAR archive")),
+    (&["xz", "lzma"], NamedFormat::Packed("xz")),
+    (&["lz4"], NamedFormat::Packed("LZ4")),
+    (&["gzip"], NamedFormat::Packed("gzip")),
+    (&["zstd"], NamedFormat::Packed("zstd")),
+    (&["bzip2"], NamedFormat::Packed("bzip2")),
 ];
 
-impl Named {
+impl NamedFormat {
     /// What a name says, under a compression that outputs have.
     fn by(file: &Location) -> Option<Self> {
         let path = file.path();
@@ -73,8 +73,8 @@ pub fn check_name_for_lines(output: impl Into<Location>, lines: Format) -> Resul
         Format::Jsonl => "these lines are written as JSON Lines; end it in .jsonl",
         _ => "these lines are written as CSV; end it in .csv",
     };
-    match Named::by(&output) {
-        Some(Named::Text(_, suited)) if suited.contains(&lines) => Ok(()),
+    match NamedFormat::by(&output) {
+        Some(NamedFormat::Text(_, suited)) if suited.contains(&lines) => Ok(()),
         named => named.map_or(Ok(()), |named| Err(named.refusal(&output, otherwise))),
     }
 }
@@ -82,8 +82,8 @@ pub fn check_name_for_lines(output: impl Into<Location>, lines: Format) -> Resul
 /// Fails if the name says a format that is no text.
 pub fn check_name_for_text(output: impl Into<Location>) -> Result<(), OutputError> {
     let output = output.into();
-    match Named::by(&output) {
-        None | Some(Named::Text(..)) => Ok(()),
+    match NamedFormat::by(&output) {
+        None | Some(NamedFormat::Text(..)) => Ok(()),
         Some(named) => Err(named.refusal(&output, "this output is text; give it another extension")),
     }
 }
@@ -92,15 +92,17 @@ pub fn check_name_for_text(output: impl Into<Location>) -> Result<(), OutputErro
 pub fn check_name_for_copy(copy: &Location, original: &Location) -> Result<(), OutputError> {
     // Printouts are in whatever format of text the rules give them.
     let is_free_text = extension_among(original.path(), &["txt"]).is_some();
-    let differs =
-        |named: &Named| Named::by(original) != Some(*named) && !(is_free_text && matches!(named, Named::Text(..)));
+    let differs = |named: &NamedFormat| {
+        NamedFormat::by(original) != Some(*named) && !(is_free_text && matches!(named, NamedFormat::Text(..)))
+    };
     let compression =
         extension_among(copy.path(), &COMPRESSED).filter(|&own| extension_among(original.path(), &[own]).is_none());
-    let Some(Named::Text(name, _) | Named::Binary(name) | Named::Packed(name)) =
-        Named::by(copy).filter(differs).or(compression.map(Named::Packed))
+    let Some(NamedFormat::Text(name, _) | NamedFormat::Binary(name) | NamedFormat::Packed(name)) =
+        NamedFormat::by(copy).filter(differs).or(compression.map(NamedFormat::Packed))
     else {
         return Ok(());
     };
     let original = original.name();
-    Err(Named::Binary(name).refusal(copy, &format!("it is a plain copy of {original}; give it that file's extension")))
+    Err(NamedFormat::Binary(name)
+        .refusal(copy, &format!("it is a plain copy of {original}; give it that file's extension")))
 }

@@ -10,10 +10,10 @@ use shardpath_scalar::pattern::{Pattern, PatternOptions, Syntax};
 use shardpath_scalar::{address, number, text};
 
 use super::missing::Words;
-use super::profile::{Column, Table};
-use super::settings::Setting;
+use super::profile::{ColumnProfile, TableProfile};
+use super::settings::InferredSetting;
 use super::types::{Type, formats, is_truth};
-use super::{Target, pattern_of};
+use super::{RuleWriter, pattern_of};
 
 /// The language has checks for few formats of dates. The others are patterns, made of these.
 const DIRECTIVES: [(&str, &str); 14] = [
@@ -33,13 +33,13 @@ const DIRECTIVES: [(&str, &str); 14] = [
     ("%z", r"(Z|[-+]\d\d:?\d\d)"),
 ];
 
-pub(super) struct CsvSchema {
+pub(super) struct CsvSchemaWriter {
     types: Vec<Type>,
     /// The stated words for missing.
     missing: Vec<String>,
 }
 
-impl CsvSchema {
+impl CsvSchemaWriter {
     pub(super) fn new(missing: Vec<String>) -> Self {
         let checks = [
             Type::new("ISO dates", "xDate", |text| fixed::xsd_date(text).is_some()),
@@ -72,7 +72,7 @@ impl CsvSchema {
     }
 
     /// `header` is a test that only the header row passes, if that is checked like any other.
-    fn rule(&self, column: &Column, header: Option<&str>) -> String {
+    fn rule(&self, column: &ColumnProfile, header: Option<&str>) -> String {
         let (kind, is_required) = (column.kind(&self.types), column.is_required());
         let check = (kind.map(|kind| kind.rule.clone()))
             .or_else(|| column.choices(&self.types).map(|values| one_of(&values)))
@@ -84,7 +84,7 @@ impl CsvSchema {
     }
 }
 
-impl Target for CsvSchema {
+impl RuleWriter for CsvSchemaWriter {
     const LANGUAGE: Language = Language::CsvSchema;
 
     fn types(&self) -> &[Type] {
@@ -100,7 +100,13 @@ impl Target for CsvSchema {
         None
     }
 
-    fn write(&self, table: &Table, input: &Input, _: &[Setting], comments: &[String]) -> Result<String, String> {
+    fn write(
+        &self,
+        table: &TableProfile,
+        input: &Input,
+        _: &[InferredSetting],
+        comments: &[String],
+    ) -> Result<String, String> {
         if let Some(line) = table.short {
             return Err(format!("line {line} has fewer cells than the header, which no CSV Schema allows"));
         }

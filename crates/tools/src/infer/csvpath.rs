@@ -9,10 +9,10 @@ use shardpath_vm::Headers;
 
 use super::missing::Words;
 use super::numbers::is_number;
-use super::profile::{Column, Table};
-use super::settings::Setting;
+use super::profile::{ColumnProfile, TableProfile};
+use super::settings::InferredSetting;
 use super::types::{Family, Type, formats, is_truth};
-use super::{Target, pattern_of};
+use super::{RuleWriter, pattern_of};
 
 /// Its fields would set modes, so it holds no colon and no text of the user's.
 const PREFACE: &str = "\
@@ -21,13 +21,13 @@ const PREFACE: &str = "\
 const MEMBER_SEPARATOR: &str = "---- CSVPATH ----";
 const UUID_LENGTH: usize = 36;
 
-pub(super) struct CsvPath {
+pub(super) struct CsvPathWriter {
     types: Vec<Type>,
     /// The words for missing, if they are stated.
     missing: Option<Vec<String>>,
 }
 
-impl CsvPath {
+impl CsvPathWriter {
     pub(super) fn new(missing: Option<Vec<String>>) -> Self {
         let function = |format: &str| if format.contains("%M") { "datetime" } else { "date" };
         let moments = formats().map(|format| Type::moment(&format, function(&format), |_| true));
@@ -42,7 +42,7 @@ impl CsvPath {
         Self { types: moments.chain(others).collect(), missing }
     }
 
-    fn function_of(&self, column: &Column) -> &str {
+    fn function_of(&self, column: &ColumnProfile) -> &str {
         match (column.kind(&self.types), column.numbers()) {
             (Some(kind), _) if kind.family != Family::Numbers => &kind.rule,
             (_, Some(numbers)) if numbers.code_pattern().is_none() => {
@@ -56,7 +56,7 @@ impl CsvPath {
         }
     }
 
-    fn type_of(&self, column: &Column, reference: &str) -> String {
+    fn type_of(&self, column: &ColumnProfile, reference: &str) -> String {
         let format = column.kind(&self.types).and_then(|kind| kind.format.as_ref());
         let format = format.map(|format| format!(", \"{format}\""));
         let (qualifier, arguments) = match (column.is_required(), column.has_none_words) {
@@ -69,7 +69,7 @@ impl CsvPath {
     }
 
     /// The rule for a column that some lines end before, and so no schema for all lines can have.
-    fn optional_rule(&self, column: &Column, Header { reference, .. }: &Header) -> String {
+    fn optional_rule(&self, column: &ColumnProfile, HeaderName { reference, .. }: &HeaderName) -> String {
         let check = self.type_of(column, reference);
         match self.function_of(column) {
             // Outside a schema, these have no error for a misfit.
@@ -81,7 +81,11 @@ impl CsvPath {
     }
 
     /// The rule for text that has a set of values, or that is a code.
-    fn text_rule(&self, column: &Column, Header { reference, field, word, .. }: &Header) -> Option<String> {
+    fn text_rule(
+        &self,
+        column: &ColumnProfile,
+        HeaderName { reference, field, word, .. }: &HeaderName,
+    ) -> Option<String> {
         let is_plain = |value: &&str| !value.contains(|c: char| matches!(c, '"' | '|') || c.is_control());
         let (test, name, problem) = match column.choices(&self.types) {
             Some(values) if values.iter().all(is_plain) => {
@@ -101,7 +105,7 @@ impl CsvPath {
     }
 }
 
-impl Target for CsvPath {
+impl RuleWriter for CsvPathWriter {
     const LANGUAGE: Language = Language::CsvPath;
 
     fn types(&self) -> &[Type] {
@@ -119,12 +123,18 @@ impl Target for CsvPath {
         Words::of(cell).filter(|_| self.missing.is_none())
     }
 
-    fn write(&self, table: &Table, input: &Input, fields: &[Setting], comments: &[String]) -> Result<String, String> {
+    fn write(
+        &self,
+        table: &TableProfile,
+        input: &Input,
+        fields: &[InferredSetting],
+        comments: &[String],
+    ) -> Result<String, String> {
         let names = Headers::new(table.columns.iter().map(|column| Headers::clean(&column.name)).collect());
         // A separator at the end of each line makes no column.
         let used = table.columns.iter().rposition(|column| !column.is_unused()).map_or(1, |last| last + 1);
         let columns = table.columns[..used].iter().enumerate();
-        let columns: Vec<_> = columns.map(|(index, column)| (column, Header::new(column, &names, index))).collect();
+        let columns: Vec<_> = columns.map(|(index, column)| (column, HeaderName::new(column, &names, index))).collect();
         let (common, optional) = columns.split_at(used.min(table.least_width));
 
         let is_open = table.long.is_some() || !optional.is_empty();
@@ -154,7 +164,7 @@ impl Target for CsvPath {
 }
 
 /// How rules refer to a column: by its name if CsvPath can spell that, and else by its index.
-struct Header {
+struct HeaderName {
     reference: String,
     /// A name of digits is an index, but in a schema.
     in_schema: String,
@@ -164,8 +174,8 @@ struct Header {
     word: String,
 }
 
-impl Header {
-    fn new(column: &Column, headers: &Headers, index: usize) -> Self {
+impl HeaderName {
+    fn new(column: &ColumnProfile, headers: &Headers, index: usize) -> Self {
         let (name, cleaned) = (text::strip(&column.name), &headers.names()[index]);
         let is_usable = !cleaned.trim().is_empty()
             && !name.contains('"')

@@ -15,15 +15,15 @@ use std::path::Path;
 
 use shardpath_compiler::Language;
 use shardpath_engine::input::{Data, Input, ReadOptions};
-use shardpath_engine::{CompileOptions, Error, Rules, RunContext, Survey};
+use shardpath_engine::{CompileOptions, Error, RecordScan, Rules, RunContext};
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::text::{counted, printable};
 use shardpath_storage::is_standard;
 
-use self::footer::Footer;
+use self::footer::InferredFooter;
 use self::missing::Words;
-use self::profile::{Column, Part, Table};
-use self::settings::Setting;
+use self::profile::{ColumnProfile, PartialProfile, TableProfile};
+use self::settings::InferredSetting;
 use self::types::Type;
 
 /// Rules that a table passes.
@@ -36,7 +36,7 @@ pub struct Inferred {
 }
 
 /// What a language makes of cells, and how it writes rules.
-trait Target: Sync {
+trait RuleWriter: Sync {
     const LANGUAGE: Language;
 
     /// Its types, the most telling first.
@@ -49,7 +49,13 @@ trait Target: Sync {
     fn word(&self, cell: &str) -> Option<Words>;
 
     /// The text of the rules. The error says why the language has none that the table passes.
-    fn write(&self, table: &Table, input: &Input, fields: &[Setting], comments: &[String]) -> Result<String, String>;
+    fn write(
+        &self,
+        table: &TableProfile,
+        input: &Input,
+        fields: &[InferredSetting],
+        comments: &[String],
+    ) -> Result<String, String>;
 }
 
 /// Writes rules with each column's type, whether it is required, and its values if they are few.
@@ -77,9 +83,11 @@ pub fn infer_with(
     stated: &Conventions,
 ) -> Result<Inferred, Error> {
     match language {
-        Language::CsvPath => infer_in(&csvpath::CsvPath::new(stated.missing.clone()), data, context.into(), stated),
+        Language::CsvPath => {
+            infer_in(&csvpath::CsvPathWriter::new(stated.missing.clone()), data, context.into(), stated)
+        }
         Language::CsvSchema => infer_in(
-            &csv_schema::CsvSchema::new(stated.missing.clone().unwrap_or_default()),
+            &csv_schema::CsvSchemaWriter::new(stated.missing.clone().unwrap_or_default()),
             data,
             context.into(),
             stated,
@@ -88,12 +96,17 @@ pub fn infer_with(
     }
 }
 
-fn infer_in<T: Target>(target: &T, data: Data, context: RunContext, stated: &Conventions) -> Result<Inferred, Error> {
+fn infer_in<T: RuleWriter>(
+    target: &T,
+    data: Data,
+    context: RunContext,
+    stated: &Conventions,
+) -> Result<Inferred, Error> {
     // Only a csvpath can say how its data is read, so only for one is that found out.
     let has_fields = T::LANGUAGE == Language::CsvPath;
     let mut read =
         ReadOptions { drops_title: has_fields && context.options.read.skip_lines == 0, ..context.options.read.clone() };
-    let mut survey = Survey::open(data, context.with(|options| options.read = read.clone()))?;
+    let mut survey = RecordScan::open(data, context.with(|options| options.read = read.clone()))?;
     let name = survey.input.name.clone();
     if !survey.is_table {
         return Err(Error::refusal(&name, "inferring rules needs a table with fixed columns: CSV, xlsx or Parquet"));
@@ -131,20 +144,24 @@ fn infer_in<T: Target>(target: &T, data: Data, context: RunContext, stated: &Con
 }
 
 /// Reads every row.
-fn profile(survey: &mut Survey, seeks_footer: bool, target: &impl Target) -> Result<(Table, Footer), Error> {
+fn profile(
+    survey: &mut RecordScan,
+    seeks_footer: bool,
+    target: &impl RuleWriter,
+) -> Result<(TableProfile, InferredFooter), Error> {
     let mut head = survey.first_rows();
     let header = head.next().ok_or_else(|| Error::refusal(&survey.input.name, "the file has no data"))?;
     let held = if seeks_footer && header.len() > 1 { footer::MAX_LINES } else { 0 };
-    let unread = Table::new(header, &head.collect::<Vec<_>>(), target);
-    let start = || Part { table: unread.clone(), suspects: Vec::new() };
+    let unread = TableProfile::new(header, &head.collect::<Vec<_>>(), target);
+    let start = || PartialProfile { table: unread.clone(), suspects: Vec::new() };
     let parts = survey.visit(u64::MAX, start, |part, stretch| part.read(stretch, &unread, held, target))?;
     let (tables, suspects): (Vec<_>, Vec<_>) = parts.into_iter().map(|part| (part.table, part.suspects)).unzip();
-    let body = tables.into_iter().fold(unread, Table::merge);
+    let body = tables.into_iter().fold(unread, TableProfile::merge);
     Ok(footer::split(body, suspects.into_iter().flatten().collect(), target.types()))
 }
 
 /// What to say of the lines above and below the table.
-fn margins(survey: &Survey, footer: &Footer) -> impl Iterator<Item = String> {
+fn margins(survey: &RecordScan, footer: &InferredFooter) -> impl Iterator<Item = String> {
     let (title_lines, footer_lines) = (survey.input.title_lines, footer.lines.len() as u64);
     [
         (title_lines > 0)
@@ -160,7 +177,7 @@ fn margins(survey: &Survey, footer: &Footer) -> impl Iterator<Item = String> {
     .flatten()
 }
 
-fn doubts(table: &Table, target: &impl Target) -> Vec<String> {
+fn doubts(table: &TableProfile, target: &impl RuleWriter) -> Vec<String> {
     let types = target.types();
     let mut typed = table.columns.iter().filter_map(|column| Some((column, column.kind(types)?))).peekable();
     let is_headless = typed.peek().is_some()
@@ -178,7 +195,7 @@ fn doubts(table: &Table, target: &impl Target) -> Vec<String> {
     of_table.into_iter().flatten().chain(of_columns).collect()
 }
 
-fn doubt(column: &Column, types: &[Type]) -> Option<String> {
+fn doubt(column: &ColumnProfile, types: &[Type]) -> Option<String> {
     let name = column.title();
     if let Some(formats) = column.rival_formats(types) {
         return Some(notation::taken_as(&name, formats));

@@ -5,12 +5,12 @@ use shardpath_scalar::notation::{Clue, Conventions, DateOrder, DecimalMark};
 use shardpath_scalar::number::{self, Amount};
 
 use super::missing::Words;
-use super::profile::{Column, Example, Table};
+use super::profile::{ColumnProfile, ExampleCell, TableProfile};
 use super::settings::name_of;
 use super::types::Type;
 
 /// Gives what the rules must state, and leaves each column with a type that it passes under that.
-pub(super) fn settle(table: &mut Table, types: &[Type], stated: &Conventions, delimiter: u8) -> Conventions {
+pub(super) fn settle(table: &mut TableProfile, types: &[Type], stated: &Conventions, delimiter: u8) -> Conventions {
     let columns = &mut table.columns;
     Conventions {
         missing: stated.missing.clone().or_else(|| missing_words(columns, types)),
@@ -19,8 +19,8 @@ pub(super) fn settle(table: &mut Table, types: &[Type], stated: &Conventions, de
     }
 }
 
-fn missing_words(columns: &mut [Column], types: &[Type]) -> Option<Vec<String>> {
-    let has_quantities = |column: &Column| column.kind(types).is_some_and(Type::is_quantity);
+fn missing_words(columns: &mut [ColumnProfile], types: &[Type]) -> Option<Vec<String>> {
+    let has_quantities = |column: &ColumnProfile| column.kind(types).is_some_and(Type::is_quantity);
     let words = columns.iter().filter(|column| has_quantities(column)).map(|column| column.words);
     let words = words.fold(Words::default(), Words::and);
     if words.is_empty() {
@@ -37,7 +37,11 @@ fn missing_words(columns: &mut [Column], types: &[Type]) -> Option<Vec<String>> 
     Some(words.spelt())
 }
 
-fn decimal_mark(columns: &mut [Column], stated: Option<DecimalMark>, has_semicolons: bool) -> Option<DecimalMark> {
+fn decimal_mark(
+    columns: &mut [ColumnProfile],
+    stated: Option<DecimalMark>,
+    has_semicolons: bool,
+) -> Option<DecimalMark> {
     for column in columns.iter_mut() {
         let Some(numbers) = column.numbers() else { continue };
         let [point, comma] = [DecimalMark::Point, DecimalMark::Comma].map(|mark| numbers.first_with(mark).cloned());
@@ -49,7 +53,7 @@ fn decimal_mark(columns: &mut [Column], stated: Option<DecimalMark>, has_semicol
             });
         }
     }
-    let numbers = || columns.iter().filter_map(Column::numbers);
+    let numbers = || columns.iter().filter_map(ColumnProfile::numbers);
     let shown = distinct(numbers().filter_map(|numbers| numbers.own_mark()));
     let has_two_way = numbers().any(|numbers| numbers.two_way.is_some());
     let for_all = stated.or(match shown[..] {
@@ -81,8 +85,8 @@ fn decimal_mark(columns: &mut [Column], stated: Option<DecimalMark>, has_semicol
     for_all
 }
 
-fn date_order(columns: &mut [Column], types: &[Type], stated: Option<DateOrder>) -> Option<DateOrder> {
-    let own_order = |column: &Column| {
+fn date_order(columns: &mut [ColumnProfile], types: &[Type], stated: Option<DateOrder>) -> Option<DateOrder> {
+    let own_order = |column: &ColumnProfile| {
         let order = DateOrder::of_format(column.kind(types)?.format.as_deref()?);
         order.filter(|_| column.rival_formats(types).is_none())
     };
@@ -110,7 +114,7 @@ pub(super) fn taken_as(name: &str, [taken, other]: [&str; 2]) -> String {
     format!("the dates in {name} are taken as {taken}, but all fit {other} too")
 }
 
-fn mixes(name: &str, what: &str, mut cells: [&Example; 2]) -> String {
+fn mixes(name: &str, what: &str, mut cells: [&ExampleCell; 2]) -> String {
     cells.sort();
     format!("the column {name} is text, as it mixes {what}, with {} and {}", cells[0], cells[1])
 }

@@ -3,7 +3,7 @@
 use shardpath_scalar::notation::{Clue, DecimalMark};
 use shardpath_scalar::number::{self, Amount};
 
-use super::profile::{Example, Source, earliest};
+use super::profile::{ExampleCell, RowSource, earliest};
 
 const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
 /// Sums are kept in whole units, so that they merge in any order.
@@ -15,9 +15,9 @@ const TOLERANCE: u64 = 100;
 #[derive(Clone)]
 pub(super) struct Numbers {
     /// The first cell that can only be read with this mark.
-    unmistakable: [Option<Example>; 2],
+    unmistakable: [Option<ExampleCell>; 2],
     /// The first cell that has a different value for each mark.
-    pub(super) two_way: Option<Example>,
+    pub(super) two_way: Option<ExampleCell>,
     has_fraction: [bool; 2],
     sums: [i64; 2],
     are_digits: bool,
@@ -43,7 +43,7 @@ impl Default for Numbers {
 
 impl Numbers {
     /// Takes in cells with their lines for as long as they are numbers, and says whether all were.
-    pub(super) fn read(&mut self, cells: &[(&str, usize)], source: &Source) -> bool {
+    pub(super) fn read(&mut self, cells: &[(&str, usize)], source: &RowSource) -> bool {
         cells.iter().all(|&(text, line)| {
             if self.are_digits {
                 self.are_digits = number::is_digits(text);
@@ -58,7 +58,7 @@ impl Numbers {
 
     /// The values of a short fraction, if it shows nothing that the column has not shown.
     #[inline]
-    fn nothing_new(&self, text: &str, line: usize, source: &Source) -> Option<[f64; 2]> {
+    fn nothing_new(&self, text: &str, line: usize, source: &RowSource) -> Option<[f64; 2]> {
         let (mark, value) = MARKS.into_iter().find_map(|mark| Some((mark, number::quick_float_with(text, mark)?)))?;
         let digits = text.trim_start_matches('-').as_bytes();
         let is_two_way = digits.len() <= 7 && digits.iter().nth_back(3) == Some(&mark.byte()) && digits[0] != b'0';
@@ -72,7 +72,7 @@ impl Numbers {
         }
     }
 
-    fn read_amount(&mut self, text: &str, line: usize, source: &Source) -> Option<()> {
+    fn read_amount(&mut self, text: &str, line: usize, source: &RowSource) -> Option<()> {
         if source.holds_number(line)
             && let Some(value) = number::plain_float(text).filter(|value| value.is_finite())
         {
@@ -114,7 +114,7 @@ impl Numbers {
         }
     }
 
-    pub(super) fn first_with(&self, mark: DecimalMark) -> Option<&Example> {
+    pub(super) fn first_with(&self, mark: DecimalMark) -> Option<&ExampleCell> {
         self.unmistakable[mark as usize].as_ref()
     }
 

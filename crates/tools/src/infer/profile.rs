@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use shardpath_engine::Stretch;
+use shardpath_engine::ShardRecords;
 use shardpath_scalar::notation::DecimalMark;
 use shardpath_scalar::{text, window};
 use shardpath_vm::{BATCH_ROWS, Headers, Lines, Scratch};
 
-use super::Target;
+use super::RuleWriter;
 use super::dates::Orders;
 use super::footer::{self, Suspect};
 use super::missing::Words;
@@ -25,36 +25,36 @@ const NEARLY: u64 = 5;
 
 /// A cell or a row that is worth naming. Examples sort in the order of the file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Example {
+pub(super) struct ExampleCell {
     /// Among the data rows, from 1.
     pub(super) place: u64,
     line: u64,
     pub(super) text: String,
 }
 
-impl fmt::Display for Example {
+impl fmt::Display for ExampleCell {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{:?} on line {}", self.text, self.line)
     }
 }
 
 #[derive(Clone, Copy)]
-struct Row {
+struct SampleRow {
     place: u64,
     line: usize,
     width: usize,
 }
 
 /// Where the cells of one column in one shard come from.
-pub(super) struct Source<'s> {
-    stretch: &'s Stretch<'s>,
+pub(super) struct RowSource<'s> {
+    stretch: &'s ShardRecords<'s>,
     lines: &'s dyn Lines,
     may_hold_numbers: bool,
-    rows: &'s [Row],
+    rows: &'s [SampleRow],
     index: usize,
 }
 
-impl Source<'_> {
+impl RowSource<'_> {
     /// Whether the file holds the cell as a number, which has no notation.
     #[inline]
     pub(super) fn holds_number(&self, line: usize) -> bool {
@@ -63,17 +63,17 @@ impl Source<'_> {
 
     /// Keeps the cell as the `first` of its kind, unless there is one.
     #[inline]
-    pub(super) fn note(&self, first: &mut Option<Example>, text: &str, line: usize) {
+    pub(super) fn note(&self, first: &mut Option<ExampleCell>, text: &str, line: usize) {
         first.get_or_insert_with(|| {
             self.rows[self.rows.partition_point(|row| row.line < line)].example(text, self.stretch)
         });
     }
 }
 
-impl Row {
+impl SampleRow {
     #[cold]
-    fn example(self, text: &str, stretch: &Stretch) -> Example {
-        Example {
+    fn example(self, text: &str, stretch: &ShardRecords) -> ExampleCell {
+        ExampleCell {
             place: self.place,
             line: stretch.text_line(self.line),
             text: text::prefix(text, LONGEST_VALUE).into(),
@@ -82,8 +82,8 @@ impl Row {
 }
 
 #[derive(Clone)]
-pub(super) struct Table {
-    pub(super) columns: Vec<Column>,
+pub(super) struct TableProfile {
+    pub(super) columns: Vec<ColumnProfile>,
     /// The data rows, empty ones included.
     pub(super) rows: u64,
     /// The rows whose cells are all blank, unless the language passes over them.
@@ -96,7 +96,7 @@ pub(super) struct Table {
 }
 
 #[derive(Clone)]
-pub(super) struct Column {
+pub(super) struct ColumnProfile {
     /// The cell of the header row.
     pub(super) name: String,
     filled: u64,
@@ -116,7 +116,7 @@ pub(super) struct Column {
     /// The type that most of the first rows have, how many cells do not fit it, and the first of those.
     likely: Option<u8>,
     misfits: u64,
-    first_misfit: Option<Example>,
+    first_misfit: Option<ExampleCell>,
     /// What is settled once all is read: the mark of its numbers, and what to tell the user.
     pub(super) mark: DecimalMark,
     pub(super) doubts: Vec<String>,
@@ -124,19 +124,26 @@ pub(super) struct Column {
 
 /// What one worker has read.
 #[derive(Clone)]
-pub(super) struct Part {
-    pub(super) table: Table,
+pub(super) struct PartialProfile {
+    pub(super) table: TableProfile,
     /// The last rows that look like a footer, which the table lacks.
     pub(super) suspects: Vec<Suspect>,
 }
 
-impl Part {
+impl PartialProfile {
     /// Reads a shard, but for at most `held` rows at its end.
-    pub(super) fn read(&mut self, stretch: &Stretch, unread: &Table, held: usize, target: &impl Target) {
+    pub(super) fn read(
+        &mut self,
+        stretch: &ShardRecords,
+        unread: &TableProfile,
+        held: usize,
+        target: &impl RuleWriter,
+    ) {
         let (lines, scratch) = (stretch.lines(), Scratch::default());
         let rows = stretch.rows().filter(|&(place, _)| place > 0);
-        let rows: Vec<Row> = rows.map(|(place, line)| Row { place, line, width: lines.width(line) }).collect();
-        let suspect = |row: &Row| {
+        let rows: Vec<SampleRow> =
+            rows.map(|(place, line)| SampleRow { place, line, width: lines.width(line) }).collect();
+        let suspect = |row: &SampleRow| {
             let cell = |index| Some((index, target.content(lines.text(row.line, index, &scratch)?)?.to_owned()));
             let cells: Vec<(usize, String)> = (0..row.width).filter_map(cell).collect();
             footer::is_suspect(&cells).then(|| {
@@ -154,12 +161,16 @@ impl Part {
     }
 }
 
-impl Table {
+impl TableProfile {
     /// A table of which nothing is read. Its first rows only say which types are likely.
-    pub(super) fn new(header: Vec<String>, first_rows: &[Vec<String>], target: &impl Target) -> Self {
+    pub(super) fn new(header: Vec<String>, first_rows: &[Vec<String>], target: &impl RuleWriter) -> Self {
         let column = |(index, name)| {
             let cells = first_rows.iter().filter_map(|row| target.content(row.get(index).map_or("", String::as_str)));
-            Column::new(name, &cells.filter(|cell| target.word(cell).is_none()).collect::<Vec<_>>(), target.types())
+            ColumnProfile::new(
+                name,
+                &cells.filter(|cell| target.word(cell).is_none()).collect::<Vec<_>>(),
+                target.types(),
+            )
         };
         Self {
             least_width: header.len(),
@@ -171,9 +182,9 @@ impl Table {
         }
     }
 
-    fn read(&mut self, rows: &[Row], stretch: &Stretch, target: &impl Target) {
+    fn read(&mut self, rows: &[SampleRow], stretch: &ShardRecords, target: &impl RuleWriter) {
         let (lines, scratch) = (stretch.lines(), Scratch::default());
-        let text = |row: &Row, index| (index < row.width).then(|| lines.text(row.line, index, &scratch))?;
+        let text = |row: &SampleRow, index| (index < row.width).then(|| lines.text(row.line, index, &scratch))?;
         for row in rows {
             if row.width != self.columns.len() {
                 let first = if row.width < self.columns.len() { &mut self.short } else { &mut self.long };
@@ -190,7 +201,7 @@ impl Table {
                 cells.clear();
                 cells.extend(rows.iter().filter_map(|row| Some((target.content(text(row, index)?)?, row.line))));
                 column.has_blanks |= cells.len() < rows.len();
-                column.read(&cells, &Source { stretch, lines: &*lines, may_hold_numbers, rows, index }, target);
+                column.read(&cells, &RowSource { stretch, lines: &*lines, may_hold_numbers, rows, index }, target);
             }
         }
     }
@@ -207,7 +218,7 @@ impl Table {
     }
 }
 
-impl Column {
+impl ColumnProfile {
     fn new(name: String, first_cells: &[&str], types: &[Type]) -> Self {
         let all = 0..u8::try_from(types.len()).expect("a language has few types");
         let allowed = first_cells.len() / NEARLY as usize;
@@ -236,7 +247,7 @@ impl Column {
     }
 
     /// Takes in cells that are not blank, with their lines.
-    fn read(&mut self, cells: &[(&str, usize)], source: &Source, target: &impl Target) {
+    fn read(&mut self, cells: &[(&str, usize)], source: &RowSource, target: &impl RuleWriter) {
         self.filled += cells.len() as u64;
         self.add_values(cells.iter().map(|cell| cell.0));
         let words = cells.iter().filter_map(|cell| target.word(cell.0)).fold(Words::default(), Words::and);
@@ -346,8 +357,8 @@ impl Column {
     }
 
     /// Two cells in different orders, if all look like dates.
-    pub(super) fn clashing_dates(&self) -> Option<[Example; 2]> {
-        Some(self.orders.as_ref()?.clash()?.map(Example::clone))
+    pub(super) fn clashing_dates(&self) -> Option<[ExampleCell; 2]> {
+        Some(self.orders.as_ref()?.clash()?.map(ExampleCell::clone))
     }
 
     /// The types that all its cells fit, if it has any but words for missing.
@@ -377,7 +388,7 @@ impl Column {
     }
 
     /// For plain text that nearly has a type: that type, the number of misfits, and the first.
-    pub(super) fn near_miss<'t>(&self, types: &'t [Type]) -> Option<(&'t Type, u64, &Example)> {
+    pub(super) fn near_miss<'t>(&self, types: &'t [Type]) -> Option<(&'t Type, u64, &ExampleCell)> {
         let likely = self
             .likely
             .filter(|_| self.fitting.is_empty() && self.misfits * NEARLY <= self.filled - self.word_cells)?;

@@ -11,7 +11,7 @@ const DELIMITERS: [(&str, u8); 6] =
 const QUOTES: [(&str, u8); 3] = [("quote", b'"'), ("single", b'\''), ("tick", b'`')];
 
 /// An option that was given, or that the file shows it needs.
-pub(super) struct Setting {
+pub(super) struct InferredSetting {
     /// That of the option, and of its field after `use-`.
     pub(super) name: &'static str,
     /// What its field says, unless no field can say it.
@@ -19,7 +19,7 @@ pub(super) struct Setting {
 }
 
 /// `read` has the title and the footer that were found. The input's name starts from `folder`.
-pub(super) fn of(input: &Input, folder: &Path, read: &ReadOptions, conventions: &Conventions) -> Vec<Setting> {
+pub(super) fn of(input: &Input, folder: &Path, read: &ReadOptions, conventions: &Conventions) -> Vec<InferredSetting> {
     let (is_text, is_workbook) = (input.format == Format::Csv, input.format == Format::Xlsx);
     let sheet = Location::from(folder.join(&input.name)).split_sheet().1.map(str::to_owned);
     let sheet = sheet.or_else(|| read.sheet.clone()).or_else(|| input.chosen_sheet.clone());
@@ -35,7 +35,7 @@ pub(super) fn of(input: &Input, folder: &Path, read: &ReadOptions, conventions: 
         ("date-order", conventions.date_order.map(|order| name_of(order, &DateOrder::NAMES))),
         ("missing", conventions.missing.as_ref().map(|words| writable(words.join("|")))),
     ];
-    settings.into_iter().filter_map(|(name, value)| Some(Setting { name, value: value? })).collect()
+    settings.into_iter().filter_map(|(name, value)| Some(InferredSetting { name, value: value? })).collect()
 }
 
 pub(super) fn name_of<T: PartialEq + Copy>(meaning: T, names: &[(&str, T)]) -> Option<String> {

@@ -14,11 +14,11 @@ use crate::{Compiled, Error, Output, Verdict};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Part {
     /// For each program that runs.
-    members: Vec<Member>,
+    members: Vec<MemberResult>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-struct Member {
+struct MemberResult {
     /// It has no variables.
     verdict: Verdict,
     /// For each of the program's merges, what the block alone made of the variable.
@@ -27,7 +27,7 @@ struct Member {
     sightings: Sightings,
 }
 
-impl Member {
+impl MemberResult {
     fn merges<'m>(&'m self, program: &'m Program) -> impl Iterator<Item = (VariableId, Merge, &'m Value<'static>)> {
         let values = merges(program).iter().zip(&self.variables);
         values.filter_map(|(&(variable, merge), value)| Some((variable, merge, &value.as_ref()?.0)))
@@ -69,7 +69,11 @@ impl RangedFile<'_> {
                 merges(&unit.program).iter().map(|&(variable, merge)| state.take(variable, merge).map(Portable));
             let verdict = Verdict { variables: Vec::new(), ..verdicts[place].clone() };
             let variables = variables.collect();
-            state.guess().has_headers_of(assumed).then_some(Member { verdict, variables, sightings: watched.sightings })
+            state.guess().has_headers_of(assumed).then_some(MemberResult {
+                verdict,
+                variables,
+                sightings: watched.sightings,
+            })
         });
         Ok(members.collect::<Option<_>>().map(|members| Part { members }))
     }
@@ -112,10 +116,10 @@ fn is_live(state: &State) -> bool {
 pub struct Merging<'f> {
     file: &'f RangedFile<'f>,
     /// None before the first block.
-    run: Option<Run>,
+    run: Option<BlockRun>,
 }
 
-struct Run {
+struct BlockRun {
     head: Stretch,
     /// What the first block left, and so what all parts assume.
     assumed: Vec<Guess>,
@@ -165,7 +169,7 @@ impl Merging<'_> {
             run.memory = memory;
         } else {
             let assumed = memory.states.iter().map(|state| state.guess().clone()).collect();
-            self.run = Some(Run { head: block.own, assumed, memory, verdicts });
+            self.run = Some(BlockRun { head: block.own, assumed, memory, verdicts });
         }
         Ok(())
     }

@@ -32,11 +32,11 @@ impl RandomAccess for Vec<u8> {
 pub struct Store {
     name: String,
     size: u64,
-    place: Place,
+    place: StorePlace,
 }
 
 #[derive(Clone)]
-enum Place {
+enum StorePlace {
     Local(FileText, FileWatch),
     Remote(Arc<dyn RandomAccess>),
 }
@@ -48,12 +48,12 @@ impl Store {
         let opened = Location::from(path).open().map_err(unreadable)?;
         let watch = FileWatch::new(name, &opened);
         let text = opened.text.ok_or_else(|| unreadable(refusal("it is not a regular file")))?;
-        Ok(Self { name: name.into(), size: text.len() as u64, place: Place::Local(text, watch) })
+        Ok(Self { name: name.into(), size: text.len() as u64, place: StorePlace::Local(text, watch) })
     }
 
     /// A file of `size` bytes. Each range is held in memory while it runs.
     pub fn remote(name: &str, size: u64, bytes: Arc<dyn RandomAccess>) -> Self {
-        Self { name: name.into(), size, place: Place::Remote(bytes) }
+        Self { name: name.into(), size, place: StorePlace::Remote(bytes) }
     }
 
     pub(super) fn name(&self) -> &str {
@@ -72,7 +72,7 @@ impl Store {
     pub(super) fn input(&self, opened: &Input, stretch: Stretch) -> Result<Input, Error> {
         let (start, end) = (stretch.start.byte, stretch.end.byte);
         let (source, watch) = match &self.place {
-            Place::Local(text, watch) if end <= self.size => {
+            StorePlace::Local(text, watch) if end <= self.size => {
                 (Source::File(text.part(start as usize..end as usize)), watch.clone())
             }
             _ => (Source::Memory(self.read(start..end)?), FileWatch::default()),
@@ -82,7 +82,7 @@ impl Store {
 
     /// Fails if a local file has changed, which voids what has been read of it.
     pub(super) fn check_unchanged(&self) -> Result<(), InputError> {
-        if let Place::Local(_, watch) = &self.place { watch.check_unchanged() } else { Ok(()) }
+        if let StorePlace::Local(_, watch) = &self.place { watch.check_unchanged() } else { Ok(()) }
     }
 
     /// Reads the file from its start.
@@ -95,8 +95,8 @@ impl Store {
         let bytes = match &self.place {
             _ if range.is_empty() => Some(Vec::new()),
             _ if range.end > self.size => None,
-            Place::Local(text, _) => Some(Stored::File(text).read(start..end)?.into_owned()),
-            Place::Remote(bytes) => Some(bytes.read(range)?).filter(|read| read.len() == end - start),
+            StorePlace::Local(text, _) => Some(Stored::File(text).read(start..end)?.into_owned()),
+            StorePlace::Remote(bytes) => Some(bytes.read(range)?).filter(|read| read.len() == end - start),
         };
         bytes.ok_or_else(|| changed("changed"))
     }

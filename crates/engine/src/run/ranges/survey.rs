@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use shardpath_csv::split::{LOOK_BACK, Origin, Position, Stretch, Totals, record_starts, whole_records};
+use shardpath_csv::split::{LOOK_BACK, LineTotals, Position, ScanOrigin, Stretch, record_starts, whole_records};
 use shardpath_csv::{Dialect, Source};
 use shardpath_storage::FileWatch;
 use shardpath_vm::{EmptyRows, Instruction, Program, Scan};
@@ -27,14 +27,14 @@ pub struct Survey {
     /// Their bytes.
     records: Range<u64>,
     /// None if one of them cannot be read.
-    count: Option<Count>,
+    count: Option<LineCount>,
 }
 
 /// The lines of some records, as if they were a file.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-struct Count {
+struct LineCount {
     end: Position,
-    totals: Totals,
+    totals: LineTotals,
 }
 
 /// Whole records, with their place in the file.
@@ -50,7 +50,7 @@ impl RangedFile<'_> {
     pub fn cuts(&self, size: NonZeroU64) -> Result<Vec<Range<u64>>, Unsplit> {
         // A file that is refused for its header is so before any range runs.
         let start = Position { byte: self.text.start, ..Position::default() };
-        self.run_stretch(Stretch { start, end: start, is_final: false, totals: Totals::default() }, None, &[])?;
+        self.run_stretch(Stretch { start, end: start, is_final: false, totals: LineTotals::default() }, None, &[])?;
         let (head, end) = (self.text.start..self.head_end()?, self.text.end);
         let starts = (head.end..end).step_by(usize::try_from(size.get()).unwrap_or(usize::MAX));
         Ok(std::iter::once(head).chain(starts.map(|start| start..end.min(start.saturating_add(size.get())))).collect())
@@ -63,7 +63,7 @@ impl RangedFile<'_> {
 
     /// Confirms each survey against the one before it, and redoes any that guessed wrong. Gives the blocks in order.
     pub fn place(&self, surveys: impl IntoIterator<Item = Survey>) -> Result<Vec<Block>, Unsplit> {
-        let (mut spans, mut totals) = (Vec::new(), Totals::default());
+        let (mut spans, mut totals) = (Vec::new(), LineTotals::default());
         let mut at = Position { byte: self.text.start, ..Position::default() };
         for mut survey in surveys {
             if at.byte >= survey.cut.end && !spans.is_empty() {
@@ -86,7 +86,7 @@ impl RangedFile<'_> {
 
     fn survey_from(&self, known_start: Option<u64>, cut: Range<u64>) -> Result<Survey, Error> {
         let (records, text) = self.records_of(known_start, &cut)?;
-        let mut count = Count::default();
+        let mut count = LineCount::default();
         let is_sound = self.read(text, |records| {
             count.end = records.shard.position_after();
             count.end.non_blank -= records.further_blanks() as u64;
@@ -100,7 +100,7 @@ impl RangedFile<'_> {
     fn records_of(&self, known_start: Option<u64>, cut: &Range<u64>) -> Result<(Range<u64>, Vec<u8>), Error> {
         let known_start = known_start.or((cut.start == self.text.start).then_some(cut.start));
         let from = known_start.unwrap_or(cut.start.saturating_sub(LOOK_BACK as u64).max(self.text.start));
-        let origin = if from == self.text.start { Origin::RecordStart } else { Origin::Unknown };
+        let origin = if from == self.text.start { ScanOrigin::RecordStart } else { ScanOrigin::Unknown };
         // Enough to see the line end of the longest record allowed, and the byte after a CR.
         let (mut reach, furthest) = (FIRST_REACH, self.context.options.read.max_record_size as u64 + 2);
         loop {
@@ -113,7 +113,9 @@ impl RangedFile<'_> {
                 None => first_start(text, origin, (cut.start - from) as usize).unwrap_or(text.len()),
             };
             let end = match start < cut_end {
-                true => first_start(&text[start..], Origin::RecordStart, cut_end - start).map(|length| start + length),
+                true => {
+                    first_start(&text[start..], ScanOrigin::RecordStart, cut_end - start).map(|length| start + length)
+                }
                 false => Some(start),
             };
             if let Some(end) = end.or((to == self.text.end || reach >= furthest).then_some(text.len())) {
@@ -152,7 +154,7 @@ impl RangedFile<'_> {
         if !waiting.is_empty() {
             return Err(Unsplit::LateStart);
         }
-        let end = record_starts(&text, Origin::RecordStart, 0, self.dialect()).nth(last as usize);
+        let end = record_starts(&text, ScanOrigin::RecordStart, 0, self.dialect()).nth(last as usize);
         Ok(self.text.start + end.unwrap_or(whole) as u64)
     }
 

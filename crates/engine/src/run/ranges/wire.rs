@@ -35,7 +35,7 @@ pub(super) fn damaged(cause: impl Display) -> Error {
 pub(super) struct Portable(pub Value<'static>);
 
 #[derive(Serialize, Deserialize)]
-enum Form {
+enum WireValue {
     None,
     Bool(bool),
     Int(i64),
@@ -52,17 +52,17 @@ impl Serialize for Portable {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let portable = |value: &Value| Self(value.to_static());
         match &self.0 {
-            Value::None | Value::Object(_) => Form::None,
-            Value::Bool(truth) => Form::Bool(*truth),
-            Value::Int(number) => Form::Int(*number),
-            Value::Big(number) => Form::Big(number.to_string()),
-            Value::Float(number) => Form::Float(*number),
-            Value::Text(text) => Form::Text(text.to_string()),
-            Value::Date(date) => Form::Date(date.to_string()),
-            Value::DateTime(moment) => Form::DateTime(moment.civil.to_string(), moment.offset),
-            Value::List(list) => Form::List(list.items().iter().map(portable).collect()),
+            Value::None | Value::Object(_) => WireValue::None,
+            Value::Bool(truth) => WireValue::Bool(*truth),
+            Value::Int(number) => WireValue::Int(*number),
+            Value::Big(number) => WireValue::Big(number.to_string()),
+            Value::Float(number) => WireValue::Float(*number),
+            Value::Text(text) => WireValue::Text(text.to_string()),
+            Value::Date(date) => WireValue::Date(date.to_string()),
+            Value::DateTime(moment) => WireValue::DateTime(moment.civil.to_string(), moment.offset),
+            Value::List(list) => WireValue::List(list.items().iter().map(portable).collect()),
             Value::Table(table) => {
-                Form::Table(table.iter().map(|(key, value)| (portable(&key), portable(value))).collect())
+                WireValue::Table(table.iter().map(|(key, value)| (portable(&key), portable(value))).collect())
             }
         }
         .serialize(out)
@@ -71,19 +71,19 @@ impl Serialize for Portable {
 
 impl<'de> Deserialize<'de> for Portable {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Ok(Self(match Form::deserialize(from)? {
-            Form::None => Value::None,
-            Form::Bool(truth) => truth.into(),
-            Form::Int(number) => number.into(),
-            Form::Big(digits) => Value::Big(Arc::new(digits.parse().map_err(D::Error::custom)?)),
-            Form::Float(number) => number.into(),
-            Form::Text(text) => text.into(),
-            Form::Date(date) => Value::Date(date.parse().map_err(D::Error::custom)?),
-            Form::DateTime(civil, offset) => {
+        Ok(Self(match WireValue::deserialize(from)? {
+            WireValue::None => Value::None,
+            WireValue::Bool(truth) => truth.into(),
+            WireValue::Int(number) => number.into(),
+            WireValue::Big(digits) => Value::Big(Arc::new(digits.parse().map_err(D::Error::custom)?)),
+            WireValue::Float(number) => number.into(),
+            WireValue::Text(text) => text.into(),
+            WireValue::Date(date) => Value::Date(date.parse().map_err(D::Error::custom)?),
+            WireValue::DateTime(civil, offset) => {
                 DateTime { civil: civil.parse().map_err(D::Error::custom)?, offset }.into()
             }
-            Form::List(items) => items.into_iter().map(|item| item.0).collect::<List>().into(),
-            Form::Table(entries) => {
+            WireValue::List(items) => items.into_iter().map(|item| item.0).collect::<List>().into(),
+            WireValue::Table(entries) => {
                 let mut table = Table::default();
                 entries.into_iter().for_each(|(key, value)| table.insert(&key.0, value.0));
                 table.into()
@@ -142,7 +142,7 @@ pub(in crate::run) mod end {
 
     #[derive(Serialize, Deserialize)]
     #[serde(remote = "End")]
-    enum Form {
+    enum WireValue {
         Stop,
         StopAll,
         Raise,
@@ -150,7 +150,7 @@ pub(in crate::run) mod end {
     }
 
     #[derive(Serialize, Deserialize)]
-    struct Portable(#[serde(with = "Form")] End);
+    struct Portable(#[serde(with = "WireValue")] End);
 
     pub fn serialize<S: Serializer>(end: &Option<End>, out: S) -> Result<S::Ok, S::Error> {
         end.map(Portable).serialize(out)

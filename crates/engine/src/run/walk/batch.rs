@@ -12,9 +12,9 @@ use super::{Event, Line, Notice, WalkStatus};
 use crate::Kind;
 use crate::run::part::written_dialect;
 
-pub(super) struct Batch {
+pub(super) struct WalkBatch {
     /// Each with the place after its line, in order.
-    pub(super) items: Vec<(usize, Item)>,
+    pub(super) items: Vec<(usize, WalkItem)>,
     /// Whether a scout ran it, so that the real state is still the one from before.
     pub(super) is_scouted: bool,
     pub(super) first: usize,
@@ -30,12 +30,12 @@ pub(super) struct Batch {
     headers: Vec<(usize, Value<'static>)>,
 }
 
-pub(super) enum Item {
+pub(super) enum WalkItem {
     Notice(Box<Notice>),
     Line { output: usize, record: usize },
 }
 
-impl Batch {
+impl WalkBatch {
     /// Takes the lines out of a step that ended at the place `last`.
     pub(super) fn new<'a>(
         shard: &Paced<'a, '_>,
@@ -51,9 +51,11 @@ impl Batch {
 
         // The closing plan runs on a line that is done already.
         let place_of = |notice: &Notice| ((notice.line - shard.context.position.line) as usize).max(first) + 1;
-        let mut items: Vec<_> = notices.map(|notice| (place_of(&notice), Item::Notice(Box::new(notice)))).collect();
+        let mut items: Vec<_> = notices.map(|notice| (place_of(&notice), WalkItem::Notice(Box::new(notice)))).collect();
         for (output, rows) in written.iter().enumerate() {
-            items.extend(rows.iter().enumerate().map(|(record, row)| (first + row + 1, Item::Line { output, record })));
+            items.extend(
+                rows.iter().enumerate().map(|(record, row)| (first + row + 1, WalkItem::Line { output, record })),
+            );
         }
         items.sort_by_key(|&(place, _)| place);
 
@@ -83,8 +85,8 @@ impl Batch {
 
     pub(super) fn event(&self, item: usize) -> Event<'_> {
         match self.items[item].1 {
-            Item::Notice(ref notice) => Event::Notice(notice),
-            Item::Line { output, record } => {
+            WalkItem::Notice(ref notice) => Event::Notice(notice),
+            WalkItem::Line { output, record } => {
                 let (text, index) = self.lines[output].as_ref().expect("a line that is marked was written");
                 [Event::Line, Event::Unmatched][output](Line { text, index, record, quote: self.quote })
             }

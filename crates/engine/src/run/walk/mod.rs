@@ -14,9 +14,9 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 use shardpath_scalar::text::redact;
 use shardpath_vm::State;
 
-use self::batch::{Batch, Item};
-use self::pacer::{Message, Reply};
+use self::batch::{WalkBatch, WalkItem};
 pub(super) use self::pacer::{Paced, Pacer};
+use self::pacer::{PacerMessage, Reply};
 use super::{Finding, Kind, RunOptions, Verdict};
 use super::{Output, RunContext};
 use crate::{Compiled, Error, Progress, Rules, STACK_SIZE};
@@ -26,10 +26,10 @@ use shardpath_csv::index::Index;
 pub struct PacedRun {
     pacer: Arc<Pacer>,
     progress: Arc<Progress>,
-    messages: Receiver<Message>,
+    messages: Receiver<PacerMessage>,
     replies: Sender<Reply>,
     /// The batch that the run waits at.
-    batch: Option<Box<Batch>>,
+    batch: Option<Box<WalkBatch>>,
     /// How many of its items have been given, and the place after the last of them.
     given: usize,
     place: usize,
@@ -146,15 +146,15 @@ impl PacedRun {
             _ = self.replies.send(Reply::GoOn);
         }
         match self.messages.recv_timeout(patience) {
-            Ok(Message::Batch(mut batch)) => {
+            Ok(PacerMessage::Batch(mut batch)) => {
                 let notices = self.pacer.take_file_notices().into_iter();
-                batch.items.splice(..0, notices.map(|notice| (batch.first, Item::Notice(notice.into()))));
+                batch.items.splice(..0, notices.map(|notice| (batch.first, WalkItem::Notice(notice.into()))));
                 (self.given, self.place, self.batch) = (0, batch.first, Some(batch));
             }
-            Ok(Message::End(end)) => {
+            Ok(PacerMessage::End(end)) => {
                 (self.given, self.last_notices, self.end) = (0, self.pacer.take_file_notices(), Some(*end));
             }
-            Ok(Message::CaughtUp) | Err(_) => {}
+            Ok(PacerMessage::CaughtUp) | Err(_) => {}
         }
     }
 
@@ -200,7 +200,7 @@ impl PacedRun {
         if std::mem::take(&mut batch.is_scouted) {
             batch.items.retain(|&(place, _)| place <= self.place);
             _ = self.replies.send(Reply::Look(self.place, batch.status(self.place)));
-            if let Ok(Message::End(end)) = self.messages.recv() {
+            if let Ok(PacerMessage::End(end)) = self.messages.recv() {
                 (self.batch, self.end) = (None, Some(*end));
                 return None;
             }

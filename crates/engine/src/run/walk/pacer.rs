@@ -12,13 +12,13 @@ use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
 use shardpath_vm::{Context, Headers, State, Stepped, Stepper, VariableId};
 
-use super::batch::Batch;
+use super::batch::WalkBatch;
 use super::{Notice, WalkStatus};
 use crate::lines::Flaw;
 use crate::{Error, Kind, Output, OutputEvent, Piece, Step, Verdict, lock};
 
-pub(super) enum Message {
-    Batch(Box<Batch>),
+pub(super) enum PacerMessage {
+    Batch(Box<WalkBatch>),
     /// The real run has gone as far as the caller.
     CaughtUp,
     End(Box<Result<Verdict, Error>>),
@@ -33,7 +33,7 @@ pub(super) enum Reply {
 /// Makes a run keep pace with a [`PacedRun`](super::PacedRun), which alone can make one.
 #[derive(Debug)]
 pub(in crate::run) struct Pacer {
-    messages: Sender<Message>,
+    messages: Sender<PacerMessage>,
     replies: Receiver<Reply>,
     /// The real run's state while the run waits, and else a stand-in.
     lent: Mutex<State>,
@@ -41,11 +41,11 @@ pub(in crate::run) struct Pacer {
     file_notices: Mutex<Vec<Notice>>,
     verdict: Mutex<Option<Verdict>>,
     /// None before the first shard.
-    kept: Mutex<Option<Kept>>,
+    kept: Mutex<Option<PacerState>>,
 }
 
 #[derive(Debug)]
-struct Kept {
+struct PacerState {
     scout: Option<State>,
     has_looked: bool,
     status: WalkStatus,
@@ -62,7 +62,7 @@ pub(in crate::run) struct Paced<'a, 'p> {
 }
 
 impl Pacer {
-    pub(super) fn new(unit: &Unit, messages: Sender<Message>, replies: Receiver<Reply>) -> Self {
+    pub(super) fn new(unit: &Unit, messages: Sender<PacerMessage>, replies: Receiver<Reply>) -> Self {
         let lent = Mutex::new(State::new(&unit.program, Headers::default()));
         Self {
             messages,
@@ -93,7 +93,7 @@ impl Pacer {
             while !kept.has_looked
                 && let Some(mut stepped) = scout.step(&mut ahead, usize::MAX)
             {
-                let batch = Batch::new(&shard, &mut stepped, scout.done(), kept.status, true);
+                let batch = WalkBatch::new(&shard, &mut stepped, scout.done(), kept.status, true);
                 let mut place = scout.done();
                 if let Reply::Look(at, status) = self.hand_over(batch, kept, state)? {
                     (place, kept.status, kept.has_looked) = (at, status, true);
@@ -102,36 +102,36 @@ impl Pacer {
                     (shard.finish)(stepped)?;
                 }
                 if kept.has_looked {
-                    self.wait(Message::CaughtUp, state)?;
+                    self.wait(PacerMessage::CaughtUp, state)?;
                 }
             }
             kept.scout = Some(ahead).filter(|_| !kept.has_looked);
         }
         while let Some(mut stepped) = real.step(state, if kept.has_looked { real.done() + 1 } else { usize::MAX }) {
-            let batch = Batch::new(&shard, &mut stepped, real.done(), kept.status, false);
+            let batch = WalkBatch::new(&shard, &mut stepped, real.done(), kept.status, false);
             self.hand_over(batch, kept, state)?;
             (shard.finish)(stepped)?;
         }
         Ok(())
     }
 
-    fn begin(&self, unit: &Unit, state: &State) -> Kept {
+    fn begin(&self, unit: &Unit, state: &State) -> PacerState {
         let misses_header = lock(&self.file_notices).iter().any(|notice| notice.kind == Kind::Error);
         let valid = !(misses_header && unit.reading.file_errors.missing_header_fails);
         let scout = shows_state(unit).then(|| state.fork());
-        Kept { scout, has_looked: false, status: WalkStatus { valid, ..WalkStatus::default() } }
+        PacerState { scout, has_looked: false, status: WalkStatus { valid, ..WalkStatus::default() } }
     }
 
     /// A batch with nothing for the caller is not worth a switch of threads.
-    fn hand_over(&self, batch: Batch, kept: &mut Kept, state: &mut State) -> Result<Reply, Error> {
+    fn hand_over(&self, batch: WalkBatch, kept: &mut PacerState, state: &mut State) -> Result<Reply, Error> {
         kept.status = batch.standing_at_end();
         if batch.items.is_empty() && lock(&self.file_notices).is_empty() {
             return Ok(Reply::GoOn);
         }
-        self.wait(Message::Batch(Box::new(batch)), state)
+        self.wait(PacerMessage::Batch(Box::new(batch)), state)
     }
 
-    fn wait(&self, message: Message, state: &mut State) -> Result<Reply, Error> {
+    fn wait(&self, message: PacerMessage, state: &mut State) -> Result<Reply, Error> {
         mem::swap(state, &mut self.lent());
         _ = self.messages.send(message);
         let reply = self.replies.recv();
@@ -141,7 +141,7 @@ impl Pacer {
 
     pub(super) fn end(&self, result: Result<(), Error>) {
         let result = result.map(|()| lock(&self.verdict).take().expect("a run that ends well has concluded"));
-        _ = self.messages.send(Message::End(Box::new(result)));
+        _ = self.messages.send(PacerMessage::End(Box::new(result)));
     }
 }
 

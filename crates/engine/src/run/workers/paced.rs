@@ -5,9 +5,9 @@ use shardpath_vm::{Context, Stepped};
 use super::Pass;
 use crate::Error;
 use crate::lines::Records;
-use crate::run::cells::Cells;
+use crate::run::cells::ShardCells;
 use crate::run::findings::findings;
-use crate::run::part::{Part, Tally};
+use crate::run::part::{ShardResults, WorkerCounts};
 use crate::run::walk::{Notice, Paced, Pacer};
 
 impl Pass<'_> {
@@ -17,15 +17,15 @@ impl Pass<'_> {
         pacer: &Pacer,
         records: &Records,
         context: Context<'a>,
-        tally: &mut Tally,
+        tally: &mut WorkerCounts,
     ) -> Result<bool, Error> {
         let (unit, flaws) = (self.members[0].1, records.flaws());
         let batch_rows = self.batch_rows;
         let flaws_from = |first| &flaws[flaws.partition_point(|flaw| flaw.line < first)..];
         let (lines, scratch, first_line) = (context.lines, context.scratch, context.position.line);
-        let cells = Cells { lines, scratch, rules: unit, pass: self.number, first_line, headers: &[] };
+        let cells = ShardCells { lines, scratch, rules: unit, pass: self.number, first_line, headers: &[] };
         let notices = |Stepped { first, outcome, .. }: &Stepped| {
-            let cells = Cells { headers: &outcome.headers, ..cells };
+            let cells = ShardCells { headers: &outcome.headers, ..cells };
             findings(outcome, cells, records, flaws_from(*first), self.first_text_line)
                 .iter()
                 .map(Notice::from)
@@ -35,8 +35,8 @@ impl Pass<'_> {
             let (headers, mut steps) = (std::mem::take(&mut outcome.headers), Vec::new());
             // Lines reach the caller through the pacer alone.
             outcome.outputs = Default::default();
-            let cells = Cells { headers: &headers, ..cells };
-            let part = Part::new(outcome, cells, records, &flaws, first, self.first_text_line);
+            let cells = ShardCells { headers: &headers, ..cells };
+            let part = ShardResults::new(outcome, cells, records, &flaws, first, self.first_text_line);
             tally.add(&part);
             self.finish(part, 0, &mut steps);
             Ok(steps.into_iter().try_for_each(|step| step())?)

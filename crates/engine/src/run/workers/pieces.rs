@@ -8,9 +8,9 @@ use shardpath_vm::{BATCH_ROWS, Context, EVENT_SIZE, End, Outcome, Program, Scrat
 use super::{Pass, programs};
 use crate::Error;
 use crate::lines::{Flaw, Records};
-use crate::run::cells::Cells;
+use crate::run::cells::ShardCells;
 use crate::run::meter::{Meter, Stage, Stopwatch};
-use crate::run::part::{Part, Tally};
+use crate::run::part::{ShardResults, WorkerCounts};
 use crate::run::{RunContext, Step};
 
 /// About the most bytes of results that one of so many workers is to hold.
@@ -36,12 +36,12 @@ struct Continuation {
 }
 
 /// A shard whose pieces are being run.
-struct Work<'w, 'p> {
+struct ShardWork<'w, 'p> {
     pass: &'w Pass<'p>,
     records: &'w Records<'w>,
     context: Context<'w>,
     flaws: &'w [Flaw],
-    tallies: &'w mut [Tally],
+    tallies: &'w mut [WorkerCounts],
     watch: &'w mut Stopwatch<'p>,
 }
 
@@ -52,15 +52,15 @@ impl<'p> Pass<'p> {
         records: &Records,
         context: Context,
         spare: &mut Scratch,
-        tallies: &mut [Tally],
+        tallies: &mut [WorkerCounts],
         watch: &mut Stopwatch<'p>,
     ) -> Result<bool, Error> {
         let flaws = &records.flaws();
-        Work { pass: self, records, context, flaws, tallies, watch }.run(spare).map(Option::unwrap_or_default)
+        ShardWork { pass: self, records, context, flaws, tallies, watch }.run(spare).map(Option::unwrap_or_default)
     }
 }
 
-impl<'w, 'p> Work<'w, 'p> {
+impl<'w, 'p> ShardWork<'w, 'p> {
     /// Gives None if the run is abandoned.
     fn run(&mut self, spare: &mut Scratch) -> Result<Option<bool>, Error> {
         let (pass, context, number) = (self.pass, self.context, self.records.shard.number());
@@ -190,10 +190,10 @@ impl<'w, 'p> Work<'w, 'p> {
         let headers: Vec<_> = outcomes.iter_mut().map(|outcome| std::mem::take(&mut outcome.headers)).collect();
         let parts = outcomes.into_iter().zip(pass.members).zip(&headers).map(|((outcome, &(_, rules)), headers)| {
             let first_line = context.position.line;
-            let cells = Cells { lines: context.lines, scratch, rules, pass: pass.number, first_line, headers };
-            Part::new(outcome, cells, records, flaws, lines.start, pass.first_text_line)
+            let cells = ShardCells { lines: context.lines, scratch, rules, pass: pass.number, first_line, headers };
+            ShardResults::new(outcome, cells, records, flaws, lines.start, pass.first_text_line)
         });
-        let mut parts: Vec<Part> = parts.collect();
+        let mut parts: Vec<ShardResults> = parts.collect();
         let (kept_errors, is_over) = pass.budget.as_ref().map_or(Some((None, false)), |budget| {
             self.watch.lap(Stage::Finish);
             let spent =
