@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, new_null_array};
 use arrow_schema::{ArrowError, DataType, Field, Schema};
-use shardpath_csv::split::{Cursor, MAX_RECORD_LIMIT, ReadError, Shard, Splitter};
+use shardpath_csv::split::{MAX_RECORD_LIMIT, ReadError, Shard, SplitCursor, Splitter};
 use shardpath_csv::{Dialect, Source};
 use shardpath_vm::Headers;
 
@@ -64,7 +64,7 @@ impl Lines {
         let Self { text, dialect, mut names, has_header } = self;
         let mut source = Source::Stream(text);
         let splitter = Splitter::new(&mut source, dialect, BATCH_SIZE, MAX_RECORD_LIMIT, 1)?;
-        let (mut shard, mut cursor) = (Shard::default(), Cursor::default());
+        let (mut shard, mut cursor) = (Shard::default(), SplitCursor::default());
         while splitter.claim(&mut shard) {
             splitter.confirm(&mut shard, &mut cursor)?;
             let mut rows = 0..shard.records();
