@@ -1,76 +1,47 @@
 //! The steps of a run on a cluster. Each is one call of the library, with bytes for what passes between them.
 
-use std::io::{self, BufReader, BufWriter, Write};
+use std::io::{BufReader, Write};
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use shardpath::ranges::{Block, Journal, Part, RandomAccess, RangedFile, Store, Unsplit, decode, encode, replay};
-use shardpath::report::{Collected, JsonReport, Terminal};
+use shardpath::ranges::{Block, Journal, Part, RangeReader, RangedFile, Unsplit, decode, encode, replay};
+use shardpath::report::{JsonReport, Terminal};
 use shardpath::{Error, LocalHost, Output, OutputEvent, PreparedRun, RunContext, RunOptions, Verdict};
 use shardpath_engine::Compiled;
 use shardpath_report::VerdictList;
 
 use crate::caller::{Caller, Task};
+use crate::cluster_drafts::{DraftFolders, DraftValue, SMALL_JOURNAL, SharedDraft, TaskFiles};
 use crate::data::data;
 use crate::faults::exception;
+use crate::fsspec::{DaskLocation, reached_if_given};
 use crate::rules::Rules;
-use crate::streams::{CHUNK, FileObject};
+use crate::streams::FileObject;
 
 /// For each program, whether what a task wrote for it counts.
 type Counts = Vec<bool>;
 
-type Merged = (Vec<u8>, Vec<Option<Counts>>, Vec<u8>);
-
-/// A path, or a size and a function that gives the bytes from one offset to another.
-#[derive(FromPyObject)]
-enum Bytes {
-    Local(PathBuf),
-    Remote(u64, Py<PyAny>),
+/// What stands for a block: the results of its own task, for these programs, or those of a run in its place.
+#[derive(IntoPyObject)]
+enum MergedBlock {
+    Counted(Counts),
+    Redone(TaskFiles),
 }
 
-struct Fetch(Arc<Py<PyAny>>, Caller);
-
-impl RandomAccess for Fetch {
-    fn read(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
-        let fetch = self.0.clone();
-        let bytes: PyBackedBytes =
-            self.1.ask(move |py| Ok(fetch.call1(py, (range.start, range.end))?.extract(py)?))?;
-        Ok(bytes.to_vec())
-    }
-}
-
-/// Where a task writes: its `journal`, and its `lines`, which are a pair of files or None for each program.
-struct Sinks {
-    journal: Journal<BufWriter<FileObject>>,
-    lines: Collected<BufWriter<FileObject>>,
-}
-
-impl Sinks {
-    fn of(sinks: &Bound<PyAny>, caller: &Caller) -> PyResult<Self> {
-        let writer = |file: Bound<PyAny>| BufWriter::with_capacity(CHUNK, FileObject::new(&file, caller));
-        let lines: Vec<[Option<Bound<PyAny>>; 2]> = sinks.getattr("lines")?.extract()?;
-        let lines = lines.into_iter().map(|pair| pair.map(|file| file.map(writer))).collect();
-        Ok(Self { journal: Journal::new(writer(sinks.getattr("journal")?)), lines: Collected::new(lines) })
-    }
-
-    fn fill<T>(self, work: impl FnOnce(&[&dyn Output]) -> Result<T, Error>) -> Result<T, Error> {
-        let result = work(&[&self.journal, &self.lines]);
-        let lines = self.lines.into_writers().into_iter().flatten().flatten();
-        lines.chain([self.journal.into_writer()]).try_for_each(|mut writer| writer.flush())?;
-        result
-    }
-}
+/// The verdicts, the blocks, and the journal of what only the whole file shows.
+type MergedFile = (Vec<u8>, Vec<MergedBlock>, Vec<u8>);
 
 /// A file, with the rules that are to run on its ranges.
 #[pyclass(frozen, module = "shardpath._native")]
 pub(crate) struct Ranges {
     rules: Py<Rules>,
     name: String,
-    bytes: Bytes,
+    /// A [`DaskLocation`].
+    file: Py<PyAny>,
 }
 
 impl Ranges {
@@ -82,16 +53,13 @@ impl Ranges {
         work: impl FnOnce(&RangedFile) -> Result<T, Unsplit> + Send + 'static,
     ) -> PyResult<Option<T>> {
         let (rules, options) = for_task(self.rules.get(), &task, NonZeroUsize::MIN);
-        let store = match &self.bytes {
-            Bytes::Local(path) => Store::local(&self.name, path).map_err(exception)?,
-            Bytes::Remote(size, fetch) => {
-                Store::remote(&self.name, *size, Arc::new(Fetch(Arc::new(fetch.clone_ref(py)), task.caller.clone())))
+        let (name, file) = (self.name.clone(), self.file.extract::<DaskLocation>(py)?.reached_by(&task.caller)?);
+        task.run(py, move || {
+            match RangedFile::open(&rules, RangeReader::open(&name, file)?, &options).and_then(|file| work(&file)) {
+                Ok(result) => Ok(Some(result)),
+                Err(Unsplit::Unreadable(error)) => Err(error),
+                Err(_) => Ok(None),
             }
-        };
-        task.run(py, move || match RangedFile::open(&rules, store, &options).and_then(|file| work(&file)) {
-            Ok(result) => Ok(Some(result)),
-            Err(Unsplit::Unreadable(error)) => Err(error),
-            Err(_) => Ok(None),
         })
     }
 
@@ -110,8 +78,8 @@ impl Ranges {
 #[pymethods]
 impl Ranges {
     #[new]
-    fn new(rules: Py<Rules>, name: String, bytes: Bytes) -> Self {
-        Self { rules, name, bytes }
+    fn new(rules: Py<Rules>, name: String, file: Py<PyAny>) -> Self {
+        Self { rules, name, file }
     }
 
     fn cuts(&self, py: Python, size: NonZeroU64) -> PyResult<Option<Vec<(u64, u64)>>> {
@@ -131,33 +99,38 @@ impl Ranges {
         })
     }
 
-    fn run_ahead(&self, py: Python, block: PyBackedBytes, sinks: &Bound<PyAny>) -> PyResult<Vec<u8>> {
-        let task = Task::new();
-        let sinks = Sinks::of(sinks, &task.caller)?;
+    fn run_ahead(&self, py: Python, block: PyBackedBytes, job: &Bound<PyAny>) -> PyResult<(Vec<u8>, TaskFiles)> {
+        let (task, programs) = (Task::new(), self.rules.get().compiled.units().len());
+        let drafts = DraftFolders::of(job, &task.caller)?;
         self.further_step(py, task, move |file| {
-            Ok(encode(&sinks.fill(|outputs| file.run_ahead(&decode(&block)?, outputs))?))
+            let block = decode(&block)?;
+            let (part, written) = drafts.fill(programs, |outputs| file.run_ahead(&block, outputs))?;
+            Ok((encode(&part?), written))
         })
     }
 
-    /// Gives the verdicts and, for each block, which programs' results count. That is None for a block that had to be
-    /// run here, into what `open_sinks` gave for its number. Last comes the journal of what only the whole file shows.
-    fn merge(&self, py: Python, parts: Vec<(PyBackedBytes, PyBackedBytes)>, open_sinks: Py<PyAny>) -> PyResult<Merged> {
-        let task = Task::new();
-        let (caller, open_sinks) = (task.caller.clone(), Arc::new(open_sinks));
+    fn merge(
+        &self,
+        py: Python,
+        parts: Vec<(PyBackedBytes, PyBackedBytes)>,
+        job: &Bound<PyAny>,
+    ) -> PyResult<MergedFile> {
+        let (task, programs) = (Task::new(), self.rules.get().compiled.units().len());
+        let drafts = DraftFolders::of(job, &task.caller)?;
         self.further_step(py, task, move |file| {
-            let (mut merging, mut counted) = (file.merging(), Vec::new());
-            for (number, (block, part)) in parts.iter().enumerate() {
+            let (mut merging, mut blocks) = (file.merging(), Vec::new());
+            for (block, part) in &parts {
                 let (block, part): (Block, Option<Part>) = (decode(block)?, decode(part)?);
-                let counts = merging.merge(&block, part.as_ref());
-                if counts.is_none() {
-                    let (open, own) = (open_sinks.clone(), caller.clone());
-                    let sinks = caller.ask(move |py| Sinks::of(&open.bind(py).call1((number,))?, &own))?;
-                    sinks.fill(|outputs| merging.run(&block, outputs))?;
-                }
-                counted.push(counts);
+                blocks.push(match merging.merge(&block, part.as_ref()) {
+                    Some(counts) => MergedBlock::Counted(counts),
+                    None => {
+                        let (ran, written) = drafts.fill(programs, |outputs| merging.run(&block, outputs))?;
+                        ran.map(|()| MergedBlock::Redone(written))?
+                    }
+                });
             }
             let journal = Journal::new(Vec::new());
-            Ok((encode(&merging.finish(&[&journal])?), counted, journal.into_writer()))
+            Ok((encode(&merging.finish(&[&journal])?), blocks, journal.into_writer()))
         })
     }
 }
@@ -168,26 +141,28 @@ fn for_task(rules: &Rules, task: &Task, threads: NonZeroUsize) -> (Arc<shardpath
     (rules.compiled.clone(), task.context(&RunOptions { threads, ..rules.options.clone() }))
 }
 
-/// Runs a file in one piece, and gives the verdicts. `folder` is the one that relative paths start from.
+/// Runs a file in one piece. Gives the verdicts or else the exception, with what has been written in either case.
 #[pyfunction]
-pub(crate) fn run_whole(
-    py: Python,
+pub(crate) fn run_whole<'py>(
+    py: Python<'py>,
     rules: &Rules,
     given: &Bound<PyAny>,
     name: String,
-    sinks: &Bound<PyAny>,
-    folder: PathBuf,
+    job: &Bound<PyAny>,
     threads: NonZeroUsize,
-) -> PyResult<Vec<u8>> {
+) -> PyResult<(Bound<'py, PyAny>, TaskFiles)> {
     let task = Task::new();
-    let (data, sinks) = (data(given, name, &task.caller)?.map_err(exception)?, Sinks::of(sinks, &task.caller)?);
+    let (data, drafts) = (data(given, name, &task.caller)?.map_err(exception)?, DraftFolders::of(job, &task.caller)?);
     let (rules, options) = for_task(rules, &task, threads);
-    let options = options.on(LocalHost::of_process().in_folder(&folder));
-    task.run(py, move || {
-        let (run, verdicts) = (PreparedRun::of_rules(rules, Some(data), options), VerdictList::default());
-        sinks.fill(|outputs| run.execute(&[outputs, &[&verdicts]].concat()))?;
-        Ok(encode(&verdicts.take()))
-    })
+    let options = options.on(LocalHost::of_process().in_folder(&job.getattr("folder")?.extract::<PathBuf>()?));
+    let (verdicts, written) = task.run(py, move || {
+        drafts.fill(rules.units().len(), |outputs| {
+            let (run, verdicts) = (PreparedRun::of_rules(rules, Some(data), options), VerdictList::default());
+            run.execute(&[outputs, &[&verdicts]].concat()).map(|_| encode(&verdicts.take()))
+        })
+    })?;
+    let verdicts = verdicts.map_or_else(|error| exception(error).into_bound_py_any(py), |it| it.into_bound_py_any(py));
+    Ok((verdicts?, written))
 }
 
 /// The results of one file.
@@ -205,30 +180,33 @@ enum Verdicts {
     Refusal(String),
 }
 
-/// What the command shows, and where that goes.
+/// How the command shows a run.
 #[derive(FromPyObject)]
-pub(crate) struct Screen<'py> {
-    printouts: Bound<'py, PyAny>,
-    messages: Bound<'py, PyAny>,
+pub(crate) struct Screen {
     most_shown: u64,
     guards_printouts: bool,
     report_name: Option<String>,
 }
 
-/// Writes the files' results, in order, as one report and as the command shows them. Gives whether all passed.
+/// Writes the files' results, in order, as one report and as the command shows them. Gives whether all passed, and the
+/// drafts of the report, the printouts and the messages. The command has a report only if it has a folder for it.
 #[pyfunction]
 pub(crate) fn publish(
     py: Python,
     rules: &Rules,
     outcomes: Vec<Outcome>,
-    report: Option<Bound<PyAny>>,
+    job: &Bound<PyAny>,
+    report_folder: Option<DaskLocation>,
     screen: Option<Screen>,
-) -> PyResult<bool> {
+) -> PyResult<(bool, DraftValue, DraftValue, DraftValue)> {
     let (task, options, rules) = (Task::new(), rules.options.clone(), rules.compiled.clone());
     let caller = task.caller.clone();
-    let report = report.map(|file| BufWriter::with_capacity(CHUNK, FileObject::new(&file, &caller)));
-    let terminal = screen.map(|Screen { printouts, messages, most_shown, guards_printouts, report_name }| {
-        let [printouts, messages] = [printouts, messages].map(|file| Box::new(FileObject::new(&file, &caller)));
+    let document = SharedDraft::new(reached_if_given(&report_folder, &caller)?.as_ref(), 0);
+    let printouts = SharedDraft::new(DraftFolders::of(job, &caller)?.journals.as_ref(), SMALL_JOURNAL);
+    let messages = SharedDraft::new(None, 0);
+    let report = (report_folder.is_some() || screen.is_none()).then(|| document.writer());
+    let terminal = screen.map(|Screen { most_shown, guards_printouts, report_name }| {
+        let [printouts, messages] = [&printouts, &messages].map(|draft| Box::new(draft.clone()));
         (Terminal::new(rules.units().len(), printouts, guards_printouts, messages, most_shown), report_name)
     });
     task.run(py, move || {
@@ -243,7 +221,7 @@ pub(crate) fn publish(
         }
         report.map(|report| report.finish()?.flush()).transpose()?;
         terminal.map(|(terminal, report_name)| terminal.finish(report_name.as_deref())).transpose()?;
-        Ok(all_passed)
+        Ok((all_passed, document.close()?, printouts.close()?, messages.close()?))
     })
 }
 

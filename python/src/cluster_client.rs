@@ -1,15 +1,11 @@
 //! What the client of a cluster asks of the engine.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use shardpath::Verdict;
-use shardpath::input::{DataSet, Format};
 use shardpath::ranges::decode;
-use shardpath_engine::Compiled;
-use shardpath_report::{check_name_for_lines, check_name_for_text};
 
 use crate::faults::exception;
 use crate::rules::Rules;
@@ -39,28 +35,10 @@ impl ClusterCommand {
     }
 }
 
-/// The name and the text of the rules, whether they write a Parquet file, and the files that they read.
+/// The name and the text of the rules.
 #[pyfunction]
-pub(crate) fn describe(rules: &Rules) -> (&str, &str, bool, Vec<&str>) {
-    let rules = &rules.compiled;
-    (rules.name(), rules.source(), rules.writes_tables(), assets(rules).collect())
-}
-
-pub(crate) fn assets(rules: &shardpath::Rules) -> impl Iterator<Item = &str> {
-    rules.units().iter().flat_map(|unit| &unit.program.files).map(String::as_str)
-}
-
-/// The files that a path stands for, each with what is wrong if it could not be looked for.
-#[pyfunction]
-pub(crate) fn find_files(py: Python, path: PathBuf, rules: PathBuf) -> Vec<(String, Option<String>)> {
-    py.detach(|| DataSet::find(&[path], Some(&rules)).names().collect())
-}
-
-/// Refuses a name that says another format than CSV, if it is for lines, or else than text.
-#[pyfunction]
-pub(crate) fn check_output_name(path: PathBuf, is_for_lines: bool) -> PyResult<()> {
-    let checked = if is_for_lines { check_name_for_lines(&path, Format::Csv) } else { check_name_for_text(&path) };
-    checked.map_err(exception)
+pub(crate) fn describe(rules: &Rules) -> (&str, &str) {
+    (rules.compiled.name(), rules.compiled.source())
 }
 
 /// For each of the verdicts, whether its program ran.

@@ -1,29 +1,90 @@
-//! What the tasks of a run on a cluster do with local files.
+//! What the client and the tasks of a run on a cluster do with files, in any storage.
 
+use std::io;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use shardpath::Error;
+use shardpath::input::DataSet;
 use shardpath::ranges::{decode, encode};
-use shardpath_storage::{FileInfo, Location, OutputError};
+use shardpath_runner::cluster::{self, ClusterOutputs};
+use shardpath_storage::{FileInfo, Location};
 
+use crate::caller::Task;
 use crate::faults::exception;
+use crate::fsspec::{DaskLocation, reached_if_given};
+use crate::rules::Rules;
 
-/// The size and the stamp of a file that tasks are about to read.
-#[pyfunction]
-pub(crate) fn stamp_of(py: Python, path: PathBuf) -> PyResult<(u64, Vec<u8>)> {
-    let stamp = py.detach(|| Location::from(path).info_before_reading())?;
-    Ok((stamp.size, encode(&stamp)))
+/// The name of each file, with what is wrong if it could not be looked for, and whether there could have been several.
+type FoundFiles = (Vec<(String, Option<String>)>, bool);
+
+fn work_at<T: Send + 'static>(
+    py: Python,
+    place: &DaskLocation,
+    work: impl FnOnce(Location) -> Result<T, Error> + Send + 'static,
+) -> PyResult<T> {
+    let task = Task::new();
+    let place = place.reached_by(&task.caller)?;
+    task.run(py, || work(place))
 }
 
-/// Whether the path leads to the same content as when it got this stamp.
+/// The files that a place stands for.
 #[pyfunction]
-pub(crate) fn is_unchanged(path: PathBuf, stamp: &[u8]) -> PyResult<bool> {
-    Ok(decode::<FileInfo>(stamp).map_err(exception)?.check(&Location::from(path).info()?).is_ok())
+pub(crate) fn find_files(py: Python, place: DaskLocation, rules: PathBuf) -> PyResult<FoundFiles> {
+    work_at(py, &place, |place| {
+        let found = DataSet::find_at([place], Some(&rules.into()));
+        Ok((found.names().collect(), found.is_many()))
+    })
 }
 
-/// Renames a draft over its target, whose owner and permissions it takes.
+/// Refuses outputs that a run on `files` may not write. Gives the paths of the two folders of each program's lines.
 #[pyfunction]
-pub(crate) fn move_into_place(draft: PathBuf, target: PathBuf) -> PyResult<()> {
-    let target = Location::from(target);
-    Location::from(draft).move_file(&target).map_err(|cause| exception(OutputError::of(target, cause)))
+pub(crate) fn check_outputs(
+    py: Python,
+    rules: &Rules,
+    files: Vec<DaskLocation>,
+    report: Option<DaskLocation>,
+    lines: [Option<DaskLocation>; 2],
+) -> PyResult<Vec<[Option<String>; 2]>> {
+    let (task, rules) = (Task::new(), rules.compiled.clone());
+    let files = files.iter().map(|file| file.reached_by(&task.caller)).collect::<PyResult<_>>()?;
+    let [report, matched, unmatched] = [&report, &lines[0], &lines[1]].map(|it| reached_if_given(it, &task.caller));
+    let outputs = ClusterOutputs { report: report?, lines: [matched?, unmatched?] };
+    let folders = task.run(py, move || outputs.check(&rules, files))?;
+    let path = |folder: Option<Location>| Some(folder?.path().to_string_lossy().into_owned());
+    Ok(folders.into_iter().map(|pair| pair.map(path)).collect())
+}
+
+/// Gives the name of the folder that it has made in `folder`.
+#[pyfunction]
+pub(crate) fn create_draft_folder(py: Python, folder: DaskLocation) -> PyResult<String> {
+    work_at(py, &folder, |folder| Ok(cluster::create_draft_folder(&folder)?.name().to_owned()))
+}
+
+/// It may fail unnoticed, since a task that is being cancelled may still be writing there.
+#[pyfunction]
+pub(crate) fn remove_draft_folder(py: Python, folder: DaskLocation) -> PyResult<()> {
+    work_at(py, &folder, |folder| Ok(folder.remove())).map(drop)
+}
+
+/// Moves a draft to its name, unless an earlier attempt has.
+#[pyfunction]
+pub(crate) fn publish_draft(py: Python, draft: DaskLocation, target: DaskLocation) -> PyResult<()> {
+    let task = Task::new();
+    let (draft, target) = (draft.reached_by(&task.caller)?, target.reached_by(&task.caller)?);
+    task.run(py, move || Ok(cluster::publish_draft(&draft, &target)?))
+}
+
+/// The size and the version of a file that tasks are about to read.
+#[pyfunction]
+pub(crate) fn version_of(py: Python, file: DaskLocation) -> PyResult<(u64, Vec<u8>)> {
+    let info = work_at(py, &file, |file| Ok(file.info_before_reading()))??;
+    Ok((info.size, encode(&info)))
+}
+
+/// Whether the file has the same content as when it had this version.
+#[pyfunction]
+pub(crate) fn is_unchanged(py: Python, file: DaskLocation, version: &[u8]) -> PyResult<bool> {
+    let now: io::Result<FileInfo> = work_at(py, &file, |file| Ok(file.info()))?;
+    Ok(decode::<FileInfo>(version).map_err(exception)?.check(&now?).is_ok())
 }

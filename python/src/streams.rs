@@ -28,6 +28,10 @@ impl FileObject {
     pub(crate) fn new(file: &Bound<PyAny>, caller: &Caller) -> Self {
         Self { file: Arc::new(file.clone().unbind()), caller: caller.clone(), unread: None }
     }
+
+    pub(crate) fn close(self) -> io::Result<()> {
+        self.caller.ask(move |py| self.file.call_method0(py, "close").map(drop))
+    }
 }
 
 impl Read for FileObject {

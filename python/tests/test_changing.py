@@ -44,7 +44,7 @@ def test_an_open_file_is_watched():
 
 
 def test_a_change_between_two_tasks_is_refused_but_not_a_new_mode():
-    job = _tasks.Job(_tasks.Source("all.csvpath", "$[*][ yes() ]", (), False, False), os.getcwd(), False, None, (None, None))
+    job = _tasks.Job(_tasks.Source("all.csvpath", "$[*][ yes() ]", "{}", False, False), os.getcwd(), False, None, (None, None))
     file = _tasks.File("data.csv", Location.of("data.csv", {}))
     split, cuts = _tasks.cut(file, job, 100)
     before = _tasks.survey(cuts[1], job, split)
@@ -58,7 +58,7 @@ def test_a_change_between_two_tasks_is_refused_but_not_a_new_mode():
 
 def test_the_report_of_a_cluster_keeps_the_mode_of_the_one_before():
     os.chmod("all.csvpath", 0o604)
-    Location.of("data.csv", {}).move_to(Location.of("all.csvpath", {}))
+    _tasks.move_report(Location.of("data.csv", {}), Location.of("all.csvpath", {}))
     assert (stat.S_IMODE(os.stat("all.csvpath").st_mode), os.path.getsize("all.csvpath")) == (0o604, 400)
 
 

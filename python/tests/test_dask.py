@@ -14,6 +14,7 @@ from distributed import Client, LocalCluster, WorkerPlugin, get_task_stream
 
 import shardpath
 import shardpath.dask
+from shardpath.dask._schedule import Request, find_files
 
 FIXED = {"seed": 7, "now": "2025-03-01T12:00:00Z"}
 BLOCKSIZE = 9_000
@@ -181,6 +182,29 @@ def test_urls_are_read_in_ranges_and_written(folder):
     assert [Path(path).name for path in sorted(memory.ls(root, detail=False))] == ["in", "kept", "report.json"]
 
 
+@pytest.mark.parametrize("data", ["in", "in/*.csv", "in/**/*.csv", "in/s*", "in/*.json"])
+def test_a_url_stands_for_the_files_that_a_path_would(folder, data):
+    memory, root = fsspec.filesystem("memory"), f"memory:///{folder.name}"
+    for name in ["a.csv", "b.txt", ".c.csv", "_SUCCESS", "_k=1/d.csv", "sub/e.csv", "sub-1/f.csv", "_temporary/g.csv"]:
+        memory.pipe(f"{root}/in/{name}", b"id\n")
+        (folder / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "in" / name).write_text("id\n")
+
+    def found(start):
+        files, is_many = find_files(Request("r", start + data, {}, None, None, {}), "r")
+        return [(file.name.removeprefix(start), file.refusal) for file in files], is_many
+
+    assert found(f"{root}/") == found(f"file://{folder.resolve()}/") == found("")
+
+
+def test_the_outputs_at_a_url_are_checked_as_others_are(client, folder):
+    root = f"memory:///{folder.name}"
+    fsspec.filesystem("memory").pipe(f"{root}/in/a.csv", b"id\n")
+    for outputs, message in [({"report": f"{root}/in/a.csv"}, "same file as the input"), ({"output": f"{root}/in"}, "new or empty")]:
+        with pytest.raises(shardpath.OutputError, match=message):
+            shardpath.dask.collect("tickets.csvpath", f"{root}/in", **{"output": f"{root}/kept"} | outputs, client=client)
+
+
 def test_faults_are_those_of_one_machine_and_leave_outputs_alone(client, folder):
     (folder / "report.json").write_text("earlier")
     with (folder / "tickets.csv").open("ab") as file:
@@ -197,7 +221,7 @@ def test_faults_are_those_of_one_machine_and_leave_outputs_alone(client, folder)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"report": "tickets.csv"}, "it is an input"),
+        ({"report": "tickets.csv"}, "it is the same file as the input"),
         ({"report": os.devnull}, "must go to a regular file"),
         ({"report": "nowhere/report.json"}, "its folder does not exist"),
         ({"output": "."}, "new or empty"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use shardpath::frame::{Batch, Frame};
 use shardpath::input::Data;
-use shardpath::ranges::{RangedFile, Store};
+use shardpath::ranges::{RangeReader, RangedFile};
 use shardpath::{CompileOptions, Language, Rules, RunOptions};
 
 use crate::harness::{Job, run};
@@ -110,7 +110,7 @@ fn byte_ranges_end_before_the_footer() {
     let rules = compile("~ use-skip-lines: 1 use-skip-footer: 2 ~ $[1*][ integer(#id) ]");
     let table = format!("Title\nid,n\n{}", "1,a\n".repeat(100));
     let data = format!("{table}\"Total\nof all\",1\n\"end\n{}\x1a", ",\n".repeat(100_000)).into_bytes();
-    let store = Store::remote("a.csv", data.len() as u64, Arc::new(data));
+    let store = RangeReader::remote("a.csv", Arc::new(data));
     let file = RangedFile::open(&rules, store, &RunOptions::default()).unwrap();
     assert_eq!(file.cuts(NonZeroU64::new(50).unwrap()).unwrap().last().unwrap().end, table.len() as u64);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use shardpath::input::{Data, ReadOptions};
-use shardpath::ranges::{Block, Journal, Part, RangedFile, Store, Survey, Unsplit, decode, encode, replay};
+use shardpath::ranges::{Block, Journal, Part, RangeReader, RangedFile, Survey, Unsplit, decode, encode, replay};
 use shardpath::report::{Collected, JsonReport};
 use shardpath::{CompileOptions, Error, Language, Output, OutputEvent, Rules, RunOptions, Verdict};
 use shardpath_engine::Compiled;
@@ -63,7 +63,12 @@ fn writing<T>(rules: &Rules, work: impl FnOnce(&[&dyn Output]) -> Result<T, Erro
 }
 
 /// The results, and how many blocks were merged and how many run in order.
-fn in_ranges(rules: &Rules, store: Store, size: u64, options: &RunOptions) -> Result<(Results, [usize; 2]), Unsplit> {
+fn in_ranges(
+    rules: &Rules,
+    store: RangeReader,
+    size: u64,
+    options: &RunOptions,
+) -> Result<(Results, [usize; 2]), Unsplit> {
     let file = RangedFile::open(rules, store, options)?;
     let cuts = file.cuts(NonZeroU64::new(size).unwrap())?;
     let surveys = cuts.into_iter().map(|cut| decode(&encode(&file.survey(cut)?)));
@@ -94,8 +99,8 @@ fn in_ranges(rules: &Rules, store: Store, size: u64, options: &RunOptions) -> Re
     Ok(((String::from_utf8(report.finish().unwrap()).unwrap(), lines), tally))
 }
 
-fn store(name: &str, data: &[u8]) -> Store {
-    Store::remote(name, data.len() as u64, Arc::new(data.to_vec()))
+fn store(name: &str, data: &[u8]) -> RangeReader {
+    RangeReader::remote(name, Arc::new(data.to_vec()))
 }
 
 /// Checks that ranges of this size give the whole run's results, and gives the tally of the blocks.
@@ -259,7 +264,7 @@ fn a_local_file_is_read_past_its_title() {
     let (path, rules, mut options) = (folder.path().join("data.csv"), csvpath("$[1*][ int(#qty) ]"), options(16));
     std::fs::write(&path, &data).unwrap();
     options.read.skip_lines = 1;
-    let (results, _) = in_ranges(&rules, Store::local("data.csv", &path).unwrap(), 20, &options).unwrap();
+    let (results, _) = in_ranges(&rules, RangeReader::open("data.csv", &path).unwrap(), 20, &options).unwrap();
     assert_eq!(results, whole(&rules, "data.csv", data.as_bytes(), &options).unwrap());
 }
 

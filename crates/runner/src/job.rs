@@ -5,7 +5,7 @@ use std::path::Path;
 use shardpath_engine::input::DataSet;
 use shardpath_engine::{Compiled, Error, Output, Rules, RunContext, Totals, run_all};
 use shardpath_report::{Files, OutputFile};
-use shardpath_storage::{Claims, NewFolders};
+use shardpath_storage::{Claims, Location, NewFolders};
 
 use crate::LinePaths;
 use crate::line_files::LineFiles;
@@ -27,12 +27,8 @@ impl<'r> Job<'r> {
     /// # Errors
     /// Outputs that cannot be written, or whose names collide.
     pub fn new(rules: &'r Rules, data: &DataSet, lines: LinePaths, reports: &[&Path]) -> Result<Self, Error> {
-        if data.files.len() > 1 && rules.writes_tables() {
-            return Err(Error::Usage("the rules write a Parquet file, so they take one data file at a time".into()));
-        }
-        let (mut claims, mut folders) = (Claims::default(), NewFolders::default());
-        claims.add_inputs(data.locations());
-        claims.add_inputs(named_inputs(rules, data));
+        let (mut claims, mut folders) =
+            (claim_inputs(rules, data.files.len(), data.locations())?, NewFolders::default());
         let lines = LineFiles::new(rules.units(), data, lines, &mut claims, &mut folders)?;
         reports.iter().try_for_each(|report| claims.claim(*report))?;
         Ok(Self { rules, lines, made: Files::with_claims(Path::new(""), claims), _folders: folders })
@@ -48,7 +44,8 @@ impl<'r> Job<'r> {
         }
         let folder = context.host.folder();
         let paths = data.locations().filter_map(|file| Some(folder.join(file.local_path()?)));
-        self.made.start_from(folder, paths.chain(named_inputs(self.rules, &data).map(|name| folder.join(name))));
+        self.made
+            .start_from(folder, paths.chain(named_inputs(self.rules, data.files.len()).map(|name| folder.join(name))));
         run_all(self.rules, data, context, &[&[&self.lines as &dyn Output, &self.made], outputs].concat())
     }
 
@@ -60,8 +57,26 @@ impl<'r> Job<'r> {
     }
 }
 
-/// The files that a run reads besides its `data`: the rules, and what they name.
-fn named_inputs<'r>(rules: &'r Rules, data: &DataSet) -> impl Iterator<Item = &'r str> {
-    let roots = rules.units().iter().filter_map(|unit| unit.root.as_ref().filter(|_| data.files.is_empty()));
+/// The files that a run reads besides so many data files: the rules, and what they name.
+fn named_inputs(rules: &Rules, file_count: usize) -> impl Iterator<Item = &str> {
+    let roots = rules.units().iter().filter_map(move |unit| unit.root.as_ref().filter(|_| file_count == 0));
     roots.chain(rules.units().iter().flat_map(|unit| &unit.program.files)).map(String::as_str).chain([rules.name()])
+}
+
+/// What keeps outputs off all that a run on so many files reads. `files` are those of them that lie somewhere.
+///
+/// # Errors
+/// Rules that write a table, which each of several files would write anew.
+pub(crate) fn claim_inputs(
+    rules: &Rules,
+    file_count: usize,
+    files: impl IntoIterator<Item = Location>,
+) -> Result<Claims, Error> {
+    if file_count > 1 && rules.writes_tables() {
+        return Err(Error::Usage("the rules write a Parquet file, so they take one data file at a time".into()));
+    }
+    let mut claims = Claims::default();
+    claims.add_inputs(files);
+    claims.add_inputs(named_inputs(rules, file_count));
+    Ok(claims)
 }

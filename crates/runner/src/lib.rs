@@ -2,6 +2,7 @@
 //!
 //! Every interface translates its arguments into a [`RunSpec`], and what it shows from a [`RunReport`].
 
+pub mod cluster;
 mod execute;
 mod job;
 mod line_files;

@@ -12,7 +12,7 @@ use shardpath_engine::{Error, Output, OutputEvent, Verdict, lock, unlock};
 use shardpath_report::{
     COMPRESSED, OutputFile, check_name_for_lines, check_name_for_text, commit_all, extension_among,
 };
-use shardpath_storage::{Claims, NewFolders, OutputError, is_standard};
+use shardpath_storage::{Claims, FileKind, NewFolders, OutputError, is_standard};
 
 /// Names that tell of delimited text, and so suit the lines of their file.
 const DELIMITED: [&str; 6] = ["csv", "tsv", "psv", "tab", "txt", "dat"];
@@ -190,8 +190,8 @@ impl LineFilePlanner<'_> {
         input: &Option<(&DataFile, PathBuf)>,
     ) -> Result<Option<LineFile>, Error> {
         let Some(given) = given else { return Ok(None) };
-        if let Some(id) = id.filter(|&id| id.contains(['/', '\\', '\0']) || input.is_some() && matches!(id, "." | ".."))
-        {
+        let kind = if input.is_some() { FileKind::Folder } else { FileKind::File };
+        if let Some(id) = id.filter(|id| !can_name(id, kind)) {
             return Err(Error::Usage(format!("the identity {id:?} cannot name a file in {}", given.display())));
         }
         let (path, several) = match (id, input) {
@@ -216,6 +216,12 @@ impl LineFilePlanner<'_> {
         self.claims.claim(&path)?;
         Ok(Some(LineFile { path, file: None }))
     }
+}
+
+/// Whether the identity of a csvpath can name a folder, or a file once it has an extension.
+pub(crate) fn can_name(id: &str, kind: FileKind) -> bool {
+    let climbs = kind == FileKind::Folder && matches!(id, "." | "..");
+    !climbs && !id.contains(['/', '\\', '\0'])
 }
 
 /// The name for the lines of an input: its own, with an extension added unless it suits them.

@@ -36,12 +36,12 @@ impl Claims {
     }
 
     fn free_place(&mut self, output: &Location) -> Result<Option<PathBuf>, OutputError> {
-        let (storage, path) = (output.storage(), output.path());
         let refusal = |reason| OutputError::of(output, io::Error::other(reason));
-        if let Some(input) = storage.output_identity(path).and_then(|identity| self.input(&identity)) {
+        if let Some(input) = output.storage().output_identity(output.path()).and_then(|identity| self.input(&identity))
+        {
             return Err(refusal(format!("it is the same file as the input {}", input.full_name())));
         }
-        let place = storage.output_place(path);
+        let place = output.output_place();
         match place.as_ref().and_then(|place| self.outputs.get(place)) {
             Some(_) if output.is_standard() => Err(refusal("only one output can go to standard output".into())),
             Some(other) => Err(OutputError::collision(output, other)),

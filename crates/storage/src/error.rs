@@ -31,6 +31,11 @@ impl OutputError {
         Self { name: if output.is_standard() { "standard output".into() } else { output.full_name() }, cause }
     }
 
+    /// No output can be made in this folder.
+    pub fn in_folder(folder: &Location, cause: io::Error) -> Self {
+        Self { name: format!("in {}", folder.full_name()), cause }
+    }
+
     /// This output would replace the one that is called `other`.
     pub fn collision(output: &Location, other: &str) -> Self {
         Self::of(output, io::Error::other(format!("it is the same file as the output {other}")))

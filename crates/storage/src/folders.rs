@@ -13,7 +13,7 @@ impl NewFolders {
     pub fn create(&mut self, folder: impl Into<Location>) -> Result<(), OutputError> {
         let folder = folder.into();
         self.0.splice(..0, folder.ancestors().take_while(|folder| !folder.exists()));
-        let refusal = |cause| OutputError { name: format!("in {}", folder.full_name()), cause };
+        let refusal = |cause| OutputError::in_folder(&folder, cause);
         folder.create_folders().map_err(|cause| match cause.kind() {
             ErrorKind::AlreadyExists => refusal(io::Error::other("it is a file, and a directory is needed")),
             _ => refusal(cause),

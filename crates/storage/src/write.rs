@@ -45,13 +45,18 @@ impl Precondition {
 /// A file that appears whole when it is committed, and otherwise leaves nothing.
 pub trait StagedFile: Write + Send {
     /// What is equal for files that would replace each other. None for what is written in place.
-    fn target(&self) -> Option<&Path>;
+    fn target(&self) -> Option<&Path> {
+        None
+    }
 
-    /// Has it appear at another path of its storage, for a name that depends on the content. Only for
-    /// [`WriteMode::Replace`].
-    fn set_target(&mut self, path: &Path);
+    /// Has it appear at another path of its storage, for a name that depends on the content. What is written in place
+    /// cannot.
+    fn set_target(&mut self, _path: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 
     /// Finishes it and puts it under its name. Gives false, and leaves nothing, if the precondition does not hold.
+    /// What is written in place takes no precondition.
     fn commit_if(self: Box<Self>, precondition: &Precondition) -> io::Result<bool>;
 
     /// Finishes it and puts it under its name, whatever stands there.

@@ -1,13 +1,11 @@
 """Hands a run's tasks to the scheduler. Only positions and verdicts come back to the client."""
 
 import os
-import re
 import secrets
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from glob import has_magic
 from typing import Any
 
 from dask.utils import parse_bytes
@@ -19,8 +17,7 @@ from .._report import Report
 from .._run import RulesFile, rules_text
 from ..exceptions import UsageError
 from . import _tasks
-from ._outputs import check_folder, check_report, drafts_in, folder_of_program
-from ._storage import Location, StoredReport, is_url
+from ._storage import Location, StoredReport, drafts_in, is_url
 from ._tasks import Conclusion, File, Job, Screen, Source
 
 DEFAULT_BLOCKSIZE = 256 << 20
@@ -51,7 +48,7 @@ class Result:
         if isinstance(self.conclusion.report, bytes):
             return Report(self.conclusion.report)
         location = self.report_location or self.conclusion.report
-        return Report(StoredReport(location, location.version()[0]))
+        return Report(StoredReport(location, _native.version_of(location)[0]))
 
 
 def run(
@@ -61,17 +58,9 @@ def run(
     source, blocksize = source_of(request), size_of(request.blocksize)
     files, has_many_files = find_files(request, source.name)
     rules = _tasks.compiled(source)
-    _, _, writes_tables, assets = _native.describe(rules)
-    if len(files) > 1 and writes_tables:
-        raise UsageError("the rules write a Parquet file, so they take one data file at a time")
     report, lines = request.locate(request.report), [request.locate(folder) for folder in request.lines]
-    if report:
-        check_report(report, [Location.of(name, {}) for name in (source.name, *assets) if not is_url(name)] + [file.location for file in files])
-    if lines[0] and lines[0] == lines[1]:
-        raise UsageError("the matched and the unmatched lines need a folder each")
-    for folder in filter(None, lines):
-        check_folder(folder)
-    folders = [[folder_of_program(folder, identity, len(rules.ids)) for folder in lines] for identity in rules.ids]
+    checked = _native.check_outputs(rules, [file.location for file in files], report, lines)
+    folders = [[replace(folder, path=path) if folder and path else None for folder, path in zip(lines, paths, strict=True)] for paths in checked]
     if warn:
         warn(rules.warnings([file.name for file in files]))
 
@@ -85,7 +74,7 @@ def run(
         if matched:
             tasks.gather(tasks.map(_tasks.move_lines, outcomes, range(len(outcomes)), folders=folders))
         if report and isinstance(conclusion.report, Location):
-            tasks.submit(conclusion.report.move_to, report).result()
+            tasks.submit(_tasks.move_report, conclusion.report, report).result()
         show(conclusion)
     return Result(conclusion, report)
 
@@ -149,7 +138,7 @@ def source_of(request: Request) -> Source:
     fixed = {"seed": secrets.randbits(64), "now": datetime.now(UTC)}
     settings = encode({**request.options} | {name: value for name, value in fixed.items() if request.options.get(name) is None})
     collect, unmatched = (folder is not None for folder in request.lines)
-    name, text, *_ = _native.describe(_native.Rules(*rules_text(request.rules), settings))
+    name, text = _native.describe(_native.Rules(*rules_text(request.rules), settings))
     return Source(name, text, settings, collect, unmatched)
 
 
@@ -169,24 +158,17 @@ def find_files(request: Request, rules_name: str) -> tuple[list[File], bool]:
     names: list[str] = [os.fspath(each) for each in given if isinstance(each, str | os.PathLike)]
     if not names or len(names) < len(given) or "-" in names:
         raise UsageError("on a cluster, data is one or more paths or URLs that every worker can read")
-    files = [file for name in names for file in (files_at_url(name, request) if is_url(name) else files_at_path(name, rules_name))]
-    return files, len(files) > 1 or files[0].name != names[0] or files[0].refusal is not None
+    found = [files_at_url(name, request, rules_name) if is_url(name) else files_at_path(name, rules_name) for name in names]
+    return [file for files, _ in found for file in files], len(found) > 1 or found[0][1]
 
 
-def files_at_path(name: str, rules_name: str) -> Iterator[File]:
-    return (File(found, Location.of(found, {}), refusal) for found, refusal in _native.find_files(name, rules_name))
+def files_at_path(path: str, rules_name: str) -> tuple[list[File], bool]:
+    found, is_many = _native.find_files(replace(Location.of(path, {}), path=path), rules_name)
+    return [File(name, Location.of(name, {}), refusal) for name, refusal in found], is_many
 
 
-def files_at_url(url: str, request: Request) -> list[File]:
-    """As for a path, hidden files are left out of a folder or a pattern, and Spark's markers out of a folder."""
+def files_at_url(url: str, request: Request, rules_name: str) -> tuple[list[File], bool]:
     place = Location.of(url, request.storage_options)
-    system = place.system
-    if system.isfile(place.path) or not (has_magic(place.path) or system.isdir(place.path)):
-        return [File(url, place)]
-    is_pattern = has_magic(place.path)
-    found = system.glob(place.path, detail=True) if is_pattern else system.find(place.path, detail=True)
-    start = os.path.commonprefix([place.path, *found]).rfind("/") if is_pattern else len(place.path)
-    passed_over = re.compile(r"/\." if is_pattern and "**" not in place.path else r"/\.|/_[^/=]*(/|$)")
-    paths = sorted(path for path, entry in found.items() if entry["type"] == "file" and not passed_over.search(path, start))
-    none = "no file matches this pattern" if is_pattern else "this folder has no files"
-    return [File(system.unstrip_protocol(path), Location(system, path)) for path in paths] or [File(url, place, none)]
+    found, is_many = _native.find_files(place, rules_name)
+    files = [(replace(place, path=place.system._strip_protocol(name)), refusal) for name, refusal in found]
+    return [File(url if file == place else place.system.unstrip_protocol(file.path), file, refusal) for file, refusal in files], is_many

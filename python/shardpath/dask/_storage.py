@@ -1,11 +1,10 @@
-"""Files that the client and all workers can reach."""
+"""Files that the client and all workers can reach. The engine lists, checks and writes them."""
 
 import io
 import os
 import posixpath
-import uuid
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, BinaryIO, Self
 
@@ -15,9 +14,6 @@ from fsspec.implementations.local import LocalFileSystem
 
 from .. import _native
 from .._options import StrPath
-
-# A smaller journal travels with its task's result.
-SMALL_JOURNAL = 64 << 10
 
 
 def is_url(name: str) -> bool:
@@ -48,34 +44,9 @@ class Location:
     def __truediv__(self, name: str) -> "Location":
         return Location(self.system, posixpath.join(self.path, name))
 
-    def open(self, mode: str = "rb") -> BinaryIO:
-        file: BinaryIO = self.system.open(self.path, mode)
+    def open(self) -> BinaryIO:
+        file: BinaryIO = self.system.open(self.path, "rb")
         return file
-
-    def fetch(self, start: int, end: int) -> bytes:
-        contents: bytes = self.system.cat_file(self.path, start=start, end=end)
-        return contents
-
-    def version(self) -> tuple[int, object]:
-        """Its size and, if the file system keeps it, the time of its last change."""
-        if self.is_local:
-            return _native.stamp_of(self.path)
-        self.system.invalidate_cache(self.path)
-        size = self.system.size(self.path)
-        with suppress(NotImplementedError):
-            return size, self.system.modified(self.path)
-        return size, None
-
-    def still_has(self, size: int, changed_at: object) -> bool:
-        """Whether its content is that of this version."""
-        return _native.is_unchanged(self.path, changed_at) if isinstance(changed_at, bytes) else self.version() == (size, changed_at)
-
-    def move_to(self, target: "Location") -> None:
-        """Does nothing if an earlier attempt has moved it."""
-        self.system.invalidate_cache()
-        if self.system.exists(self.path) or not self.system.exists(target.path):
-            self.system.makedirs(target.parent.path, exist_ok=True)
-            (_native.move_into_place if self.is_local else self.system.mv)(self.path, target.path)
 
 
 @dataclass(frozen=True)
@@ -89,43 +60,27 @@ class StoredReport:
         return self.size
 
     def read_at(self, offset: int, size: int) -> bytes:
-        return self.location.fetch(offset, min(offset + size, self.size)) if offset < self.size else b""
+        end = min(offset + size, self.size)
+        return self.location.system.cat_file(self.location.path, start=offset, end=end) if offset < end else b""
 
 
-class Draft:
-    """What one attempt at a task writes. It has a name of its own, so no other attempt can spoil it.
+@contextmanager
+def drafts_in(folder: Location | None) -> Iterator[Location | None]:
+    """A hidden folder for drafts, which is removed afterwards."""
+    drafts = folder and folder / _native.create_draft_folder(folder)
+    try:
+        yield drafts
+    finally:
+        if drafts:
+            _native.remove_draft_folder(drafts)
 
-    It is held in memory up to `most_held` bytes, and always if there is no folder for it.
-    """
 
-    def __init__(self, folder: Location | None, most_held: int = 0) -> None:
-        self._location = folder and folder / uuid.uuid4().hex
-        self._most_held = most_held
-        self._held = bytearray()
-        self._is_stored = False
-        self._file: BinaryIO | None = None
-
-    def write(self, chunk: bytes) -> None:
-        self._held += chunk
-        if not self._location or (not self._is_stored and len(self._held) <= self._most_held):
-            return
-        if self._location.is_local:
-            # A task may have more drafts than a process can keep open.
-            with self._location.open("ab") as file:
-                file.write(self._held)
-        else:
-            self._file = self._file or self._location.open("wb")
-            self._file.write(bytes(self._held))
-        self._is_stored = True
-        self._held.clear()
-
-    def close(self) -> Location | bytes:
-        """Gives its file, or else all that it holds."""
-        if self._file:
-            self._file.close()
-        if self._is_stored and self._location:
-            return self._location
-        return bytes(self._held)
+def draft_in(folder: Location | None, draft: bytes | str) -> Location | bytes:
+    """The engine gives the bytes of a draft, or the name of its file."""
+    if isinstance(draft, bytes):
+        return draft
+    assert folder
+    return folder / draft
 
 
 def read_draft(draft: Location | bytes) -> BinaryIO:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from types import SimpleNamespace
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 from .. import _native
 from ..exceptions import InputError, InputNotFoundError, ShardpathError
-from ._storage import SMALL_JOURNAL, Draft, Location, is_url, read_draft
+from ._storage import Location, draft_in, is_url, read_draft
 
 
 @dataclass(frozen=True)
@@ -55,8 +54,7 @@ class Split:
     """A file that runs in ranges."""
 
     file: File
-    size: int
-    changed_at: object
+    version: bytes
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,12 @@ class Written:
     journal: Location | bytes
     lines: list[list[Location | bytes | None]]
     counts: list[bool]
+
+    @classmethod
+    def of(cls, job: Job, journal: bytes | str, lines: list[list[bytes | str | None]]) -> Self:
+        """From what the engine gives."""
+        drafts = [[draft_in(folder, draft) if draft else None for folder, draft in zip(job.lines, pair, strict=True)] for pair in lines]
+        return cls(draft_in(job.journals, journal), drafts, [True] * len(lines))
 
 
 @dataclass(frozen=True)
@@ -78,18 +82,6 @@ class Outcome:
     @property
     def journals(self) -> list[tuple[partial[BinaryIO], list[bool]]]:
         return [(partial(read_draft, written.journal), written.counts) for written in self.ranges if written.journal]
-
-
-class Sinks:
-    """The drafts that the engine writes to."""
-
-    def __init__(self, job: Job) -> None:
-        self.journal = Draft(job.journals, SMALL_JOURNAL)
-        self.lines = [[Draft(folder) if folder else None for folder in job.lines] for _ in compiled(job.source).ids]
-
-    def close(self) -> Written:
-        lines = [[draft.close() if draft else None for draft in pair] for pair in self.lines]
-        return Written(self.journal.close(), lines, [True] * len(lines))
 
 
 @contextmanager
@@ -107,14 +99,13 @@ def reading(file: File) -> Iterator[None]:
 
 @contextmanager
 def ranges_of(job: Job, split: Split) -> Iterator[_native.Ranges]:
-    file = split.file
-    yield _native.Ranges(compiled(job.source), file.name, file.location.path if file.location.is_local else (split.size, file.location.fetch))
-    check_unchanged(file, split.size, split.changed_at)
+    yield _native.Ranges(compiled(job.source), split.file.name, split.file.location)
+    check_unchanged(split.file, split.version)
 
 
-def check_unchanged(file: File, size: int, changed_at: object) -> None:
+def check_unchanged(file: File, version: bytes) -> None:
     with reading(file):
-        if not file.location.still_has(size, changed_at):
+        if not _native.is_unchanged(file.location, version):
             raise InputError(f"{file.name}: the file changed while it was being read")
 
 
@@ -123,9 +114,10 @@ def cut(file: File, job: Job, blocksize: int | None) -> tuple[Split, list[tuple[
     try:
         if file.refusal or not blocksize:
             return None
-        split = Split(file, *file.location.version())
-        if (split.size or 0) <= blocksize:
+        size, version = _native.version_of(file.location)
+        if size <= blocksize:
             return None
+        split = Split(file, version)
         with ranges_of(job, split) as ranges:
             cuts = ranges.cuts(blocksize)
     except OSError:
@@ -144,36 +136,32 @@ def place(surveys: list[bytes], job: Job, split: Split) -> list[bytes] | None:
 
 
 def run_range(block: bytes, job: Job, split: Split) -> tuple[bytes, bytes, Written]:
-    sinks = Sinks(job)
     with ranges_of(job, split) as ranges:
-        return block, ranges.run_ahead(block, sinks), sinks.close()
+        part, written = ranges.run_ahead(block, job)
+    return block, part, Written.of(job, *written)
 
 
 def merge(parts: list[tuple[bytes, bytes, Written]], job: Job, split: Split) -> Outcome:
-    written = [drafts for _, _, drafts in parts]
-    running: dict[int, Sinks] = {}
-
-    def close_sinks() -> None:
-        while running:
-            number, sinks = running.popitem()
-            written[number] = sinks.close()
-
-    def open_sinks(number: int) -> Sinks:
-        close_sinks()
-        return running.setdefault(number, Sinks(job))
-
     with ranges_of(job, split) as ranges:
-        verdicts, counted, journal = ranges.merge([(block, part) for block, part, _ in parts], open_sinks)
-    close_sinks()
-    kept = [replace(own, counts=counts or own.counts) for own, counts in zip(written, counted, strict=True)]
+        verdicts, blocks, journal = ranges.merge([(block, part) for block, part, _ in parts], job)
+    # A block has the programs for which its own drafts count, or else new drafts.
+    pairs = zip((written for _, _, written in parts), blocks, strict=True)
+    kept = [replace(own, counts=block) if isinstance(block, list) else Written.of(job, *block) for own, block in pairs]
     programs = len(compiled(job.source).ids)
     last = Written(journal, [[None, None]] * programs, [True] * programs)
     return Outcome(split.file.name, verdicts, [*kept, last] if journal else kept)
 
 
 def run_file(file: File, job: Job, threads: int) -> Outcome:
-    sinks = Sinks(job)
-    run = partial(_native.run_whole, compiled(job.source), name=file.name, sinks=sinks, folder=job.folder, threads=threads)
+    written: list[Written] = []
+
+    def run(data: object) -> bytes:
+        verdicts, drafts = _native.run_whole(compiled(job.source), data, file.name, job, threads)
+        written.append(Written.of(job, *drafts))
+        if isinstance(verdicts, Exception):
+            raise verdicts
+        return verdicts
+
     verdicts: bytes | str
     try:
         if file.refusal:
@@ -182,15 +170,15 @@ def run_file(file: File, job: Job, threads: int) -> Outcome:
             verdicts = run(file.name)
         else:
             with reading(file):
-                version, opened = file.location.version(), file.location.open()
+                (_, version), opened = _native.version_of(file.location), file.location.open()
             with opened:
                 verdicts = run(opened)
-            check_unchanged(file, *version)
+            check_unchanged(file, version)
     except InputError as error:
         if not job.has_many_files:
             raise
         verdicts = str(error).removeprefix(f"{file.name}: ")
-    return Outcome(file.name, verdicts, [sinks.close()])
+    return Outcome(file.name, verdicts, written)
 
 
 @dataclass(frozen=True)
@@ -212,12 +200,14 @@ class Conclusion:
 
 
 def conclude(outcomes: list[Outcome], job: Job, report_folder: Location | None, screen: Screen | None) -> Conclusion:
-    """Joins the journals of all files. The command has a report only if it has a place for it."""
-    report, printouts, messages = Draft(report_folder), Draft(job.journals, SMALL_JOURNAL), Draft(None)
-    shown = screen and SimpleNamespace(printouts=printouts, messages=messages, **asdict(screen))
-    passed = _native.publish(compiled(job.source), outcomes, report if report_folder or not screen else None, shown)
+    """Joins the journals of all files."""
+    passed, report, printouts, messages = _native.publish(compiled(job.source), outcomes, job, report_folder, screen)
     refused = any(isinstance(outcome.verdicts, str) for outcome in outcomes)
-    return Conclusion(passed, refused, report.close(), printouts.close(), messages.close())
+    return Conclusion(passed, refused, draft_in(report_folder, report), draft_in(job.journals, printouts), draft_in(None, messages))
+
+
+def move_report(draft: Location, target: Location) -> None:
+    _native.publish_draft(draft, target)
 
 
 def move_lines(outcome: Outcome, number: int, folders: list[list[Location | None]]) -> None:
@@ -229,4 +219,4 @@ def move_lines(outcome: Outcome, number: int, folders: list[list[Location | None
         for drafts, pair, counts, has_run in zip(written.lines, folders, written.counts, ran, strict=True):
             for draft, folder in zip(drafts, pair, strict=True):
                 if isinstance(draft, Location) and folder and counts and has_run:
-                    draft.move_to(folder / f"part-{number:06}-{part:06}.csv")
+                    _native.publish_draft(draft, folder / f"part-{number:06}-{part:06}.csv")

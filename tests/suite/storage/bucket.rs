@@ -107,8 +107,9 @@ impl StagedFile for Upload {
         Some(&self.key)
     }
 
-    fn set_target(&mut self, path: &Path) {
+    fn set_target(&mut self, path: &Path) -> io::Result<()> {
         self.key = path.to_owned();
+        Ok(())
     }
 
     fn commit_if(self: Box<Self>, precondition: &Precondition) -> io::Result<bool> {

@@ -77,8 +77,8 @@ pub(crate) trait StoredFile {
 
     /// Puts a draft here for good. None if the precondition does not hold.
     fn commit(&self, mut draft: Box<dyn StagedFile>, precondition: &Precondition) -> Result<Option<()>, Error> {
-        self.location().adopt(&mut *draft);
-        let committed = draft.sync().and_then(|()| draft.commit_if(precondition));
+        let synced = self.location().adopt(&mut *draft).and_then(|()| draft.sync());
+        let committed = synced.and_then(|()| draft.commit_if(precondition));
         committed.map_err(|cause| self.unwritable(cause))?.then(|| self.location().parent().sync_names()).transpose()
     }
 

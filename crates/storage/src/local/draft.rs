@@ -76,8 +76,9 @@ impl StagedFile for LocalDraft {
         Some(&self.target)
     }
 
-    fn set_target(&mut self, path: &Path) {
+    fn set_target(&mut self, path: &Path) -> io::Result<()> {
         self.target = path.to_owned();
+        Ok(())
     }
 
     /// That is always a rename, which is what programs that watch a folder wait for.

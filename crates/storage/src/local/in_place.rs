@@ -36,14 +36,6 @@ impl Write for InPlaceFile {
 }
 
 impl StagedFile for InPlaceFile {
-    fn target(&self) -> Option<&Path> {
-        None
-    }
-
-    fn set_target(&mut self, _: &Path) {
-        unreachable!("only a file that replaces another is given a new target");
-    }
-
     fn commit_if(mut self: Box<Self>, _: &Precondition) -> io::Result<bool> {
         self.finish().map(|()| true)
     }

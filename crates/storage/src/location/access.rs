@@ -1,6 +1,7 @@
 //! Asking a location's storage about it.
 
 use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 
 use super::Location;
 use crate::{ByteStream, FileIdentity, FileInfo, FileKind, FileLock, FolderEntry, OpenFile, Revision};
@@ -52,6 +53,11 @@ impl Location {
         self.storage.input_identity(&self.split_sheet().0.path)
     }
 
+    /// See [`Storage::output_place`](crate::Storage::output_place).
+    pub fn output_place(&self) -> Option<PathBuf> {
+        self.storage.output_place(&self.path)
+    }
+
     /// Whether both lead to one file.
     pub fn is_same_file(&self, other: &Self) -> bool {
         self.identity().is_some_and(|own| Some(own) == other.identity())
@@ -80,8 +86,8 @@ impl Location {
     }
 
     /// Has a file that was staged elsewhere in its storage appear here.
-    pub fn adopt(&self, file: &mut dyn StagedFile) {
-        file.set_target(&self.path);
+    pub fn adopt(&self, file: &mut dyn StagedFile) -> io::Result<()> {
+        file.set_target(&self.path)
     }
 
     /// Makes this folder, which is new, in one that exists.

@@ -17,7 +17,7 @@
 mod journal;
 mod obstacle;
 mod parts;
-mod store;
+mod reader;
 mod survey;
 pub(super) mod wire;
 
@@ -31,7 +31,7 @@ use crate::Compiled;
 pub use self::journal::{Journal, replay};
 pub use self::obstacle::describe_obstacle;
 pub use self::parts::{Merging, Part};
-pub use self::store::{RandomAccess, Store};
+pub use self::reader::RangeReader;
 pub use self::survey::{Block, Survey};
 pub use self::wire::{decode, encode};
 use super::{RunContext, file_checks};
@@ -41,6 +41,7 @@ use crate::{Error, Rules};
 use shardpath_csv::Source;
 use shardpath_csv::split::Stretch;
 use shardpath_storage::FileWatch;
+pub use shardpath_storage::Snapshot;
 
 /// Why a file must be run in one piece.
 #[derive(Debug, thiserror::Error)]
@@ -68,7 +69,7 @@ pub struct RangedFile<'r> {
     /// The units that run, each with the program that is fitted to the header, if it has one.
     members: Vec<(usize, Option<Arc<Unit>>)>,
     context: RunContext,
-    store: Store,
+    reader: RangeReader,
     /// What the start of the file tells. It has no source.
     opened: Input,
     /// The bytes from line 0 to the end of the text, without its footer.
@@ -77,7 +78,7 @@ pub struct RangedFile<'r> {
 
 impl<'r> RangedFile<'r> {
     /// Reads the start of the file.
-    pub fn open(rules: &'r Rules, store: Store, context: impl Into<RunContext>) -> Result<Self, Unsplit> {
+    pub fn open(rules: &'r Rules, reader: RangeReader, context: impl Into<RunContext>) -> Result<Self, Unsplit> {
         let context = context.into().start()?;
         let rules = rules.bound(&context).map_err(Error::from)?;
         let units = rules.units();
@@ -109,7 +110,7 @@ impl<'r> RangedFile<'r> {
         }
 
         let context = context.for_pass(&rules, &running);
-        let opened = input::open_plain(store.name(), store.reader(), &context.options.read, context.needs)
+        let opened = input::open_plain(reader.name(), reader.stream(), &context.options.read, context.needs)
             .map_err(Error::from)?;
         let opened = opened.filter(|input| matches!(input.format, Format::Csv | Format::Jsonl));
         let (start, opened) = opened.and_then(|input| Some((input.offset?, input))).ok_or(Unsplit::Format)?;
@@ -120,14 +121,14 @@ impl<'r> RangedFile<'r> {
             specialized.as_deref().map(check).transpose()?;
             members.push((unit, specialized));
         }
-        let (size, last) = (store.size(), store.size().saturating_sub(1).max(start));
-        let ends_in_ctrl_z = store.read(last..size)? == [input::CTRL_Z];
+        let (size, last) = (reader.size(), reader.size().saturating_sub(1).max(start));
+        let ends_in_ctrl_z = reader.read(last..size)? == [input::CTRL_Z];
         let footer = Footer::new(context.options.read.skip_footer, opened.format, opened.dialect);
-        let text = start..footer.start_of(start..size - u64::from(ends_in_ctrl_z), |part| store.read(part))?;
-        store.check_unchanged().map_err(Error::from)?;
+        let text = start..footer.start_of(start..size - u64::from(ends_in_ctrl_z), |part| reader.read(part))?;
+        reader.check_unchanged().map_err(Error::from)?;
         let no_lines = opened.with_source(Source::Memory(Vec::new()), FileWatch::default(), None);
         let opened = Input { start: Some(Arc::new(opened.source.into())), ..no_lines };
-        Ok(Self { rules, members, context, store, opened, text })
+        Ok(Self { rules, members, context, reader, opened, text })
     }
 
     /// The units that run, as they run on this file, with their places in the rules.
@@ -138,6 +139,6 @@ impl<'r> RangedFile<'r> {
     }
 
     fn input(&self, stretch: Stretch) -> Result<Input, Error> {
-        self.store.input(&self.opened, stretch)
+        self.reader.input(&self.opened, stretch)
     }
 }

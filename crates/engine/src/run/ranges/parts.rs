@@ -91,9 +91,9 @@ impl RangedFile<'_> {
         outputs: &[&dyn Output],
     ) -> Result<(Memory, Vec<Verdict>), Error> {
         let mut verdicts: Vec<Verdict> =
-            self.rules.units().iter().map(|unit| Verdict::new(unit, Some(self.store.name().into()))).collect();
+            self.rules.units().iter().map(|unit| Verdict::new(unit, Some(self.reader.name().into()))).collect();
         let members: Vec<usize> = self.members().map(|(place, _)| place).collect();
-        let memory = self.context.within_memory(Some(&self.rules), self.store.name().into(), || {
+        let memory = self.context.within_memory(Some(&self.rules), self.reader.name().into(), || {
             pass::resume(
                 self.rules.units(),
                 &members,

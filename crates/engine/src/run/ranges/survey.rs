@@ -77,7 +77,7 @@ impl RangedFile<'_> {
             at = at + count.end;
         }
         if at.byte != self.text.end {
-            return Err(Error::refusal(self.store.name(), "the surveys do not reach the end of the file").into());
+            return Err(Error::refusal(self.reader.name(), "the surveys do not reach the end of the file").into());
         }
         let stretch = |&(start, end): &(Position, Position)| Stretch { start, end, is_final: end == at, totals };
         let block = |(place, span)| Block { own: stretch(span), head: (place > 0).then(|| stretch(&spans[0])) };
@@ -92,7 +92,7 @@ impl RangedFile<'_> {
             count.end.non_blank -= records.further_blanks() as u64;
             count.totals = count.totals.and(records.totals());
         })?;
-        self.store.check_unchanged()?;
+        self.reader.check_unchanged()?;
         Ok(Survey { cut, records, count: is_sound.then_some(count) })
     }
 
@@ -105,7 +105,7 @@ impl RangedFile<'_> {
         let (mut reach, furthest) = (FIRST_REACH, self.context.options.read.max_record_size as u64 + 2);
         loop {
             let to = self.text.end.min(cut.end + reach.min(furthest));
-            let mut window = self.store.read(from..to)?;
+            let mut window = self.reader.read(from..to)?;
             let (text, cut_end) = (&window[..], (cut.end - from) as usize);
             let first_start = |text, origin, at| record_starts(text, origin, at, self.dialect()).next();
             let start = match known_start {
@@ -135,7 +135,7 @@ impl RangedFile<'_> {
             return Ok(self.text.start);
         }
         let sample = self.text.start..self.text.end.min(self.text.start + LONGEST_HEAD);
-        let text = self.store.read(sample.clone())?;
+        let text = self.reader.read(sample.clone())?;
         let whole = if sample.end == self.text.end { text.len() } else { whole_records(&text, self.dialect()) };
         let mut last = 0;
         self.read(text[..whole].to_vec(), |records| {

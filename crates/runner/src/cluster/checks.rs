@@ -1,0 +1,77 @@
+//! What the client of a cluster refuses before any task runs.
+
+use std::io;
+
+use shardpath_engine::input::Format;
+use shardpath_engine::{Compiled, Error, Rules};
+use shardpath_report::{COMPRESSED, check_name_for_lines, check_name_for_text, extension_among};
+use shardpath_storage::{Claims, FileKind, Location, OutputError, unless_missing};
+
+use crate::job::claim_inputs;
+use crate::line_files::can_name;
+
+/// Where the workers are to write.
+#[derive(Debug, Clone, Default)]
+pub struct ClusterOutputs {
+    /// The JSON report.
+    pub report: Option<Location>,
+    /// The folders of the matched and of the unmatched lines.
+    pub lines: [Option<Location>; 2],
+}
+
+impl ClusterOutputs {
+    /// Checks that a run on these `files` may write them. Gives the two folders of each program's lines.
+    pub fn check(&self, rules: &Rules, files: Vec<Location>) -> Result<Vec<[Option<Location>; 2]>, Error> {
+        let mut claims = claim_inputs(rules, files.len(), files)?;
+        self.report.as_ref().map(|report| check_report(report, &mut claims)).transpose()?;
+        if let [Some(matched), Some(unmatched)] = &self.lines
+            && matched == unmatched
+            && matched.output_place() == unmatched.output_place()
+        {
+            return Err(Error::Usage("the matched and the unmatched lines need a folder each".into()));
+        }
+        self.lines.iter().flatten().try_for_each(check_folder)?;
+        let [matched, unmatched] = &self.lines;
+        let folders = rules.units().iter().map(|unit| {
+            let of_program = |folder: &Location| match &*unit.id {
+                _ if rules.units().len() == 1 => Ok(folder.clone()),
+                id if can_name(id, FileKind::Folder) => Ok(folder.join(id)),
+                id => Err(Error::Usage(format!("the identity {id:?} cannot name a folder in {}", folder.full_name()))),
+            };
+            Ok([matched.as_ref().map(of_program).transpose()?, unmatched.as_ref().map(of_program).transpose()?])
+        });
+        folders.collect()
+    }
+}
+
+fn check_report(report: &Location, claims: &mut Claims) -> Result<(), Error> {
+    claims.check(report)?;
+    check_name_for_text(report)?;
+    if extension_among(report.path(), &COMPRESSED).is_some() {
+        return Err(Error::Usage("a cluster does not compress its report; give a name that ends in .json".into()));
+    }
+    if report.exists() && !report.is_file() {
+        return Err(refusal(report, "on a cluster, the report must go to a regular file"));
+    }
+    // An object store has no empty folders.
+    if report.local_path().is_some() && !report.parent().is_folder() {
+        return Err(refusal(report, "its folder does not exist"));
+    }
+    Ok(())
+}
+
+/// Parts of an earlier run could not be told from the new ones.
+fn check_folder(folder: &Location) -> Result<(), Error> {
+    check_name_for_lines(folder, Format::Csv)?;
+    let unusable = |cause| OutputError::of(folder, cause);
+    match unless_missing(folder.info()).map_err(unusable)? {
+        Some(there) if there.kind != FileKind::Folder || !folder.list().map_err(unusable)?.is_empty() => {
+            Err(refusal(folder, "the lines need a folder that is new or empty"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn refusal(output: &Location, reason: &str) -> Error {
+    OutputError::of(output, io::Error::new(io::ErrorKind::InvalidInput, reason)).into()
+}
