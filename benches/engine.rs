@@ -90,7 +90,7 @@ fn whole_runs(criterion: &mut Criterion) {
             bencher.iter(|| {
                 let rules = compile(source, collect);
                 let report = JsonReport::new(&rules, io::sink()).unwrap();
-                shardpath::run(&rules, data(file.path()), &RunOptions::default(), &[&report]).unwrap();
+                shardpath::run(&rules, data(file.path()), RunOptions::default(), &[&report]).unwrap();
                 report.finish().unwrap()
             });
         });

@@ -100,7 +100,7 @@ fn samples_and_inferred_rules_pass_over_them() {
         assert_eq!(sample("\"\"\nitem\n\"\"\nnut\ncam\n").records, ["item", "\"\"", "nut"]);
     }
     let text = ",\nitem,qty\n,\nnut,4\n";
-    let rules = shardpath::infer(data(text), Language::CsvPath, &RunOptions::default()).unwrap().rules;
+    let rules = shardpath::infer(data(text), Language::CsvPath, RunOptions::default()).unwrap().rules;
     assert!(rules.contains("$[2*]") && rules.contains("integer.notnone(#qty)"), "{rules}");
     assert_eq!(run(&rules, text).summary(), "nut,4");
 }

@@ -101,7 +101,7 @@ fn the_footer_of_a_frame_may_span_batches() {
     let frame = Frame::new(vec!["id".into()], vec![batch(&["1", "2", "total"]), batch(&["end"])]);
     let rules = compile("~ use-skip-footer: 2 ~ $[1*][ integer(#id) last.nocontrib() -> @last = #id ]");
     let data = Data::Frame { name: "frame".into(), frame };
-    let verdict = &shardpath::run(&rules, Some(data), &RunOptions::default(), &[]).unwrap()[0];
+    let verdict = &shardpath::run(&rules, Some(data), RunOptions::default(), &[]).unwrap()[0];
     assert_eq!((verdict.valid, verdict.scan_count, &*verdict.variables[0].1.to_string()), (true, 2, "2"));
 }
 
@@ -111,6 +111,6 @@ fn byte_ranges_end_before_the_footer() {
     let table = format!("Title\nid,n\n{}", "1,a\n".repeat(100));
     let data = format!("{table}\"Total\nof all\",1\n\"end\n{}\x1a", ",\n".repeat(100_000)).into_bytes();
     let store = RangeReader::remote("a.csv", Arc::new(data));
-    let file = RangedFile::open(&rules, store, &RunOptions::default()).unwrap();
+    let file = RangedFile::open(&rules, store, RunOptions::default()).unwrap();
     assert_eq!(file.cuts(NonZeroU64::new(50).unwrap()).unwrap().last().unwrap().end, table.len() as u64);
 }

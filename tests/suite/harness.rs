@@ -12,9 +12,11 @@ use shardpath::{
 };
 use shardpath_engine::Compiled;
 use shardpath_scalar::date::DateTime;
+use shardpath_storage::Location;
 use tempfile::TempDir;
 
 use crate::made::Made;
+use crate::storage::one_file;
 
 /// One way of running that must not change any result.
 #[derive(Debug, Clone, Copy)]
@@ -23,16 +25,25 @@ struct Way {
     threads: usize,
     shard_size: usize,
     batch_rows: usize,
-    streamed: bool,
+    feed: Feed,
+}
+
+/// How the data reaches the engine.
+#[derive(Debug, Clone, Copy)]
+enum Feed {
+    Bytes,
+    Stream,
+    /// From the disk, of which each worker reads its own shards.
+    File,
 }
 
 /// The first is the definition: unplanned, a row at a time.
 const WAYS: [Way; 5] = [
-    Way { planned: false, threads: 1, shard_size: 1 << 20, batch_rows: 1, streamed: false },
-    Way { planned: true, threads: 1, shard_size: 1 << 20, batch_rows: 1024, streamed: false },
-    Way { planned: true, threads: 3, shard_size: 16, batch_rows: 1024, streamed: false },
-    Way { planned: true, threads: 2, shard_size: 200, batch_rows: 3, streamed: true },
-    Way { planned: true, threads: 1, shard_size: 1, batch_rows: 1, streamed: false },
+    Way { planned: false, threads: 1, shard_size: 1 << 20, batch_rows: 1, feed: Feed::Bytes },
+    Way { planned: true, threads: 1, shard_size: 1 << 20, batch_rows: 1024, feed: Feed::Bytes },
+    Way { planned: true, threads: 2, shard_size: 200, batch_rows: 3, feed: Feed::Stream },
+    Way { planned: true, threads: 1, shard_size: 1, batch_rows: 1, feed: Feed::Bytes },
+    Way { planned: true, threads: 3, shard_size: 16, batch_rows: 1024, feed: Feed::File },
 ];
 
 /// Rules and data.
@@ -128,8 +139,10 @@ impl<'j> Job<'j> {
     /// The results, or the message with which the job is refused. Panics if two ways differ.
     #[track_caller]
     pub fn run(&self) -> Result<Seen, String> {
+        // A file that has only just been written is waited for, so it is made first and read last.
+        let file = one_file(self.name, self.data);
         let [definition, others @ ..] =
-            WAYS.map(|way| (way, self.run_in(way, true).map_err(|error| error.to_string())));
+            WAYS.map(|way| (way, self.run_in(way, &file, true).map_err(|error| error.to_string())));
         let bytes = |seen: &Result<Seen, String>| {
             seen.as_ref()
                 .map(|seen| (seen.report.clone(), seen.lines.clone(), seen.files.clone()))
@@ -140,7 +153,7 @@ impl<'j> Job<'j> {
         for (way, seen) in others {
             assert_eq!(bytes(&seen), bytes(&definition.1), "{way:?} differs {}", context());
         }
-        let validated = self.run_in(WAYS[1], false).map(|seen| seen.report).ok();
+        let validated = self.run_in(WAYS[1], &file, false).map(|seen| seen.report).ok();
         assert_eq!(
             validated.as_ref(),
             definition.1.as_ref().ok().map(|seen| &seen.report),
@@ -150,7 +163,7 @@ impl<'j> Job<'j> {
         definition.1
     }
 
-    fn run_in(&self, way: Way, collect: bool) -> Result<Seen, Error> {
+    fn run_in(&self, way: Way, file: &Location, collect: bool) -> Result<Seen, Error> {
         let now = DateTime::from_instant(1_741_000_000_000_000);
         let compile = CompileOptions {
             collect,
@@ -175,9 +188,10 @@ impl<'j> Job<'j> {
             ..self.options.clone()
         };
         let (name, bytes) = (self.name.to_owned(), self.data.to_vec());
-        let data = match way.streamed && rules.units().len() == 1 {
-            true => Data::Reader { name, reader: Box::new(io::Cursor::new(bytes)) },
-            false => Data::Bytes { name, bytes },
+        let data = match way.feed {
+            Feed::Stream if rules.units().len() == 1 => Data::Reader { name, reader: Box::new(io::Cursor::new(bytes)) },
+            Feed::File => Data::Stored(file.clone()),
+            _ => Data::Bytes { name, bytes },
         };
         let collected = Collected::new(rules.units().iter().map(|_| [Some(Vec::new()), Some(Vec::new())]).collect());
         let (report, log) = (JsonReport::new(&rules, Vec::new())?, Log::default());

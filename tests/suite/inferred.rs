@@ -67,7 +67,7 @@ fn infer(table: &Table, language: Language) -> Result<Inferred, String> {
 
 fn judge(rules: &str, language: Language) -> impl Fn(&Table) -> bool + use<> {
     let rules = Rules::compile("inferred", rules, language, &CompileOptions::default()).unwrap();
-    move |table| shardpath::run(&rules, Some(data(table)), &RunOptions::default(), &[]).unwrap()[0].passed()
+    move |table| shardpath::run(&rules, Some(data(table)), RunOptions::default(), &[]).unwrap()[0].passed()
 }
 
 fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {

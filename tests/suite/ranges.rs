@@ -280,11 +280,11 @@ fn what_cannot_be_split_says_why() {
     ] {
         let rules = csvpath(source);
         assert!(why(&rules, "data.csv", STOCK.as_bytes()).contains(cause), "{source}");
-        let explained = shardpath::explain(&rules, None, &RunOptions::default()).unwrap();
+        let explained = shardpath::explain(&rules, None, RunOptions::default()).unwrap();
         assert!(explained.contains("each file is one task") && explained.contains(cause), "{explained}");
     }
     let rules = csvpath("$[1*][ tally(#item) ]");
-    let explained = shardpath::explain(&rules, None, &RunOptions::default()).unwrap();
+    let explained = shardpath::explain(&rules, None, RunOptions::default()).unwrap();
     assert!(
         explained.contains("split into ranges") && explained.contains("@tally_item: for each key, the counts add up")
     );
@@ -300,7 +300,7 @@ fn bytes_of_another_version_or_cut_short_are_refused() {
     let (rules, data) =
         (csvpath("$[*][ error(\"bad\") ]"), Data::Bytes { name: "data.csv".into(), bytes: STOCK.into() });
     let (_, (journal, _)) =
-        writing(&rules, |outputs| shardpath::run(&rules, Some(data), &options(64), outputs)).unwrap();
+        writing(&rules, |outputs| shardpath::run(&rules, Some(data), options(64), outputs)).unwrap();
     assert!(replay(&journal[..journal.len() - 1], &[true], &[]).unwrap_err().to_string().contains("damaged"));
 }
 

@@ -28,7 +28,7 @@ fn a_growing_stack_is_neither_copied_nor_searched() {
     ]"#;
     let rules = Rules::compile("rules", rules, Language::CsvPath, &CompileOptions::default()).unwrap();
     let data = shardpath::input::Data::Bytes { name: "data.csv".into(), bytes: numbers(40_000).into() };
-    assert_eq!(shardpath::run(&rules, Some(data), &RunOptions::default(), &[]).unwrap()[0].match_count, 40_000);
+    assert_eq!(shardpath::run(&rules, Some(data), RunOptions::default(), &[]).unwrap()[0].match_count, 40_000);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Projects, searches and outputs in a storage that is not the local disk.
 
 mod bucket;
+mod one_file;
 
 use std::io::Write;
 use std::path::Path;
@@ -13,6 +14,7 @@ use shardpath::{CompileOptions, Language, Rules, RunOptions};
 use shardpath_storage::{Claims, NewFolders};
 
 use self::bucket::Bucket;
+pub use self::one_file::one_file;
 
 const STOCK: &str = "item,qty\nnut,4\ncam,12\npin,9\n";
 const CHECKS: &str = r#"

@@ -7,13 +7,13 @@ use shardpath_storage::{ByteStream, FileWatch, Location, OpenFile};
 
 use super::text::Text;
 
-/// A smaller file is read at once, and not once for each step that looks at it.
+/// A smaller file that fits a shard is read at once, and not once for each step that looks at it.
 const SMALL_FILE: usize = 256 << 10;
 
 const SPOOL_BUFFER_SIZE: usize = 1 << 20;
 
 /// The bytes of a file, in the cheapest form that they allow.
-pub fn open(file: &Location, name: &str) -> io::Result<(Text, FileWatch)> {
+pub fn open(file: &Location, name: &str, shard_size: usize) -> io::Result<(Text, FileWatch)> {
     let opened = file.open().map_err(|error| match error.kind() {
         ErrorKind::NotFound => io::Error::new(error.kind(), "there is no such file"),
         ErrorKind::IsADirectory => io::Error::new(error.kind(), "this is a directory, not a data file"),
@@ -24,7 +24,7 @@ pub fn open(file: &Location, name: &str) -> io::Result<(Text, FileWatch)> {
     // Files that are made up as they are read claim to be empty.
     let text = match text.filter(|text| !text.is_empty() && !is_partly_read) {
         None => Text::stream(stream),
-        Some(text) if text.len() >= SMALL_FILE => Text::file(text),
+        Some(text) if text.len() >= SMALL_FILE.min(shard_size) => Text::file(text),
         Some(text) => {
             // One call mostly reads it all, whereas `read_to_end` starts small.
             let mut bytes = vec![0; text.len()];

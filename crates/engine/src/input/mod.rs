@@ -112,6 +112,8 @@ pub(crate) struct ReadNeeds {
     pub(crate) digest: bool,
     /// The most threads that may decode Parquet row groups at once.
     pub(crate) threads: usize,
+    /// The bytes in a shard, if the data is to be sharded.
+    pub(crate) shard_size: Option<usize>,
 }
 
 /// What the data is, under any compression.
@@ -338,7 +340,7 @@ pub fn can_reread(file: &Location) -> bool {
 fn open_file(file: &Location, options: &ReadOptions, needs: ReadNeeds) -> io::Result<Input> {
     let (file, sheet) = file.split_sheet();
     let name = file.full_name();
-    let (text, watch) = file::open(&file, &name)?;
+    let (text, watch) = file::open(&file, &name, needs.shard_size.unwrap_or(usize::MAX))?;
     let options = &ReadOptions { sheet: sheet.map(String::from).or_else(|| options.sheet.clone()), ..options.clone() };
     let prepared = prepare(&name, text, watch.clone(), options, needs);
     // A file that is still arriving explains any other fault.

@@ -123,6 +123,7 @@ impl RunContext {
             lossy: reading.lossy,
             digest: members.iter().any(|&unit| units[unit].program.needs_digest),
             threads: self.threads(),
+            shard_size: Some(self.options.shard_size),
         };
         Self { needs, bindings, ..self.with(|options| options.read = ReadOptions::under(&options.read, reading)) }
     }
