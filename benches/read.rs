@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::io::{Seek, Write};
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use shardpath_csv::index::Index;
+use shardpath_csv::index::{Index, Variant};
 use shardpath_csv::split::{DEFAULT_RECORD_LIMIT, DEFAULT_SHARD_SIZE, Shard, SplitCursor, Splitter};
 use shardpath_csv::{Dialect, Source};
 use shardpath_storage::FileText;
@@ -42,14 +42,18 @@ fn count_records(mut source: Source) -> u64 {
     cursor.position().line
 }
 
-/// One shard that is already in the cache.
+/// One shard that is already in the cache, with each instruction set of this CPU.
 fn index(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("index");
     let mut index = Index::default();
     for (name, shape) in SHAPES {
         let text = generate(shape, DEFAULT_SHARD_SIZE);
         group.throughput(Throughput::Bytes(text.len() as u64));
-        group.bench_function(name, |bencher| bencher.iter(|| index.build(black_box(&text), Dialect::default())));
+        for variant in Variant::all() {
+            group.bench_function(format!("{}/{name}", variant.name), |bencher| {
+                bencher.iter(|| index.build_as(variant, black_box(&text), Dialect::default()));
+            });
+        }
     }
 }
 

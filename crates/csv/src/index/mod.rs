@@ -15,6 +15,7 @@ pub(crate) mod strategies;
 #[cfg(test)]
 mod tests;
 mod utf8;
+mod variant;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -30,6 +31,7 @@ use self::offsets::Offsets;
 #[cfg(feature = "reference")]
 pub use self::reference::check as check_against_reference;
 use self::utf8::Utf8Check;
+pub use self::variant::Variant;
 use crate::Dialect;
 
 /// Where the cells and records of a text are. Its buffers are reused from one text to the next.

@@ -11,7 +11,7 @@ use fearless_simd::u16x8;
 use super::masks::{BLOCK, Masks, STRETCH, positions, rank};
 
 /// The most entries that a stretch has.
-const MOST: usize = STRETCH * BLOCK;
+const MOST_OFFSETS: usize = STRETCH * BLOCK;
 
 /// A list whose storage keeps its old entries, so that it can be written past its end without being zeroed first.
 #[derive(Debug)]
@@ -49,7 +49,7 @@ impl Offsets {
 
     #[inline(always)]
     fn room(&mut self) -> SpareOffsets<'_> {
-        let needed = self.len + MOST + BLOCK;
+        let needed = self.len + MOST_OFFSETS + BLOCK;
         if self.storage.len() < needed {
             std::hint::cold_path();
             self.storage.resize(needed, 0);
@@ -61,7 +61,7 @@ impl Offsets {
 
 /// Where the entries of one stretch go.
 struct SpareOffsets<'a> {
-    storage: &'a mut [u32; MOST + BLOCK],
+    storage: &'a mut [u32; MOST_OFFSETS + BLOCK],
     /// How long the list was.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     before: u32,
@@ -85,7 +85,7 @@ impl SpareOffsets<'_> {
     #[inline(always)]
     fn free(&mut self) -> &mut [u32] {
         // The remainder spares a bounds check. The room is full only after the last write of its stretch.
-        &mut self.storage[self.written % MOST..][..BLOCK]
+        &mut self.storage[self.written % MOST_OFFSETS..][..BLOCK]
     }
 }
 
@@ -114,11 +114,12 @@ pub(super) fn append<S: Simd>(simd: S, text: &[u8], start: usize, masks: &Masks,
 /// Gives their number. They are put together at half their width, as narrow stores straddle fewer cache lines.
 #[inline(always)]
 fn write_separators<S: Simd>(simd: S, masks: &Masks, start: u32, room: SpareOffsets) -> usize {
-    let (mut near, mut count, mut base) = ([MaybeUninit::<u16>::uninit(); MOST + BLOCK], 0, u16x8::splat(simd, 0));
+    let (mut near, mut count, mut base) =
+        ([MaybeUninit::<u16>::uninit(); MOST_OFFSETS + BLOCK], 0, u16x8::splat(simd, 0));
     for block in masks.blocks() {
         for &byte in bytemuck::bytes_of(&masks.separators[block]) {
             let positions = u16x8::load_array_ref(simd, &BIT_POSITIONS.0[usize::from(byte)]) + base;
-            // SAFETY: a stretch has no more than `MOST` bits, so `count` is at most that.
+            // SAFETY: a stretch has no more than `MOST_OFFSETS` bits, so `count` is at most that.
             unsafe { near.get_unchecked_mut(count..count + 8) }.write_copy_of_slice(positions.as_slice());
             count += byte.count_ones() as usize;
             base += 8;

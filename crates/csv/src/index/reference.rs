@@ -1,9 +1,8 @@
 //! The definition of the format: a state machine that takes a byte at a time. Tests hold the fast code to it.
 
-use fearless_simd::{Level, Simd};
 use shardpath_scalar::text::strip;
 
-use super::{Bitmap, Index, TextFeatures};
+use super::{Index, TextFeatures, Variant};
 use crate::Dialect;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -162,27 +161,13 @@ pub fn read(text: &[u8], Dialect { delimiter, quote }: Dialect) -> ReferenceRead
     reading
 }
 
-fn levels() -> Vec<Level> {
-    let best = Level::new();
-    let mut levels = vec![best];
-    #[cfg(target_arch = "x86_64")]
-    {
-        levels.extend(best.as_avx2().map(Simd::level));
-        levels.extend(best.as_sse4_2().map(Simd::level));
-    }
-    levels.push(Level::baseline());
-    levels
-}
-
 /// Panics unless the index agrees with the definition, with every instruction set of this machine.
 pub fn check(index: &mut Index, text: &[u8], dialect: Dialect) {
     let expected = read(text, dialect).layout;
-    let bitmaps = levels().into_iter().filter_map(|level| Some((level, Some(Bitmap::new(level)?))));
-    for (level, bitmap) in bitmaps.chain(levels().into_iter().map(|level| (level, None))) {
-        index.bitmap = bitmap;
+    for variant in Variant::all() {
         index.seek_empty_rows(true);
-        index.build_at(level, text, dialect);
-        assert_eq!(ExpectedIndex::from(&*index), expected, "{level:?} on {}", text.escape_ascii());
+        index.build_as(variant, text, dialect);
+        assert_eq!(ExpectedIndex::from(&*index), expected, "{} on {}", variant.name, text.escape_ascii());
         check_bare_cells(index, &expected, text, dialect.quote);
     }
 }
