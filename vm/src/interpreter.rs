@@ -5,7 +5,7 @@ use std::ops::Range;
 use shardpath_memory::Rule;
 use smallvec::SmallVec;
 
-use crate::kernels::keys::{NUMBER_KEYS, TICKETS};
+use crate::kernels::keys::{KEY_HANDLES, NUMBER_KEYS};
 use crate::kernels::notation::watch;
 use crate::lift::{KernelCall, Operands, Scalar};
 use crate::line::{EditedLines, NoLines, compose};
@@ -135,7 +135,7 @@ impl<'a> Machine<'a> {
     #[inline]
     fn rule(&self, instruction: Instruction, origin: &Range<usize>) -> Rule {
         let keeps = |kernel: &Kernel| {
-            kernel.effect == Effect::Writes || std::ptr::eq(kernel, &NUMBER_KEYS) || std::ptr::eq(kernel, &TICKETS)
+            kernel.effect == Effect::Writes || std::ptr::eq(kernel, &NUMBER_KEYS) || std::ptr::eq(kernel, &KEY_HANDLES)
         };
         let keeps =
             matches!(instruction, Instruction::Call { kernel, .. } if keeps(self.plan.kernels[usize::from(kernel)]));

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use crate::Column;
 
 /// Any column may come to have every lane, so this bounds what they hold.
-const MOST: usize = 256;
+const MOST_KEPT: usize = 256;
 
 #[derive(Debug, Default)]
 pub(crate) struct Spares(
@@ -20,6 +20,6 @@ impl Spares {
     /// They are taken again in the same order, and so mostly for the same use.
     pub(crate) fn put_back<'a>(&self, columns: impl DoubleEndedIterator<Item = Box<Column<'a>>>) {
         let spares = &mut *self.0.borrow_mut();
-        spares.extend(columns.rev().take(MOST - spares.len()).map(Column::recycle));
+        spares.extend(columns.rev().take(MOST_KEPT - spares.len()).map(Column::recycle));
     }
 }

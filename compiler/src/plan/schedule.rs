@@ -133,11 +133,11 @@ fn early(graph: &mut Graph, roots: &[Id], is_stateful: &[bool]) -> Vec<bool> {
 /// Cells that the prepare phase has read are looked at there for their notation too. Otherwise they would be kept for the finish phase.
 fn look_at_cells_early(graph: &mut Graph, ids: &[Id], is_early: &mut [bool], is_stateful: &[bool]) {
     for &id in ids.iter().filter(|id| !is_stateful[id.index()]) {
-        let is_led =
+        let is_prepared =
             |id: &Id| matches!(graph[*id].op, Op::Const(_)) || is_early[id.index()] && !is_stateful[id.index()];
         let node = &graph[id];
-        if node.calls(&SUSPECTS) && node.args.iter().all(is_led) {
-            let mask = if is_led(&node.mask) { node.mask } else { graph[node.args[0]].mask };
+        if node.calls(&SUSPECTS) && node.args.iter().all(is_prepared) {
+            let mask = if is_prepared(&node.mask) { node.mask } else { graph[node.args[0]].mask };
             (graph[id].mask, is_early[id.index()]) = (mask, true);
         }
     }

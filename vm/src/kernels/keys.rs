@@ -6,7 +6,7 @@ use crate::lift::{KernelCall, Scalar};
 use crate::{BATCH_ROWS, Column, Effect, Kernel, Rows, Value};
 
 /// Prepares an argument that is used as a key of a table.
-pub static TICKETS: Kernel = Kernel::by_hand("handles", Effect::Pure, handles);
+pub static KEY_HANDLES: Kernel = Kernel::by_hand("handles", Effect::Pure, handles);
 
 fn handles<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let keys = call.operands.get(0);

@@ -8,7 +8,7 @@ use shardpath_scalar::window::BLOCK;
 use super::{Binding, Operands};
 use crate::column::{Blocks, Lane, Spot};
 use crate::kernels::convert::{READ_FLOATS, READ_INTS};
-use crate::kernels::keys::{NUMBER_KEYS, TICKETS};
+use crate::kernels::keys::{KEY_HANDLES, NUMBER_KEYS};
 use crate::keys::{Key, KeyHandle, KeyNumber};
 use crate::{Column, Context, Effect, Fault, Mask, Prepare, Reads, Role, Value};
 
@@ -273,7 +273,7 @@ impl<'r, 'c, 'a: 'c + 'r> Arg<'r, 'c, 'a> for Key<'r> {
     const FALLIBLE: bool = false;
 
     fn prepare() -> Prepare {
-        Prepare::Beside(&TICKETS)
+        Prepare::Beside(&KEY_HANDLES)
     }
 
     #[inline(always)]
