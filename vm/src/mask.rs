@@ -94,6 +94,23 @@ impl Mask {
         }
     }
 
+    /// Those of its rows that pass a test, which is made in their order.
+    #[inline(always)]
+    pub(crate) fn filter(&self, mut passes: impl FnMut(usize) -> bool) -> Self {
+        let mut passed = Self::NONE;
+        for (word, (&bits, passed)) in self.0.iter().zip(&mut passed.0).enumerate() {
+            let mut found = 0;
+            each_bit(
+                word,
+                bits,
+                #[inline(always)]
+                |row| found |= u64::from(passes(row)) << (row % 64),
+            );
+            *passed = found;
+        }
+        passed
+    }
+
     /// Calls `visit` with each stretch of neighbouring rows, in order.
     #[inline]
     pub fn each_run(&self, mut visit: impl FnMut(Range<usize>)) {
@@ -156,6 +173,13 @@ pub enum Rows<'m> {
 }
 
 impl Rows<'_> {
+    pub(crate) fn to_mask(self) -> Mask {
+        match self {
+            Self::One(row) => Mask::of(row..row + 1),
+            Self::Many(mask) => *mask,
+        }
+    }
+
     /// The lowest row.
     #[inline]
     pub fn first(self) -> usize {

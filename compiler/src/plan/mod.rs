@@ -7,6 +7,7 @@ mod codegen;
 mod merges;
 mod notations;
 mod promote;
+mod scans;
 mod schedule;
 
 use shardpath_vm::kernels::documents::take_document;
@@ -132,8 +133,9 @@ impl Planner<'_> {
         .finish();
         let schedule = if self.options.planned {
             append::append_in_place(&mut graph, self.tables);
-            let carries;
+            let mut carries;
             (graph, carries) = promote::promote(&graph, self.tables, self.options);
+            scans::replace_cycles(&mut graph, &mut carries);
             Schedule::plan(&mut graph, &carries, self.tables)
         } else {
             Schedule::row_by_row(&graph)

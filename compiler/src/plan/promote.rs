@@ -21,6 +21,8 @@ pub(super) struct Carry {
     /// The value with which each line starts. In a cycle, that is `entry` itself.
     pub(super) shift: Id,
     pub(super) store: Id,
+    /// The node that follows the variable through a batch from `entry` on, if it has one.
+    pub(super) scan: Option<Id>,
 }
 
 /// What has been done to a variable so far on the line.
@@ -52,7 +54,9 @@ pub(super) fn promote(graph: &Graph, tables: &Tables, options: &Options) -> (Gra
             Writes::Ticks(masks) => (&COUNT, Id::YES, masks.clone(), masks),
         };
         let store = builder.push(Op::Call(kernel, Target::Fixed(variable)), rows, &operands);
-        patches.extend(carried.into_values().map(|(entry, shift)| (Carry { entry, shift, store }, shifted.clone())));
+        patches.extend(
+            carried.into_values().map(|(entry, shift)| (Carry { entry, shift, store, scan: None }, shifted.clone())),
+        );
     }
     let mut graph = builder.finish();
     for (carry, shifted) in &patches {

@@ -198,12 +198,15 @@ impl Order {
                 nodes.iter().for_each(|id| in_cycle[id.index()] = is_cycle);
                 blocks.extend((!nodes.is_empty()).then_some(ScheduledBlock { nodes, is_cycle }));
             }
-            let caught = |carry: &mut Carry| in_cycle[carry.shift.index()] || in_cycle[carry.store.index()];
+            let caught =
+                |carry: &mut Carry| [carry.shift, carry.store].iter().chain(&carry.scan).any(|id| in_cycle[id.index()]);
             let caught: Vec<Carry> = by_column.extract_if(.., caught).collect();
             if caught.is_empty() {
                 return (blocks, looped);
             }
-            caught.iter().for_each(|carry| self.tie(&[carry.entry, carry.shift, carry.store]));
+            caught.iter().for_each(|carry| {
+                self.tie(&Vec::from_iter([carry.entry, carry.shift, carry.store].into_iter().chain(carry.scan)))
+            });
             looped.extend(caught);
         }
     }

@@ -30,6 +30,7 @@ pub mod printing;
 pub mod randomness;
 mod ranks;
 pub mod run;
+pub mod scans;
 pub mod select;
 pub mod stacks;
 pub mod statistics;

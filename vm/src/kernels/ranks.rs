@@ -2,6 +2,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use shardpath_scalar::date::common_form;
+use shardpath_scalar::window::BLOCK;
 
 use crate::column::{Blocks, Lane};
 use crate::kernels::convert::{as_floats, finish, quick_float, read_dates};
@@ -63,6 +64,48 @@ static RANK_AS_NUMBERS: Kernel =
     Kernel::by_hand("rank_as_numbers", Effect::Pure, |call, out| as_floats(&rank_numbers::KERNEL, call, out))
         .converting_like(&rank_numbers::KERNEL);
 
+/// The rank that a value would have in this lane.
+pub(super) fn rank_alone(value: &Value, notation: Notation, lane: Lane, context: &Context) -> Option<f64> {
+    match lane {
+        Lane::Int => rank_moments(Noted(value, notation), context).map(|bits| f64::from_bits(bits.cast_unsigned())),
+        _ => quick_float(value, notation),
+    }
+}
+
+/// A column of ranks.
+#[derive(Clone, Copy)]
+pub(super) struct Ranks<'c> {
+    pub(super) lane: Lane,
+    /// The rows without a rank.
+    pub(super) odd: Mask,
+    blocks: Blocks<'c, f64>,
+}
+
+impl<'c> Ranks<'c> {
+    pub(super) fn of(column: &'c Column) -> Self {
+        let (lane, blocks) = (column.lane, lane_of(column));
+        Self {
+            lane,
+            odd: blocks.map_or(Mask::ALL, |_| column.odd),
+            blocks: blocks.unwrap_or(Blocks::repeating(&[0.0; BLOCK])),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, row: usize) -> f64 {
+        *self.blocks.get(row)
+    }
+}
+
+#[inline(always)]
+fn lane_of<'c>(ranks: &'c Column) -> Option<Blocks<'c, f64>> {
+    match ranks.lane {
+        Lane::Float => ranks.blocks(&ranks.floats),
+        Lane::Int => ranks.blocks(cast_slice(&ranks.ints)),
+        _ => None,
+    }
+}
+
 /// An argument that is to be compared with another. Only if it is `DATED` can its text stand for a date.
 #[derive(Clone, Copy)]
 pub(crate) struct Comparand<'r, 'a, const DATED: bool = true> {
@@ -110,11 +153,7 @@ impl<'r, 'c: 'r, 'a: 'c, const DATED: bool> Arg<'r, 'c, 'a> for Comparand<'r, 'a
     #[inline(always)]
     fn bind(binding: &mut Binding<'c, 'a>) -> Self::View {
         let [column, ranks, notations] = [(); OPERANDS_EACH].map(|()| binding.call.operands.next());
-        let lane = match ranks.lane {
-            Lane::Float => ranks.blocks(&ranks.floats),
-            Lane::Int => ranks.blocks(cast_slice(&ranks.ints)),
-            _ => None,
-        };
+        let lane = lane_of(ranks);
         let is_like_the_first = *binding.ranks.get_or_insert(ranks.lane) == ranks.lane;
         binding.add_odd(if lane.is_some() && is_like_the_first { &ranks.odd } else { &Mask::ALL });
         Ranked { column, ranks, notations, lane }

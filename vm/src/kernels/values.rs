@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 
 use super::convert::quick_float;
 use super::plain::{same_as_short, where_present};
+use super::ranks::Comparand;
 use crate::keys::same;
-use crate::lift::{KernelCall, Noted, Object, Rest, Scalar, Unwatched, Verbatim};
-use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Notation, Reads, Value};
+use crate::lift::{KernelCall, Object, Rest, Scalar, Unwatched, Verbatim};
+use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Notation, Value};
 
 /// The kind of a fault, as a constant for [`fail_with`](fail_with::KERNEL).
 #[derive(Debug)]
@@ -86,19 +87,9 @@ kernel! {
     /// Whether `new` is a strict step from `old`: upwards if `up`, and else downwards. Anything is one from None.
     ///
     /// A number is no step from other text, nor that from a number.
-    pub fn is_step(
-        old: Unwatched<&Value<'a>>,
-        new: Noted<&Value<'a>, { Reads::EITHER }>,
-        up: bool,
-        context: &Context<'a>,
-    ) -> Result<bool, Fault> {
-        let (Noted(old, old_notation), Noted(new, notation)) = (old, new);
-        let order = match quick_float(new, notation).and_then(|new| Some((new, quick_float(old, old_notation)?))) {
-            Some((new, old)) => new.partial_cmp(&old),
-            None if old.is_none() => return new.read_number(notation).transpose().map(|_| true),
-            None => step_slowly((old, old_notation), (new, notation), context)?,
-        };
-        Ok(order == Some(if up { Ordering::Greater } else { Ordering::Less }))
+    pub fn is_step(old: Unwatched<&Value<'a>>, new: Comparand<'_, 'a>, up: bool, context: &Context<'a>) -> Result<bool, Fault> {
+        let (new, notation) = new.noted();
+        steps((old.0, old.1), (&new, notation), if up { Ordering::Greater } else { Ordering::Less }, context)
     }
 
     /// The printed form of a value.
@@ -128,6 +119,20 @@ kernel! {
         };
         Verbatim(found.map_or("".into(), |value| context.borrow(value)))
     }
+}
+
+/// Whether `new` stands in this order to `old`, or that is None.
+pub(super) fn steps(
+    old: (&Value, Notation),
+    new: (&Value, Notation),
+    order: Ordering,
+    context: &Context,
+) -> Result<bool, Fault> {
+    Ok(match quick_float(new.0, new.1).and_then(|new| Some((new, quick_float(old.0, old.1)?))) {
+        Some((new, old)) => new.partial_cmp(&old) == Some(order),
+        None if old.0.is_none() => new.0.read_number(new.1).transpose().map(|_| true)?,
+        None => step_slowly(old, new, context)? == Some(order),
+    })
 }
 
 #[inline(never)]

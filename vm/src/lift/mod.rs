@@ -127,6 +127,11 @@ impl Kernel {
         Self { gives_text: false, ..self }
     }
 
+    /// The same kernel, which gives nothing but truths.
+    pub(crate) const fn giving_truths(self) -> Self {
+        Self { gives_truths: true, gives_text: false, ..self }
+    }
+
     /// The same kernel, as a conversion that takes the operands of one that is lifted.
     pub(crate) const fn converting_like(self, lifted: &Self) -> Self {
         Self { gives_text: false, params: lifted.params, ..self }

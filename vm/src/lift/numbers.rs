@@ -145,6 +145,17 @@ impl<'r, 'c, 'a: 'c, const LENIENT: bool, const OPTIONAL: bool> Arg<'r, 'c, 'a> 
 
     #[inline(always)]
     fn read(&mut (column, place, context): &'r mut Self::View, row: usize, quick: bool) -> Result<Self, Fault> {
+        if column.lane == Lane::Decimal && (quick || !column.odd.has(row)) {
+            return Ok(Self(Scaled { units: column.ints[row], places: column.places }.into()));
+        }
+        Self::of(column.lend(row, &mut Spot::default()), context).map_err(|fault| fault.of_operand(place))
+    }
+}
+
+impl<const LENIENT: bool, const OPTIONAL: bool> Exact<LENIENT, OPTIONAL> {
+    /// A value that [`READ_DECIMALS`] has prepared.
+    #[inline(always)]
+    pub(crate) fn of(value: &Value, context: &Context) -> Result<Self, Fault> {
         #[inline(never)]
         fn of_value(value: &Value, is_lenient: bool, is_optional: bool, context: &Context) -> Result<Decimal, Fault> {
             let decimal = value.read_decimal(Notation::LITERAL);
@@ -156,12 +167,9 @@ impl<'r, 'c, 'a: 'c, const LENIENT: bool, const OPTIONAL: bool> Arg<'r, 'c, 'a> 
                 .unwrap_or_else(|| Err(Fault::misfit(value, "a number"))),
             }
         }
-        if column.lane == Lane::Decimal && (quick || !column.odd.has(row)) {
-            return Ok(Self(Scaled { units: column.ints[row], places: column.places }.into()));
-        }
-        match column.lend(row, &mut Spot::default()) {
+        match value {
             Value::Float(float) if !float.is_nan() => Ok(Self((*float).into())),
-            other => of_value(other, LENIENT, OPTIONAL, context).map(Self).map_err(|fault| fault.of_operand(place)),
+            other => of_value(other, LENIENT, OPTIONAL, context).map(Self),
         }
     }
 }

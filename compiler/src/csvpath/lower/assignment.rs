@@ -24,13 +24,16 @@ impl<'s> Lowering<'s> {
         let rows = if on_match { self.look_ahead(rows) } else { rows };
 
         let (mut setting, mut blocked) = (rows, Id::NO);
-        if name.has(Latch) || name.has(OnChange) {
+        if name.has(OnChange) {
             let unchanged = self.ir.call(&same_value::KERNEL, rows, &[old, new]);
             setting = self.ir.and_not(setting, unchanged);
-            blocked = if name.has(OnChange) { unchanged } else { Id::NO };
+            blocked = unchanged;
         }
         if name.has(Latch) {
-            let latched = self.ir.call(&is_some::KERNEL, rows, &[old]);
+            // None does not set a variable that is unset.
+            let given = self.ir.call(&is_some::KERNEL, rows, &[new]);
+            setting = self.ir.and(setting, given);
+            let latched = self.ir.call(&is_some::KERNEL, setting, &[old]);
             setting = self.ir.and_not(setting, latched);
         }
         let gates = [
