@@ -15,28 +15,29 @@ use super::decimals::Units;
 use super::ranks::{Ranks, rank_alone};
 use super::values::steps;
 use crate::column::{Lane, Spot};
-use crate::lift::{Call, Exact, Noted, Optional, Ret, Scalar};
+use crate::lift::{Exact, KernelCall, Noted, Optional, Ret, Scalar};
 use crate::{BATCH_ROWS, Column, Context, Effect, Kernel, Mask, Notation, Rows, Value};
 
 /// `entry new`: whether a variable holds anything, which takes the first `new` other than None.
-pub static IS_LATCHED: Kernel = Kernel::by_hand("scan_is_latched", Effect::Line, |Call { rows, operands, .. }, out| {
-    let (mut is_latched, values) = (!operands.get(0).get(rows.first()).is_none(), operands.get(1));
-    let mut latched = Mask::NONE;
-    for row in rows.to_mask().iter() {
-        if is_latched {
-            latched = !Mask::below(row);
-            break;
+pub static IS_LATCHED: Kernel =
+    Kernel::by_hand("scan_is_latched", Effect::Line, |KernelCall { rows, operands, .. }, out| {
+        let (mut is_latched, values) = (!operands.get(0).get(rows.first()).is_none(), operands.get(1));
+        let mut latched = Mask::NONE;
+        for row in rows.to_mask().iter() {
+            if is_latched {
+                latched = !Mask::below(row);
+                break;
+            }
+            is_latched = !values.lend(row, &mut Spot::default()).is_none();
         }
-        is_latched = !values.lend(row, &mut Spot::default()).is_none();
-    }
-    out.set_truths(rows, &latched);
-})
-.giving_truths();
+        out.set_truths(rows, &latched);
+    })
+    .giving_truths();
 
 /// `entry new`: whether `new` equals a variable that takes it wherever it does not.
 pub static IS_UNCHANGED: Kernel = Kernel::by_hand("scan_is_unchanged", Effect::Line, is_unchanged).giving_truths();
 
-fn is_unchanged<'a>(Call { rows, operands, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
+fn is_unchanged<'a>(KernelCall { rows, operands, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let (first, values, mut unchanged) = (rows.first(), operands.get(1), Mask::NONE);
     let mut kept = operands.get(0).get(first);
     match (rows, <&str>::lane(values).and_then(|lane| values.blocks(lane))) {
@@ -59,7 +60,7 @@ fn is_unchanged<'a>(Call { rows, operands, .. }: Call<'_, 'a>, out: &mut Column<
 pub static IS_NEW_EXTREME: Kernel =
     Kernel { fallible: true, ..Kernel::by_hand("scan_is_step", Effect::Line, is_new_extreme).giving_truths() };
 
-fn is_new_extreme<'a>(Call { rows, operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
+fn is_new_extreme<'a>(KernelCall { rows, operands, context, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let [entry, entry_notation, values, ranks, notations, up] = std::array::from_fn(|place| operands.get(place));
     let (first, ranks, up) = (rows.first(), Ranks::of(ranks), up.truths.has(rows.first()));
     let at_start = (entry.get(first), Notation::at(entry_notation, first));
@@ -107,7 +108,10 @@ pub static TOTAL_BEFORE: Kernel = Kernel::by_hand("scan_total", Effect::Line, to
 /// As [`TOTAL_BEFORE`], for `subtract`.
 pub static REMAINDER_BEFORE: Kernel = Kernel::by_hand("scan_remainder", Effect::Line, total_before::<-1>);
 
-fn total_before<'a, const SIGN: i64>(Call { rows, operands, context, .. }: Call<'_, 'a>, out: &mut Column<'a>) {
+fn total_before<'a, const SIGN: i64>(
+    KernelCall { rows, operands, context, .. }: KernelCall<'_, 'a>,
+    out: &mut Column<'a>,
+) {
     let Rows::Many(all) = rows else { unreachable!("in a cycle, the variable itself carries the value") };
     let [entry, notation, written, resets, terms] = std::array::from_fn(|place| operands.get(place));
     let (mut total, notation, written) = (entry.get(0), Notation::at(notation, 0), written.truths & *all);
