@@ -5,6 +5,7 @@
 
 use std::alloc::Layout;
 use std::cell::RefCell;
+use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use bumpalo::Bump;
@@ -61,23 +62,19 @@ impl Arena {
         self.bump.alloc(text).as_str()
     }
 
+    /// Room for a text of at most `length` bytes that is put together in place, unless that would be long.
+    #[inline(always)]
+    pub(crate) fn joiner(&self, length: usize) -> Option<Joiner<'_>> {
+        let room = |_| ArenaBlock { size: length, ..self.block(length + window::WIDTH) };
+        Some(Joiner { block: Some(length).filter(|&length| length < Self::LONG).map(room)?, arena: PhantomData })
+    }
+
     /// Keeps the parts as one text, unless that would be long.
     #[inline(always)]
     pub(crate) fn join<'p>(&self, parts: impl Iterator<Item = &'p str> + Clone) -> Option<&str> {
-        let length = Some(parts.clone().map(str::len).sum::<usize>()).filter(|&length| length < Self::LONG)?;
-        let (start, mut filled) = (self.block(length + window::WIDTH).start, 0);
-        for part in parts.map(str::as_bytes) {
-            // SAFETY: the block has room for all parts, and for a window more.
-            unsafe {
-                match part.len() {
-                    ..=window::WIDTH => start.add(filled).cast().write_unaligned(window::words(part).map(u64::to_le)),
-                    _ => start.add(filled).copy_from_nonoverlapping(NonNull::from(part).cast(), part.len()),
-                }
-            }
-            filled += part.len();
-        }
-        // SAFETY: these are the bytes of the parts, which stay as they are while `self` is borrowed.
-        Some(unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(start.as_ptr(), filled)) })
+        let mut joiner = self.joiner(parts.clone().map(str::len).sum())?;
+        parts.for_each(|part| joiner.push(part));
+        Some(joiner.finish())
     }
 
     #[cold]
@@ -113,6 +110,43 @@ impl Arena {
     fn block(&self, size: usize) -> ArenaBlock {
         let layout = Layout::array::<u8>(size).expect("a text takes less than half of all memory");
         ArenaBlock { start: self.bump.alloc_layout(layout), filled: 0, size }
+    }
+}
+
+/// A text that is being put together in an [`Arena`]. Its block has a window to spare.
+pub(crate) struct Joiner<'a> {
+    block: ArenaBlock,
+    arena: PhantomData<&'a Arena>,
+}
+
+impl<'a> Joiner<'a> {
+    #[inline(always)]
+    pub(crate) fn push(&mut self, part: &str) {
+        let (ArenaBlock { start, filled, size }, part) = (self.block, part.as_bytes());
+        assert!(part.len() <= size - filled, "the text is longer than was said");
+        // SAFETY: the block has room for the part, and for a window more.
+        unsafe {
+            match part.len() {
+                ..=window::WIDTH => start.add(filled).cast().write_unaligned(window::words(part).map(u64::to_le)),
+                _ => start.add(filled).copy_from_nonoverlapping(NonNull::from(part).cast(), part.len()),
+            }
+        }
+        self.block.filled += part.len();
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_ascii(&mut self, byte: u8) {
+        let ArenaBlock { start, filled, size } = self.block;
+        assert!(filled < size && byte.is_ascii(), "the text is longer than was said, or no text");
+        // SAFETY: the block has room for it.
+        unsafe { start.add(filled).write(byte) };
+        self.block.filled += 1;
+    }
+
+    #[inline(always)]
+    pub(crate) fn finish(self) -> &'a str {
+        // SAFETY: these are the bytes of whole texts, which stay as they are while the arena is borrowed.
+        unsafe { str::from_utf8_unchecked(std::slice::from_raw_parts(self.block.start.as_ptr(), self.block.filled)) }
     }
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 
+use shardpath_scalar::date::DateTime;
 use shardpath_scalar::number::{Scaled, ScaledBlock, whole_floats};
 use shardpath_scalar::window::BLOCK;
 
@@ -20,6 +21,10 @@ pub(crate) enum Lane {
     Float,
     /// Floats of up to 15 digits, as [scaled](Scaled) integers with one number of places. It is never uniform.
     Decimal,
+    /// Dates, and datetimes without an offset, by their [instants](DateTime::instant) among the floats. Neither is
+    /// ever uniform.
+    Date,
+    DateTime,
     Text,
 }
 
@@ -95,7 +100,9 @@ impl<'a> Column<'a> {
         match lane {
             _ if lane != self.lane => return false,
             Lane::Int | Lane::Decimal if self.ints.len() < rows => self.ints.resize(room(rows), 0),
-            Lane::Float if self.floats.len() < rows => self.floats.resize(room(rows), 0.0),
+            Lane::Float | Lane::Date | Lane::DateTime if self.floats.len() < rows => {
+                self.floats.resize(room(rows), 0.0)
+            }
             Lane::Text if self.texts.len() < rows => self.lengthen_texts(room(rows)),
             _ => {}
         }
@@ -167,6 +174,11 @@ impl<'a> Column<'a> {
         (lane.len() / BLOCK > stride).then_some(Blocks { blocks: lane.as_chunks().0, stride })
     }
 
+    /// Its lane, if that is one of floats.
+    pub(crate) fn float_blocks(&self) -> Option<Blocks<'_, f64>> {
+        self.blocks(&self.floats).filter(|_| self.lane == Lane::Float)
+    }
+
     /// Gives every row what row 0 has.
     pub(crate) fn spread(&mut self) {
         fn repeat_first<T: Copy>(lane: &mut [T]) {
@@ -179,7 +191,7 @@ impl<'a> Column<'a> {
             Lane::Int => repeat_first(&mut self.ints),
             Lane::Float => repeat_first(&mut self.floats),
             Lane::Text => repeat_first(&mut self.texts),
-            Lane::Bool | Lane::Decimal | Lane::Open => {}
+            Lane::Bool | Lane::Decimal | Lane::Date | Lane::DateTime | Lane::Open => {}
         }
         for mask in [&mut self.truths, &mut self.odd, &mut self.faulted] {
             *mask = if mask.has(0) { Mask::ALL } else { Mask::NONE };
@@ -284,9 +296,18 @@ impl<'a> Column<'a> {
             Lane::Int => self.ints.get(index).copied().unwrap_or_default().into(),
             Lane::Float => self.floats.get(index).copied().unwrap_or_default().into(),
             Lane::Decimal => Scaled { units: self.ints[index], places: self.places }.to_float().into(),
+            Lane::Date | Lane::DateTime => self.moment(index),
             Lane::Bool => self.truths.has(row).into(),
             Lane::Open => Value::None,
         }
+    }
+
+    #[inline(never)]
+    fn moment(&self, index: usize) -> Value<'a> {
+        let Some(DateTime { civil, .. }) = DateTime::from_instant(self.floats[index] as i64) else {
+            return Value::None;
+        };
+        if self.lane == Lane::Date { civil.date().into() } else { DateTime { civil, offset: None }.into() }
     }
 
     /// Lends a row's value without copying a boxed one.
@@ -335,7 +356,9 @@ impl<'a> Column<'a> {
         }
         match from.lane {
             Lane::Int | Lane::Decimal => copy_lane(&mut self.ints[target], &from.ints, from.uniform, run.start),
-            Lane::Float => copy_lane(&mut self.floats[target], &from.floats, from.uniform, run.start),
+            Lane::Float | Lane::Date | Lane::DateTime => {
+                copy_lane(&mut self.floats[target], &from.floats, from.uniform, run.start)
+            }
             Lane::Text => copy_lane(&mut self.texts[target], &from.texts, from.uniform, run.start),
             Lane::Bool => self.truths = self.truths | from.truths & Mask::of(target),
             Lane::Open => {}
@@ -370,7 +393,7 @@ impl<'a> Column<'a> {
         const FEW_RUNS: usize = 16;
         let length = match from.lane {
             Lane::Int | Lane::Decimal => from.ints.len(),
-            Lane::Float => from.floats.len(),
+            Lane::Float | Lane::Date | Lane::DateTime => from.floats.len(),
             Lane::Text => from.texts.len(),
             Lane::Bool | Lane::Open => 0,
         };
@@ -381,7 +404,9 @@ impl<'a> Column<'a> {
                 let (plain, stride) = (*mask & !from.odd, from.stride());
                 match from.lane {
                     Lane::Int | Lane::Decimal => plain.each(|row| self.ints[row] = from.ints[row & stride]),
-                    Lane::Float => plain.each(|row| self.floats[row] = from.floats[row & stride]),
+                    Lane::Float | Lane::Date | Lane::DateTime => {
+                        plain.each(|row| self.floats[row] = from.floats[row & stride])
+                    }
                     Lane::Text => plain.each(|row| self.texts[row] = from.texts[row & stride]),
                     Lane::Bool | Lane::Open => {}
                 }
@@ -413,9 +438,14 @@ impl<'c, T: Copy> Blocks<'c, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn get(self, row: usize) -> &'c T {
+    pub(crate) fn block(self, word: usize) -> &'c [T; BLOCK] {
         // SAFETY: masking gives no more than `stride`.
-        unsafe { &self.blocks.get_unchecked((row / BLOCK) & self.stride)[row % BLOCK] }
+        unsafe { self.blocks.get_unchecked(word & self.stride) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self, row: usize) -> &'c T {
+        &self.block(row / BLOCK)[row % BLOCK]
     }
 
     /// All rows, unless the column is uniform.

@@ -96,9 +96,18 @@ impl Mask {
 
     /// Those of its rows that pass a test, which is made in their order.
     #[inline(always)]
-    pub(crate) fn filter(&self, mut passes: impl FnMut(usize) -> bool) -> Self {
+    pub fn filter(&self, mut passes: impl FnMut(usize) -> bool) -> Self {
         let mut passed = Self::NONE;
         for (word, (&bits, passed)) in self.0.iter().zip(&mut passed.0).enumerate() {
+            if bits == u64::MAX {
+                let mut truths = [false; 64];
+                #[expect(clippy::needless_range_loop, reason = "one counter then serves all lanes")]
+                for at in 0..64 {
+                    truths[at] = passes(word * 64 + at);
+                }
+                *passed = shardpath_scalar::window::bits(&truths);
+                continue;
+            }
             let mut found = 0;
             each_bit(
                 word,

@@ -1,6 +1,6 @@
 //! Regular expressions in the dialects of Python 3.11, Java and Rust.
 //!
-//! A match goes to the first of three engines that can decide it: a small table for ASCII text, a linear-time
+//! A match goes to the first of three engines that can decide it: a small table, a linear-time
 //! engine for any text, and a backtracker for what is not regular. The last two are built when first needed.
 
 mod backtracker;

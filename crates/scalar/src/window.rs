@@ -41,34 +41,65 @@ pub(crate) fn last(count: usize) -> Window {
     keep_from(count.min(WIDTH))
 }
 
-/// Sixteen bytes from `offset` bytes before the byte `inside`, if all are known to be readable.
-/// Those outside the slice that holds `inside` mean nothing, and callers drop them.
+/// So many windows from `offset` bytes before the byte `inside`, if all are known to be readable.
+/// The bytes outside the slice that holds `inside` mean nothing, and callers drop them.
 #[cfg(all(target_arch = "x86_64", not(miri)))]
 #[inline(always)]
-fn around(inside: &u8, offset: usize) -> Option<Window> {
+fn windows_around<const N: usize>(inside: &u8, offset: usize) -> Option<[Window; N]> {
     const PAGE: usize = 4096;
     let start = std::ptr::from_ref(inside).wrapping_sub(offset);
-    (start.addr() % PAGE <= PAGE - WIDTH && offset < WIDTH).then(|| {
-        let bytes: std::arch::x86_64::__m128i;
-        // SAFETY: the sixteen bytes lie in the page of `inside`, and memory is mapped by the page. The load is in
-        // assembly because Rust's own may not leave an object.
-        unsafe {
-            std::arch::asm!(
-                // In a build for AVX, the older encoding stalls.
-                cfg_select! { target_feature = "avx" => { "vmovdqu {bytes}, [{start}]" } _ => { "movdqu {bytes}, [{start}]" } },
-                bytes = out(xmm_reg) bytes,
-                start = in(reg) start,
-                options(pure, readonly, nostack, preserves_flags),
-            );
-        }
-        bytes.simd_into(BASELINE)
+    (start.addr() % PAGE <= PAGE - N * WIDTH && offset < N * WIDTH).then(|| {
+        std::array::from_fn(|place| {
+            let bytes: std::arch::x86_64::__m128i;
+            // SAFETY: the sixteen bytes lie in the page of `inside`, and memory is mapped by the page. The load is in
+            // assembly because Rust's own may not leave an object.
+            unsafe {
+                std::arch::asm!(
+                    // In a build for AVX, the older encoding stalls.
+                    cfg_select! { target_feature = "avx" => { "vmovdqu {bytes}, [{start}]" } _ => { "movdqu {bytes}, [{start}]" } },
+                    bytes = out(xmm_reg) bytes,
+                    start = in(reg) start.wrapping_add(place * WIDTH),
+                    options(pure, readonly, nostack, preserves_flags),
+                );
+            }
+            bytes.simd_into(BASELINE)
+        })
     })
 }
 
 #[cfg(not(all(target_arch = "x86_64", not(miri))))]
 #[inline(always)]
-fn around(_: &u8, _: usize) -> Option<Window> {
+fn windows_around<const N: usize>(_: &u8, _: usize) -> Option<[Window; N]> {
     None
+}
+
+#[inline(always)]
+fn around(inside: &u8, offset: usize) -> Option<Window> {
+    windows_around(inside, offset).map(|[window]| window)
+}
+
+/// A text of up to 64 bytes in four windows. Searching them all costs less than one mispredicted end of a loop.
+#[derive(Clone, Copy)]
+struct Wide {
+    windows: [Window; 4],
+    /// One bit for each byte of the text.
+    inside: u64,
+}
+
+impl Wide {
+    /// None for a text that fits one window, or that cannot be loaded so.
+    #[inline(always)]
+    fn of(bytes: &[u8]) -> Option<Self> {
+        let first = bytes.first().filter(|_| (WIDTH + 1..=4 * WIDTH).contains(&bytes.len()))?;
+        Some(Self { windows: windows_around(first, 0)?, inside: u64::MAX >> (4 * WIDTH - bytes.len()) })
+    }
+
+    /// Joins the bits that `test` gives for each window, as far as they are inside.
+    #[inline(always)]
+    fn bits(self, test: impl Fn(Window) -> u32) -> u64 {
+        let [a, b, c, d] = self.windows;
+        (u64::from(test(a) | test(b) << WIDTH) | u64::from(test(c) | test(d) << WIDTH) << (2 * WIDTH)) & self.inside
+    }
 }
 
 #[cfg_attr(target_arch = "x86_64", cold)]
@@ -207,8 +238,22 @@ fn each_window(bytes: &[u8], mut visit: impl FnMut(Window, usize)) {
 #[inline(always)]
 pub fn has_any<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> bool {
     let mut found = mask8x16::splat(BASELINE, false);
-    each_window(bytes, |window, _| wanted.iter().for_each(|&byte| found |= window.simd_eq(byte)));
+    let among = |found, window: Window| wanted.iter().fold(found, |found, &byte| found | window.simd_eq(byte));
+    if let Some(wide) = Wide::of(bytes) {
+        return wide.bits(|window| among(found, window).to_bitmask() as u32) != 0;
+    }
+    each_window(bytes, |window, _| found = among(found, window));
     found.any_true()
+}
+
+/// One bit for each place that holds a byte other than zero, unless the text is too long for that to be quick.
+#[inline(always)]
+pub fn places_of(bytes: &[u8], byte: u8) -> Option<u64> {
+    match bytes.len() {
+        _ if byte == 0 => None,
+        ..=WIDTH => Some(places(head(bytes), byte).into()),
+        _ => Some(Wide::of(bytes)?.bits(|window| places(window, byte))),
+    }
 }
 
 /// Whether the text is all printable ASCII, and holds none of some bytes.
@@ -226,10 +271,14 @@ pub fn is_plain_ascii<const N: usize>(bytes: &[u8], unwanted: [u8; N]) -> bool {
 /// How many bytes continue a character, as `10xxxxxx`, and start none.
 #[inline(always)]
 pub(crate) fn continuation_bytes(bytes: &[u8]) -> usize {
+    let continuing = |window: Window| window.bitcast::<i8x16<_>>().simd_lt(0xC0u8.cast_signed()).to_bitmask() as u32;
+    if let Some(wide) = Wide::of(bytes) {
+        return wide.bits(continuing).count_ones() as usize;
+    }
     let mut count = 0;
     each_window(bytes, |window, _| {
-        if high_bits(window) != 0 {
-            count += places(window & 0xC0, 0x80).count_ones() as usize;
+        if let found @ 1.. = continuing(window) {
+            count += found.count_ones() as usize;
         }
     });
     count
@@ -275,6 +324,18 @@ impl<'n> Needle<'n> {
         let Some((early, last, gap)) = self.probes else { return text.contains(self.text) };
         let (bytes, wanted) = (text.as_bytes(), self.text.as_bytes());
         let is_all_probed = wanted.len() <= 2 && gap + 1 == wanted.len();
+        let ends_at = |last: usize| same(&bytes[(last + 1).saturating_sub(wanted.len())..=last], wanted);
+        if let Some(wide) = Wide::of(bytes) {
+            let mut ends = wide.bits(|window| places(window, last)) & wide.bits(|window| places(window, early)) << gap;
+            // Without a candidate the last place is tried, so that only a second candidate costs a branch.
+            loop {
+                let found = ends_at((ends.trailing_zeros() as usize).min(bytes.len() - 1));
+                ends &= ends.wrapping_sub(1) & u64::from(found).wrapping_sub(1);
+                if ends == 0 {
+                    return found;
+                }
+            }
+        }
         let (mut found, mut earlies) = (false, 0);
         each_window(
             bytes,
@@ -287,8 +348,7 @@ impl<'n> Needle<'n> {
                     return;
                 }
                 while ends != 0 {
-                    let end = at + ends.trailing_zeros() as usize + 1;
-                    found |= same(&bytes[end.saturating_sub(wanted.len())..end], wanted);
+                    found |= ends_at(at + ends.trailing_zeros() as usize);
                     ends &= ends - 1;
                 }
             },
@@ -329,7 +389,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
 
         #[test]
-        fn agrees_with_plain_code_on_both_sides_of_a_page(text in "[ab\"é©\0]{0,28}|b?a{10,40}", part in "[abé©\0]{0,4}|a{14,17}", shift in 0..60usize) {
+        fn agrees_with_plain_code_on_both_sides_of_a_page(text in "[ab\"é©\0]{0,50}|b?a{10,70}b?", part in "[abé©\0]{0,4}|a{14,17}", shift in 0..160usize) {
             let mut pages = "b".repeat(3 * 4096);
             let start = 8192 - pages.as_ptr().addr() % 4096 - shift;
             pages.replace_range(start..start + text.len(), &text);
@@ -344,6 +404,8 @@ mod tests {
             prop_assert_eq!(has_any(bytes, [b'"', b'b']), text.contains(['"', 'b']));
             prop_assert_eq!(is_plain_ascii(bytes, [b'"']), !text.contains(['"', 'é', '©', '\0']));
             prop_assert_eq!(text.len() - continuation_bytes(bytes), text.chars().count());
+            let quotes = text.match_indices('"').fold(0u128, |bits, (at, _)| bits | 1 << at);
+            prop_assert!(places_of(bytes, b'"').is_none_or(|places| u128::from(places) == quotes));
             let mut copy = part.clone();
             push_str(placed, &mut copy);
             prop_assert_eq!(copy, part + &text);

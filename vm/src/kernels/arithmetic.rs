@@ -34,6 +34,7 @@ kernel! {
     }
 
     /// The remainder of `a` divided by `b`, with the sign of `b`.
+    #[fast_path(whole_remainders)]
     pub fn modulo(a: f64, b: f64) -> Result<f64, Fault> {
         number::modulo(a, b).ok_or_else(|| Fault::new("range", "a division by zero has no remainder").of_operand(1))
     }
@@ -94,6 +95,20 @@ kernel! {
     pub fn multiply_exactly(a: Exact, b: Exact) -> NoText<Value<'a>> {
         NoText(decimal_value(a.0.times(&b.0)))
     }
+}
+
+/// Divides lanes of whole numbers, and gives the other rows.
+fn whole_remainders<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let [a, b] = [0, 1].map(|place| call.operands.get(place));
+    let Some((dividends, divisors)) = a.float_blocks().zip(b.float_blocks()) else { return *rows };
+    let mut done = *rows & !a.odd & !b.odd;
+    out.open(Lane::Float, BATCH_ROWS);
+    for (word, (done, results)) in done.0.iter_mut().zip(out.floats.as_chunks_mut().0).enumerate() {
+        if *done != 0 {
+            *done &= number::whole_remainders(dividends.block(word), divisors.block(word), results);
+        }
+    }
+    *rows & !done
 }
 
 /// Copies the numbers that were not blank texts, and gives the other rows.

@@ -3,10 +3,11 @@
 use shardpath_scalar::number;
 use smallvec::SmallVec;
 
+use super::values::combine_texts;
 use crate::keys::{ByNumber, KeyNumber};
-use crate::lift::{Rest, Verbatim};
+use crate::lift::{KernelCall, Rest, Verbatim};
 use crate::line::EditedLine;
-use crate::{Context, List, Value};
+use crate::{Column, Context, List, Mask, Value};
 
 /// How often a key has been seen. Several calls on one line count once.
 #[derive(Default)]
@@ -39,6 +40,7 @@ kernel! {
     }
 
     /// One key for several values.
+    #[fast_path(keys_of_texts)]
     pub fn key_of_values(context: &Context<'a>, parts: Rest<'_, 'a>) -> Verbatim<&'a str> {
         compound_key(parts.iter(), context)
     }
@@ -49,6 +51,23 @@ kernel! {
     }
 }
 
+/// The length of a shorter part is one character.
+const LONG_PART: usize = 0x7F;
+
+/// Makes the [`compound_key`] of the rows where that is short, and gives the other rows.
+fn keys_of_texts<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let arena = &call.context.scratch.arena;
+    combine_texts(rows, call, out, |lanes, row| {
+        let length: usize = lanes.iter().map(|lane| lane.get(row).len() + 1).sum();
+        let mut key = arena.joiner(Some(length).filter(|&length| length <= LONG_PART)?)?;
+        for part in lanes.iter().map(|lane| *lane.get(row)) {
+            key.push(part);
+            key.push_ascii(part.len() as u8);
+        }
+        Some(key.finish())
+    })
+}
+
 /// Each part is followed by its length, so that `ab`,`c` differs from `a`,`bc`.
 #[inline(always)]
 fn compound_key<'a>(parts: impl Iterator<Item = Value<'a>>, context: &Context<'a>) -> Verbatim<&'a str> {
@@ -57,7 +76,7 @@ fn compound_key<'a>(parts: impl Iterator<Item = Value<'a>>, context: &Context<'a
             let start = key.len();
             part.write(key);
             match key.len() - start {
-                length @ ..0x7F => key.push(char::from(length as u8)),
+                length @ ..LONG_PART => key.push(char::from(length as u8)),
                 length => {
                     key.push('\x7F');
                     number::write_int(length as i64, key);

@@ -51,6 +51,11 @@ fn rank<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let is_dates = if out.lane == Lane::Open { starts_with_date() } else { out.lane == Lane::Int };
     match (is_dates, call.rows, Notation::of_all(notations).and_then(Notation::quick_order)) {
         (false, ..) => (RANK_AS_NUMBERS.run)(call, out),
+        (true, Rows::Many(rows), _) if matches!(from.lane, Lane::Date | Lane::DateTime) => {
+            out.open(Lane::Int, BATCH_ROWS);
+            out.ints.copy_from_slice(cast_slice(&from.floats));
+            (rank_moments::KERNEL.run)(KernelCall { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
+        }
         (true, Rows::Many(rows), Some(order)) => {
             out.open(Lane::Int, BATCH_ROWS);
             let read = read_dates(from, rows, order, cast_slice_mut(&mut out.ints));

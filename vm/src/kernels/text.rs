@@ -7,6 +7,7 @@ use crate::kernels::plain::{contain_one, same_as_short};
 use crate::kernels::values::join_lanes;
 use crate::keys::same;
 use crate::lift::{Optional, Rest, Verbatim};
+use crate::mask::each_bit;
 use crate::{Context, Fault, Value};
 
 kernel! {
@@ -69,7 +70,9 @@ kernel! {
         context: &Context<'a>,
     ) -> Option<&'a str> {
         let (Some(text), Some(old), Some(new)) = (text, old, new) else { return text };
-        if !text.contains(old) {
+        if let Some(altered) = alter_byte(text, old, new, &context.scratch.arena) {
+            return Some(altered);
+        } else if !text.contains(old) {
             return Some(text);
         }
         Some(context.write(|out| {
@@ -139,6 +142,20 @@ kernel! {
     pub fn is_found(place: &Value<'a>) -> bool {
         matches!(place, Value::Int(0..))
     }
+}
+
+/// As `alter`, if the text is short and `old` is one byte.
+#[inline(always)]
+fn alter_byte<'a>(text: &'a str, old: &str, new: &str, arena: &'a Arena) -> Option<&'a str> {
+    let &[old] = old.as_bytes() else { return None };
+    let places @ 1.. = window::places_of(text.as_bytes(), old)? else { return Some(text) };
+    let (mut altered, mut from) = (arena.joiner(text.len() + places.count_ones() as usize * new.len())?, 0);
+    each_bit(0, places, |at| {
+        altered.push(&text[std::mem::replace(&mut from, at + 1)..at]);
+        altered.push(new);
+    });
+    altered.push(&text[from..]);
+    Some(altered.finish())
 }
 
 #[inline(always)]

@@ -14,7 +14,7 @@ use crate::lift::{
 };
 use crate::mask::each_bit;
 use crate::state::Variable;
-use crate::{Column, Effect, Fault, Kernel, Mask, Merge, Notation, Prepare, Table, Target, Value};
+use crate::{BATCH_ROWS, Column, Effect, Fault, Kernel, Mask, Merge, Notation, Prepare, Table, Target, Value};
 
 kernel! {
     /// Adds `amount` to the total, and gives that.
@@ -33,12 +33,14 @@ kernel! {
 
     /// Keeps and gives the least number so far.
     #[merge(Merge::Least)]
+    #[fast_path(running_extremes::<false>)]
     pub fn min(amount: Summand<'_, 'a>, kept: KeptNotation, least: &mut Variable) -> Result<NoText<Value<'a>>, Fault> {
         keep_extreme(amount, Ordering::Less, kept.0, least).map(NoText)
     }
 
     /// Keeps and gives the greatest number so far.
     #[merge(Merge::Greatest)]
+    #[fast_path(running_extremes::<true>)]
     pub fn max(amount: Summand<'_, 'a>, kept: KeptNotation, greatest: &mut Variable) -> Result<NoText<Value<'a>>, Fault> {
         keep_extreme(amount, Ordering::Greater, kept.0, greatest).map(NoText)
     }
@@ -101,6 +103,34 @@ fn keep_extreme<'a>(
         }
     }
     Ok(extreme.value().clone())
+}
+
+/// Follows a float through a lane of floats and blanks, and gives the rows from the first that is neither.
+fn running_extremes<'a, const GREATEST: bool>(
+    rows: &Mask,
+    call: &mut KernelCall<'_, 'a>,
+    out: &mut Column<'a>,
+) -> Mask {
+    let mut first_left = || {
+        let (column, Target::Fixed(id)) = (call.operands.get(0), call.target) else { return None };
+        let (amounts, variable) = (column.float_blocks()?, &mut call.state.as_mut()?.variables[usize::from(id.0)]);
+        let Some(Value::Float(kept)) = &mut variable.0 else { return None };
+        let mut extreme = Some(*kept).filter(|kept| !kept.is_nan())?;
+        let is_blank = |row: usize| column.get(row).as_text().is_some_and(str::is_empty);
+        let end = (*rows & column.odd).iter().find(|&row| !is_blank(row)).unwrap_or(BATCH_ROWS);
+        out.open(Lane::Float, BATCH_ROWS);
+        (*rows & Mask::below(end)).each(|row| {
+            let amount = *amounts.get(row);
+            if (if GREATEST { amount > extreme } else { amount < extreme }) && !column.odd.has(row) {
+                std::hint::cold_path();
+                extreme = amount;
+            }
+            out.floats[row] = extreme;
+        });
+        *kept = extreme;
+        Some(end)
+    };
+    *rows & !Mask::below(first_left().unwrap_or(0))
 }
 
 /// Compares with what rules have put into the variable. There is no order if that is none-like.

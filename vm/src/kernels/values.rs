@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::convert::quick_float;
 use super::plain::{same_as_short, where_present};
 use super::ranks::Comparand;
+use crate::column::Blocks;
 use crate::keys::same;
 use crate::lift::{KernelCall, Object, Rest, Scalar, Unwatched, Verbatim};
 use crate::{BATCH_ROWS, Column, Context, Effect, Fault, Kernel, List, Mask, Notation, Value};
@@ -152,14 +153,28 @@ fn step_slowly(old: (&Value, Notation), new: (&Value, Notation), context: &Conte
 /// Joins the operands on the rows where they are all text and make a short one, and gives the other rows.
 pub(crate) fn join_lanes<'a, const TRIM: bool>(
     rows: &Mask,
-    &mut KernelCall { operands: parts, context, .. }: &mut KernelCall<'_, 'a>,
+    call: &mut KernelCall<'_, 'a>,
     out: &mut Column<'a>,
+) -> Mask {
+    let arena = &call.context.scratch.arena;
+    combine_texts(rows, call, out, |lanes, row| {
+        arena.join(lanes.iter().map(|lane| *lane.get(row))).map(|text| if TRIM { text::strip(text) } else { text })
+    })
+}
+
+/// Writes what `combine` makes of the operands on the rows where they are all text, and gives the other rows.
+#[inline(always)]
+pub(crate) fn combine_texts<'a>(
+    rows: &Mask,
+    &mut KernelCall { operands: parts, .. }: &mut KernelCall<'_, 'a>,
+    out: &mut Column<'a>,
+    combine: impl Fn(&[Blocks<&'a str>], usize) -> Option<&'a str>,
 ) -> Mask {
     let lanes = parts.iter().map(|part| part.blocks(<&str>::lane(part)?));
     let Some((lanes, joined)) = lanes.collect::<Option<SmallVec<[_; 8]>>>().zip(out.text_lane()) else { return *rows };
     let (lanes, mut left) = (lanes.as_slice(), parts.iter().fold(Mask::NONE, |odd, part| odd | part.odd) & *rows);
-    (*rows & !left).each(|row| match context.scratch.arena.join(lanes.iter().map(|lane| *lane.get(row))) {
-        Some(text) => joined[row % BATCH_ROWS] = if TRIM { text::strip(text) } else { text },
+    (*rows & !left).each(|row| match combine(lanes, row) {
+        Some(text) => joined[row % BATCH_ROWS] = text,
         None => left.set(row, true),
     });
     left

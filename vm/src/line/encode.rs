@@ -7,6 +7,7 @@ use shardpath_scalar::window;
 use super::align::Aligned;
 use super::edits::{CellSource, EditedLines};
 use crate::column::{Lane, Spot};
+use crate::mask::each_bit;
 use crate::{BATCH_ROWS, Column, Context, Mask, Scratch, Value};
 
 /// How collected lines are written.
@@ -53,10 +54,14 @@ impl Encoding {
 
     fn write_quoted(self, text: &str, out: &mut Vec<u8>) {
         out.push(self.quote);
-        for part in text.as_bytes().split_inclusive(|&byte| byte == self.quote) {
-            out.extend_from_slice(part);
-            out.extend(part.last().filter(|&&byte| byte == self.quote));
+        let (bytes, mut from) = (text.as_bytes(), 0);
+        // The part after a quote starts with that quote again.
+        let mut double = |at: usize| window::push(&bytes[std::mem::replace(&mut from, at)..=at], out);
+        match window::places_of(bytes, self.quote) {
+            Some(quotes) => each_bit(0, quotes, double),
+            None => text.match_indices(char::from(self.quote)).for_each(|(at, _)| double(at)),
         }
+        window::push(&bytes[from..], out);
         out.push(self.quote);
     }
 

@@ -1,6 +1,7 @@
 //! Delimited text. A cell is decoded only when a rule reads it.
 
 use std::cell::OnceCell;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use shardpath_csv::index::{Index, unquote};
@@ -33,9 +34,14 @@ impl<'s> CsvLines<'s> {
     /// The text between two separators, without the CR of a CRLF.
     #[inline(always)]
     fn between(&self, after: u32, before: u32) -> &'s str {
-        let raw = as_it_stands(self.text.as_bytes(), [after, before]);
-        // A CR outside quotes is itself a separator unless an LF follows. Only an unclosed quote can end in another.
-        raw.strip_suffix('\r').filter(|_| (before as usize) < self.text.len()).unwrap_or(raw)
+        self.without_return(as_it_stands(self.text.as_bytes(), [after, before]))
+    }
+
+    /// A CR outside quotes is itself a separator unless an LF follows. Only an unclosed quote can end in another.
+    #[inline(always)]
+    fn without_return(&self, raw: &'s str) -> &'s str {
+        let is_last = raw.as_bytes().as_ptr_range().end == self.text.as_bytes().as_ptr_range().end;
+        raw.strip_suffix('\r').filter(|_| !is_last).unwrap_or(raw)
     }
 
     /// Some neighbouring cells of a line, as they stand.
@@ -70,16 +76,11 @@ impl<'s> CsvLines<'s> {
         (ends[line + 1] - ends[line]) as usize
     }
 
-    /// Reads cells into `lane`, and gives the rows that lack theirs. `cell` gives that between two separators.
+    /// Reads cells into `lane` as they stand, and gives the rows that lack theirs.
     #[inline(never)]
-    fn read_lane(
-        &self,
-        first: usize,
-        rows: &Mask,
-        place: CellIndex,
-        lane: &mut [&'s str; BATCH_ROWS],
-        cell: impl Fn([u32; 2]) -> &'s str,
-    ) -> Mask {
+    fn read_lane(&self, first: usize, rows: &Mask, place: CellIndex, lane: &mut [&'s str; BATCH_ROWS]) -> Mask {
+        let bytes = self.text.as_bytes();
+        let cell = |around| as_it_stands(bytes, around);
         let ends = &self.index.record_ends()[first..];
         let (span, count) = (rows.first().unwrap_or(0)..rows.last().map_or(0, |last| last + 1), rows.count());
         self.index.note_reads(count);
@@ -114,7 +115,7 @@ impl<'s> CsvLines<'s> {
     }
 
     /// Whether the cells at a place need neither unquoting nor trimming.
-    fn is_bare(&self, place: CellIndex) -> bool {
+    fn are_bare(&self, place: CellIndex) -> bool {
         match (place, self.only_width().and_then(|width| Some((place.index(width)?, width)))) {
             (_, Some((index, width))) => self.index.is_bare(index, index + 1 == width),
             (CellIndex::FromStart(index), None) => self.index.is_bare(index, true),
@@ -122,14 +123,30 @@ impl<'s> CsvLines<'s> {
         }
     }
 
-    #[inline(always)]
-    fn cells(&self, scratch: &'s Scratch) -> CsvCells<'_, 's> {
-        CsvCells { lines: self, bytes: self.text.as_bytes(), quote: self.encoding.quote, scratch }
+    /// Turns cells as they stand into their contents. Which need work varies at random, so the cells are sieved by
+    /// loops without a branch, each of which leaves few to the next.
+    #[inline(never)]
+    fn decode_lane<const TRIM: bool>(&self, rows: &Mask, lane: &mut [&'s str; BATCH_ROWS], scratch: &'s Scratch) {
+        let (quote, has_plain_quoting) = (self.encoding.quote, self.index.has_plain_quoting());
+        let left = rows.filter(|row| !is_bare::<TRIM>(lane[row % BATCH_ROWS], quote));
+        let left = left.filter(|row| {
+            let raw = &mut lane[row % BATCH_ROWS];
+            let cell = self.without_return(raw);
+            let is_quoted = matches!(*cell.as_bytes(), [first, .., last] if (first == quote) & (last == quote));
+            // SAFETY: only two ASCII characters at its ends are cut off.
+            let inside = unsafe { cell.get_unchecked(usize::from(is_quoted)..cell.len() - usize::from(is_quoted)) };
+            let is_content = (has_plain_quoting || !window::has_any(inside.as_bytes(), [quote]))
+                & (!TRIM || text::is_surely_stripped(inside.as_bytes()));
+            *raw = select_unpredictable(is_content, inside, *raw);
+            !is_content
+        });
+        left.each(|row| lane[row % BATCH_ROWS] = self.decode::<TRIM>(lane[row % BATCH_ROWS], scratch));
     }
 
     #[inline(always)]
     fn untrimmed(&self, line: usize, index: usize, scratch: &'s Scratch) -> &'s str {
-        self.cells(scratch).read::<false>(self.index.around(line, index..index + 1))
+        let raw = as_it_stands(self.text.as_bytes(), self.index.around(line, index..index + 1));
+        if is_bare::<false>(raw, self.encoding.quote) { raw } else { self.decode::<false>(raw, scratch) }
     }
 
     /// The width of every line, if they have one.
@@ -161,8 +178,8 @@ impl<'s> CsvLines<'s> {
     }
 
     #[inline(never)]
-    fn decode<const TRIM: bool>(&self, after: u32, before: u32, scratch: &'s Scratch) -> &'s str {
-        let content = self.content(self.between(after, before), scratch);
+    fn decode<const TRIM: bool>(&self, raw: &'s str, scratch: &'s Scratch) -> &'s str {
+        let content = self.content(self.without_return(raw), scratch);
         if TRIM { text::strip(content) } else { content }
     }
 }
@@ -174,41 +191,13 @@ fn as_it_stands(text: &[u8], [after, before]: [u32; 2]) -> &str {
     unsafe { str::from_utf8_unchecked(text.get_unchecked(after.wrapping_add(1) as usize..before as usize)) }
 }
 
-/// What reading a cell needs, copied so that it can stay in registers.
-#[derive(Clone, Copy)]
-struct CsvCells<'l, 's> {
-    lines: &'l CsvLines<'s>,
-    bytes: &'s [u8],
-    quote: u8,
-    scratch: &'s Scratch,
-}
-
-impl<'s> CsvCells<'_, 's> {
-    /// The cell between two neighbouring separators.
-    #[inline(always)]
-    fn read<const TRIM: bool>(self, [after, before]: [u32; 2]) -> &'s str {
-        let Self { lines, bytes, quote, scratch } = self;
-        // Whether a cell needs no more work.
-        let is_bare = |cell: &[u8]| {
-            let is_edge = |byte: u8| if TRIM { byte.cast_signed() > 0x20 } else { byte != b'\r' };
-            cell.first().zip(cell.last()).is_none_or(|(&a, &z)| is_edge(a) && is_edge(z) && a != quote)
-        };
-        let mut cell = as_it_stands(bytes, [after, before]).as_bytes();
-        if !is_bare(cell) {
-            cell = cell.strip_suffix(b"\r").filter(|_| (before as usize) < bytes.len()).unwrap_or(cell);
-            if let [a, inside @ .., _] = cell
-                && *a == quote
-                && lines.index.has_plain_quoting()
-            {
-                cell = inside;
-            }
-            if !is_bare(cell) {
-                return lines.decode::<TRIM>(after, before, scratch);
-            }
-        }
-        // SAFETY: the text is UTF-8, and was only cut next to ASCII characters.
-        unsafe { str::from_utf8_unchecked(cell) }
-    }
+/// Whether a cell's ends tell that it is its own content.
+#[inline(always)]
+fn is_bare<const TRIM: bool>(cell: &str, quote: u8) -> bool {
+    let is_edge = |byte: u8| if TRIM { byte.cast_signed() > 0x20 } else { byte != b'\r' };
+    // An empty cell is looked at as a plain one, which spares a branch.
+    let cell = select_unpredictable(cell.is_empty(), "x", cell).as_bytes();
+    cell.first().zip(cell.last()).is_none_or(|(&a, &z)| is_edge(a) & is_edge(z) & (a != quote))
 }
 
 impl Lines for CsvLines<'_> {
@@ -284,33 +273,12 @@ impl Lines for CsvLines<'_> {
         if let Rows::Many(all) = rows
             && let Some(lane) = out.text_lane()
         {
-            let cells = self.cells(scratch);
-            left = match trim {
-                _ if self.is_bare(place) => self.read_lane(
-                    first,
-                    all,
-                    place,
-                    lane,
-                    #[inline(always)]
-                    move |at| as_it_stands(cells.bytes, at),
-                ),
-                true => self.read_lane(
-                    first,
-                    all,
-                    place,
-                    lane,
-                    #[inline(always)]
-                    move |at| cells.read::<true>(at),
-                ),
-                false => self.read_lane(
-                    first,
-                    all,
-                    place,
-                    lane,
-                    #[inline(always)]
-                    move |at| cells.read::<false>(at),
-                ),
-            };
+            left = self.read_lane(first, all, place, lane);
+            match trim {
+                _ if self.are_bare(place) => {}
+                true => self.decode_lane::<true>(&(*all & !left), lane, scratch),
+                false => self.decode_lane::<false>(&(*all & !left), lane, scratch),
+            }
             // A blank line has no cell, not an empty one.
             let blanks = self.blanks()[self.blanks().partition_point(|&line| (line as usize) < first)..].iter();
             let blanks = blanks.map(|&line| line as usize - first).take_while(|&row| row < BATCH_ROWS);

@@ -66,7 +66,7 @@ pub fn common_instants(
     BlockRead { done, two_way: if is_ordered { done } else { 0 } }
 }
 
-/// As [`instants`], if the layout is that of a common form. Otherwise it reads none.
+/// As [`instants`], which is compiled for each common form, and once for all others.
 pub(super) fn instants_in(layout: &FixedWidth, cells: &[&str; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
     match *layout {
         ISO_DATE => instants(Level::new(), || ISO_DATE, cells, out),
@@ -75,7 +75,7 @@ pub(super) fn instants_in(layout: &FixedWidth, cells: &[&str; BLOCK], out: &mut 
         DOTTED => instants(Level::new(), || DOTTED, cells, out),
         ISO_WITH_T => instants(Level::new(), || ISO_WITH_T, cells, out),
         ISO_WITH_SPACE => instants(Level::new(), || ISO_WITH_SPACE, cells, out),
-        _ => 0,
+        _ => instants(Level::new(), || *layout, cells, out),
     }
 }
 

@@ -115,7 +115,7 @@ impl FixedWidth {
 /// Reads a block of cells as their [instants](DateTime::instant), which floats hold exactly, and gives one bit for each
 /// that it has read. It leaves out 29 February.
 ///
-/// The same steps run on all cells, so the compiler makes vectors of them. For that it must know the layout.
+/// The same steps run on all cells, so the compiler makes vectors of them. They are shorter if it knows the layout.
 #[inline(always)]
 pub(super) fn instants(
     level: Level,

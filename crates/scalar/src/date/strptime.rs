@@ -91,7 +91,7 @@ impl Strptime {
         }
     }
 
-    /// Reads the [instants](DateTime::instant) of most cells if the format is a common one, and gives a bit for each.
+    /// Reads the [instants](DateTime::instant) of most cells if the format is of fixed width, and gives a bit for each.
     pub fn instants(&self, cells: &[&str; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
         self.layout.as_ref().map_or(0, |layout| instants_in(layout, cells, out))
     }

@@ -197,3 +197,20 @@ pub fn whole_floats(ints: &[i64], floats: &mut [f64]) -> bool {
         changed >> 52 == 0
     })
 }
+
+/// The [remainders](super::modulo) of whole numbers. It gives a bit for each that is one.
+pub fn whole_remainders(dividends: &[f64; BLOCK], divisors: &[f64; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
+    let is_whole = |number: f64| is_short(number) & (number + MAGIC - MAGIC == number);
+    each(
+        out,
+        #[inline(always)]
+        |at| {
+            let (dividend, divisor) = (dividends[at], divisors[at]);
+            // The quotient is the nearest, so what is left may have either sign.
+            let left = dividend - (dividend / divisor + MAGIC - MAGIC) * divisor;
+            let remainder = if left * divisor < 0.0 { left + divisor } else { left };
+            let remainder = if left == 0.0 { 0f64.copysign(dividend) } else { remainder };
+            (remainder, is_whole(dividend) & is_whole(divisor) & (divisor != 0.0))
+        },
+    )
+}

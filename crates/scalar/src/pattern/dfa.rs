@@ -1,7 +1,7 @@
 //! A small dense automaton that decides most matches in one load per byte.
 //!
-//! It knows ASCII only, which keeps it small and quick to build even for `\w` and `\d`. At any other byte it gives
-//! up, and the general engine takes over.
+//! With large classes such as `\w` and `\d` it knows ASCII only, which keeps it small and quick to build. At any other
+//! byte it then gives up, and the general engine takes over.
 
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
@@ -12,7 +12,7 @@ use regex_automata::{Anchored, MatchKind, Span};
 use regex_syntax::hir::{Hir, Look};
 
 use super::pairs::Pairs;
-use super::rewrite::for_ascii;
+use super::rewrite::{for_ascii, ranges_beyond_ascii};
 use super::tree::Quirks;
 use crate::window;
 
@@ -23,7 +23,9 @@ const UNKNOWN: u8 = 2;
 const START: u8 = 3;
 
 /// Up to this length, walking to the end is cheaper than looking for a shortcut.
-const SHORT_TEXT: usize = window::WIDTH;
+const SHORT_TEXT: usize = 4 * window::WIDTH;
+/// With more ranges beyond ASCII, a table for all bytes is unlikely to be small.
+const FEW_RANGES: usize = 16;
 /// Past this length, the general engine's search for inner literals is worth its overhead.
 const LONG_TEXT: usize = 96;
 /// Bounds the time that is lost on a pattern which turns out not to fit in 256 states.
@@ -44,22 +46,29 @@ pub(super) struct Dfa {
 impl Dfa {
     /// `None` if the pattern needs too many states.
     pub fn new(hir: &Hir, quirks: Quirks) -> Option<Dfa> {
+        let is_simple = !hir.properties().look_set().contains_word_unicode()
+            && !quirks.has(Quirks::LINE_BREAK.and(Quirks::DISPUTED_WORD))
+            && ranges_beyond_ascii(hir) <= FEW_RANGES;
+        let for_all_bytes = is_simple.then(|| Self::knowing(0xF4, hir, hir, quirks)).flatten();
+        for_all_bytes.filter(|dfa| dfa.pairs.is_some()).or_else(|| Self::knowing(0x7F, &for_ascii(hir), hir, quirks))
+    }
+
+    /// The table for the bytes up to `last_byte`, on which `narrowed` does as `hir` does.
+    fn knowing(last_byte: u8, narrowed: &Hir, hir: &Hir, quirks: Quirks) -> Option<Dfa> {
         let anchored = hir.properties().look_set_prefix().contains(Look::Start);
-        let dfa = determinize(&for_ascii(hir), anchored)?;
+        let dfa = determinize(narrowed, anchored)?;
         let config = start::Config::new().anchored(if anchored { Anchored::Yes } else { Anchored::No });
         let mut live = vec![dfa.start_state(&config).ok()?];
-        let mut rows = vec![[MISMATCH; 128], [MATCH; 128], [UNKNOWN; 128]];
+        let mut rows = vec![[MISMATCH; 255], [MATCH; 255], [UNKNOWN; 255]];
         while let Some(&from) = live.get(rows.len() - usize::from(START)) {
-            let mut row = [UNKNOWN; 128];
-            for byte in (0..128).filter(|&byte| !quirks.suspect(byte)) {
+            let mut row = [UNKNOWN; 255];
+            for byte in (0..=last_byte).filter(|&byte| !quirks.suspect(byte)) {
                 row[usize::from(byte)] = number(&dfa, dfa.next_state(from, byte), &mut live)?;
             }
             rows.push(row);
         }
 
-        let mut next: Vec<u8> = (0..128).flat_map(|byte| rows.iter().map(move |row| row[byte])).collect();
-        let beyond_ascii: Vec<u8> = (0..rows.len()).map(|state| state.min(UNKNOWN.into()) as u8).collect();
-        next.extend(beyond_ascii.repeat(127));
+        let mut next: Vec<u8> = (0..255).flat_map(|byte| rows.iter().map(move |row| row[byte])).collect();
         // The filler after a short text changes nothing.
         next.extend((0..rows.len()).map(|state| state as u8));
         let mut at_end = vec![Some(false), Some(true), None];
@@ -86,11 +95,16 @@ impl Dfa {
         let Some(pairs) = self.pairs.as_deref().filter(|_| text.len() <= SHORT_TEXT) else {
             return self.decide_by_byte(text);
         };
-        // In two or more rounds of four, texts of nearly one length take one path.
-        let window = window::head_and_filler(text);
-        let rounds = window.as_chunks().0.iter().take(text.len().div_ceil(4).max(2));
         // SAFETY: each state is `START`, or comes from a step.
-        let state = rounds.fold(START, |state, &[a, b, c, d]| unsafe { pairs.step(pairs.step(state, [a, b]), [c, d]) });
+        let round = |state, &[a, b, c, d]: &[u8; 4]| unsafe { pairs.step(pairs.step(state, [a, b]), [c, d]) };
+        let state = if text.len() <= window::WIDTH {
+            // In two or more rounds of four, texts of nearly one length take one path.
+            window::head_and_filler(text).as_chunks().0.iter().take(text.len().div_ceil(4).max(2)).fold(START, round)
+        } else {
+            // No branch waits for a state, so the walks of neighbouring texts overlap.
+            let through = |state, part| window::head_and_filler(part).as_chunks().0.iter().fold(state, round);
+            text.chunks(window::WIDTH).fold(START, through)
+        };
         self.at_end[usize::from(state)]
     }
 
@@ -109,7 +123,7 @@ impl Dfa {
 
     fn decide_by_byte(&self, text: &[u8]) -> Option<bool> {
         let mut state = START;
-        if let Some(prefilter) = &self.prefilter {
+        if let Some(prefilter) = self.prefilter.as_ref().filter(|_| text.len() > SHORT_TEXT) {
             let mut at = 0;
             while at < text.len() && state >= START {
                 if state == START {
@@ -120,7 +134,7 @@ impl Dfa {
                 at += 1;
             }
         } else if self.anchored || text.len() <= LONG_TEXT {
-            let mut chunks = text.chunks(SHORT_TEXT);
+            let mut chunks = text.chunks(window::WIDTH);
             while let Some(chunk) = chunks.next().filter(|_| state >= START) {
                 state = self.walk(state, chunk);
             }

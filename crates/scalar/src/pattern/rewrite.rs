@@ -31,6 +31,14 @@ pub(super) fn for_ascii(hir: &Hir) -> Hir {
     }
 }
 
+/// How many ranges of its classes reach beyond ASCII.
+pub(super) fn ranges_beyond_ascii(hir: &Hir) -> usize {
+    match hir.kind() {
+        HirKind::Class(hir::Class::Unicode(class)) => class.iter().filter(|range| !range.end().is_ascii()).count(),
+        other => other.subs().iter().map(ranges_beyond_ascii).sum(),
+    }
+}
+
 /// An alternation that prefers its branches strictly in order.
 ///
 /// `Hir::alternation` alone turns `a?a|a?b` into `a?(?:a|b)`, which finds `ab` before `a`. A last branch that never

@@ -79,7 +79,9 @@ fn map_in_place<const UPPER: bool>(text: &str, room: &mut SpareCapacity) -> Opti
         for at in (0..block.len()).step_by(window::WIDTH) {
             let window = window::head(&block[at..]);
             room.spare[start + at..][..window::WIDTH].write_copy_of_slice(map_ascii::<UPPER>(window).as_array());
-            firsts |= u64::from(window::high_bits(window & (window + window))) << at;
+            // U+3000 to U+9FFF, which are kana and Han, have no case.
+            let caseless = window::places((window - 0xE3).max(6), 6);
+            firsts |= u64::from(window::high_bits(window & (window + window)) & !caseless) << at;
         }
         // A character is mapped once its second byte has been copied.
         let mut seconds = firsts << 1 | std::mem::replace(&mut carried, firsts >> 63);

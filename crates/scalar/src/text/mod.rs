@@ -60,12 +60,49 @@ fn has_plain_ends(text: &str) -> bool {
 
 #[inline(never)]
 fn strip_characters(text: &str) -> &str {
-    // White space beyond ASCII has one of these before its last byte.
-    let is_kept = |before: u8, last: u8| last > b' ' && (last < 0x80 || !matches!(before, 0xC2 | 0x80 | 0x81 | 0x9A));
-    match *text.as_bytes() {
-        [first, .., before, last] if !may_start_space(first) && is_kept(before, last) => text,
-        _ => text.trim_matches(is_space),
-    }
+    if is_surely_stripped(text.as_bytes()) { text } else { text.trim_matches(is_space) }
+}
+
+/// Whether two bytes at either end tell that a text has nothing to strip. It takes no branch on what they are.
+#[inline(always)]
+pub fn is_surely_stripped(text: &[u8]) -> bool {
+    // The two bytes with which white space starts have a bit in common here, and so do the two with which it ends.
+    static SPACE_BITS: [[u8; 256]; 4] = [
+        byte_table!(|byte| match byte {
+            0..=b' ' => 1,
+            0xC2 => 2,
+            0xE1 => 4,
+            0xE2 => 8,
+            0xE3 => 16,
+            _ => 0,
+        }),
+        byte_table!(|byte| 1 | match byte {
+            0x85 | 0xA0 => 2,
+            0x9A => 4,
+            0x81 => 8,
+            0x80 => 8 | 16,
+            _ => 0,
+        }),
+        byte_table!(|byte| 1 | match byte {
+            0xC2 => 2,
+            0x9A => 4,
+            0x81 => 8,
+            0x80 => 16,
+            _ => 0,
+        }),
+        byte_table!(|byte| match byte {
+            0..=b' ' => 1,
+            0xA0 => 2,
+            0x85 => 2 | 16,
+            0x80 => 4 | 16,
+            0x9F => 8,
+            0x81..=0x8A | 0xA8 | 0xA9 | 0xAF => 16,
+            _ => 0,
+        }),
+    ];
+    let Some(last) = text.len().checked_sub(1) else { return true };
+    let bits = |table: usize, at: usize| SPACE_BITS[table][usize::from(text[at])];
+    bits(0, 0) & bits(1, last.min(1)) | bits(2, last.saturating_sub(1)) & bits(3, last) == 0
 }
 
 const fn may_start_space(byte: u8) -> bool {

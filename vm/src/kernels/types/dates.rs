@@ -5,6 +5,7 @@ use shardpath_scalar::number::BlockRead;
 use shardpath_scalar::text;
 
 use super::{fault, filled};
+use crate::column::{CellsRead, Lane};
 use crate::kernels::convert::{by_blocks, read_dates, sample};
 use crate::lift::{AsDate, AsPrinted, HasQualifier, KernelCall, Noted, Object, Optional};
 use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Notation, Reads, Rows, Value};
@@ -59,6 +60,7 @@ kernel! {
     }
 
     /// The value as a date or, `with_time`, as a datetime. A blank one gives None.
+    #[fast_path(read_common_dates)]
     pub fn read_date(
         cell: AsDate<&Value<'a>>,
         reading: &DateReader,
@@ -75,18 +77,38 @@ kernel! {
     }
 }
 
-/// Passes the dates in a common form, a block at a time, and gives the other rows.
+/// Passes the dates in a common form, and gives the other rows.
 fn common_dates<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
-    let (cells, readings, instants) = (call.operands.get(0), call.operands.get(2), &mut [0.0; BATCH_ROWS]);
-    let order = Notation::of_all(call.operands.get(1)).and_then(Notation::quick_order);
-    let read = match (readings.is_uniform().then(|| readings.object(0)).flatten(), order) {
-        (Some(DateReader(None)), Some(order)) => read_dates(cells, rows, order, instants),
-        (Some(DateReader(Some((format, _)))), _) => by_blocks(cells, rows, instants, |wanted, cells, instants| {
-            BlockRead { done: sample(wanted, cells).map_or(0, |_| format.instants(cells, instants)), two_way: 0 }
-        }),
-        _ => return *rows,
-    };
+    let Some(read) = instants_of(rows, call, &mut [0.0; BATCH_ROWS]) else { return *rows };
     out.set_truths(Rows::Many(rows), &read.done);
     out.read = Some(read);
     *rows & !read.done
+}
+
+/// Reads the dates in a common form into a lane, and gives the other rows.
+fn read_common_dates<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    const DAY: i64 = 86_400_000_000;
+    let (cells, with_time) = (call.operands.get(0), call.operands.get(4).truths.has(0));
+    if cells.lane != Lane::Text || cells.is_uniform() {
+        return *rows;
+    }
+    out.open(if with_time { Lane::DateTime } else { Lane::Date }, BATCH_ROWS);
+    let done = instants_of(rows, call, &mut out.floats).map_or(Mask::NONE, |read| read.done);
+    if !with_time {
+        done.each(|row| out.floats[row] -= (out.floats[row] as i64).rem_euclid(DAY) as f64);
+    }
+    *rows & !done
+}
+
+/// Reads cells a block at a time, unless the way to read them differs from row to row.
+fn instants_of(rows: &Mask, call: &KernelCall, instants: &mut [f64]) -> Option<CellsRead> {
+    let (cells, notations) = (call.operands.get(0), call.operands.get(1));
+    let readings = Some(call.operands.get(2)).filter(|readings| readings.is_uniform())?;
+    Some(match readings.object(0)? {
+        DateReader(None) => read_dates(cells, rows, Notation::of_all(notations)?.quick_order()?, instants),
+        DateReader(Some((format, _))) => by_blocks(cells, rows, instants, |wanted, cells, instants| BlockRead {
+            done: sample(wanted, cells).map_or(0, |_| format.instants(cells, instants)),
+            two_way: 0,
+        }),
+    })
 }
