@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from checks import LONG_RULE_SET
 from datasets import CATEGORIES, ORDERS, POINTS, QUOTED_ORDERS, READINGS, REVIEWS, SHIPMENTS, TICKETS, VISITS, WIDE
-from race import Answer, Workload, main
+from race import Workload, errors, main, matches
 
-Results = list[dict[str, Any]]
 PRICE = r"\$?\d*\.\d{2}"
 
 GROUP: list[tuple[str, str, Callable[[Any], Any]]] = [
@@ -22,14 +22,6 @@ GROUP: list[tuple[str, str, Callable[[Any], Any]]] = [
     ('in(#type, "PAPER|CANDY")', "type IN ('PAPER', 'CANDY')", lambda c: c("type").is_in(["PAPER", "CANDY"])),
     ('lower(#unit) == "case"', "lower(unit) = 'case'", lambda c: c("unit").str.to_lowercase() == "case"),
 ]
-
-
-def matches(results: Results) -> Answer:
-    return [result["match_count"] for result in results]
-
-
-def errors(results: Results) -> Answer:
-    return [len(results[0]["errors"])]
 
 
 def schema_in_polars(pl: Any, t: Any) -> Any:
@@ -224,6 +216,17 @@ WORKLOADS = [
         lambda pl, t: t.select((pl.col("quantity") > 80).sum()),
         {"quantity": "BIGINT"},
     ),
+    Workload(
+        "worded", ORDERS, '$[1*][ gt.nocontrib(#quantity, 80) -> error.bulk("$.headers.quantity is too many") ]', None,
+        """SELECT line, quantity AS value, quantity || ' is too many' AS message
+           FROM (SELECT row_number() OVER () AS line, quantity FROM t) WHERE quantity > 80""",
+        lambda pl, t: t.with_row_index("line", 1).filter(pl.col("quantity") > 80).select(
+            "line", value="quantity", message=pl.format("{} is too many", "quantity")),
+        {"quantity": "BIGINT"},
+        header=True,
+        error_fields=("line", "value", "message"),
+    ),
+    LONG_RULE_SET,
     Workload(
         "dates", SHIPMENTS, '$[1*][ lt(#shipped, #ordered) gt(#ordered, "2024-06-30") ]', matches,
         "SELECT count(*) FROM t WHERE shipped < ordered AND ordered > DATE '2024-06-30'",

@@ -9,7 +9,7 @@ use crate::arena::Arena;
 use crate::keys::LocalInterner;
 use crate::prepared::Prepared;
 use crate::spares::Spares;
-use crate::{Bindings, Databases, Host, Interner, LaterRecords, Lines, Notations, Sightings, Value};
+use crate::{Aggregates, Bindings, Databases, Host, Interner, LaterRecords, Lines, Notations, Sightings, Value};
 
 /// What is fixed when rules are compiled.
 #[derive(Debug, Clone, Copy)]
@@ -136,6 +136,8 @@ pub struct Context<'a> {
     pub later_records: Option<&'a dyn LaterRecords>,
     /// The whole text of the input, if the program asked for it.
     pub document: Option<&'a str>,
+    /// Where the program's aggregates are added to. Without, they are kept in its state.
+    pub aggregates: Option<&'a Aggregates>,
     /// The program's place among those of its pass.
     pub program: usize,
     /// The index in `lines` of row 0.

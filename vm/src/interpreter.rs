@@ -135,7 +135,9 @@ impl<'a> Machine<'a> {
     #[inline]
     fn rule(&self, instruction: Instruction, origin: &Range<usize>) -> Rule {
         let keeps = |kernel: &Kernel| {
-            kernel.effect == Effect::Writes || std::ptr::eq(kernel, &NUMBER_KEYS) || std::ptr::eq(kernel, &KEY_HANDLES)
+            matches!(kernel.effect, Effect::Aggregates | Effect::Writes)
+                || std::ptr::eq(kernel, &NUMBER_KEYS)
+                || std::ptr::eq(kernel, &KEY_HANDLES)
         };
         let keeps =
             matches!(instruction, Instruction::Call { kernel, .. } if keeps(self.plan.kernels[usize::from(kernel)]));
@@ -418,6 +420,7 @@ pub fn fold(
         bindings,
         notations: &notations,
         later_records: None,
+        aggregates: None,
         program: 0,
         first: 0,
     };

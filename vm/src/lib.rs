@@ -7,6 +7,7 @@
 #[macro_use]
 mod lift;
 
+mod aggregates;
 mod arena;
 mod bindings;
 mod column;
@@ -36,6 +37,7 @@ mod totals;
 mod trace;
 mod value;
 
+pub use aggregates::{Aggregate, AggregateKind, Aggregates};
 pub use bindings::Bindings;
 pub use column::Column;
 pub use context::{Context, FilePosition, ProgramSettings, Scratch};

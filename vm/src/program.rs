@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{End, Kernel, Merge, Obstacle, ProgramMember, ProgramSettings, Scan, Statements, Value, VariableId};
+use crate::{
+    Aggregate, End, Kernel, Merge, Obstacle, ProgramMember, ProgramSettings, Scan, Statements, Value, VariableId,
+};
 
 /// A buffer for one column. The stack holds slots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -192,6 +194,10 @@ pub enum SiteKind {
 pub struct Program {
     /// The code for nearly every line.
     pub steady: Plan,
+    /// The tables that the steady plan adds to in parallel, in the order of their variables.
+    pub aggregates: Vec<Aggregate>,
+    /// If there are any: the steady plan as it is with those tables in the state, for where they may be looked at.
+    pub in_order: Option<Plan>,
     /// The code for the first and the last scanned line, if the rules treat them specially.
     pub edge: Option<Plan>,
     /// The code for a final line that is blank or outside the scan.
@@ -266,6 +272,6 @@ impl Program {
 
     /// The steady plan, and any others.
     pub fn plans(&self) -> impl Iterator<Item = &Plan> {
-        std::iter::once(&self.steady).chain(&self.edge).chain(&self.closing)
+        std::iter::once(&self.steady).chain(&self.in_order).chain(&self.edge).chain(&self.closing)
     }
 }

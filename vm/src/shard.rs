@@ -4,7 +4,7 @@ mod stepper;
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, RwLockReadGuard};
 
 use smallvec::SmallVec;
 
@@ -12,7 +12,7 @@ pub use self::stepper::{Stepped, Stepper};
 use crate::interpreter::{BatchFrame, Machine, PhaseAccess};
 use crate::profile::run_phase;
 use crate::{
-    BATCH_ROWS, Context, End, Headers, Outcome, Phase, Profile, Program, Scan, Scratch, SiteKind, State, Value,
+    BATCH_ROWS, Context, End, Headers, Outcome, Phase, Plan, Profile, Program, Scan, Scratch, SiteKind, State, Value,
 };
 
 /// What a shard assumes of the state before its turn comes. The turn confirms it.
@@ -61,8 +61,8 @@ pub struct ShardRun<'a> {
     context: Context<'a>,
     batch_rows: usize,
     machines: [Option<Machine<'a>>; 3],
-    /// The plan that has last had the state.
-    latest: PlanKind,
+    /// What lets it add to the program's aggregates, from its turn on.
+    admission: Option<RwLockReadGuard<'a, ()>>,
     /// The lines that need the edge plan.
     edges: Vec<usize>,
     /// The next line to prepare, the next for the sequential phase, and how many lines that takes next.
@@ -92,7 +92,7 @@ impl<'a> ShardRun<'a> {
             context,
             batch_rows,
             machines: Default::default(),
-            latest: PlanKind::Steady,
+            admission: None,
             edges: Vec::new(),
             next_prepared: 0,
             next_settled: 0,
@@ -137,6 +137,11 @@ impl<'a> ShardRun<'a> {
         if self.headers.is_empty() {
             self.headers.push((0, state.guess.headers.clone()));
         }
+        match self.context.aggregates {
+            Some(aggregates) if self.keeps_order() => aggregates.settle(state),
+            Some(aggregates) => _ = self.admission.get_or_insert_with(|| aggregates.admit()),
+            None => {}
+        }
         self.turn_end = until;
         let most_waiting = self.context.lines.count().div_ceil(self.batch_rows) + self.edges.len().max(2);
         while let Some((entry, lines)) =
@@ -166,13 +171,13 @@ impl<'a> ShardRun<'a> {
     /// Leaves the state as anything else expects it.
     pub fn end_turn(&self, state: &mut State) {
         state.guess.started = state.guess.started || self.starts_all_scans();
-        state.settle_totals();
     }
 
     /// Does the rest. Shards may do so in parallel.
     pub fn finish(&mut self, until: usize) {
         while let Some((entry, mut frame)) = self.settled.pop_front_if(|(_, frame)| frame.lines.start < until) {
-            let machine = machine(&mut self.machines, entry, self.program, self.context);
+            let plan = self.plan(entry);
+            let machine = machine(&mut self.machines[entry as usize], plan, self.context);
             let outcomes = self.outcome.parts();
             let earlier: SmallVec<[usize; 8]> = outcomes.iter().map(|outcome| outcome.events.len()).collect();
             self.held = self.held.saturating_sub(frame.faults() * EVENT_SIZE);
@@ -229,13 +234,27 @@ impl<'a> ShardRun<'a> {
         }
     }
 
+    /// Whether it must keep all tables in the state, as some line of it may look at them.
+    fn keeps_order(&self) -> bool {
+        self.context.aggregates.is_none() || !self.edges.is_empty() || self.closing_line().is_some()
+    }
+
+    fn plan(&self, entry: PlanKind) -> &'a Plan {
+        let plan = match entry {
+            PlanKind::Steady => self.program.in_order.as_ref().filter(|_| self.keeps_order()),
+            PlanKind::Edge => self.program.edge.as_ref(),
+            PlanKind::Closing => self.program.closing.as_ref(),
+        };
+        plan.unwrap_or(&self.program.steady)
+    }
+
     fn find_edges(&mut self, guess: &Guess) {
         for scan in self.program.scans().filter(|_| self.program.edge.is_some()) {
             let position = self.context.position;
             let last = scan.last(position);
             let last: Option<usize> = last.and_then(|line| line.checked_sub(position.line)?.try_into().ok());
             let first = (!guess.started).then(|| self.first_scanned_line(scan)).flatten();
-            self.edges.extend(first.into_iter().chain(last));
+            self.edges.extend(first.into_iter().chain(last).filter(|&line| line < self.context.lines.count()));
         }
     }
 
@@ -265,17 +284,15 @@ impl<'a> ShardRun<'a> {
 
     fn start(&mut self, entry: PlanKind, lines: Range<usize>, guess: &Guess) -> BatchFrame<'a> {
         let mut frame = BatchFrame::new(lines, guess.headers.clone());
-        let machine = machine(&mut self.machines, entry, self.program, self.context);
+        let plan = self.plan(entry);
+        let machine = machine(&mut self.machines[entry as usize], plan, self.context);
         run_phase(machine, Phase::Prepare, &mut frame, PhaseAccess::Nothing, self.profile);
         frame
     }
 
     fn settle(&mut self, entry: PlanKind, mut frame: BatchFrame<'a>, state: &mut State) {
-        // Within one plan, a total that anything else touches is in a cycle, and so has nothing pending.
-        if std::mem::replace(&mut self.latest, entry) != entry {
-            state.settle_totals();
-        }
-        let machine = machine(&mut self.machines, entry, self.program, self.context);
+        let plan = self.plan(entry);
+        let machine = machine(&mut self.machines[entry as usize], plan, self.context);
         run_phase(machine, Phase::Sequential, &mut frame, PhaseAccess::State(state), self.profile);
         (state.guess.end, self.next_settled) = (frame.end, frame.lines.end);
         self.rows = (self.rows * 2).min(self.batch_rows);
@@ -291,18 +308,8 @@ impl<'a> ShardRun<'a> {
     }
 }
 
-fn machine<'m, 'a>(
-    machines: &'m mut [Option<Machine<'a>>; 3],
-    entry: PlanKind,
-    program: &'a Program,
-    context: Context<'a>,
-) -> &'m mut Machine<'a> {
-    let plan = match entry {
-        PlanKind::Steady => None,
-        PlanKind::Edge => program.edge.as_ref(),
-        PlanKind::Closing => program.closing.as_ref(),
-    };
-    machines[entry as usize].get_or_insert_with(|| Machine::new(plan.unwrap_or(&program.steady), context))
+fn machine<'m, 'a>(slot: &'m mut Option<Machine<'a>>, plan: &'a Plan, context: Context<'a>) -> &'m mut Machine<'a> {
+    slot.get_or_insert_with(|| Machine::new(plan, context))
 }
 
 /// Puts a batch's events into the order of a line-by-line run. Errors that say the same on one line are one,

@@ -27,8 +27,6 @@ pub struct State {
     member: usize,
     others: Vec<KeyMap<usize>>,
     pub(crate) guess: Guess,
-    /// The tables whose totals have additions [pending](Table::pending).
-    pub(crate) unsettled: Vec<VariableId>,
 }
 
 impl State {
@@ -46,7 +44,7 @@ impl State {
         let mut others: Vec<KeyMap<usize>> = each.collect();
         let names = others.first_mut().map_or_else(|| names_of(&mut (0..program.variables.len())), std::mem::take);
         let variables = program.variables.iter().map(|_| Variable::default()).collect();
-        Self { variables, names, member: 0, others, guess: Guess::new(headers.into()), unsettled: Vec::new() }
+        Self { variables, names, member: 0, others, guess: Guess::new(headers.into()) }
     }
 
     /// What the next shard may assume.
@@ -89,7 +87,6 @@ impl State {
             member: self.member,
             others: self.others.clone(),
             guess: self.guess.clone(),
-            unsettled: Vec::new(),
         }
     }
 
@@ -125,17 +122,9 @@ impl State {
             let mut guess = self.guess.clone();
             guess.headers = own_headers(&self.guess.headers, member).clone();
             guess.end = guess.end.max(reached.map(|&(end, _)| end).max());
-            Self { variables, names, member, others: Vec::new(), guess, unsettled: Vec::new() }
+            Self { variables, names, member, others: Vec::new(), guess }
         };
         program.members.iter().enumerate().map(own).collect()
-    }
-
-    /// Brings all totals up to date, for whatever may read them next.
-    #[inline]
-    pub(crate) fn settle_totals(&mut self) {
-        for variable in self.unsettled.drain(..) {
-            self.variables[usize::from(variable.0)].table().expect("it is a table").settle();
-        }
     }
 
     /// Makes names those of this member.

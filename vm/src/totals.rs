@@ -69,15 +69,6 @@ impl Variable {
     }
 }
 
-/// What a table keeps beside its totals, by the places of their keys.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Subtotals {
-    unrounded: Vec<Unrounded>,
-    /// What has yet to be added, in units of so many places. While there is any, all values are floats.
-    pending: Vec<i128>,
-    places: u8,
-}
-
 impl Table {
     /// Adds to the total of a key, and gives that.
     #[inline(always)]
@@ -87,47 +78,23 @@ impl Table {
     }
 
     #[inline(always)]
-    fn add_at(&mut self, place: usize, notation: Notation, amount: &Decimal) -> Result<f64, Fault> {
+    pub(crate) fn add_at(&mut self, place: usize, notation: Notation, amount: &Decimal) -> Result<f64, Fault> {
         let total = &mut self.entries.values_mut()[place];
-        if let Some(unrounded) = self.subtotals.as_mut().and_then(|kept| kept.unrounded.get_mut(place)) {
+        if let Some(unrounded) = self.unrounded.get_mut(place) {
             return unrounded.add(total, notation, amount);
         }
         let mut unrounded = Unrounded::default();
         let sum = unrounded.add(total, notation, amount);
         if unrounded.0.is_some() {
-            let all = &mut self.subtotals.get_or_insert_default().unrounded;
-            all.resize(place, Unrounded::default());
-            all.push(unrounded);
+            self.unrounded.resize(place, Unrounded::default());
+            self.unrounded.push(unrounded);
         }
         sum
     }
 
     /// The exact total at a place.
     pub(crate) fn total_at(&self, place: usize) -> Result<Decimal, Fault> {
-        let (none, kept) = (Unrounded::default(), self.subtotals.as_ref().and_then(|kept| kept.unrounded.get(place)));
-        kept.unwrap_or(&none).total(&self.entries.values()[place], Notation::LITERAL)
-    }
-
-    /// The place of each key that has an id, and a sum for each place, to which units of so many places can be added.
-    /// Nothing may read the table until it has been [settled](Self::settle). None if some value is no total.
-    pub(crate) fn pending(&mut self, places: u8) -> Option<(&[u32], &mut [i128])> {
-        if self.subtotals.as_ref().is_some_and(|kept| kept.places != places) {
-            self.settle();
-        }
-        let kept = self.subtotals.get_or_insert_default();
-        let values = self.entries.values();
-        values[kept.pending.len()..].iter().all(|value| matches!(value, Value::Float(_))).then_some(())?;
-        kept.pending.resize(values.len(), 0);
-        kept.places = places;
-        Some((self.entries.places_by_id(), &mut kept.pending))
-    }
-
-    /// Adds what is pending.
-    pub(crate) fn settle(&mut self) {
-        let Some(kept) = &mut self.subtotals else { return };
-        let (pending, places) = (std::mem::take(&mut kept.pending), kept.places);
-        for (place, units) in pending.into_iter().enumerate().filter(|&(_, units)| units != 0) {
-            self.add_at(place, Notation::LITERAL, &Decimal::new(units, places.into())).expect("it is a float");
-        }
+        let none = Unrounded::default();
+        self.unrounded.get(place).unwrap_or(&none).total(&self.entries.values()[place], Notation::LITERAL)
     }
 }

@@ -227,7 +227,7 @@ impl Builder {
         match self.try_fold(kernel, operands) {
             Some(Ok(constant)) => constant,
             _ if mask == Id::NO => Id::NONE,
-            _ if kernel.effect >= Effect::Reads => self.push(Op::Call(kernel, target), mask, operands),
+            _ if kernel.effect > Effect::Line => self.push(Op::Call(kernel, target), mask, operands),
             _ => self.shared(Op::Call(kernel, target), mask, operands),
         }
     }

@@ -6,7 +6,7 @@
 mod builder;
 mod masks;
 
-use shardpath_vm::{Effect, End, Kernel, Mark, Target, Value};
+use shardpath_vm::{Effect, End, Kernel, Mark, Site, SiteKind, Target, Value};
 use smallvec::SmallVec;
 
 pub(crate) use builder::{Builder, Tables};
@@ -85,7 +85,16 @@ impl Node {
 
     /// Whether its mask is only a hint.
     pub(crate) fn is_pure_call(&self) -> bool {
-        matches!(self.op, Op::Call(..)) && !self.has_state()
+        matches!(self.op, Op::Call(..)) && self.effect() <= Effect::Line
+    }
+
+    /// The inputs whose values it reads. That leaves out a call of which it takes only the faults.
+    pub(crate) fn values_read(&self, sites: &[Site]) -> impl Iterator<Item = Id> {
+        let takes_faults = match self.op {
+            Op::Log(site) => matches!(sites[usize::from(site)].kind, SiteKind::Fault | SiteKind::Warning),
+            _ => matches!(self.op, Op::Faults),
+        };
+        self.inputs().take(if takes_faults { 1 } else { usize::MAX })
     }
 
     pub(crate) fn calls(&self, kernel: &'static Kernel) -> bool {
@@ -121,7 +130,9 @@ impl Graph {
 
     /// For each node, whether anything that lasts depends on it.
     pub(crate) fn live(&self) -> Vec<bool> {
-        let lasts = |node: &Node| node.effect() == Effect::Writes || node.is_exit() || node.is_output();
+        let lasts = |node: &Node| {
+            matches!(node.effect(), Effect::Aggregates | Effect::Writes) || node.is_exit() || node.is_output()
+        };
         let mut live: Vec<bool> = self.0.iter().map(lasts).collect();
         for (id, node) in self.iter().rev() {
             if live[id.index()] {

@@ -4,21 +4,14 @@ use std::collections::HashMap;
 
 use shardpath_vm::kernels::text::concat;
 use shardpath_vm::kernels::variables::{LOAD, STORE, load_ending, store_ending};
-use shardpath_vm::{Effect, SiteKind, Target};
+use shardpath_vm::{Effect, Target};
 
 use crate::ir::{Graph, Id, Op, Tables};
 
 /// Where a variable is read only to be joined with more and stored again, its ending stands in for the whole.
 pub(super) fn append_in_place(graph: &mut Graph, tables: &Tables) {
     let mut readers = vec![0; graph.len()];
-    for (_, node) in graph.iter() {
-        let reads_faults_alone = match node.op {
-            Op::Log(site) => tables.sites[usize::from(site)].kind == SiteKind::Fault,
-            _ => matches!(node.op, Op::Faults),
-        };
-        let read = node.inputs().take(if reads_faults_alone { 1 } else { usize::MAX });
-        read.for_each(|input| readers[input.index()] += 1);
-    }
+    graph.iter().flat_map(|(_, node)| node.values_read(&tables.sites)).for_each(|input| readers[input.index()] += 1);
     let (mut appends, mut latest_write, mut latest_of_any) = (Vec::new(), HashMap::new(), Id::YES);
     for (store, node) in graph.iter().filter(|(_, node)| node.effect() == Effect::Writes) {
         let Target::Fixed(variable) = node.target() else {

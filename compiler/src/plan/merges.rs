@@ -19,11 +19,11 @@ pub(super) fn merges<'g>(
     sites: &[Site],
 ) -> Result<Vec<(VariableId, Merge)>, Obstacle> {
     let obstacle = |node: &Node, cause| Obstacle { cause, origin: node.span.clone() };
-    let logs = |node: &Node, kinds: [SiteKind; 2]| matches!(node.op, Op::Log(site) if kinds.contains(&sites[usize::from(site)].kind));
+    let writes_file = |node: &Node| matches!(node.op, Op::Log(site) if matches!(sites[usize::from(site)].kind, SiteKind::File | SiteKind::Table));
     for node in all.flat_map(live_nodes) {
         if node.calls(&FILE_DIGEST) || node.calls(&BEGIN_SECTION) || node.calls(&take_document::KERNEL) {
             return Err(obstacle(node, ObstacleKind::WholeFile));
-        } else if logs(node, [SiteKind::File, SiteKind::Table]) {
+        } else if writes_file(node) {
             return Err(obstacle(node, ObstacleKind::WritesFile));
         }
     }
@@ -40,8 +40,7 @@ pub(super) fn merges<'g>(
     }
     // Where a merge applies, a kernel's faults come from its operands alone. Its value is another matter.
     for user in live_nodes(steady) {
-        let takes_faults = matches!(user.op, Op::Faults) || logs(user, [SiteKind::Fault, SiteKind::Warning]);
-        for input in user.inputs().take(if takes_faults { 1 } else { usize::MAX }) {
+        for input in user.values_read(sites) {
             if let Target::Fixed(variable) = steady[input].target()
                 && merges.contains_key(&variable)
             {

@@ -2,7 +2,9 @@
 //!
 //! There is one rule: a cycle of dependencies runs a row at a time, and everything else runs by column.
 
+mod aggregates;
 mod append;
+mod averages;
 mod codegen;
 mod merges;
 mod notations;
@@ -50,7 +52,9 @@ pub struct Ordered {
 
 pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<Ordered>), Diagnostic> {
     let Lowered { mut line, mut closing, mut tables, scan, statements, span, needs_bindings } = lowered;
-    notations::trace(&mut Vec::from_iter(std::iter::once(&mut line).chain(&mut closing)), &mut tables, options);
+    let mut graphs = Vec::from_iter(std::iter::once(&mut line).chain(&mut closing));
+    averages::drop_unread_tables(&mut graphs, &mut tables, options);
+    notations::trace(&mut graphs, &mut tables, options);
     let too_large =
         || Diagnostic::error("limit", "these rules are too large: a program has at most 65,535 parts", span.clone());
     if tables.variables.len().max(tables.sites.len()) > usize::from(u16::MAX) {
@@ -58,7 +62,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     }
     let graphs = || [Some(&line), closing.as_ref()].into_iter().flatten();
     let planner = Planner { tables: &tables, is_read: read_variables(graphs(), &tables), options };
-    let compile = |graph, steady| planner.compile(graph, steady).ok_or_else(too_large);
+    let compile = |graph| planner.compile(graph).ok_or_else(too_large);
     let has_edges = options.planned && live_nodes(&line).any(|node| matches!(node.op, Op::Edge));
     let has_gaps = tables.members.iter().map(|member| &member.scan).chain([&scan]).any(|scan| scan.0.len() > 1);
     let needs_totals = graphs().flat_map(live_nodes).any(|node| {
@@ -70,14 +74,23 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     let settled = [&CELL_NOTATION, &COMPUTED_NOTATION];
     let needs_notations = graphs().flat_map(live_nodes).any(|node| settled.iter().any(|kernel| node.calls(kernel)));
     let needs_later_records = graphs().flat_map(live_nodes).any(|node| node.calls(&BEGIN_SECTION));
-    let (steady, ordered, planned) = compile(&line, has_edges)?;
+    let usual = planner.resolve(&line, has_edges);
+    let aggregates = if options.planned { aggregates::find(&usual, &line, &tables.sites) } else { Vec::new() };
+    let aggregating = (!aggregates.is_empty()).then(|| aggregates::add_in_parallel(&usual, &aggregates, options));
+    let (plan, ordered, planned) = compile(usual)?;
     let merges = merges::merges(&planned, graphs(), &tables.sites);
-    let edge = has_edges.then(|| compile(&line, false)).transpose()?.map(|(plan, ..)| plan);
-    let closing = closing.as_ref().map(|graph| compile(graph, false)).transpose()?.map(|(plan, ..)| plan);
+    let (steady, ordered, in_order) = match aggregating.map(compile).transpose()? {
+        Some((steady, ordered, _)) => (steady, ordered, Some(plan)),
+        None => (plan, ordered, None),
+    };
+    let whole = |graph| compile(planner.resolve(graph, false)).map(|(plan, ..)| plan);
+    let (edge, closing) = (has_edges.then(|| whole(&line)).transpose()?, closing.as_ref().map(whole).transpose()?);
     let Tables { variables, members, sites, files, metadata, kept_columns, .. } = tables;
     Ok((
         Program {
             steady,
+            aggregates,
+            in_order,
             edge,
             closing,
             scan,
@@ -124,13 +137,16 @@ struct Planner<'p> {
 
 impl Planner<'_> {
     /// `steady` leaves out what only the first and the last line do, which is often all that reads a total.
-    fn compile(&self, graph: &Graph, steady: bool) -> Option<(Plan, Vec<Ordered>, Graph)> {
-        let mut graph = rewrite(graph, self.options, |_, _, node| match (&node.op, node.target()) {
+    fn resolve(&self, graph: &Graph, steady: bool) -> Graph {
+        rewrite(graph, self.options, |_, _, node| match (&node.op, node.target()) {
             (Op::Edge, _) => Some(if steady { Id::NO } else { node.args[0] }),
             (_, Target::Fixed(variable)) if !self.is_read[usize::from(variable.0)] => Some(Id::NONE),
             _ => None,
         })
-        .finish();
+        .finish()
+    }
+
+    fn compile(&self, mut graph: Graph) -> Option<(Plan, Vec<Ordered>, Graph)> {
         let schedule = if self.options.planned {
             append::append_in_place(&mut graph, self.tables);
             let mut carries;

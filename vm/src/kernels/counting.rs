@@ -110,7 +110,7 @@ fn count_by_ids<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column
 }
 
 #[inline(always)]
-fn step_up<'a>(count: &mut Value<'static>, step: i64) -> Result<MostlyInt<'a>, Fault> {
+pub(crate) fn step_up<'a>(count: &mut Value<'static>, step: i64) -> Result<MostlyInt<'a>, Fault> {
     step_up_quickly(count, step).map_or_else(|| step_up_slowly(count, step), |next| Ok(Mostly::Usual(next)))
 }
 

@@ -1,21 +1,26 @@
 //! Prepares keys, so that the ordered turn need not hash or compare them.
 
 use crate::column::Lane;
-use crate::keys::{Key, KeyHandle};
+use crate::keys::{IdSupply, Key, KeyHandle};
 use crate::lift::{KernelCall, Scalar};
 use crate::{BATCH_ROWS, Column, Effect, Kernel, Rows, Value};
 
 /// Prepares an argument that is used as a key of a table.
-pub static KEY_HANDLES: Kernel = Kernel::by_hand("handles", Effect::Pure, handles);
+pub static KEY_HANDLES: Kernel =
+    Kernel::by_hand("handles", Effect::Pure, |call, out| handles(call, IdSupply::Ample, out));
 
-fn handles<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
+/// As [`KEY_HANDLES`], for a table that is [aggregated](crate::Aggregates).
+pub static CACHED_HANDLES: Kernel =
+    Kernel::by_hand("cached_handles", Effect::Pure, |call, out| handles(call, IdSupply::Cached, out));
+
+fn handles<'a>(call: KernelCall<'_, 'a>, supply: IdSupply, out: &mut Column<'a>) {
     let keys = call.operands.get(0);
     match (call.rows, keys.texts.first_chunk()) {
         (Rows::Many(rows), Some(texts))
             if keys.lane == Lane::Text && !keys.is_uniform() && out.open(Lane::Int, BATCH_ROWS) =>
         {
             let handles = out.ints.first_chunk_mut().expect("the lane is open");
-            call.context.scratch.handles.borrow_mut().issue(texts, &(*rows & !keys.odd), handles);
+            call.context.scratch.handles.borrow_mut().issue(texts, &(*rows & !keys.odd), supply, handles);
             (hash_keys::KERNEL.run)(KernelCall { rows: Rows::Many(&(*rows & keys.odd)), ..call }, out);
         }
         _ => (hash_keys::KERNEL.run)(call, out),

@@ -1,5 +1,6 @@
 //! The kernels that front ends build their languages from, by family.
 
+pub mod aggregates;
 pub mod arithmetic;
 pub mod cells;
 pub mod cleaning;

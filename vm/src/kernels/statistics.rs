@@ -6,7 +6,7 @@ use shardpath_scalar::statistics::{Estimate, Moments, RunningMedian};
 use crate::kernels::convert::quick_float;
 use crate::keys::Key;
 use crate::lift::{AsNumber, Exact, KeptNotation, Noted, Unwatched};
-use crate::state::Variable;
+use crate::state::{Private, Variable};
 use crate::{Fault, List, Notation, Value};
 
 kernel! {
@@ -60,6 +60,16 @@ kernel! {
         record::<RunningMedian>(amount.0, value, count, records)
     }
 
+    /// As [`running_mean`](running_mean::KERNEL) without the records, for a `count` that never falls.
+    pub fn mean_so_far(amount: Exact, value: &Value<'a>, count: i64, mean: &mut Unrecorded<Mean>) -> Option<f64> {
+        mean.take(count, (!value.is_blank()).then_some(amount.0))
+    }
+
+    /// As [`mean_so_far`](mean_so_far::KERNEL), for the median.
+    pub fn median_so_far(amount: Exact, value: &Value<'a>, count: i64, median: &mut Unrecorded<RunningMedian>) -> Option<f64> {
+        median.take(count, (!value.is_blank()).then_some(amount.0))
+    }
+
     /// The standard deviation of a stack's numbers, to two places: as the whole `population`, or as a sample.
     pub fn deviation(stack: AsNumber<&Value<'a>>, population: bool) -> Result<Option<f64>, Fault> {
         match stack.0 {
@@ -107,7 +117,7 @@ struct Absorbed<T> {
     so_far: T,
 }
 
-trait Average: Default + Send + 'static {
+pub(crate) trait Average: Default + Send + Sync + 'static {
     fn absorb(&mut self, amount: &Decimal);
 
     /// The average of what has been absorbed, and of `latest`.
@@ -115,7 +125,7 @@ trait Average: Default + Send + 'static {
 }
 
 #[derive(Default)]
-struct Mean {
+pub(crate) struct Mean {
     total: Decimal,
     count: u64,
 }
@@ -138,6 +148,26 @@ impl Average for RunningMedian {
 
     fn with(&self, latest: Option<&Decimal>) -> Option<f64> {
         latest.map_or_else(|| self.median(), |latest| Some(self.median_with(latest.to_float())))
+    }
+}
+
+/// An average, and the latest amount with its count. That stays out of it, because the count may come again.
+#[derive(Default)]
+pub(crate) struct Unrecorded<A> {
+    earlier: A,
+    latest: Option<Decimal>,
+    count: i64,
+}
+
+impl<A: Average> Private for Unrecorded<A> {}
+
+impl<A: Average> Unrecorded<A> {
+    #[inline(always)]
+    fn take(&mut self, count: i64, amount: Option<Decimal>) -> Option<f64> {
+        let (before, replaced) =
+            (std::mem::replace(&mut self.count, count), std::mem::replace(&mut self.latest, amount));
+        replaced.filter(|_| count != before).inspect(|amount| self.earlier.absorb(amount));
+        self.earlier.with(self.latest.as_ref())
     }
 }
 

@@ -8,10 +8,8 @@ use shardpath_scalar::window::BLOCK;
 use crate::column::{Lane, Spot};
 use crate::kernels::convert::{as_floats, quick_float};
 use crate::kernels::decimals::Units;
-use crate::keys::{Key, KeyHandle};
-use crate::lift::{
-    Arg, AsNumber, Binding, Exact, KeptNotation, KernelCall, NoText, Noted, Scalar, Supplied, VariableView,
-};
+use crate::keys::Key;
+use crate::lift::{Arg, AsNumber, Binding, Exact, KeptNotation, KernelCall, NoText, Noted, Supplied};
 use crate::mask::each_bit;
 use crate::state::Variable;
 use crate::{BATCH_ROWS, Column, Effect, Fault, Kernel, Mask, Merge, Notation, Prepare, Table, Target, Value};
@@ -26,8 +24,7 @@ kernel! {
 
     /// Adds `amount` to the total for `key`, and gives that.
     #[merge(Merge::ByKey(&Merge::Total))]
-    #[fast_path(add_by_ids)]
-    pub fn subtotal(key: Key<'_>, amount: Exact<true>, _is_read: Supplied<bool>, kept: KeptNotation, totals: &mut Table) -> Result<f64, Fault> {
+    pub fn subtotal(key: Key<'_>, amount: Exact<true>, kept: KeptNotation, totals: &mut Table) -> Result<f64, Fault> {
         totals.add(key, kept.0, &amount.0)
     }
 
@@ -209,37 +206,4 @@ fn running_sums(rows: &Mask, amounts: &Units, total: &Variable, out: &mut Column
         }
     });
     Some((end.map_or(done, |end| done & Mask::below(end)), added))
-}
-
-/// Sets aside the amounts for the known keys of a small table, unless its totals are read, and gives the other rows.
-fn add_by_ids<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, _: &mut Column<'a>) -> Mask {
-    let mut left = || {
-        let (handles, amounts) = (call.operands.get(1), Units::of(call.operands.get(2))?);
-        let (Target::Fixed(id), false) = (call.target, call.operands.get(3).truths.has(0)) else { return None };
-        let (ids, state) = (handles.blocks(<i64 as Scalar>::lane(handles)?)?.whole()?, call.state.as_mut()?);
-        let variable = Some(&mut state.variables[usize::from(id.0)]).filter(|variable| Table::is_ready(variable))?;
-        let totals = Some(Table::open(variable).ok()?).filter(|totals| totals.entries.is_small())?;
-        let (places, pending) = totals.pending(amounts.places)?;
-        let mut left = *rows & (handles.odd | !amounts.rows);
-        for (word, ids) in ids.as_chunks::<BLOCK>().0.iter().enumerate() {
-            let (units, left) = (amounts.block(word).units, &mut left.0[word]);
-            each_bit(
-                0,
-                rows.0[word] & !*left,
-                #[inline(always)]
-                |at| {
-                    let place = places.get(KeyHandle(ids[at % BLOCK]).id()).map_or(0, |&place| place as usize);
-                    match pending.get_mut(place.wrapping_sub(1)) {
-                        Some(sum) => *sum += i128::from(units[at % BLOCK]),
-                        None => *left |= 1 << at,
-                    }
-                },
-            );
-        }
-        if !state.unsettled.contains(&id) {
-            state.unsettled.push(id);
-        }
-        Some(left)
-    };
-    left().unwrap_or(*rows)
 }

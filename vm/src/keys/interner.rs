@@ -22,6 +22,10 @@ const FIRST_IDS: usize = 1 << 15;
 /// That is, while there are at most so many ids for each time that one was found. Keys that are drawn at random from
 /// as many as the directory can hold stay within it.
 const IDS_PER_HIT: usize = 256;
+/// So many ids fit into a directory of 2 MiB.
+const CACHED_IDS: usize = (1 << 15) * WAYS / 2;
+/// How many keys of a batch are tried, to tell whether looking up all is worth it.
+const SAMPLE: usize = 16;
 /// Up to this size, the directory is so sparse that nearly every key is the first in its bucket.
 const SPARSE_BUCKETS: usize = 1 << 13;
 /// That makes 128 MiB.
@@ -29,6 +33,15 @@ const MAX_BUCKETS: usize = 1 << 21;
 /// How many rows ahead of its lookup a key's bucket is fetched.
 const AHEAD: usize = 48;
 const WAYS: usize = 3;
+
+/// Which keys get an id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum IdSupply {
+    /// All that come again, to spare the ordered turn as much as can be.
+    Ample,
+    /// Only as many as stay in the cache. Where a table is updated in parallel, a further id would save nothing.
+    Cached,
+}
 
 /// What is known of a key ahead of its lookup: its hash and, if it is short and has come before, an id.
 ///
@@ -156,7 +169,10 @@ struct Ledger {
 }
 
 impl Ledger {
-    fn gives_ids(&self) -> bool {
+    fn gives_ids(&self, supply: IdSupply) -> bool {
+        if supply == IdSupply::Cached {
+            return self.ids + BATCH_ROWS < CACHED_IDS;
+        }
         let has_room = self.ids + BATCH_ROWS < MAX_BUCKETS * WAYS / 2;
         has_room && self.ids < FIRST_IDS.max(self.hits.saturating_mul(IDS_PER_HIT))
     }
@@ -199,6 +215,8 @@ pub(crate) struct LocalInterner {
     directory: Directory,
     /// Those that the ledger has not been told of.
     hits: usize,
+    /// Whether the ledger has refused ids.
+    is_exhausted: bool,
     /// The keys of the batch.
     packed: Vec<[u64; 2]>,
 }
@@ -215,7 +233,18 @@ impl LocalInterner {
     }
 
     /// Gives each of the `rows` its handle.
-    pub(crate) fn issue(&mut self, keys: &[&str; BATCH_ROWS], rows: &Mask, handles: &mut [i64; BATCH_ROWS]) {
+    pub(crate) fn issue(
+        &mut self,
+        keys: &[&str; BATCH_ROWS],
+        rows: &Mask,
+        supply: IdSupply,
+        handles: &mut [i64; BATCH_ROWS],
+    ) {
+        let has_id = |key: &[u8]| pack(key).is_some_and(|packed| self.directory.find(packed, hash(key)).is_ok());
+        let hits = || rows.iter().take(SAMPLE).filter(|&row| has_id(keys[row].as_bytes())).count();
+        if supply == IdSupply::Cached && self.is_exhausted && 2 * hits() < rows.count().min(SAMPLE) {
+            return rows.each(|row| handles[row] = KeyHandle::without_id(keys[row].as_bytes()).0);
+        }
         if let Some(shared) = &self.shared
             && shared.0.buckets.load(Relaxed) > self.directory.0.len()
         {
@@ -246,7 +275,8 @@ impl LocalInterner {
         let Some(shared) = self.shared.as_ref().filter(|_| !new.is_empty()) else { return };
         let mut ledger = shared.lock();
         ledger.hits += std::mem::take(&mut self.hits);
-        if ledger.gives_ids() {
+        self.is_exhausted = !ledger.gives_ids(supply);
+        if !self.is_exhausted {
             new.each(|row| {
                 let hash = KeyHandle(handles[row]).hash();
                 handles[row] = KeyHandle::new(hash, ledger.id(packed[row], hash)).0;
@@ -327,7 +357,7 @@ mod tests {
         let batches = keys.as_chunks::<BATCH_ROWS>().0.iter().enumerate();
         let ids = batches.flat_map(|(number, batch)| {
             let mut handles = [0; BATCH_ROWS];
-            books[number % 2].issue(&batch.each_ref().map(String::as_str), &Mask::ALL, &mut handles);
+            books[number % 2].issue(&batch.each_ref().map(String::as_str), &Mask::ALL, IdSupply::Ample, &mut handles);
             assert!(batch.iter().zip(handles).all(|(key, handle)| KeyHandle(handle).hash() == hash(key.as_bytes())));
             handles.map(|handle| KeyHandle(handle).id())
         });

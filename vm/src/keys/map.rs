@@ -4,7 +4,7 @@ use shardpath_scalar::{number, window};
 
 use super::set::KeySet;
 use super::{Ahead, KeyHandle, hash};
-use crate::Value;
+use crate::{BATCH_ROWS, Mask, Value};
 
 /// Any table has room for the places of so many ids.
 const FEW_IDS: usize = 1 << 12;
@@ -57,7 +57,7 @@ fn spell(value: &Value) -> smallvec::SmallVec<[u8; 16]> {
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct KeyMap<V> {
-    keys: KeySet,
+    pub(super) keys: KeySet,
     values: Vec<V>,
     /// For each handle id that has been seen, the key's place plus one.
     places: Vec<u32>,
@@ -66,6 +66,10 @@ pub(crate) struct KeyMap<V> {
 }
 
 impl<V: Default> KeyMap<V> {
+    pub(crate) fn len(&self) -> usize {
+        self.values.len()
+    }
+
     pub(crate) fn values(&self) -> &[V] {
         &self.values
     }
@@ -73,6 +77,12 @@ impl<V: Default> KeyMap<V> {
     #[inline(always)]
     pub(crate) fn values_mut(&mut self) -> &mut [V] {
         &mut self.values
+    }
+
+    /// The key at a place, as it is hashed.
+    #[inline(always)]
+    pub(crate) fn bytes(&self, place: usize) -> &[u8] {
+        self.keys.key(place)
     }
 
     /// The key at a place, if it is text.
@@ -101,14 +111,54 @@ impl<V: Default> KeyMap<V> {
         }
     }
 
-    /// For each id that has been seen, the place of its key plus one, or else 0.
-    pub(crate) fn places_by_id(&self) -> &[u32] {
-        &self.places
+    /// The place of a text that has this handle.
+    #[inline(always)]
+    pub(crate) fn place_of_text(&mut self, handle: KeyHandle, text: &str) -> usize {
+        match handle.id() {
+            0 => self.insert(handle.hash(), text.as_bytes()).0,
+            _ => self.place_and_remember(handle, text).0,
+        }
     }
 
-    /// Whether lookups stay within the cache.
-    pub(crate) fn is_small(&self) -> bool {
-        self.keys.is_cached()
+    /// Lends `update` the values of the rows whose handles lead to one. Gives the other rows, and those that it refuses.
+    #[inline(always)]
+    pub(crate) fn update_known(
+        &mut self,
+        rows: &Mask,
+        handles: &[i64; BATCH_ROWS],
+        update: impl Fn(usize, &mut V) -> bool,
+    ) -> Mask {
+        let (places, values, mut left) = (&self.places[..], &mut self.values[..], Mask::NONE);
+        rows.each(
+            #[inline(always)]
+            |row| {
+                let place = places.get(KeyHandle(handles[row % BATCH_ROWS]).id()).map_or(0, |&place| place as usize);
+                if !values.get_mut(place.wrapping_sub(1)).is_some_and(|value| update(row, value)) {
+                    std::hint::cold_path();
+                    left.set(row, true);
+                }
+            },
+        );
+        left
+    }
+
+    /// Gets ready for [`append`](Self::append) to add so many keys.
+    pub(crate) fn prepare_to_append(&mut self, keys: usize) {
+        self.keys.prepare_to_append(keys);
+        shardpath_memory::ask_to_grow(&self.values, keys);
+        self.values.reserve_exact(keys);
+    }
+
+    /// Frees what finds keys, until that is next asked for.
+    pub(crate) fn drop_index(&mut self) {
+        self.keys.drop_index();
+    }
+
+    /// Adds the key at a place of another map, which is known to be new here.
+    #[inline(always)]
+    pub(crate) fn append<O>(&mut self, other: &KeyMap<O>, place: usize, value: V) {
+        self.keys.append(other.keys.key(place));
+        self.values.push(value);
     }
 
     /// Updates the values of the handles' keys in turn, and writes what `update` gives for each, which is told its
@@ -150,15 +200,33 @@ impl<V: Default> KeyMap<V> {
     }
 
     #[inline(always)]
-    fn insert(&mut self, hash: u32, key: &[u8]) -> (usize, bool) {
+    pub(super) fn insert(&mut self, hash: u32, key: &[u8]) -> (usize, bool) {
         let (place, is_new) = self.keys.insert(hash, key);
         if is_new {
-            shardpath_memory::ask_to_grow(&self.values, 1);
+            if self.values.len() == self.values.capacity() {
+                self.grow();
+            }
             self.values.push(V::default());
         } else {
             self.repeats += 1;
         }
         (place, is_new)
+    }
+
+    /// In step with the keys, which grow in fewer steps than a list does.
+    #[cold]
+    fn grow(&mut self) {
+        let more = self.keys.capacity() - self.len();
+        shardpath_memory::ask_to_grow(&self.values, more);
+        self.values.reserve_exact(more);
+    }
+
+    /// Brings the first key of this hash into the cache, with its value.
+    #[inline(always)]
+    pub(super) fn prefetch_entry(&self, hash: u32) {
+        if let Some(place) = self.keys.prefetch_key(hash) {
+            window::prefetch(self.values.as_ptr().wrapping_add(place));
+        }
     }
 
     /// Gets ready for so many lookups, and gives whether they are to [look ahead](Self::look_ahead).
@@ -189,10 +257,8 @@ impl<V: Default> KeyMap<V> {
             self.keys.prefetch_overflow(middle.hash());
         }
         // Where keys are nearly all new, this would find nothing.
-        if self.repeats > self.keys.len() / 8
-            && let Some(place) = self.keys.prefetch_key(near.hash())
-        {
-            window::prefetch(&raw const self.values[place]);
+        if self.repeats > self.keys.len() / 8 {
+            self.prefetch_entry(near.hash());
         }
     }
 }

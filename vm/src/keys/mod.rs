@@ -4,6 +4,7 @@ mod choices;
 mod interner;
 mod map;
 mod numbering;
+mod partitions;
 mod set;
 mod upcoming;
 
@@ -14,9 +15,10 @@ use foldhash::fast::{FoldHasher, RandomState};
 
 pub use choices::Choices;
 pub use interner::Interner;
-pub(crate) use interner::{KeyHandle, LocalInterner};
+pub(crate) use interner::{IdSupply, KeyHandle, LocalInterner};
 pub(crate) use map::{Key, KeyMap};
 pub(crate) use numbering::{ByNumber, KeyNumber};
+pub(crate) use partitions::{PARTITIONS, Partitions, find_among};
 pub(crate) use shardpath_scalar::window::same;
 pub(crate) use upcoming::{Ahead, Upcoming};
 
@@ -28,7 +30,7 @@ fn hasher() -> FoldHasher<'static> {
 }
 
 #[inline(always)]
-fn hash(key: &[u8]) -> u32 {
+pub(crate) fn hash(key: &[u8]) -> u32 {
     set::pack(key).map_or_else(|| hash_with(hasher(), key), |packed| hash_packed(&hasher(), packed))
 }
 

@@ -1,9 +1,11 @@
 //! A set of byte strings that numbers them in the order of insertion.
 
+use std::sync::OnceLock;
+
 use shardpath_scalar::window;
 pub(super) use shardpath_scalar::window::words_with_length as pack;
 
-use super::scaled;
+use super::{hash, scaled};
 
 /// A key of up to 15 bytes, padded with zeros and followed by its length; or where a longer one is. Its words are
 /// little-endian.
@@ -29,18 +31,25 @@ struct HashBucket {
 /// A key's home is its hash scaled to the table, so growing walks both tables in order and never touches a key.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct KeySet {
-    /// Their number is a power of two.
+    /// Their number is a power of two. There are none once keys have been [appended](Self::append), until one is inserted.
     buckets: Vec<HashBucket>,
     keys: Vec<Packed>,
     /// The long keys, end to end.
     bytes: Vec<u8>,
     /// How many keys the buckets take before they grow.
     capacity: usize,
+    /// A copy with buckets, for finding keys while this has none.
+    indexed: OnceLock<Box<Self>>,
 }
 
 impl KeySet {
     pub(crate) fn len(&self) -> usize {
         self.keys.len()
+    }
+
+    /// How many keys it takes before it grows.
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
     }
 
     #[inline]
@@ -97,10 +106,40 @@ impl KeySet {
 
     #[inline(always)]
     pub(crate) fn find(&self, hash: u32, key: &[u8]) -> Option<usize> {
+        let set = if self.len() > self.capacity { self.indexed() } else { self };
         match pack(key) {
-            Some(packed) => self.probe_short(hash, packed).ok(),
-            None => self.probe_long(hash, key).ok(),
+            Some(packed) => set.probe_short(hash, packed).ok(),
+            None => set.probe_long(hash, key).ok(),
         }
+    }
+
+    #[cold]
+    fn indexed(&self) -> &Self {
+        self.indexed.get_or_init(|| {
+            let mut copy = Self { keys: self.keys.clone(), bytes: self.bytes.clone(), ..Self::default() };
+            copy.grow();
+            Box::new(copy)
+        })
+    }
+
+    /// Gets ready for [`append`](Self::append) to add so many keys.
+    pub(crate) fn prepare_to_append(&mut self, keys: usize) {
+        self.drop_index();
+        shardpath_memory::ask_to_grow(&self.keys, keys);
+        self.keys.reserve_exact(keys);
+    }
+
+    /// Frees what finds keys, until that is next asked for.
+    pub(crate) fn drop_index(&mut self) {
+        (self.buckets, self.capacity, self.indexed) = Default::default();
+    }
+
+    /// Adds a key that is known to be new. Most tables that are filled in this way are only ever listed.
+    #[inline(always)]
+    pub(crate) fn append(&mut self, key: &[u8]) {
+        debug_assert!(self.buckets.is_empty() && self.indexed.get().is_none());
+        let packed = pack(key).unwrap_or_else(|| self.keep_long(key));
+        self.keys.push(packed.map(u64::to_le));
     }
 
     /// The key's number, and whether it is new.
@@ -122,6 +161,11 @@ impl KeySet {
             Ok(number) => return (number, false),
             Err(free) => free,
         };
+        let place = self.keep_long(key);
+        (self.add(free, hash, place), true)
+    }
+
+    fn keep_long(&mut self, key: &[u8]) -> Packed {
         let place = [self.bytes.len() as u64, key.len() as u64 | u64::from(LONG) << 56];
         // Only large blocks grow without being copied, so small ones grow in big steps.
         if self.bytes.capacity() - self.bytes.len() < key.len() && self.bytes.len() < 4 << 20 {
@@ -129,7 +173,7 @@ impl KeySet {
         }
         shardpath_memory::ask_to_grow(&self.bytes, key.len());
         self.bytes.extend_from_slice(key);
-        (self.add(free, hash, place), true)
+        place
     }
 
     #[inline(always)]
@@ -149,19 +193,32 @@ impl KeySet {
     fn grow(&mut self) {
         assert!(self.len() < u32::MAX as usize / 2, "a table has at most two billion keys");
         // Growing is a pass over every slot, so it is done in big steps while the table is small beside any memory.
-        let size = (self.buckets.len() * if self.buckets.len() < 1 << 15 { 8 } else { 2 }).max(1);
+        let size = match self.buckets.len() {
+            0 => (self.len() / (WAYS / 2) + 1).next_power_of_two(),
+            few @ ..0x8000 => few * 8,
+            many => many * 2,
+        };
         shardpath_memory::ask_if_large(size * size_of::<HashBucket>());
         let old = std::mem::replace(&mut self.buckets, vec![HashBucket::default(); size]);
         // Looking into a bucket that has just been written to would have to wait for that.
         let mut taken = vec![0u8; size];
+        let mut index = |set: &mut Self, hash: u32, number: u32| {
+            let mut at = set.home(hash);
+            while usize::from(taken[at]) == WAYS {
+                at = (at + 1) & (size - 1);
+            }
+            set.fill(at * WAYS + usize::from(taken[at]), hash, number);
+            taken[at] += 1;
+        };
         for HashBucket { hashes, numbers } in &old {
-            for (&hash, &number) in hashes.iter().zip(numbers).take_while(|(hash, _)| **hash != 0) {
-                let mut at = self.home(hash);
-                while usize::from(taken[at]) == WAYS {
-                    at = (at + 1) & (size - 1);
-                }
-                self.fill(at * WAYS + usize::from(taken[at]), hash, number);
-                taken[at] += 1;
+            let slots = hashes.iter().zip(numbers).take_while(|(hash, _)| **hash != 0);
+            slots.for_each(|(&hash, &number)| index(self, hash, number));
+        }
+        if old.is_empty() {
+            self.indexed.take();
+            for number in 0..self.len() {
+                let hash = hash(self.key(number));
+                index(self, hash, number as u32);
             }
         }
         // A small table stays sparse, because a full bucket is a mispredicted branch. A large one saves memory.
@@ -210,5 +267,21 @@ mod tests {
             }
         }
         assert_eq!((set.len(), set.find(weak_hash(5), b"5")), (1000, None));
+    }
+
+    #[test]
+    fn appended_keys_are_found_and_inserted_among() {
+        let keys: Vec<Vec<u8>> = (0..3000).map(|n| format!("{n:0$}", n % 30).into_bytes()).collect();
+        let mut set = KeySet::default();
+        for (start, appends) in [(0, false), (1000, true), (2000, false)] {
+            if appends {
+                set.prepare_to_append(1000);
+            }
+            for key in &keys[start..start + 1000] {
+                if appends { set.append(key) } else { assert!(set.insert(hash(key), key).1) }
+            }
+            let found = keys.iter().map(|key| set.find(hash(key), key));
+            assert!(found.enumerate().all(|(n, found)| found == (n < set.len()).then_some(n)));
+        }
     }
 }

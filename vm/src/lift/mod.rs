@@ -28,6 +28,8 @@ pub enum Effect {
     Pure,
     /// Its own line. It is as free as a pure kernel, but for folding.
     Line,
+    /// It adds to its variable, which is one of the [`Aggregates`](crate::Aggregates). That needs no turn.
+    Aggregates,
     /// It reads its variable or, with no [`Target`], all of them.
     Reads,
     /// It writes its variable or, with no [`Target`], any of them.

@@ -53,7 +53,6 @@ impl<'a> Stepper<'a> {
         run.headers.push((0, state.guess.headers.clone()));
         let frame = run.start(entry, lines, &state.guess);
         run.settle(entry, frame, state);
-        state.settle_totals();
         run.finish(usize::MAX);
         let (next, headers) = (run.next_settled, std::mem::take(&mut run.headers));
         self.done = next.max(first + 1);

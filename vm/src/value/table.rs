@@ -7,7 +7,7 @@ use super::digest::DigestCache;
 use super::nesting::PrintedSize;
 use crate::Value;
 use crate::keys::{Key, KeyMap};
-use crate::totals::Subtotals;
+use crate::totals::Unrounded;
 
 /// Keys and their values, in the order of insertion. Equal values, such as `1` and `1.0`, are one key.
 #[derive(Debug, Clone, Default)]
@@ -17,7 +17,8 @@ pub struct Table {
     other_keys: BTreeMap<usize, Value<'static>>,
     /// They outlast only the changes that running statistics make.
     pub(crate) digests: DigestCache,
-    pub(crate) subtotals: Option<Box<Subtotals>>,
+    /// By the places of the keys, as far as any total has more digits than its float.
+    pub(crate) unrounded: Vec<Unrounded>,
     pub(super) extent: OnceLock<PrintedSize>,
 }
 
@@ -68,6 +69,21 @@ impl Table {
             self.other_keys.insert(place, key.value.to_static());
         }
         place
+    }
+
+    /// Adds the key at a place of `others`, which is known to be new here. One that is not text is given as well.
+    #[inline(always)]
+    pub(crate) fn append<O>(
+        &mut self,
+        others: &KeyMap<O>,
+        place: usize,
+        key: Option<Value<'static>>,
+        value: Value<'static>,
+    ) {
+        if let Some(key) = key {
+            self.other_keys.insert(self.len(), key);
+        }
+        self.entries.append(others, place, value);
     }
 
     /// The keys and values, in the order of insertion.

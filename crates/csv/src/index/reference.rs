@@ -38,7 +38,7 @@ impl From<&Index> for ExpectedIndex {
 }
 
 /// The list of separators, if every way of picking them gives the same.
-fn picked(index: &Index, bitmap: &Bitmap) -> Vec<u32> {
+fn picked(index: &Index, bitmap: &super::Bitmap) -> Vec<u32> {
     let ends = index.record_ends();
     let all: Vec<u32> = (0..=ends[index.records()]).map(|place| bitmap.separator(place)).collect();
     let mut batch = [[0; 2]];

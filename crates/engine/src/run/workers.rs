@@ -12,14 +12,16 @@ use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
 use shardpath_csv::Stored;
 use shardpath_csv::split::ReadError;
-use shardpath_vm::{Bindings, Context, Databases, FilePosition, Guess, Interner, Notations, Program, Scratch, State};
+use shardpath_vm::{
+    Aggregates, Bindings, Context, Databases, FilePosition, Guess, Interner, Notations, Program, Scratch, State,
+};
 
 use super::budget::Budget;
 use super::findings::TextLines;
 use super::gauge::Gauge;
 use super::header_row::CollectedHeader;
 use super::made_files::file_parts;
-use super::meter::{Meter, Stopwatch};
+use super::meter::{Meter, Stage, Stopwatch};
 use super::notations::{Onward, WatchedNotations};
 use super::part::{ShardResults, WorkerCounts};
 use super::pass::Memory;
@@ -92,6 +94,7 @@ pub(super) fn run_shards(
         interner,
         databases: Databases::default(),
         guesses: Mutex::new(states.iter().map(|state| state.guess().clone()).collect()),
+        aggregates: programs(members).zip(&states).map(|(program, state)| Aggregates::new(program, state)).collect(),
         states: Sequencer::new(states),
         budget: budget.map(Sequencer::new),
         quarantine,
@@ -117,7 +120,12 @@ pub(super) fn run_shards(
         return Err(fault.of_input(&file).into());
     }
     let reached = pass.budget.and_then(|budget| budget.into_inner().reached);
-    let states = pass.states.into_inner().into_iter().zip(programs(members));
+    let (mut states, mut watch) = (pass.states.into_inner(), Stopwatch::start(pass.meter));
+    for (aggregates, state) in pass.aggregates.iter().zip(&mut states) {
+        aggregates.iter().for_each(|aggregates| aggregates.settle(state));
+    }
+    watch.lap(Stage::Merge);
+    let states = states.into_iter().zip(programs(members));
     let watched = pass.watched.into_inner().unwrap_or_else(PoisonError::into_inner);
     Ok(PassResults {
         watched,
@@ -151,6 +159,7 @@ struct Pass<'p> {
     /// By program, as are those that follow.
     notations: Vec<Arc<Notations>>,
     watched: Mutex<Vec<WatchedNotations>>,
+    aggregates: Vec<Option<Aggregates>>,
     batch_rows: usize,
     /// About the most bytes of results that a worker holds.
     room: usize,
@@ -200,6 +209,8 @@ impl<'p> Pass<'p> {
             watch.end_shard(&records);
             gauge.inspect(|gauge| gauge.add_text(records.size()));
         }
+        self.aggregates.iter().flatten().for_each(Aggregates::flush);
+        watch.lap(Stage::Finish);
         for (program, all) in self.watched.lock().unwrap_or_else(PoisonError::into_inner).iter_mut().enumerate() {
             scratches.iter().for_each(|scratch| all.sightings.extend(std::mem::take(&mut *scratch.sightings(program))));
         }
@@ -240,6 +251,7 @@ impl<'p> Pass<'p> {
             bindings: self.bindings,
             notations: &self.notations[0],
             later_records: onward.as_ref().map(|onward| onward as _),
+            aggregates: None,
             program: 0,
             first: 0,
         };

@@ -128,6 +128,7 @@ impl<'w, 'p> ShardWork<'w, 'p> {
             let context = Context {
                 settings: &program.settings,
                 notations: &pass.notations[place],
+                aggregates: pass.aggregates[place].as_ref(),
                 program: place,
                 ..self.context
             };
