@@ -6,15 +6,20 @@ use std::sync::Mutex;
 use shardpath_engine::{Compiled, Finding, Kind, Output, OutputEvent, Piece, Rules, Step, lock, unlock};
 use shardpath_scalar::number::quick_float;
 use shardpath_scalar::text::redact;
+use shardpath_scalar::window;
 use shardpath_vm::Encoding;
 
-use super::json_value::write_text;
+use super::json_value::push_text;
+use super::last_origin::LastOrigin;
 use super::spool::Spool;
 use super::status::Status;
 
 /// They have the names and the meanings that they have in the JSON report.
 const FIELDS: [&str; 11] =
     ["file", "id", "line", "text_line", "scope", "severity", "code", "source", "header", "value", "message"];
+
+/// About how many bytes a row takes after its file and id.
+const USUAL_SIZE: usize = 96;
 
 /// How a list of errors is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,21 +73,24 @@ impl<'r, W: Write + Send> ErrorList<'r, W> {
     /// Writes a line about the reading of a file, and not about its data.
     fn remark(&self, [file, id]: [ListField; 2], [severity, code]: [&'static str; 2], message: &str) -> io::Result<()> {
         use ListField::{Absent, Number, Text, Word};
-        let mut line = Vec::new();
-        let (severity, code, whole) = (Word(severity), Word(code), Word("file"));
-        self.format.write(
-            [file, id, Number(0), Number(1), whole, severity, code, whole, Absent, Absent, Text(message)],
-            &mut line,
-        );
+        let (mut line, severity, code, whole) = (Vec::new(), Word(severity), Word(code), Word("file"));
+        let fields = [file, id, Number(0), Number(1), whole, severity, code, whole, Absent, Absent, Text(message)];
+        self.format.write(0, fields, &mut line);
         lock(&self.list).out.write_all(&line)
     }
 }
 
 impl<W: Write + Send> Output for ErrorList<'_, W> {
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
-        let (unit, mut lines) = (piece.unit, Vec::new());
+        use ListField::{Absent, Number, Text};
+        let (unit, format, mut start, mut origin) = (piece.unit, self.format, Vec::new(), LastOrigin::default());
+        format.write(0, [Text(piece.file), Text(&self.rules.units()[unit].id)], &mut start);
+        let mut lines = Vec::with_capacity(piece.findings.len() * (start.len() + USUAL_SIZE));
         for finding in piece.findings.iter().filter(|finding| finding.reported && finding.kind != Kind::Printout) {
-            self.format.write(fields(piece.file, &self.rules.units()[unit].id, finding), &mut lines);
+            window::push(&start, &mut lines);
+            format.write(2, [Number(finding.line), Number(finding.text_line)], &mut lines);
+            origin.write(finding, &mut lines, |out| format.write(4, origin_fields(finding), out));
+            format.write(9, [finding.value.map_or(Absent, Text), Text(finding.text)], &mut lines);
         }
         (!lines.is_empty()).then(|| -> Step {
             Box::new(move || match (unit, &mut *lock(&self.list)) {
@@ -117,49 +125,47 @@ impl<W: Write + Send> Output for ErrorList<'_, W> {
     }
 }
 
-#[inline]
-fn fields<'a>(file: &'a str, id: &'a str, finding: &Finding<'a>) -> [ListField<'a>; FIELDS.len()] {
-    use ListField::{Absent, Number, Text, Word};
+fn origin_fields<'a>(finding: &Finding<'a>) -> [ListField<'a>; 5] {
+    use ListField::{Absent, Text, Word};
     [
-        Text(file),
-        Text(id),
-        Number(finding.line),
-        Number(finding.text_line),
         Word(if finding.whole_file { "file" } else { "line" }),
         Word(if finding.kind == Kind::Error { "error" } else { "warning" }),
         Word(finding.code),
         Text(finding.source),
         finding.header.map_or(Absent, Text),
-        finding.value.map_or(Absent, Text),
-        Text(finding.text),
     ]
 }
 
 impl ListFormat {
-    #[inline]
-    fn write(self, fields: [ListField; FIELDS.len()], out: &mut Vec<u8>) {
-        match self {
-            Self::Csv => write_row(fields, out),
-            Self::Jsonl => write_object(fields, out),
+    /// Writes some of the [`FIELDS`], from the place `first` on.
+    #[inline(always)]
+    fn write<const N: usize>(self, first: usize, fields: [ListField; N], out: &mut Vec<u8>) {
+        for (place, field) in (first..).zip(fields) {
+            match self {
+                Self::Csv => write_cell(place, field, out),
+                Self::Jsonl => write_member(place, field, out),
+            }
         }
     }
 }
 
-fn write_row(fields: [ListField; FIELDS.len()], out: &mut Vec<u8>) {
-    for field in fields {
-        match field {
-            ListField::Absent => {}
-            ListField::Number(number) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
-            ListField::Word(word) => out.extend_from_slice(word.as_bytes()),
-            ListField::Text(text) if is_formula(text) => {
-                Encoding::default().write_text(&format!("'{}", redact(text)), out)
-            }
-            ListField::Text(text) => Encoding::default().write_text(&redact(text), out),
-        }
-        out.push(b',');
+#[inline(always)]
+fn write_cell(place: usize, field: ListField, out: &mut Vec<u8>) {
+    let is_plain =
+        |text: &[u8]| text.first().is_none_or(u8::is_ascii_alphanumeric) && window::is_plain_ascii(text, *b",\"/");
+    match field {
+        ListField::Absent => {}
+        ListField::Number(number) => window::push(itoa::Buffer::new().format(number).as_bytes(), out),
+        ListField::Word(word) => out.extend_from_slice(word.as_bytes()),
+        ListField::Text(text) if is_plain(text.as_bytes()) => window::push(text.as_bytes(), out),
+        ListField::Text(text) => write_any_text(text, out),
     }
-    out.pop();
-    out.push(b'\n');
+    out.push(if place + 1 < FIELDS.len() { b',' } else { b'\n' });
+}
+
+fn write_any_text(text: &str, out: &mut Vec<u8>) {
+    let shown = redact(text);
+    Encoding::default().write_text(&if is_formula(text) { format!("'{shown}").into() } else { shown }, out);
 }
 
 /// Some spreadsheets trim a cell, or take the wide signs of East Asian text, before they look for a formula.
@@ -169,18 +175,16 @@ fn is_formula(text: &str) -> bool {
     text.starts_with(['\t', '\r', '\n']) || is_signed() && quick_float(text).is_none()
 }
 
-fn write_object(fields: [ListField; FIELDS.len()], out: &mut Vec<u8>) {
-    let mut lead: &[u8] = b"{\"";
-    for (name, field) in FIELDS.into_iter().zip(fields) {
-        [std::mem::replace(&mut lead, b", \""), name.as_bytes(), b"\": "]
-            .iter()
-            .for_each(|part| out.extend_from_slice(part));
-        match field {
-            ListField::Absent => out.extend_from_slice(b"null"),
-            ListField::Number(number) => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
-            ListField::Word(word) => ["\"", word, "\""].iter().for_each(|part| out.extend_from_slice(part.as_bytes())),
-            ListField::Text(text) => write_text(text, out).expect("writing to memory succeeds"),
-        }
+fn write_member(place: usize, field: ListField, out: &mut Vec<u8>) {
+    for part in [if place == 0 { "{\"" } else { ", \"" }, FIELDS[place], "\": "] {
+        window::push(part.as_bytes(), out);
     }
-    out.extend_from_slice(b"}\n");
+    match field {
+        ListField::Absent => out.extend_from_slice(b"null"),
+        ListField::Number(number) => window::push(itoa::Buffer::new().format(number).as_bytes(), out),
+        ListField::Word(text) | ListField::Text(text) => push_text(text, out),
+    }
+    if place + 1 == FIELDS.len() {
+        out.extend_from_slice(b"}\n");
+    }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::ops::Range;
-use std::ptr;
 use std::sync::Mutex;
 
 use shardpath_engine::{Compiled, Finding, Kind, Output, OutputEvent, Piece, Rules, Step, Verdict, lock, unlock};
+use shardpath_scalar::window;
 
-use super::json_value::{write_each, write_member, write_text};
+use super::json_value::{push_text, write_each, write_member, write_text};
+use super::last_origin::LastOrigin;
 use super::spool::Spool;
 
 /// The version of the report's layout.
@@ -78,11 +78,10 @@ impl<W: Write + Send> Output for JsonReport<'_, W> {
             if finding.kind == Kind::Printout {
                 let out = printouts.entry(finding.source).or_default();
                 out.extend_from_slice(ITEM);
-                write_text(&piece.secrets().unwrap_or(self.rules.secrets()).mask(finding.text), out)
+                push_text(&piece.secrets().unwrap_or(self.rules.secrets()).mask(finding.text), out);
             } else {
-                errors.push(finding, piece.findings.len())
+                errors.push(finding, piece.findings.len());
             }
-            .expect("writing to memory succeeds");
         }
         let errors = errors.items;
         let printouts: Vec<(String, Vec<u8>)> =
@@ -125,41 +124,24 @@ fn append(list: &mut Spool, items: &[u8]) -> io::Result<()> {
 #[derive(Default)]
 struct ErrorItems<'f> {
     items: Vec<u8>,
-    /// The last error, and where the members between its lines and its message are. The next mostly has the same.
-    last: Option<(&'f Finding<'f>, Range<usize>)>,
+    origin: LastOrigin<'f>,
 }
 
 impl<'f> ErrorItems<'f> {
-    fn push(&mut self, finding: &'f Finding, expected: usize) -> io::Result<()> {
+    fn push(&mut self, finding: &'f Finding, expected: usize) {
         const USUAL_SIZE: usize = 192;
-        // The texts are a rule's own, so their places tell them apart sooner than their bytes.
-        let origin = |of: &Finding| {
-            (
-                of.kind,
-                of.whole_file,
-                of.builtin,
-                [Some(of.code), Some(of.source), of.header].map(|text| text.map(ptr::from_ref)),
-            )
-        };
         let out = &mut self.items;
         if out.is_empty() {
             out.reserve(expected * USUAL_SIZE);
         }
         out.extend_from_slice(ITEM);
         out.extend_from_slice(b"{\"line\": ");
-        out.extend_from_slice(itoa::Buffer::new().format(finding.line).as_bytes());
+        window::push(itoa::Buffer::new().format(finding.line).as_bytes(), out);
         out.extend_from_slice(b", \"text_line\": ");
-        out.extend_from_slice(itoa::Buffer::new().format(finding.text_line).as_bytes());
-        match &self.last {
-            Some((last, members)) if origin(last) == origin(finding) => out.extend_from_within(members.clone()),
-            _ => {
-                let start = out.len();
-                write_origin(finding, out)?;
-                self.last = Some((finding, start..out.len()));
-            }
-        }
-        write_text(finding.text, out)?;
-        out.write_all(b"}")
+        window::push(itoa::Buffer::new().format(finding.text_line).as_bytes(), out);
+        self.origin.write(finding, out, |out| write_origin(finding, out).expect("writing to memory succeeds"));
+        push_text(finding.text, out);
+        out.push(b'}');
     }
 }
 

@@ -4,14 +4,22 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use shardpath_scalar::text::redact;
-use shardpath_scalar::window::is_plain_ascii;
+use shardpath_scalar::window;
 use shardpath_vm::{Table, Value};
 
 pub(super) fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
-    if is_plain_ascii(text.as_bytes(), *b"\"\\/") {
-        return [b"\"", text.as_bytes(), b"\""].into_iter().try_for_each(|part| out.write_all(part));
-    }
     Ok(serde_json::to_writer(out, &redact(text))?)
+}
+
+/// As [`write_text`], and quicker for the usual text.
+#[inline(always)]
+pub(super) fn push_text(text: &str, out: &mut Vec<u8>) {
+    if !window::is_plain_ascii(text.as_bytes(), *b"\"\\/") {
+        return write_text(text, out).expect("writing to memory succeeds");
+    }
+    out.push(b'"');
+    window::push(text.as_bytes(), out);
+    out.push(b'"');
 }
 
 /// Writes `items` between brackets, with commas.
@@ -46,16 +54,48 @@ pub(super) fn write_value<W: Write>(value: &Value, out: &mut W) -> io::Result<()
         Value::Float(number) if number.is_finite() => Ok(serde_json::to_writer(out, number)?),
         Value::Text(text) => write_text(text, out),
         Value::Float(_) | Value::Date(_) | Value::DateTime(_) => write_text(&value.to_string(), out),
-        Value::List(list) => write_each(b"[]", list.items(), out, write_value),
+        Value::List(list) => write_many(b"[]", list.items().iter().map(|item| (None, item)), out),
         Value::Table(table) => write_table(table, out),
     }
 }
 
+/// Writes items, or members whose keys are text. There may be millions, so the usual ones are put together in a buffer.
+fn write_many<'v, W: Write>(
+    [open, close]: &[u8; 2],
+    items: impl Iterator<Item = (Option<Value<'v>>, &'v Value<'v>)>,
+    out: &mut W,
+) -> io::Result<()> {
+    const BUFFER: usize = 64 << 10;
+    let mut buffer = vec![*open];
+    for (place, (key, value)) in items.enumerate() {
+        if place > 0 {
+            buffer.extend_from_slice(b", ");
+        }
+        if let Some(Value::Text(key)) = &key {
+            push_text(key, &mut buffer);
+            buffer.extend_from_slice(b": ");
+        }
+        match value {
+            Value::Int(number) => window::push(itoa::Buffer::new().format(*number).as_bytes(), &mut buffer),
+            Value::Text(text) => push_text(text, &mut buffer),
+            Value::List(_) | Value::Table(_) => {
+                out.write_all(&std::mem::take(&mut buffer))?;
+                write_value(value, out)?;
+            }
+            other => write_value(other, &mut buffer)?,
+        }
+        if buffer.len() >= BUFFER {
+            out.write_all(&buffer)?;
+            buffer.clear();
+        }
+    }
+    buffer.push(*close);
+    out.write_all(&buffer)
+}
+
 fn write_table<W: Write>(table: &Table, out: &mut W) -> io::Result<()> {
     if table.has_only_text_keys() {
-        return write_each(b"{}", table.iter(), out, |(key, value), out| {
-            write_member(key.as_text().unwrap_or_default(), value, out)
-        });
+        return write_many(b"{}", table.iter().map(|(key, value)| (Some(key), value)), out);
     }
     // Of two keys with one spelling, such as `1` and `"1"`, the later stands.
     let spelt = |key: Value| match key {

@@ -12,6 +12,7 @@ mod html;
 mod json;
 mod json_value;
 mod junit;
+mod last_origin;
 mod line_histogram;
 mod origin;
 mod output_file;

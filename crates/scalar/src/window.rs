@@ -368,7 +368,15 @@ pub(crate) fn push_window(window: Window, count: usize, out: &mut Vec<u8>) {
 /// Appends bytes.
 #[inline(always)]
 pub fn push(bytes: &[u8], out: &mut Vec<u8>) {
-    if bytes.len() <= WIDTH { push_window(head(bytes), bytes.len(), out) } else { out.extend_from_slice(bytes) }
+    if bytes.len() <= WIDTH {
+        push_window(head(bytes), bytes.len(), out);
+    } else if let Some(wide) = Wide::of(bytes) {
+        let length = out.len() + bytes.len();
+        out.extend_from_slice(wide.windows.map(|window| window.to_array()).as_flattened());
+        out.truncate(length);
+    } else {
+        out.extend_from_slice(bytes);
+    }
 }
 
 /// Appends text.

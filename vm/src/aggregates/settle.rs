@@ -3,7 +3,7 @@
 use shardpath_scalar::number::Scaled;
 
 use super::AggregateKind;
-use super::partial::{ExactSum, Partial};
+use super::partial::Partial;
 use super::table::Additions;
 use crate::kernels::counting::step_up;
 use crate::keys::{KeyMap, PARTITIONS, find_among};
@@ -22,7 +22,7 @@ pub(super) fn settle(
     let table = Table::open(variable).expect("nothing else writes the variable");
     for place in 0..table.len() {
         if let Some(partial) = find_among(&mut partitions, table.entries.bytes(place)) {
-            add(table, place, kind, &std::mem::take(partial).sum);
+            add(table, place, kind, &std::mem::take(partial));
         }
     }
     partitions.iter_mut().for_each(KeyMap::drop_index);
@@ -31,9 +31,11 @@ pub(super) fn settle(
     for number in numbers {
         let (partials, place) = (&partitions[number as usize % PARTITIONS], number as usize / PARTITIONS);
         let partial = &partials.values()[place];
-        let short = match (kind, &partial.sum) {
-            (AggregateKind::Counts, &ExactSum::Short { units, .. }) => Some(Value::Int(units)),
-            (_, &ExactSum::Short { units, places }) => Scaled::new(units, places).map(|total| total.to_float().into()),
+        let short = match (kind, partial) {
+            (AggregateKind::Counts, &Partial::Short { units, .. }) => Some(Value::Int(units)),
+            (_, &Partial::Short { units, places, .. }) => {
+                Scaled::new(units, places).map(|total| total.to_float().into())
+            }
             _ => None,
         };
         let is_done = short.is_some();
@@ -41,24 +43,24 @@ pub(super) fn settle(
             partial.first_line().filter(|_| !other_keys.is_empty()).and_then(|line| other_keys.remove(&line));
         table.append(partials, place, other_key, short.unwrap_or_default());
         if !is_done {
-            add(table, table.len() - 1, kind, &partial.sum);
+            add(table, table.len() - 1, kind, partial);
         }
     }
 }
 
-fn add(table: &mut Table, place: usize, kind: AggregateKind, sum: &ExactSum) {
-    match (kind, sum) {
-        (AggregateKind::Counts, &ExactSum::Short { units, .. }) => {
+fn add(table: &mut Table, place: usize, kind: AggregateKind, partial: &Partial) {
+    match (kind, partial) {
+        (AggregateKind::Counts, &Partial::Short { units, .. }) => {
             step_up(&mut table.entries.values_mut()[place], units).map(drop)
         }
-        _ => table.add_at(place, Notation::LITERAL, &sum.to_decimal()).map(drop),
+        _ => table.add_at(place, Notation::LITERAL, &partial.sum()).map(drop),
     }
     .expect("the table holds nothing but numbers");
 }
 
 /// The numbers of the keys that have a first line, in the order of those. No two have the same.
 fn by_first_line(partitions: &[KeyMap<Partial>; PARTITIONS]) -> Vec<u32> {
-    let lines = || partitions.iter().flat_map(KeyMap::values).filter_map(Partial::first_line);
+    let lines = || partitions.iter().flat_map(|partials| partials.values().iter().filter_map(Partial::first_line));
     let (mut count, mut least, mut most) = (0, u64::MAX, 0);
     lines().for_each(|line| (count, least, most) = (count + 1, least.min(line), most.max(line)));
     let ranks = LineRanks::new(count, least..=most, lines());

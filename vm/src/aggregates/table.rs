@@ -58,14 +58,14 @@ impl SharedTable {
         amount: impl Fn(usize) -> Scaled,
     ) {
         let (key, handle) = (|row: usize| keys[row % BATCH_ROWS], |row: usize| KeyHandle(handles[row % BATCH_ROWS]));
-        let add = |row: usize, partial: &mut Partial| partial.add(first_line + row as u64, amount(row));
+        let add = |row: usize, partial: &mut Partial| partial.add_short(first_line + row as u64, amount(row));
         let local = &mut *lock(self.locals.get_or_default());
         if local.rows_to_bypass > 0 {
             local.rows_to_bypass = local.rows_to_bypass.saturating_sub(rows.count());
             let (hash, bytes) = (|row| handle(row).hash(), |row| key(row).as_bytes());
             return self.partitions.update_all(rows, hash, bytes, |row, _, partial| add(row, partial));
         }
-        let left = local.partials.update_known(rows, handles, |row, partial| partial.sum.add_short(amount(row)));
+        let left = local.partials.update_known(rows, handles, |row, partial| partial.add_later(amount(row)));
         left.each(|row| {
             let place = local.partials.place_of_text(handle(row), key(row));
             add(row, &mut local.partials.values_mut()[place]);
@@ -76,8 +76,8 @@ impl SharedTable {
     /// Adds any amount under any key.
     pub(crate) fn add(&self, line: u64, key: Key, amount: &Decimal) {
         let add = |partial: &mut Partial| {
-            partial.sum.add(amount);
-            partial.meet(line)
+            partial.add(line, amount);
+            partial.first_line() == Some(line)
         };
         let local = &mut *lock(self.locals.get_or_default());
         let is_first = if local.rows_to_bypass > 0 {

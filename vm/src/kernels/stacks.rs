@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use shardpath_scalar::window;
+
 use crate::keys::Key;
 use crate::lift::{Optional, Rest, VariableView, Verbatim};
 use crate::state::Variable;
@@ -92,7 +94,7 @@ kernel! {
             Some(word) => word == "desc" || word.eq_ignore_ascii_case("true"),
             None => order.as_bool(),
         });
-        stack.sort_by(|a, b| if descends { compare(b, a) } else { compare(a, b) }.unwrap_or(Ordering::Equal));
+        stack.rearrange(sorted_places(stack.items(), descends));
         Ok(())
     }
 
@@ -148,6 +150,28 @@ kernel! {
 
 fn as_stack<'v>(value: &'v Value) -> Result<&'v List, Fault> {
     if let Value::List(list) = value { Ok(list) } else { Err(Fault::misfit(value, "a stack")) }
+}
+
+/// The places of the items in their order. Equal ones keep theirs.
+///
+/// Texts lie all over memory, so they are sorted by a number made of their start, and only compared where that ties.
+fn sorted_places(items: &[Value], descends: bool) -> impl Iterator<Item = usize> + use<> {
+    const START: usize = 7;
+    let are_texts = items.iter().all(|item| item.as_text().is_some());
+    let start_of = |item: &Value| match item.as_text().filter(|_| are_texts) {
+        Some(text) => window::words(text.as_bytes())[0].swap_bytes() & !0xFF | text.len().min(START + 1) as u64,
+        None => u64::MAX,
+    };
+    let flip = if descends { u64::MAX } else { 0 };
+    let mut keys: Vec<(u64, usize)> = items.iter().map(|item| start_of(item) ^ flip).zip(0..).collect();
+    keys.sort_by_key(|&(start, _)| start);
+    for ties in keys.chunk_by_mut(|a, b| a.0 == b.0).filter(|ties| (ties[0].0 ^ flip) & 0xFF > START as u64) {
+        ties.sort_by(|&(_, a), &(_, b)| {
+            let order = compare(&items[a], &items[b]).unwrap_or(Ordering::Equal);
+            if descends { order.reverse() } else { order }
+        });
+    }
+    keys.into_iter().map(|(_, place)| place)
 }
 
 /// A total order among the values of each kind that has one. Empty text is the lowest of any, and NaN the highest number.

@@ -4,11 +4,11 @@ use shardpath_scalar::{text, window};
 
 use crate::arena::Arena;
 use crate::kernels::plain::{contain_one, same_as_short};
-use crate::kernels::values::join_lanes;
+use crate::kernels::values::{combine_texts, join_lanes};
 use crate::keys::same;
-use crate::lift::{Optional, Rest, Verbatim};
+use crate::lift::{KernelCall, Optional, Rest, Verbatim};
 use crate::mask::each_bit;
-use crate::{Context, Fault, Value};
+use crate::{Column, Context, Fault, Mask, Value};
 
 kernel! {
     /// How many characters the text has.
@@ -63,6 +63,7 @@ kernel! {
     }
 
     /// The text with each occurrence of `old` replaced by `new`.
+    #[fast_path(alter_one_byte)]
     pub fn alter(
         text: Option<&'a str>,
         old: Option<&'a str>,
@@ -70,9 +71,7 @@ kernel! {
         context: &Context<'a>,
     ) -> Option<&'a str> {
         let (Some(text), Some(old), Some(new)) = (text, old, new) else { return text };
-        if let Some(altered) = alter_byte(text, old, new, &context.scratch.arena) {
-            return Some(altered);
-        } else if !text.contains(old) {
+        if !text.contains(old) {
             return Some(text);
         }
         Some(context.write(|out| {
@@ -144,16 +143,34 @@ kernel! {
     }
 }
 
-/// As `alter`, if the text is short and `old` is one byte.
+/// Alters the short texts where one byte gives way to one text on all rows, and gives the other rows.
+fn alter_one_byte<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let [old, new] = [1, 2].map(|place| call.operands.get(place).uniform_value());
+    let [old, new] = [&old, &new].map(|value| value.as_ref().and_then(Value::as_text));
+    let (Some(&[old]), Some(new)) = (old.map(str::as_bytes), new) else { return *rows };
+    let arena = &call.context.scratch.arena;
+    combine_texts(
+        rows,
+        call,
+        out,
+        #[inline(always)]
+        |lanes, row| alter_byte(lanes[0].get(row), old, new, arena).map(text::strip),
+    )
+}
+
 #[inline(always)]
-fn alter_byte<'a>(text: &'a str, old: &str, new: &str, arena: &'a Arena) -> Option<&'a str> {
-    let &[old] = old.as_bytes() else { return None };
+fn alter_byte<'a>(text: &'a str, old: u8, new: &str, arena: &'a Arena) -> Option<&'a str> {
     let places @ 1.. = window::places_of(text.as_bytes(), old)? else { return Some(text) };
     let (mut altered, mut from) = (arena.joiner(text.len() + places.count_ones() as usize * new.len())?, 0);
-    each_bit(0, places, |at| {
-        altered.push(&text[std::mem::replace(&mut from, at + 1)..at]);
-        altered.push(new);
-    });
+    each_bit(
+        0,
+        places,
+        #[inline(always)]
+        |at| {
+            altered.push(&text[std::mem::replace(&mut from, at + 1)..at]);
+            altered.push(new);
+        },
+    );
     altered.push(&text[from..]);
     Some(altered.finish())
 }

@@ -225,7 +225,7 @@ impl<V: Default> KeyMap<V> {
     #[inline(always)]
     pub(super) fn prefetch_entry(&self, hash: u32) {
         if let Some(place) = self.keys.prefetch_key(hash) {
-            window::prefetch(self.values.as_ptr().wrapping_add(place));
+            self.values.get(place..).filter(|_| size_of::<V>() > 0).inspect(|value| window::prefetch_to_write(value));
         }
     }
 

@@ -52,6 +52,23 @@ impl Encoding {
         }
     }
 
+    /// As [`write_text`](Self::write_text), with no branch on whether a text without quotes needs them.
+    #[inline(always)]
+    fn write_varied_text(self, text: &str, out: &mut Vec<u8>) {
+        let bytes = text.as_bytes();
+        if window::has_any(bytes, [self.quote]) {
+            return self.write_quoted(text, out);
+        }
+        let is_bare = usize::from(!window::has_any(bytes, [self.delimiter, b'\n', b'\r']));
+        let quote = |out: &mut Vec<u8>| {
+            out.push(self.quote);
+            out.truncate(out.len() - is_bare);
+        };
+        quote(out);
+        window::push(bytes, out);
+        quote(out);
+    }
+
     fn write_quoted(self, text: &str, out: &mut Vec<u8>) {
         out.push(self.quote);
         let (bytes, mut from) = (text.as_bytes(), 0);
@@ -81,15 +98,23 @@ impl Encoding {
 const FEWEST_BY_LANE: usize = BATCH_ROWS / 4;
 const MAX_LANES: usize = 16;
 
-/// Writes lines whose pieces are encoded.
-fn write_lanes(rows: &Mask, lanes: &[[&str; BATCH_ROWS]], encoding: Encoding, out: &mut Vec<u8>) {
-    let Some((last, others)) = lanes.split_last() else { return };
+/// The texts of one piece of each line.
+struct PieceLane<'a> {
+    texts: [&'a str; BATCH_ROWS],
+    /// Whether they are cells of which some need quotes. Otherwise they are written as they stand.
+    needs_quotes: bool,
+}
+
+fn write_lanes(rows: &Mask, lanes: &[PieceLane], encoding: Encoding, out: &mut Vec<u8>) {
     rows.each(|row| {
-        for lane in others {
-            window::push(lane[row % BATCH_ROWS].as_bytes(), out);
+        for PieceLane { texts, needs_quotes } in lanes {
+            match needs_quotes {
+                true => encoding.write_varied_text(texts[row % BATCH_ROWS], out),
+                false => window::push(texts[row % BATCH_ROWS].as_bytes(), out),
+            }
             out.push(encoding.delimiter);
         }
-        window::push(last[row % BATCH_ROWS].as_bytes(), out);
+        out.pop();
         window::push(encoding.line_end.as_bytes(), out);
     });
 }
@@ -147,28 +172,23 @@ impl<'c, 'a> EditedLines<'c, 'a> {
 
     /// The text of each piece for all rows, unless the pieces are many or the input's must be encoded. Edits must have
     /// lanes of text.
-    fn lanes(self, rows: &Mask, pieces: &[LineSegment<'c, 'a>]) -> Option<Vec<[&'a str; BATCH_ROWS]>> {
-        let Context { lines, first, scratch, .. } = *self.context;
+    fn lanes(self, rows: &Mask, pieces: &[LineSegment<'c, 'a>]) -> Option<Vec<PieceLane<'a>>> {
+        let Context { lines, first, .. } = *self.context;
         let encoding = lines.encoding();
         let special = [encoding.delimiter, encoding.quote, b'\n', b'\r'];
-        let mut lanes = (pieces.len() <= MAX_LANES).then(|| vec![[""; BATCH_ROWS]; pieces.len()])?;
-        let mut encoded = Vec::new();
-        for (piece, lane) in pieces.iter().zip(&mut lanes) {
+        let mut lanes = (pieces.len() <= MAX_LANES).then(|| Vec::with_capacity(pieces.len()))?;
+        lanes.resize_with(pieces.len(), || PieceLane { texts: [""; BATCH_ROWS], needs_quotes: false });
+        for (piece, PieceLane { texts, needs_quotes }) in pieces.iter().zip(&mut lanes) {
             match piece {
-                LineSegment::Input(cells) => lines.read_verbatim(first, rows, cells.clone(), lane).then_some(())?,
+                LineSegment::Input(cells) => lines.read_verbatim(first, rows, cells.clone(), texts).then_some(())?,
                 LineSegment::Edited(values) => {
-                    let mut left = *rows & values.odd;
-                    (*rows & !values.odd).each(|row| {
-                        lane[row % BATCH_ROWS] = values.texts[row];
-                        if window::has_any(values.texts[row].as_bytes(), special) {
-                            left.set(row, true);
-                        }
+                    texts.copy_from_slice(&values.texts[..BATCH_ROWS]);
+                    (*rows & values.odd).each(|row| {
+                        texts[row] = Some(values.get(row))
+                            .filter(|value| !value.is_none())
+                            .map_or("", |value| self.context.text_of(&value));
                     });
-                    left.each(|row| {
-                        encoded.clear();
-                        encoding.write_cell(values.lend(row, &mut Spot::default()), scratch, &mut encoded);
-                        lane[row] = scratch.keep(str::from_utf8(&encoded).expect("it is text, and ASCII around it"));
-                    });
+                    *needs_quotes = rows.iter().any(|row| window::has_any(texts[row % BATCH_ROWS].as_bytes(), special));
                 }
                 LineSegment::Padding => {}
             }

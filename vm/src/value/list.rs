@@ -1,6 +1,5 @@
 //! Stacks of values.
 
-use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use super::digest::DigestCache;
@@ -94,11 +93,12 @@ impl List {
         Some(value)
     }
 
-    /// Sorts the values. Equal ones keep their order.
-    pub(crate) fn sort_by(&mut self, order: impl FnMut(&Value<'static>, &Value<'static>) -> Ordering) {
+    /// Puts the values at these places, each of which is named once, into this order.
+    pub(crate) fn rearrange(&mut self, places: impl Iterator<Item = usize>) {
         self.index.take();
         self.digests.forget();
-        self.items.sort_by(order);
+        shardpath_memory::ask_if_large(size_of_val(&self.items[..]));
+        self.items = places.map(|place| std::mem::take(&mut self.items[place])).collect();
     }
 
     /// The place of the first equal value.
