@@ -29,13 +29,14 @@ fn advised(block: *mut u8, size: usize) -> *mut u8 {
     block
 }
 
-/// A table of cache lines is never resized in place, so it loses nothing by starting on a huge page.
+/// Whether a block is to start on a huge page, and so be copied when it grows. A table of cache lines is copied in any
+/// case, and a block of a few huge pages would otherwise lie mostly beside them.
+fn starts_huge_page(size: usize, align: usize) -> bool {
+    size >= LARGE && (align >= CACHE_LINE || size <= 4 * LARGE)
+}
+
 fn aligned(layout: Layout) -> Layout {
-    if layout.size() >= LARGE && layout.align() >= CACHE_LINE {
-        layout.align_to(LARGE).unwrap_or(layout)
-    } else {
-        layout
-    }
+    layout.align_to(LARGE).ok().filter(|_| starts_huge_page(layout.size(), layout.align())).unwrap_or(layout)
 }
 
 // SAFETY: every call goes to the system's allocator, with the same layout for the same block. Advice changes no byte.
@@ -51,7 +52,7 @@ unsafe impl GlobalAlloc for HugePageAllocator {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        if layout.align() < CACHE_LINE {
+        if [layout.size(), size].iter().all(|&size| !starts_huge_page(size, layout.align())) {
             // SAFETY: as above.
             return advised(unsafe { System.realloc(block, layout, size) }, size);
         }
