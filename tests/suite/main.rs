@@ -1,5 +1,6 @@
 //! End-to-end tests, in one binary so that the engine is linked once.
 
+mod aggregates;
 mod analysis;
 mod arithmetic;
 mod binary;

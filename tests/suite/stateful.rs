@@ -145,3 +145,16 @@ fn long_lines_of_which_little_is_read_give_the_same_cells() {
     let data = (1..=400).map(line).fold("a,n,b,c,d".to_owned(), |data, line| data + "\r\n" + &line);
     gives("$[1*][ sum.n(#n) sum.last(end()) no() ]", &data, "@n = 80200.0\n@last = 9800.0");
 }
+
+#[test]
+fn texts_are_sorted_by_all_their_bytes() {
+    let mut texts =
+        ["abcdefgh", "b", "abcdefg", "abcdefgz", "é", "abcdefgh1", "a", "abcdefg\0", "abcdefga", "a\0", "b"];
+    let data = format!("a\n{}\n", texts.join("\n"));
+    texts.sort_unstable();
+    for order in ["asc", "desc"] {
+        let seen = run(&format!(r#"$[1*][ push("s", #a) last() -> sort("s", "{order}") ]"#), &data);
+        assert_eq!(seen.result(0)["variables"]["s"], serde_json::json!(texts));
+        texts.reverse();
+    }
+}

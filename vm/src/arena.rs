@@ -58,8 +58,9 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub(crate) fn keep_short(&self, text: ShortText) -> &str {
-        self.bump.alloc(text).as_str()
+    #[expect(clippy::mut_from_ref, reason = "each call has memory of its own")]
+    pub(crate) fn keep_short<const N: usize>(&self, text: ShortText<N>) -> &mut ShortText<N> {
+        self.bump.alloc(text)
     }
 
     /// Room for a text of at most `length` bytes that is put together in place, unless that would be long.

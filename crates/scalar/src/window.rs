@@ -45,7 +45,7 @@ pub(crate) fn last(count: usize) -> Window {
 /// The bytes outside the slice that holds `inside` mean nothing, and callers drop them.
 #[cfg(all(target_arch = "x86_64", not(miri)))]
 #[inline(always)]
-fn windows_around<const N: usize>(inside: &u8, offset: usize) -> Option<[Window; N]> {
+pub(crate) fn windows_around<const N: usize>(inside: &u8, offset: usize) -> Option<[Window; N]> {
     const PAGE: usize = 4096;
     let start = std::ptr::from_ref(inside).wrapping_sub(offset);
     (start.addr() % PAGE <= PAGE - N * WIDTH && offset < N * WIDTH).then(|| {
@@ -69,7 +69,7 @@ fn windows_around<const N: usize>(inside: &u8, offset: usize) -> Option<[Window;
 
 #[cfg(not(all(target_arch = "x86_64", not(miri))))]
 #[inline(always)]
-fn windows_around<const N: usize>(_: &u8, _: usize) -> Option<[Window; N]> {
+pub(crate) fn windows_around<const N: usize>(_: &u8, _: usize) -> Option<[Window; N]> {
     None
 }
 

@@ -50,17 +50,29 @@ fn warnings_fail_a_check_only_on_request() {
 
 #[test]
 fn explain_gives_each_rule_its_pace_and_the_cause() {
-    let rules = "$[1*][\n  #item == \"cam\"\n  sum(#1)\n  @x = add(@x, #QTY)\n  print(\"$.headers.size\")\n]";
+    let rules = "$[1*][\n  #item == \"cam\"\n  sum(#1)\n  @x = multiply(@x, #QTY)\n  print(\"$.headers.size\")\n]";
     Folder::with(&[("r", rules), STOCK]).run("explain r stock.csv").exits(0).prints(&[
         "Columns read, of the 2 in stock.csv\n  item: index 0\n  QTY: index 1\n  size: not in the data\n  index 1: qty\n",
         "line 2    in parallel      #item == \"cam\"\n",
         "line 3    in order         sum(#1)\n",
-        "line 4    a row at a time  @x = add(@x, #QTY)\n",
+        "line 4    a row at a time  @x = multiply(@x, #QTY)\n",
         "because @sum lasts from line to line\n    line 3    sum(#1)\n",
-        "because each line needs @x as the line before left it\n    line 4    @x = add(@x, #QTY)\n",
+        "because each line needs @x as the line before left it\n    line 4    @x = multiply(@x, #QTY)\n",
         "Bytecode for every line: ",
         "  cycle   ",
         "| call    store/1 @x",
+    ]);
+}
+
+#[test]
+fn scans_and_tables_that_no_line_reads_need_no_cycle() {
+    let rules = "$[1*][\n  @n = add(@n, #1)\n  @a.onchange = #0\n  @b.latch = #0\n  @c.increase = #1\n  tally(#0)\n]";
+    Folder::with(&[("r", rules)]).run("explain r").exits(0).prints(&[
+        "line 2    in order ",
+        "line 3    in order ",
+        "line 4    in order ",
+        "line 5    in order ",
+        "line 6    in parallel ",
     ]);
 }
 

@@ -27,12 +27,12 @@ kernel! {
     }
 
     /// The text in upper case.
-    pub fn upper(text: &'a str, context: &Context<'a>) -> &'a str {
+    pub fn upper(text: &'a str, context: &Context<'a>) -> Verbatim<&'a str> {
         cased::<true>(text, context)
     }
 
     /// The text in lower case.
-    pub fn lower(text: &'a str, context: &Context<'a>) -> &'a str {
+    pub fn lower(text: &'a str, context: &Context<'a>) -> Verbatim<&'a str> {
         cased::<false>(text, context)
     }
 
@@ -192,9 +192,19 @@ fn write_part(part: &Value, place: usize, out: &mut String) -> Result<(), Fault>
 }
 
 #[inline(always)]
-fn cased<'a, const UPPER: bool>(text: &str, context: &Context<'a>) -> &'a str {
-    match text::short_cased::<UPPER>(text) {
-        Some(short) => context.scratch.arena.keep_short(short),
-        None => context.write(|out| if UPPER { text::write_upper(text, out) } else { text::write_lower(text, out) }),
+fn cased<'a, const UPPER: bool>(text: &str, context: &Context<'a>) -> Verbatim<&'a str> {
+    #[inline(never)]
+    fn longer<'a, const UPPER: bool>(text: &str, context: &Context<'a>) -> &'a str {
+        let wide = (text.len() <= window::BLOCK).then(|| context.scratch.arena.keep_short(text::ShortText::default()));
+        text::strip_any_script(match wide.and_then(|wide| text::map_wide::<UPPER>(text, wide).then_some(wide)) {
+            Some(wide) => wide.as_str(),
+            None => {
+                context.write(|out| if UPPER { text::write_upper(text, out) } else { text::write_lower(text, out) })
+            }
+        })
     }
+    Verbatim(match text::short_cased::<UPPER>(text) {
+        Some(short) => text::strip(context.scratch.arena.keep_short(short).as_str()),
+        None => longer::<UPPER>(text, context),
+    })
 }

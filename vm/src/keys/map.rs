@@ -157,7 +157,7 @@ impl<V: Default> KeyMap<V> {
     /// Adds the key at a place of another map, which is known to be new here.
     #[inline(always)]
     pub(crate) fn append<O>(&mut self, other: &KeyMap<O>, place: usize, value: V) {
-        self.keys.append(other.keys.key(place));
+        self.keys.append(&other.keys, place);
         self.values.push(value);
     }
 

@@ -134,11 +134,14 @@ impl KeySet {
         (self.buckets, self.capacity, self.indexed) = Default::default();
     }
 
-    /// Adds a key that is known to be new. Most tables that are filled in this way are only ever listed.
+    /// Adds a key of another set, which is known to be new here. Most tables that are filled so are only ever listed.
     #[inline(always)]
-    pub(crate) fn append(&mut self, key: &[u8]) {
+    pub(crate) fn append(&mut self, other: &Self, number: usize) {
         debug_assert!(self.buckets.is_empty() && self.indexed.get().is_none());
-        let packed = pack(key).unwrap_or_else(|| self.keep_long(key));
+        let mut packed = other.keys[number].map(u64::from_le);
+        if packed[1] >> 56 == u64::from(LONG) {
+            packed = self.keep_long(other.key(number));
+        }
         self.keys.push(packed.map(u64::to_le));
     }
 
@@ -272,13 +275,14 @@ mod tests {
     #[test]
     fn appended_keys_are_found_and_inserted_among() {
         let keys: Vec<Vec<u8>> = (0..3000).map(|n| format!("{n:0$}", n % 30).into_bytes()).collect();
-        let mut set = KeySet::default();
+        let (mut all, mut set) = (KeySet::default(), KeySet::default());
+        keys.iter().for_each(|key| _ = all.insert(hash(key), key));
         for (start, appends) in [(0, false), (1000, true), (2000, false)] {
             if appends {
                 set.prepare_to_append(1000);
             }
-            for key in &keys[start..start + 1000] {
-                if appends { set.append(key) } else { assert!(set.insert(hash(key), key).1) }
+            for (number, key) in keys.iter().enumerate().skip(start).take(1000) {
+                if appends { set.append(&all, number) } else { assert!(set.insert(hash(key), key).1) }
             }
             let found = keys.iter().map(|key| set.find(hash(key), key));
             assert!(found.enumerate().all(|(n, found)| found == (n < set.len()).then_some(n)));

@@ -31,21 +31,16 @@ functions! {
     )]
     fn percent_unique = statistics::percent_unique;
 
-    /// The mean of the values so far, empty text left out. Each is recorded in the table `average`, or in the one that
-    /// the name qualifier names, under its line number or, if `by` is `"scan"` or `"match"`, under that count.
-    #[function(
-        takes = AVERAGED,
-        example = Example("$[1*][ @mean = average(#a) no() ]", "a\n1\n2", "@average = {'1': '1', '2': '2'}\n@mean = 1.5"),
-    )]
+    /// The mean of the values so far, empty text left out. Each counts under its line number or, if `by` is `"scan"` or
+    /// `"match"`, under that count, and replaces any earlier one there. If the rules read the variable `average`, or the
+    /// one that the name qualifier names, it is a table of those values.
+    #[function(takes = AVERAGED, example = Example("$[1*][ @mean = average(#a) no() ]", "a\n1\n2", "@mean = 1.5"))]
     fn average(cx, call) {
         record(cx, call, &running_mean::KERNEL)
     }
 
-    /// The median of the values so far. They are recorded as for `average`, by default in the table `median`.
-    #[function(
-        takes = AVERAGED,
-        example = Example("$[1*][ median(#a) == 5 ]", "a\n1\n9\n2", "9\n@median = {'1': '1', '2': '9', '3': '2'}"),
-    )]
+    /// The median of the values so far. They count as for `average`, and their table is by default `median`.
+    #[function(takes = AVERAGED, example = Example("$[1*][ median(#a) == 5 ]", "a\n1\n9\n2", "9"))]
     fn median(cx, call) {
         record(cx, call, &running_median::KERNEL)
     }

@@ -196,6 +196,18 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
+    fn whole_remainders_are_those_of_single_numbers(
+        dividend in prop_oneof![-50i64..50, -999_999_999_999_999i64..999_999_999_999_999],
+        divisor in prop_oneof![-9i64..9, -99_999_999_999i64..99_999_999_999],
+        fraction in prop_oneof![4 => Just(0.0), 1 => Just(0.5)],
+    ) {
+        let (dividend, divisor, mut out) = (dividend as f64 + fraction, divisor as f64, [0.0; 64]);
+        let done = whole_remainders(&[dividend; 64], &[divisor; 64], &mut out) == u64::MAX;
+        let wanted = modulo(dividend, divisor).filter(|_| fraction == 0.0);
+        prop_assert_eq!(done.then_some(out[0].to_bits()), wanted.map(f64::to_bits));
+    }
+
+    #[test]
     fn quick_readers_take_exactly_their_forms(text in r"-?[0-9]{0,18}|-?[0-9]{0,9}\.[0-9]{0,9}|[0-9]{0,9}[-./:é0]{1,2}[0-9.]{0,9}") {
         let unsigned = text.strip_prefix('-').unwrap_or(&text);
         let parts: Vec<_> = unsigned.split('.').collect();

@@ -166,7 +166,7 @@ proptest! {
     #[test]
     fn the_engines_agree(
         source in r"(a|b|ab|é|\.|\[\^a\]|\^|\$|\||\(a\|b\)|a\*|b\+|\\n){1,5}",
-        texts in prop::collection::vec("[ab]{0,24}[abé\n]{0,3}", 8),
+        texts in prop::collection::vec("[ab]{0,24}[abé\n]{0,3}|[abé語]{20,70}", 8),
         whole: bool,
     ) {
         let options = PatternOptions { whole, ..PatternOptions::default() };

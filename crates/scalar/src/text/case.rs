@@ -27,18 +27,18 @@ fn write_cased<const UPPER: bool>(text: &str, out: &mut String) {
     }
 }
 
-/// A text of up to sixteen bytes, in place.
+/// A text of up to `N` bytes, in place.
 #[derive(Debug, Clone, Copy)]
-pub struct ShortText {
-    bytes: [u8; window::WIDTH],
+pub struct ShortText<const N: usize = { window::WIDTH }> {
+    bytes: [u8; N],
     length: u8,
 }
 
-impl ShortText {
+impl<const N: usize> ShortText<N> {
     /// The text.
     #[inline(always)]
     pub fn as_str(&self) -> &str {
-        // SAFETY: only `short_cased` makes one, of so many bytes of ASCII.
+        // SAFETY: only this file makes one, of so many bytes of a text in which whole characters were swapped.
         unsafe { str::from_utf8_unchecked(self.bytes.get_unchecked(..self.length.into())) }
     }
 }
@@ -49,6 +49,44 @@ pub fn short_cased<const UPPER: bool>(text: &str) -> Option<ShortText> {
     let window = window::head(text.as_bytes());
     (text.len() <= window::WIDTH && window::high_bits(window) == 0)
         .then(|| ShortText { bytes: map_ascii::<UPPER>(window).to_array(), length: text.len() as u8 })
+}
+
+/// Maps a text of up to 64 bytes into `out`, with no loop but over the letters beyond ASCII that may change. Gives false,
+/// and leaves `out` empty, unless each of those keeps its two bytes.
+#[inline(always)]
+pub fn map_wide<const UPPER: bool>(text: &str, out: &mut ShortText<{ window::BLOCK }>) -> bool {
+    out.length = 0;
+    let Some(first) = text.as_bytes().first().filter(|_| text.len() <= window::BLOCK) else { return false };
+    let Some((windows, earlier)) = window::windows_around::<4>(first, 0).zip(window::windows_around::<4>(first, 1))
+    else {
+        return false;
+    };
+    let within = |bytes: Window, low: u8, high: u8| (bytes - low).simd_eq((bytes - low).min(high - low));
+    let mut seconds = 0;
+    for (place, (window, before)) in windows.into_iter().zip(earlier).enumerate() {
+        out.bytes[place * window::WIDTH..][..window::WIDTH].copy_from_slice(map_ascii::<UPPER>(window).as_array());
+        // Kana and Han have no case, and most letters of Latin-1 and Cyrillic are in lower case already.
+        let mut stays = within(before, 0xE3, 0xE9);
+        if !UPPER {
+            stays = stays
+                | before.simd_eq(0xC3) & within(window, 0x9F, 0xBF)
+                | before.simd_eq(0xD0) & within(window, 0xB0, 0xBF)
+                | before.simd_eq(0xD1) & within(window, 0x80, 0x9F);
+        }
+        seconds |= (within(before, 0xC0, 0xFF) & !stays).to_bitmask() << (place * window::WIDTH);
+    }
+    seconds &= u64::MAX >> (window::BLOCK - text.len()) & !1;
+    let is_mapped = seconds == 0
+        || map_pairs::<UPPER>(text, 0, seconds, |at, pair| out.bytes[at..at + 2].copy_from_slice(&pair)).is_some();
+    out.length = if is_mapped { text.len() as u8 } else { 0 };
+    is_mapped
+}
+
+impl Default for ShortText<{ window::BLOCK }> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { bytes: [0; _], length: 0 }
+    }
 }
 
 /// Maps the ASCII letters of a window.
@@ -84,25 +122,36 @@ fn map_in_place<const UPPER: bool>(text: &str, room: &mut SpareCapacity) -> Opti
             firsts |= u64::from(window::high_bits(window & (window + window)) & !caseless) << at;
         }
         // A character is mapped once its second byte has been copied.
-        let mut seconds = firsts << 1 | std::mem::replace(&mut carried, firsts >> 63);
-        if seconds == 0 {
-            continue;
-        }
-        let table: &CaseTable = if UPPER { &UPPER_TABLE } else { &LOWER_TABLE };
-        let copy = &mut room.spare[..bytes.len()];
-        while seconds != 0 {
-            let at = start + seconds.trailing_zeros() as usize - 1;
-            let (second, first) = (bytes[at + 1], bytes[at]);
-            let entry = u32::from_le_bytes(table[usize::from(first & 0x1F) << 6 | usize::from(second & 0x3F)]);
-            if (first < 0xE0) & (entry >> 24 == 2) {
-                copy[at..at + 2].write_copy_of_slice(&(entry as u16).to_le_bytes());
-            } else if !starts_caseless(text, at) {
-                return None;
-            }
-            seconds &= seconds - 1;
+        let seconds = firsts << 1 | std::mem::replace(&mut carried, firsts >> 63);
+        if seconds != 0 {
+            map_pairs::<UPPER>(text, start, seconds, |at, pair| _ = room.spare[at..at + 2].write_copy_of_slice(&pair))?;
         }
     }
     room.filled = bytes.len();
+    Some(())
+}
+
+/// Hands `put` the place and the mapping of each character whose second byte has a bit, counted from `start`. It gives up
+/// on one that has case and does not take two bytes in either.
+#[inline(always)]
+fn map_pairs<const UPPER: bool>(
+    text: &str,
+    start: usize,
+    mut seconds: u64,
+    mut put: impl FnMut(usize, [u8; 2]),
+) -> Option<()> {
+    let (bytes, table): (_, &CaseTable) = (text.as_bytes(), if UPPER { &UPPER_TABLE } else { &LOWER_TABLE });
+    while seconds != 0 {
+        let at = start + seconds.trailing_zeros() as usize - 1;
+        let (second, first) = (bytes[at + 1], bytes[at]);
+        let entry = u32::from_le_bytes(table[usize::from(first & 0x1F) << 6 | usize::from(second & 0x3F)]);
+        if (first < 0xE0) & (entry >> 24 == 2) {
+            put(at, (entry as u16).to_le_bytes());
+        } else if !starts_caseless(text, at) {
+            return None;
+        }
+        seconds &= seconds - 1;
+    }
     Some(())
 }
 

@@ -13,7 +13,7 @@ mod undouble;
 use std::fmt::{self, Write};
 
 pub use capitalize::write_capitalized;
-pub use case::{ShortText, short_cased, write_lower, write_upper};
+pub use case::{ShortText, map_wide, short_cased, write_lower, write_upper};
 pub use classes::{AsciiSet, is_lower_case, is_upper_case, is_uuid4};
 pub use encoding::encoding_named;
 pub use printable::printable;
@@ -43,6 +43,12 @@ pub(crate) fn is_space(character: char) -> bool {
 #[inline]
 pub fn strip(text: &str) -> &str {
     if has_plain_ends(text) { text } else { strip_characters(text) }
+}
+
+/// As [`strip`], and quicker for texts that often end beyond ASCII.
+#[inline(always)]
+pub fn strip_any_script(text: &str) -> &str {
+    if is_surely_stripped(text.as_bytes()) { text } else { strip_characters(text) }
 }
 
 /// As [`str::trim`], and faster where there is nothing to cut.

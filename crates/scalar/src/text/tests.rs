@@ -42,6 +42,12 @@ fn treats_each_character_alike_at_either_end_and_across_blocks() {
             assert_eq!(strip(&text), text.trim_matches(is_space));
             assert_eq!(is_none_like(&text), is_space(character) && text.len() - character.len_utf8() == 4);
         }
+        for text in [format!("{character}"), format!("Äя語{character}Z"), format!("{}{character}", "q".repeat(61))] {
+            let [mut upper, mut lower] = [ShortText::default(); 2];
+            assert!(!map_wide::<true>(&text, &mut upper) || upper.as_str() == text.to_uppercase(), "{text}");
+            assert!(!map_wide::<false>(&text, &mut lower) || lower.as_str() == text.to_lowercase(), "{text}");
+            assert_eq!(strip_any_script(&text), text.trim_matches(is_space));
+        }
         let text = format!("{}{character}Яя", "a".repeat(62 + character as usize % 3));
         assert_eq!(appended(write_upper, &text), text.to_uppercase());
         assert_eq!(appended(write_lower, &text), text.to_lowercase());

@@ -171,4 +171,5 @@ fn shows_state(unit: &Unit) -> bool {
     let program = &unit.program;
     let is_shown = |&id: &VariableId| program.variables[usize::from(id.0)].is_some() || program.metadata == Some(id);
     unit.ordered.iter().any(|work| work.touches_all || work.variables.iter().any(is_shown))
+        || program.aggregates.iter().any(|aggregate| is_shown(&aggregate.variable))
 }
