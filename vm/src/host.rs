@@ -107,6 +107,9 @@ pub trait Database: Send + Sync {
 
     /// The column's values in the rows that the clause selects. `values` are those of its variables.
     fn select(&self, column: TableColumn, clause: &Clause, values: &[Value]) -> Result<Vec<Value<'static>>, Fault>;
+
+    /// Ends a series of selections, which may share a lock on the database until then.
+    fn release(&self) {}
 }
 
 /// How the files that cells name are reached.

@@ -49,6 +49,10 @@ impl Database for SqlDatabase {
         let found = self.0.select(ColumnName { table, name }, clause, &parameters(clause, values)?).map_err(fault)?;
         Ok(found.into_iter().map(value).collect())
     }
+
+    fn release(&self) {
+        self.0.release();
+    }
 }
 
 fn fault(error: Error) -> Fault {

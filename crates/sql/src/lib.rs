@@ -131,6 +131,9 @@ trait Connection: Send {
     fn find(&mut self, column: ColumnName, keys: &[&Datum]) -> Result<Vec<usize>, Error>;
 
     fn select(&mut self, column: ColumnName, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error>;
+
+    /// Gives up any lock that selections have kept.
+    fn release(&mut self) {}
 }
 
 enum Address {
@@ -194,7 +197,9 @@ impl ConnectionPool {
             keys.iter().enumerate().filter(|(_, key)| **key != Datum::Null).unzip();
         let has_null = values.len() < keys.len() && {
             let clause = Clause::plain(format!("{} IS NULL LIMIT 1", column.qualified()));
-            !self.select(column, &clause, &[])?.is_empty()
+            let nulls = self.select(column, &clause, &[]);
+            self.release();
+            !nulls?.is_empty()
         };
         let mut found: Vec<bool> = keys.iter().map(|key| has_null && *key == Datum::Null).collect();
         for hit in self.ask(&mut |connection| connection.find(column, &values))? {
@@ -206,6 +211,16 @@ impl ConnectionPool {
     /// The column's values in the rows that the clause selects. It takes a parameter for each of its variables.
     pub fn select(&self, column: ColumnName, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
         self.ask(&mut |connection| connection.select(column, clause, parameters))
+    }
+
+    /// Ends a series of selections, which share a lock on a file until then. Whoever is using a connection releases that.
+    pub fn release(&self) {
+        for mut idle in self.slots.iter().filter_map(|slot| slot.try_lock().ok()) {
+            match &mut *idle {
+                Some(connection) => connection.iter_mut().for_each(|connection| connection.release()),
+                None => break,
+            }
+        }
     }
 
     /// Uses an idle connection or a new one, or else waits for the first. So only the first must succeed.

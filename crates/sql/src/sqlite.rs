@@ -72,6 +72,10 @@ impl Connection for rusqlite::Connection {
     }
 
     fn select(&mut self, column: ColumnName, clause: &Clause, parameters: &[Parameter]) -> Result<Vec<Datum>, Error> {
+        // On its own, each query would lock and unlock the file, which is most of the work.
+        if self.is_autocommit() {
+            self.prepare_cached("BEGIN")?.raw_execute()?;
+        }
         let (sql, values) = DIALECT.narrow(column.select(str::to_owned), clause, parameters);
         let mut statement = self.prepare_cached(&sql).map_err(of_query)?;
         if statement.parameter_count() != values.len() {
@@ -94,6 +98,13 @@ impl Connection for rusqlite::Connection {
             })
         });
         Ok(rows.collect::<Result<_, _>>()?)
+    }
+
+    fn release(&mut self) {
+        if !self.is_autocommit() {
+            // Nothing has been written. If this fails, the lock goes with the connection.
+            _ = self.prepare_cached("ROLLBACK").and_then(|mut statement| statement.raw_execute());
+        }
     }
 }
 

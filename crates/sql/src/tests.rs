@@ -257,3 +257,17 @@ fn a_lost_connection_is_replaced() {
         assert_ne!(own().unwrap(), before);
     }
 }
+
+#[test]
+fn a_file_is_locked_from_a_selection_until_the_release() {
+    in_file(PARTS, |pool| {
+        let writer = rusqlite::Connection::open(pool.file().unwrap()).unwrap();
+        writer.busy_timeout(std::time::Duration::ZERO).unwrap();
+        let column = ColumnName { table: "parts", name: "code" };
+        assert_eq!(pool.select(column, &Clause::default(), &[]).unwrap().len(), 3);
+        assert!(writer.execute_batch("DELETE FROM parts").is_err());
+        pool.release();
+        writer.execute_batch("DELETE FROM parts").unwrap();
+        assert_eq!(pool.select(column, &Clause::default(), &[]).unwrap(), []);
+    });
+}

@@ -279,7 +279,7 @@ macro_rules! kernel {
             /// The kernel.
             pub static KERNEL: $crate::Kernel = declare();
 
-            const fn declare<'a>() -> $crate::Kernel {
+            pub(super) const fn declare<'a>() -> $crate::Kernel {
                 let mut effect = $crate::Effect::Pure;
                 $(if <$type as Arg>::EFFECT as u8 > effect as u8 {
                     effect = <$type as Arg>::EFFECT;

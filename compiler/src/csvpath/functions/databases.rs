@@ -1,8 +1,8 @@
 //! Look-ups in SQL databases.
 
 use shardpath_vm::kernels::databases::{
-    DATABASES, SQL_IN, clause_values, clause_variables, database_file, open_database, read_clause, select_once,
-    select_rows,
+    DATABASES, SELECT_ROWS, SQL_IN, clause_values, clause_variables, database_file, open_database, read_clause,
+    select_once, statement_number,
 };
 use shardpath_vm::kernels::values::{list_of, same_value};
 use shardpath_vm::{Target, Value};
@@ -66,9 +66,11 @@ functions! {
         let (session, rows) = session(cx, call);
         let clause = cx.run(&read_clause::KERNEL, rows, &[values[2]]);
         let rows = cx.without_faults(clause, rows);
-        let operands = [session, values[0], values[1], clause, bound_values(cx, clause, rows), are_literal(&call.args[..3])];
+        let (bound, is_literal) = (bound_values(cx, clause, rows), are_literal(&call.args[..3]));
+        let statement = cx.ir.call(&statement_number::KERNEL, rows, &[session, values[0], values[1], clause]);
+        let operands = [session, values[0], values[1], clause, bound, is_literal, statement];
         let found = match call.name.label() {
-            None => cx.run_outside(&select_rows::KERNEL, Target::None, rows, &operands),
+            None => cx.run_outside(&SELECT_ROWS, Target::None, rows, &operands),
             Some(label) => fill_once(cx, call, label, rows, &operands),
         };
         let (rows, nothing) = (cx.without_faults(found, rows), cx.ir.call(&list_of::KERNEL, rows, &[]));

@@ -12,7 +12,7 @@ use crate::Dialect;
 pub fn unquote(raw_cell: &str, quote: u8, out: &mut String) {
     let mut rest = raw_cell.get(1..).unwrap_or_default();
     let mark = char::from(quote);
-    if rest.strip_suffix(mark).is_some_and(|inside| text::write_undoubled(inside, quote, out)) {
+    if rest.as_bytes().last() == Some(&quote) && text::write_undoubled(&rest[..rest.len() - 1], quote, out) {
         return;
     }
     while let Some((part, after)) = rest.split_once(mark) {

@@ -180,7 +180,7 @@ impl<'s> CsvLines<'s> {
     #[inline(never)]
     fn decode<const TRIM: bool>(&self, raw: &'s str, scratch: &'s Scratch) -> &'s str {
         let content = self.content(self.without_return(raw), scratch);
-        if TRIM { text::strip(content) } else { content }
+        if TRIM { text::strip_any_script(content) } else { content }
     }
 }
 

@@ -9,7 +9,7 @@ use self::session::{DatabaseSession, blame};
 use crate::host::TableColumn;
 use crate::lift::{Arg, Binding, CallStorage, KernelCall, Object, Ret};
 use crate::state::Variable;
-use crate::{Column, Context, Effect, Fault, Kernel, List, State, Value};
+use crate::{Column, Context, Effect, Fault, Kernel, List, Rows, State, Value};
 
 impl Object for Clause {}
 
@@ -20,6 +20,17 @@ pub static DATABASES: Kernel = Kernel::by_hand("databases", Effect::Line, |Kerne
 
 /// `value session table column cache is_literal`: whether the column holds the value. A batch's values go in one query.
 pub static SQL_IN: Kernel = Kernel { fallible: true, ..Kernel::by_hand("sql_in", Effect::Pure, sql_in) };
+
+/// `session column table clause values is_literal statement`: a stack of the column's values in the rows that the clause selects.
+/// `values` are those of its variables. `is_literal` says that the rules spell out the names and the clause.
+pub static SELECT_ROWS: Kernel = Kernel { run: select_batch, ..select_rows::declare() };
+
+fn select_batch<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
+    let (rows, sessions) = (call.rows, call.operands.get(0));
+    (select_rows::KERNEL.run)(call, out);
+    let rows = if sessions.is_uniform() { Rows::One(rows.first()) } else { rows };
+    rows.each(|row| sessions.object(row).into_iter().for_each(DatabaseSession::release));
+}
 
 kernel! {
     /// The database's file, or None if it has a server. Fails on a URL that is of no use.
@@ -48,21 +59,25 @@ kernel! {
         clause.variables().map(value_of).collect()
     }
 
-    /// A stack of the column's values in the rows that the clause selects. `values` are those of its variables.
-    /// `is_literal` says that the rules spell out the names and the clause.
-    pub fn select_rows(
+    /// The number by which a session knows a selection, whatever its values. A selection fails on its names before this.
+    pub fn statement_number(session: &DatabaseSession, name: &'a str, table: &'a str, clause: &Clause) -> Result<Value<'a>, Fault> {
+        session.statement(TableColumn { table, name }, clause)
+    }
+
+    fn select_rows(
         session: &DatabaseSession,
         name: &'a str,
         table: &'a str,
         clause: &Clause,
         values: &Value<'a>,
         is_literal: bool,
+        statement: i64,
     ) -> Result<Value<'a>, Fault> {
         let values = if let Value::List(values) = values { values.items() } else { &[] };
-        session.select(TableColumn { table, name }, clause, values).map_err(|fault| blame(fault, is_literal))
+        session.select(statement, TableColumn { table, name }, clause, values).map_err(|fault| blame(fault, is_literal))
     }
 
-    /// As [`select_rows`](self), but it keeps to its first result.
+    /// As [`SELECT_ROWS`], but it keeps to its first result.
     pub fn select_once(
         session: &DatabaseSession,
         name: &'a str,
@@ -70,10 +85,13 @@ kernel! {
         clause: &Clause,
         values: &Value<'a>,
         is_literal: bool,
+        statement: i64,
         result: &mut Variable,
     ) -> Result<Value<'a>, Fault> {
         if result.0.is_none() {
-            result.set(&select_rows(session, name, table, clause, values, is_literal)?);
+            let found = select_rows(session, name, table, clause, values, is_literal, statement);
+            session.release();
+            result.set(&found?);
         }
         Ok(result.value().clone())
     }

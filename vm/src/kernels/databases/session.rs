@@ -2,13 +2,14 @@
 
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use shardpath_scalar::clause::Clause;
 use smallvec::SmallVec;
 
 use crate::host::{Database, REFUSED_QUERY, TableColumn};
+use crate::keys::{Partitions, hash};
 use crate::lift::Object;
 use crate::{Fault, Host, List, Table, Value};
 
@@ -17,6 +18,8 @@ const MAX_SESSIONS: usize = 64;
 
 /// A session forgets its selections once they hold more values than this, unless they are few.
 const MAX_REMEMBERED: usize = 1 << 20;
+/// Only clauses that come from the data can reach it.
+const MAX_STATEMENTS: usize = 1 << 16;
 const FEW_QUERIES: usize = 16;
 /// How many values an empty selection counts for.
 const ENTRY_WEIGHT: usize = 4;
@@ -39,6 +42,8 @@ impl Databases {
         let session = DatabaseSession {
             database: host.database(url)?,
             columns: Results::default(),
+            statements: Results::default(),
+            numbered: 0.into(),
             selections: Results::default(),
             selected: 0.into(),
         };
@@ -50,6 +55,9 @@ pub(crate) struct DatabaseSession {
     database: Box<dyn Database>,
     /// The columns that have been read whole, as the keys of tables.
     columns: Results,
+    statements: Results,
+    /// How many statements have been given a number. One that is forgotten gets another.
+    numbered: AtomicUsize,
     selections: Results,
     /// About how many values the selections hold.
     selected: AtomicUsize,
@@ -59,27 +67,48 @@ impl Object for DatabaseSession {}
 
 /// By query. Whoever asks first runs it, and the others wait.
 #[derive(Default)]
-struct Results(RwLock<HashMap<Box<[u8]>, Promised>>);
+struct Results {
+    answers: Partitions<Answer>,
+    count: AtomicUsize,
+}
 
-type Promised = Arc<OnceLock<QueryResult>>;
+enum Answer {
+    Promised(Arc<OnceLock<QueryResult>>),
+    Known(Value<'static>),
+}
+
+impl Default for Answer {
+    fn default() -> Self {
+        Self::Promised(Arc::default())
+    }
+}
+
 type QueryResult = Result<Value<'static>, Fault>;
 
 impl Results {
     fn remember(&self, query: &Query, ask: impl FnOnce() -> QueryResult) -> QueryResult {
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some(outcome) = known.get(&query.0[..]).and_then(|result| result.get()) {
-            return outcome.clone();
-        }
-        drop(known);
-        let result =
-            self.0.write().unwrap_or_else(PoisonError::into_inner).entry(query.0[..].into()).or_default().clone();
-        result.get_or_init(ask).clone()
+        let hash = hash(&query.0);
+        let known = self.answers.update(hash, &query.0, |_, answer| match answer {
+            Answer::Known(value) => Ok(value.clone()),
+            Answer::Promised(promised) => Err(promised.clone()),
+        });
+        known.or_else(|promised| {
+            let value = promised.get_or_init(ask).clone();
+            self.count.fetch_add(1, Relaxed);
+            value.inspect(|value| {
+                self.answers.update(hash, &query.0, |_, answer| *answer = Answer::Known(value.clone()))
+            })
+        })
     }
 
     /// Says whether there were enough to forget.
     fn forget_unless_few(&self) -> bool {
-        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        (known.len() > FEW_QUERIES).then(|| known.clear()).is_some()
+        let are_many = self.count.load(Relaxed) > FEW_QUERIES;
+        if are_many {
+            self.count.store(0, Relaxed);
+            self.answers.take();
+        }
+        are_many
     }
 }
 
@@ -110,7 +139,7 @@ impl Query {
 impl Hasher for Query {
     #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
+        self.0.extend(bytes.iter().copied());
     }
 
     fn finish(&self) -> u64 {
@@ -135,7 +164,9 @@ impl DatabaseSession {
     ) -> Result<Vec<bool>, Fault> {
         let known = self.columns.remember(&Query::of(column), || {
             let mut known = Table::default();
-            for found in self.database.select(column, &Clause::default(), &[])? {
+            let all = self.database.select(column, &Clause::default(), &[]);
+            self.release();
+            for found in all? {
                 known.insert(&found, Value::None);
             }
             Ok(known.into())
@@ -143,8 +174,23 @@ impl DatabaseSession {
         Ok(keys.map(|key| matches!(&known, Value::Table(known) if known.get(&key).is_some())).collect())
     }
 
-    pub(super) fn select(&self, column: TableColumn, clause: &Clause, values: &[Value]) -> QueryResult {
-        let mut query = Query::of((column, clause));
+    /// Must follow a batch's selections.
+    pub(super) fn release(&self) {
+        self.database.release();
+    }
+
+    /// A number for all of a selection but its values, which keeps the keys of its results short.
+    pub(super) fn statement(&self, column: TableColumn, clause: &Clause) -> QueryResult {
+        self.statements.remember(&Query::of((column, clause)), || {
+            if self.statements.count.load(Relaxed) > MAX_STATEMENTS {
+                self.statements.forget_unless_few();
+            }
+            Ok(self.numbered.fetch_add(1, Relaxed).into())
+        })
+    }
+
+    pub(super) fn select(&self, statement: i64, column: TableColumn, clause: &Clause, values: &[Value]) -> QueryResult {
+        let mut query = Query::of(statement as u32);
         values.iter().for_each(|value| query.bind(value));
         self.selections.remember(&query, || {
             let found = self.database.select(column, clause, values);
