@@ -58,7 +58,6 @@ impl Arena {
     }
 
     #[inline(always)]
-    #[expect(clippy::mut_from_ref, reason = "each call has memory of its own")]
     pub(crate) fn keep_short<const N: usize>(&self, text: ShortText<N>) -> &mut ShortText<N> {
         self.bump.alloc(text)
     }
