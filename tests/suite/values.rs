@@ -116,3 +116,23 @@ fn versions_of_a_long_text_stay_apart() {
     assert_eq!(seen.result(0)["variables"]["sizes"], json!([0, 201, 402, 603, 804, 1005]));
     assert_eq!(seen.result(0)["variables"]["s"], format!("{cell},").repeat(6));
 }
+
+#[test]
+fn words_in_two_columns_compare_as_text_beside_cells_that_do_not() {
+    let pairs = [
+        ("apple,pear", true, false),
+        ("pear,apple", false, false),
+        ("pear,pear", false, true),
+        ("Zoe,anna", true, false),
+        ("9,10", true, false),
+        ("inf,Infinity", false, true),
+        ("Dec 1 2024,Apr 1 2025", true, false),
+        ("Dec 2024,Apr 2025", true, false),
+        ("None,none", false, false),
+        ("Mayfair,Mayo", true, false),
+    ];
+    let data: String = pairs.iter().map(|(cells, ..)| format!("\n{cells}")).collect();
+    let rules = r#"$[1*][ push("below", lt(#a, #b)) push("level", eq(#a, #b)) ]"#;
+    let expected = json!({"below": pairs.map(|pair| pair.1), "level": pairs.map(|pair| pair.2)});
+    assert_eq!(run(rules, &format!("a,b{data}")).result(0)["variables"], expected);
+}

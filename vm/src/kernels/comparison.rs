@@ -2,48 +2,49 @@
 
 use std::cmp::Ordering;
 
-use shardpath_scalar::date::{self, DateTime};
+use shardpath_scalar::date::{self, DateTime, NoDate};
+use shardpath_scalar::text;
 use shardpath_scalar::window::same;
 use smallvec::SmallVec;
 
-use super::ranks::{Comparand, OPERANDS_EACH};
+use super::ranks::{Comparand, OPERANDS_EACH, Ranks};
 use crate::column::Lane;
 use crate::lift::{Flagged, KernelCall, Supplied};
 use crate::{Column, Context, Fault, Mask, Notation, Rows, Value};
 
 kernel! {
     /// Whether `a` is above `b`: as numbers if both are, else as dates if both are, else as text.
-    #[fast_path(against_text::<ABOVE>)]
+    #[fast_path(as_texts::<ABOVE>)]
     pub fn gt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a > b, |order, _| order.is_gt())
     }
 
     /// Whether `a` is above `b` or level with it.
-    #[fast_path(against_text::<{ ABOVE | LEVEL }>)]
+    #[fast_path(as_texts::<{ ABOVE | LEVEL }>)]
     pub fn gte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a >= b, |order, _| order.is_ge())
     }
 
     /// Whether `a` is below `b`.
-    #[fast_path(against_text::<BELOW>)]
+    #[fast_path(as_texts::<BELOW>)]
     pub fn lt(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a < b, |order, _| order.is_lt())
     }
 
     /// Whether `a` is below `b` or level with it.
-    #[fast_path(against_text::<{ BELOW | LEVEL }>)]
+    #[fast_path(as_texts::<{ BELOW | LEVEL }>)]
     pub fn lte(a: Comparand<'_, 'a>, b: Comparand<'_, 'a>, on_header_row: Supplied<bool>, context: &Context<'a>) -> Holds {
         holds([a, b], on_header_row, context, |a, b, _| a <= b, |order, _| order.is_le())
     }
 
     /// Whether the values are equal: as numbers if both are, and else as text.
-    #[fast_path(against_text::<LEVEL>)]
+    #[fast_path(as_texts::<LEVEL>)]
     pub fn eq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>) -> Result<bool, Fault> {
         equals(a, b, context)
     }
 
     /// The opposite of `eq`.
-    #[fast_path(against_text::<{ BELOW | ABOVE }>)]
+    #[fast_path(as_texts::<{ BELOW | ABOVE }>)]
     pub fn neq(a: Equatable<'_, 'a>, b: Equatable<'_, 'a>, context: &Context<'a>) -> Result<bool, Fault> {
         equals(a, b, context).map(|are_equal| !are_equal)
     }
@@ -77,28 +78,47 @@ const BELOW: u8 = 1;
 const LEVEL: u8 = 2;
 const ABOVE: u8 = 4;
 
-/// Compares a lane of cells with one text that can only be compared as text, and gives the other rows.
-fn against_text<'a, const RELATION: u8>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
-    let (cells, notations) = (call.operands.get(0), call.operands.get(OPERANDS_EACH - 1));
-    let Some(Value::Text(text)) = call.operands.get(OPERANDS_EACH).uniform_value() else { return *rows };
-    let is_equality = RELATION == LEVEL || RELATION == BELOW | ABOVE;
-    let is_only_text = || match is_equality {
-        true => Notation::LITERAL.number(&text).is_none(),
-        false => {
-            Notation::of_all(notations).is_some_and(Notation::is_text)
-                && date::time_order(&text, call.context.today()).is_none()
-        }
-    };
-    if cells.lane != Lane::Text || cells.is_uniform() || !is_only_text() {
+/// Compares the rows of two lanes of text that can only be compared as text, and gives the other rows.
+fn as_texts<'a, const RELATION: u8>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
+    let [cells, ranks, notations, others] = [0, 1, 2, OPERANDS_EACH].map(|place| call.operands.get(place));
+    if cells.lane != Lane::Text || cells.is_uniform() {
         return *rows;
     }
-    let mut truths = Mask::NONE;
-    (*rows & !cells.odd).each(|row| match is_equality {
-        true => truths.set(row, same(cells.texts[row].as_bytes(), text.as_bytes()) == (RELATION == LEVEL)),
-        false => truths.set(row, RELATION >> (cells.texts[row].cmp(&text) as i8 + 1) & 1 == 1),
-    });
-    out.set_truths(Rows::Many(rows), &truths);
-    *rows & cells.odd
+    let (is_equality, today) = (RELATION == LEVEL || RELATION == BELOW | ABOVE, call.context.today());
+    let relates = |cell: &str, other: &str| match is_equality {
+        true => same(cell.as_bytes(), other.as_bytes()) == (RELATION == LEVEL),
+        false => RELATION >> (cell.cmp(other) as i8 + 1) & 1 == 1,
+    };
+    let is_only_text = |text: &str| match is_equality {
+        true => Notation::LITERAL.number(text).is_none(),
+        false => Notation::of_all(notations).is_some_and(Notation::is_text) && date::time_order(text, today).is_none(),
+    };
+    // In no notation is it a number or, where that counts, a date, a time or a missing value.
+    let is_word = |cell: &str| {
+        cell.starts_with(|first: char| first.is_ascii_alphabetic())
+            && Notation::LITERAL.number(cell).is_none()
+            && (is_equality
+                || !text::is_none_like(cell) && matches!(date::guess_in(cell, None, today), Err(NoDate::Unreadable)))
+    };
+    let (mut done, mut truths) = (*rows & !cells.odd, Mask::NONE);
+    match others.uniform_value() {
+        Some(Value::Text(text)) if is_only_text(&text) => {
+            done.each(|row| truths.set(row, relates(cells.texts[row], &text)));
+        }
+        None if others.lane == Lane::Text => {
+            let unranked = std::mem::replace(&mut done, Mask::NONE) & !others.odd & Ranks::of(ranks).odd;
+            unranked.each(|row| {
+                let (cell, other) = (cells.texts[row], others.texts[row]);
+                done.set(row, is_word(cell) && (is_equality || is_word(other)));
+                truths.set(row, relates(cell, other));
+            });
+        }
+        _ => return *rows,
+    }
+    if !done.is_empty() {
+        out.set_truths(Rows::Many(rows), &(truths & done));
+    }
+    *rows & !done
 }
 
 /// The relation is given both on the ranks of the first, the second and the last value, and on their [`orders`].

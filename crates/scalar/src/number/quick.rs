@@ -139,6 +139,10 @@ pub(super) fn long_fraction(bytes: &[u8], mark: DecimalMark) -> Option<(i128, i3
 /// The float of a text that [`quick_money`] reads, or of a long fraction.
 #[inline(never)]
 pub fn other_usual_float(text: &str, mark: DecimalMark) -> Option<f64> {
+    // Each cell of a column of words comes here.
+    if text.as_bytes().first()?.is_ascii_alphabetic() {
+        return None;
+    }
     let money = || quick_money(text, mark).map(|(size, negative)| (size.to_float(), negative));
     let (size, negative) =
         quick_long_fraction(text, mark).map(|(size, negative)| (size.to_float(), negative)).or_else(money)?;
