@@ -100,23 +100,27 @@ fn as_texts<'a, const RELATION: u8>(rows: &Mask, call: &mut KernelCall<'_, 'a>, 
             && (is_equality
                 || !text::is_none_like(cell) && matches!(date::guess_in(cell, None, today), Err(NoDate::Unreadable)))
     };
-    let (mut done, mut truths) = (*rows & !cells.odd, Mask::NONE);
-    match others.uniform_value() {
+    let (texts, mut truths) = (*rows & !cells.odd, Mask::NONE);
+    let done = match others.uniform_value() {
         Some(Value::Text(text)) if is_only_text(&text) => {
-            done.each(|row| truths.set(row, relates(cells.texts[row], &text)));
+            texts.each(|row| truths.set(row, relates(cells.texts[row], &text)));
+            texts
         }
         None if others.lane == Lane::Text => {
-            let unranked = std::mem::replace(&mut done, Mask::NONE) & !others.odd & Ranks::of(ranks).odd;
-            unranked.each(|row| {
+            let mut words = Mask::NONE;
+            (texts & !others.odd & Ranks::of(ranks).odd).each(|row| {
                 let (cell, other) = (cells.texts[row], others.texts[row]);
-                done.set(row, is_word(cell) && (is_equality || is_word(other)));
-                truths.set(row, relates(cell, other));
+                if is_word(cell) && (is_equality || is_word(other)) {
+                    words.set(row, true);
+                    truths.set(row, relates(cell, other));
+                }
             });
+            words
         }
-        _ => return *rows,
-    }
+        _ => Mask::NONE,
+    };
     if !done.is_empty() {
-        out.set_truths(Rows::Many(rows), &(truths & done));
+        out.set_truths(Rows::Many(rows), &truths);
     }
     *rows & !done
 }

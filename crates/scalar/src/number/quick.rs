@@ -83,6 +83,8 @@ pub fn quick_money(text: &str, mark: DecimalMark) -> Option<(Scaled, bool)> {
     let negative = text.starts_with('-');
     let bytes = match text.as_bytes()[usize::from(negative)..] {
         [b'0'..=b'9', .., b'0'..=b'9'] => &text.as_bytes()[usize::from(negative)..],
+        // Each cell of a column of words comes here.
+        [first, ..] if first.is_ascii_alphabetic() => return None,
         _ => without_currency(&text[usize::from(negative)..])?.as_bytes(),
     };
     let digits = (1..=WIDTH).contains(&bytes.len()).then(|| digits_of(bytes))?;
@@ -139,10 +141,6 @@ pub(super) fn long_fraction(bytes: &[u8], mark: DecimalMark) -> Option<(i128, i3
 /// The float of a text that [`quick_money`] reads, or of a long fraction.
 #[inline(never)]
 pub fn other_usual_float(text: &str, mark: DecimalMark) -> Option<f64> {
-    // Each cell of a column of words comes here.
-    if text.as_bytes().first()?.is_ascii_alphabetic() {
-        return None;
-    }
     let money = || quick_money(text, mark).map(|(size, negative)| (size.to_float(), negative));
     let (size, negative) =
         quick_long_fraction(text, mark).map(|(size, negative)| (size.to_float(), negative)).or_else(money)?;
