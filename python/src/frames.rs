@@ -27,12 +27,22 @@ pub(crate) fn frame(given: &Bound<PyAny>, name: &str) -> PyResult<Option<Result<
     let stream = capsule.pointer_checked(Some(CAPSULE))?.cast().as_ptr();
     // SAFETY: by the PyCapsule protocol, a capsule of this name holds a stream. It is left marked as released.
     let (stream, name) = (unsafe { FFI_ArrowArrayStream::from_raw(stream) }, name.to_owned());
-    let refusal = |cause| io::Error::other(format!("it cannot be read as a table: {cause}"));
     Task::new().run(given.py(), move || {
         Ok(Some(match shardpath_arrow::frame(stream) {
             Ok(frame) => Ok(Data::Frame { name, frame }),
-            Err(cause) => Err(InputError { name, cause: refusal(cause) }),
+            Err(cause) => Err(InputError { name, cause }),
         }))
+    })
+}
+
+/// The same data, of which a lazy table has been read whole. Asking a connection for its next table may end the last.
+pub(crate) fn held(py: Python, data: Result<Data, InputError>) -> PyResult<Result<Data, InputError>> {
+    let Ok(Data::Frame { name, frame }) = data else { return Ok(data) };
+    Task::new().run(py, move || {
+        Ok(match frame.share() {
+            Ok(frame) => Ok(Data::Frame { name, frame }),
+            Err(cause) => Err(InputError { name, cause }),
+        })
     })
 }
 

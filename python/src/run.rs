@@ -13,6 +13,7 @@ use shardpath_engine::input::DataFile;
 use crate::caller::Task;
 use crate::data::{data, path_of};
 use crate::faults::exception;
+use crate::frames::held;
 use crate::lines::{Kept, Streams, Stretch};
 use crate::settings::Keywords;
 use crate::streams::{CHUNK, FileObject, Spool};
@@ -59,9 +60,12 @@ pub(crate) fn run(
     let context = task.context(&RunOptions::default());
     let mut run = Task::new().run(py, move || spec.prepare(context, drop))?;
     let (rules, set) = (run.rules(), run.data_mut().expect("it is a run on files"));
+    let is_many = given.len() > 1;
     for (given, name) in given.into_iter().filter(|_| paths.is_none()) {
         let refused = |refusal| DataFile { data: Err(refusal), relative: PathBuf::new() };
-        set.files.push(data(&given, name, &task.caller)?.map_or_else(refused, DataFile::from));
+        let data = data(&given, name, &task.caller)?;
+        let data = if is_many { held(py, data)? } else { data };
+        set.files.push(data.map_or_else(refused, DataFile::from));
     }
     let kept = Kept::new(rules.ids().len(), [0, 1].map(|output| matches!(sinks[output], Sink::Kept(true))));
     let writers = sinks.map(|sink| match sink {

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use shardpath::frame::{Batch, Frame};
+use shardpath::frame::Frame;
 use shardpath::input::Data;
 use shardpath::ranges::{RangeReader, RangedFile};
 use shardpath::{CompileOptions, Language, Rules, RunOptions};
@@ -94,10 +94,7 @@ fn every_language_sees_the_file_without_its_footer() {
 
 #[test]
 fn the_footer_of_a_frame_may_span_batches() {
-    let batch = |ids: &[&str]| Batch {
-        rows: ids.len(),
-        columns: vec![Box::new(Vec::from_iter(ids.iter().map(|&id| id.to_owned())))],
-    };
+    let batch = |ids: &[&str]| Box::new(vec![Vec::from_iter(ids.iter().map(|&id| id.to_owned()))]) as _;
     let frame = Frame::new(vec!["id".into()], vec![batch(&["1", "2", "total"]), batch(&["end"])]);
     let rules = compile("~ use-skip-footer: 2 ~ $[1*][ integer(#id) last.nocontrib() -> @last = #id ]");
     let data = Data::Frame { name: "frame".into(), frame };

@@ -1,11 +1,13 @@
 //! Keeps the files that rules make in memory.
 
 use std::collections::BTreeMap;
-use std::io::{self, Cursor};
+use std::io;
 use std::sync::Mutex;
 
-use shardpath::{Content, FilePart, Output, OutputEvent};
-use shardpath_formats::{ParquetWriter, parquet_as_csv};
+use shardpath::input::Data;
+use shardpath::report::Collected;
+use shardpath::{CompileOptions, Content, FilePart, Language, Output, OutputEvent, Rules, RunOptions};
+use shardpath_formats::ParquetWriter;
 
 /// The first program's files, by path.
 #[derive(Default)]
@@ -37,10 +39,20 @@ impl Made {
                 let (mut writer, mut file) = (ParquetWriter::new(&columns, &kinds)?, Vec::new());
                 writer.write(&cells, &mut file)?;
                 writer.finish(&mut file)?;
-                io::read_to_string(parquet_as_csv(Box::new(Cursor::new(file)), 1)?)
+                Ok(as_csv(file))
             }
         };
         let files = self.0.into_inner().unwrap().into_iter();
         files.map(|(path, content)| format!("==> {path} <==\n{}", text(content).unwrap().trim_end())).collect()
     }
+}
+
+/// All lines of a Parquet file.
+pub fn as_csv(bytes: Vec<u8>) -> String {
+    let options = CompileOptions { collect: true, ..CompileOptions::default() };
+    let rules = Rules::compile("rules", "$[*][ yes() ]", Language::CsvPath, &options).unwrap();
+    let collected = Collected::new(vec![[Some(Vec::new()), None]]);
+    let data = Data::Bytes { name: "table.parquet".into(), bytes };
+    shardpath::run(&rules, Some(data), RunOptions::default(), &[&collected]).unwrap();
+    String::from_utf8(collected.into_writers().remove(0)[0].take().unwrap()).unwrap()
 }

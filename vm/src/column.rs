@@ -8,6 +8,8 @@ use shardpath_scalar::date::DateTime;
 use shardpath_scalar::number::{Scaled, ScaledBlock, whole_floats};
 use shardpath_scalar::window::BLOCK;
 
+use crate::dictionary::Encoded;
+use crate::stored::StoredCells;
 use crate::{BATCH_ROWS, Fault, Mask, Rows, Value};
 
 /// The type that a column stores without a tag.
@@ -26,6 +28,8 @@ pub(crate) enum Lane {
     Date,
     DateTime,
     Text,
+    /// Text that a typed input stores as [numbers](Column::numbers). It is never uniform.
+    Stored,
 }
 
 /// What a kernel has found out about the texts that it read by the block.
@@ -41,7 +45,7 @@ pub(crate) struct CellsRead {
 /// A typed lane for most rows, and dynamic values for the odd ones.
 ///
 /// Rows that were never written hold stale values, which are safe to read and mean nothing.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Column<'a> {
     pub(crate) lane: Lane,
     /// Row 0 stands for every row. The lane repeats it for a block, so that loops read it like any other.
@@ -63,6 +67,9 @@ pub struct Column<'a> {
     values: Vec<Value<'a>>,
     /// In the order of their rows.
     faults: Vec<(usize, Fault)>,
+    pub(crate) stored: Option<StoredCells<'a>>,
+    pub(crate) numbers: Option<Box<Self>>,
+    pub(crate) encoded: Option<Encoded<'a>>,
 }
 
 /// Room for a value from a lane, so that it can be lent like a boxed one. It never owns anything.
@@ -77,7 +84,7 @@ impl<'a> Column<'a> {
             self.boxed.each(|row| _ = values.get_mut(row).map(std::mem::take));
         }
         (self.lane, self.uniform, self.is_stripped) = (Lane::Open, false, false);
-        self.read = None;
+        (self.read, self.stored, self.encoded) = (None, None, None);
         (self.truths, self.odd, self.boxed, self.faulted) = (Mask::NONE, Mask::NONE, Mask::NONE, Mask::NONE);
         self.faults.clear();
     }
@@ -87,7 +94,7 @@ impl<'a> Column<'a> {
         self.reset();
         self.texts.clear();
         self.values.clear();
-        // SAFETY: only the items of these two lists had the lifetime.
+        // SAFETY: only the items of these two lists, and what `reset` drops, had the lifetime.
         unsafe { std::mem::transmute::<Box<Self>, Box<Column<'static>>>(self) }
     }
 
@@ -119,7 +126,39 @@ impl<'a> Column<'a> {
 
     /// Opens the lane that another column has, for all rows.
     pub(crate) fn open_like(&mut self, other: &Self) -> bool {
-        if other.lane == Lane::Decimal { self.open_decimal(other.places) } else { self.open(other.lane, BATCH_ROWS) }
+        match other.lane {
+            Lane::Decimal => self.open_decimal(other.places),
+            Lane::Stored => false,
+            lane => self.open(lane, BATCH_ROWS),
+        }
+    }
+
+    /// How many items its lane has.
+    pub(crate) fn lane_length(&self) -> usize {
+        match self.lane {
+            Lane::Int | Lane::Decimal => self.ints.len(),
+            Lane::Float | Lane::Date | Lane::DateTime => self.floats.len(),
+            Lane::Text => self.texts.len(),
+            Lane::Bool | Lane::Stored | Lane::Open => 0,
+        }
+    }
+
+    /// Whether its lane is one of text, printed or not.
+    #[inline]
+    pub(crate) fn has_texts(&self) -> bool {
+        matches!(self.lane, Lane::Text | Lane::Stored)
+    }
+
+    /// Its lane of text, which is printed if it must be.
+    #[inline(always)]
+    pub(crate) fn texts(&self) -> Option<&[&'a str]> {
+        if self.lane == Lane::Text { Some(&self.texts) } else { Some(self.stored.as_ref()?.texts()) }
+    }
+
+    /// The same, if that has a text for each row.
+    #[inline]
+    pub(crate) fn text_of_each_row(&self) -> Option<&[&'a str; BATCH_ROWS]> {
+        self.texts()?.first_chunk().filter(|_| !self.uniform)
     }
 
     /// Copying whole blocks is several times as fast as `resize`, which writes a word at a time.
@@ -191,7 +230,7 @@ impl<'a> Column<'a> {
             Lane::Int => repeat_first(&mut self.ints),
             Lane::Float => repeat_first(&mut self.floats),
             Lane::Text => repeat_first(&mut self.texts),
-            Lane::Bool | Lane::Decimal | Lane::Date | Lane::DateTime | Lane::Open => {}
+            Lane::Bool | Lane::Decimal | Lane::Date | Lane::DateTime | Lane::Stored | Lane::Open => {}
         }
         for mask in [&mut self.truths, &mut self.odd, &mut self.faulted] {
             *mask = if mask.has(0) { Mask::ALL } else { Mask::NONE };
@@ -298,6 +337,7 @@ impl<'a> Column<'a> {
             Lane::Decimal => Scaled { units: self.ints[index], places: self.places }.to_float().into(),
             Lane::Date | Lane::DateTime => self.moment(index),
             Lane::Bool => self.truths.has(row).into(),
+            Lane::Stored => self.stored.as_ref().map_or("", |stored| stored.text(row)).into(),
             Lane::Open => Value::None,
         }
     }
@@ -361,7 +401,7 @@ impl<'a> Column<'a> {
             }
             Lane::Text => copy_lane(&mut self.texts[target], &from.texts, from.uniform, run.start),
             Lane::Bool => self.truths = self.truths | from.truths & Mask::of(target),
-            Lane::Open => {}
+            Lane::Stored | Lane::Open => {}
         }
         (from.odd & Mask::of(run.clone())).each(|row| self.set(row - run.start + to, from.get(row)));
     }
@@ -391,13 +431,7 @@ impl<'a> Column<'a> {
     /// Copies these rows of another column.
     pub(crate) fn copy_rows(&mut self, from: &Self, rows: Rows) {
         const FEW_RUNS: usize = 16;
-        let length = match from.lane {
-            Lane::Int | Lane::Decimal => from.ints.len(),
-            Lane::Float | Lane::Date | Lane::DateTime => from.floats.len(),
-            Lane::Text => from.texts.len(),
-            Lane::Bool | Lane::Open => 0,
-        };
-        let has_items = length > from.stride();
+        let has_items = from.lane_length() > from.stride();
         match rows {
             Rows::One(row) => self.set(row, from.get(row)),
             Rows::Many(mask) if mask.runs() > FEW_RUNS && has_items && self.open_like(from) => {
@@ -408,7 +442,7 @@ impl<'a> Column<'a> {
                         plain.each(|row| self.floats[row] = from.floats[row & stride])
                     }
                     Lane::Text => plain.each(|row| self.texts[row] = from.texts[row & stride]),
-                    Lane::Bool | Lane::Open => {}
+                    Lane::Bool | Lane::Stored | Lane::Open => {}
                 }
                 (*mask & from.odd).each(|row| self.set(row, from.get(row)));
             }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use shardpath_memory::Rule;
 use smallvec::SmallVec;
 
+use crate::dictionary::DictionaryResults;
 use crate::kernels::keys::{KEY_HANDLES, NUMBER_KEYS};
 use crate::kernels::notation::watch;
 use crate::lift::{KernelCall, Operands, Scalar};
@@ -74,6 +75,7 @@ pub(crate) struct Machine<'a> {
     window: Mask,
     /// The member whose output is being written.
     member: usize,
+    by_dictionary: DictionaryResults<'a>,
 }
 
 impl<'a> Machine<'a> {
@@ -84,7 +86,8 @@ impl<'a> Machine<'a> {
         for (column, constant) in columns.iter_mut().zip(&plan.constants) {
             column.fill(Rows::Many(&Mask::ALL), constant.as_text().map_or_else(|| constant.clone(), Value::from));
         }
-        Self { plan, context, columns, stack: Vec::new(), window: Mask::NONE, member: 0 }
+        let by_dictionary = DictionaryResults::default();
+        Self { plan, context, columns, stack: Vec::new(), window: Mask::NONE, member: 0, by_dictionary }
     }
 
     /// Leaves its columns to the next shard.
@@ -261,6 +264,11 @@ impl<'a> Machine<'a> {
         if let Some(rows) = rows {
             let (operands, out) = Operands::around(&mut self.columns, into, &taken[1..]);
             let once = !ONE_ROW && kernel.effect == Effect::Pure && operands.iter().all(Column::is_uniform);
+            if let (Rows::Many(rows), Effect::Pure, false) = (rows, kernel.effect, once)
+                && self.by_dictionary.run(kernel, rows, operands, &self.context, out).is_some()
+            {
+                return;
+            }
             let state = match access {
                 PhaseAccess::State(state) => Some(&mut **state),
                 _ => None,

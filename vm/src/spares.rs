@@ -12,6 +12,9 @@ pub(crate) struct Spares(
     #[expect(clippy::vec_box, reason = "they move by pointer")] RefCell<Vec<Box<Column<'static>>>>,
 );
 
+// SAFETY: a recycled column shares nothing with any other, and borrows nothing.
+unsafe impl Send for Spares {}
+
 impl Spares {
     pub(crate) fn take<'a>(&self) -> Box<Column<'a>> {
         self.0.borrow_mut().pop().unwrap_or_default()

@@ -13,22 +13,38 @@ use arrow_schema::{ArrowError, DataType, FieldRef, Fields};
 
 type Callback<T> = Option<unsafe extern "C" fn(*mut FFI_ArrowArrayStream, *mut T) -> c_int>;
 
-/// The columns of a table, and its batches.
-pub fn read(mut stream: FFI_ArrowArrayStream) -> Result<(Fields, Vec<StructArray>), ArrowError> {
-    let (get_schema, get_next) = (stream.get_schema(), stream.get_next());
-    let schema = call(&mut stream, get_schema, FFI_ArrowSchema::empty())?;
-    let row = without_null_type(&DataType::try_from(&schema)?);
-    let DataType::Struct(fields) = &row else {
-        return Err(ArrowError::SchemaError("it is a single column, without a name".into()));
-    };
-    let mut batches = Vec::new();
-    loop {
-        let batch = call(&mut stream, get_next, FFI_ArrowArray::empty())?;
-        if batch.is_released() {
-            return Ok((fields.clone(), batches));
+/// The batches of a table, one after the other.
+pub struct BatchReader {
+    stream: FFI_ArrowArrayStream,
+    fields: Fields,
+}
+
+impl BatchReader {
+    pub fn new(mut stream: FFI_ArrowArrayStream) -> Result<Self, ArrowError> {
+        let get_schema = stream.get_schema();
+        let schema = call(&mut stream, get_schema, FFI_ArrowSchema::empty())?;
+        match without_null_type(&DataType::try_from(&schema)?) {
+            DataType::Struct(fields) => Ok(Self { stream, fields }),
+            _ => Err(ArrowError::SchemaError("it is a single column, without a name".into())),
         }
+    }
+
+    /// The table's columns.
+    pub fn fields(&self) -> &Fields {
+        &self.fields
+    }
+}
+
+impl Iterator for BatchReader {
+    type Item = Result<StructArray, ArrowError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let get_next = self.stream.get_next();
+        let batch = call(&mut self.stream, get_next, FFI_ArrowArray::empty());
+        let batch = batch.map(|batch| Some(batch).filter(|batch| !batch.is_released())).transpose()?;
+        let row = DataType::Struct(self.fields.clone());
         // SAFETY: a stream's arrays have its type. Of what stands in for the null type, at most the validity is read.
-        batches.push(unsafe { from_ffi_and_data_type(batch, row.clone()) }?.into());
+        Some(batch.and_then(|batch| unsafe { from_ffi_and_data_type(batch, row) }).map(StructArray::from))
     }
 }
 

@@ -5,8 +5,7 @@ use std::ops::Range;
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{
-    Array, GenericListArray, GenericListViewArray, OffsetSizeTrait, PrimitiveArray, downcast_dictionary_array,
-    downcast_run_array,
+    Array, GenericListArray, GenericListViewArray, OffsetSizeTrait, downcast_dictionary_array, downcast_run_array,
 };
 use arrow_buffer::{ArrowNativeType, NullBuffer};
 use arrow_schema::{DataType, Field, TimeUnit};
@@ -29,12 +28,6 @@ pub fn of(field: &Field, array: &dyn Array) -> Option<CellWriter> {
         true => out.extend_from_slice(if notation == Embedding::Json { b"null" } else { b"" }),
         false => write(row, notation, out),
     }))
-}
-
-/// A dictionary's key, unless it is null.
-#[inline(always)]
-pub fn key<K: ArrowDictionaryKeyType>(keys: &PrimitiveArray<K>, row: usize) -> Option<usize> {
-    keys.is_valid(row).then(|| keys.value(row).as_usize())
 }
 
 fn of_present(field: &Field, array: &dyn Array) -> Option<CellWriter> {

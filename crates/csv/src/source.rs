@@ -9,6 +9,8 @@ use std::ops::Range;
 
 use shardpath_storage::FileText;
 
+use crate::Batches;
+
 /// The records of an input: the first byte starts line 0. They are not yet known to be valid UTF-8.
 pub enum Source {
     /// A part of a regular file.
@@ -17,8 +19,8 @@ pub enum Source {
     Memory(Vec<u8>),
     /// Anything that can only be read from front to back.
     Stream(Box<dyn Read + Send>),
-    /// A table whose cells need no splitting, by the number of rows in each of its batches.
-    Batches(Vec<usize>),
+    /// A table whose cells need no splitting.
+    Batches(Batches),
 }
 
 /// A text of which any part can be read.

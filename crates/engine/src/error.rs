@@ -95,6 +95,12 @@ impl Error {
 
     /// The error for a panic that was caught.
     pub fn from_panic(cause: &(dyn Any + Send)) -> Self {
+        if let Some(InputError { name, cause }) = cause.downcast_ref() {
+            return Self::Input(InputError {
+                name: name.clone(),
+                cause: io::Error::new(cause.kind(), cause.to_string()),
+            });
+        }
         let message = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref().copied());
         Self::Internal(message.unwrap_or("a thread failed").to_owned())
     }

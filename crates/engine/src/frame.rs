@@ -1,127 +1,105 @@
-//! A table that is already in memory, column by column.
+//! A table that is stored by column: a data frame, or a Parquet file.
 
-use std::sync::Arc;
+use std::io;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
-use shardpath_scalar::text;
-use shardpath_vm::{BATCH_ROWS, Mask, Scratch};
+use shardpath_csv::{BatchRows, Batches};
+use shardpath_vm::Scratch;
+pub use shardpath_vm::{Cells, Keyed, NULL_KEY, NumberType};
 
-/// A data frame. Line 0 holds its names, and each row is a line. A clone shares the data.
-#[derive(Clone)]
+use crate::{lock, unlock};
+
+/// A table in batches. Line 0 holds its names, and each row is a line.
 pub struct Frame {
     names: Vec<String>,
-    /// Line 0 and then the rows. None is empty.
-    batches: Arc<[Batch]>,
+    batches: Mutex<Batches>,
 }
 
-/// Some rows of a [`Frame`].
-pub struct Batch {
-    /// How many there are.
-    pub rows: usize,
-    /// One for each of the frame's names.
-    pub columns: Vec<Box<dyn Cells>>,
-}
+/// Some rows of a [`Frame`]. Only the columns that rules read are asked for.
+pub trait Batch: Send + Sync {
+    /// How many rows it has.
+    fn rows(&self) -> usize;
 
-/// One column of a [`Batch`], as text. Only the cells that rules read are asked for.
-pub trait Cells: Send + Sync {
-    /// A cell. Text that the column does not hold as it is goes into `scratch`.
-    fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str;
+    /// The cells of a column in some of those rows.
+    fn load(&self, column: usize, rows: Range<usize>) -> io::Result<Box<dyn Cells>>;
 
-    /// Whether its cells are numbers, so that a point in one is a decimal point whatever other columns have.
-    fn holds_numbers(&self) -> bool {
+    /// Whether a column has numbers, so that a point in one is a decimal point whatever other columns have.
+    fn holds_numbers(&self, _column: usize) -> bool {
         false
     }
 
-    /// Puts cells into `lane`. Its places, and the `rows`, count from the row `first`.
-    fn read<'a>(
-        &'a self,
-        first: usize,
-        rows: &Mask,
-        trim: bool,
-        scratch: &'a Scratch,
-        lane: &mut [&'a str; BATCH_ROWS],
-    ) {
-        rows.each_run(|run| {
-            for (place, row) in lane[run.clone()].iter_mut().zip(first + run.start..) {
-                let cell = self.text(row, scratch);
-                *place = if trim { text::strip(cell) } else { cell };
-            }
-        });
+    /// What a row counts as against the size of a shard. Rules mostly read few of its cells.
+    fn row_weight(&self) -> usize {
+        32
+    }
+
+    /// How many bytes of its file it stands for, if it has one.
+    fn stored_size(&self) -> usize {
+        0
     }
 }
 
-impl Cells for Vec<String> {
-    fn text<'a>(&'a self, row: usize, _: &'a Scratch) -> &'a str {
-        &self[row]
-    }
-}
-
-/// A column of another frame's batch.
-struct Borrowed {
-    batches: Arc<[Batch]>,
-    batch: usize,
-    column: usize,
-}
-
-impl Borrowed {
-    fn cells(&self) -> &dyn Cells {
-        &*self.batches[self.batch].columns[self.column]
-    }
-}
-
-#[warn(clippy::missing_trait_methods, reason = "each must be passed on")]
-impl Cells for Borrowed {
-    fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str {
-        self.cells().text(row, scratch)
+/// Columns of text.
+impl Batch for Vec<Vec<String>> {
+    fn rows(&self) -> usize {
+        self.first().map_or(0, Vec::len)
     }
 
-    fn holds_numbers(&self) -> bool {
-        self.cells().holds_numbers()
-    }
-
-    fn read<'a>(
-        &'a self,
-        first: usize,
-        rows: &Mask,
-        trim: bool,
-        scratch: &'a Scratch,
-        lane: &mut [&'a str; BATCH_ROWS],
-    ) {
-        self.cells().read(first, rows, trim, scratch, lane);
+    fn load(&self, column: usize, rows: Range<usize>) -> io::Result<Box<dyn Cells>> {
+        Ok(Box::new(self[column][rows].to_vec()))
     }
 }
 
 impl Frame {
-    /// A frame of these batches, in order. Without columns it has no lines.
-    ///
-    /// # Panics
-    /// If a batch has another number of columns than there are names.
-    pub fn new(names: Vec<String>, batches: Vec<Batch>) -> Self {
-        assert!(batches.iter().all(|batch| batch.columns.len() == names.len()), "a batch has a column for each name");
-        let header = Batch { rows: 1, columns: names.iter().map(|name| Box::new(vec![name.clone()]) as _).collect() };
-        let has_cells = |batch: &Batch| batch.rows > 0 && !batch.columns.is_empty();
-        Self { batches: std::iter::once(header).chain(batches).filter(has_cells).collect(), names }
+    /// A frame of these batches, in order, each with a column for each name. Without columns it has no lines.
+    pub fn new(names: Vec<String>, batches: Vec<Box<dyn Batch>>) -> Self {
+        Self { names, batches: Batches::new(batches.into_iter().map(all_rows), None).into() }
     }
 
-    /// The same frame without so many of its last rows.
-    pub(crate) fn without_last(self, count: u64) -> Self {
-        let Self { names, batches } = self;
-        let rows: usize = batches.iter().skip(1).map(|batch| batch.rows).sum();
-        let mut left = rows.saturating_sub(count.try_into().unwrap_or(usize::MAX));
-        let kept = (1..batches.len()).map(|batch| {
-            let rows = batches[batch].rows.min(left);
-            left -= rows;
-            let borrow = |column| Box::new(Borrowed { batches: batches.clone(), batch, column }) as _;
-            Batch { rows, columns: (0..names.len()).map(borrow).collect() }
-        });
-        let kept = kept.collect();
-        Self::new(names, kept)
+    /// The same, of batches that are asked for as the run goes, and dropped once they have been run.
+    pub fn lazy(
+        names: Vec<String>,
+        batches: impl Iterator<Item = io::Result<Box<dyn Batch>>> + Send + 'static,
+    ) -> Self {
+        Self { names, batches: Batches::new([], Some(Box::new(batches.map(|batch| batch.map(all_rows))))).into() }
+    }
+
+    /// Takes all batches into memory, and gives a second frame that shares them.
+    pub fn share(&self) -> io::Result<Self> {
+        Ok(Self { names: self.names.clone(), batches: lock(&self.batches).share()?.into() })
     }
 
     pub(crate) fn names(&self) -> &[String] {
         &self.names
     }
 
-    pub(crate) fn batches(&self) -> &[Batch] {
-        &self.batches
+    /// Line 0 and then the rows, but for so many of the last.
+    pub(crate) fn into_lines(self, footer: u64) -> Batches {
+        if self.names.is_empty() {
+            return Batches::default();
+        }
+        let mut lines = unlock(self.batches).without_last(footer.try_into().unwrap_or(usize::MAX));
+        lines.prepend(all_rows(Box::new(Vec::from_iter(self.names.into_iter().map(|name| vec![name])))));
+        lines
     }
+}
+
+fn all_rows(batch: Box<dyn Batch>) -> BatchRows {
+    BatchRows { rows: 0..batch.rows(), weight: batch.row_weight(), batch: Arc::new(batch) }
+}
+
+/// The batch that some lines of a frame are from.
+pub(crate) fn batch_of(lines: &BatchRows) -> &dyn Batch {
+    &**lines.batch.downcast_ref::<Box<dyn Batch>>().expect("only frames come in batches")
+}
+
+/// Keeps the UTF-8 that `print` appends.
+#[inline]
+pub fn printed(scratch: &Scratch, print: impl FnOnce(&mut Vec<u8>)) -> &str {
+    scratch.write(|text| {
+        let mut bytes = std::mem::take(text).into_bytes();
+        print(&mut bytes);
+        *text = String::from_utf8(bytes).expect("values print as UTF-8");
+    })
 }

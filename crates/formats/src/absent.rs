@@ -18,9 +18,30 @@ pub fn xlsx_as_csv(_: Box<dyn Seekable>, _: SheetOptions) -> io::Result<Sheet> {
     lacking("a workbook")
 }
 
-/// Refuses the file.
-pub fn parquet_as_csv(_: Box<dyn Seekable>, _: usize) -> io::Result<CsvStream> {
-    lacking("Parquet")
+/// There is none.
+pub enum ParquetTable {}
+
+#[expect(missing_docs, reason = "as with the feature")]
+impl ParquetTable {
+    pub fn open(_: shardpath_storage::FileText) -> io::Result<Self> {
+        lacking("Parquet")
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        match *self {}
+    }
+
+    pub fn row_groups(&self) -> Vec<crate::RowGroup> {
+        match *self {}
+    }
+
+    pub fn holds_numbers(&self, _: usize) -> bool {
+        match *self {}
+    }
+
+    pub fn read(&self, _: usize, _: usize, _: std::ops::Range<usize>) -> io::Result<crate::decoded::DecodedColumn> {
+        match *self {}
+    }
 }
 
 /// There is none.

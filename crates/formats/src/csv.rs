@@ -9,26 +9,6 @@ use shardpath_scalar::number::write_float;
 
 pub const SECONDS_A_DAY: i64 = 86_400;
 
-/// Whether the bytes are ASCII that surely needs no quotes. Most cells are short, so it takes a word at a time.
-#[inline]
-pub fn is_bare_ascii(text: &[u8]) -> bool {
-    const ONES: u64 = u64::MAX / 255;
-    let is_bare = |bytes: [u8; 8]| {
-        let word = u64::from_ne_bytes(bytes);
-        // Of an ASCII byte, the high bit is set only by a borrow.
-        let equal = |byte: u8| (word ^ (ONES * u64::from(byte))).wrapping_sub(ONES);
-        (word | word.wrapping_sub(ONES * u64::from(b' ')) | equal(b',') | equal(b'"')) & (ONES << 7) == 0
-    };
-    match (text, text.last_chunk()) {
-        (_, Some(last)) => text.as_chunks().0.iter().fold(is_bare(*last), |bare, word| bare & is_bare(*word)),
-        (&[a, b, c, d, ..], _) if let &[.., e, f, g, h] = text => is_bare([a, b, c, d, e, f, g, h]),
-        (&[first, ..], _) => {
-            is_bare([first, text[text.len() / 2], text[text.len() - 1], first, first, first, first, first])
-        }
-        ([], _) => true,
-    }
-}
-
 /// Appends a cell, in quotes if it needs them.
 pub fn push_text(out: &mut Vec<u8>, text: &[u8]) {
     // Without an early exit this vectorises.
@@ -118,19 +98,5 @@ pub fn push_clock(out: &mut Vec<u8>, seconds: u64) {
     for part in [seconds / 60 % 60, seconds % 60] {
         out.push(b':');
         push_digits::<2>(out, part as u32);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_special_byte_is_seen_wherever_it_stands() {
-        for (length, byte) in (1..20).flat_map(|length| (0..=255).map(move |byte| (length, byte))) {
-            for place in 0..length {
-                let mut text = vec![b'a'; length];
-                text[place] = byte;
-                assert_eq!(super::is_bare_ascii(&text), !matches!(byte, ..b' ' | b',' | b'"' | 128..), "{text:?}");
-            }
-        }
     }
 }

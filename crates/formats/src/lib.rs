@@ -1,4 +1,4 @@
-//! Reads xlsx workbooks and Parquet files as CSV text: UTF-8, with commas, double quotes and LF. Writes Parquet too.
+//! Reads Parquet by column, and xlsx workbooks as CSV text: UTF-8, with commas, double quotes and LF. Writes Parquet too.
 //!
 //! Text that could pass for a number with a point or a comma is in quotes, and a number never is. So a reader can tell
 //! `7.125` that someone typed from the number, which has no notation.
@@ -10,6 +10,7 @@ mod absent;
 mod compression;
 #[cfg(feature = "tables")]
 mod csv;
+pub mod decoded;
 #[cfg(feature = "tables")]
 mod parquet;
 #[cfg(feature = "tables")]
@@ -23,10 +24,10 @@ mod xlsx;
 use std::io::{self, ErrorKind, Read, Seek};
 
 #[cfg(not(feature = "tables"))]
-pub use absent::{CsvStream, ParquetWriter, parquet_as_csv, xlsx_as_csv};
+pub use absent::{CsvStream, ParquetTable, ParquetWriter, xlsx_as_csv};
 pub use compression::{Compression, Compressor};
 #[cfg(feature = "tables")]
-pub use parquet::{ParquetWriter, parquet_as_csv, value};
+pub use parquet::{ParquetTable, ParquetWriter, value};
 pub use sheet::{Sheet, SheetOptions};
 #[cfg(feature = "tables")]
 pub use stream::CsvStream;
@@ -37,6 +38,17 @@ pub use xlsx::xlsx_as_csv;
 pub trait Seekable: Read + Seek + Send {}
 
 impl<T: Read + Seek + Send> Seekable for T {}
+
+/// The size of a part of a Parquet file.
+#[derive(Debug, Clone, Copy)]
+pub struct RowGroup {
+    /// Its rows.
+    pub rows: usize,
+    /// Its bytes in the file.
+    pub stored_size: usize,
+    /// Its bytes without compression, as the file states them.
+    pub unpacked_size: usize,
+}
 
 /// The refusal of data that unpacks to more than `limit` bytes.
 pub fn past_unpack_limit(limit: u64) -> io::Error {

@@ -4,6 +4,7 @@
 
 pub mod generator;
 mod sizes;
+mod typed;
 
 use std::{env, panic};
 

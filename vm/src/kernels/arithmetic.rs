@@ -1,6 +1,6 @@
 //! Arithmetic, and conversion to numbers. Results are the floats nearest to those of exact decimal arithmetic.
 
-use shardpath_scalar::number::{self, Integer};
+use shardpath_scalar::number::{self, Integer, Scaled};
 
 use crate::column::Lane;
 use crate::kernels::convert::{Mostly, MostlyInt, decimal_value};
@@ -114,7 +114,7 @@ fn whole_remainders<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Co
 /// Copies the numbers that were not blank texts, and gives the other rows.
 fn keep_converted<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let (given, converted) = (call.operands.get(0), call.operands.get(1));
-    let done = if given.lane == Lane::Text { converted.read.map_or(Mask::NONE, |read| read.done) } else { !given.odd };
+    let done = if given.has_texts() { converted.read.map_or(Mask::NONE, |read| read.done) } else { !given.odd };
     let done = *rows & done & !converted.odd;
     if done.is_empty() || !matches!(converted.lane, Lane::Int | Lane::Float) || converted.is_uniform() {
         return *rows;
@@ -141,13 +141,15 @@ fn round_lane<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'
     }
     let mut done = *rows & !given.odd & !converted.odd;
     out.open(Lane::Float, BATCH_ROWS);
-    let wanted = done;
-    wanted.each(|row| {
-        match given.lane != Lane::Text || converted.floats[row] != 0.0 && given.texts[row].len() <= f64::DIGITS as usize
-        {
-            true => out.floats[row] = number::round(converted.floats[row], places),
-            false => done.set(row, false),
-        }
+    let (wanted, exact) = (done, given.numbers().map_or(Mask::NONE, |numbers| !numbers.odd));
+    let is_short = |row: usize| match given.lane {
+        Lane::Text => converted.floats[row] != 0.0 && given.texts[row].len() <= f64::DIGITS as usize,
+        Lane::Stored => exact.has(row) && converted.floats[row].abs() < Scaled::LIMIT as f64,
+        _ => true,
+    };
+    wanted.each(|row| match is_short(row) {
+        true => out.floats[row] = number::round(converted.floats[row], places),
+        false => done.set(row, false),
     });
     *rows & !done
 }

@@ -27,6 +27,12 @@ fn read_cell<'a>(
 ) {
     let edits = EditedLines::take(&mut operands, context);
     let index = operands.next();
+    let words = context.missing_words().filter(|words| empties_words && !words.is_empty());
+    if let (Rows::Many(rows), Some(Value::Int(index)), None) = (rows, index.uniform_value(), words)
+        && let Some(cells) = edits.stored_cells(rows, CellIndex::of_index(index))
+    {
+        return out.read_cells(cells, context.first, rows, trim, context.scratch);
+    }
     out.is_stripped = trim;
     let mut read = |rows: Rows| match index.get(rows.first()) {
         Value::Int(index) => edits.read(rows, CellIndex::of_index(index), trim, out),
@@ -37,8 +43,7 @@ fn read_cell<'a>(
     } else {
         rows.each(|row| read(Rows::One(row)))
     }
-    if let Some(words) = context.missing_words().filter(|words| empties_words && !words.is_empty() && !out.is_uniform())
-    {
+    if let Some(words) = words.filter(|_| !out.is_uniform()) {
         empty_words(words, rows, context, out);
     }
 }

@@ -137,6 +137,11 @@ kernel! {
 
 /// Prepares an argument that must be a whole number.
 pub static READ_INTS: Kernel = Kernel::by_hand("read_ints", Effect::Pure, |call, out| match call.rows {
+    Rows::Many(rows) if let Some(numbers) = stored_numbers(&call).filter(|numbers| numbers.lane == Lane::Int) => {
+        out.open_like(numbers);
+        out.ints.copy_from_slice(&numbers.ints);
+        finish(CellsRead { done: *rows & !numbers.odd, ..CellsRead::default() }, &parse_ints::KERNEL, call, out);
+    }
     Rows::Many(rows) if out.open(Lane::Int, BATCH_ROWS) => {
         let read = by_blocks(call.operands.get(0), rows, &mut out.ints, |wanted, cells, ints| {
             let read = match sample(wanted, cells).map(str::len) {
@@ -164,11 +169,20 @@ pub static READ_FLOATS: Kernel =
 pub static READ_DECIMALS: Kernel =
     Kernel::by_hand("read_decimals", Effect::Pure, read_decimals).converting_like(&parse_decimals::KERNEL);
 
+/// The numbers that a typed input has for the call's first operand, if its notation, the second, reads them as they are.
+pub(crate) fn stored_numbers<'c, 'a>(call: &KernelCall<'c, 'a>) -> Option<&'c Column<'a>> {
+    let numbers = call.operands.get(0).numbers()?;
+    (Notation::of_all(call.operands.get(1))?.quick_mark()? == DecimalMark::Point).then_some(numbers)
+}
+
 /// Runs a kernel that gives a number as its float. A lane of numbers is converted whole, and only odd rows need it.
 pub(crate) fn as_floats<'a>(kernel: &Kernel, call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let from = call.operands.get(0);
     match (call.rows, Notation::of_all(call.operands.get(1)).and_then(Notation::quick_mark)) {
         (Rows::One(row), _) if from.lane == Lane::Float && !from.odd.has(row) => out.set(row, from.in_lane(row)),
+        (Rows::Many(rows), _) if let Some(numbers) = stored_numbers(&call).filter(|it| out.copy_as_floats(it)) => {
+            finish(CellsRead { done: *rows & !numbers.odd, ..CellsRead::default() }, kernel, call, out);
+        }
         (Rows::Many(rows), _) if out.copy_as_floats(from) => {
             (kernel.run)(KernelCall { rows: Rows::Many(&(*rows & from.odd)), ..call }, out);
         }
@@ -200,7 +214,7 @@ pub(crate) fn floats_of(wanted: u64, cells: &[&str; BLOCK], mark: DecimalMark, f
 fn read_decimals<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     /// How many rows are asked for their number of places at a time.
     const SAMPLES: usize = 4;
-    let (from, notations) = (call.operands.get(0), call.operands.get(1));
+    let (from, notations) = (stored_numbers(&call).unwrap_or(call.operands.get(0)), call.operands.get(1));
     let rows = match call.rows {
         Rows::One(row) if from.lane == Lane::Float && !from.odd.has(row) => return out.set(row, from.in_lane(row)),
         Rows::Many(rows) if !from.is_uniform() => rows,
@@ -225,6 +239,10 @@ fn read_decimals<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
         let read = units_of(from, rows, mark, out.places, &mut out.ints);
         match most_places(*rows & !read.done).filter(|&places| places > out.places) {
             Some(places) => out.places = places,
+            None if from.lane == Lane::Float => {
+                (*rows & !read.done & !from.odd).each(|row| out.set(row, from.in_lane(row)));
+                return finish(CellsRead { done: *rows & !from.odd, ..read }, &parse_decimals::KERNEL, call, out);
+            }
             None => return finish(read, &parse_decimals::KERNEL, call, out),
         }
     }
@@ -234,7 +252,7 @@ fn read_decimals<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
 fn units_of(from: &Column, rows: &Mask, mark: Option<DecimalMark>, places: u8, lane: &mut [i64]) -> CellsRead {
     let (mut done, blocks) = (*rows & !from.odd, lane.as_chunks_mut::<BLOCK>().0);
     match (from.lane, mark) {
-        (Lane::Text, Some(mark)) => {
+        (Lane::Text | Lane::Stored, Some(mark)) => {
             return by_blocks(from, rows, lane, |wanted, cells, units| {
                 let is_short = sample(wanted, cells).is_some_and(|sample| sample.len() <= 8);
                 let read =
@@ -293,8 +311,8 @@ pub(crate) fn by_blocks<'a, T>(
     mut convert: impl FnMut(u64, &[&'a str; BLOCK], &mut [T; BLOCK]) -> BlockRead,
 ) -> CellsRead {
     let mut read = CellsRead::default();
-    if from.lane == Lane::Text && !from.is_uniform() {
-        for (word, (cells, results)) in from.texts.as_chunks().0.iter().zip(lane.as_chunks_mut().0).enumerate() {
+    if let Some(texts) = from.text_of_each_row() {
+        for (word, (cells, results)) in texts.as_chunks().0.iter().zip(lane.as_chunks_mut().0).enumerate() {
             let wanted = rows.0[word] & !from.odd.0[word];
             if wanted != 0 {
                 let block = convert(wanted, cells, results);

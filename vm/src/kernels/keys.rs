@@ -2,7 +2,7 @@
 
 use crate::column::Lane;
 use crate::keys::{IdSupply, Key, KeyHandle};
-use crate::lift::{KernelCall, Scalar};
+use crate::lift::KernelCall;
 use crate::{BATCH_ROWS, Column, Effect, Kernel, Rows, Value};
 
 /// Prepares an argument that is used as a key of a table.
@@ -15,10 +15,8 @@ pub static CACHED_HANDLES: Kernel =
 
 fn handles<'a>(call: KernelCall<'_, 'a>, supply: IdSupply, out: &mut Column<'a>) {
     let keys = call.operands.get(0);
-    match (call.rows, keys.texts.first_chunk()) {
-        (Rows::Many(rows), Some(texts))
-            if keys.lane == Lane::Text && !keys.is_uniform() && out.open(Lane::Int, BATCH_ROWS) =>
-        {
+    match call.rows {
+        Rows::Many(rows) if let Some(texts) = keys.text_of_each_row().filter(|_| out.open(Lane::Int, BATCH_ROWS)) => {
             let handles = out.ints.first_chunk_mut().expect("the lane is open");
             call.context.scratch.handles.borrow_mut().issue(texts, &(*rows & !keys.odd), supply, handles);
             (hash_keys::KERNEL.run)(KernelCall { rows: Rows::Many(&(*rows & keys.odd)), ..call }, out);
@@ -40,8 +38,8 @@ fn number_keys<'a>(KernelCall { rows, operands, context, .. }: KernelCall<'_, 'a
     let (keys, variable) = (operands.get(0), operands.get(1).index(0).expect("it is a constant"));
     let numbering = context.scratch.handles.borrow_mut().numbering([context.program, variable]);
     let left;
-    let rows = match (rows, <&str>::lane(keys).and_then(|lane| keys.blocks(lane)?.whole())) {
-        (Rows::Many(rows), Some(texts)) if out.open(Lane::Int, BATCH_ROWS) => {
+    let rows = match rows {
+        Rows::Many(rows) if let Some(texts) = keys.text_of_each_row().filter(|_| out.open(Lane::Int, BATCH_ROWS)) => {
             numbering.number_all(texts, &(*rows & !keys.odd), out.ints.first_chunk_mut().expect("the lane is open"));
             left = *rows & keys.odd;
             Rows::Many(&left)

@@ -64,7 +64,9 @@ fn cell_notation<'a>(KernelCall { rows, mut operands, context, .. }: KernelCall<
         if let Some(index) = edits.common_input_index(all, place) {
             let notation = of_input(0, index, rows);
             let mut numbers = Mask::NONE;
-            if context.lines.may_hold_numbers() {
+            if context.lines.is_by_column() {
+                numbers = if is_number(0, index) { *all } else { Mask::NONE };
+            } else if context.lines.may_hold_numbers() {
                 all.each(|row| numbers.set(row, is_number(row, index)));
             }
             return match (numbers.is_empty(), numbers == *all) {

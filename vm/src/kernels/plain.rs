@@ -54,13 +54,17 @@ fn vote_by_blocks<'a>(
     left
 }
 
-/// Votes where the first operand is too long or too short to be none-like.
+/// Votes where the first operand is a stored number, or too long or too short to be none-like.
 pub(crate) fn where_present<'a, const VOTE: bool>(
     rows: &Mask,
     call: &mut KernelCall<'_, 'a>,
     out: &mut Column<'a>,
 ) -> Mask {
     let column = call.operands.get(0);
+    if let Some(numbers) = column.numbers() {
+        out.set_truths(Rows::Many(rows), &if VOTE { *rows & !numbers.odd } else { Mask::NONE });
+        return *rows & numbers.odd;
+    }
     LengthSet::ALL.present_in(column).vote(VOTE, column, rows, out)
 }
 

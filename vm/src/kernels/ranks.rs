@@ -38,17 +38,21 @@ kernel! {
     }
 }
 
-/// Ranks a column as numbers or as dates, whichever its first row is. The other rows are compared the long way.
+/// Ranks a column as numbers or as dates, whichever its first filled row is. The other rows are compared the long way.
 static RANK: Kernel = Kernel::by_hand("rank", Effect::Pure, rank).converting_like(&rank_moments::KERNEL);
 
 fn rank<'a>(call: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let (from, notations) = (call.operands.get(0), call.operands.get(1));
     let starts_with_date = || {
-        let (first, notation) = (from.get(call.rows.first()), Notation::at(notations, call.rows.first()));
+        const SAMPLES: usize = 16;
+        let rows = call.rows.to_mask();
+        let row = rows.iter().take(SAMPLES).find(|&row| !from.get(row).is_blank()).unwrap_or(call.rows.first());
+        let (first, notation) = (from.get(row), Notation::at(notations, row));
         quick_float(&first, notation).is_none() && rank_moments(Noted(&first, notation), call.context).is_some()
     };
     // In a cycle, an earlier row may have chosen.
-    let is_dates = if out.lane == Lane::Open { starts_with_date() } else { out.lane == Lane::Int };
+    let is_dates =
+        if out.lane == Lane::Open { from.numbers().is_none() && starts_with_date() } else { out.lane == Lane::Int };
     match (is_dates, call.rows, Notation::of_all(notations).and_then(Notation::quick_order)) {
         (false, ..) => (RANK_AS_NUMBERS.run)(call, out),
         (true, Rows::Many(rows), _) if matches!(from.lane, Lane::Date | Lane::DateTime) => {

@@ -52,7 +52,7 @@ kernel! {
 /// Prepares an [`Summand`].
 static READ_AMOUNTS: Kernel =
     Kernel::by_hand("read_amounts", Effect::Pure, |call, out| match call.operands.get(0).lane {
-        Lane::Text => as_floats(&parse_amounts::KERNEL, call, out),
+        Lane::Text | Lane::Stored => as_floats(&parse_amounts::KERNEL, call, out),
         _ => (parse_amounts::KERNEL.run)(call, out),
     })
     .converting_like(&parse_amounts::KERNEL);

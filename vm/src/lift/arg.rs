@@ -47,7 +47,8 @@ impl<'c, 'a, T: Scalar<'a>> Operand<'c, 'a, T> {
     fn bind(binding: &mut Binding<'c, 'a>) -> Self {
         let place = binding.call.operands.place();
         let column = binding.call.operands.next();
-        let lane = T::lane(column).and_then(|lane| column.blocks(lane));
+        let is_unprinted = column.lane == Lane::Stored && column.prints_by_row(&binding.call.rows.to_mask());
+        let lane = if is_unprinted { None } else { T::lane(column).and_then(|lane| column.blocks(lane)) };
         binding.add_odd(if lane.is_some() { &column.odd } else { &Mask::ALL });
         let lane = lane.unwrap_or(Blocks::repeating(T::no_lane()));
         let spot = binding.spots.next().expect("a kernel has at most ten parameters");
@@ -96,7 +97,7 @@ impl<'a> Scalar<'a> for &'a str {
 
     #[inline(always)]
     fn lane<'c>(column: &'c Column<'a>) -> Option<&'c [Self]> {
-        (column.lane == Lane::Text).then_some(&column.texts)
+        column.texts()
     }
 
     #[inline]

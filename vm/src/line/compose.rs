@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use super::Encoding;
-use crate::column::Lane;
 use crate::lift::Operands;
-use crate::{BATCH_ROWS, Column, Context, Mask, Value};
+use crate::{Column, Context, Mask, Value};
 
 /// Writes a line for each row, with a cell for each of the `columns`. None is an empty cell.
 pub(crate) fn compose<'a>(columns: Operands<'_, 'a>, rows: &Mask, context: &Context<'a>, out: &mut Vec<u8>) {
@@ -26,10 +25,10 @@ pub(crate) fn compose<'a>(columns: Operands<'_, 'a>, rows: &Mask, context: &Cont
 
 /// The column as text, up to the last of the rows.
 fn texts<'c, 'a>(column: &'c Column<'a>, rows: &Mask, context: &Context<'a>) -> Cow<'c, [&'a str]> {
-    let is_lane = column.lane == Lane::Text && !column.is_uniform() && column.texts.len() == BATCH_ROWS;
-    let others = if is_lane { *rows & column.odd } else { *rows };
+    let lane = column.text_of_each_row();
+    let others = if lane.is_some() { *rows & column.odd } else { *rows };
     let mut texts =
-        if is_lane { Cow::from(&column.texts[..]) } else { vec![""; rows.last().map_or(0, |last| last + 1)].into() };
+        lane.map_or_else(|| vec![""; rows.last().map_or(0, |last| last + 1)].into(), |lane| Cow::from(&lane[..]));
     others.each(|row| {
         texts.to_mut()[row] = match column.get(row) {
             Value::None => "",

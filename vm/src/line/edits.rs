@@ -5,7 +5,7 @@ use std::sync::Arc;
 use shardpath_scalar::text;
 
 use crate::lift::{Arg, Binding, Operands, Ret};
-use crate::{CellIndex, Column, Context, Effect, Fault, Mask, Role, Rows, Slot, Value};
+use crate::{CellIndex, Cells, Column, Context, Effect, Fault, Mask, Role, Rows, Slot, Value};
 
 /// One `replace` or `insert`, for all rows.
 #[derive(Clone, Copy)]
@@ -104,6 +104,12 @@ impl<'c, 'a> EditedLines<'c, 'a> {
             CellIndex::FromStart(index) => Some(index),
             CellIndex::FromEnd(_) => place.index(self.common_width(rows)?),
         }
+    }
+
+    /// The input's column at a place, if that is stored as one and no edit touches these rows of it.
+    pub(crate) fn stored_cells(self, rows: &Mask, place: CellIndex) -> Option<&'a dyn Cells> {
+        let lines = Some(self.context.lines).filter(|lines| lines.is_by_column())?;
+        lines.cells(self.common_input_index(rows, place)?)
     }
 
     /// Writes one cell of each row into `out`.

@@ -6,7 +6,7 @@ use shardpath_scalar::window;
 
 use super::align::Aligned;
 use super::edits::{CellSource, EditedLines};
-use crate::column::{Lane, Spot};
+use crate::column::Spot;
 use crate::mask::each_bit;
 use crate::{BATCH_ROWS, Column, Context, Mask, Scratch, Value};
 
@@ -97,6 +97,9 @@ impl Encoding {
 /// Fewer rows do not pay for their lanes, and more lanes leave the cache.
 const FEWEST_BY_LANE: usize = BATCH_ROWS / 4;
 const MAX_LANES: usize = 16;
+/// Cells that are stored by column are far slower to write by the row.
+const FEWEST_BY_COLUMN: usize = BATCH_ROWS / 32;
+const MAX_COLUMNS: usize = 64;
 
 /// The texts of one piece of each line.
 struct PieceLane<'a> {
@@ -131,7 +134,8 @@ impl<'c, 'a> EditedLines<'c, 'a> {
     pub(crate) fn write(self, rows: &Mask, columns: &Column<'a>, out: &mut Vec<u8>) {
         let Context { lines, first, scratch, .. } = *self.context;
         let edited = self.iter().fold(Mask::NONE, |all, edit| all | *edit.rows) & *rows;
-        if edited.is_empty() && columns.uniform_value().is_some_and(|columns| columns.is_none()) {
+        let is_whole = edited.is_empty() && columns.uniform_value().is_some_and(|columns| columns.is_none());
+        if is_whole && !lines.is_by_column() {
             return rows.each_run(|run| lines.write_lines(first + run.start..first + run.end, scratch, out));
         }
         let encoding = lines.encoding();
@@ -139,10 +143,11 @@ impl<'c, 'a> EditedLines<'c, 'a> {
             && lines.common_width(first, rows).is_some()
             && self.iter().all(|edit| edit.at.is_uniform() && (*rows & !*edit.rows).is_empty());
         let (mut pieces, mut cells, mut model) = (Vec::new(), 0, None);
-        if let Some(row) = rows.first().filter(|_| all_alike && rows.count() >= FEWEST_BY_LANE) {
+        let fewest = if lines.is_by_column() { FEWEST_BY_COLUMN } else { FEWEST_BY_LANE };
+        if let Some(row) = rows.first().filter(|_| all_alike && rows.count() >= fewest) {
             cells = self.lay_out(row, &columns.get(row), &mut pieces);
             // Other values are written as quickly by the row.
-            let is_text = |piece: &LineSegment| !matches!(piece, LineSegment::Edited(values) if values.lane != Lane::Text || values.is_uniform());
+            let is_text = |piece: &LineSegment| !matches!(piece, LineSegment::Edited(values) if !values.has_texts() || values.is_uniform());
             if let Some(lanes) = (cells > 1 && pieces.iter().all(is_text)).then(|| self.lanes(rows, &pieces)).flatten()
             {
                 return write_lanes(rows, &lanes, encoding, out);
@@ -173,22 +178,30 @@ impl<'c, 'a> EditedLines<'c, 'a> {
     /// The text of each piece for all rows, unless the pieces are many or the input's must be encoded. Edits must have
     /// lanes of text.
     fn lanes(self, rows: &Mask, pieces: &[LineSegment<'c, 'a>]) -> Option<Vec<PieceLane<'a>>> {
-        let Context { lines, first, .. } = *self.context;
+        let Context { lines, first, scratch, .. } = *self.context;
         let encoding = lines.encoding();
         let special = [encoding.delimiter, encoding.quote, b'\n', b'\r'];
-        let mut lanes = (pieces.len() <= MAX_LANES).then(|| Vec::with_capacity(pieces.len()))?;
+        let any_special = |texts: &[&str; BATCH_ROWS]| {
+            rows.iter().any(|row| window::has_any(texts[row % BATCH_ROWS].as_bytes(), special))
+        };
+        let most = if lines.is_by_column() { MAX_COLUMNS } else { MAX_LANES };
+        let mut lanes = (pieces.len() <= most).then(|| Vec::with_capacity(pieces.len()))?;
         lanes.resize_with(pieces.len(), || PieceLane { texts: [""; BATCH_ROWS], needs_quotes: false });
         for (piece, PieceLane { texts, needs_quotes }) in pieces.iter().zip(&mut lanes) {
             match piece {
+                LineSegment::Input(cells) if let Some(cells) = lines.cells(cells.start) => {
+                    cells.read(first, rows, false, scratch, texts);
+                    *needs_quotes = any_special(texts);
+                }
                 LineSegment::Input(cells) => lines.read_verbatim(first, rows, cells.clone(), texts).then_some(())?,
                 LineSegment::Edited(values) => {
-                    texts.copy_from_slice(&values.texts[..BATCH_ROWS]);
+                    *texts = *values.text_of_each_row()?;
                     (*rows & values.odd).each(|row| {
                         texts[row] = Some(values.get(row))
                             .filter(|value| !value.is_none())
                             .map_or("", |value| self.context.text_of(&value));
                     });
-                    *needs_quotes = rows.iter().any(|row| window::has_any(texts[row % BATCH_ROWS].as_bytes(), special));
+                    *needs_quotes = any_special(texts);
                 }
                 LineSegment::Padding => {}
             }
@@ -207,13 +220,15 @@ impl<'c, 'a> EditedLines<'c, 'a> {
     /// Finds a row's pieces, and gives its number of cells.
     fn lay_out(self, row: usize, columns: &Value, pieces: &mut Vec<LineSegment<'c, 'a>>) -> usize {
         let line = self.line(row);
-        let width = line.width();
+        let (width, joins) = (line.width(), !self.context.lines.is_by_column());
         pieces.clear();
         let mut add = |index: Option<usize>| match (
             index.filter(|&index| index < width).map(|index| line.origin(index)),
             pieces.last_mut(),
         ) {
-            (Some(CellSource::Input(index)), Some(LineSegment::Input(cells))) if cells.end == index => cells.end += 1,
+            (Some(CellSource::Input(index)), Some(LineSegment::Input(cells))) if joins && cells.end == index => {
+                cells.end += 1
+            }
             (Some(CellSource::Input(index)), _) => pieces.push(LineSegment::Input(index..index + 1)),
             (Some(CellSource::Edit(number)), _) => pieces.push(LineSegment::Edited(self.get(number).value)),
             (None, _) => pieces.push(LineSegment::Padding),

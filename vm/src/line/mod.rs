@@ -12,7 +12,7 @@ pub use edits::EditList;
 pub(crate) use edits::{CellSource, EditedLine, EditedLines};
 pub use encode::Encoding;
 
-use crate::{BATCH_ROWS, Column, Headers, Mask, Rows, Scratch, Value};
+use crate::{BATCH_ROWS, Cells, Column, Headers, Mask, Rows, Scratch, Value};
 
 /// Which cell of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,6 +66,16 @@ pub trait Lines {
 
     /// The same, where all cells are text. Unlike a value, it comes back in registers.
     fn text<'a>(&'a self, _line: usize, _index: usize, _scratch: &'a Scratch) -> Option<&'a str> {
+        None
+    }
+
+    /// Whether all lines have the same columns, each of which holds one type and has its [`cells`](Self::cells).
+    fn is_by_column(&self) -> bool {
+        false
+    }
+
+    /// The cells of a column that all lines have, from line 0 on, if they are stored together.
+    fn cells(&self, _index: usize) -> Option<&dyn Cells> {
         None
     }
 

@@ -1,66 +1,58 @@
-//! Shards of a data frame. Each is a part of one batch, and nothing needs guessing.
+//! Shards of a table in batches. Each is a part of one batch, and nothing needs guessing.
 
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 use super::SplitSettings;
+use super::error::RecordFault;
 use super::shard::{Ending, Shard};
 use crate::index::RecordContent;
+use crate::{BatchRows, Batches};
 
-/// What a row counts as against the shard size. Rules mostly read few of its cells.
-const BYTES_A_ROW: usize = 32;
-
-/// Some neighbouring rows of a batch.
-#[derive(Debug, Clone, Copy)]
-pub struct BatchRows {
-    /// The batch's place among those of the table.
-    pub batch: usize,
-    /// The first of the rows, in the batch.
-    pub first: usize,
-    /// How many rows there are.
-    pub count: usize,
-}
-
-pub(super) struct Batches<'s> {
-    /// The rows of each.
-    batches: &'s [usize],
-    shard_rows: usize,
-    /// The number of each batch's first shard, and then the number of shards.
-    first_shards: Vec<usize>,
-    next: AtomicUsize,
+pub(super) struct BatchShards {
+    /// The rows that are left, and the number of the next shard.
+    left: Mutex<(Batches, u64)>,
+    is_closed: AtomicBool,
+    /// None if batches are still to come.
+    pub shard_count: Option<usize>,
     pub settings: SplitSettings,
 }
 
-impl<'s> Batches<'s> {
-    pub fn new(batches: &'s [usize], settings: SplitSettings) -> Self {
-        let shard_rows = settings.shard_size.div_ceil(BYTES_A_ROW);
-        let ends = batches.iter().scan(0, |shards, rows| {
-            *shards += rows.div_ceil(shard_rows);
-            Some(*shards)
-        });
-        let first_shards = std::iter::once(0).chain(ends).collect();
-        Self { batches, shard_rows, first_shards, next: AtomicUsize::new(0), settings }
-    }
+/// How many shards the rows make.
+fn shards_of(batch: &BatchRows, shard_size: usize) -> usize {
+    batch.rows.len().div_ceil(shard_size.div_ceil(batch.weight.max(1)))
+}
 
-    pub fn shard_count(&self) -> usize {
-        self.first_shards[self.batches.len()]
+impl BatchShards {
+    pub fn new(batches: Batches, settings: SplitSettings) -> Self {
+        let shard_count =
+            batches.whole().map(|all| all.iter().map(|batch| shards_of(batch, settings.shard_size)).sum());
+        Self { left: Mutex::new((batches, 0)), is_closed: false.into(), shard_count, settings }
     }
 
     pub fn close(&self) {
-        self.next.fetch_max(self.shard_count(), Relaxed);
+        self.is_closed.store(true, Relaxed);
     }
 
-    pub fn claim(&self, shard: &mut Shard<'s>) -> bool {
+    pub fn claim(&self, shard: &mut Shard) -> bool {
         shard.empty();
-        let number = self.next.fetch_add(1, Relaxed);
-        let place = self.first_shards.partition_point(|&first| first <= number) - 1;
-        let Some(rows) = self.batches.get(place) else { return false };
-        let first = (number - self.first_shards[place]) * self.shard_rows;
-        let is_final = number + 1 == self.shard_count();
-        shard.number = number as u64;
+        let (batches, next) = &mut *self.left.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.is_closed.load(Relaxed) {
+            return false;
+        }
+        // The shards of a batch are all about one size.
+        let rows = batches.first().map(|batch| batch.rows.len().div_ceil(shards_of(batch, self.settings.shard_size)));
+        shard.rows = rows.and_then(|rows| batches.take_first(rows));
+        let is_last = batches.first().is_none();
+        let fault = is_last.then(|| batches.take_error()).flatten().map(RecordFault::Io);
+        if shard.rows.is_none() && fault.is_none() {
+            return false;
+        }
+        let is_final = is_last && fault.is_none();
         let contents = (RecordContent::Data, if is_final { RecordContent::Blank } else { RecordContent::Data });
-        shard.ending = Ending { contents, is_final, fault: None };
-        shard.rows = Some(BatchRows { batch: place, first, count: self.shard_rows.min(rows - first) });
+        shard.ending = Ending { contents, is_final, fault };
+        shard.number = std::mem::replace(next, *next + 1);
         true
     }
 }

@@ -16,8 +16,7 @@ mod stretch;
 mod tests;
 mod width;
 
-pub use self::batches::BatchRows;
-use self::batches::Batches;
+use self::batches::BatchShards;
 pub use self::boundary::{ScanOrigin, record_starts, whole_records};
 pub use self::error::ReadError;
 pub use self::long_record::{RecordEnd, RecordExtent};
@@ -80,7 +79,7 @@ pub struct Splitter<'s> {
 enum Supply<'s> {
     Slices(Slices<'s>),
     Stream(Stream),
-    Batches(Batches<'s>),
+    Batches(BatchShards),
 }
 
 /// Where the confirmed shards end.
@@ -137,7 +136,7 @@ impl<'s> Splitter<'s> {
             Source::Stream(stream) => {
                 Supply::Stream(Stream::spawn(std::mem::replace(stream, Box::new(std::io::empty())), settings)?)
             }
-            Source::Batches(rows) => Supply::Batches(Batches::new(rows, settings)),
+            Source::Batches(batches) => Supply::Batches(BatchShards::new(batches.for_one_pass(), settings)),
         };
         Ok(Self { supply })
     }
@@ -167,7 +166,7 @@ impl<'s> Splitter<'s> {
     fn settings(&mut self) -> &mut SplitSettings {
         let (Supply::Slices(Slices { settings, .. })
         | Supply::Stream(Stream { settings, .. })
-        | Supply::Batches(Batches { settings, .. })) = &mut self.supply;
+        | Supply::Batches(BatchShards { settings, .. })) = &mut self.supply;
         settings
     }
 
@@ -176,7 +175,7 @@ impl<'s> Splitter<'s> {
         match &self.supply {
             Supply::Slices(slices) => Some(slices.shard_count()),
             Supply::Stream(_) => None,
-            Supply::Batches(batches) => Some(batches.shard_count()),
+            Supply::Batches(batches) => batches.shard_count,
         }
     }
 
@@ -215,7 +214,7 @@ impl<'s> Splitter<'s> {
         self.close();
         let (Supply::Slices(Slices { settings, .. })
         | Supply::Stream(Stream { settings, .. })
-        | Supply::Batches(Batches { settings, .. })) = &self.supply;
+        | Supply::Batches(BatchShards { settings, .. })) = &self.supply;
         Err(fault.on_line(cursor.position.text_line + 1, settings))
     }
 

@@ -5,11 +5,10 @@ use std::ops::{Add, Range};
 
 use serde::{Deserialize, Serialize};
 
-use super::batches::BatchRows;
 use super::error::RecordFault;
 use super::{DEFAULT_SHARD_SIZE, SplitSettings, width};
-use crate::Dialect;
 use crate::index::{Index, RecordContent};
+use crate::{BatchRows, Dialect};
 
 /// How far a text may be longer than two shards, and still be indexed before its cells are counted.
 const INDEXED_UNSEEN: usize = 1 << 20;
@@ -119,12 +118,12 @@ impl<'s> Shard<'s> {
 
     /// How many records it has, blank ones included.
     pub fn records(&self) -> usize {
-        self.rows.map_or(self.index.records(), |rows| rows.count)
+        self.rows().map_or(self.index.records(), |batch| batch.rows.len())
     }
 
     /// Its rows, if it is of a table in batches.
-    pub fn rows(&self) -> Option<BatchRows> {
-        self.rows
+    pub fn rows(&self) -> Option<&BatchRows> {
+        self.rows.as_ref()
     }
 
     /// What comes before it.
@@ -158,7 +157,7 @@ impl<'s> Shard<'s> {
                 line: records,
                 non_blank: records - self.index.blank_records().len() as u64,
                 empty_rows: self.index.empty_rows().len() as u64,
-                text_line: self.rows.map_or(self.index.line_breaks(), |rows| rows.count) as u64,
+                text_line: if self.rows.is_some() { records } else { self.index.line_breaks() as u64 },
                 byte: self.covered as u64,
             }
     }

@@ -28,7 +28,6 @@ const CHUNK_SIZE: usize = 1 << 20;
 #[derive(Clone, Copy)]
 pub(crate) struct Footer {
     lines: u64,
-    format: Format,
     dialect: Dialect,
 }
 
@@ -44,7 +43,7 @@ struct TooShort;
 
 impl Footer {
     pub(crate) fn new(lines: u64, format: Format, dialect: Dialect) -> Self {
-        Self { lines, format, dialect: if format.is_table() { dialect } else { Dialect::JSON_LINES } }
+        Self { lines, dialect: if format.is_table() { dialect } else { Dialect::JSON_LINES } }
     }
 
     /// Where it starts in a part of a file. Only as much of the end is `read` as that takes.
@@ -146,9 +145,8 @@ impl Footer {
         bytes.take_while(|&&byte| byte == self.dialect.quote).count()
     }
 
-    /// A row of nulls in Parquet is data.
     fn is_blank(self, record: &[u8]) -> bool {
-        self.format != Format::Parquet && self.dialect.content(record) != RecordContent::Data
+        self.dialect.content(record) != RecordContent::Data
     }
 }
 

@@ -12,6 +12,7 @@ mod footer;
 mod foreign;
 mod head;
 mod lines;
+mod parquet;
 mod search;
 mod table;
 #[cfg(test)]
@@ -110,7 +111,7 @@ pub(crate) struct ReadNeeds {
     pub(crate) lossy: bool,
     /// Whether to find the SHA-256 of the data. A stream is spooled for it.
     pub(crate) digest: bool,
-    /// The most threads that may decode Parquet row groups at once.
+    /// The most threads that may decode it at once.
     pub(crate) threads: usize,
     /// The bytes in a shard, if the data is to be sharded.
     pub(crate) shard_size: Option<usize>,
@@ -129,7 +130,7 @@ pub enum Format {
     Xml,
     /// An Excel workbook, of which one sheet is handed on as CSV.
     Xlsx,
-    /// A Parquet file, handed on as CSV under a header row.
+    /// A Parquet file, which is read like a data frame.
     Parquet,
     /// A data frame.
     Frame,
@@ -162,7 +163,7 @@ pub enum Data {
         /// Gives the contents of a file.
         reader: Box<dyn Read + Send>,
     },
-    /// A table in memory. It is read like a Parquet file, but its cells are never joined into text.
+    /// A table that is stored by column.
     Frame {
         /// What to call it.
         name: String,
@@ -235,8 +236,8 @@ pub struct Input {
     pub watch: FileWatch,
     /// As [`ReadNeeds::lossy`].
     pub(crate) lossy: bool,
-    /// The cells of a frame, whose source only counts its rows.
-    pub(crate) frame: Option<Frame>,
+    /// How many columns there are, if the source is a frame.
+    pub(crate) frame_width: usize,
     /// Where line 0 starts in the data as it was given, if the text is those very bytes.
     pub(crate) offset: Option<u64>,
     /// Where the source stands in the text, if it is only a part of it.
@@ -300,7 +301,6 @@ impl Input {
             head: self.head.clone(),
             chosen_sheet: self.chosen_sheet.clone(),
             start: self.start.clone(),
-            frame: self.frame.clone(),
             watch,
             source,
             stretch,
@@ -308,8 +308,11 @@ impl Input {
         }
     }
 
-    /// Makes a stream readable twice, by spooling it to an unnamed temporary file.
+    /// Makes a stream readable twice, by spooling it to an unnamed temporary file. A lazy frame is held in memory.
     pub fn spool(&mut self) -> Result<(), InputError> {
+        if let Source::Batches(batches) = &mut self.source {
+            batches.share().map_err(|cause| InputError { name: self.name.clone(), cause })?;
+        }
         if let Source::Stream(stream) = &mut self.source {
             let spooled = file::spool(mem::replace(stream, Box::new(io::empty())));
             let spooled = spooled.and_then(|file| Ok((file.metadata()?.len(), file)));
@@ -365,8 +368,10 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, 
         Container::Other => options.format_of(name),
     };
     let mut chosen_sheet = None;
-    if let Format::Xlsx | Format::Parquet = format {
-        (text, chosen_sheet) = table::as_csv(text, format, compressed, options, needs.threads.max(1))?;
+    if format == Format::Parquet {
+        return Ok(Input { digest, watch, ..table::open_parquet(text, compressed, options, needs)? });
+    } else if format == Format::Xlsx {
+        (text, chosen_sheet) = table::as_csv(text, compressed, options)?;
     } else {
         encoding::decode(&mut text, encoding)?;
         lines::drop_final_ctrl_z(&mut text)?;
@@ -386,7 +391,7 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, 
             (lines::skip(&mut text, options.skip_lines)?, Head::of_document(&mut text)?)
         }
         Format::Xlsx => (options.skip_lines, Head::of_records(&mut text, Some(comma), quote, options, needs)?),
-        Format::Parquet | Format::Frame => (0, Head::of_records(&mut text, Some(comma), quote, options, needs)?),
+        Format::Parquet | Format::Frame => unreachable!("a frame has no text"),
     };
     let mut title_lines = 0;
     let title = options.drops_title.then(|| Title::of(&head.text, format, head.dialect, head.delimiter_detected));
@@ -410,10 +415,10 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, 
         name: String::new(),
         format,
         size: text.size(),
-        offset: text.offset.filter(|_| !matches!(format, Format::Xlsx | Format::Parquet)),
+        offset: text.offset.filter(|_| format != Format::Xlsx),
         stretch: None,
         start: None,
-        frame: None,
+        frame_width: 0,
         lossy: needs.lossy,
         source: text.into_source(),
         dialect: head.dialect,

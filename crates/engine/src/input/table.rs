@@ -1,36 +1,40 @@
-//! Workbooks and Parquet files as CSV text, and data frames as they are.
+//! Workbooks as CSV text, and Parquet files and data frames as they are.
 
 use std::io::{self, Read};
 
 use shardpath_csv::{Dialect, Source};
-use shardpath_formats::{Sheet, SheetOptions, parquet_as_csv, past_unpack_limit, xlsx_as_csv};
-use shardpath_storage::{ByteStream, FileWatch, refusal};
+use shardpath_formats::{Sheet, SheetOptions, past_unpack_limit, xlsx_as_csv};
+use shardpath_storage::{ByteStream, FileWatch, past_limit, refusal};
 use shardpath_vm::Encoding;
 
 use super::text::Text;
-use super::{Format, Input, ReadNeeds, ReadOptions};
+use super::{Format, Input, ReadNeeds, ReadOptions, parquet};
 use crate::frame::Frame;
 
-/// The CSV text of `data`, which is a workbook or else Parquet, and the [chosen sheet](Input::chosen_sheet).
-pub fn as_csv(
-    mut data: Text,
-    format: Format,
-    compressed: bool,
-    options: &ReadOptions,
-    threads: usize,
-) -> io::Result<(Text, Option<String>)> {
+/// Workbooks and Parquet are read from the end, so all that is `compressed` lands on disk first.
+fn limit_unpacked(data: &mut Text, compressed: bool, limit: u64) -> io::Result<()> {
+    if compressed { data.filter(|stream| Ok(Box::new(LimitedReader { stream, read: 0, limit }))) } else { Ok(()) }
+}
+
+/// The CSV text of a workbook, and the [chosen sheet](Input::chosen_sheet).
+pub fn as_csv(mut data: Text, compressed: bool, options: &ReadOptions) -> io::Result<(Text, Option<String>)> {
     let ReadOptions { skip_lines: skip_rows, skip_footer, unpack_limit, .. } = *options;
-    if compressed {
-        // These formats are read from the end, so all of it lands on disk first.
-        data.filter(|stream| Ok(Box::new(LimitedReader { stream, read: 0, limit: unpack_limit })))?;
-    }
-    let data = data.into_seekable()?;
-    let Sheet { csv, chosen } = if format == Format::Xlsx {
-        xlsx_as_csv(data, SheetOptions { sheet: options.sheet.clone(), skip_rows, skip_footer, unpack_limit })?
-    } else {
-        Sheet { csv: parquet_as_csv(data, threads)?, chosen: None }
-    };
+    limit_unpacked(&mut data, compressed, unpack_limit)?;
+    let options = SheetOptions { sheet: options.sheet.clone(), skip_rows, skip_footer, unpack_limit };
+    let Sheet { csv, chosen } = xlsx_as_csv(data.into_seekable()?, options)?;
     Ok((Text::stream(Box::new(csv)), chosen))
+}
+
+pub fn open_parquet(mut data: Text, compressed: bool, options: &ReadOptions, needs: ReadNeeds) -> io::Result<Input> {
+    limit_unpacked(&mut data, compressed, options.unpack_limit)?;
+    let file = data.into_file()?;
+    let (size, frame) = (file.len() as u64, parquet::frame(file)?);
+    if frame.names().len() > options.max_columns {
+        let limit = options.max_columns;
+        return Err(past_limit(format!("it has more than {limit} columns; `--max-columns` raises this limit")));
+    }
+    let input = open_frame(frame, options, ReadNeeds { digest: false, ..needs })?;
+    Ok(Input { format: Format::Parquet, size: Some(size), ..input })
 }
 
 /// Its `head` is line 0 alone.
@@ -38,7 +42,6 @@ pub fn open_frame(frame: Frame, options: &ReadOptions, needs: ReadNeeds) -> io::
     if needs.digest {
         return Err(refusal("the rules take the fingerprint of a file, and a data frame is none"));
     }
-    let frame = if options.skip_footer > 0 { frame.without_last(options.skip_footer) } else { frame };
     let (encoding, names, mut head) = (Encoding::default(), frame.names(), Vec::new());
     for (place, name) in names.iter().enumerate() {
         head.extend((place > 0).then_some(encoding.delimiter));
@@ -48,8 +51,8 @@ pub fn open_frame(frame: Frame, options: &ReadOptions, needs: ReadNeeds) -> io::
     Ok(Input {
         name: String::new(),
         format: Format::Frame,
-        source: Source::Batches(frame.batches().iter().map(|batch| batch.rows).collect()),
-        frame: Some(frame),
+        frame_width: names.len(),
+        source: Source::Batches(frame.into_lines(options.skip_footer)),
         lossy: needs.lossy,
         dialect: Dialect::default(),
         delimiter_detected: false,

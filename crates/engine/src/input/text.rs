@@ -2,11 +2,12 @@
 
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::mem;
+use std::sync::Arc;
 
 use shardpath_csv::split::Lookahead;
 use shardpath_csv::{Source, Stored};
 use shardpath_formats::Seekable;
-use shardpath_storage::{ByteStream, FileText};
+use shardpath_storage::{ByteStream, FileText, Snapshot};
 use shardpath_vm::kernels::fingerprints::digest_of_reader;
 
 use super::file;
@@ -147,6 +148,19 @@ impl Text {
             (Some(text), _) => Box::new(text.into_cursor()),
             (_, TextStore::Memory(bytes)) => Box::new(Cursor::new(bytes)),
             (_, TextStore::Streaming { read, unread }) => Box::new(file::spool(resume(read, self.start, unread))?),
+        })
+    }
+
+    /// The same, for several threads at once.
+    pub fn into_file(self) -> io::Result<FileText> {
+        Ok(match (self.file, self.store) {
+            (Some(text), _) => text,
+            (_, TextStore::Memory(bytes)) => FileText::from(Arc::new(bytes) as Arc<dyn Snapshot>),
+            (_, TextStore::Streaming { read, unread }) => {
+                let copy = file::spool(resume(read, self.start, unread))?;
+                let length = copy.metadata()?.len();
+                FileText::new(copy.into(), length as usize)
+            }
         })
     }
 

@@ -21,7 +21,9 @@ pub(super) fn read(source: &mut Source, limit: usize, stand_in: Option<&[u8]>) -
         }
         Source::Memory(text) => bytes = mem::take(text),
         Source::Stream(stream) => _ = stream.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?,
-        Source::Batches(_) => return Err(refusal("the rules read a whole document, and a data frame is none")),
+        Source::Batches(_) => {
+            return Err(refusal("the rules read a whole document, and Parquet or a data frame is none"));
+        }
     }
     if bytes.len() > limit {
         return Err(too_long());

@@ -7,10 +7,9 @@ use std::sync::PoisonError;
 
 use shardpath_csv::split::{ScanOrigin, Shard, record_starts};
 use shardpath_csv::{Source, Stored};
-use shardpath_vm::{Encoding, Lines, Scratch};
+use shardpath_vm::Lines;
 
-use super::{Layout, Records};
-use crate::frame::Frame;
+use super::{Layout, Records, ShownNumbers, first_lines};
 use crate::input::{Input, ReadOptions};
 
 /// How many records are shown, besides a header row and blank lines.
@@ -85,7 +84,9 @@ fn first_text<'s>(source: &'s mut Source, layout: &Layout) -> Cow<'s, [u8]> {
         Source::File(text) => first_of(Stored::File(text), 0, records, layout),
         Source::Memory(text) => first_of(Stored::Memory(text), 0, records, layout),
         Source::Stream(stream) => peek(stream, records, layout).into(),
-        Source::Batches(_) => layout.frame.as_ref().map(as_csv).unwrap_or_default().into(),
+        Source::Batches(batches) => {
+            first_lines(batches, layout.frame_width, records, MAX_BYTES, ShownNumbers::AsZero).into()
+        }
     }
 }
 
@@ -135,30 +136,12 @@ impl Read for ReadEnd {
     }
 }
 
-/// The rows may lie in any number of batches, and as text they are in one piece. A number has no notation to show, so
-/// 0 stands for it.
-fn as_csv(frame: &Frame) -> Vec<u8> {
-    let (mut text, mut wanted, scratch, encoding) =
-        (Vec::new(), FIRST_RECORDS + 1, Scratch::default(), Encoding::default());
-    for (batch, row) in frame.batches().iter().flat_map(|batch| (0..batch.rows).map(move |row| (batch, row))) {
-        let start = text.len();
-        for (place, cells) in batch.columns.iter().enumerate() {
-            text.extend((place > 0).then_some(encoding.delimiter));
-            encoding.write_text(if cells.holds_numbers() { "0" } else { cells.text(row, &scratch) }, &mut text);
-        }
-        encoding.end_line(start, batch.columns.len(), &mut text);
-        wanted -= 1;
-        if wanted == 0 || text.len() >= MAX_BYTES {
-            break;
-        }
-    }
-    text
-}
-
 #[cfg(test)]
 mod tests {
+    use shardpath_vm::Scratch;
+
     use super::*;
-    use crate::frame::Batch;
+    use crate::frame::Frame;
     use crate::input::{Data, open};
 
     /// The number of lines shown, the first cell of the last, and what the input gives afterwards.
@@ -214,8 +197,8 @@ mod tests {
 
     #[test]
     fn takes_the_rows_of_a_frame_from_all_its_batches() {
-        let ids = |first: usize| Box::new(Vec::from_iter((first..first + 300).map(|id| id.to_string())));
-        let batches = (0..5).map(|batch| Batch { rows: 300, columns: vec![ids(batch * 300 + 1)] }).collect();
+        let ids = |first: usize| Vec::from_iter((first..first + 300).map(|id| id.to_string()));
+        let batches = (0..5).map(|batch| Box::new(vec![ids(batch * 300 + 1)]) as _).collect();
         let (lines, last, _) = shown(Data::Frame { name: "a".into(), frame: Frame::new(vec!["id".into()], batches) });
         assert_eq!((lines, last.as_str()), (1001, "1000"));
     }

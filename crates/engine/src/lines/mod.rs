@@ -16,14 +16,14 @@ use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
 pub use self::first_records::FIRST_RECORDS;
 pub(crate) use self::first_records::{first_records, records_from};
-use self::frame::FrameLines;
+use self::frame::{FrameLines, LoadedColumns};
+pub(crate) use self::frame::{ShownNumbers, first_lines};
 use self::jsonl::JsonIndex;
-use crate::frame::Frame;
+use crate::frame::batch_of;
 use crate::input::{Format, Input, ReadOptions};
 use crate::{Error, Kind};
 use shardpath_csv::Dialect;
 use shardpath_csv::index::RecordContent;
-use shardpath_csv::split::BatchRows;
 use shardpath_csv::split::{LineTotals, Shard};
 
 /// How an archive keeps lines.
@@ -34,7 +34,8 @@ pub(crate) struct Layout {
     format: Format,
     encoding: Encoding,
     nesting_limit: usize,
-    frame: Option<Frame>,
+    name: String,
+    frame_width: usize,
     lossy: bool,
     /// How the text is split into records.
     pub(crate) dialect: Dialect,
@@ -77,14 +78,15 @@ impl Layout {
             input.check_unchanged()?;
             outcome.map_err(|error| Error::refusal(&input.name, error))?;
         }
-        // Their readers quote text that could pass for a number, which is nothing to pass on.
-        let output = matches!(format, Format::Xlsx | Format::Parquet).then_some(encoding);
+        // Its reader quotes text that could pass for a number, which is nothing to pass on.
+        let output = (format == Format::Xlsx).then_some(encoding);
         let (dialect, seeks_empty_rows) = (Self::dialect_of(input), input.may_have_empty_rows());
         Ok(Self {
             format,
             encoding,
             nesting_limit,
-            frame: input.frame.clone(),
+            name: input.name.clone(),
+            frame_width: input.frame_width,
             lossy: input.lossy,
             dialect,
             seeks_empty_rows,
@@ -103,7 +105,12 @@ impl Layout {
 
     /// Whether a cell that could pass for a number is in quotes if it is text.
     fn quotes_text(&self) -> bool {
-        matches!(self.format, Format::Xlsx | Format::Parquet)
+        self.format == Format::Xlsx
+    }
+
+    /// Whether its lines are the rows of a frame, and have no text.
+    pub(crate) fn is_frame(&self) -> bool {
+        matches!(self.format, Format::Parquet | Format::Frame)
     }
 
     /// How the input's text is split into records.
@@ -132,16 +139,18 @@ pub(crate) struct Records<'s> {
     pub(crate) shard: Shard<'s>,
     layout: &'s Layout,
     json: Option<JsonIndex>,
+    columns: LoadedColumns,
 }
 
 impl<'s> Records<'s> {
     pub(crate) fn new(layout: &'s Layout) -> Self {
         let json = (layout.format == Format::Jsonl).then(|| JsonIndex::new(layout.nesting_limit));
-        Self { shard: Shard::default(), layout, json }
+        Self { shard: Shard::default(), layout, json, columns: LoadedColumns::default() }
     }
 
     /// Reads the shard, whenever its text has changed.
     pub(crate) fn decode(&mut self) {
+        self.columns.turn_over(self.layout.frame_width);
         if let Some(json) = &mut self.json {
             json.build(self.shard.text(), self.shard.index());
         }
@@ -149,10 +158,14 @@ impl<'s> Records<'s> {
 
     pub(crate) fn lines(&self) -> Box<dyn Lines + '_> {
         let Layout { encoding, output, .. } = *self.layout;
-        match (&self.json, self.shard.rows().zip(self.layout.frame.as_ref())) {
-            (_, Some((BatchRows { batch, first, count }, frame))) => {
-                Box::new(FrameLines { batch: &frame.batches()[batch], first, count })
-            }
+        match (&self.json, self.shard.rows()) {
+            (_, Some(rows)) => Box::new(FrameLines {
+                name: &self.layout.name,
+                batch: batch_of(rows),
+                rows: rows.rows.clone(),
+                columns: &self.columns,
+                encoding: output.unwrap_or(encoding),
+            }),
             (Some(json), _) => {
                 Box::new(json.lines(self.shard.text(), output.unwrap_or(encoding), self.layout.table.as_ref()))
             }
@@ -179,13 +192,17 @@ impl<'s> Records<'s> {
         self.layout.format == Format::Xlsx
     }
 
-    /// Whether the text was made from cells, and so has quotes that no file had.
+    /// Whether its records have no text of their own, or one that was made from cells.
     pub(crate) fn are_converted(&self) -> bool {
-        matches!(self.layout.format, Format::Xlsx | Format::Parquet)
+        self.layout.quotes_text() || self.layout.is_frame()
     }
 
-    /// How many bytes of text the lines have.
+    /// How many bytes of text the lines have or, in a frame, their share of its file.
     pub(crate) fn size(&self) -> usize {
+        if let Some(lines) = self.shard.rows() {
+            let batch = batch_of(lines);
+            return (batch.stored_size() as u128 * lines.rows.len() as u128 / batch.rows() as u128) as usize;
+        }
         self.document().unwrap_or(self.shard.text()).len()
     }
 

@@ -143,7 +143,10 @@ fn read_again(data: &Data, host: &dyn Host, difference: &str) -> Result<Data, Er
         }
         Data::Stored(file) if input::can_reread(file) => Ok(Data::Stored(file.clone())),
         Data::Bytes { name, bytes } => Ok(Data::Bytes { name: name.clone(), bytes: bytes.clone() }),
-        Data::Frame { name, frame } => Ok(Data::Frame { name: name.clone(), frame: frame.clone() }),
+        Data::Frame { name, frame } => match frame.share() {
+            Ok(frame) => Ok(Data::Frame { name: name.clone(), frame }),
+            Err(cause) => Err(InputError { name: name.clone(), cause }.into()),
+        },
         _ => {
             Err(Error::refusal(&data.name(), format!("csvpaths with different {difference} need a file, not a stream")))
         }

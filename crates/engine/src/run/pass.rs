@@ -99,7 +99,7 @@ pub(super) fn resume(
         context.options.variables.iter().for_each(|(name, value)| *state.variable_mut(name) = Some(value.clone()));
         state
     };
-    if layout.has_header_line() && programs(&members).any(|program| program.needs_later_records) {
+    if layout.has_header_line() && !layout.is_frame() && programs(&members).any(|program| program.needs_later_records) {
         input.spool()?;
     }
     let memory = memory.unwrap_or_else(|| {

@@ -1,7 +1,7 @@
 //! A pass over an input's records without any rules, on the same shards and workers as a run.
 
-use shardpath_csv::Dialect;
 use shardpath_csv::index::records;
+use shardpath_csv::{Dialect, Source};
 use shardpath_vm::{Lines, Scratch};
 
 use super::RunContext;
@@ -11,7 +11,11 @@ use super::shards::Shards;
 use crate::Error;
 use crate::input::title::title_warning;
 use crate::input::{self, Data, Format, Input, ReadNeeds};
-use crate::lines::{Layout, Records};
+use crate::lines::{Layout, Records, ShownNumbers, first_lines};
+
+/// How much of a frame stands for its [head](Input::head).
+const HEAD_LINES: usize = 101;
+const HEAD_BYTES: usize = 1 << 20;
 
 /// An input whose records are to be looked at.
 pub struct RecordScan {
@@ -52,6 +56,10 @@ impl RecordScan {
             // Lines of JSON are only copied, so they are not parsed, and the broken ones count too.
             Format::Jsonl => (input.format, input.dialect) = (Format::Csv, Dialect::JSON_LINES),
             Format::Csv | Format::Xlsx | Format::Parquet => {}
+        }
+        if let Source::Batches(batches) = &mut input.source {
+            let head = first_lines(batches, input.frame_width, HEAD_LINES, HEAD_BYTES, ShownNumbers::Printed);
+            input.head = String::from_utf8_lossy(&head).into_owned();
         }
         let mut layout = Layout::of(&mut input, false, 0, read.max_record_size)?;
         layout.seeks_empty_rows &= is_table;
@@ -100,7 +108,7 @@ impl RecordScan {
             let (mut records, mut kept, mut watch) = (Records::new(layout), start(), Stopwatch::start(None));
             while let Some(read) = shards.next(&mut records, &mut watch) {
                 let (index, after) = (records.shard.index(), records.shard.position_after());
-                let whole = index.records() - usize::from(index.has_unclosed_quote());
+                let whole = records.shard.records() - usize::from(index.has_unclosed_quote());
                 let stretch = ShardRecords { records: &records, whole, above_header, first_text_line };
                 visit(&mut kept, &stretch);
                 let shown = after.non_blank - after.empty_rows - u64::from(index.has_unclosed_quote());

@@ -71,7 +71,7 @@ pub(super) fn run_shards(
     let quarantine = rules.quarantines.then(|| Quarantine::new(rules, input, width, file_fault)).transpose()?;
     let gauge = context.progress.as_deref().map(|progress| Gauge::new(progress, input));
     let shards = Shards::new(input, layout, context)?;
-    let room = pieces::room(context, shards.workers);
+    let room = pieces::room(context, layout, shards.workers);
     static PASSES: AtomicU64 = AtomicU64::new(0);
     let pass = Pass {
         number: PASSES.fetch_add(1, Relaxed),

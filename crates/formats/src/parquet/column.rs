@@ -2,13 +2,13 @@
 
 use std::io;
 
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::column::page::PageReader;
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
-use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::corrupt;
 use super::value::{Embedding, Meaning, Physical};
+use super::{corrupt, undecodable};
 use crate::refusal;
 
 /// A cursor over a batch of entries. Each has two levels, and a value if it is defined all the way down.
@@ -28,9 +28,8 @@ struct Levels {
 }
 
 impl LeafCursor {
-    pub fn new(group: &dyn RowGroupReader, index: usize) -> io::Result<Self> {
-        let descriptor = group.metadata().column(index).column_descr_ptr();
-        let values = match group.get_column_reader(index).map_err(corrupt)? {
+    pub fn new(descriptor: ColumnDescPtr, pages: impl PageReader + 'static) -> io::Result<Self> {
+        let values = match get_column_reader(descriptor.clone(), Box::new(pages)) {
             ColumnReader::BoolColumnReader(reader) => TypedBatch::boxed(reader),
             ColumnReader::Int32ColumnReader(reader) => TypedBatch::boxed(reader),
             ColumnReader::Int64ColumnReader(reader) => TypedBatch::boxed(reader),
@@ -48,10 +47,21 @@ impl LeafCursor {
         self.levels.definition.clear();
         self.levels.repetition.clear();
         self.next = 0;
-        if self.values.decode(rows, &mut self.levels).map_err(corrupt)? < rows {
-            return Err(corrupt(format!("column {} has too few rows", self.descriptor.path())));
+        let decoded = self.values.decode(rows, &mut self.levels);
+        self.expect_rows(decoded, rows)
+    }
+
+    /// Passes so many rows that follow those that have been decoded.
+    pub fn pass_rows(&mut self, rows: usize) -> io::Result<()> {
+        let passed = self.values.pass(rows);
+        self.expect_rows(passed, rows)
+    }
+
+    fn expect_rows(&self, found: parquet::errors::Result<usize>, rows: usize) -> io::Result<()> {
+        match found.map_err(undecodable)? < rows {
+            true => Err(corrupt(format!("column {} has too few rows", self.descriptor.path()))),
+            false => Ok(()),
         }
-        Ok(())
     }
 
     /// How many of the optional or repeated fields around the next entry are present.
@@ -69,20 +79,29 @@ impl LeafCursor {
         self.next += 1;
     }
 
+    /// The [bits](Physical::bits) of the next entry's value.
+    pub fn bits(&mut self) -> Option<i64> {
+        self.next += 1;
+        self.values.next()?.bits(self.meaning)
+    }
+
     /// Appends the next entry's value.
     pub fn push(&mut self, notation: Embedding, out: &mut Vec<u8>) -> io::Result<()> {
         self.next += 1;
-        self.values.push_next(self.meaning, notation, out).ok_or_else(|| {
+        self.values.next().and_then(|value| value.push(self.meaning, notation, out)).ok_or_else(|| {
             refusal(format!("the Parquet column {} holds a value that is invalid for its type", self.descriptor.path()))
         })
     }
 }
 
-trait LeafValues {
+trait LeafValues: Send {
     /// Replaces the batch, and says how many rows it has.
     fn decode(&mut self, rows: usize, levels: &mut Levels) -> parquet::errors::Result<usize>;
 
-    fn push_next(&mut self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()>;
+    /// Passes rows, and says how many there were.
+    fn pass(&mut self, rows: usize) -> parquet::errors::Result<usize>;
+
+    fn next(&mut self) -> Option<&dyn Physical>;
 }
 
 struct TypedBatch<T: DataType> {
@@ -105,8 +124,12 @@ impl<T: DataType<T: Physical>> LeafValues for TypedBatch<T> {
         Ok(self.reader.read_records(rows, Some(definition), Some(repetition), &mut self.values)?.0)
     }
 
-    fn push_next(&mut self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
+    fn pass(&mut self, rows: usize) -> parquet::errors::Result<usize> {
+        self.reader.skip_records(rows)
+    }
+
+    fn next(&mut self) -> Option<&dyn Physical> {
         self.next += 1;
-        self.values.get(self.next - 1)?.push(meaning, notation, out)
+        Some(self.values.get(self.next - 1)?)
     }
 }

@@ -7,9 +7,9 @@ use std::io;
 
 use parquet::file::reader::{ChunkReader, Length};
 
+use super::pages::PageSource;
 use super::thrift::Thrift;
 use crate::refusal;
-use crate::shared::SharedData;
 
 const MAX_DEPTH: usize = 100;
 
@@ -20,7 +20,7 @@ const SCHEMA_FIELD: u64 = 2;
 const CHILDREN_FIELD: u64 = 5;
 
 /// Fails if the schema is too deep. Any other fault is left for the library to word.
-pub fn check_depth(data: &SharedData) -> io::Result<()> {
+pub fn check_depth(data: &PageSource) -> io::Result<()> {
     let mut open_groups = Vec::new();
     walk_schema(data, &mut open_groups);
     if open_groups.len() > MAX_DEPTH {
@@ -30,10 +30,10 @@ pub fn check_depth(data: &SharedData) -> io::Result<()> {
 }
 
 /// Keeps the children still to come of each open group, and stops when those groups are too many.
-fn walk_schema(data: &SharedData, open_groups: &mut Vec<u64>) -> Option<()> {
+fn walk_schema(data: &PageSource, open_groups: &mut Vec<u64>) -> Option<()> {
     let tail = data.len().checked_sub(TAIL_SIZE)?;
     let length = u32::from_le_bytes(data.get_bytes(tail, 4).ok()?[..].try_into().ok()?);
-    let mut footer = Thrift(data.get_read(tail.checked_sub(length.into())?).ok()?);
+    let mut footer = Thrift(data.reader_at(tail.checked_sub(length.into())?));
     footer.fields(|footer, id, kind| {
         if id != SCHEMA_FIELD {
             return footer.skip(kind, 0);
@@ -51,6 +51,7 @@ fn walk_schema(data: &SharedData, open_groups: &mut Vec<u64>) -> Option<()> {
             open_groups.extend((children > 0).then_some(children));
             (open_groups.len() <= MAX_DEPTH).then_some(())?;
         }
-        Some(())
+        // The rest is of no interest.
+        None
     })
 }

@@ -9,13 +9,14 @@ use parquet::schema::types::Type;
 use super::column::LeafCursor;
 use super::corrupt;
 use super::value::{Embedding, make_json_key, push_json_string};
-use crate::csv;
 
 /// A field of the schema.
 pub struct SchemaField {
     kind: Nesting,
-    /// The leaves under it, of which there is at least one.
+    /// The leaves under it, of which there is at least one, among those of its top-level field.
     columns: Range<usize>,
+    /// How many leaves earlier top-level fields have.
+    leaves_before: usize,
     /// The definition level from which it is not null.
     present: i16,
 }
@@ -47,22 +48,36 @@ impl Level {
 impl SchemaField {
     /// The top-level fields of a schema.
     pub fn of_fields(schema: &Type) -> io::Result<Vec<Self>> {
-        let mut builder = SchemaWalker { next_column: 0 };
-        schema.get_fields().iter().map(|field| builder.field(field, Level::default())).collect()
+        let mut leaves_before = 0;
+        let fields = schema.get_fields().iter().map(|field| {
+            let field = SchemaWalker { next_column: 0, leaves_before }.field(field, Level::default())?;
+            leaves_before = field.leaves().end;
+            Ok(field)
+        });
+        fields.collect()
     }
 
-    /// Appends this field of the next row as a CSV cell. Null is an empty cell. `json` is scratch space.
-    pub fn push_cell(&self, columns: &mut [LeafCursor], json: &mut Vec<u8>, out: &mut Vec<u8>) -> io::Result<()> {
-        if self.skip_if_below(self.present, columns) {
-            return Ok(());
+    /// The places of its leaves among those of the file.
+    pub fn leaves(&self) -> Range<usize> {
+        self.leaves_before + self.columns.start..self.leaves_before + self.columns.end
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        matches!(self.kind, Nesting::Leaf)
+    }
+
+    /// Passes the next row, if this field of it is null.
+    pub fn skip_null(&self, columns: &mut [LeafCursor]) -> bool {
+        self.skip_if_below(self.present, columns)
+    }
+
+    /// Appends this field of the next row, where it is not null.
+    pub fn push_cell(&self, columns: &mut [LeafCursor], out: &mut Vec<u8>) -> io::Result<()> {
+        if self.is_leaf() {
+            columns[self.columns.start].push(Embedding::Bare, out)
+        } else {
+            self.push_json(columns, out)
         }
-        if let Nesting::Leaf = self.kind {
-            return columns[self.columns.start].push(Embedding::Csv, out);
-        }
-        json.clear();
-        self.push_json(columns, json)?;
-        csv::push_text(out, json);
-        Ok(())
     }
 
     fn push_json(&self, columns: &mut [LeafCursor], out: &mut Vec<u8>) -> io::Result<()> {
@@ -128,6 +143,7 @@ impl SchemaField {
 /// Numbers the leaves in the order of the schema.
 struct SchemaWalker {
     next_column: usize,
+    leaves_before: usize,
 }
 
 impl SchemaWalker {
@@ -136,7 +152,8 @@ impl SchemaWalker {
         let shape = self.value(field, level)?;
         Ok(match repetition(field) {
             Repetition::REPEATED => {
-                SchemaField { columns: shape.columns.clone(), kind: Nesting::List(level, Box::new(shape)), present: 0 }
+                let (columns, leaves_before) = (shape.columns.clone(), self.leaves_before);
+                SchemaField { columns, leaves_before, kind: Nesting::List(level, Box::new(shape)), present: 0 }
             }
             _ => shape,
         })
@@ -151,7 +168,8 @@ impl SchemaWalker {
         } else {
             self.group(field, level)?
         };
-        Ok(SchemaField { kind, columns: first_column..self.next_column, present: level.definition })
+        let (columns, leaves_before) = (first_column..self.next_column, self.leaves_before);
+        Ok(SchemaField { kind, columns, leaves_before, present: level.definition })
     }
 
     fn group(&mut self, group: &Type, level: Level) -> io::Result<Nesting> {

@@ -1,5 +1,3 @@
-use std::io::{Cursor, Read};
-
 use ::parquet::basic::Compression;
 use ::parquet::data_type::*;
 use ::parquet::file::properties::WriterProperties;
@@ -7,10 +5,12 @@ use ::parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use ::parquet::schema::parser::parse_message_type;
 
 use super::*;
+use crate::csv;
+use crate::decoded::{NULL_KEY, Values};
 
-struct RowGroup<'a>(SerializedRowGroupWriter<'a, Vec<u8>>);
+struct Group<'a>(SerializedRowGroupWriter<'a, Vec<u8>>);
 
-impl RowGroup<'_> {
+impl Group<'_> {
     fn column<T: DataType>(&mut self, values: &[T::T], definition: &[i16], repetition: &[i16]) {
         let mut column = self.0.next_column().unwrap().unwrap();
         let [definition, repetition] = [definition, repetition].map(|levels| (!levels.is_empty()).then_some(levels));
@@ -19,20 +19,54 @@ impl RowGroup<'_> {
     }
 }
 
-fn file(fields: &str, groups: usize, codec: Compression, fill: impl Fn(&mut RowGroup, usize)) -> Vec<u8> {
+fn file(fields: &str, groups: usize, codec: Compression, fill: impl Fn(&mut Group, usize)) -> Vec<u8> {
+    file_with(fields, groups, WriterProperties::builder().set_compression(codec).build(), fill)
+}
+
+fn file_with(fields: &str, groups: usize, properties: WriterProperties, fill: impl Fn(&mut Group, usize)) -> Vec<u8> {
     let schema = parse_message_type(&format!("message table {{ {fields} }}")).unwrap();
-    let properties = WriterProperties::builder().set_compression(codec).build();
     let mut writer = SerializedFileWriter::new(Vec::new(), schema.into(), properties.into()).unwrap();
     for index in 0..groups {
-        let mut group = RowGroup(writer.next_row_group().unwrap());
+        let mut group = Group(writer.next_row_group().unwrap());
         fill(&mut group, index);
         group.0.close().unwrap();
     }
     writer.into_inner().unwrap()
 }
 
-fn read(bytes: Vec<u8>, threads: usize) -> io::Result<String> {
-    io::read_to_string(parquet_as_csv(Box::new(Cursor::new(bytes)), threads)?)
+/// The table as CSV, decoded so many rows at a time.
+pub(super) fn read(bytes: Vec<u8>, step: usize) -> io::Result<String> {
+    let table = ParquetTable::open(FileText::from(Arc::new(bytes) as Arc<dyn shardpath_storage::Snapshot>))?;
+    let (names, mut text) = (table.names(), Vec::new());
+    text.extend(format!("{}\n", names.join(",")).bytes());
+    for (group, RowGroup { rows, .. }) in table.row_groups().into_iter().enumerate() {
+        for rows in (0..rows).step_by(step).map(|start| start..rows.min(start + step)) {
+            let columns = (0..names.len()).map(|column| table.read(group, column, rows.clone()));
+            let columns = columns.collect::<io::Result<Vec<_>>>()?;
+            for row in 0..rows.len() {
+                let start = text.len();
+                for column in &columns {
+                    csv::push_text(&mut text, &cell(column, row));
+                    text.push(b',');
+                }
+                text.pop();
+                csv::end_row(&mut text, start);
+            }
+        }
+    }
+    Ok(String::from_utf8(text).unwrap())
+}
+
+fn cell(DecodedColumn { values, keys }: &DecodedColumn, row: usize) -> Vec<u8> {
+    let (place, mut text) = (keys.as_ref().map_or(row, |keys| keys[row] as usize), Vec::new());
+    match values {
+        _ if place == NULL_KEY as usize => {}
+        Values::Ints(ints) => csv::push_integer(&mut text, ints[place]),
+        Values::Floats(bits) => csv::push_float(&mut text, f64::from_bits(bits[place].cast_unsigned())),
+        Values::Printed { stored, print, .. } => print(stored[place], &mut text),
+        Values::Texts(texts) => text.extend(texts.get(place).bytes()),
+    }
+    text
 }
 
 /// The rows of a table of one column, separated by `|`.
@@ -61,10 +95,54 @@ fn counted(rows: usize) -> String {
 }
 
 #[test]
-fn row_groups_come_in_order_on_any_number_of_threads() {
-    for (groups, threads) in [(0, 2), (1, 0), (5, 1), (5, 2), (6, 3)] {
-        let text = read(counting(groups, BATCH_ROWS + 7, Compression::SNAPPY), threads).unwrap();
-        assert!(text == counted(groups * (BATCH_ROWS + 7)), "{groups} groups on {threads} threads");
+fn row_groups_come_in_order() {
+    for groups in [0, 1, 5] {
+        assert!(read(counting(groups, 1031, Compression::SNAPPY), 500).unwrap() == counted(groups * 1031));
+    }
+}
+
+#[test]
+fn any_rows_are_read_alike_from_any_pages() {
+    use ::parquet::basic::Encoding;
+    use ::parquet::file::properties::WriterVersion;
+    let fields = "optional int64 n; optional binary t (UTF8); optional boolean b; optional double f;
+        optional fixed_len_byte_array(16) d (DECIMAL(38,2)); repeated int32 l;";
+    // Nulls are scattered, fill whole pages and are absent from others.
+    let is_there = |row: usize| !(100..160).contains(&row) && (row > 300 || !row.is_multiple_of(3));
+    let present = || (0..600).filter(|&row| is_there(row));
+    let levels = Vec::from_iter((0..600).map(|row| i16::from(is_there(row))));
+    let word = |row: usize| "é".repeat(row % 90);
+    let fill = |group: &mut Group, _| {
+        group.column::<Int64Type>(&Vec::from_iter(present().map(|row| row as i64 / 4)), &levels, &[]);
+        group.column::<ByteArrayType>(&Vec::from_iter(present().map(|row| word(row).as_str().into())), &levels, &[]);
+        group.column::<BoolType>(&Vec::from_iter(present().map(|row| row % 5 == 0)), &levels, &[]);
+        group.column::<DoubleType>(&Vec::from_iter(present().map(|row| row as f64 + 0.5)), &levels, &[]);
+        let units = present().map(|row| (-100 * (row as i128).pow(7)).to_be_bytes().to_vec().into());
+        group.column::<FixedLenByteArrayType>(&Vec::from_iter(units), &levels, &[]);
+        group.column::<Int32Type>(&Vec::from_iter(present().map(|row| row as i32)), &levels, &[0; 600]);
+    };
+    let line = |row: usize| match is_there(row) {
+        true => format!("{},{},{},{row}.5,-{}.00,[{row}]\n", row / 4, word(row), row % 5 == 0, (row as i128).pow(7)),
+        false => ",,,,,[]\n".to_owned(),
+    };
+    let expected = format!("n,t,b,f,d,l\n{}", (0..600).map(line).collect::<String>());
+    for version in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0] {
+        for dictionary_bytes in [0, 300, 1 << 20] {
+            let properties = WriterProperties::builder()
+                .set_writer_version(version)
+                .set_write_batch_size(25)
+                .set_data_page_row_count_limit(25)
+                .set_dictionary_enabled(dictionary_bytes > 0)
+                .set_column_encoding(
+                    "f".into(),
+                    if dictionary_bytes > 0 { Encoding::PLAIN } else { Encoding::BYTE_STREAM_SPLIT },
+                )
+                .set_dictionary_page_size_limit(dictionary_bytes.max(1));
+            let bytes = file_with(fields, 1, properties.build(), fill);
+            for step in [7, 64, 600] {
+                assert!(read(bytes.clone(), step).unwrap() == expected, "{version:?}, {dictionary_bytes}, {step}");
+            }
+        }
     }
 }
 
@@ -99,6 +177,15 @@ fn dates_and_times_are_written_in_iso_form() {
     assert_eq!(cells::<Int64Type>("int64 x (TIMESTAMP(MICROS,true))", &[0]), "1970-01-01 00:00:00+00:00");
     assert_eq!(cells::<Int64Type>("int64 x (TIMESTAMP(NANOS,false))", &[-1]), "1969-12-31 23:59:59.999999999");
     assert_eq!(cells::<Int96Type>("int96 x", &[vec![1_000_000_000, 0, 2_440_589].into()]), "1970-01-02 00:00:01");
+}
+
+#[test]
+fn an_interval_is_an_iso_duration() {
+    let interval = [14u32, 3, 1500].map(u32::to_le_bytes).concat();
+    assert_eq!(
+        cells::<FixedLenByteArrayType>("fixed_len_byte_array(12) x (INTERVAL)", &[interval.into()]),
+        "P14M3DT1.5S"
+    );
 }
 
 #[test]
@@ -155,17 +242,12 @@ fn a_schema_may_be_wide_but_not_deep() {
 }
 
 #[test]
-fn a_failed_stream_never_seems_to_end_well() {
-    let mut stream = CsvStream::new("Parquet");
-    stream.add_lane(1, |_| Err(corrupt("a scratch"))).unwrap();
-    assert!(stream.read(&mut [0]).is_err() && stream.read(&mut [0]).is_err());
-}
-
-#[test]
-fn text_that_could_pass_for_a_number_is_quoted() {
-    use value::{Embedding, Meaning, Physical};
-    let mut cells = Vec::new();
-    b"7.125".push(Meaning::Text, Embedding::Csv, &mut cells);
-    7.125f64.push(Meaning::Plain, Embedding::Csv, &mut cells);
-    assert_eq!(cells, b"\"7.125\"7.125");
+fn no_changed_byte_makes_it_panic() {
+    let good = counting(1, 40, Compression::UNCOMPRESSED);
+    let outcomes = (0..good.len()).flat_map(|place| [1, 0x10, 0x80].map(|bit| (place, bit))).map(|(place, bit)| {
+        let mut bytes = good.clone();
+        bytes[place] ^= bit;
+        read(bytes, 16).is_err()
+    });
+    assert!(outcomes.filter(|&is_refused| is_refused).count() > 100);
 }

@@ -51,6 +51,11 @@ impl<R: BufRead> Thrift<R> {
         Some(())
     }
 
+    /// A signed number that must not be below zero.
+    pub fn count(&mut self) -> Option<u32> {
+        self.varint().filter(|zigzag| zigzag % 2 == 0).and_then(|zigzag| u32::try_from(zigzag / 2).ok())
+    }
+
     pub fn varint(&mut self) -> Option<u64> {
         let mut value = 0;
         for shift in (0..64).step_by(7) {
@@ -64,6 +69,8 @@ impl<R: BufRead> Thrift<R> {
     }
 
     fn byte(&mut self) -> Option<u8> {
-        self.0.by_ref().bytes().next()?.ok()
+        let byte = *self.0.fill_buf().ok()?.first()?;
+        self.0.consume(1);
+        Some(byte)
     }
 }

@@ -51,6 +51,8 @@ pub enum Meaning {
     Uuid,
     /// Two little-endian bytes.
     Float16,
+    /// Months, days and milliseconds, in four little-endian bytes each.
+    Interval,
 }
 
 impl Meaning {
@@ -72,6 +74,7 @@ impl Meaning {
                 _ => return Err(refusal(format!("the Parquet column {} has too large a scale", column.path()))),
             },
             (_, ConvertedType::UTF8 | ConvertedType::JSON | ConvertedType::ENUM) => Self::Text,
+            (_, ConvertedType::INTERVAL) => Self::Interval,
             (_, ConvertedType::DATE) => Self::Date,
             (_, ConvertedType::TIME_MILLIS) => Self::Time { per_second: MILLIS },
             (_, ConvertedType::TIME_MICROS) => Self::Time { per_second: MICROS },
@@ -86,8 +89,6 @@ impl Meaning {
 /// Whether a value is a whole cell or a part of one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Embedding {
-    /// A cell of CSV, in quotes if it needs them.
-    Csv,
     /// A cell by itself.
     Bare,
     /// A part of a cell.
@@ -109,6 +110,11 @@ impl Embedding {
 pub trait Physical {
     /// Appends the value. None if it cannot have this meaning.
     fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()>;
+
+    /// The value in 64 bits, if it fits: those of the float that it prints as, or a whole number with its meaning.
+    fn bits(&self, _: Meaning) -> Option<i64> {
+        None
+    }
 }
 
 impl Physical for bool {
@@ -116,12 +122,20 @@ impl Physical for bool {
         out.extend_from_slice(if *self { b"true" } else { b"false" });
         Some(())
     }
+
+    fn bits(&self, _: Meaning) -> Option<i64> {
+        Some((*self).into())
+    }
 }
 
 impl Physical for i32 {
     fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
-        let wide = if let Meaning::Unsigned = meaning { self.cast_unsigned().into() } else { i64::from(*self) };
-        wide.push(meaning, notation, out)
+        self.bits(meaning)?.push(meaning, notation, out)
+    }
+
+    #[inline(always)]
+    fn bits(&self, meaning: Meaning) -> Option<i64> {
+        Some(if let Meaning::Unsigned = meaning { self.cast_unsigned().into() } else { i64::from(*self) })
     }
 }
 
@@ -145,6 +159,10 @@ impl Physical for i64 {
         }
         Some(())
     }
+
+    fn bits(&self, _: Meaning) -> Option<i64> {
+        Some(*self)
+    }
 }
 
 /// The timestamps of Hive, Impala and Spark: nanoseconds of the day, then a Julian day.
@@ -159,18 +177,26 @@ impl Physical for Int96 {
 
 impl Physical for f32 {
     fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
-        // By way of its shortest digits, or 0.1 would be written as 0.10000000149011612.
-        zmij::Buffer::new().format(*self).parse::<f64>().ok()?.push(meaning, notation, out)
+        f64::from_bits(self.bits(meaning)?.cast_unsigned()).push(meaning, notation, out)
+    }
+
+    fn bits(&self, meaning: Meaning) -> Option<i64> {
+        // By way of its shortest digits, or 0.1 would be 0.10000000149011612.
+        zmij::Buffer::new().format(*self).parse::<f64>().ok()?.bits(meaning)
     }
 }
 
 impl Physical for f64 {
     fn push(&self, _: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         // JSON has no number for `inf` or `nan`.
-        (if self.is_finite() { Embedding::Csv } else { notation }).push_word(out, |out| {
+        (if self.is_finite() { Embedding::Bare } else { notation }).push_word(out, |out| {
             csv::push_float(out, *self);
             Some(())
         })
+    }
+
+    fn bits(&self, _: Meaning) -> Option<i64> {
+        Some(self.to_bits().cast_signed())
     }
 }
 
@@ -179,9 +205,7 @@ impl Physical for [u8] {
         let bytes = self;
         match meaning {
             Meaning::Decimal { scale } if bytes.len() <= size_of::<i128>() => {
-                let sign = -i128::from(bytes.first()? >> 7);
-                let unscaled = bytes.iter().fold(sign, |high, &byte| high << 8 | i128::from(byte));
-                push_decimal(out, itoa::Buffer::new().format(unscaled), scale);
+                push_decimal(out, itoa::Buffer::new().format(big_endian(bytes)?), scale);
             }
             Meaning::Decimal { .. } if bytes.len() > MAX_DECIMAL_DIGITS => return None,
             Meaning::Decimal { scale } => push_decimal(out, &BigInt::from_signed_bytes_be(bytes).to_string(), scale),
@@ -195,11 +219,8 @@ impl Physical for [u8] {
                 }
                 Some(())
             })?,
-            _ if notation == Embedding::Csv && csv::is_bare_ascii(bytes) && !csv::may_be_fraction(bytes) => {
-                out.extend_from_slice(bytes)
-            }
+            Meaning::Interval => notation.push_word(out, |out| push_interval(out, bytes))?,
             _ => match (str::from_utf8(bytes), notation) {
-                (Ok(_), Embedding::Csv) => csv::push_text_cell(out, bytes),
                 (Ok(_), Embedding::Bare) => out.extend_from_slice(bytes),
                 (Ok(text), Embedding::Json) => push_json_string(out, text),
                 (Err(_), _) if matches!(meaning, Meaning::Text) => return None,
@@ -212,6 +233,19 @@ impl Physical for [u8] {
         }
         Some(())
     }
+
+    #[inline(always)]
+    fn bits(&self, meaning: Meaning) -> Option<i64> {
+        big_endian(self).filter(|_| matches!(meaning, Meaning::Decimal { .. }))?.try_into().ok()
+    }
+}
+
+/// A signed number of up to sixteen bytes.
+#[inline(always)]
+fn big_endian(bytes: &[u8]) -> Option<i128> {
+    let sign = -i128::from(bytes.first().filter(|_| bytes.len() <= size_of::<i128>())? >> 7);
+    let by_byte = |_| bytes.iter().fold(sign, |high, &byte| high << 8 | i128::from(byte));
+    Some(bytes.try_into().map_or_else(by_byte, i128::from_be_bytes))
 }
 
 impl<const N: usize> Physical for [u8; N] {
@@ -229,6 +263,10 @@ impl Physical for ByteArray {
 impl Physical for FixedLenByteArray {
     fn push(&self, meaning: Meaning, notation: Embedding, out: &mut Vec<u8>) -> Option<()> {
         ByteArray::push(self, meaning, notation, out)
+    }
+
+    fn bits(&self, meaning: Meaning) -> Option<i64> {
+        self.data().bits(meaning)
     }
 }
 
@@ -277,6 +315,13 @@ fn push_time(out: &mut Vec<u8>, ticks: i64, per_second: i64) -> Option<()> {
             csv::push_digits::<9>(out, nanos)
         }
     }
+    Some(())
+}
+
+/// Appends a duration of ISO 8601, with all three parts, as in `P14M3DT1.5S`.
+fn push_interval(out: &mut Vec<u8>, bytes: &[u8]) -> Option<()> {
+    let [months, days, millis] = <[_; 3]>::try_from(bytes.as_chunks().0).ok()?.map(u32::from_le_bytes);
+    out.extend_from_slice(format!("P{months}M{days}DT{}S", f64::from(millis) / MILLIS as f64).as_bytes());
     Some(())
 }
 

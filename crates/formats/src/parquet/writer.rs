@@ -132,8 +132,6 @@ fn field(name: &str, kind: ValueType) -> Result<Type> {
 
 #[cfg(test)]
 mod tests {
-    use std::io::{Cursor, Read};
-
     use super::*;
 
     #[test]
@@ -149,11 +147,10 @@ mod tests {
             group_bytes: 150_000,
             ..ParquetWriter::new(&["n".into(), "t".into()], &[ValueType::Int, ValueType::Text]).unwrap()
         };
-        let (mut file, mut read) = (Vec::new(), String::new());
+        let mut file = Vec::new();
         writer.write(&rows, &mut file).unwrap();
         assert!(!file.is_empty() && writer.held_bytes < 150_000);
         writer.finish(&mut file).unwrap();
-        crate::parquet_as_csv(Box::new(Cursor::new(file)), 1).unwrap().read_to_string(&mut read).unwrap();
-        assert_eq!(read, expected);
+        assert_eq!(crate::parquet::tests::read(file, 999).unwrap(), expected);
     }
 }

@@ -89,7 +89,7 @@ fn common_dates<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column
 fn read_common_dates<'a>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     const DAY: i64 = 86_400_000_000;
     let (cells, with_time) = (call.operands.get(0), call.operands.get(4).truths.has(0));
-    if cells.lane != Lane::Text || cells.is_uniform() {
+    if !cells.has_texts() || cells.is_uniform() {
         return *rows;
     }
     out.open(if with_time { Lane::DateTime } else { Lane::Date }, BATCH_ROWS);

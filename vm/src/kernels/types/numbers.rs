@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering;
 
-use shardpath_scalar::number::{self, Amount, BlockRead};
+use shardpath_scalar::number::{self, Amount, BlockRead, Scaled};
 use shardpath_scalar::window::{self, BLOCK};
 
 use super::{FITS, TypeCheck, crossed_bounds, filled, misfit};
-use crate::kernels::convert::{by_blocks, floats_of, sample};
+use crate::column::Lane;
+use crate::kernels::convert::{by_blocks, floats_of, sample, stored_numbers};
 use crate::lift::{AsNumber, AsPrinted, Flagged, HasQualifier, KernelCall, Noted, Rest};
 use crate::{BATCH_ROWS, Column, Context, Mask, Notation, Rows, Value};
 
@@ -66,6 +67,18 @@ fn short_numbers<'a, const WHOLE: bool>(rows: &Mask, call: &mut KernelCall<'_, '
     let mark = Notation::of_all(call.operands.get(1)).and_then(Notation::quick_mark);
     let needs_mark = !WHOLE && !call.operands.get(3).truths.is_empty();
     let (Some(mark), Some(most), Some(least), false) = (mark, bound(4), bound(5), needs_mark) else { return *rows };
+    if let Some(numbers) = stored_numbers(call).filter(|numbers| !WHOLE || numbers.lane == Lane::Int) {
+        let fits = |number: f64| number.abs() < EXACT as f64 && is_within(number, most, least);
+        let done = match (*rows & !numbers.odd, numbers.lane) {
+            (rows, Lane::Int) => rows.filter(|row| fits(numbers.ints[row] as f64)),
+            (rows, Lane::Float) => rows.filter(|row| fits(numbers.floats[row])),
+            (rows, _) => {
+                rows.filter(|row| fits(Scaled { units: numbers.ints[row], places: numbers.places }.to_float()))
+            }
+        };
+        out.set_truths(Rows::Many(rows), &done);
+        return *rows & !done;
+    }
     let (mut ints, mut floats) = ([0; BLOCK], [0.0; BLOCK]);
     let read = by_blocks(call.operands.get(0), rows, &mut [(); BATCH_ROWS], |wanted, cells, _| {
         let read = match WHOLE {

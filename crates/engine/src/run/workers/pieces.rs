@@ -7,15 +7,20 @@ use shardpath_vm::{BATCH_ROWS, Context, EVENT_SIZE, End, Outcome, Program, Scrat
 
 use super::{Pass, programs};
 use crate::Error;
-use crate::lines::{Flaw, Records};
+use crate::lines::{Flaw, Layout, Records};
 use crate::run::cells::ShardCells;
 use crate::run::meter::{Meter, Stage, Stopwatch};
 use crate::run::part::{ShardResults, WorkerCounts};
 use crate::run::{RunContext, Step};
 
 /// About the most bytes of results that one of so many workers is to hold.
-pub(super) fn room(context: &RunContext, workers: usize) -> usize {
-    context.options.shard_size.saturating_mul(32).min(context.memory_limit() / 32 / workers)
+pub(super) fn room(context: &RunContext, layout: &Layout, workers: usize) -> usize {
+    // The shard of a frame may be a whole row group.
+    context
+        .options
+        .shard_size
+        .saturating_mul(if layout.is_frame() { 128 } else { 32 })
+        .min(context.memory_limit() / 32 / workers)
 }
 
 /// The lines of a batch. They are fewer if the programs have so many sites that a batch could far outgrow the `room`.

@@ -1,0 +1,115 @@
+//! Cells of a [typed column](Cells) in a batch. Their numbers lie in a lane, and are printed only for a reader of text.
+
+use std::cell::OnceCell;
+
+use bytemuck::cast_slice_mut;
+use shardpath_scalar::number::Scaled;
+use shardpath_scalar::window::{self, BLOCK};
+
+use crate::column::Lane;
+use crate::dictionary::Encoded;
+use crate::{BATCH_ROWS, Cells, Column, Mask, NumberType, Scratch};
+
+/// What a column of [`Lane::Stored`] gets its texts from.
+#[derive(Debug, Clone)]
+pub(crate) struct StoredCells<'a> {
+    cells: &'a dyn Cells,
+    first: usize,
+    rows: Mask,
+    scratch: &'a Scratch,
+    /// They live for `'a`. Named so, a column could no longer be lent for a shorter time.
+    printed: OnceCell<Box<[&'static str; BATCH_ROWS]>>,
+}
+
+impl<'a> StoredCells<'a> {
+    #[inline(never)]
+    pub(crate) fn text(&self, row: usize) -> &'a str {
+        match self.printed.get() {
+            Some(texts) => texts[row],
+            None if self.rows.has(row) => self.cells.text(self.first + row, self.scratch),
+            None => "",
+        }
+    }
+
+    /// The text of each row.
+    pub(crate) fn texts(&self) -> &[&'a str; BATCH_ROWS] {
+        self.printed.get_or_init(|| {
+            let mut texts = Box::new([""; BATCH_ROWS]);
+            self.cells.read(self.first, &self.rows, false, self.scratch, &mut texts);
+            // SAFETY: only the lifetime changes. They borrow from `cells` and `scratch`, and are lent for no longer.
+            unsafe { std::mem::transmute::<Box<[&'a str; BATCH_ROWS]>, Box<[&'static str; BATCH_ROWS]>>(texts) }
+        })
+    }
+}
+
+impl<'a> Column<'a> {
+    /// Makes this empty column the `rows` of the cells, which count from the row `first`.
+    pub(crate) fn read_cells(
+        &mut self,
+        cells: &'a dyn Cells,
+        first: usize,
+        rows: &Mask,
+        trim: bool,
+        scratch: &'a Scratch,
+    ) {
+        self.is_stripped = trim;
+        self.encoded = cells.dictionary().and_then(|dictionary| Encoded::of(dictionary, first, trim));
+        let Some(number_type) = cells.number_type().filter(|kind| kind.fits_a_lane()) else {
+            return cells.read(first, rows, trim, scratch, self.text_lane().expect("the column is empty"));
+        };
+        let numbers = self.numbers.get_or_insert_default();
+        numbers.reset();
+        let lane = match number_type {
+            NumberType::Int if numbers.open(Lane::Int, BATCH_ROWS) => &mut numbers.ints[..],
+            NumberType::Decimal { places } if numbers.open_decimal(places) => &mut numbers.ints[..],
+            _ if numbers.open(Lane::Float, BATCH_ROWS) => cast_slice_mut(&mut numbers.floats),
+            _ => unreachable!("an empty column opens any lane"),
+        };
+        let (read, stale) = lane.split_at_mut(rows.last().map_or(0, |last| last + 1));
+        let present = cells.read_numbers(first, read);
+        stale.fill(0);
+        numbers.odd = !(present & number_type.as_printed(lane));
+        self.lane = Lane::Stored;
+        self.stored = Some(StoredCells { cells, first, rows: *rows, scratch, printed: OnceCell::new() });
+    }
+
+    /// The numbers that its texts are the print of, if it is [stored](Lane::Stored) so. The odd rows have none.
+    #[inline]
+    pub(crate) fn numbers(&self) -> Option<&Self> {
+        self.numbers.as_deref().filter(|_| self.lane == Lane::Stored)
+    }
+
+    /// Whether a reader of these rows is better off printing each by itself than the whole lane.
+    #[inline]
+    pub(crate) fn prints_by_row(&self, rows: &Mask) -> bool {
+        let Some((stored, numbers)) = self.stored.as_ref().zip(self.numbers()) else { return false };
+        stored.printed.get().is_none() && 4 * (*rows & !numbers.odd).count() < stored.rows.count()
+    }
+}
+
+impl NumberType {
+    fn fits_a_lane(self) -> bool {
+        !matches!(self, Self::Decimal { places } if places > Scaled::MAX_PLACES)
+    }
+
+    /// The rows whose number any reader takes as it does their text.
+    fn as_printed(self, lane: &[i64]) -> Mask {
+        #[inline(always)]
+        fn passing(lane: &[i64], passes: impl Fn(i64) -> bool) -> Mask {
+            let blocks = lane.as_chunks::<BLOCK>().0;
+            Mask(std::array::from_fn(|word| match blocks[word].iter().fold(true, |all, &item| all & passes(item)) {
+                true => u64::MAX,
+                false => window::bits(&blocks[word].map(&passes)),
+            }))
+        }
+        match self {
+            Self::Int => Mask::ALL,
+            Self::Decimal { .. } => passing(lane, |units| Scaled::new(units, 0).is_some()),
+            Self::Float => passing(lane, |bits| {
+                let float = f64::from_bits(bits.cast_unsigned());
+                // Only of a negative zero is the sum with zero another float.
+                (float.abs() < f64::INFINITY) & ((float + 0.0).to_bits() == bits.cast_unsigned())
+            }),
+        }
+    }
+}
