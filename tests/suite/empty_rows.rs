@@ -121,3 +121,35 @@ fn a_run_that_scans_no_line_says_so() {
     assert_eq!(warnings("$[1*][ no() ]", "id,name\n1,a\n"), 0);
     assert_eq!(warnings("$[1*][ yes() ]", "\n"), 0);
 }
+
+fn warnings(rules: &str, data: &str) -> String {
+    run(rules, data).result(0)["warnings"].to_string()
+}
+
+#[test]
+fn a_header_that_they_push_into_the_scan_is_named_as_the_cause() {
+    assert!(warnings("$[1*][ integer(#n) ]", ",\n\nid,n\n1,2\n").contains("--skip-lines 2"));
+    for (rules, data) in
+        [("$[1*][ yes() ]", "id,n\n,\n1,2\n"), ("$[*][ yes() ]", "\nid,n\n1,2\n"), ("$[2*][ yes() ]", "\nid,n\n1,2\n")]
+    {
+        assert!(!warnings(rules, data).contains("--skip-lines"), "{rules}");
+    }
+}
+
+#[test]
+fn a_row_of_totals_is_not_added_up_in_silence() {
+    let data = "id,note,n\n1,a,2\n2,b,3\nTotal:,,5\n,,\n";
+    for adds in ["sum(#n)", "subtotal(#note, #n)", "@mean = average(#n)"] {
+        assert!(warnings(&format!("$[1*][ {adds} ]"), data).contains("--skip-footer 1"), "{adds}");
+    }
+    let aware = [
+        "$[1*][ #n ]",
+        "$[1-2][ sum(#n) ]",
+        "$[1*][ not(last()) sum.onmatch(#n) ]",
+        "$[1*][ not(#id == \"Total:\") sum.onmatch(#n) ]",
+    ];
+    for rules in aware {
+        assert!(!warnings(rules, data).contains("--skip-footer"), "{rules}");
+    }
+    assert!(!warnings("$[1*][ sum(#n) ]", "firm,town,n\nShell,London,2\nTotal,Paris,3\n").contains("--skip-footer"));
+}

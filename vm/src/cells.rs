@@ -2,8 +2,11 @@
 //!
 //! To the rules each cell is its text. Numbers and dictionaries only offer a shorter way to the same results.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::fmt;
 
+use foldhash::fast::RandomState;
 use shardpath_scalar::text;
 use shardpath_scalar::window::{self, BLOCK};
 
@@ -105,6 +108,18 @@ pub struct Dictionary<'c> {
     pub(crate) entries: &'c dyn Cells,
     pub(crate) size: usize,
     pub(crate) has_nulls: bool,
+    are_distinct: &'c OnceCell<bool>,
+}
+
+impl Dictionary<'_> {
+    /// Whether rows with different keys have different texts, even once those are trimmed.
+    pub(crate) fn has_distinct_entries(&self, scratch: &Scratch) -> bool {
+        *self.are_distinct.get_or_init(|| {
+            let mut seen = HashSet::with_capacity_and_hasher(self.size + 1, RandomState::default());
+            (0..self.size + usize::from(self.has_nulls))
+                .all(|key| seen.insert(text::strip(self.entries.text(key, scratch))))
+        })
+    }
 }
 
 /// Cells that are picked from a list of entries.
@@ -112,6 +127,7 @@ pub struct Keyed<E> {
     keys: Vec<u32>,
     entries: Entries<E>,
     has_nulls: bool,
+    are_distinct: OnceCell<bool>,
 }
 
 struct Entries<E> {
@@ -122,9 +138,9 @@ struct Entries<E> {
 impl<E> Keyed<E> {
     /// Each row's key is below `size`, the number of `entries`, or else [`NULL_KEY`].
     pub fn new(mut keys: Vec<u32>, entries: E, size: usize) -> Self {
-        let has_nulls = keys.iter().fold(false, |any, &key| any | (key == NULL_KEY));
+        let has_nulls = keys.iter().fold(0, |bits, key| bits | key) == NULL_KEY && keys.contains(&NULL_KEY);
         keys.extend([NULL_KEY; BATCH_ROWS]);
-        Self { keys, entries: Entries { cells: entries, size }, has_nulls }
+        Self { keys, entries: Entries { cells: entries, size }, has_nulls, are_distinct: OnceCell::new() }
     }
 }
 
@@ -160,7 +176,7 @@ impl<E: Cells> Cells for Keyed<E> {
     }
 
     fn dictionary(&self) -> Option<Dictionary<'_>> {
-        let Self { keys, entries, has_nulls } = self;
-        Some(Dictionary { keys, entries, size: entries.size, has_nulls: *has_nulls })
+        let Self { keys, entries, has_nulls, are_distinct } = self;
+        Some(Dictionary { keys, entries, size: entries.size, has_nulls: *has_nulls, are_distinct })
     }
 }

@@ -28,7 +28,7 @@ pub(crate) enum Lane {
     Date,
     DateTime,
     Text,
-    /// Text that a typed input stores as [numbers](Column::numbers). It is never uniform.
+    /// Text that a typed input stores as [numbers](Column::numbers), or in a dictionary. It is never uniform.
     Stored,
 }
 
@@ -128,7 +128,7 @@ impl<'a> Column<'a> {
     pub(crate) fn open_like(&mut self, other: &Self) -> bool {
         match other.lane {
             Lane::Decimal => self.open_decimal(other.places),
-            Lane::Stored => false,
+            Lane::Stored => self.open(Lane::Text, BATCH_ROWS),
             lane => self.open(lane, BATCH_ROWS),
         }
     }
@@ -139,7 +139,8 @@ impl<'a> Column<'a> {
             Lane::Int | Lane::Decimal => self.ints.len(),
             Lane::Float | Lane::Date | Lane::DateTime => self.floats.len(),
             Lane::Text => self.texts.len(),
-            Lane::Bool | Lane::Stored | Lane::Open => 0,
+            Lane::Stored => BATCH_ROWS,
+            Lane::Bool | Lane::Open => 0,
         }
     }
 
@@ -399,9 +400,11 @@ impl<'a> Column<'a> {
             Lane::Float | Lane::Date | Lane::DateTime => {
                 copy_lane(&mut self.floats[target], &from.floats, from.uniform, run.start)
             }
-            Lane::Text => copy_lane(&mut self.texts[target], &from.texts, from.uniform, run.start),
+            Lane::Text | Lane::Stored => {
+                copy_lane(&mut self.texts[target], from.texts().unwrap_or_default(), from.uniform, run.start)
+            }
             Lane::Bool => self.truths = self.truths | from.truths & Mask::of(target),
-            Lane::Stored | Lane::Open => {}
+            Lane::Open => {}
         }
         (from.odd & Mask::of(run.clone())).each(|row| self.set(row - run.start + to, from.get(row)));
     }
@@ -441,8 +444,11 @@ impl<'a> Column<'a> {
                     Lane::Float | Lane::Date | Lane::DateTime => {
                         plain.each(|row| self.floats[row] = from.floats[row & stride])
                     }
-                    Lane::Text => plain.each(|row| self.texts[row] = from.texts[row & stride]),
-                    Lane::Bool | Lane::Stored | Lane::Open => {}
+                    Lane::Text | Lane::Stored => {
+                        let texts = from.texts().unwrap_or_default();
+                        plain.each(|row| self.texts[row] = texts[row & stride])
+                    }
+                    Lane::Bool | Lane::Open => {}
                 }
                 (*mask & from.odd).each(|row| self.set(row, from.get(row)));
             }

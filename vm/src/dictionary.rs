@@ -1,4 +1,4 @@
-//! Runs a pure kernel once on the entries of a small dictionary, and gathers each batch's results by their keys.
+//! Runs a pure kernel once on the entries of a dictionary, and gathers each batch's results by their keys.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -10,10 +10,7 @@ use smallvec::SmallVec;
 use crate::cells::Dictionary;
 use crate::column::{CellsRead, Lane};
 use crate::lift::{KernelCall, Operands};
-use crate::{BATCH_ROWS, Column, Context, Kernel, Mask, NULL_KEY, Rows, Slot, Target, Value};
-
-/// The entries are the rows of one column, and this one stands for null.
-const NULL_ENTRY: usize = NULL_KEY as usize % BATCH_ROWS;
+use crate::{BATCH_ROWS, Column, Context, Kernel, Mask, Rows, Scratch, Slot, Target, Value};
 
 /// What is known of a column beside its values: each is the entry of its row's key.
 #[derive(Debug, Clone)]
@@ -32,78 +29,176 @@ enum Entries<'a> {
     Computed(Rc<Computed<'a>>),
 }
 
-/// A kernel's result for each entry.
+/// A kernel's result for each entry, the last of which stands for null if any key is.
 #[derive(Debug)]
 struct Computed<'a> {
-    column: Column<'a>,
+    /// A batch of entries each.
+    columns: Vec<Column<'a>>,
+    /// The lanes of those, end to end. An entry that lies in another lane than the first column's counts as odd.
+    ints: Vec<i64>,
+    floats: Vec<f64>,
+    texts: Vec<&'a str>,
+    truths: EntrySet,
+    odd: EntrySet,
+    faulted: EntrySet,
+    /// Those of [`CellsRead`].
+    done: EntrySet,
+    two_way: EntrySet,
+}
+
+#[derive(Debug)]
+enum EntrySet {
+    None,
+    All,
     /// A byte is gathered faster than a bit.
-    truths: [bool; BATCH_ROWS],
+    Some(Vec<bool>),
 }
 
 impl<'a> Encoded<'a> {
-    /// That of the cells from the row `first` on, unless the entries are too many for a column or seldom repeat.
+    /// That of the cells from the row `first` on, unless their entries seldom repeat.
     pub(crate) fn of(dictionary: Dictionary<'a>, first: usize, trim: bool) -> Option<Self> {
-        let rows = dictionary.keys.len() - BATCH_ROWS;
-        let keys = dictionary.keys.get(first..)?.first_chunk()?;
-        (dictionary.size <= NULL_ENTRY.min(rows / 2)).then_some(Self {
+        const FEWEST_REPEATS: usize = 3;
+        let (rows, keys) = (dictionary.keys.len() - BATCH_ROWS, dictionary.keys.get(first..)?.first_chunk()?);
+        (dictionary.size * FEWEST_REPEATS <= rows).then_some(Self {
             dictionary,
             keys,
             entries: Entries::Cells { trim },
         })
     }
 
-    /// The rows of a column of entries that keys may name.
-    fn used(&self) -> Mask {
-        let mut used = Mask::below(self.dictionary.size);
-        used.set(NULL_ENTRY, self.dictionary.has_nulls);
-        used
+    /// The keys, if two rows have the same text just where they have the same key.
+    pub(crate) fn distinct_keys(&self, scratch: &Scratch) -> Option<&'a [u32; BATCH_ROWS]> {
+        (matches!(self.entries, Entries::Cells { .. }) && self.dictionary.has_distinct_entries(scratch))
+            .then_some(self.keys)
     }
 
+    /// How many entries keys may name.
+    fn count(&self) -> usize {
+        self.dictionary.size + usize::from(self.dictionary.has_nulls)
+    }
+
+    /// For each batch of entries, the rows that it fills.
+    fn batches(&self) -> impl Iterator<Item = Mask> {
+        (0..self.count()).step_by(BATCH_ROWS).map(|first| Mask::below(self.count() - first))
+    }
+
+    /// What picks a row's item from a list with one for each entry. The null key, and the padding, pick the last.
     #[inline(always)]
-    fn entry(&self, row: usize) -> usize {
-        self.keys[row % BATCH_ROWS] as usize % BATCH_ROWS
+    fn picker<T: Copy>(&self, items: &[T]) -> impl Fn(usize) -> T {
+        let (keys, last) = (self.keys, items.len().checked_sub(1).expect("a dictionary has an entry or a null"));
+        #[inline(always)]
+        move |row| items[(keys[row % BATCH_ROWS] as usize).min(last)]
     }
 
     /// Those of the `rows` whose entries are in a set.
-    fn gather_mask(&self, entries: &Mask, rows: &Mask) -> Mask {
-        match *entries & self.used() {
-            some if some.is_empty() => Mask::NONE,
-            some if some == self.used() => *rows,
-            _ => rows.filter(|row| entries.has(self.entry(row))),
+    fn gather_mask(&self, entries: &EntrySet, rows: &Mask) -> Mask {
+        match entries {
+            EntrySet::None => Mask::NONE,
+            EntrySet::All => *rows,
+            EntrySet::Some(members) => rows.filter(self.picker(members)),
         }
     }
 
-    fn gather_lane<T: Copy>(&self, entries: &[T], rows: &Mask, lane: &mut [T]) {
-        let entries: &[T; BATCH_ROWS] = entries.first_chunk().expect("the lane has all rows");
-        let blocks = lane.as_chunks_mut::<BLOCK>().0.iter_mut().zip(self.keys.as_chunks::<BLOCK>().0);
-        for ((block, keys), _) in blocks.zip(rows.0).filter(|&(_, bits)| bits != 0) {
-            block.iter_mut().zip(keys).for_each(|(item, &key)| *item = entries[key as usize % BATCH_ROWS]);
+    fn gather_lane<T: Copy>(&self, items: &[T], rows: &Mask, lane: &mut [T]) {
+        let pick = self.picker(items);
+        for (word, block) in
+            lane.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate().filter(|(word, _)| rows.0[*word] != 0)
+        {
+            (0..BLOCK).for_each(|at| block[at] = pick(word * BLOCK + at));
         }
     }
 
     /// Gives each of the rows what its entry has.
-    fn gather(&self, Computed { column: from, truths }: &Computed<'a>, rows: &Mask, out: &mut Column<'a>) {
-        let mut left = self.gather_mask(&from.odd, rows);
-        match from.lane {
-            Lane::Bool => out.set_truths(Rows::Many(rows), &(*rows & !left).filter(|row| truths[self.entry(row)])),
-            _ if from.is_uniform() || from.lane_length() < BATCH_ROWS || !out.open_like(from) => left = *rows,
-            Lane::Int | Lane::Decimal => self.gather_lane(&from.ints, rows, &mut out.ints),
-            Lane::Text => self.gather_lane(&from.texts, rows, &mut out.texts),
-            _ => self.gather_lane(&from.floats, rows, &mut out.floats),
+    fn gather(&self, computed: &Computed<'a>, rows: &Mask, out: &mut Column<'a>) {
+        let (model, odd) = (&computed.columns[0], self.gather_mask(&computed.odd, rows));
+        out.open_like(model);
+        match out.lane {
+            _ if odd == *rows => {}
+            Lane::Bool => out.truths = self.gather_mask(&computed.truths, &(*rows & !odd)),
+            Lane::Int | Lane::Decimal => self.gather_lane(&computed.ints, rows, &mut out.ints),
+            Lane::Text => self.gather_lane(&computed.texts, rows, &mut out.texts),
+            _ => self.gather_lane(&computed.floats, rows, &mut out.floats),
         }
-        left.each(|row| match from.odd.has(self.entry(row)) {
-            true => out.set_odd(row, from.get(self.entry(row))),
-            false => out.set(row, from.get(self.entry(row))),
+        let entry_of = |row: usize| {
+            let entry = (self.keys[row] as usize).min(self.dictionary.size);
+            (&computed.columns[entry / BATCH_ROWS], entry % BATCH_ROWS)
+        };
+        odd.each(|row| match entry_of(row) {
+            (column, entry) if column.odd.has(entry) => out.set_odd(row, column.get(entry)),
+            (column, entry) => out.set(row, column.get(entry)),
         });
-        self.gather_mask(&from.faulted, rows)
-            .each(|row| from.faults_of(self.entry(row)).for_each(|fault| out.add_fault(row, fault.clone())));
-        out.is_stripped = from.is_stripped;
-        out.read = from.read.map(|read| CellsRead {
-            done: self.gather_mask(&read.done, rows),
-            two_way: self.gather_mask(&read.two_way, rows),
+        self.gather_mask(&computed.faulted, rows).each(|row| {
+            let (column, entry) = entry_of(row);
+            column.faults_of(entry).for_each(|fault| out.add_fault(row, fault.clone()));
+        });
+        out.is_stripped = computed.columns.iter().all(|column| column.is_stripped);
+        out.read = model.read.map(|read| CellsRead {
+            done: self.gather_mask(&computed.done, rows),
+            two_way: self.gather_mask(&computed.two_way, rows),
             ..read
         });
     }
+}
+
+impl<'a> Computed<'a> {
+    fn new(kernel: &Kernel, inputs: &[Input<'a>], encoded: &Encoded<'a>, context: &Context<'a>) -> Self {
+        let slots = Vec::from_iter((0..inputs.len()).map(|slot| Slot(slot as u16)));
+        let run = |(batch, rows): (usize, Mask)| {
+            let operands = Vec::from_iter(inputs.iter().map(|input| input.column(encoded, batch, &rows, context)));
+            let (rows, operands, mut out) = (Rows::Many(&rows), Operands::all(&operands, &slots), Column::default());
+            (kernel.run)(KernelCall { rows, operands, target: Target::None, state: None, context }, &mut out);
+            out
+        };
+        let columns = Vec::from_iter(encoded.batches().enumerate().map(run));
+        let (model, count) = (&columns[0], encoded.count());
+        let is_like_model = |column: &Column| {
+            let is_whole = column.lane == Lane::Bool || column.lane_length() == BATCH_ROWS && !column.is_uniform();
+            is_whole && column.lane == model.lane && (column.lane != Lane::Decimal || column.places == model.places)
+        };
+        let set = |members: &dyn Fn(&Column) -> Mask| {
+            let masks =
+                Vec::from_iter(columns.iter().zip(encoded.batches()).map(|(column, all)| members(column) & all));
+            match masks.iter().map(Mask::count).sum::<usize>() {
+                0 => EntrySet::None,
+                all if all == count => EntrySet::All,
+                _ => {
+                    EntrySet::Some((0..count).map(|entry| masks[entry / BATCH_ROWS].has(entry % BATCH_ROWS)).collect())
+                }
+            }
+        };
+        let read = |column: &Column| {
+            column
+                .read
+                .filter(|read| model.read.is_some_and(|first| first.is_dates == read.is_dates))
+                .unwrap_or_default()
+        };
+        Self {
+            ints: joined(&columns, count, |column| &column.ints),
+            floats: joined(&columns, count, |column| &column.floats),
+            texts: joined(&columns, count, |column| column.texts().unwrap_or_default()),
+            truths: set(&|column| column.truths),
+            odd: set(&|column| if is_like_model(column) { column.odd } else { Mask::ALL }),
+            faulted: set(&|column| column.faulted),
+            done: set(&|column| read(column).done),
+            two_way: set(&|column| read(column).two_way),
+            columns,
+        }
+    }
+}
+
+/// So many items of one lane of the columns, end to end. There are none if no column has that lane.
+fn joined<'c, 'a, T: Copy + Default + 'c>(
+    columns: &'c [Column<'a>],
+    count: usize,
+    lane: impl Fn(&'c Column<'a>) -> &'c [T],
+) -> Vec<T> {
+    let mut items = Vec::new();
+    for (place, lane) in columns.iter().map(lane).enumerate().filter(|(_, lane)| !lane.is_empty()) {
+        items.resize(place * BATCH_ROWS, T::default());
+        items.extend_from_slice(lane);
+    }
+    items.resize(if items.is_empty() { 0 } else { count }, T::default());
+    items
 }
 
 /// What an operand is on the entries.
@@ -116,14 +211,15 @@ impl<'a> Input<'a> {
     /// None if the operand differs between `rows` that have one key.
     fn of(operand: &Column<'a>, encoded: &Encoded<'a>, rows: &Mask) -> Option<Self> {
         if let Some(own) = operand.encoded.as_ref().filter(|own| std::ptr::eq(own.keys, encoded.keys)) {
-            return Some(Self::Entries(own.entries.clone()));
-        } else if !operand.faulted.is_empty() {
-            return None;
+            Some(Self::Entries(own.entries.clone()))
+        } else if operand.is_uniform() {
+            (operand.fault_count() == 0).then(|| Self::Constant(operand.get(0)))
+        } else if operand.lane == Lane::Bool && ((operand.odd | operand.faulted) & *rows).is_empty() {
+            let truths = operand.truths & *rows;
+            (truths.is_empty() || truths == *rows).then(|| Self::Constant((truths == *rows).into()))
+        } else {
+            None
         }
-        let (truths, is_mask) =
-            (operand.truths & *rows, operand.lane == Lane::Bool && (operand.odd & *rows).is_empty());
-        let same_truth = (is_mask && (truths.is_empty() || truths == *rows)).then(|| (truths == *rows).into());
-        operand.uniform_value().or(same_truth).map(Self::Constant)
     }
 
     fn is(&self, other: &Self) -> bool {
@@ -135,27 +231,36 @@ impl<'a> Input<'a> {
         }
     }
 
-    fn column(&self, encoded: &Encoded<'a>, context: &Context<'a>) -> Box<Column<'a>> {
+    /// Its values on the `rows` of one batch of entries.
+    fn column(&self, encoded: &Encoded<'a>, batch: usize, rows: &Mask, context: &Context<'a>) -> Box<Column<'a>> {
         let mut column = Box::<Column>::default();
         match self {
-            Self::Constant(value) => column.fill(Rows::Many(&Mask::ALL), value.clone()),
-            Self::Entries(Entries::Computed(computed)) => (*column).clone_from(&computed.column),
+            Self::Constant(value) => column.fill(Rows::Many(rows), value.clone()),
+            Self::Entries(Entries::Computed(computed)) => (*column).clone_from(&computed.columns[batch]),
             Self::Entries(Entries::Cells { trim }) => {
-                column.read_cells(encoded.dictionary.entries, 0, &encoded.used(), *trim, context.scratch)
+                column.read_cells(encoded.dictionary.entries, batch * BATCH_ROWS, rows, *trim, context.scratch)
             }
         }
         column
     }
 }
 
-type Inputs<'a> = SmallVec<[Input<'a>; 10]>;
+/// One kernel on the same inputs, in all batches that have asked for it.
+struct Request<'a> {
+    inputs: Vec<Input<'a>>,
+    computed: Option<Rc<Computed<'a>>>,
+    /// How many rows have asked.
+    rows: usize,
+}
 
 /// What kernels have made of the dictionaries of one shard, by the addresses of the kernel and of the keys.
 #[derive(Default)]
-pub(crate) struct DictionaryResults<'a>(HashMap<[usize; 2], Vec<(Inputs<'a>, Rc<Computed<'a>>)>, FixedState>);
+pub(crate) struct DictionaryResults<'a>(HashMap<[usize; 2], Vec<Request<'a>>, FixedState>);
 
 impl<'a> DictionaryResults<'a> {
-    /// Gives the rows the results of a pure kernel. None if its operands do not follow from one dictionary's keys.
+    /// Gives the rows the results of a pure kernel. None if its operands do not follow from one dictionary's keys, or
+    /// too few rows have asked to make all entries worth computing.
+    #[inline]
     pub(crate) fn run(
         &mut self,
         kernel: &Kernel,
@@ -164,34 +269,27 @@ impl<'a> DictionaryResults<'a> {
         context: &Context<'a>,
         out: &mut Column<'a>,
     ) -> Option<()> {
-        /// So many entries are worth computing for each row of the batch that first asks.
         const ENTRIES_A_ROW: usize = 16;
         let encoded = operands.iter().find_map(|operand| operand.encoded.as_ref())?;
-        let inputs: Inputs = operands.iter().map(|operand| Input::of(operand, encoded, rows)).collect::<Option<_>>()?;
-        let known =
-            self.0.entry([std::ptr::from_ref(kernel).addr(), encoded.dictionary.keys.as_ptr().addr()]).or_default();
-        let is_same = |others: &Inputs<'a>| {
+        let mut inputs = SmallVec::<[Input; 10]>::new();
+        for operand in operands.iter() {
+            inputs.push(Input::of(operand, encoded, rows)?);
+        }
+        let key = [std::ptr::from_ref(kernel).addr(), encoded.dictionary.keys.as_ptr().addr()];
+        let requests = self.0.entry(key).or_default();
+        let is_same = |Request { inputs: others, .. }: &Request<'a>| {
             others.len() == inputs.len() && others.iter().zip(&inputs).all(|(other, input)| other.is(input))
         };
-        let computed = match known.iter().find(|(others, _)| is_same(others)) {
-            Some((_, computed)) => computed.clone(),
-            None if encoded.dictionary.size > rows.count() * ENTRIES_A_ROW => return None,
-            None => {
-                let computed = Rc::new(compute(kernel, &inputs, encoded, context));
-                known.push_mut((inputs, computed)).1.clone()
-            }
+        let request = match requests.iter().position(is_same) {
+            Some(place) => &mut requests[place],
+            None => requests.push_mut(Request { inputs: inputs.into_vec(), computed: None, rows: 0 }),
         };
-        encoded.gather(&computed, rows, out);
-        out.encoded = Some(Encoded { entries: Entries::Computed(computed), ..*encoded });
+        request.rows += rows.count();
+        (request.rows * ENTRIES_A_ROW >= encoded.count()).then_some(())?;
+        let computed =
+            request.computed.get_or_insert_with(|| Computed::new(kernel, &request.inputs, encoded, context).into());
+        encoded.gather(computed, rows, out);
+        out.encoded = Some(Encoded { entries: Entries::Computed(computed.clone()), ..*encoded });
         Some(())
     }
-}
-
-fn compute<'a>(kernel: &Kernel, inputs: &[Input<'a>], encoded: &Encoded<'a>, context: &Context<'a>) -> Computed<'a> {
-    let columns = Vec::from_iter(inputs.iter().map(|input| input.column(encoded, context)));
-    let slots = Vec::from_iter((0..inputs.len()).map(|slot| Slot(slot as u16)));
-    let (operands, mut column) = (Operands::all(&columns, &slots), Column::default());
-    let rows = Rows::Many(&encoded.used());
-    (kernel.run)(KernelCall { rows, operands, target: Target::None, state: None, context }, &mut column);
-    Computed { truths: std::array::from_fn(|entry| column.truths.has(entry)), column }
 }

@@ -220,6 +220,8 @@ pub struct Program {
     pub statements: Statements,
     /// Whether the [`Notations`](crate::Notations) must be settled from the first records.
     pub needs_notations: bool,
+    /// The names or indexes of the columns whose notations it needs, if it is known to need no others.
+    pub noted_columns: Option<Vec<Value<'static>>>,
     /// Whether they are settled afresh below later header rows, from [`LaterRecords`](crate::LaterRecords).
     pub needs_later_records: bool,
     /// Whether it reads the input's whole text at once.

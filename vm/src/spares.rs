@@ -4,8 +4,9 @@ use std::cell::RefCell;
 
 use crate::Column;
 
-/// Any column may come to have every lane, so this bounds what they hold.
-const MOST_KEPT: usize = 256;
+/// Any column may come to have every lane, so this bounds what they hold. A shard of Parquet has some hundred batches,
+/// each of which keeps several columns until its turn.
+const MOST_KEPT: usize = 2048;
 
 #[derive(Debug, Default)]
 pub(crate) struct Spares(

@@ -73,6 +73,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     let needs_document = graphs().flat_map(live_nodes).any(|node| node.calls(&take_document::KERNEL));
     let settled = [&CELL_NOTATION, &COMPUTED_NOTATION];
     let needs_notations = graphs().flat_map(live_nodes).any(|node| settled.iter().any(|kernel| node.calls(kernel)));
+    let noted_columns = notations::noted_columns(graphs());
     let needs_later_records = graphs().flat_map(live_nodes).any(|node| node.calls(&BEGIN_SECTION));
     let usual = planner.resolve(&line, has_edges);
     let aggregates = if options.planned { aggregates::find(&usual, &line, &tables.sites) } else { Vec::new() };
@@ -97,6 +98,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
             members,
             statements,
             needs_notations,
+            noted_columns,
             needs_later_records,
             needs_totals,
             needs_document,

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use shardpath_vm::kernels::cells::{CELL, EDITS, RAW_CELL};
+use shardpath_vm::kernels::cells::{CELL, EDITS, RAW_CELL, find_header};
 use shardpath_vm::kernels::notation::{
     BEGIN_SECTION, CELL_NOTATION, COMPUTED_NOTATION, NOTATION_OF, SUSPECTS, gain_notation,
 };
@@ -17,7 +17,7 @@ use shardpath_vm::kernels::values::text_of;
 use shardpath_vm::kernels::variables::{LOAD, STORE, first_seen, load_key, store_key, value_under};
 use shardpath_vm::{Kernel, Notation, Reads, Target, Value, VariableId};
 
-use super::rewrite;
+use super::{live_nodes, rewrite};
 use crate::Options;
 use crate::ir::{Builder, Graph, Id, Node, Op, Tables};
 
@@ -95,6 +95,25 @@ pub(super) fn trace(graphs: &mut [&mut Graph], tables: &mut Tables, options: &Op
         });
         **graph = traced.finish();
     }
+}
+
+/// As [`Program::noted_columns`](shardpath_vm::Program::noted_columns), of graphs that have been traced.
+pub(super) fn noted_columns<'g>(graphs: impl Iterator<Item = &'g Graph>) -> Option<Vec<Value<'static>>> {
+    let mut columns = Vec::new();
+    for (graph, node) in graphs.flat_map(|graph| live_nodes(graph).map(move |node| (graph, node))) {
+        if node.calls(&COMPUTED_NOTATION) || matches!(node.op, Op::Settle) {
+            return None;
+        } else if node.calls(&CELL_NOTATION) {
+            // With edits it has more operands, or a list of them.
+            let [edits, index, _, _] = node.args[..] else { return None };
+            let index = &graph[index];
+            let by_name = index.calls(&find_header::KERNEL) && matches!(graph[index.args[0]].op, Op::Headers);
+            let column = if by_name { &graph[index.args[1]] } else { index };
+            let (Op::Const(Value::Int(0)), Op::Const(column)) = (&graph[edits].op, &column.op) else { return None };
+            columns.push(column.clone());
+        }
+    }
+    Some(columns)
 }
 
 fn is_cell(node: &Node) -> bool {

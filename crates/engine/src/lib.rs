@@ -23,4 +23,4 @@ pub use run::{
     Finding, Kind, Meter, Output, OutputEvent, Piece, Readings, RunContext, RunOptions, Stage, Step, Verdict, conclude,
     run,
 };
-pub use run::{RecordScan, ShardRecords, ranges, walk};
+pub use run::{RecordScan, ShardRecords, looks_like_totals, ranges, walk};

@@ -117,7 +117,7 @@ fn a_parquet_page_is_not_unpacked_past_the_limit() {
     column.typed::<ByteArrayType>().write_batch(&[ByteArray::from(vec![b'a'; 20 << 20])], None, None).unwrap();
     column.close().unwrap();
     group.close().unwrap();
-    let folder = Folder::with(&[("rules", "$[*][ yes() ]")]);
+    let folder = Folder::with(&[("rules", "$[*][ #a ]")]);
     folder.write("data.parquet", file.into_inner().unwrap());
     folder.run("validate rules data.parquet --memory-limit 16M").exits(2).tells(&["reading the data needs more"]);
 }

@@ -8,7 +8,6 @@ use shardpath_scalar::window::same;
 use smallvec::SmallVec;
 
 use super::ranks::{Comparand, OPERANDS_EACH, Ranks};
-use crate::column::Lane;
 use crate::lift::{Flagged, KernelCall, Supplied};
 use crate::{Column, Context, Fault, Mask, Notation, Rows, Value};
 
@@ -81,7 +80,8 @@ const ABOVE: u8 = 4;
 /// Compares the rows of two lanes of text that can only be compared as text, and gives the other rows.
 fn as_texts<'a, const RELATION: u8>(rows: &Mask, call: &mut KernelCall<'_, 'a>, out: &mut Column<'a>) -> Mask {
     let [cells, ranks, notations, others] = [0, 1, 2, OPERANDS_EACH].map(|place| call.operands.get(place));
-    if cells.lane != Lane::Text || cells.is_uniform() {
+    let is_words = |column: &Column| column.has_texts() && column.numbers().is_none() && !column.is_uniform();
+    if !is_words(cells) {
         return *rows;
     }
     let (is_equality, today) = (RELATION == LEVEL || RELATION == BELOW | ABOVE, call.context.today());
@@ -103,13 +103,14 @@ fn as_texts<'a, const RELATION: u8>(rows: &Mask, call: &mut KernelCall<'_, 'a>, 
     let (texts, mut truths) = (*rows & !cells.odd, Mask::NONE);
     let done = match others.uniform_value() {
         Some(Value::Text(text)) if is_only_text(&text) => {
-            texts.each(|row| truths.set(row, relates(cells.texts[row], &text)));
+            let cells = cells.texts().unwrap_or_default();
+            texts.each(|row| truths.set(row, relates(cells[row], &text)));
             texts
         }
-        None if others.lane == Lane::Text => {
+        None if is_words(others) => {
             let mut words = Mask::NONE;
             (texts & !others.odd & Ranks::of(ranks).odd).each(|row| {
-                let (cell, other) = (cells.texts[row], others.texts[row]);
+                let (cell, other) = (cells.texts().unwrap_or_default()[row], others.texts().unwrap_or_default()[row]);
                 if is_word(cell) && (is_equality || is_word(other)) {
                     words.set(row, true);
                     truths.set(row, relates(cell, other));

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::column::Lane;
 use crate::lift::{KernelCall, Rest};
 use crate::line::{CellSource, EditedLines};
 use crate::members::each_headers;
@@ -143,7 +142,7 @@ fn suspects<'a>(KernelCall { rows, mut operands, context, .. }: KernelCall<'_, '
         });
     };
     let wanted = wanted_on(0);
-    let mut left = if values.lane == Lane::Text { *rows } else { *rows & values.odd };
+    let mut left = if values.has_texts() && values.numbers().is_none() { *rows } else { *rows & values.odd };
     if let Some(read) = &reader.read {
         left = left & if wanted.has_two_way(read.is_dates) { !read.done | read.two_way } else { !read.done };
     }

@@ -15,7 +15,7 @@ use super::decimals::Units;
 use super::ranks::{Ranks, rank_alone};
 use super::values::steps;
 use crate::column::{Lane, Spot};
-use crate::lift::{Exact, KernelCall, Noted, Optional, Ret, Scalar};
+use crate::lift::{Exact, KernelCall, Noted, Optional, Ret};
 use crate::{BATCH_ROWS, Column, Context, Effect, Kernel, Mask, Notation, Rows, Value};
 
 /// `entry new`: whether a variable holds anything, which takes the first `new` other than None.
@@ -37,12 +37,22 @@ pub static IS_LATCHED: Kernel =
 /// `entry new`: whether `new` equals a variable that takes it wherever it does not.
 pub static IS_UNCHANGED: Kernel = Kernel::by_hand("scan_is_unchanged", Effect::Line, is_unchanged).giving_truths();
 
-fn is_unchanged<'a>(KernelCall { rows, operands, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
+fn is_unchanged<'a>(KernelCall { rows, operands, context, .. }: KernelCall<'_, 'a>, out: &mut Column<'a>) {
     let (first, values, mut unchanged) = (rows.first(), operands.get(1), Mask::NONE);
     let mut kept = operands.get(0).get(first);
-    match (rows, <&str>::lane(values).and_then(|lane| values.blocks(lane))) {
+    match rows {
         // Equal texts are the very same, so each row can be compared with the one before.
-        (Rows::Many(mask), Some(texts)) if (*mask & values.odd).is_empty() => {
+        Rows::Many(mask)
+            if let Some(keys) = values.encoded.as_ref().and_then(|it| it.distinct_keys(context.scratch)) =>
+        {
+            let mut last = keys[first];
+            unchanged = mask.filter(|row| std::mem::replace(&mut last, keys[row % BATCH_ROWS]) == last);
+            unchanged.set(first, kept == values.get(first));
+        }
+        Rows::Many(mask)
+            if let Some(texts) =
+                values.texts().and_then(|lane| values.blocks(lane)).filter(|_| (*mask & values.odd).is_empty()) =>
+        {
             let mut last = *texts.get(first);
             unchanged =
                 mask.filter(|row| same(std::mem::replace(&mut last, texts.get(row)).as_bytes(), last.as_bytes()));

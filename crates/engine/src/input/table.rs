@@ -9,7 +9,7 @@ use shardpath_vm::Encoding;
 
 use super::text::Text;
 use super::{Format, Input, ReadNeeds, ReadOptions, parquet};
-use crate::frame::Frame;
+use crate::frame::{Frame, batch_of};
 
 /// Workbooks and Parquet are read from the end, so all that is `compressed` lands on disk first.
 fn limit_unpacked(data: &mut Text, compressed: bool, limit: u64) -> io::Result<()> {
@@ -69,6 +69,14 @@ pub fn open_frame(frame: Frame, options: &ReadOptions, needs: ReadNeeds) -> io::
         stretch: None,
         start: None,
     })
+}
+
+impl Input {
+    /// Whether it is a frame that has rows, and a column of numbers at this index.
+    pub(crate) fn stores_numbers(&mut self, index: usize) -> bool {
+        let Source::Batches(lines) = &mut self.source else { return false };
+        index < self.frame_width && lines.hold(2).get(1).is_some_and(|rows| batch_of(rows).holds_numbers(index))
+    }
 }
 
 /// A stream that fails past the limit on unpacked data.

@@ -43,6 +43,16 @@ pub(crate) fn first_records<T>(
     show(&text, layout, options, look)
 }
 
+/// As [`first_records`], for line 0 of a frame alone.
+pub(crate) fn header_record<T>(
+    input: &Input,
+    layout: &Layout,
+    options: &ReadOptions,
+    look: impl FnOnce(&dyn Lines) -> T,
+) -> T {
+    show(input.head.as_bytes(), layout, options, look)
+}
+
 /// As [`first_records`], for the rest of a text from the `start` of a record below its header row.
 pub(crate) fn records_from<T>(
     text: Stored,

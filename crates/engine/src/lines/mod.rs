@@ -15,7 +15,7 @@ use shardpath_vm::{Encoding, Headers, Lines};
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
 pub use self::first_records::FIRST_RECORDS;
-pub(crate) use self::first_records::{first_records, records_from};
+pub(crate) use self::first_records::{first_records, header_record, records_from};
 use self::frame::{FrameLines, LoadedColumns};
 pub(crate) use self::frame::{ShownNumbers, first_lines};
 use self::jsonl::JsonIndex;
@@ -106,6 +106,11 @@ impl Layout {
     /// Whether a cell that could pass for a number is in quotes if it is text.
     fn quotes_text(&self) -> bool {
         self.format == Format::Xlsx
+    }
+
+    /// As [`Input::has_written_rows`].
+    pub(crate) fn has_written_rows(&self) -> bool {
+        matches!(self.format, Format::Csv | Format::Xlsx)
     }
 
     /// Whether its lines are the rows of a frame, and have no text.

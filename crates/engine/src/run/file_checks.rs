@@ -7,8 +7,8 @@ use shardpath_compiler::{Reading, Remark, Unit};
 use shardpath_csv::Dialect;
 use shardpath_csv::index::{RecordContent, records};
 use shardpath_scalar::text::nearest;
-use shardpath_vm::Headers;
 use shardpath_vm::kernels::types::layout::repeated_name;
+use shardpath_vm::{Headers, Scan};
 
 use super::findings::gist_of;
 use super::header::names_of;
@@ -95,7 +95,7 @@ pub(super) fn specialize(reading: &Reading, input: &Input, context: &RunContext)
 }
 
 pub(super) fn check(
-    reading: &Reading,
+    Unit { reading, program, .. }: &Unit,
     input: &Input,
     headers: Option<&Headers>,
     context: &RunContext,
@@ -135,7 +135,23 @@ pub(super) fn check(
     let mut told = HashSet::new();
     let repeated = unique.filter(|(name, _)| headers.find(name).is_some_and(|first| told.insert(first)));
     let repeated = repeated.filter_map(|(name, is_read)| repetition(name, *is_read, headers, reading));
-    Ok(missing.into_iter().map(fault).chain(repeated).collect())
+    Ok(missing.into_iter().map(fault).chain(repeated).chain(scanned_header(&program.scan, input)).collect())
+}
+
+/// A warning if a scan starts at line 1 to pass over the header row, which blank lines have pushed into it.
+fn scanned_header(scan: &Scan, input: &Input) -> Option<FileFault> {
+    let (line, _) = input.header(true).filter(|_| input.has_written_rows())?;
+    let starts_at_one = scan.0.first().is_some_and(|first| *first.start() == 1 && first.contains(&line));
+    starts_at_one.then(|| FileFault {
+        kind: Kind::Warning,
+        code: "header-scanned",
+        header: None,
+        message: format!(
+            "blank lines stand above the header row, so the rules scan it as data; to drop them, give --skip-lines {}",
+            input.skipped_lines + line
+        ),
+        fails: false,
+    })
 }
 
 /// The fault of a name that stands for several columns, if it does. It is an error if its cell `is_read`.

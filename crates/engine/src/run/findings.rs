@@ -106,6 +106,8 @@ pub(super) fn gist_of(code: &'static str) -> &'static str {
         "no-data" => "no data",
         "unknown-key" => "a key has no column",
         "nothing-scanned" => "no line was scanned",
+        "total-row" => "a row of totals",
+        "header-scanned" => "the header row is scanned",
         "encoding" => "not UTF-8",
         "total-columns" => "wrong number of cells",
         "missing-value" | "missing-field" => "too few cells",

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use shardpath_csv::Stored;
 use shardpath_csv::split::Shard;
-use shardpath_vm::{Headers, LaterRecords, Lines, Notations, Program, Sightings};
+use shardpath_vm::{Headers, LaterRecords, Lines, Notations, Program, Sightings, Value};
 
 use super::RunContext;
 use crate::input::{Input, ReadOptions};
-use crate::lines::{Layout, first_records, records_from};
+use crate::lines::{Layout, first_records, header_record, records_from};
 
 /// What one program takes a file's notations to be, and what its lines have shown of them.
 pub(super) struct WatchedNotations {
@@ -44,7 +44,19 @@ pub(super) fn settle(
         };
         programs.iter().map(of_program).collect()
     };
+    let are_numbers = |columns: &Vec<Value>, input: &mut Input| {
+        columns.iter().all(|column| match *column {
+            Value::Int(index) => index.try_into().is_ok_and(|index| input.stores_numbers(index)),
+            ref name => {
+                name.as_text().and_then(|name| headers.find(name)).is_some_and(|index| input.stores_numbers(index))
+            }
+        })
+    };
+    let reads_no_text = |program: &&Program| program.noted_columns.as_ref().is_some_and(|all| are_numbers(all, input));
+    // Stored numbers have no notation, and the first rows of a frame's other columns may be whole pages to unpack.
+    let is_moot = layout.is_frame() && context.heritage.is_none() && programs.iter().all(reads_no_text);
     match programs.iter().any(needs_them) {
+        true if is_moot => header_record(input, layout, &context.options.read, |lines| each(Some(lines))),
         true => first_records(input, layout, &context.options.read, |lines| each(Some(lines))),
         false => each(None),
     }

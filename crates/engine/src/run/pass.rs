@@ -65,7 +65,7 @@ pub(super) fn resume(
     for &unit in members {
         let (own, faults) = match file_checks::specialize(&units[unit].reading, &input, context)? {
             Some((own, faults)) => (Some(own), faults),
-            None => (None, file_checks::check(&units[unit].reading, &input, headers.as_deref(), context)?),
+            None => (None, file_checks::check(&units[unit], &input, headers.as_deref(), context)?),
         };
         specialized.push(own);
         file_fault = file_fault.or_else(|| faults.iter().find(|fault| fault.fails).map(|fault| fault.message.clone()));

@@ -3,6 +3,7 @@
 mod paced;
 mod pieces;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -30,9 +31,9 @@ use super::reorder::ReorderBuffer;
 use super::sequencer::Sequencer;
 use super::shards::{self, LineTotals, Shards};
 use super::walk::Pacer;
-use super::{Limit, Output, Piece, RunContext, Step};
+use super::{Limit, Output, Piece, RunContext, Step, total_row};
 use crate::input::{Input, ReadOptions};
-use crate::lines::{Layout, Records};
+use crate::lines::{Flaw, Layout, Records};
 use crate::{Error, OutputEvent};
 
 /// What the options ask of a pass beyond running its programs.
@@ -265,6 +266,21 @@ impl<'p> Pass<'p> {
             _ = self.fault.set(fault);
         }
         Ok(goes_on)
+    }
+
+    /// What is wrong with a shard's lines, whatever the rules make of them.
+    fn flaws<'r>(&self, records: &'r Records, context: &Context) -> Cow<'r, [Flaw]> {
+        let (mut flaws, position) = (records.flaws(), context.position);
+        let last =
+            position.last_filled_line.filter(|_| self.layout.has_written_rows() && records.shard.holds_last_filled());
+        let rules = self.members.iter().map(|&(_, unit)| unit);
+        if let Some(flaw) = last
+            .and_then(|last| total_row::warning(context.lines, last.checked_sub(position.line)? as usize, last, rules))
+        {
+            flaws.to_mut().push(flaw);
+            flaws.to_mut().sort_by_key(|flaw| flaw.line);
+        }
+        flaws
     }
 
     /// Sorts the lines, and drops the findings that were logged for nothing else.

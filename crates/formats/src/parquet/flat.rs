@@ -57,7 +57,7 @@ impl FlatChunk<'_> {
                         return Err(Setback::Unusual);
                     }
                     Runs { data, width }.decode(passed..passed + count, &mut column.keys).ok_or_else(cut_short)?;
-                    if column.keys[earlier..].iter().fold(false, |any, &key| any | (key >= entries as u32)) {
+                    if column.keys[earlier..].iter().fold(0, |any, &key| any | u32::from(key >= entries as u32)) != 0 {
                         return Err(corrupt("a key lies outside its dictionary").into());
                     }
                 }

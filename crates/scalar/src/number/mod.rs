@@ -23,7 +23,7 @@ pub use quick::{
 };
 pub(crate) use rounding::rounded_units;
 pub use rounding::{modulo, round, round_binary};
-pub use scaled::{Scaled, ScaledBlock, whole_floats, whole_remainders};
+pub use scaled::{Scaled, ScaledBlock, ordinary_floats, whole_floats, whole_remainders};
 pub use short::{BlockRead, long_ints, short_floats, short_ints, short_units};
 pub(crate) use write::write_exponent;
 pub use write::{write_float, write_int};

@@ -185,6 +185,15 @@ impl ScaledBlock<'_> {
     }
 }
 
+/// A bit for each float that is finite, and no negative zero.
+pub fn ordinary_floats(floats: &[f64; BLOCK]) -> u64 {
+    each(
+        &mut [(); BLOCK],
+        #[inline(always)]
+        |at| ((), (floats[at].abs() < f64::INFINITY) & (floats[at].to_bits() != (-0f64).to_bits())),
+    )
+}
+
 /// Converts whole numbers to floats, and gives whether none was too large for that.
 pub fn whole_floats(ints: &[i64], floats: &mut [f64]) -> bool {
     dispatch!(Level::new(), _ => {

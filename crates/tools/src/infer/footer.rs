@@ -2,8 +2,7 @@
 //!
 //! Only the end shows which rows are the last. So those that look like a footer wait, each with a profile of its own.
 
-use shardpath_scalar::notation::DecimalMark;
-use shardpath_scalar::number::Amount;
+use shardpath_engine::looks_like_totals;
 
 use super::profile::{ColumnProfile, ExampleCell, TableProfile};
 use super::types::Type;
@@ -11,9 +10,6 @@ use super::types::Type;
 /// The most lines of a footer.
 pub(super) const MAX_LINES: usize = 5;
 
-/// What a line of sums or counts starts with.
-const LABELS: [&str; 11] =
-    ["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "count", "rows", "trailer"];
 /// What a note counts, and what other notes start with.
 const COUNTED: [&str; 9] = ["row", "rows", "record", "records", "lines", "entries", "total", "zeilen", "lignes"];
 const OPENINGS: [&str; 7] = ["end of file", "end of report", "generated ", "exported ", "printed ", "source:", "note:"];
@@ -33,11 +29,7 @@ pub(super) fn is_suspect(cells: &[(usize, String)]) -> bool {
     match cells {
         [] => false,
         [(_, note)] => note.contains(char::is_alphabetic),
-        [(_, label), others @ ..] => {
-            let label = label.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-            LABELS.contains(&label.as_str())
-                && others.iter().all(|(_, cell)| Amount::read(cell, DecimalMark::Point).is_some())
-        }
+        cells => looks_like_totals(cells.iter().map(|(_, cell)| cell.as_str())),
     }
 }
 

@@ -7,7 +7,7 @@ use shardpath_scalar::text;
 use super::{fault, filled};
 use crate::column::{CellsRead, Lane};
 use crate::kernels::convert::{by_blocks, read_dates, sample};
-use crate::lift::{AsDate, AsPrinted, HasQualifier, KernelCall, Noted, Object, Optional};
+use crate::lift::{AsDate, AsPrinted, HasQualifier, KernelCall, NoText, Noted, Object, Optional};
 use crate::{BATCH_ROWS, Column, Context, Fault, Mask, Notation, Reads, Rows, Value};
 
 /// How dates are read: by a format, which is kept as it was written too, or else by guessing.
@@ -67,13 +67,13 @@ kernel! {
         notnone: HasQualifier,
         with_time: HasQualifier,
         context: &Context<'a>,
-    ) -> Result<Value<'a>, Fault> {
+    ) -> Result<NoText<Value<'a>>, Fault> {
         let Noted(value, notation) = cell;
         let moment = match (value, &reading.0) {
             (Value::Date(_) | Value::DateTime(_), None) => value.to_datetime(context.today()),
             _ => reading.read((!value.is_none()).then(|| context.text_of(value)), notation, notnone.0, context)?,
         };
-        Ok(if with_time.0 { moment.into() } else { moment.map(|moment| moment.civil.date()).into() })
+        Ok(NoText(if with_time.0 { moment.into() } else { moment.map(|moment| moment.civil.date()).into() }))
     }
 }
 

@@ -19,7 +19,7 @@ impl Pass<'_> {
         context: Context<'a>,
         tally: &mut WorkerCounts,
     ) -> Result<bool, Error> {
-        let (unit, flaws) = (self.members[0].1, records.flaws());
+        let (unit, flaws) = (self.members[0].1, self.flaws(records, &context));
         let batch_rows = self.batch_rows;
         let flaws_from = |first| &flaws[flaws.partition_point(|flaw| flaw.line < first)..];
         let (lines, scratch, first_line) = (context.lines, context.scratch, context.position.line);

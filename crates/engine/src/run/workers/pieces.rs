@@ -60,7 +60,7 @@ impl<'p> Pass<'p> {
         tallies: &mut [WorkerCounts],
         watch: &mut Stopwatch<'p>,
     ) -> Result<bool, Error> {
-        let flaws = &records.flaws();
+        let flaws = &self.flaws(records, &context);
         ShardWork { pass: self, records, context, flaws, tallies, watch }.run(spare).map(Option::unwrap_or_default)
     }
 }
