@@ -158,3 +158,30 @@ def test_a_header_row_among_the_lines_names_the_columns(folder):
     assert pa.table(shardpath.collect(io.StringIO("$[1*][ no() ]"), frame)).to_pydict() == {"n": []}
     with pytest.raises(shardpath.UsageError, match="different headers"):
         shardpath.collect(everything(), [frame, pa.table({"m": [1]})]).table()
+
+
+def test_a_lazy_reader_is_not_held():
+    held = []
+
+    def batches():
+        for _ in range(200):
+            held.append(pa.total_allocated_bytes())
+            yield pa.record_batch({"a": pa.repeat(1, 10_000)})
+
+    reader = pa.RecordBatchReader.from_batches(pa.schema({"a": pa.int64()}), batches())
+    report = shardpath.validate(io.StringIO("$[1*][ sum.total(#a) ]"), reader, threads=2)
+    assert report.results[0]["variables"] == {"total": 2_000_000}
+    assert max(held) - held[0] < 20 * 80_000
+
+
+def test_a_lazy_reader_can_be_counted_first():
+    reader = pa.table({"a": [1, 2, 3]}).to_reader(max_chunksize=1)
+    report = shardpath.validate(io.StringIO("$[1*][ @n = total_lines() sum.total(#a) ]"), reader)
+    assert report.results[0]["variables"] == {"n": 4, "total": 6}
+
+
+def test_a_type_without_text_is_refused_only_where_it_is_read(folder):
+    pl.DataFrame({"id": [1], "wide": pl.Series([1 << 100], dtype=pl.Int128)}).write_parquet(folder / "wide.parquet")
+    assert shardpath.validate(io.StringIO("$[1*][ integer(#id) ]"), folder / "wide.parquet").valid
+    with pytest.raises(shardpath.InputError, match='"wide" holds 128-bit integers'):
+        shardpath.validate(io.StringIO("$[1*][ integer(#wide) ]"), folder / "wide.parquet")

@@ -123,7 +123,7 @@ fn a_run_that_scans_no_line_says_so() {
 }
 
 fn warnings(rules: &str, data: &str) -> String {
-    run(rules, data).result(0)["warnings"].to_string()
+    run(rules, data).result(0)["errors"].to_string()
 }
 
 #[test]

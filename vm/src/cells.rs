@@ -31,6 +31,17 @@ pub trait Cells {
     /// A cell. Text that the column does not hold as it is goes into `scratch`.
     fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str;
 
+    /// As [`text`](Self::text) for one of the first so many `rows`, and else empty.
+    #[inline(always)]
+    fn text_or_empty<'a>(&'a self, row: usize, rows: usize, scratch: &'a Scratch) -> &'a str {
+        if row < rows { self.text(row, scratch) } else { "" }
+    }
+
+    /// Whether it is known that no cell has anything to trim.
+    fn is_trimmed(&self) -> bool {
+        self.number_type().is_some()
+    }
+
     /// Puts cells into `lane`. Its places, and the `rows`, count from the row `first`.
     fn read<'a>(
         &'a self,
@@ -40,6 +51,7 @@ pub trait Cells {
         scratch: &'a Scratch,
         lane: &mut [&'a str; BATCH_ROWS],
     ) {
+        let trim = trim && !self.is_trimmed();
         rows.each(
             #[inline(always)]
             |row| {
@@ -147,7 +159,11 @@ impl<E> Keyed<E> {
 impl<E: Cells> Cells for Entries<E> {
     #[inline(always)]
     fn text<'a>(&'a self, key: usize, scratch: &'a Scratch) -> &'a str {
-        if key < self.size { self.cells.text(key, scratch) } else { "" }
+        self.cells.text_or_empty(key, self.size, scratch)
+    }
+
+    fn is_trimmed(&self) -> bool {
+        self.cells.is_trimmed()
     }
 
     fn number_type(&self) -> Option<NumberType> {
@@ -164,6 +180,10 @@ impl<E: Cells> Cells for Keyed<E> {
     #[inline(always)]
     fn text<'a>(&'a self, row: usize, scratch: &'a Scratch) -> &'a str {
         self.entries.text(self.keys[row] as usize, scratch)
+    }
+
+    fn is_trimmed(&self) -> bool {
+        self.entries.is_trimmed()
     }
 
     fn number_type(&self) -> Option<NumberType> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use shardpath_scalar::date::DateTime;
 use shardpath_scalar::number::{Scaled, ScaledBlock, whole_floats};
-use shardpath_scalar::window::BLOCK;
+use shardpath_scalar::window::{self, BLOCK};
 
 use crate::dictionary::Encoded;
 use crate::stored::StoredCells;
@@ -173,6 +173,13 @@ impl<'a> Column<'a> {
     #[inline]
     pub fn text_lane(&mut self) -> Option<&mut [&'a str; BATCH_ROWS]> {
         self.open(Lane::Text, BATCH_ROWS).then(|| self.texts.first_chunk_mut())?
+    }
+
+    /// Brings it into the cache, but for its lanes.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        let start = std::ptr::from_ref(self).cast::<u8>();
+        (0..size_of::<Self>()).step_by(64).for_each(|offset| window::prefetch(start.wrapping_add(offset)));
     }
 
     pub(crate) fn fault_count(&self) -> usize {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use foldhash::fast::FixedState;
-use shardpath_scalar::window::BLOCK;
+use shardpath_scalar::window::{self, BLOCK};
 use smallvec::SmallVec;
 
 use crate::cells::Dictionary;
@@ -50,6 +50,8 @@ struct Computed<'a> {
 enum EntrySet {
     None,
     All,
+    /// A bit for each of up to 32 entries.
+    Few(u32),
     /// A byte is gathered faster than a bit.
     Some(Vec<bool>),
 }
@@ -95,6 +97,10 @@ impl<'a> Encoded<'a> {
         match entries {
             EntrySet::None => Mask::NONE,
             EntrySet::All => *rows,
+            &EntrySet::Few(members) => {
+                let (blocks, last) = (self.keys.as_chunks().0, self.count() as u32 - 1);
+                *rows & Mask(std::array::from_fn(|word| window::bits_at(members, &blocks[word], last)))
+            }
             EntrySet::Some(members) => rows.filter(self.picker(members)),
         }
     }
@@ -161,6 +167,7 @@ impl<'a> Computed<'a> {
             match masks.iter().map(Mask::count).sum::<usize>() {
                 0 => EntrySet::None,
                 all if all == count => EntrySet::All,
+                _ if count <= u32::BITS as usize => EntrySet::Few(masks[0].0[0] as u32),
                 _ => {
                     EntrySet::Some((0..count).map(|entry| masks[entry / BATCH_ROWS].has(entry % BATCH_ROWS)).collect())
                 }

@@ -107,6 +107,8 @@ impl<'a> Machine<'a> {
         self.context.first = frame.lines.start;
         self.window = Mask::below(frame.lines.len());
         frame.kept.resize_with(self.plan.kept, || self.context.scratch.columns.take());
+        // A long shard has pushed them out of the cache. Fetched together, their misses overlap.
+        frame.kept.iter().filter(|_| self.context.lines.is_by_column()).for_each(|column| column.prefetch());
         let kept = self.plan.constants.len()..self.plan.constants.len() + self.plan.kept;
         self.columns[kept.clone()].swap_with_slice(&mut frame.kept);
         self.batch(code, frame, &mut access);

@@ -58,7 +58,8 @@ impl<'a> Column<'a> {
     ) {
         self.is_stripped = trim;
         self.encoded = cells.dictionary().and_then(|dictionary| Encoded::of(dictionary, first, trim));
-        let number_type = cells.number_type().filter(|kind| kind.fits_a_lane());
+        // Readers of numbers are pure, and so take those of a dictionary from its entries.
+        let number_type = cells.number_type().filter(|kind| kind.fits_a_lane() && self.encoded.is_none());
         if number_type.is_none() && self.encoded.is_none() {
             return cells.read(first, rows, trim, scratch, self.text_lane().expect("the column is empty"));
         }

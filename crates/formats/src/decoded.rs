@@ -75,12 +75,16 @@ impl Texts {
         self.ends.len() - 1
     }
 
-    /// One of them.
+    /// One of them, or past the last an empty one. Where nulls are scattered, a branch on that would be a guess.
     #[inline(always)]
     pub fn get(&self, place: usize) -> &str {
-        let Some(&[start, end]) = self.ends.get(place..).and_then(<[_]>::first_chunk) else { return "" };
-        // SAFETY: see `ends`.
-        unsafe { str::from_utf8_unchecked(self.bytes.get_unchecked(start as usize + Self::GAP..end as usize)) }
+        let count = self.count();
+        // SAFETY: `ends` has one more item than that, and see there for the rest.
+        unsafe {
+            let [before, end] =
+                [place, place.saturating_add(1)].map(|at| *self.ends.get_unchecked(at.min(count)) as usize);
+            str::from_utf8_unchecked(self.bytes.get_unchecked(end.min(before + Self::GAP)..end))
+        }
     }
 
     /// Adds one.

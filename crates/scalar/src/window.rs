@@ -189,6 +189,17 @@ pub fn bits(truths: &[bool; BLOCK]) -> u64 {
     windows.rev().fold(0, |bits, &window| bits << WIDTH | u64::from(places(load(window), 1)))
 }
 
+/// For each place, that bit of `set`. A place past `last`, which is below 32, stands for that one.
+pub fn bits_at(set: u32, places: &[u32; BLOCK], last: u32) -> u64 {
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => {
+        let mut found = [false; BLOCK];
+        for (found, place) in found.iter_mut().zip(places) {
+            *found = set.wrapping_shr(last.min(*place)) & 1 != 0;
+        }
+        bits(&found)
+    })
+}
+
 /// The first sixteen bytes as two words, with zeros after a shorter text.
 #[inline(always)]
 pub fn words(bytes: &[u8]) -> [u64; 2] {

@@ -122,12 +122,13 @@ fn data_that_is_cut_short_is_refused() {
 }
 
 #[test]
-fn a_decoder_that_panics_gives_one_line_of_refusal() {
+fn a_damaged_page_gives_one_line_of_refusal() {
     const SIZE_OF_FIRST_PAGE: usize = 9;
     let (folder, mut bytes) = (Folder::with(&[RULES]), parquet(3));
     bytes[SIZE_OF_FIRST_PAGE] = 0;
     folder.write("data", bytes);
-    assert_eq!(folder.run("validate rules data").exits(2).err, "error: data: the Parquet data could not be decoded\n");
+    let refusal = "error: data: the Parquet data is corrupt or cut short: column \"qty\" has too few rows\n";
+    assert_eq!(folder.run("validate rules data").exits(2).err, refusal);
 }
 
 #[test]

@@ -119,7 +119,7 @@ fn a_parquet_page_is_not_unpacked_past_the_limit() {
     group.close().unwrap();
     let folder = Folder::with(&[("rules", "$[*][ #a ]")]);
     folder.write("data.parquet", file.into_inner().unwrap());
-    folder.run("validate rules data.parquet --memory-limit 16M").exits(2).tells(&["reading the data needs more"]);
+    folder.run("validate rules data.parquet --memory-limit 16M").exits(2).tells(&["the rule `#a`", "needs more"]);
 }
 
 #[test]

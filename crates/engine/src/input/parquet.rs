@@ -1,5 +1,6 @@
 //! A Parquet file as a frame, with a batch for each row group.
 
+use std::cell::OnceCell;
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use shardpath_formats::decoded::{self, DecodedColumn, Printer, Texts, Values};
 use shardpath_formats::{ParquetTable, RowGroup};
 use shardpath_scalar::number::write_float;
+use shardpath_scalar::text;
 use shardpath_storage::FileText;
 use shardpath_vm::{Mask, Scratch};
 
@@ -47,7 +49,7 @@ impl Batch for GroupBatch {
             Values::Printed { stored, places, print } => {
                 keyed(Numbers(stored, Spelling::Other(places, print)), count, keys)
             }
-            Values::Texts(texts) => keyed(TextCells(texts), count, keys),
+            Values::Texts(texts) => keyed(TextCells { texts, is_trimmed: OnceCell::new() }, count, keys),
         })
     }
 
@@ -66,12 +68,26 @@ impl Batch for GroupBatch {
     }
 }
 
-struct TextCells(Texts);
+struct TextCells {
+    texts: Texts,
+    is_trimmed: OnceCell<bool>,
+}
 
 impl Cells for TextCells {
     #[inline(always)]
     fn text<'a>(&'a self, row: usize, _: &'a Scratch) -> &'a str {
-        self.0.get(row)
+        self.texts.get(row)
+    }
+
+    #[inline(always)]
+    fn text_or_empty<'a>(&'a self, row: usize, _: usize, _: &'a Scratch) -> &'a str {
+        self.texts.get(row)
+    }
+
+    /// Among the values there is no null, whose branch would be a guess.
+    fn is_trimmed(&self) -> bool {
+        let is_trimmed = |value: &str| text::strip(value).len() == value.len();
+        *self.is_trimmed.get_or_init(|| (0..self.texts.count()).all(|place| is_trimmed(self.texts.get(place))))
     }
 }
 

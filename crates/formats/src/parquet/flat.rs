@@ -31,11 +31,11 @@ fn cut_short() -> Setback {
 impl FlatChunk<'_> {
     pub fn read(&self, rows: Range<usize>) -> Result<ColumnBuilder, Setback> {
         let (pages, mut column, mut levels) = (self.directory.pages_of(&rows), ColumnBuilder::default(), Vec::new());
+        // Readers of keys add some padding. No page of the room is touched unless there are keys.
+        column.keys.reserve(rows.len() + rows.len().min(2048));
         if let Some(bytes) = self.directory.dictionary.clone().filter(|_| pages.iter().any(|page| page.has_keys)) {
             let page = self.page(bytes)?;
             self.add_plain(page.buffer(), 0, page.num_values() as usize, &mut column)?;
-            // Twice the padding that readers of keys add.
-            column.keys.reserve(rows.len() + 2048);
         }
         let entries = column.count();
         for entry in pages {
