@@ -43,6 +43,7 @@ pub use shardpath_engine::walk::{Event, Line, Notice, WalkStatus};
 pub use shardpath_engine::{CompileOptions, Error, ErrorKind, Rules, RulesError};
 pub use shardpath_engine::{Content, FilePart, Finding, Kind, Limit, Output, OutputEvent, Piece, Step, Verdict};
 pub use shardpath_engine::{Engine, EngineOptions, Progress, RunContext, RunOptions, Totals, frame, ranges, run};
+pub use shardpath_engine::{LineFormats, OutputFormat};
 pub use shardpath_host::LocalHost;
 pub use shardpath_platform::{ALLOCATOR, Allocator};
 pub use shardpath_runner::{ArchivedRun, PreparedRun, Refusal, RunReport, Settings, settings};

@@ -15,7 +15,8 @@ mod specialize;
 use std::sync::Arc;
 
 use shardpath_scalar::notation::Conventions;
-use shardpath_scalar::row::ValueType;
+use shardpath_scalar::typed::ColumnType;
+use shardpath_vm::table::ColumnRules;
 use shardpath_vm::{Bindings, Program, ProgramSettings, Secrets};
 
 use self::csvpath::group::GroupOptions;
@@ -94,6 +95,8 @@ pub struct Unit {
     pub breadth_first: bool,
     /// The tables that it writes.
     pub tables: Vec<TableSpec>,
+    /// What it makes of the columns of its lines, where those are written as a table.
+    pub columns: Arc<ColumnRules>,
     /// The places of its top-level rules.
     pub rules: Vec<Span>,
     /// What it asks of the way its data is read.
@@ -114,7 +117,7 @@ pub struct TableSpec {
     /// The names of its columns.
     pub columns: Vec<String>,
     /// Their types.
-    pub kinds: Vec<ValueType>,
+    pub kinds: Vec<ColumnType>,
 }
 
 /// What rules ask of the way their data is read.

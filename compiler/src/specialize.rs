@@ -10,6 +10,7 @@ use shardpath_scalar::notation::Conventions;
 use shardpath_vm::kernels::cells::{PADDED_CELL, RAW_CELL, WIDTH, has_cell};
 use shardpath_vm::kernels::complaints::{Complaint, complain};
 use shardpath_vm::kernels::position::IN_SCAN;
+use shardpath_vm::table::{ColumnRules, ColumnStep};
 use shardpath_vm::{Mark, Scan, Site, SiteKind, Statements, Value};
 
 use crate::diagnostic::{Diagnostic, Span};
@@ -56,6 +57,8 @@ pub trait Specialize: Debug + Send + Sync {
 pub(crate) struct ProgramDraft {
     pub(crate) ir: Builder,
     pub(crate) tables: Tables,
+    /// The types of the columns, for a table that is written.
+    pub(crate) columns: Vec<ColumnStep>,
     scan: Scan,
     /// The words for missing, if any are stated. These languages have their own rules for numbers and dates.
     missing: Option<Vec<String>>,
@@ -79,7 +82,15 @@ impl ProgramDraft {
         let (mut ir, scan) = (Builder::new(options), Scan::from_line(first));
         let lines = ir.constant(Value::object(scan.clone()));
         let data = ir.call(&IN_SCAN, Id::YES, &[lines]);
-        Self { ir, tables: Tables::default(), scan, missing: options.conventions.missing.clone(), data, failed: Id::NO }
+        Self {
+            ir,
+            tables: Tables::default(),
+            columns: Vec::new(),
+            scan,
+            missing: options.conventions.missing.clone(),
+            data,
+            failed: Id::NO,
+        }
     }
 
     pub(crate) fn object(&mut self, object: impl std::any::Any + Send + Sync) -> Id {
@@ -183,6 +194,7 @@ impl ProgramDraft {
             quarantines: options.quarantine,
             breadth_first: false,
             tables: Vec::new(),
+            columns: ColumnRules { steps: self.columns, ..ColumnRules::default() }.into(),
             rules,
             reading,
             secrets: Arc::default(),

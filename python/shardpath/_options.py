@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal, TypedDict
 
 StrPath = str | os.PathLike[str]
+OutputFormat = Literal["csv", "tsv", "jsonl", "parquet", "xlsx"]
 
 
 class Options(TypedDict, total=False):

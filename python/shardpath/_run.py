@@ -6,7 +6,7 @@ from typing import Protocol, Unpack
 
 from . import _native
 from ._collection import Collection, Stretch
-from ._options import Options, StrPath, encode
+from ._options import Options, OutputFormat, StrPath, encode
 from ._report import Report
 from .exceptions import UsageError
 
@@ -45,6 +45,7 @@ def validate(
     *,
     accepted: Sink | None = None,
     rejects: Sink | None = None,
+    output_format: OutputFormat | None = None,
     fail_fast: bool = False,
     max_errors: int | None = None,
     **options: Unpack[Options],
@@ -57,7 +58,7 @@ def validate(
 
     Invalid data gives a report that says so. A `ShardpathError` is raised only where there is no verdict.
     """
-    document, page, _ = _run(rules, data, (None, None, accepted, rejects), False, fail_fast, max_errors, options)
+    document, page, _ = _run(rules, data, (None, None, accepted, rejects), output_format, False, fail_fast, max_errors, options)
     return Report(document, page)
 
 
@@ -70,6 +71,7 @@ def collect(
     header: bool = False,
     accepted: Sink | None = None,
     rejects: Sink | None = None,
+    output_format: OutputFormat | None = None,
     fail_fast: bool = False,
     max_errors: int | None = None,
     **options: Unpack[Options],
@@ -78,10 +80,11 @@ def collect(
 
     They go to `output`, which is a path or a binary file object, or a folder for several files or csvpaths. Without
     one, the result's `lines()` has them. `unmatched` takes the other lines, or is True to keep them in the result.
-    `header=True` starts the lines with the header row, even if the scan skips it.
+    `header=True` starts the lines with the header row, even if the scan skips it. Lines are in the format that the
+    extension of their path says, or in `output_format`, which also serves folders and file objects.
     """
     sinks = (True if output is None else output, unmatched, accepted, rejects)
-    document, page, kept = _run(rules, data, sinks, header, fail_fast, max_errors, options)
+    document, page, kept = _run(rules, data, sinks, output_format, header, fail_fast, max_errors, options)
     stretches = [Stretch(*fields) for fields in kept]
     wanted = [is_unmatched for is_unmatched in (False, True) if sinks[is_unmatched] is True]
     return Collection(document, page, {kind: [each for each in stretches if each.is_unmatched == kind] for kind in wanted})
@@ -91,6 +94,7 @@ def _run(
     rules: StrPath | RulesFile,
     data: object,
     sinks: Sequence[Sink | bool | None],
+    output_format: OutputFormat | None,
     header: bool,
     fail_fast: bool,
     max_errors: int | None,
@@ -103,7 +107,7 @@ def _run(
     if max_errors is not None and max_errors < 1:
         raise UsageError("max_errors must be 1 or more")
     targets = [False if sink is None else sink for sink in sinks]
-    return _native.run(rules_text(rules), encode(options), named_data(data), targets, (header, fail_fast, max_errors))
+    return _native.run(rules_text(rules), encode(options), named_data(data), targets, (header, fail_fast, max_errors, output_format))
 
 
 def rules_text(rules: StrPath | RulesFile) -> tuple[StrPath, bytes | None]:

@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex};
 use pyo3::prelude::*;
 use shardpath::ranges::Journal;
 use shardpath::report::Collected;
-use shardpath::{Error, Output};
+use shardpath::{Error, Output, OutputFormat};
 use shardpath_engine::lock;
 use shardpath_runner::cluster::{KeptDraft, TaskDraft};
 use shardpath_storage::Location;
 
 use crate::caller::Caller;
 use crate::fsspec::{DaskLocation, reached_if_given};
+use crate::settings::FormatName;
 use crate::streams::CHUNK;
 
 /// A smaller journal travels with its task's result.
@@ -65,6 +66,7 @@ impl Write for SharedDraft {
 pub(crate) struct DraftFolders {
     pub(crate) journals: Option<Location>,
     lines: [Option<Location>; 2],
+    formats: [Option<OutputFormat>; 2],
 }
 
 impl DraftFolders {
@@ -72,7 +74,12 @@ impl DraftFolders {
     pub(crate) fn of(job: &Bound<PyAny>, caller: &Caller) -> PyResult<Self> {
         let journals = reached_if_given(&job.getattr("journals")?.extract()?, caller)?;
         let [matched, unmatched]: [Option<DaskLocation>; 2] = job.getattr("lines")?.extract()?;
-        Ok(Self { journals, lines: [reached_if_given(&matched, caller)?, reached_if_given(&unmatched, caller)?] })
+        let formats = job.getattr("formats")?.extract::<[FormatName; 2]>()?.map(|format| format.0);
+        Ok(Self {
+            journals,
+            formats,
+            lines: [reached_if_given(&matched, caller)?, reached_if_given(&unmatched, caller)?],
+        })
     }
 
     /// Lends `work` outputs that write new drafts for so many programs. What it has written counts even if it fails.
@@ -84,7 +91,8 @@ impl DraftFolders {
         let journal = Journal::new(SharedDraft::new(self.journals.as_ref(), SMALL_JOURNAL).writer());
         let writer =
             |folder: &Option<Location>| folder.is_some().then(|| SharedDraft::new(folder.as_ref(), 0).writer());
-        let lines = Collected::new((0..programs).map(|_| self.lines.each_ref().map(writer)).collect());
+        let lines = Collected::new((0..programs).map(|_| self.lines.each_ref().map(writer)).collect())
+            .with_formats(self.formats);
         let result = work(&[&journal, &lines]);
 
         let close = |writer: BufWriter<SharedDraft>| writer.into_inner().map_err(io::Error::from)?.close();

@@ -4,9 +4,10 @@ use std::io;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use shardpath::Error;
 use shardpath::input::DataSet;
 use shardpath::ranges::{decode, encode};
+use shardpath::{Error, OutputFormat};
+use shardpath_report::format_for_lines;
 use shardpath_runner::cluster::{self, ClusterOutputs};
 use shardpath_storage::{FileInfo, Location};
 
@@ -14,6 +15,7 @@ use crate::caller::Task;
 use crate::faults::exception;
 use crate::fsspec::{DaskLocation, reached_if_given};
 use crate::rules::Rules;
+use crate::settings::FormatName;
 
 /// The name of each file, with what is wrong if it could not be looked for, and whether there could have been several.
 type FoundFiles = (Vec<(String, Option<String>)>, bool);
@@ -45,14 +47,23 @@ pub(crate) fn check_outputs(
     files: Vec<DaskLocation>,
     report: Option<DaskLocation>,
     lines: [Option<DaskLocation>; 2],
+    format: FormatName,
 ) -> PyResult<Vec<[Option<String>; 2]>> {
     let (task, rules) = (Task::new(), rules.compiled.clone());
     let files = files.iter().map(|file| file.reached_by(&task.caller)).collect::<PyResult<_>>()?;
     let [report, matched, unmatched] = [&report, &lines[0], &lines[1]].map(|it| reached_if_given(it, &task.caller));
-    let outputs = ClusterOutputs { report: report?, lines: [matched?, unmatched?] };
+    let outputs = ClusterOutputs { report: report?, lines: [matched?, unmatched?], format: format.0 };
     let folders = task.run(py, move || outputs.check(&rules, files))?;
     let path = |folder: Option<Location>| Some(folder?.path().to_string_lossy().into_owned());
     Ok(folders.into_iter().map(|pair| pair.map(path)).collect())
+}
+
+/// The name of the format of the lines that go to a folder, unless they are CSV as the input has it.
+#[pyfunction]
+pub(crate) fn format_of_lines(folder: PathBuf, chosen: FormatName) -> Option<&'static str> {
+    format_for_lines(&folder, chosen.0)
+        .filter(|&format| format != OutputFormat::Delimited(None))
+        .map(OutputFormat::extension)
 }
 
 /// Gives the name of the folder that it has made in `folder`.

@@ -59,6 +59,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(cluster_client::describe, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_files::find_files, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_files::check_outputs, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_files::format_of_lines, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_client::programs_run, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_files::version_of, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_files::is_unchanged, module)?)?;

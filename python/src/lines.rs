@@ -6,15 +6,15 @@ use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
-use shardpath::{Output, OutputEvent, Verdict};
+use shardpath::{LineFormats, Output, OutputEvent, Verdict};
 use shardpath_csv::Dialect;
 use shardpath_csv::index::Index;
 use shardpath_engine::lock;
 
 use crate::streams::{FileObject, Spool};
 
-/// The file objects for the collected, the unmatched, the accepted and the rejected lines.
-pub(crate) struct Streams(pub(crate) Mutex<[Option<BufWriter<FileObject>>; 4]>);
+/// The file objects for the collected, the unmatched, the accepted and the rejected lines, and their formats.
+pub(crate) struct Streams(pub(crate) Mutex<[Option<BufWriter<FileObject>>; 4]>, pub(crate) LineFormats);
 
 impl Streams {
     fn write(&self, first: usize, lines: [&[u8]; 2]) -> io::Result<()> {
@@ -25,6 +25,10 @@ impl Streams {
 }
 
 impl Output for Streams {
+    fn line_formats(&self) -> LineFormats {
+        self.1
+    }
+
     fn write(&self, event: OutputEvent) -> io::Result<()> {
         match event {
             OutputEvent::Lines { collected, unmatched, .. } => self.write(0, [collected, unmatched]),

@@ -14,7 +14,7 @@ use crate::caller::Task;
 use crate::data::{data, path_of};
 use crate::faults::exception;
 use crate::lines::{Kept, Streams, Stretch};
-use crate::settings::Keywords;
+use crate::settings::{FormatName, Keywords};
 use crate::streams::{CHUNK, FileObject, Spool};
 
 /// Where one kind of lines goes. True keeps them for the report.
@@ -45,13 +45,13 @@ pub(crate) fn run(
     settings: Keywords,
     given: Vec<(Bound<PyAny>, String)>,
     sinks: [Sink; 4],
-    options: (bool, bool, Option<NonZeroU64>),
+    options: (bool, bool, Option<NonZeroU64>, FormatName),
 ) -> PyResult<(Spool, Vec<u8>, Vec<Stretch>)> {
-    let ((rules, contents), (header, fail_fast, max_errors)) = (rules, options);
+    let ((rules, contents), (header, fail_fast, max_errors, FormatName(format))) = (rules, options);
     let [collected, unmatched, accepted, rejects] = sinks.each_ref().map(Sink::target);
     // Paths alone are searched as the command searches them: a folder or a pattern stands for its files.
     let paths: Option<Vec<PathBuf>> = given.iter().map(|(given, _)| path_of(given)).collect();
-    let lines = LineTargets { collected, unmatched, accepted, rejects };
+    let lines = LineTargets { collected, unmatched, accepted, rejects, format };
     let run =
         FileRun { rules, contents, data: paths.clone().unwrap_or_default(), lines, header, fail_fast, max_errors };
     let spec = RunSpec { target: RunTarget::Files(run), settings: settings.0, reports: ReportFiles::default() };
@@ -68,6 +68,7 @@ pub(crate) fn run(
         Sink::Stream(file) => Some(BufWriter::with_capacity(CHUNK, FileObject::new(&file, &task.caller))),
         _ => None,
     });
+    let formats = writers.each_ref().map(|writer| writer.as_ref().and(format)).into();
     let streams_lines = writers[..2].iter().any(Option::is_some);
     if set.is_many() && writers.iter().any(Option::is_some) || streams_lines && rules.ids().len() > 1 {
         return Err(exception(Error::Usage(
@@ -76,7 +77,7 @@ pub(crate) fn run(
     }
     task.run(py, move || {
         let (json, html) = (JsonReport::new(&rules, Spool::new())?, HtmlReport::new(&rules, Vec::new()));
-        run.execute(&[&json, &html, &kept, &Streams(Mutex::new(writers))])?;
+        run.execute(&[&json, &html, &kept, &Streams(Mutex::new(writers), formats)])?;
         Ok((json.finish()?, html.finish()?, kept.take_stretches()))
     })
 }

@@ -2,7 +2,8 @@
 
 use pyo3::prelude::*;
 use shardpath::settings::SettingError;
-use shardpath::{Error, Settings};
+use shardpath::{Error, OutputFormat, Settings};
+use shardpath_runner::settings::SettingValue;
 
 use crate::faults::exception;
 
@@ -30,5 +31,23 @@ fn describe(error: SettingError) -> String {
         SettingError::Invalid { name, value, reason } => {
             format!("invalid value {value} for {}: {reason}", option(name))
         }
+    }
+}
+
+/// The value of `output_format`.
+#[derive(Clone, Copy)]
+pub(crate) struct FormatName(pub(crate) Option<OutputFormat>);
+
+impl FromPyObject<'_, '_> for FormatName {
+    type Error = PyErr;
+
+    fn extract(name: Borrowed<PyAny>) -> PyResult<Self> {
+        let parse = |value: String| {
+            OutputFormat::parse(&value).map_err(|reason| {
+                let invalid = SettingError::Invalid { name: "output_format".into(), value: value.into(), reason };
+                exception(Error::Usage(describe(invalid)))
+            })
+        };
+        name.extract::<Option<String>>()?.map(parse).transpose().map(Self)
     }
 }

@@ -176,6 +176,6 @@ pub(super) fn substitution(text: &str) -> Result<(String, String), &'static str>
 }
 
 /// Parses a name, and has the help list them all.
-fn named<T: NamedValue + Send + Sync>() -> impl TypedValueParser<Value = T> {
+pub(super) fn named<T: NamedValue + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::CHOICES.iter().map(|(name, _)| *name)).try_map(|name| T::parse(&name))
 }

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use shardpath::report::{Terminal, TerminalOptions};
 use shardpath::{
-    Error, FileRun, LineTarget, LineTargets, PreparedRun, ReportFiles, Review, RunContext, RunSpec, RunTarget, Settings,
+    Error, FileRun, LineTarget, LineTargets, OutputFormat, PreparedRun, ReportFiles, Review, RunContext, RunSpec,
+    RunTarget, Settings,
 };
 
 use super::cluster::ClusterOptions;
-use super::options::{DataOptions, RuleOptions};
+use super::options::{DataOptions, RuleOptions, named};
 use super::reports::ReportOptions;
 use super::{ExitStatus, uses_colour};
 
@@ -53,6 +54,9 @@ pub(super) struct Common {
     /// Write all other lines here, each with its reasons; a folder for several data files
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
+    /// The format of all lines that are written [default: the one that each output's extension says]
+    #[arg(long, value_name = "NAME", value_parser = named::<OutputFormat>())]
+    output_format: Option<OutputFormat>,
     /// End the run at the first line that makes a file invalid, or the first file that cannot be read
     #[arg(long)]
     fail_fast: bool,
@@ -122,7 +126,7 @@ impl Common {
         FileRun {
             rules: self.rules_file.clone(),
             data: self.data.clone(),
-            lines: LineTargets { accepted, rejects, ..LineTargets::default() },
+            lines: LineTargets { accepted, rejects, format: self.output_format, ..LineTargets::default() },
             fail_fast: self.fail_fast,
             max_errors: self.max_errors,
             ..FileRun::default()

@@ -5,7 +5,7 @@ use std::io::{self, Cursor};
 use std::sync::Mutex;
 
 use shardpath::{Content, FilePart, Output, OutputEvent};
-use shardpath_formats::{ParquetWriter, parquet_as_csv};
+use shardpath_formats::parquet_as_csv;
 
 /// The first program's files, by path.
 #[derive(Default)]
@@ -18,7 +18,7 @@ impl Output for Made {
                 let mut files = self.0.lock().unwrap();
                 match (files.get_mut(path), content) {
                     _ if unit > 0 => {}
-                    (Some(Content::Rows { cells, .. }), Content::Rows { cells: more, .. }) => cells.push_str(more),
+                    (Some(Content::Table(bytes)), Content::Table(more)) => bytes.extend(more),
                     _ => _ = files.insert(path.clone(), content.clone()),
                 }
                 Ok(())
@@ -29,16 +29,11 @@ impl Output for Made {
 }
 
 impl Made {
-    /// Each file under a line with its name. A table goes through Parquet and comes back as CSV.
+    /// Each file under a line with its name. A table comes back as CSV.
     pub fn shown(self) -> Vec<String> {
         let text = |content| match content {
             Content::Whole { text, .. } => io::Result::Ok(text),
-            Content::Rows { columns, kinds, cells } => {
-                let (mut writer, mut file) = (ParquetWriter::new(&columns, &kinds)?, Vec::new());
-                writer.write(&cells, &mut file)?;
-                writer.finish(&mut file)?;
-                io::read_to_string(parquet_as_csv(Box::new(Cursor::new(file)), 1)?)
-            }
+            Content::Table(bytes) => io::read_to_string(parquet_as_csv(Box::new(Cursor::new(bytes)), 1)?.0),
         };
         let files = self.0.into_inner().unwrap().into_iter();
         files.map(|(path, content)| format!("==> {path} <==\n{}", text(content).unwrap().trim_end())).collect()

@@ -167,6 +167,22 @@ impl Headers {
         Some(Self::new(names.into_iter().flatten().cloned().collect()))
     }
 
+    /// The names of the columns that a line comes with, before the calls at these sites renamed any.
+    pub(crate) fn before_steps(&self, renames: &[i64]) -> Vec<String> {
+        let HeaderList { names, inserters, changes, .. } = self.columns();
+        let mut names = Vec::from_iter(names.iter().map(Some));
+        for change in
+            changes.iter().rev().filter(|change| change.former_name.is_none() || renames.contains(&change.site))
+        {
+            names[change.column] = change.former_name.as_ref();
+        }
+        names
+            .into_iter()
+            .zip(inserters)
+            .filter_map(|(name, inserter)| name.filter(|_| inserter.is_none()).cloned())
+            .collect()
+    }
+
     /// A copy that heads other lines.
     pub(crate) fn beginning(&self, section: Arc<HeaderSection>) -> Self {
         HeaderList { section: Some(section), ..self.columns().clone() }.into()

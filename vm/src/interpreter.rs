@@ -12,7 +12,7 @@ use crate::line::{EditedLines, NoLines, compose};
 use crate::{
     BATCH_ROWS, Bindings, Column, Context, Effect, End, Fault, FilePosition, Instruction, Kernel, LoggedEvent, Mark,
     Mask, Notations, Outcome, PASSED_ON, Plan, ProgramSettings, Rows, Scratch, Site, SiteKind, Slot, State, Target,
-    Value,
+    Value, table,
 };
 
 /// A batch, and what is kept of it from one phase to the next.
@@ -209,7 +209,7 @@ impl<'a> Machine<'a> {
                 let PhaseAccess::Outcome(outcomes, sites) = access else {
                     unreachable!("only the finish phase has output")
                 };
-                self.emit(instruction, taken, &mut outcomes[self.member], sites);
+                self.emit(instruction, taken, frame, &mut outcomes[self.member], sites);
             }
             Instruction::Watch => {
                 let operands = [1, 2, 3].map(|place| &*self.columns[slot(place)]);
@@ -317,9 +317,19 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn emit(&mut self, instruction: Instruction, taken: &[Slot], outcome: &mut Outcome<'a>, sites: &[Site]) {
-        let rows = self.live::<false>(taken[0].0.into(), 0);
+    fn emit(
+        &mut self,
+        instruction: Instruction,
+        taken: &[Slot],
+        frame: &BatchFrame,
+        outcome: &mut Outcome<'a>,
+        sites: &[Site],
+    ) {
+        let mut rows = self.live::<false>(taken[0].0.into(), 0);
         let mut operands = Operands::all(&self.columns, &taken[1..]);
+        if table::take_lines(instruction, &mut rows, operands, frame, self.member, &self.context, outcome) {
+            return;
+        }
         match (instruction, &mut outcome.trace) {
             (Instruction::Mark(mark), Some(trace)) => trace.mark(mark, self.context.first, &rows),
             (Instruction::Write { output: output @ ..PASSED_ON, .. }, Some(trace)) => {

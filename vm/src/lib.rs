@@ -33,6 +33,7 @@ mod secrets;
 mod shard;
 mod spares;
 mod state;
+pub mod table;
 mod totals;
 mod trace;
 mod value;

@@ -1,6 +1,9 @@
 //! What a program makes of one shard.
 
-use crate::{Mark, Trace, Value};
+use shardpath_scalar::typed::RowBatch;
+
+use crate::table::TableRows;
+use crate::{Mark, Mask, Trace, Value};
 
 /// The output of a [`Write`](crate::Instruction::Write) that is [`Outcome::passed_on`].
 pub const PASSED_ON: u8 = 2;
@@ -44,6 +47,10 @@ pub struct Outcome<'a> {
     pub events: Vec<LoggedEvent<'a>>,
     /// The collected lines and the unmatched lines, encoded.
     pub outputs: [Vec<u8>; 2],
+    /// The same lines as typed rows, in place of their text, where the caller lends a table for them.
+    pub tables: [Option<TableRows>; 2],
+    /// The collected lines of the latest batch that their table has refused. They go with the unmatched ones.
+    pub refused: Mask,
     /// The lines that a group passes on, encoded.
     pub passed_on: Vec<u8>,
     /// The [`Headers`](crate::Headers) that lines start with, each with the first such line.
@@ -81,7 +88,10 @@ impl Outcome<'_> {
         (self.scanned, self.matched) = (count(Mark::Scanned), count(Mark::Matched));
         (self.failed, self.failed_all) = (count(Mark::Failed) > 0, count(Mark::FailedAll) > 0);
         for (output, text) in self.outputs.iter_mut().enumerate() {
-            text.truncate(length_of(text, trace.written(output)));
+            match &mut self.tables[output] {
+                Some(table) => RowBatch::truncate(&mut table.batches, trace.written(output)),
+                None => text.truncate(length_of(text, trace.written(output))),
+            }
         }
         self.events.retain(|event| event.line < lines);
         self.first_collected.take_if(|(line, _)| *line >= lines);

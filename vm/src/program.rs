@@ -184,7 +184,7 @@ pub enum SiteKind {
     Print,
     /// Whole files for the run to write: the path, a NUL, the file that it is made from, a NUL, and the text.
     File,
-    /// Rows for the run to write, in the form of [`row`](shardpath_scalar::row). The site's source is the table's
+    /// Rows for the run to write, in the form of [`row`](shardpath_scalar::typed::row). The site's source is the table's
     /// path, and its headers name the columns.
     Table,
 }
@@ -216,6 +216,8 @@ pub struct Program {
     pub metadata: Option<VariableId>,
     /// The indexes of the cells that are written, if the rules choose them.
     pub kept_columns: Option<VariableId>,
+    /// For each edit of a line, in order, the [site](crate::table::ColumnStep) of its call.
+    pub edit_sites: Vec<usize>,
     /// What it says about how cells are written.
     pub statements: Statements,
     /// Whether the [`Notations`](crate::Notations) must be settled from the first records.

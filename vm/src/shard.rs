@@ -29,9 +29,14 @@ impl Guess {
         Self { headers: Value::Object(headers), started: false, end: None }
     }
 
-    /// The current headers.
+    /// The current headers, unless several members have their own.
+    pub fn current(&self) -> Option<&Headers> {
+        self.headers.as_object()
+    }
+
+    /// Their names.
     pub fn headers(&self) -> &[String] {
-        self.headers.as_object::<Headers>().map_or(&[], Headers::names)
+        self.current().map_or(&[], Headers::names)
     }
 
     /// How the run ended, if it has.
@@ -200,7 +205,8 @@ impl<'a> ShardRun<'a> {
     /// About how many bytes its faults, events and written lines take.
     pub fn held(&self) -> usize {
         let outcomes = self.outcome.members.iter().chain([&self.outcome]);
-        self.held + outcomes.flat_map(|outcome| &outcome.outputs).map(Vec::len).sum::<usize>()
+        let rows = outcomes.clone().flat_map(|outcome| outcome.tables.iter().flatten()).map(|table| table.held);
+        self.held + outcomes.flat_map(|outcome| &outcome.outputs).map(Vec::len).chain(rows).sum::<usize>()
     }
 
     /// The line that the finish phase has come to. Where headers keep changing, the sequential one does some of it.
@@ -296,7 +302,7 @@ impl<'a> ShardRun<'a> {
         run_phase(machine, Phase::Sequential, &mut frame, PhaseAccess::State(state), self.profile);
         (state.guess.end, self.next_settled) = (frame.end, frame.lines.end);
         self.rows = (self.rows * 2).min(self.batch_rows);
-        if let Some(headers) = frame.new_headers.take() {
+        if let Some(headers) = frame.new_headers.clone() {
             self.headers.push((frame.lines.end, headers.clone()));
             state.guess.headers = headers;
             self.prepared.clear();

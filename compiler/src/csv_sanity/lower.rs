@@ -1,8 +1,10 @@
 //! From rules to the IR: a chain of transformers for each column of a header.
 
+use shardpath_scalar::typed::ColumnType;
 use shardpath_vm::kernels::complaints::EXTRA_CELLS;
 use shardpath_vm::kernels::conditions::IS_PRESENT;
 use shardpath_vm::kernels::position::{HAS_INVALID_UTF8, LINE_COUNT, NOT_BLANK};
+use shardpath_vm::table::{ColumnRef, ColumnStep, Declaration, EditValue};
 use shardpath_vm::{Site, SiteKind};
 
 use super::ruleset::{Action, CleaningRule};
@@ -37,6 +39,9 @@ pub(super) fn lower(
     let mut cells = vec![draft.ir.call(&LINE_COUNT, kept, &[])];
     cells.extend(names.iter().enumerate().map(|(index, name)| clean(&mut draft, rules, index, name, kept)));
 
+    let value = EditValue::Computed(Declaration::standard(ColumnType::INTEGER), None);
+    draft.columns.push(ColumnStep::Add { site: 0, name: RECORD_NUMBER.into(), index: Some(0), value });
+
     draft.ir.span = 0..0;
     let (long, width) = (draft.having(names.len()), draft.ir.constant(names.len()));
     let long = draft.ir.and(kept, long);
@@ -61,7 +66,7 @@ fn clean(draft: &mut ProgramDraft, rules: &[CleaningRule], index: usize, name: &
     draft.ir.span = 0..0;
     let (mut value, present) = (draft.cell(index), draft.having(index));
     let mut going = draft.ir.and(kept, present);
-    let mut is_blanked = false;
+    let (mut is_blanked, mut is_rewritten) = (false, false);
     for rule in rules.iter().filter(|rule| rule.fields.as_ref().is_none_or(|fields| fields.contains(name))) {
         draft.ir.span = rule.span.clone();
         let constants = rule.constants.iter().map(|constant| draft.ir.constant(constant.clone()));
@@ -79,7 +84,12 @@ fn clean(draft: &mut ProgramDraft, rules: &[CleaningRule], index: usize, name: &
             draft.complain(SiteKind::Fault, "rejected", rejected, Some((name, value)), &[MessagePart::Gist(reason)]);
         }
         is_blanked |= next != value || passing != going;
+        is_rewritten |= next != value;
         (value, going) = (next, passing);
+    }
+    if is_rewritten {
+        let (column, value) = (ColumnRef::Index(index as i64), EditValue::Computed(Declaration::TEXT, None));
+        draft.columns.push(ColumnStep::Replace { site: 0, column, value, always: true });
     }
     if is_blanked { draft.ir.select(kept, going, value, Id::NONE) } else { value }
 }

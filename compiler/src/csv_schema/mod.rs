@@ -1,5 +1,6 @@
 //! The CSV Schema front end.
 
+mod columns;
 mod header;
 mod lower;
 pub mod syntax;

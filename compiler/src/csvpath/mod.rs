@@ -2,6 +2,7 @@
 
 mod breadth;
 pub(crate) mod check;
+mod columns;
 mod functions;
 pub mod group;
 mod imports;
@@ -162,6 +163,7 @@ impl ChosenCsvPath {
             quarantines: options.quarantine,
             breadth_first: options.group.breadth_first,
             tables: functions::files::tables(path),
+            columns: columns::column_rules(&[earlier, &[path]].concat()).into(),
             rules: self.rules.clone(),
             reading: reading::reading(path, earlier, options),
             secrets: secrets.clone(),

@@ -29,6 +29,8 @@ pub(crate) struct Tables {
     pub(crate) files: Vec<String>,
     pub(crate) metadata: Option<VariableId>,
     pub(crate) kept_columns: Option<VariableId>,
+    /// As [`Program::edit_sites`](shardpath_vm::Program::edit_sites).
+    pub(crate) edit_sites: Vec<usize>,
     /// The sets of rules that share the program, if several do.
     pub(crate) members: Vec<ProgramMember>,
     pub(crate) names: HashMap<String, VariableId>,

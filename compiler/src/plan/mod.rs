@@ -85,7 +85,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     };
     let whole = |graph| compile(planner.resolve(graph, false)).map(|(plan, ..)| plan);
     let (edge, closing) = (has_edges.then(|| whole(&line)).transpose()?, closing.as_ref().map(whole).transpose()?);
-    let Tables { variables, members, sites, files, metadata, kept_columns, .. } = tables;
+    let Tables { variables, members, sites, files, metadata, kept_columns, edit_sites, .. } = tables;
     Ok((
         Program {
             steady,
@@ -105,6 +105,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
             merges,
             metadata,
             kept_columns,
+            edit_sites,
             variables,
             sites,
             files,

@@ -3,6 +3,7 @@
 //! A crate of its own keeps Arrow out of the command's build.
 
 mod cells;
+mod column_type;
 mod errors;
 mod lines;
 mod stream;
@@ -31,7 +32,8 @@ pub fn frame(table: FFI_ArrowArrayStream) -> Result<Frame, ArrowError> {
         Ok(Batch { rows: batch.len(), columns: columns.collect::<Result<_, ArrowError>>()? })
     });
     let batches = batches.collect::<Result<_, ArrowError>>()?;
-    Ok(Frame::new(fields.iter().map(|field| field.name().clone()).collect(), batches))
+    let types = fields.iter().map(|field| column_type::column_type(field.data_type())).collect();
+    Ok(Frame::new(fields.iter().map(|field| field.name().clone()).collect(), batches).with_types(types))
 }
 
 /// A table in memory.

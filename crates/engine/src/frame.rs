@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use shardpath_scalar::text;
+use shardpath_scalar::typed::ColumnType;
 use shardpath_vm::{BATCH_ROWS, Mask, Scratch};
 
 /// A data frame. Line 0 holds its names, and each row is a line. A clone shares the data.
 #[derive(Clone)]
 pub struct Frame {
     names: Vec<String>,
+    pub(crate) types: Vec<ColumnType>,
     /// Line 0 and then the rows. None is empty.
     batches: Arc<[Batch]>,
 }
@@ -99,12 +101,18 @@ impl Frame {
         assert!(batches.iter().all(|batch| batch.columns.len() == names.len()), "a batch has a column for each name");
         let header = Batch { rows: 1, columns: names.iter().map(|name| Box::new(vec![name.clone()]) as _).collect() };
         let has_cells = |batch: &Batch| batch.rows > 0 && !batch.columns.is_empty();
-        Self { batches: std::iter::once(header).chain(batches).filter(has_cells).collect(), names }
+        Self { batches: std::iter::once(header).chain(batches).filter(has_cells).collect(), names, types: Vec::new() }
+    }
+
+    /// The same frame, whose columns keep these types in a table that is written.
+    #[must_use]
+    pub fn with_types(self, types: Vec<ColumnType>) -> Self {
+        Self { types, ..self }
     }
 
     /// The same frame without so many of its last rows.
     pub(crate) fn without_last(self, count: u64) -> Self {
-        let Self { names, batches } = self;
+        let Self { names, batches, types } = self;
         let rows: usize = batches.iter().skip(1).map(|batch| batch.rows).sum();
         let mut left = rows.saturating_sub(count.try_into().unwrap_or(usize::MAX));
         let kept = (1..batches.len()).map(|batch| {
@@ -114,7 +122,7 @@ impl Frame {
             Batch { rows, columns: (0..names.len()).map(borrow).collect() }
         });
         let kept = kept.collect();
-        Self::new(names, kept)
+        Self::new(names, kept).with_types(types)
     }
 
     pub(crate) fn names(&self) -> &[String] {

@@ -18,9 +18,10 @@ pub use error::{Error, ErrorKind};
 pub use lines::FIRST_RECORDS;
 pub use progress::Progress;
 pub use rules::{CompileOptions, Compiled, MAX_NESTING, Rules, RulesError, decode, outline, render};
-pub use run::{Content, FilePart, Limit, Totals, run_all};
+pub use run::{Content, FilePart, Limit, LineFormats, Totals, run_all};
 pub use run::{
     Finding, Kind, Meter, Output, OutputEvent, Piece, Readings, RunContext, RunOptions, Stage, Step, Verdict, conclude,
     run,
 };
 pub use run::{RecordScan, ShardRecords, ranges, walk};
+pub use shardpath_formats::OutputFormat;

@@ -1,15 +1,15 @@
 //! What stands in for workbooks and Parquet in a build without them.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 
-use shardpath_scalar::row::ValueType;
+use shardpath_scalar::typed::ColumnType;
 
 use crate::{Seekable, Sheet, SheetOptions};
 
 /// There is none.
 pub type CsvStream = io::Empty;
 
-fn lacking<T>(format: &str) -> io::Result<T> {
+pub(crate) fn lacking<T>(format: &str) -> io::Result<T> {
     Err(io::Error::new(ErrorKind::Unsupported, format!("{format} needs the feature `tables`, which this build lacks")))
 }
 
@@ -19,24 +19,6 @@ pub fn xlsx_as_csv(_: Box<dyn Seekable>, _: SheetOptions) -> io::Result<Sheet> {
 }
 
 /// Refuses the file.
-pub fn parquet_as_csv(_: Box<dyn Seekable>, _: usize) -> io::Result<CsvStream> {
+pub fn parquet_as_csv(_: Box<dyn Seekable>, _: usize) -> io::Result<(CsvStream, Vec<ColumnType>)> {
     lacking("Parquet")
-}
-
-/// There is none.
-pub enum ParquetWriter {}
-
-#[expect(missing_docs, reason = "as with the feature")]
-impl ParquetWriter {
-    pub fn new(_: &[String], _: &[ValueType]) -> io::Result<Self> {
-        lacking("Parquet")
-    }
-
-    pub fn write(&mut self, _: &str, _: &mut dyn Write) -> io::Result<()> {
-        match *self {}
-    }
-
-    pub fn finish(self, _: &mut dyn Write) -> io::Result<()> {
-        match self {}
-    }
 }

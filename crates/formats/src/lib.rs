@@ -1,4 +1,4 @@
-//! Reads xlsx workbooks and Parquet files as CSV text: UTF-8, with commas, double quotes and LF. Writes Parquet too.
+//! Reads xlsx workbooks and Parquet files as CSV text: UTF-8, with commas, double quotes and LF. Writes tables too.
 //!
 //! Text that could pass for a number with a point or a comma is in quotes, and a number never is. So a reader can tell
 //! `7.125` that someone typed from the number, which has no notation.
@@ -17,19 +17,21 @@ mod shared;
 mod sheet;
 #[cfg(feature = "tables")]
 mod stream;
+mod write;
 #[cfg(feature = "tables")]
 mod xlsx;
 
 use std::io::{self, ErrorKind, Read, Seek};
 
 #[cfg(not(feature = "tables"))]
-pub use absent::{CsvStream, ParquetWriter, parquet_as_csv, xlsx_as_csv};
+pub use absent::{CsvStream, parquet_as_csv, xlsx_as_csv};
 pub use compression::{Compression, Compressor};
 #[cfg(feature = "tables")]
-pub use parquet::{ParquetWriter, parquet_as_csv, value};
+pub use parquet::{parquet_as_csv, value};
 pub use sheet::{Sheet, SheetOptions};
 #[cfg(feature = "tables")]
 pub use stream::CsvStream;
+pub use write::{OutputFormat, TableWriter};
 #[cfg(feature = "tables")]
 pub use xlsx::xlsx_as_csv;
 

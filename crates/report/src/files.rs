@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use shardpath_engine::{Content, FilePart, Output, OutputEvent, Verdict, lock, unlock};
-use shardpath_formats::ParquetWriter;
 use shardpath_storage::{Claims, Location, NewFolders, SpooledFile};
 
 use super::spool::IN_MEMORY;
@@ -32,7 +31,6 @@ struct Held {
 type TextRange = (u64, u64);
 
 struct OpenTable {
-    writer: ParquetWriter,
     file: OutputFile,
     is_concluded: bool,
 }
@@ -98,9 +96,8 @@ impl Files {
         self.reset();
         let Held { tables, mut texts, concluded, mut maker, .. } = unlock(self.0);
         let mut open = others;
-        for (_, _, OpenTable { writer, mut file, .. }) in tables {
+        for (_, _, OpenTable { file, .. }) in tables {
             open.iter().try_for_each(|other| file.check_distinct(other))?;
-            writer.finish(&mut file)?;
             open.push(file);
         }
         let mut wholes: Vec<(String, TextRange)> = concluded.into_iter().collect();
@@ -125,18 +122,16 @@ impl Files {
                 pending.insert((unit, path.clone()), (texts.stream_position()?, text.len() as u64));
                 texts.write_all(text.as_bytes())
             }
-            Content::Rows { columns, kinds, cells } => {
+            Content::Table(bytes) => {
                 let is_it = |(owner, name, table): &(usize, String, OpenTable)| {
                     (*owner, name) == (unit, path) && !table.is_concluded
                 };
                 let place = tables.iter().position(is_it).unwrap_or(tables.len());
                 if place == tables.len() {
-                    let writer = ParquetWriter::new(columns, kinds)?;
                     let file = OutputFile::create_in_named_format(maker.place(path)?)?;
-                    tables.push((unit, path.clone(), OpenTable { writer, file, is_concluded: false }));
+                    tables.push((unit, path.clone(), OpenTable { file, is_concluded: false }));
                 }
-                let (.., OpenTable { writer, file, .. }) = &mut tables[place];
-                writer.write(cells, file)
+                tables[place].2.file.write_all(bytes)
             }
         }
     }

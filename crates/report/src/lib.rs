@@ -32,8 +32,8 @@ pub use json::JsonReport;
 pub use json_value::write_member;
 pub use junit::JunitReport;
 pub use output_file::{
-    COMPRESSED, Finished, OutputFile, check_name_for_copy, check_name_for_lines, check_name_for_text, commit_all,
-    extension_among,
+    COMPRESSED, Finished, OutputFile, check_name_for_compression, check_name_for_copy, check_name_for_lines,
+    check_name_for_text, commit_all, extension_among, format_for_lines, unpacked,
 };
 pub use terminal::{Terminal, TerminalOptions};
 pub use verdict_list::VerdictList;

@@ -1,16 +1,16 @@
 //! The files that the lines of a run go to.
 
 use std::collections::{HashMap, VecDeque};
-use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use shardpath_compiler::Unit;
 use shardpath_engine::input::{DataFile, DataSet, Format, format_by_name};
-use shardpath_engine::{Error, Output, OutputEvent, Verdict, lock, unlock};
+use shardpath_engine::{Error, LineFormats, Output, OutputEvent, OutputFormat, Verdict, lock, unlock};
 use shardpath_report::{
-    COMPRESSED, OutputFile, check_name_for_lines, check_name_for_text, commit_all, extension_among,
+    OutputFile, check_name_for_compression, check_name_for_lines, check_name_for_text, commit_all, extension_among,
+    format_for_lines, unpacked,
 };
 use shardpath_storage::{Claims, FileKind, NewFolders, OutputError, is_standard};
 
@@ -21,6 +21,8 @@ const DELIMITED: [&str; 6] = ["csv", "tsv", "psv", "tab", "txt", "dat"];
 ///
 /// For [many](DataSet::is_many) inputs each is a folder, with a file for each input. The collected and the unmatched
 /// lines of several csvpaths go to a folder too, which gets `ID.csv` for each or, for many inputs, a folder `ID`.
+///
+/// Lines are in the format that the name of their file or folder says, and else as the input has them.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LinePaths<'p> {
     /// The lines that the rules return.
@@ -31,6 +33,8 @@ pub struct LinePaths<'p> {
     pub accepted: Option<&'p Path>,
     /// All other data lines, with their reasons.
     pub rejects: Option<&'p Path>,
+    /// The format of all, whatever their names say.
+    pub format: Option<OutputFormat>,
 }
 
 impl<'p> LinePaths<'p> {
@@ -44,7 +48,8 @@ impl<'p> LinePaths<'p> {
 pub(crate) struct LineFiles {
     units: usize,
     is_many: bool,
-    /// The paths as they were given, each with whether it is one of the quarantine's.
+    formats: LineFormats,
+    /// The paths that have no format, each with whether it is one of the quarantine's.
     given: Vec<(PathBuf, bool)>,
     /// For each input that is still to conclude: a pair for each program, and then that of the quarantine.
     inputs: Mutex<VecDeque<Vec<Pair>>>,
@@ -54,12 +59,21 @@ type Pair = [Option<LineFile>; 2];
 
 struct LineFile {
     path: PathBuf,
+    format: Option<OutputFormat>,
     file: Option<Box<OutputFile>>,
 }
 
 impl LineFile {
+    fn take_file(&mut self) -> Result<Box<OutputFile>, OutputError> {
+        self.file.take().map(Ok).unwrap_or_else(|| {
+            let file = OutputFile::create_in_named_format(self.path.as_path().into())?;
+            self.format.filter(|format| format.is_binary()).map(|_| file.check_takes_binary()).transpose()?;
+            Ok(file.into())
+        })
+    }
+
     fn open(&mut self) -> io::Result<&mut OutputFile> {
-        let file = self.file.take().map_or_else(|| OutputFile::create(&self.path, &[]).map(Box::new), Ok)?;
+        let file = self.take_file()?;
         Ok(self.file.insert(file))
     }
 }
@@ -74,11 +88,15 @@ impl LineFiles {
         folders: &mut NewFolders,
     ) -> Result<Self, Error> {
         let is_many = data.is_many();
-        let LinePaths { collected, unmatched, accepted, rejects } = paths;
-        let given = [collected, unmatched, accepted, rejects].into_iter().zip([false, false, true, true]);
-        let given = given.filter_map(|(path, quarantines)| Some((path?.to_owned(), quarantines))).collect();
+        let LinePaths { collected, unmatched, accepted, rejects, format } = paths;
+        let all = [collected, unmatched, accepted, rejects];
+        let formats = all.map(|path| format_for_lines(path?, format));
+        let given =
+            all.into_iter().zip(formats).zip([false, false, true, true]).filter(|((_, format), _)| format.is_none());
+        let given = Vec::from_iter(given.filter_map(|((path, _), quarantines)| Some((path?.to_owned(), quarantines))));
+        paths.iter().try_for_each(check_name_for_compression)?;
         // The format of the data is not known yet, and may suit a name that says one of text.
-        for path in paths.iter() {
+        for (path, _) in &given {
             check_name_for_text(path).or_else(|_| check_name_for_lines(path, Format::Csv))?;
         }
         let mut planner = LineFilePlanner { units, paths, claims, folders, sources: HashMap::new() };
@@ -89,7 +107,7 @@ impl LineFiles {
         };
         let at_once = inputs.iter_mut().filter(|_| !is_many);
         at_once.flatten().flatten().flatten().try_for_each(|slot| slot.open().map(drop))?;
-        Ok(Self { units: units.len(), is_many, given, inputs: Mutex::new(inputs) })
+        Ok(Self { units: units.len(), is_many, formats: formats.into(), given, inputs: Mutex::new(inputs) })
     }
 
     /// Fails if a name says another format than the lines of an `input` are written in.
@@ -115,8 +133,7 @@ impl LineFiles {
 }
 
 fn files_of(pairs: Vec<Pair>) -> io::Result<Vec<OutputFile>> {
-    let file_of = |LineFile { path, file }| Ok(file.map_or_else(|| OutputFile::create(&path, &[]), |file| Ok(*file))?);
-    pairs.into_iter().flatten().flatten().map(file_of).collect()
+    pairs.into_iter().flatten().flatten().map(|mut slot| Ok(*slot.take_file()?)).collect()
 }
 
 impl LineFiles {
@@ -138,6 +155,10 @@ impl LineFiles {
 impl Output for LineFiles {
     fn reads_values(&self) -> bool {
         false
+    }
+
+    fn line_formats(&self) -> LineFormats {
+        self.formats
     }
 
     fn write(&self, event: OutputEvent) -> io::Result<()> {
@@ -169,35 +190,42 @@ impl LineFilePlanner<'_> {
         if file.is_some_and(|file| file.data.is_err()) {
             return Ok(Vec::new());
         }
-        let LinePaths { collected, unmatched, accepted, rejects } = self.paths;
+        let LinePaths { collected, unmatched, accepted, rejects, .. } = self.paths;
         let mut pairs = Vec::new();
         for unit in self.units {
             let id = (self.units.len() > 1).then_some(&*unit.id);
-            let name = file.map(|file| (file, name_for(&file.relative, false)));
+            let name = file.map(|file| (file, false));
             pairs.push([self.slot(collected, "-o", id, &name)?, self.slot(unmatched, "--unmatched", id, &name)?]);
         }
-        let name = file.map(|file| (file, name_for(&file.relative, true)));
+        let name = file.map(|file| (file, true));
         pairs.push([self.slot(accepted, "--accepted", None, &name)?, self.slot(rejects, "--rejects", None, &name)?]);
         Ok(pairs)
     }
 
-    /// `id` is that of one among several csvpaths, and `input` one among many with the name of its output.
+    /// `id` is that of one among several csvpaths, and `input` one among many, with whether its JSONL stays so.
     fn slot(
         &mut self,
         given: Option<&Path>,
         option: &str,
         id: Option<&str>,
-        input: &Option<(&DataFile, PathBuf)>,
+        input: &Option<(&DataFile, bool)>,
     ) -> Result<Option<LineFile>, Error> {
         let Some(given) = given else { return Ok(None) };
+        let format = format_for_lines(given, self.paths.format);
         let kind = if input.is_some() { FileKind::Folder } else { FileKind::File };
         if let Some(id) = id.filter(|id| !can_name(id, kind)) {
             return Err(Error::Usage(format!("the identity {id:?} cannot name a file in {}", given.display())));
         }
         let (path, several) = match (id, input) {
             (None, None) => (given.to_owned(), None),
-            (Some(id), None) => (given.join(format!("{id}.csv")), Some("the rules hold several csvpaths")),
-            (id, Some((_, name))) => (given.join(id.unwrap_or_default()).join(name), Some("the data is several files")),
+            (Some(id), None) => {
+                let name = format!("{id}.{}", format.map_or("csv", OutputFormat::extension));
+                (given.join(name), Some("the rules hold several csvpaths"))
+            }
+            (id, &Some((file, keeps_jsonl))) => {
+                let name = name_for(&file.relative, keeps_jsonl, format);
+                (given.join(id.unwrap_or_default()).join(name), Some("the data is several files"))
+            }
         };
         if let Some(several) = several {
             if is_standard(given) {
@@ -214,7 +242,7 @@ impl LineFilePlanner<'_> {
             )));
         }
         self.claims.claim(&path)?;
-        Ok(Some(LineFile { path, file: None }))
+        Ok(Some(LineFile { path, format, file: None }))
     }
 }
 
@@ -224,11 +252,21 @@ pub(crate) fn can_name(id: &str, kind: FileKind) -> bool {
     !climbs && !id.contains(['/', '\\', '\0'])
 }
 
-/// The name for the lines of an input: its own, with an extension added unless it suits them.
-fn name_for(input: &Path, keeps_jsonl: bool) -> PathBuf {
-    let unpacked = extension_among(input, &COMPRESSED).map_or(input.to_owned(), |_| input.with_extension(""));
+/// The name for the lines of an input: its own, with an extension added unless it suits them. That of a `format`
+/// takes the place of its own.
+fn name_for(input: &Path, keeps_jsonl: bool, format: Option<OutputFormat>) -> PathBuf {
+    let input = if is_standard(input) { Path::new("stdin") } else { input };
+    let unpacked = unpacked(input);
+    if let Some(format) = format {
+        let is_known = extension_among(&unpacked, &DELIMITED).is_some() || format_for_lines(&unpacked, None).is_some();
+        return if is_known {
+            unpacked.with_extension(format.extension())
+        } else {
+            unpacked.with_added_extension(format.extension())
+        };
+    }
     let lines = if keeps_jsonl { format_by_name(&input.to_string_lossy()) } else { Format::Csv };
-    let mut name = if is_standard(input) { OsStr::new("stdin") } else { input.as_os_str() }.to_owned();
+    let mut name = input.as_os_str().to_owned();
     match lines {
         Format::Jsonl if check_name_for_lines(input, lines).is_ok() => {}
         Format::Jsonl => name.push(".jsonl"),

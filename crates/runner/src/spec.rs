@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use shardpath_engine::Totals;
+use shardpath_engine::{OutputFormat, Totals};
 use shardpath_report::ReportPaths;
 use shardpath_storage::is_standard;
 
@@ -64,6 +64,8 @@ pub struct LineTargets {
     pub unmatched: Option<LineTarget>,
     pub accepted: Option<LineTarget>,
     pub rejects: Option<LineTarget>,
+    #[serde(with = "crate::settings::values")]
+    pub format: Option<OutputFormat>,
 }
 
 /// Where one kind of lines goes.
@@ -83,7 +85,7 @@ impl LineTargets {
                 Some(LineTarget::Path(path)) => Some(&**path),
                 Some(LineTarget::Caller) | None => None,
             });
-        LinePaths { collected, unmatched, accepted, rejects }
+        LinePaths { collected, unmatched, accepted, rejects, format: self.format }
     }
 }
 

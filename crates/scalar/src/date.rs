@@ -3,6 +3,7 @@
 mod common;
 pub mod fixed;
 mod guess;
+pub mod iso;
 mod layout;
 mod names;
 mod parts;

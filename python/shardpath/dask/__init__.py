@@ -7,7 +7,7 @@ explain` says whether they do. Every worker needs this package, and must reach t
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from .._options import Options, StrPath
+from .._options import Options, OutputFormat, StrPath
 from .._report import Report
 from .._run import RulesFile
 
@@ -49,6 +49,7 @@ def collect(
     output: StrPath,
     *,
     unmatched: StrPath | None = None,
+    output_format: OutputFormat | None = None,
     client: Client | None = None,
     blocksize: int | str | None = DEFAULT_BLOCKSIZE,
     report: StrPath | None = None,
@@ -58,6 +59,7 @@ def collect(
     """As `validate`, and the workers write the matched lines into the folder `output`, and the others into `unmatched`.
 
     A folder must be new or empty. It gets `part-FILE-RANGE.csv` for each range that has lines, and for several csvpaths
-    a folder of such parts for each. Joined in the order of their names, the parts are what one machine writes.
+    a folder of such parts for each. Joined in the order of their names, the parts are what one machine writes. In a
+    format that `output_format` or the folder's extension names, such as Parquet, each part is a whole file.
     """
-    return run(Request(rules, data, options, blocksize, report, storage_options or {}, (output, unmatched)), client).report()
+    return run(Request(rules, data, options, blocksize, report, storage_options or {}, (output, unmatched), output_format=output_format), client).report()

@@ -12,7 +12,7 @@ from dask.utils import parse_bytes
 from distributed import Client, Future, as_completed, get_client
 
 from .. import _native
-from .._options import StrPath, encode
+from .._options import OutputFormat, StrPath, encode
 from .._report import Report
 from .._run import RulesFile, rules_text
 from ..exceptions import UsageError
@@ -34,6 +34,7 @@ class Request:
     # The folders of the matched and the unmatched lines.
     lines: tuple[StrPath | None, StrPath | None] = (None, None)
     screen: Screen | None = None
+    output_format: OutputFormat | None = None
 
     def locate(self, name: StrPath | None) -> Location | None:
         return None if name is None else Location.of(name, self.storage_options)
@@ -59,7 +60,8 @@ def run(
     files, has_many_files = find_files(request, source.name)
     rules = _tasks.compiled(source)
     report, lines = request.locate(request.report), [request.locate(folder) for folder in request.lines]
-    checked = _native.check_outputs(rules, [file.location for file in files], report, lines)
+    checked = _native.check_outputs(rules, [file.location for file in files], report, lines, request.output_format)
+    formats = tuple(_native.format_of_lines(folder.path, request.output_format) if folder else None for folder in lines)
     folders = [[replace(folder, path=path) if folder and path else None for folder, path in zip(lines, paths, strict=True)] for paths in checked]
     if warn:
         warn(rules.warnings([file.name for file in files]))
@@ -68,11 +70,11 @@ def run(
         tasks = Tasks(client or current_client())
         report_drafts, matched, unmatched = (cleanup.enter_context(drafts_in(folder)) for folder in (report and report.parent, *lines))
         cleanup.callback(tasks.cancel)
-        job = Job(source, os.getcwd(), has_many_files, report_drafts or matched, (matched, unmatched))
+        job = Job(source, os.getcwd(), has_many_files, report_drafts or matched, (matched, unmatched), formats)
         outcomes = tasks.run_files(files, job, blocksize)
         conclusion: Conclusion = tasks.submit(_tasks.conclude, outcomes, job, report_drafts, request.screen).result()
         if matched:
-            tasks.gather(tasks.map(_tasks.move_lines, outcomes, range(len(outcomes)), folders=folders))
+            tasks.gather(tasks.map(_tasks.move_lines, outcomes, range(len(outcomes)), folders=folders, formats=formats))
         if report and isinstance(conclusion.report, Location):
             tasks.submit(_tasks.move_report, conclusion.report, report).result()
         show(conclusion)

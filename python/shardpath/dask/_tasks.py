@@ -39,6 +39,8 @@ class Job:
     # The folders for drafts.
     journals: Location | None
     lines: tuple[Location | None, Location | None]
+    # The format of the lines for each of those folders, unless they are as the input has them.
+    formats: tuple[str | None, ...]
 
 
 @dataclass(frozen=True)
@@ -210,13 +212,13 @@ def move_report(draft: Location, target: Location) -> None:
     _native.publish_draft(draft, target)
 
 
-def move_lines(outcome: Outcome, number: int, folders: list[list[Location | None]]) -> None:
+def move_lines(outcome: Outcome, number: int, folders: list[list[Location | None]], formats: tuple[str | None, ...]) -> None:
     """Puts the lines of the file with this number under their names. `folders` has a pair for each program."""
     if isinstance(outcome.verdicts, str):
         return
     ran = _native.programs_run(outcome.verdicts)
     for part, written in enumerate(outcome.ranges):
         for drafts, pair, counts, has_run in zip(written.lines, folders, written.counts, ran, strict=True):
-            for draft, folder in zip(drafts, pair, strict=True):
+            for draft, folder, extension in zip(drafts, pair, formats, strict=True):
                 if isinstance(draft, Location) and folder and counts and has_run:
-                    _native.publish_draft(draft, folder / f"part-{number:06}-{part:06}.csv")
+                    _native.publish_draft(draft, folder / f"part-{number:06}-{part:06}.{extension or 'csv'}")

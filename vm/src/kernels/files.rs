@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path};
 
-use shardpath_scalar::row::{RowValue, ValueType};
 use shardpath_scalar::text;
+use shardpath_scalar::typed::{ColumnType, TypedCell, row};
 
 use crate::host::CompiledTemplate;
 use crate::lift::{Object, Rest, Scalar, Verbatim};
@@ -18,7 +18,7 @@ const FACTS_OF_THE_FILE: [&str; 5] = ["delimiter", "quotechar", "file_name", "to
 
 /// The types of a table's columns.
 #[derive(Debug)]
-pub struct ColumnKinds(pub Vec<ValueType>);
+pub struct ColumnKinds(pub Vec<ColumnType>);
 
 impl Object for ColumnKinds {}
 
@@ -35,10 +35,10 @@ kernel! {
     pub fn table_row(cells: Rest<'_, 'a>, context: &Context<'a>) -> Result<Verbatim<&'a str>, Fault> {
         let first = cells.iter().next().unwrap_or_default();
         let kinds = first.as_object().map_or(&[][..], |ColumnKinds(kinds)| kinds);
-        let row = context.scratch.try_write(|row| {
+        let row = context.scratch.try_write(|out| {
             cells.try_each(|value, place| {
                 let Some(&kind) = place.checked_sub(1).and_then(|column| kinds.get(column)) else { return Ok(()) };
-                cell(kind, value, context).map(|cell| cell.write(row)).map_err(|fault| fault.of_operand(place))
+                cell(kind, value, context).map(|cell| row::write(cell, out)).map_err(|fault| fault.of_operand(place))
             })
         });
         row.map(Verbatim)
@@ -104,24 +104,21 @@ kernel! {
 }
 
 #[inline(always)]
-fn cell<'a>(kind: ValueType, value: &Value<'a>, context: &Context<'a>) -> Result<RowValue<'a>, Fault> {
+fn cell<'a>(kind: ColumnType, value: &Value<'a>, context: &Context<'a>) -> Result<TypedCell<'a>, Fault> {
     let instant = || value.to_datetime(context.today()).map(|moment| moment.instant());
     let number = match kind {
-        ValueType::Text if !value.is_none() => {
-            let text = context.text_of(value);
-            return Ok(RowValue { kind, number: Some(text.len() as i64), text });
-        }
+        ColumnType::Text if !value.is_none() => return Ok(TypedCell::Text(context.text_of(value))),
         _ if value.is_blank() => None,
-        ValueType::Int => {
+        ColumnType::Integer { .. } => {
             Some(i64::convert(value, context).ok_or_else(|| Fault::misfit(value, "within the 64 bits of a column"))?)
         }
-        ValueType::Float => value.to_float().map(|number| number.to_bits().cast_signed()),
-        ValueType::Bool => Some((value.as_bool() && value.as_text() != Some("0")).into()),
-        ValueType::Date => instant().map(|instant| instant.div_euclid(MICROSECONDS_A_DAY)),
-        ValueType::Moment => instant(),
-        ValueType::Text => None,
+        ColumnType::Float { .. } => value.to_float().map(|number| number.to_bits().cast_signed()),
+        ColumnType::Boolean => Some((value.as_bool() && value.as_text() != Some("0")).into()),
+        ColumnType::Date => instant().map(|instant| instant.div_euclid(MICROSECONDS_A_DAY)),
+        ColumnType::Timestamp { .. } => instant(),
+        _ => None,
     };
-    Ok(RowValue { kind, number, text: "" })
+    Ok(number.map_or(TypedCell::Null, |number| TypedCell::Number(number, 0)))
 }
 
 fn is_markup(path: &str) -> bool {

@@ -36,6 +36,7 @@ pub(crate) struct EditedLines<'c, 'a> {
 }
 
 /// Where a cell's value is.
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum CellSource {
     Input(usize),
     Edit(usize),
@@ -79,6 +80,15 @@ impl<'c, 'a> EditedLines<'c, 'a> {
         self.iter().filter(|edit| edit.inserts).try_fold(input, |width, edit| match *edit.rows & *rows {
             edited if edited.is_empty() => Some(width),
             edited => (edited == *rows).then_some(width + 1),
+        })
+    }
+
+    /// Those of the rows that have the same edits at the same places as the `model`.
+    pub(crate) fn edited_like(self, model: usize, rows: &Mask) -> Mask {
+        self.iter().fold(*rows, |alike, edit| match edit.rows.has(model) {
+            false => alike & !*edit.rows,
+            true if edit.at.is_uniform() => alike & *edit.rows,
+            true => (alike & *edit.rows).filter(|row| edit.at.index(row) == edit.at.index(model)),
         })
     }
 
@@ -153,13 +163,24 @@ impl<'a> EditedLine<'_, 'a> {
         CellSource::Input(index)
     }
 
+    /// For each cell, what has put it into the line, and where its value is now.
+    pub(crate) fn histories(self) -> Vec<[CellSource; 2]> {
+        let mut cells = Vec::from_iter((0..self.input_width()).map(|index| [CellSource::Input(index); 2]));
+        for (number, edit) in self.edits.iter().enumerate().filter(|(_, edit)| edit.rows.has(self.row)) {
+            let at = edit.at.index(self.row).map_or(cells.len(), |at| at.min(cells.len()));
+            match cells.get_mut(at) {
+                _ if edit.inserts => cells.insert(at, [CellSource::Edit(number); 2]),
+                Some([_, now]) => *now = CellSource::Edit(number),
+                None => {}
+            }
+        }
+        cells
+    }
+
     /// For each cell, its index in the input, unless it was inserted.
     pub(super) fn sources(self) -> Vec<Option<usize>> {
-        let mut sources: Vec<_> = (0..self.input_width()).map(Some).collect();
-        for edit in self.edits.iter().filter(|edit| edit.inserts && edit.rows.has(self.row)) {
-            sources.insert(edit.at.index(self.row).map_or(sources.len(), |at| at.min(sources.len())), None);
-        }
-        sources
+        let index = |[first, _]: [CellSource; 2]| if let CellSource::Input(index) = first { Some(index) } else { None };
+        self.histories().into_iter().map(index).collect()
     }
 
     /// A cell that the line has, untrimmed.

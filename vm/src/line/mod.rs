@@ -80,6 +80,11 @@ pub trait Lines {
         false
     }
 
+    /// A cell that the line has as the JSON that it is, if lines are JSON.
+    fn json(&self, _line: usize, _index: usize) -> Option<&str> {
+        None
+    }
+
     /// How collected lines are written.
     fn encoding(&self) -> Encoding;
 

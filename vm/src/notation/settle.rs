@@ -146,6 +146,11 @@ impl Notations {
         &self.statements
     }
 
+    /// The day that a year of two digits is nearest to.
+    pub(crate) fn today(&self) -> Date {
+        self.today
+    }
+
     /// That of the column at an index of the input.
     pub(crate) fn of_index(&self, index: usize) -> Notation {
         self.columns.get(index).unwrap_or(&self.further).placed(index, self.section)

@@ -1,8 +1,11 @@
 //! Values from and as JSON.
 
+use std::fmt::Write;
+
 use shardpath_scalar::json::Json;
 use shardpath_scalar::number::Integer;
 
+use super::text::write_between;
 use crate::{List, Table, Value};
 
 impl Value<'_> {
@@ -47,4 +50,33 @@ impl Value<'_> {
             other => Json::Text(other.to_string().into()),
         })
     }
+
+    /// Appends the value as JSON text. What JSON has no form for becomes a string.
+    pub(crate) fn write_json(&self, out: &mut String) {
+        match self {
+            Self::None => out.push_str("null"),
+            Self::Bool(truth) => _ = write!(out, "{truth}"),
+            Self::Int(_) | Self::Big(_) => self.write(out),
+            Self::Float(float) if float.is_finite() => self.write(out),
+            Self::List(list) => write_between('[', list.items(), ']', out, Value::write_json),
+            Self::Table(table) => write_between('{', table.iter(), '}', out, |(key, value), out| {
+                write_json_string(&key.to_string(), out);
+                out.push_str(": ");
+                value.write_json(out);
+            }),
+            other => write_json_string(&other.to_string(), out),
+        }
+    }
+}
+
+fn write_json_string(text: &str, out: &mut String) {
+    out.push('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            ..' ' => _ = write!(out, "\\u{:04x}", u32::from(character)),
+            _ => out.push(character),
+        }
+    }
+    out.push('"');
 }

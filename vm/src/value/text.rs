@@ -66,7 +66,7 @@ impl Value<'_> {
     }
 }
 
-fn write_between<T>(
+pub(super) fn write_between<T>(
     open: char,
     items: impl IntoIterator<Item = T>,
     close: char,

@@ -29,6 +29,7 @@ pub(super) fn lower(
         draft.ir.add(Op::Exit(End::Stop), Id::YES, &[]);
         return draft.finish(Id::NO, rules, reading, options);
     };
+    draft.columns = super::columns::steps(schema, &places);
     let (disk, every_line) = (draft.object(options.schema.disk.clone()), draft.object(Scan::from_line(0)));
     let is_last = draft.ir.call(&IS_LAST, Id::YES, &[every_line]);
     let mut lowering = SchemaLowering { draft, parsed, places, current: 0, disk, is_last, mistakes: Vec::new() };

@@ -7,7 +7,7 @@ use shardpath_vm::kernels::counting::{
 use shardpath_vm::kernels::values::join;
 
 use crate::csvpath::lower::{Call, Evaluation, Lowering};
-use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes, Vote};
 use crate::csvpath::syntax::{ExprKind, Qualifier};
 use crate::ir::Id;
 
@@ -15,19 +15,31 @@ functions! {
     #![family = "Counting"]
 
     /// The number of this line, from 0. Blank lines count.
-    #[function(vote = Vote::Always(false), example = Example("$[1*][ @at = line_number() ]", "a\n\nx", "x\n@at = 2"))]
+    #[function(
+        gives = Gives::Integer,
+        vote = Vote::Always(false), example = Example("$[1*][ @at = line_number() ]", "a\n\nx", "x\n@at = 2"),
+    )]
     fn line_number = counting::line_number;
 
     /// How many lines so far are not blank, this one and unscanned ones included.
-    #[function(vote = Vote::Always(false), example = Example("$[1*][ @n = count_lines() ]", "a\n\nx", "x\n@n = 2"))]
+    #[function(
+        gives = Gives::Integer,
+        vote = Vote::Always(false), example = Example("$[1*][ @n = count_lines() ]", "a\n\nx", "x\n@n = 2"),
+    )]
     fn count_lines = counting::count_lines;
 
     /// How many lines have been scanned, this one included.
-    #[function(vote = Vote::Always(false), example = Example("$[2*][ @n = count_scans() ]", "a\nx\ny", "y\n@n = 1"))]
+    #[function(
+        gives = Gives::Integer,
+        vote = Vote::Always(false), example = Example("$[2*][ @n = count_scans() ]", "a\nx\ny", "y\n@n = 1"),
+    )]
     fn count_scans = counting::count_scans;
 
     /// How many lines of the file are not blank. This costs a counting pass before the run.
-    #[function(vote = Vote::Always(false), example = Example("$[1][ @n = total_lines() ]", "a\nx\n\ny", "x\n@n = 3"))]
+    #[function(
+        gives = Gives::Integer,
+        vote = Vote::Always(false), example = Example("$[1][ @n = total_lines() ]", "a\nx\n\ny", "x\n@n = 3"),
+    )]
     fn total_lines = counting::total_lines;
 
     /// Whether a line before this one has matched.
@@ -35,11 +47,14 @@ functions! {
     fn has_matches = counting::has_matches;
 
     /// The matches before this line, as a percentage of `count_lines()`.
-    #[function(example = Example("$[1*][ @share = percent_matching() #a == 1 ]", "a\n1\n2\n3", "1\n@share = 25.0"))]
+    #[function(
+        gives = Gives::Float,
+        example = Example("$[1*][ @share = percent_matching() #a == 1 ]", "a\n1\n2\n3", "1\n@share = 25.0"),
+    )]
     fn percent_matching = counting::percent_matching;
 
     /// In a project's group, the bytes that the lines returned before this one take in `data.csv`. Elsewhere it is 0.
-    #[function(example = Example("$[1][ @n = count_bytes() ]", "a\nx", "x\n@n = 0"))]
+    #[function(gives = Gives::Integer, example = Example("$[1][ @n = count_bytes() ]", "a\nx", "x\n@n = 0"))]
     fn count_bytes(cx, call) {
         Evaluation::new(cx.count("bytes", call.rows), Id::NO)
     }
@@ -48,6 +63,7 @@ functions! {
     /// With one, it counts that value in the table that the name qualifier names, and gives its count.
     /// `onmatch` then counts it only where it votes yes.
     #[function(
+        gives = Gives::Integer,
         takes = &[Takes::optional("value", Kinds::ANY)],
         example = Example("$[1*][ count.seen(#a) == 2 ]", "a\nx\ny\nx", "x\n@seen = {'x': 2, 'y': 1}"),
     )]
@@ -98,6 +114,7 @@ functions! {
 
     /// Adds `step`, or 1, to the variable that the name qualifier names, and gives it. It starts at 0.
     #[function(
+        gives = Gives::Integer,
         takes = &[Takes::optional("step", Kinds::ANY)],
         example = Example("$[1*][ #a -> counter.filled() ]", "a,b\nx,1\n,2", "x,1\n@filled = 1"),
     )]

@@ -4,7 +4,7 @@ use shardpath_scalar::date::TimeUnit;
 use shardpath_vm::Value;
 use shardpath_vm::kernels::dates;
 
-use crate::csvpath::registry::{Example, Kinds, Takes};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes};
 use crate::ir::Id;
 
 functions! {
@@ -49,6 +49,7 @@ functions! {
     /// The date moved by so many seconds, minutes, hours, days, months or years. It stops at the end of a shorter
     /// month. A time without an offset is taken as UTC, and an empty or missing value gives None.
     #[function(
+        gives = Gives::Instant,
         takes = &[
             Takes::one("date", Kinds::COMPUTED),
             Takes::one("amount", Kinds::VALUE),

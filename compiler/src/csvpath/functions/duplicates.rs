@@ -6,7 +6,7 @@ use shardpath_vm::kernels::duplicates::{count_earlier, is_repeat, key_of_line, k
 use shardpath_vm::kernels::values::as_bool;
 
 use crate::csvpath::lower::{Call, Evaluation, Lowering};
-use crate::csvpath::registry::{Example, Kinds, Takes};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes};
 use crate::csvpath::syntax::Expr;
 use crate::ir::Id;
 
@@ -18,14 +18,20 @@ functions! {
 
     /// Whether an earlier line had the same cells under these headers or, without any, the same cells throughout.
     /// Calls of one name, or with one name qualifier, share what they have seen.
-    #[function(takes = HEADERS, example = Example("$[1*][ has_dups(#id) ]", "id,v\n1,a\n2,b\n1,c", "1,c"))]
+    #[function(
+        gives = Gives::Truth,
+        takes = HEADERS, example = Example("$[1*][ has_dups(#id) ]", "id,v\n1,a\n2,b\n1,c", "1,c"),
+    )]
     fn has_dups(cx, call) {
         let repeats = sight(cx, call).repeats;
         Evaluation::new(repeats, repeats)
     }
 
     /// How many lines so far, this one included, have these cells. They are compared as by `has_dups`.
-    #[function(takes = HEADERS, example = Example("$[1*][ count_dups(#a) == 3 ]", "a,b\nx,1\nx,2\nx,3", "x,3"))]
+    #[function(
+        gives = Gives::Integer,
+        takes = HEADERS, example = Example("$[1*][ count_dups(#a) == 3 ]", "a,b\nx,1\nx,2\nx,3", "x,3"),
+    )]
     fn count_dups(cx, call) {
         let earlier = sight(cx, call).earlier;
         let count = cx.plus(earlier, Id::YES, call.rows);
@@ -41,7 +47,10 @@ functions! {
     }
 
     /// The earlier lines that have these cells, as a percentage of `count_lines()`.
-    #[function(takes = HEADERS, example = Example("$[1*][ @share = percent_dups() no() ]", "a\nx\ny\nx", "@share = 25.0"))]
+    #[function(
+        gives = Gives::Float,
+        takes = HEADERS, example = Example("$[1*][ @share = percent_dups() no() ]", "a\nx\ny\nx", "@share = 25.0"),
+    )]
     fn percent_dups(cx, call) {
         let (earlier, lines) = (sight(cx, call).earlier, cx.line_count(call.rows));
         let share = cx.ir.call(&percentage::KERNEL, call.rows, &[earlier, lines]);

@@ -35,7 +35,7 @@ functions! {
         let (index, width) = (cx.run(&need_header::KERNEL, call.rows, &[headers, header]), cx.width(call.rows));
         let (is_there, value) = (cx.ir.call(&has_cell::KERNEL, call.rows, &[index, width]), cx.value(&call.args[1], call.rows));
         let rows = cx.ir.and(call.rows, is_there);
-        cx.replace_cell(rows, header, index, value);
+        cx.replace_cell(call, rows, header, index, value);
         cx.abstain(Id::NONE)
     }
 
@@ -59,7 +59,7 @@ functions! {
         let value = cx.ir.select(call.rows, gets_name, values[0], values[1]);
         cx.set_headers(call.rows, new);
         cx.add_later_header(&with_header::KERNEL, call.rows, &[site, values[0]]);
-        cx.insert_cell(call.rows, width, value);
+        cx.insert_cell(call, call.rows, width, value);
         cx.abstain(Id::NONE)
     }
 
@@ -86,7 +86,7 @@ functions! {
         let place = cx.ir.call(&place_in_line::KERNEL, call.rows, &[index, width]);
         cx.set_headers(rows, new);
         cx.add_later_header(&with_inserted::KERNEL, rows, &[site, index, name]);
-        cx.insert_cell(rows, place, value);
+        cx.insert_cell(call, rows, place, value);
         cx.note_insertion(call);
         cx.abstain(Id::NONE)
     }

@@ -1,6 +1,6 @@
 //! Functions that make files. They hand the contents to the run, which writes them.
 
-use shardpath_scalar::row::ValueType;
+use shardpath_scalar::typed::ColumnType;
 use shardpath_vm::kernels::arithmetic::{float, int};
 use shardpath_vm::kernels::files::{
     ColumnKinds, confined_path, load_template, render_template, table_row, template_mentions,
@@ -8,7 +8,7 @@ use shardpath_vm::kernels::files::{
 use shardpath_vm::kernels::types::layout::SchemaPart;
 use shardpath_vm::{Target, Value};
 
-use super::schemas::{COLUMNS, TYPES, content, fits_schema, part};
+use super::schemas::{COLUMNS, TYPES, content, fits_schema, part, type_of};
 use crate::TableSpec;
 use crate::csvpath::lower::{Call, Lowering, RUNTIME_KEYS};
 use crate::csvpath::registry::{Example, Kinds, Takes};
@@ -79,8 +79,8 @@ functions! {
             let Some(cell) = content(cx, column, call.rows) else { continue };
             // A number is read in the notation of its column.
             let value = match kind(column) {
-                ValueType::Int => cx.ir.call(&int::KERNEL, fits, &[cell]),
-                ValueType::Float => cx.ir.call(&float::KERNEL, fits, &[cell]),
+                ColumnType::INTEGER => cx.ir.call(&int::KERNEL, fits, &[cell]),
+                ColumnType::FLOAT => cx.ir.call(&float::KERNEL, fits, &[cell]),
                 _ => cell,
             };
             cx.ir.name_after(value, cell);
@@ -144,13 +144,7 @@ fn column_name(column: &Expr) -> String {
     }
 }
 
-fn kind(column: &Expr) -> ValueType {
-    match column.name().map(|name| name.text.as_str()) {
-        Some("integer") => ValueType::Int,
-        Some("decimal") => ValueType::Float,
-        Some("boolean") => ValueType::Bool,
-        Some("date") => ValueType::Date,
-        Some("datetime") => ValueType::Moment,
-        _ => ValueType::Text,
-    }
+/// As in the Python library, a decimal is a float.
+fn kind(column: &Expr) -> ColumnType {
+    type_of(column).map_or(ColumnType::Text, |kind| if kind == ColumnType::DECIMAL { ColumnType::FLOAT } else { kind })
 }

@@ -14,7 +14,7 @@ use shardpath_vm::{Target, VariableId};
 
 use crate::csvpath::lower::{Call, Evaluation, Lowering};
 use crate::csvpath::reading::unique_headers;
-use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes, Vote};
 use crate::csvpath::syntax::Name;
 use crate::ir::Id;
 
@@ -37,16 +37,23 @@ functions! {
     fn headers_stack = headers::headers_stack;
 
     /// How many headers there are.
-    #[function(vote = Vote::Always(false), example = Example("$[1][ @n = count_headers() ]", "a,b\n1", "1\n@n = 2"))]
+    #[function(
+        gives = Gives::Integer,
+        vote = Vote::Always(false), example = Example("$[1][ @n = count_headers() ]", "a,b\n1", "1\n@n = 2"),
+    )]
     fn count_headers = headers::count_headers;
 
     /// How many cells the line has.
-    #[function(vote = Vote::Always(false), example = Example("$[1][ @n = count_headers_in_line() ]", "a,b\n1", "1\n@n = 1"))]
+    #[function(
+        gives = Gives::Integer,
+        vote = Vote::Always(false), example = Example("$[1][ @n = count_headers_in_line() ]", "a,b\n1", "1\n@n = 1"),
+    )]
     fn count_headers_in_line = headers::count_headers_in_line;
 
     /// How many cells the line has too many or too few. With `"signed"` or `"false"`, too few is below zero.
     /// A line of nothing but spaces is off by the number of headers.
     #[function(
+        gives = Gives::Integer,
         accepts = &[Kinds::LITERAL],
         vote = Vote::Test(&as_bool::KERNEL),
         example = Example("$[1*][ mismatch() ]", "a,b\n1,2\n3\n4,5,6", "3\n4,5,6"),

@@ -4,7 +4,7 @@ use shardpath_vm::kernels::logic;
 use shardpath_vm::kernels::membership::{choices, is_choice, is_within};
 
 use crate::csvpath::lower::Evaluation;
-use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes, Vote};
 use crate::csvpath::syntax::{Expr, ExprKind};
 use crate::ir::Id;
 
@@ -32,6 +32,7 @@ functions! {
 
     /// The opposite of the argument's vote. Where that is yes, `then` runs.
     #[function(
+        gives = Gives::Truth,
         takes = &[Takes::one("test", Kinds::ANY.but(Kinds::LITERAL)), Takes::follow_up(Kinds::FUNCTION)],
         example = Example("$[1*][ not(#sku) ]", "id,sku\n1,A\n2,", "2,"),
     )]
@@ -44,6 +45,7 @@ functions! {
     /// Whether all arguments vote yes. All their values are computed, but side effects and errors stop at the first
     /// no, so an earlier argument can guard a later one.
     #[function(
+        gives = Gives::Truth,
         takes = &[
             Takes::one("a", Kinds::ANY).on_demand(),
             Takes::one("b", Kinds::ANY).on_demand(),
@@ -70,6 +72,7 @@ functions! {
 
     /// Whether any argument votes yes. The errors of its arguments count only where none does.
     #[function(
+        gives = Gives::Truth,
         takes = &[
             Takes::one("a", Kinds::ANY).on_demand(),
             Takes::one("b", Kinds::ANY).on_demand(),
@@ -96,6 +99,7 @@ functions! {
 
     /// Whether the value is one of the others. Literals are split at `|`, and stacks and tables are looked into.
     #[function(
+        gives = Gives::Truth,
         takes = &[Takes::one("value", Kinds::VALUE), Takes::one("choice", Kinds::VALUE), Takes::any("more", Kinds::VALUE)],
         example = Example(r#"$[1*][ in(#size, "S|M|L") ]"#, "size\nM\nXL", "M"),
     )]

@@ -1,6 +1,6 @@
 //! Every function of the language, by family.
 
-pub(super) use self::schemas::SCHEMAS;
+pub(super) use self::schemas::{SCHEMAS, type_of};
 use super::registry::Function;
 
 /// Declares the functions of a file, and lists them in `FUNCTIONS`.

@@ -8,7 +8,7 @@ use shardpath_vm::kernels::logic::{
 use shardpath_vm::kernels::values::text_of;
 
 use crate::csvpath::lower::{Call, Lowering};
-use crate::csvpath::registry::{Example, Kinds, Takes};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes};
 use crate::csvpath::syntax::Expr;
 use crate::ir::Id;
 
@@ -18,6 +18,7 @@ functions! {
     /// Whether no argument is missing or empty text. `all()` and `all(headers())` test the line's cells, of which
     /// there must be as many as headers, and `all(variables())` tests the variables.
     #[function(
+        gives = Gives::Truth,
         takes = &[Takes::any("values", Kinds::COMPUTED)],
         example = Example("$[1*][ all() ]", "a,b\n1,2\n3,\n4", "1,2"),
     )]
@@ -28,6 +29,7 @@ functions! {
 
     /// The opposite of `all`.
     #[function(
+        gives = Gives::Truth,
         takes = &[Takes::any("values", Kinds::COMPUTED)],
         example = Example("$[1*][ missing(#a, #b) ]", "a,b\n1,2\n3,", "3,"),
     )]
@@ -40,6 +42,7 @@ functions! {
     /// Whether a cell or a variable prints as the value or, if none is given, whether one is not blank.
     /// A first argument of `headers()` or `variables()` says where to look.
     #[function(
+        gives = Gives::Truth,
         takes = &[Takes::optional("where", Kinds::ANY), Takes::optional("value", Kinds::ANY)],
         example = Example(r#"$[1*][ any("n/a") ]"#, "a,b\n1,n/a\n2,3", "1,n/a"),
     )]
@@ -67,6 +70,7 @@ functions! {
     /// Whether all arguments are empty: missing, blank, `None`, `nan`, a stack of only such values, or a table
     /// without keys. `empty(headers())` tests the line's cells.
     #[function(
+        gives = Gives::Truth,
         takes = &[Takes::one("value", Kinds::COMPUTED), Takes::any("more", Kinds::COMPUTED)],
         example = Example("$[1*][ empty(#sku) ]", "id,sku\n1,A\n2,\n3,None", "2,\n3,None"),
     )]

@@ -1,6 +1,7 @@
 //! Schemas: a type for each column of a line.
 
 use shardpath_scalar::number::{self, Integer};
+use shardpath_scalar::typed::ColumnType;
 use shardpath_vm::kernels::duplicates::{is_repeat, key_of_values};
 use shardpath_vm::kernels::types::layout::{SchemaLayout, SchemaPart, fills_layout, has_other_width, layout_width};
 use shardpath_vm::kernels::values::require;
@@ -71,6 +72,18 @@ functions! {
         expect_parent(cx, call, SCHEMAS);
         cx.verdict(call.rows, Id::YES)
     }
+}
+
+/// The type of the column that a call describes, if it is one of the types.
+pub(crate) fn type_of(call: &Expr) -> Option<ColumnType> {
+    Some(match call.call_of(TYPES)?.0.text.as_str() {
+        "integer" => ColumnType::INTEGER,
+        "decimal" => ColumnType::DECIMAL,
+        "boolean" => ColumnType::Boolean,
+        "date" => ColumnType::Date,
+        "datetime" => ColumnType::TIMESTAMP,
+        _ => ColumnType::Text,
+    })
 }
 
 /// The columns of the schema that the current call is one of.

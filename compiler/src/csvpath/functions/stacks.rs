@@ -9,7 +9,7 @@ use shardpath_vm::kernels::variables::{LOAD, STORE, start, store_key};
 use shardpath_vm::{Kernel, List, Table, Target, Value};
 
 use crate::csvpath::lower::{Call, Evaluation, Lowering};
-use crate::csvpath::registry::{Example, Kinds, Takes};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes};
 use crate::csvpath::syntax::{Expr, ExprKind, Qualifier};
 use crate::ir::Id;
 
@@ -66,6 +66,7 @@ functions! {
 
     /// How many values a stack has. It is given by name, or as a value.
     #[function(
+        gives = Gives::Integer,
         takes = &[NAME],
         example = Example(r#"$[1*][ push("s", #a) size("s") == 2 ]"#, "a\nx\ny\nz", "y\n@s = ['x', 'y', 'z']"),
     )]
@@ -119,6 +120,7 @@ functions! {
 
     /// The index of the first equal value in a stack, or -1. It always votes yes.
     #[function(
+        gives = Gives::Integer,
         takes = &[NAME_OR_VARIABLE, Takes::one("value", Kinds::VALUE)],
         example = Example(r#"$[1*][ push("s", #a) index_of("s", #a) == 1 ]"#, "a\nx\ny", "y\n@s = ['x', 'y']"),
     )]

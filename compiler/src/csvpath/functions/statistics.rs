@@ -8,7 +8,7 @@ use shardpath_vm::kernels::values::{join, same_value};
 use shardpath_vm::{Kernel, Target};
 
 use crate::csvpath::lower::{Call, Evaluation, Lowering};
-use crate::csvpath::registry::{Example, Kinds, Naming, Takes, Vote};
+use crate::csvpath::registry::{Example, Gives, Kinds, Naming, Takes, Vote};
 use crate::ir::Id;
 
 const AVERAGED: &[Takes] = &[Takes::one("value", Kinds::VALUE), Takes::optional("by", Kinds::VALUE)];
@@ -20,6 +20,7 @@ functions! {
     /// Counts the cell's values in the table `percent_unique`, or in the one that the name qualifier names, and gives
     /// the percentage of the different values that have come only once.
     #[function(
+        gives = Gives::Float,
         accepts = &[Kinds::HEADER],
         variable = Naming::LabelOr("percent_unique"),
         vote = Vote::Always(true),
@@ -34,13 +35,19 @@ functions! {
     /// The mean of the values so far, empty text left out. Each counts under its line number or, if `by` is `"scan"` or
     /// `"match"`, under that count, and replaces any earlier one there. If the rules read the variable `average`, or the
     /// one that the name qualifier names, it is a table of those values.
-    #[function(takes = AVERAGED, example = Example("$[1*][ @mean = average(#a) no() ]", "a\n1\n2", "@mean = 1.5"))]
+    #[function(
+        gives = Gives::Float,
+        takes = AVERAGED, example = Example("$[1*][ @mean = average(#a) no() ]", "a\n1\n2", "@mean = 1.5"),
+    )]
     fn average(cx, call) {
         record(cx, call, &running_mean::KERNEL)
     }
 
     /// The median of the values so far. They count as for `average`, and their table is by default `median`.
-    #[function(takes = AVERAGED, example = Example("$[1*][ median(#a) == 5 ]", "a\n1\n9\n2", "9"))]
+    #[function(
+        gives = Gives::Float,
+        takes = AVERAGED, example = Example("$[1*][ median(#a) == 5 ]", "a\n1\n9\n2", "9"),
+    )]
     fn median(cx, call) {
         record(cx, call, &running_median::KERNEL)
     }
@@ -48,6 +55,7 @@ functions! {
     /// The sample standard deviation of a stack, or of the stack of this name, to two places. Blanks are left out,
     /// and it is None for fewer than two numbers.
     #[function(
+        gives = Gives::Float,
         takes = STACK,
         example = Example(r#"$[1*][ push("s", #a) @d = stdev("s") no() ]"#, "a\n2\n4", "@s = ['2', '4']\n@d = 1.41"),
     )]
@@ -57,6 +65,7 @@ functions! {
 
     /// The population standard deviation. It is otherwise as `stdev`.
     #[function(
+        gives = Gives::Float,
         takes = STACK,
         example = Example(r#"$[1*][ push("s", #a) @d = pstdev(@s) no() ]"#, "a\n2\n4", "@s = ['2', '4']\n@d = 1.0"),
     )]
@@ -67,6 +76,7 @@ functions! {
     /// The count of `"line"`, `"scan"` or `"match"` so far, as a fraction of the file's lines that are not blank, to
     /// two places. This costs a counting pass before the run.
     #[function(
+        gives = Gives::Float,
         takes = &[Takes::one("of", Kinds::LITERAL)],
         example = Example(r#"$[1*][ gt(percent("line"), 0.5) ]"#, "a\nx\ny\nz", "y\nz"),
     )]

@@ -4,13 +4,14 @@ use shardpath_vm::kernels::stacks::look_up;
 use shardpath_vm::kernels::text;
 use shardpath_vm::kernels::values::as_bool;
 
-use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes, Vote};
 
 functions! {
     #![family = "Text"]
 
     /// How many characters the text has. A missing value has none. It votes yes if there are any.
     #[function(
+        gives = Gives::Integer,
         vote = Vote::Test(&as_bool::KERNEL),
         example = Example("$[1*][ length(#city) == 5 ]", "city\nMalmö\nOslo", "Malmö"),
     )]
@@ -53,6 +54,7 @@ functions! {
 
     /// The text without white space at either end.
     #[function(
+        gives = Gives::Argument,
         accepts = &[Kinds::COMPUTED],
         example = Example(r#"$[1][ @wide = " x " @bare = strip(@wide) ]"#, "a\n1", "1\n@wide = ' x '\n@bare = 'x'"),
     )]
@@ -82,6 +84,7 @@ functions! {
 
     /// How many characters stand before the first `part` in the text, or -1. It votes yes if there is one.
     #[function(
+        gives = Gives::Integer,
         vote = Vote::Test(&text::is_found::KERNEL),
         example = Example(r#"$[1*][ @at = find(#mail, "@") ]"#, "mail\nkit@example.com", "kit@example.com\n@at = 3"),
     )]

@@ -10,7 +10,7 @@ use shardpath_vm::{Kernel, Notation, Target};
 
 use super::schemas::enclosing_schema;
 use crate::csvpath::lower::{Call, Evaluation, Lowering};
-use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes, Vote};
 use crate::csvpath::syntax::{Expr, ExprKind, Qualifier};
 use crate::ir::Id;
 
@@ -55,6 +55,7 @@ functions! {
     /// Whether the value is a whole number from `min` to `max`, where `none()` is no bound. Anything else but a blank
     /// is an error. `5.0` and `$1,200` pass, but no exponent; with `strict`, a decimal point or comma does not.
     #[function(
+        gives = Gives::Truth,
         takes = NUMBER,
         own_notnone = true,
         example = Example("$[1*][ integer(#qty, 99, 1) ]", "qty\n5\n5.5\n100", "5\n! line 2\n! line 3"),
@@ -66,6 +67,7 @@ functions! {
     /// Whether the value is a finite number from `min` to `max`, where `none()` is no bound. Anything else but a blank
     /// is an error. With `strict`, it must have a decimal point or comma.
     #[function(
+        gives = Gives::Truth,
         takes = NUMBER,
         own_notnone = true,
         example = Example("$[1*][ decimal(#price, none(), 0) ]", "price\n$1.50\n-2", "$1.50\n! line 2"),
@@ -77,6 +79,7 @@ functions! {
     /// Whether the value is `true` or `false` in any letter case or, unless `strict`, 1 or 0. Anything else but a
     /// blank is an error. A string names a header.
     #[function(
+        gives = Gives::Truth,
         takes = &[Takes::one("value", Kinds::VALUE)],
         own_notnone = true,
         example = Example("$[1*][ boolean(#paid) ]", "paid\nFALSE\n1\nyes", "FALSE\n1\n! line 3"),
@@ -90,6 +93,7 @@ functions! {
     /// The value as a date, read by a `strptime` format or else in the order of its column. It needs a day, a month and
     /// a year. A blank gives None and votes yes. Anything else is an error.
     #[function(
+        gives = Gives::Parsed,
         takes = DATE,
         own_notnone = true,
         example = Example(r#"$[1*][ date(#due, "%d/%m/%Y") ]"#, "due\n29/02/2024\n29/02/2023", "29/02/2024\n! line 2"),
@@ -100,6 +104,7 @@ functions! {
 
     /// As `date`, but it keeps the time of day, which is midnight unless the value has one.
     #[function(
+        gives = Gives::Parsed,
         takes = DATE,
         own_notnone = true,
         example = Example(
@@ -114,6 +119,7 @@ functions! {
 
     /// Whether the value is blank or an email address. Nothing is looked up on a network.
     #[function(
+        gives = Gives::Truth,
         takes = &[VALUE],
         own_notnone = true,
         example = Example("$[1*][ email(#to) ]", "to\nkit@example.com\nkit@example", "kit@example.com"),
@@ -124,6 +130,7 @@ functions! {
 
     /// Whether the value is empty or a URL with a scheme and a host. Nothing is looked up on a network.
     #[function(
+        gives = Gives::Truth,
         takes = &[VALUE],
         own_notnone = true,
         example = Example("$[1*][ url(#site) ]", "site\nhttps://example.com\nexample.com", "https://example.com"),
@@ -149,6 +156,7 @@ functions! {
     /// Gives None. It votes yes if the value is missing, empty, `none` or `nan`, or if there is no argument.
     /// A string names a header, under which anything else is an error. In `line()` it stands for an empty column.
     #[function(
+        gives = Gives::Nothing,
         takes = &[Takes::optional("value", Kinds::VALUE)],
         example = Example("$[1*][ none(#note) ]", "id,note\n1,None\n2,late", "1,None"),
     )]

@@ -19,6 +19,8 @@ pub(super) type NamedColumn = (Id, String);
 #[derive(Default)]
 pub(super) struct Edits {
     all: Vec<Edit>,
+    /// For each, the place in the rules of its call.
+    pub(super) sites: Vec<usize>,
     /// The places in `all` of those that insert.
     inserts: Vec<usize>,
     /// Of those that replace a column which is given by name.
@@ -30,10 +32,11 @@ pub(super) struct Edits {
 }
 
 impl Edits {
-    pub(super) fn add(&mut self, edit: Edit, column: Option<NamedColumn>) {
+    pub(super) fn add(&mut self, edit: Edit, site: usize, column: Option<NamedColumn>) {
         let ([rows, inserts, ..], place) = (edit, self.all.len());
         if rows != Id::NO {
             self.all.push(edit);
+            self.sites.push(site);
             self.inserts.extend((inserts == Id::YES).then_some(place));
             self.by_headers.entry(column.as_ref().map(|column| column.0)).or_default().push(place);
             column.into_iter().for_each(|column| self.by_column.entry(column).or_default().push(place));

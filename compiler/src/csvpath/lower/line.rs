@@ -130,15 +130,15 @@ impl Lowering<'_> {
     }
 
     /// Replaces the cell at an index that the rows have, which is that of `header`.
-    pub(crate) fn replace_cell(&mut self, rows: Id, header: Id, index: Id, value: Id) {
+    pub(crate) fn replace_cell(&mut self, call: Call, rows: Id, header: Id, index: Id, value: Id) {
         let name = self.ir.known(header).and_then(Value::as_text).map(str::to_owned);
         let column = name.and_then(|name| self.named(&name));
-        self.line.edits.add([rows, Id::NO, index, value], column);
+        self.line.edits.add([rows, Id::NO, index, value], call.expr.span.start, column);
     }
 
     /// Inserts a cell at an index that is at most the rows' width.
-    pub(crate) fn insert_cell(&mut self, rows: Id, index: Id, value: Id) {
-        self.line.edits.add([rows, Id::YES, index, value], None);
+    pub(crate) fn insert_cell(&mut self, call: Call, rows: Id, index: Id, value: Id) {
+        self.line.edits.add([rows, Id::YES, index, value], call.expr.span.start, None);
         self.leave_new_column(rows, index);
     }
 

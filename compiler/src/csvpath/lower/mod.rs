@@ -70,6 +70,7 @@ pub(super) fn lower(
         line: LineState::default(),
     };
     let mut line = lowering.graph(Lowering::scanned_line);
+    lowering.tables.edit_sites = std::mem::take(&mut lowering.line.edits.sites);
     let mut closing = paths.iter().any(|path| path.calls(&["last"])).then(|| lowering.graph(Lowering::closing_line));
     lowering.list_members(std::iter::once(&mut line).chain(&mut closing));
     let Lowering { ir, tables, mut mistakes, .. } = lowering;

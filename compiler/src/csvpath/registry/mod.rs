@@ -26,6 +26,7 @@ pub struct Function {
     pub(crate) implementation: Implementation,
     /// Whether it is a side effect, which happens only when the call is asked for its vote.
     pub(crate) acts_on_vote: bool,
+    pub(crate) gives: Gives,
 
     // Only for a function that is lowered by code of its own:
     pub(crate) takes: &'static [Takes],
@@ -79,6 +80,23 @@ pub(crate) enum ComparisonKind {
     Order,
 }
 
+/// What a call's value is unless it is blank, which gives its type to a column that an edit puts it in.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Gives {
+    Integer,
+    Float,
+    Truth,
+    /// A time with an offset.
+    Instant,
+    /// A value of the type that the function is.
+    Parsed,
+    /// What its first argument is.
+    Argument,
+    Nothing,
+    /// A truth if its kernel says so. All else is written as text.
+    Other,
+}
+
 /// How a call votes.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Vote {
@@ -115,6 +133,7 @@ impl Function {
             example: Example("", "", ""),
             implementation,
             acts_on_vote: false,
+            gives: Gives::Other,
             takes: &[],
             own_notnone: false,
             accepts: &[Kinds::VALUE],

@@ -34,6 +34,7 @@ use head::Head;
 pub(crate) use lines::CTRL_Z;
 use serde::{Deserialize, Serialize};
 use shardpath_formats::Compression;
+use shardpath_scalar::typed::ColumnType;
 use shardpath_storage::{FileKind, FileWatch, InputError, Location, refusal};
 use shardpath_vm::Host;
 use text::Text;
@@ -216,6 +217,8 @@ pub struct Input {
     pub delimiter_detected: bool,
     /// The sheet that is read, if it was not asked for and others hold data too.
     pub chosen_sheet: Option<String>,
+    /// The type of each column, if the format has types.
+    pub column_types: Vec<ColumnType>,
     /// What ends the first record; LF if nothing does or the format is not CSV.
     pub line_end: &'static str,
     /// The lines of text before line 0.
@@ -299,6 +302,7 @@ impl Input {
             name: self.name.clone(),
             head: self.head.clone(),
             chosen_sheet: self.chosen_sheet.clone(),
+            column_types: self.column_types.clone(),
             start: self.start.clone(),
             frame: self.frame.clone(),
             watch,
@@ -364,9 +368,9 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, 
         Container::Parquet => Format::Parquet,
         Container::Other => options.format_of(name),
     };
-    let mut chosen_sheet = None;
+    let (mut chosen_sheet, mut column_types) = (None, Vec::new());
     if let Format::Xlsx | Format::Parquet = format {
-        (text, chosen_sheet) = table::as_csv(text, format, compressed, options, needs.threads.max(1))?;
+        (text, chosen_sheet, column_types) = table::as_csv(text, format, compressed, options, needs.threads.max(1))?;
     } else {
         encoding::decode(&mut text, encoding)?;
         lines::drop_final_ctrl_z(&mut text)?;
@@ -419,6 +423,7 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, 
         dialect: head.dialect,
         delimiter_detected: head.delimiter_detected,
         chosen_sheet,
+        column_types,
         line_end: head.line_end,
         skipped_lines,
         title_lines,

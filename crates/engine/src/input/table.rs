@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use shardpath_csv::{Dialect, Source};
 use shardpath_formats::{Sheet, SheetOptions, parquet_as_csv, past_unpack_limit, xlsx_as_csv};
+use shardpath_scalar::typed::ColumnType;
 use shardpath_storage::{ByteStream, FileWatch, refusal};
 use shardpath_vm::Encoding;
 
@@ -11,26 +12,29 @@ use super::text::Text;
 use super::{Format, Input, ReadNeeds, ReadOptions};
 use crate::frame::Frame;
 
-/// The CSV text of `data`, which is a workbook or else Parquet, and the [chosen sheet](Input::chosen_sheet).
+/// The CSV text of `data`, which is a workbook or else Parquet, the [chosen sheet](Input::chosen_sheet) and the types.
 pub fn as_csv(
     mut data: Text,
     format: Format,
     compressed: bool,
     options: &ReadOptions,
     threads: usize,
-) -> io::Result<(Text, Option<String>)> {
+) -> io::Result<(Text, Option<String>, Vec<ColumnType>)> {
     let ReadOptions { skip_lines: skip_rows, skip_footer, unpack_limit, .. } = *options;
     if compressed {
         // These formats are read from the end, so all of it lands on disk first.
         data.filter(|stream| Ok(Box::new(LimitedReader { stream, read: 0, limit: unpack_limit })))?;
     }
     let data = data.into_seekable()?;
+    let mut types = Vec::new();
     let Sheet { csv, chosen } = if format == Format::Xlsx {
         xlsx_as_csv(data, SheetOptions { sheet: options.sheet.clone(), skip_rows, skip_footer, unpack_limit })?
     } else {
-        Sheet { csv: parquet_as_csv(data, threads)?, chosen: None }
+        let csv;
+        (csv, types) = parquet_as_csv(data, threads)?;
+        Sheet { csv, chosen: None }
     };
-    Ok((Text::stream(Box::new(csv)), chosen))
+    Ok((Text::stream(Box::new(csv)), chosen, types))
 }
 
 /// Its `head` is line 0 alone.
@@ -49,6 +53,7 @@ pub fn open_frame(frame: Frame, options: &ReadOptions, needs: ReadNeeds) -> io::
         name: String::new(),
         format: Format::Frame,
         source: Source::Batches(frame.batches().iter().map(|batch| batch.rows).collect()),
+        column_types: frame.types.clone(),
         frame: Some(frame),
         lossy: needs.lossy,
         dialect: Dialect::default(),

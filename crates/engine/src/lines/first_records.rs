@@ -44,6 +44,19 @@ pub(crate) fn first_records<T>(
     show(&text, layout, options, look)
 }
 
+/// As [`first_records`], where the numbers of a frame are shown too.
+pub(crate) fn first_values<T>(
+    input: &mut Input,
+    layout: &Layout,
+    options: &ReadOptions,
+    look: impl FnOnce(&dyn Lines) -> T,
+) -> T {
+    match &layout.frame {
+        Some(frame) => show(&as_csv(frame, true), layout, options, look),
+        None => first_records(input, layout, options, look),
+    }
+}
+
 /// As [`first_records`], for the rest of a text from the `start` of a record below its header row.
 pub(crate) fn records_from<T>(
     text: Stored,
@@ -85,7 +98,7 @@ fn first_text<'s>(source: &'s mut Source, layout: &Layout) -> Cow<'s, [u8]> {
         Source::File(text) => first_of(Stored::File(text), 0, records, layout),
         Source::Memory(text) => first_of(Stored::Memory(text), 0, records, layout),
         Source::Stream(stream) => peek(stream, records, layout).into(),
-        Source::Batches(_) => layout.frame.as_ref().map(as_csv).unwrap_or_default().into(),
+        Source::Batches(_) => layout.frame.as_ref().map(|frame| as_csv(frame, false)).unwrap_or_default().into(),
     }
 }
 
@@ -136,15 +149,18 @@ impl Read for ReadEnd {
 }
 
 /// The rows may lie in any number of batches, and as text they are in one piece. A number has no notation to show, so
-/// 0 stands for it.
-fn as_csv(frame: &Frame) -> Vec<u8> {
+/// 0 stands for it unless it `shows_numbers`.
+fn as_csv(frame: &Frame, shows_numbers: bool) -> Vec<u8> {
     let (mut text, mut wanted, scratch, encoding) =
         (Vec::new(), FIRST_RECORDS + 1, Scratch::default(), Encoding::default());
     for (batch, row) in frame.batches().iter().flat_map(|batch| (0..batch.rows).map(move |row| (batch, row))) {
         let start = text.len();
         for (place, cells) in batch.columns.iter().enumerate() {
             text.extend((place > 0).then_some(encoding.delimiter));
-            encoding.write_text(if cells.holds_numbers() { "0" } else { cells.text(row, &scratch) }, &mut text);
+            encoding.write_text(
+                if cells.holds_numbers() && !shows_numbers { "0" } else { cells.text(row, &scratch) },
+                &mut text,
+            );
         }
         encoding.end_line(start, batch.columns.len(), &mut text);
         wanted -= 1;

@@ -148,6 +148,10 @@ impl Lines for JsonLines<'_> {
         matches!(self.token(line, index).as_bytes()[0], b'-' | b'0'..=b'9')
     }
 
+    fn json(&self, line: usize, index: usize) -> Option<&str> {
+        Some(self.token(line, index))
+    }
+
     fn encoding(&self) -> Encoding {
         self.encoding
     }

@@ -15,7 +15,7 @@ use shardpath_vm::{Encoding, Headers, Lines};
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
 pub use self::first_records::FIRST_RECORDS;
-pub(crate) use self::first_records::{first_records, records_from};
+pub(crate) use self::first_records::{first_records, first_values, records_from};
 use self::frame::FrameLines;
 use self::jsonl::JsonIndex;
 use crate::frame::Frame;

@@ -5,6 +5,7 @@ use std::ptr;
 use memchr::memchr2_iter;
 use shardpath_csv::split::Shard;
 use shardpath_scalar::window::same;
+use shardpath_vm::table::Misfit;
 use shardpath_vm::{CallSite, Fault, LoggedEvent, Outcome, Site, SiteKind};
 
 use super::cells::ShardCells;
@@ -48,6 +49,40 @@ pub(super) fn findings<'a>(
     if has_flaws {
         findings.sort_by_key(|finding| finding.line);
     }
+    locate(findings, cells, records, first_text_line)
+}
+
+/// Gives the errors about cells that a table cannot hold, in line order. No mode hides them, as their lines are not
+/// written.
+pub(super) fn of_misfits<'a>(
+    mut misfits: Vec<Misfit>,
+    cells: ShardCells<'a>,
+    records: &Records,
+    first_text_line: u64,
+) -> Vec<Finding<'a>> {
+    misfits.sort_by_key(|misfit| misfit.line);
+    let findings = misfits.iter().map(|Misfit { line, header, index, fault }| Finding {
+        line: *line as u64,
+        whole_file: false,
+        source: "output",
+        gist: fault.gist().unwrap_or_else(|| gist_of(fault.code())),
+        header: header.as_deref().map(|header| cells.scratch.keep(header)),
+        column: *index,
+        reported: true,
+        shown: true,
+        ..Finding::of_file(&cells.rules.reading, fault.code(), cells.masked(cells.scratch.keep(fault.message())))
+    });
+    locate(findings.collect(), cells, records, first_text_line)
+}
+
+/// Places findings in the file, which come in order and with the indexes of their lines in the shard.
+fn locate<'a>(
+    mut findings: Vec<Finding<'a>>,
+    cells: ShardCells,
+    records: &Records,
+    first_text_line: u64,
+) -> Vec<Finding<'a>> {
+    let unit = cells.rules;
     let (shard, blanks, empty_rows) = (&records.shard, cells.lines.blanks(), cells.passed_over());
     let empty_rows_before = if unit.reading.scans_empty_rows { 0 } else { shard.position().empty_rows };
     let records_before = shard.position().non_blank - empty_rows_before;

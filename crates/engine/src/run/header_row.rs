@@ -8,28 +8,33 @@ use shardpath_csv::index::{Index, records};
 use shardpath_vm::align::Aligned;
 use shardpath_vm::{Encoding, Headers, Program, Value};
 
+use super::encoders::LineEncoder;
 use super::part::ShardResults;
 use super::{Output, Step};
 use crate::OutputEvent;
 use crate::input::{Format, Input};
 
 /// One program's header row. It waits for the first collected line, whose columns the rules may have changed.
-pub(super) struct CollectedHeader {
+pub(super) struct CollectedHeader<'p> {
     /// The number of the input's header line. JSONL has none.
     line: Option<u64>,
     /// The name of each of its cells, and the cell as it is written there.
     cells: Vec<(String, String)>,
     encoding: Encoding,
+    encoder: &'p LineEncoder,
     is_due: AtomicBool,
 }
 
-impl CollectedHeader {
-    /// None if the input has neither such a row nor keys.
-    pub(super) fn of(input: &Input) -> Option<Self> {
+impl<'p> CollectedHeader<'p> {
+    /// None if the input has neither such a row nor keys, or if the lines make a table, which has names of its own.
+    pub(super) fn of(input: &Input, encoder: &'p LineEncoder) -> Option<Self> {
+        if encoder.writer().is_some() {
+            return None;
+        }
         let Input { dialect, line_end, format, .. } = *input;
         let encoding = Encoding { delimiter: dialect.delimiter, quote: dialect.quote, line_end };
         if format == Format::Jsonl {
-            return Some(Self { line: None, cells: Vec::new(), encoding, is_due: true.into() });
+            return Some(Self { line: None, cells: Vec::new(), encoding, encoder, is_due: true.into() });
         }
         let (line, head) = input.header(true)?;
         let cells = records(head, dialect).next()?;
@@ -48,6 +53,7 @@ impl CollectedHeader {
             line: Some(line),
             cells: cells.iter().map(|cell| Headers::clean(cell)).zip(written).collect(),
             encoding,
+            encoder,
             is_due: true.into(),
         })
     }
@@ -90,6 +96,7 @@ impl CollectedHeader {
             }
         }
         self.encoding.end_line(0, kept.len(), &mut row);
+        self.encoder.prepare(&mut row, &mut Vec::new());
         row
     }
 }

@@ -3,6 +3,7 @@
 mod budget;
 mod cells;
 mod context;
+mod encoders;
 mod file_checks;
 mod findings;
 mod gauge;
@@ -25,6 +26,7 @@ mod results;
 mod sequencer;
 mod shards;
 mod survey;
+mod table_columns;
 pub mod walk;
 mod ways;
 mod workers;
@@ -37,6 +39,7 @@ use shardpath_vm::Host;
 use crate::Compiled;
 
 pub use self::context::RunContext;
+pub use self::encoders::LineFormats;
 pub use self::made_files::{Content, FilePart};
 pub use self::many::{Totals, run_all};
 pub use self::meter::{Meter, Readings, Stage};
@@ -126,9 +129,6 @@ fn run_programs(
     }
     if let Some((before, file)) = reopened {
         file.check_unchanged(&before).map_err(|cause| InputError { name: named.unwrap_or_default(), cause })?;
-    }
-    if !context.options.headers_only {
-        made_files::end_tables(units, outputs)?;
     }
     results::settle_group(units, &mut verdicts)?;
     conclude(&verdicts, outputs)?;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{FilePart, Piece, Verdict};
+use super::{FilePart, LineFormats, Piece, Verdict};
 
 /// Writes out something that was prepared.
 pub type Step<'o> = Box<dyn FnOnce() -> io::Result<()> + Send + 'o>;
@@ -31,13 +31,19 @@ pub trait Output: Sync {
     fn reads_values(&self) -> bool {
         true
     }
+
+    /// The formats in which it wants lines. An output that wraps another passes this on.
+    fn line_formats(&self) -> LineFormats {
+        LineFormats::default()
+    }
 }
 
 /// What a run gives besides its findings. A `unit` is a program's place in the rules file.
 #[derive(Debug, Clone, Copy)]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum OutputEvent<'a> {
-    /// The next collected and unmatched lines of a program, as CSV.
+    /// The next collected and unmatched lines of a program: as CSV, or the next bytes of their
+    /// [formats](Output::line_formats).
     Lines { unit: usize, collected: &'a [u8], unmatched: &'a [u8] },
     /// The next accepted and rejected lines of all programs together, if the rules were compiled for a
     /// [quarantine](crate::CompileOptions::quarantine).

@@ -3,10 +3,11 @@
 use shardpath_csv::Dialect;
 use shardpath_csv::index::Index;
 use shardpath_scalar::text::redact;
+use shardpath_vm::table::Misfit;
 use shardpath_vm::{Encoding, End, Fault, Mark, Outcome, Program, Value};
 
 use super::cells::ShardCells;
-use super::findings::findings;
+use super::findings::{findings, of_misfits};
 use super::{Finding, Kind, Limit, Verdict};
 use crate::lines::{Flaw, Records};
 
@@ -17,7 +18,7 @@ pub(super) struct ShardResults<'a> {
     pub(super) findings: Vec<Finding<'a>>,
     /// The index in the shard of its first line.
     first: usize,
-    /// The first line whose text makes the file invalid.
+    /// The first line that makes the file invalid by its text, or by a cell that a table cannot hold.
     broken: Option<usize>,
     /// Whether a limit has dropped errors of a line that was read.
     is_trimmed: bool,
@@ -25,7 +26,7 @@ pub(super) struct ShardResults<'a> {
 
 impl<'a> ShardResults<'a> {
     pub(super) fn new(
-        outcome: Outcome<'a>,
+        mut outcome: Outcome<'a>,
         cells: ShardCells<'a>,
         records: &Records,
         flaws: &'a [Flaw],
@@ -35,14 +36,26 @@ impl<'a> ShardResults<'a> {
         let flaws = &flaws[flaws.partition_point(|flaw| flaw.line < first)..];
         let findings = findings(&outcome, cells, records, flaws, first_text_line);
         let broken = flaws.iter().find(|flaw| flaw.kind == Kind::Error).map(|flaw| flaw.line);
-        Self {
+        let misfits =
+            outcome.tables.iter_mut().flatten().flat_map(|table| std::mem::take(&mut table.misfits)).collect();
+        let mut results = Self {
             broken: broken.filter(|&line| line < outcome.lines_read),
             cells,
             outcome,
             findings,
             first,
             is_trimmed: false,
-        }
+        };
+        results.add_misfits(misfits, records, first_text_line);
+        results
+    }
+
+    /// Makes errors of the cells that a table cannot hold.
+    pub(super) fn add_misfits(&mut self, misfits: Vec<Misfit>, records: &Records, first_text_line: u64) {
+        let Some(first) = misfits.iter().map(|misfit| misfit.line).min() else { return };
+        self.broken = self.broken.into_iter().chain([first]).min();
+        self.findings.extend(of_misfits(misfits, self.cells, records, first_text_line));
+        self.findings.sort_by_key(|finding| finding.line);
     }
 
     /// The index in the shard of a finding's line.

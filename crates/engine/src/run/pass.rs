@@ -2,12 +2,16 @@
 
 pub(super) mod final_checks;
 
+use std::sync::Arc;
+
 use shardpath_compiler::Unit;
 use shardpath_vm::align::{Aligned, WRITTEN_COLUMNS};
 use shardpath_vm::{End, Headers, Interner, Program, State, Value};
 
 use super::budget::{Budget, errors_left};
+use super::encoders::{Encoders, LineFormats};
 use super::header_row::{CollectedHeader, line_headers};
+use super::made_files::MadeFiles;
 use super::notations::{self, WatchedNotations};
 use super::part::{WorkerCounts, count_errors, keep_errors, written_dialect};
 use super::workers::{Extras, PassResults, prepare, programs, run_shards};
@@ -108,17 +112,27 @@ pub(super) fn resume(
         Memory { states: programs.into_iter().map(start).collect(), watched, ..Memory::default() }
     });
     let interner = memory.interner.clone();
+    let sharing = members.chunk_by(|(_, a), (_, b)| Arc::ptr_eq(&a.program, &b.program)).zip(&memory.watched);
+    let noted =
+        sharing.flat_map(|(sharing, watched)| sharing.iter().map(|&(_, unit)| (unit, watched.notations.clone())));
+    let encoders = Encoders::new(LineFormats::of(outputs), &Vec::from_iter(noted), &mut input, &mut layout, context)?;
+    let made = members.iter().map(|&(unit, rules)| MadeFiles::new(unit, rules, context.threads()));
+    let made = made.collect::<Result<Vec<_>, _>>()?;
     let wants_row = |unit: &Unit| {
         context.options.header
             && unit.reading.specializer.is_none()
             && (layout.has_header_line() || layout.table.is_some())
     };
-    let rows: Vec<_> = members.iter().map(|(_, unit)| wants_row(unit).then(|| CollectedHeader::of(&input))?).collect();
-    let extras = Extras { budget, file_fault, header_rows: &rows };
+    let rows = members.iter().zip(&encoders.members);
+    let rows = Vec::from_iter(
+        rows.map(|((_, unit), [encoder, _])| wants_row(unit).then(|| CollectedHeader::of(&input, encoder))?),
+    );
+    let extras = Extras { budget, file_fault, header_rows: &rows, encoders: &encoders, made: &made };
     let ran = run_shards(&members, &mut input, &layout, memory, extras, context, outputs);
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;
     let PassResults { states, watched, tallies, reached } = ran?;
+    encoders.finish_quarantine(outputs)?;
     for (place, (&(unit, rules), state)) in members.iter().zip(&states).enumerate() {
         let verdict = &mut verdicts[unit];
         let tallies = tallies.iter().map(|worker| &worker[place]);
@@ -134,6 +148,9 @@ pub(super) fn resume(
         let aligned = |table| first.map_or_else(|| Value::object(Aligned::of_table(table, columns)), |first| first.1);
         let columns = &layout.table.as_ref().map_or_else(|| columns.clone(), aligned);
         rows[place].iter().try_for_each(|row| row.write(&row.encode(names, columns), unit, outputs))?;
+        let last_headers = state.guess().current().filter(|_| verdict.ended_early.is_none());
+        encoders.finish_member(place, unit, last_headers, outputs)?;
+        made[place].finish(outputs)?;
         verdict.headers = names.to_vec();
         verdict.line_headers = line_headers(&rules.program, names, columns);
         if verdict.ended_early.is_some() {

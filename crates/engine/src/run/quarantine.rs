@@ -5,9 +5,12 @@ use std::ops::Range;
 
 use shardpath_compiler::Unit;
 use shardpath_scalar::text::redact;
-use shardpath_vm::{Lines, Mark, Scratch};
+use shardpath_scalar::typed::{RowBatch, TypedCell};
+use shardpath_vm::table::TableRows;
+use shardpath_vm::{BATCH_ROWS, Context, Lines, Mark, Mask, Scratch};
 
 use super::cells::has_header_row;
+use super::encoders::{EncoderPair, LineEncoder, TableColumns};
 use super::findings::TextLines;
 use super::part::ShardResults;
 use super::{Finding, Kind};
@@ -16,7 +19,9 @@ use crate::input::{Format, Input};
 use crate::lines::Records;
 
 /// What a rejected line gains: where an editor shows it in the input, and what is wrong with it.
-const ADDED_COLUMNS: [&str; 2] = ["reject_line", "reject_reasons"];
+pub(super) const ADDED_COLUMNS: [&str; 2] = ["reject_line", "reject_reasons"];
+/// What holds the text of a rejected line of JSONL.
+pub(super) const JSON_RECORD: &str = "record";
 
 /// How one input's lines are written as accepted or rejected.
 pub(super) struct Quarantine {
@@ -59,60 +64,114 @@ impl Quarantine {
         })
     }
 
-    /// Adds a `piece` of a shard's lines to the accepted and the rejected ones. The outcomes must have traces.
-    pub(super) fn sort(
+    /// Shows each line of a `piece` of a shard that goes to either output, with whether it is accepted, and what the
+    /// programs have made of it unless it is the header row. The outcomes must have traces.
+    fn each_line(
         &self,
         parts: &[ShardResults],
-        records: &Records,
         piece: Range<usize>,
-        [accepted, rejected]: &mut [Vec<u8>; 2],
+        mut visit: impl FnMut(usize, bool, Option<Disposition>),
     ) {
-        let (shard, lines, scratch) = (&records.shard, parts[0].cells.lines, parts[0].cells.scratch);
+        let (lines, first_line) = (parts[0].cells.lines, parts[0].cells.first_line);
         let mut standings = vec![Disposition::Unscanned; piece.end];
         parts.iter().for_each(|part| judge(part, piece.start, &mut standings));
-        let (mut text_lines, mut reasons) = (TextLines::new(records), String::new());
         let is_earlier = |&&line: &&u32| (line as usize) < piece.start;
         let mut blanks = lines.blanks().iter().skip_while(is_earlier).peekable();
         // An empty row is a blank line unless some rules look at it.
         let is_scanned = parts.iter().any(|part| part.cells.rules.reading.scans_empty_rows);
         let mut empty_rows = lines.empty_rows().iter().skip_while(is_earlier).filter(|_| !is_scanned).peekable();
         for (line, disposition) in standings.into_iter().enumerate().skip(piece.start) {
-            let (number, is_here) =
-                (Some(shard.position().line + line as u64), |&&blank: &&u32| blank as usize == line);
-            if blanks.next_if(is_here).or(empty_rows.next_if(is_here)).is_some() || number < self.header_line {
-                continue;
+            let (number, is_here) = (Some(first_line + line as u64), |&&blank: &&u32| blank as usize == line);
+            if blanks.next_if(is_here).or(empty_rows.next_if(is_here)).is_none() && number >= self.header_line {
+                let disposition = Some(disposition).filter(|_| number != self.header_line);
+                visit(line, disposition == Some(Disposition::Sound) && self.file_fault.is_none(), disposition);
             }
-            let is_header = number == self.header_line;
+        }
+    }
+
+    /// Reads the sound lines of a `piece` of a shard into the rows of a table. One that does not fit gains an error.
+    pub(super) fn read_accepted(
+        &self,
+        parts: &mut [ShardResults],
+        records: &Records,
+        piece: Range<usize>,
+        mut rows: TableRows,
+        context: Context,
+    ) -> Vec<RowBatch> {
+        let mut batches = vec![Mask::NONE; piece.len().div_ceil(BATCH_ROWS)];
+        self.each_line(parts, piece.clone(), |line, is_sound, _| {
+            batches[(line - piece.start) / BATCH_ROWS].set((line - piece.start) % BATCH_ROWS, is_sound);
+        });
+        piece
+            .step_by(BATCH_ROWS)
+            .zip(&batches)
+            .for_each(|(first, sound)| rows.add_unedited(sound, &Context { first, ..context }));
+        for part in parts {
+            let reached = rows.misfits.extract_if(.., |misfit| misfit.line < part.outcome.lines_read).collect();
+            part.add_misfits(reached, records, self.first_text_line);
+        }
+        rows.batches
+    }
+
+    /// Adds a `piece` of a shard's lines to the accepted and the rejected ones: to their text or, where their encoder
+    /// is that of a table, to their rows. Those that are accepted have been [read](Self::read_accepted).
+    pub(super) fn sort(
+        &self,
+        parts: &[ShardResults],
+        records: &Records,
+        piece: Range<usize>,
+        encoders: &EncoderPair,
+        [accepted, rejected]: &mut [Vec<u8>; 2],
+        [accepted_rows, rejected_rows]: &mut [Vec<RowBatch>; 2],
+    ) {
+        let (shard, lines, scratch) = (&records.shard, parts[0].cells.lines, parts[0].cells.scratch);
+        let (mut text_lines, mut reasons, mut accepted_count) = (TextLines::new(records), String::new(), 0);
+        if let LineEncoder::Table(_, TableColumns::Rejected(fields)) = &encoders[1] {
+            rejected_rows.push(RowBatch::new(fields.clone()));
+        }
+        self.each_line(parts, piece, |line, is_sound, disposition| {
             let text = || &shard.text()[shard.index().record_span(shard.text().as_bytes(), line)];
-            let is_sound = disposition == Disposition::Sound && self.file_fault.is_none();
-            if is_header || is_sound {
+            accepted_count += usize::from(is_sound);
+            if (is_sound || disposition.is_none()) && encoders[0].writer().is_none() {
                 match self.is_jsonl {
                     true => accepted.extend(text().as_bytes().iter().chain(b"\n")),
                     false => lines.write_lines(line..line + 1, scratch, accepted),
                 }
             }
             let is_unclosed = line + 1 == lines.count() && shard.index().has_unclosed_quote();
-            if is_header {
-                self.reject(lines, line, is_unclosed, ADDED_COLUMNS, scratch, rejected);
-            } else if !is_sound {
-                reasons.clear();
-                match &self.file_fault {
-                    Some(fault) if disposition != Disposition::Faulty => {
-                        _ = write!(reasons, "not checked: {}", redact(fault))
-                    }
-                    _ => explain(parts, line, disposition, &mut reasons),
+            let Some(disposition) = disposition.filter(|_| !is_sound) else {
+                if !is_sound && rejected_rows.is_empty() {
+                    self.reject(lines, line, is_unclosed, ADDED_COLUMNS, scratch, rejected);
                 }
-                let text_line = self.first_text_line + text_lines.before(line);
-                if self.is_jsonl {
+                return;
+            };
+            reasons.clear();
+            match &self.file_fault {
+                Some(fault) if disposition != Disposition::Faulty => {
+                    _ = write!(reasons, "not checked: {}", redact(fault))
+                }
+                _ => explain(parts, line, disposition, &mut reasons),
+            }
+            let text_line = self.first_text_line + text_lines.before(line);
+            match rejected_rows.first_mut() {
+                Some(rows) if self.is_jsonl => add_rejected_row([text()].into_iter(), text_line, &mut reasons, rows),
+                Some(rows) => {
+                    let cells = (0..lines.width(line)).filter_map(|index| lines.text(line, index, scratch));
+                    add_rejected_row(cells, text_line, &mut reasons, rows)
+                }
+                None if self.is_jsonl => {
                     let [place, why] = ADDED_COLUMNS;
-                    let object = serde_json::json!({ "record": text(), place: text_line, why: reasons });
+                    let object = serde_json::json!({ JSON_RECORD: text(), place: text_line, why: reasons });
                     rejected.extend_from_slice(format!("{object}\n").as_bytes());
-                } else {
+                }
+                None => {
                     let mut digits = itoa::Buffer::new();
                     self.reject(lines, line, is_unclosed, [digits.format(text_line), &reasons], scratch, rejected);
                 }
             }
-        }
+        });
+        // A limit on errors may have ended the run since they were read.
+        RowBatch::truncate(accepted_rows, accepted_count);
     }
 
     fn reject(
@@ -135,6 +194,25 @@ impl Quarantine {
         }
         out.extend_from_slice(encoding.line_end.as_bytes());
     }
+}
+
+/// Adds a rejected line to a table. The cells that have no column there follow its reasons.
+fn add_rejected_row<'t>(
+    mut cells: impl Iterator<Item = &'t str>,
+    text_line: u64,
+    reasons: &mut String,
+    rows: &mut RowBatch,
+) {
+    let [own @ .., place, why] = &mut rows.columns[..] else { unreachable!("it has the added columns") };
+    for column in own {
+        column.push(cells.next().filter(|cell| !cell.is_empty()).map_or(TypedCell::Null, TypedCell::Text));
+    }
+    let further = Vec::from_iter(cells);
+    if further.iter().any(|cell| !cell.is_empty()) {
+        _ = write!(reasons, "; cells beyond the last header: {}", serde_json::json!(further));
+    }
+    place.push(TypedCell::Number(text_line as i64, 0));
+    why.push(TypedCell::Text(reasons));
 }
 
 /// Lowers the standings from the `first` on by what one program has found, or has left undone.

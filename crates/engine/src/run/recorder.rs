@@ -4,7 +4,7 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use super::part::count_errors;
-use super::{Content, Finding, Output, OutputEvent, Piece, Step};
+use super::{Content, Finding, LineFormats, Output, OutputEvent, Piece, Step};
 
 /// The most bytes that are held for one file. One that gives more is run again when its turn comes.
 pub(super) const MAX_HELD: usize = 8 << 20;
@@ -59,6 +59,10 @@ impl<'o> Output for Recorder<'o> {
         self.outputs.iter().any(|output| output.reads_values())
     }
 
+    fn line_formats(&self) -> LineFormats {
+        LineFormats::of(self.outputs)
+    }
+
     fn prepare(&self, piece: &Piece) -> Option<Step<'_>> {
         let steps: Vec<Step<'o>> = self.outputs.iter().filter_map(|output| output.prepare(piece)).collect();
         let size_of = |finding: &Finding| FINDING_SIZE + finding.text.len() + finding.value.map_or(0, str::len);
@@ -86,8 +90,11 @@ impl<'o> Output for Recorder<'o> {
                 self.keep_event(lines.len(), lines.to_vec(), |lines| OutputEvent::PassedOn { lines })
             }
             OutputEvent::File { unit, part } => {
-                let (Content::Whole { text, .. } | Content::Rows { cells: text, .. }) = &part.content;
-                self.keep_event(FINDING_SIZE + text.len(), part.clone(), move |part| OutputEvent::File { unit, part })
+                let size = match &part.content {
+                    Content::Whole { text, .. } => text.len(),
+                    Content::Table(bytes) => bytes.len(),
+                };
+                self.keep_event(FINDING_SIZE + size, part.clone(), move |part| OutputEvent::File { unit, part })
             }
             // How a file ends is told in its turn, from what its run returns.
             OutputEvent::Verdict { .. } | OutputEvent::Refusal { .. } => Ok(()),

@@ -12,15 +12,17 @@ use crossbeam_channel::{Receiver, Sender};
 use shardpath_compiler::Unit;
 use shardpath_csv::Stored;
 use shardpath_csv::split::ReadError;
+use shardpath_scalar::typed::RowBatch;
 use shardpath_vm::{
     Aggregates, Bindings, Context, Databases, FilePosition, Guess, Interner, Notations, Program, Scratch, State,
 };
 
 use super::budget::Budget;
+use super::encoders::{EncoderPair, Encoders};
 use super::findings::TextLines;
 use super::gauge::Gauge;
 use super::header_row::CollectedHeader;
-use super::made_files::file_parts;
+use super::made_files::MadeFiles;
 use super::meter::{Meter, Stage, Stopwatch};
 use super::notations::{Onward, WatchedNotations};
 use super::part::{ShardResults, WorkerCounts};
@@ -41,7 +43,9 @@ pub(super) struct Extras<'p> {
     /// What makes the whole file invalid, if anything does.
     pub(super) file_fault: Option<String>,
     /// By member.
-    pub(super) header_rows: &'p [Option<CollectedHeader>],
+    pub(super) header_rows: &'p [Option<CollectedHeader<'p>>],
+    pub(super) made: &'p [MadeFiles<'p>],
+    pub(super) encoders: &'p Encoders,
 }
 
 pub(super) struct PassResults {
@@ -59,7 +63,7 @@ pub(super) fn run_shards(
     input: &mut Input,
     layout: &Layout,
     Memory { states, interner, watched, .. }: Memory,
-    Extras { budget, file_fault, header_rows }: Extras,
+    Extras { budget, file_fault, header_rows, made, encoders }: Extras,
     context: &RunContext,
     outputs: &[&dyn Output],
 ) -> Result<PassResults, Error> {
@@ -99,6 +103,8 @@ pub(super) fn run_shards(
         budget: budget.map(Sequencer::new),
         quarantine,
         header_rows,
+        made,
+        encoders,
         fault: OnceLock::new(),
         reorder: ReorderBuffer::new(shards.workers),
         buffers: crossbeam_channel::unbounded(),
@@ -172,7 +178,9 @@ struct Pass<'p> {
     states: Sequencer<Vec<State>>,
     budget: Option<Sequencer<Budget>>,
     quarantine: Option<Quarantine>,
-    header_rows: &'p [Option<CollectedHeader>],
+    header_rows: &'p [Option<CollectedHeader<'p>>],
+    made: &'p [MadeFiles<'p>],
+    encoders: &'p Encoders,
     /// What kept the input from being read to its end.
     fault: OnceLock<ReadError>,
     reorder: ReorderBuffer<'p>,
@@ -205,6 +213,8 @@ impl<'p> Pass<'p> {
                     |line: u64| TextLines::new(&records).before((line - records.shard.position().line) as usize);
                 scratch.sightings(program).locate(|line| self.first_text_line + text_line(line));
             }
+            self.encode_waiting();
+            watch.lap(Stage::Finish);
             shardpath_memory::ask(0);
             watch.end_shard(&records);
             gauge.inspect(|gauge| gauge.add_text(records.size()));
@@ -268,16 +278,22 @@ impl<'p> Pass<'p> {
     }
 
     /// Sorts the lines, and drops the findings that were logged for nothing else.
-    fn quarantine(&self, parts: &mut [ShardResults], records: &Records, piece: Range<usize>) -> Option<Step<'p>> {
-        let quarantine = self.quarantine.as_ref()?;
-        let mut lines = self.buffers.1.try_recv().unwrap_or_default();
-        quarantine.sort(parts, records, piece, &mut lines);
+    fn quarantine(
+        &self,
+        parts: &mut [ShardResults],
+        records: &Records,
+        piece: Range<usize>,
+        accepted: Vec<RowBatch>,
+    ) -> Option<Step<'p>> {
+        let (quarantine, encoders) = (self.quarantine.as_ref()?, &self.encoders.quarantine);
+        let (mut lines, mut rows) = (self.buffers.1.try_recv().unwrap_or_default(), [accepted, Vec::new()]);
+        quarantine.sort(parts, records, piece, encoders, &mut lines, &mut rows);
         parts.iter_mut().for_each(|part| part.findings.retain(|finding| finding.reported || finding.shown));
-        Some(self.write(lines, |[accepted, rejected]| OutputEvent::Quarantine { accepted, rejected }))
+        Some(self.write(lines, rows, encoders, |[accepted, rejected]| OutputEvent::Quarantine { accepted, rejected }))
     }
 
     fn finish(&self, mut part: ShardResults, member: usize, steps: &mut Vec<Step<'p>>) {
-        let ((unit, rules), outputs) = (self.members[member], self.outputs);
+        let ((unit, _), outputs) = (self.members[member], self.outputs);
         if outputs.iter().any(|output| output.reads_values()) {
             part.findings.iter_mut().for_each(|finding| finding.value = part.cells.value_of(finding));
         }
@@ -285,32 +301,45 @@ impl<'p> Pass<'p> {
             outputs,
             &Piece { unit, file: self.file, findings: &part.findings, cells: Some(part.cells) },
         ));
-        for part in file_parts(&part.outcome.events, rules) {
-            steps.push(Box::new(move || OutputEvent::File { unit, part: &part }.send(outputs)));
-        }
+        self.made[member].prepare(&part.outcome.events, outputs, steps);
         steps.extend(self.header_rows[member].as_ref().and_then(|row| row.before(&part, unit, outputs)));
         let (lines, passed_on) = (part.outcome.outputs, part.outcome.passed_on);
         if !passed_on.is_empty() {
             steps.push(Box::new(move || OutputEvent::PassedOn { lines: &passed_on }.send(outputs)));
         }
-        if lines.iter().any(|lines| lines.capacity() > 0) {
-            steps.push(self.write(lines, move |[collected, unmatched]| OutputEvent::Lines {
-                unit,
-                collected,
-                unmatched,
+        let rows = part.outcome.tables.map(|table| table.map_or_else(Vec::new, |table| table.batches));
+        if lines.iter().any(|lines| lines.capacity() > 0) || rows.iter().any(|rows| !rows.is_empty()) {
+            steps.push(self.write(lines, rows, &self.encoders.members[member], move |[collected, unmatched]| {
+                OutputEvent::Lines { unit, collected, unmatched }
             }));
         }
     }
 
-    /// The step that hands lines to each output, and then their buffers to the next shard.
-    fn write(&self, mut lines: Buffers, event: impl Fn(&Buffers) -> OutputEvent + Send + 'p) -> Step<'p> {
+    /// The step that hands lines to each output, and then their buffers to the next shard. Those of a table are `rows`.
+    fn write(
+        &self,
+        mut lines: Buffers,
+        mut rows: [Vec<RowBatch>; 2],
+        encoders: &'p EncoderPair,
+        event: impl Fn(&Buffers) -> OutputEvent + Send + 'p,
+    ) -> Step<'p> {
         let (outputs, written) = (self.outputs, self.buffers.0.clone());
+        encoders.iter().zip(&mut lines).zip(&mut rows).for_each(|((encoder, text), rows)| encoder.prepare(text, rows));
         Box::new(move || {
+            for ((encoder, bytes), rows) in encoders.iter().zip(&mut lines).zip(rows) {
+                encoder.writer().map(|writer| writer.append(rows, bytes)).transpose()?;
+            }
             event(&lines).send(outputs)?;
             lines.iter_mut().for_each(Vec::clear);
             _ = written.send(lines);
             Ok(())
         })
+    }
+
+    /// Encodes the groups of rows that the steps so far have completed.
+    fn encode_waiting(&self) {
+        self.encoders.encode_waiting();
+        self.made.iter().for_each(MadeFiles::encode_waiting);
     }
 
     fn guesses(&self) -> MutexGuard<'_, Vec<Guess>> {

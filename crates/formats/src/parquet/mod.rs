@@ -1,6 +1,7 @@
 //! A Parquet file: a header row from its schema, then its row groups, several of which are decoded at once.
 
 mod column;
+mod column_type;
 mod footer;
 mod nested;
 mod pages;
@@ -8,7 +9,6 @@ mod pages;
 mod tests;
 mod thrift;
 pub mod value;
-mod writer;
 
 use std::fmt::Display;
 use std::io;
@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use ::parquet::file::reader::{FileReader, RowGroupReader};
 use ::parquet::file::serialized_reader::SerializedFileReader;
+use shardpath_scalar::typed::ColumnType;
 
 use crate::shared::SharedData;
 use crate::stream::{CHUNK_SIZE, LaneWriter};
@@ -24,7 +25,6 @@ use crate::{CsvStream, Seekable, csv, refusal};
 use column::LeafCursor;
 use nested::SchemaField;
 use pages::PageSource;
-pub use writer::ParquetWriter;
 
 /// How many rows of each column are decoded at once.
 const BATCH_ROWS: usize = 1024;
@@ -36,7 +36,8 @@ const MAX_LANES: usize = 8;
 const LEAD_BYTES: usize = 16 << 20;
 
 /// The whole table, decoded on up to `threads` threads. A list, a map or a struct becomes JSON in one cell.
-pub fn parquet_as_csv(data: Box<dyn Seekable>, threads: usize) -> io::Result<CsvStream> {
+/// It comes with the types of its columns.
+pub fn parquet_as_csv(data: Box<dyn Seekable>, threads: usize) -> io::Result<(CsvStream, Vec<ColumnType>)> {
     let data = SharedData::new(data)?;
     footer::check_depth(&data)?;
     // The library panics on some corrupt footers.
@@ -50,7 +51,7 @@ pub fn parquet_as_csv(data: Box<dyn Seekable>, threads: usize) -> io::Result<Csv
         let table = table.clone();
         stream.add_lane(LEAD_BYTES / CHUNK_SIZE, move |sink| table.write_lane(lane, lanes, sink))?;
     }
-    Ok(stream)
+    Ok((stream, column_type::column_types(table.file.metadata().file_metadata().schema_descr())))
 }
 
 struct ParquetFile {

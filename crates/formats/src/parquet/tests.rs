@@ -32,7 +32,7 @@ fn file(fields: &str, groups: usize, codec: Compression, fill: impl Fn(&mut RowG
 }
 
 fn read(bytes: Vec<u8>, threads: usize) -> io::Result<String> {
-    io::read_to_string(parquet_as_csv(Box::new(Cursor::new(bytes)), threads)?)
+    io::read_to_string(parquet_as_csv(Box::new(Cursor::new(bytes)), threads)?.0)
 }
 
 /// The rows of a table of one column, separated by `|`.

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use shardpath_engine::{Output, OutputEvent, Piece, Step};
+use shardpath_engine::{LineFormats, Output, OutputEvent, Piece, Step};
 
 /// A pass numbers its own csvpaths from 0, and must not conclude any: a later pass may yet fail them all.
 pub(super) struct PassRelay<'r> {
@@ -27,6 +27,10 @@ impl Output for PassRelay<'_> {
             OutputEvent::Quarantine { .. } | OutputEvent::PassedOn { .. } | OutputEvent::Refusal { .. } => event,
             OutputEvent::Verdict { .. } => return Ok(()),
         })
+    }
+
+    fn line_formats(&self) -> LineFormats {
+        self.output.line_formats()
     }
 
     fn reads_values(&self) -> bool {

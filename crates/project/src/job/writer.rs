@@ -105,7 +105,7 @@ pub(super) struct PassWriter<'w> {
 impl PassWriter<'_> {
     fn write_file(&self, unit: usize, part: &FilePart) -> io::Result<()> {
         match part.content {
-            Content::Rows { .. } => {
+            Content::Table(_) => {
                 // Outside a project, tables have a folder of their own.
                 let path = part.path.rsplit('/').next().unwrap_or_default().to_owned();
                 self.results[unit]

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use compress::Encoder;
 pub use names::{COMPRESSED, check_name_for_copy, extension_among};
-pub use names::{check_name_for_lines, check_name_for_text};
+pub use names::{check_name_for_compression, check_name_for_lines, check_name_for_text, format_for_lines, unpacked};
 use shardpath_storage::{Claims, Location, OutputError, StagedFile, WriteMode};
 
 /// Smaller writes are gathered; larger ones go straight to the file.
@@ -48,6 +48,17 @@ impl OutputFile {
         let target = file.target().map(Path::to_owned);
         let encoder = Encoder::for_name(&location, file).map_err(|cause| OutputError::of(&location, cause))?;
         Ok(Self { location, writer: BufWriter::with_capacity(BUFFER_SIZE, encoder), target })
+    }
+
+    /// Fails if it is a terminal, which cannot show what is no text.
+    pub fn check_takes_binary(&self) -> Result<(), OutputError> {
+        match self.writer.get_ref() {
+            Encoder::Screen(_) => Err(self.error(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "a terminal cannot show this format; send it to a file",
+            ))),
+            _ => Ok(()),
+        }
     }
 
     /// Fails if committing this output and `other` would replace one with the other.

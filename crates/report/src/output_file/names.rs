@@ -1,8 +1,9 @@
 //! What the name of an output says of its format. No output may be in another.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use shardpath_engine::OutputFormat;
 use shardpath_engine::input::Format;
 use shardpath_storage::{Location, OutputError};
 
@@ -46,8 +47,7 @@ const NAMES: &[(&[&str], NamedFormat)] = &[
 impl NamedFormat {
     /// What a name says, under a compression that outputs have.
     fn by(file: &Location) -> Option<Self> {
-        let path = file.path();
-        let unpacked = extension_among(path, &COMPRESSED).map_or(path.to_owned(), |_| path.with_extension(""));
+        let unpacked = unpacked(file.path());
         NAMES.iter().find(|(extensions, _)| extension_among(&unpacked, extensions).is_some()).map(|&(_, named)| named)
     }
 
@@ -64,6 +64,30 @@ impl NamedFormat {
 pub fn extension_among<'e>(path: &Path, extensions: &[&'e str]) -> Option<&'e str> {
     let own = path.extension()?;
     extensions.iter().copied().find(|extension| own.eq_ignore_ascii_case(extension))
+}
+
+/// The path without the extension of a compression that outputs have.
+pub fn unpacked(path: &Path) -> PathBuf {
+    extension_among(path, &COMPRESSED).map_or(path.to_owned(), |_| path.with_extension(""))
+}
+
+/// The format of the lines that go to a file or a folder: the `chosen` one, or else the one that its name says. Many
+/// delimiters go by the name of CSV, so that leaves the input's.
+pub fn format_for_lines(output: &Path, chosen: Option<OutputFormat>) -> Option<OutputFormat> {
+    let extension = unpacked(output).extension().map(|extension| extension.to_string_lossy().to_lowercase());
+    chosen.or_else(|| match &*extension? {
+        "csv" => Some(OutputFormat::Delimited(None)),
+        "ndjson" | "jsonlines" => Some(OutputFormat::Jsonl),
+        "pq" => Some(OutputFormat::Parquet),
+        other => OutputFormat::NAMES.into_iter().find(|&(name, _)| name == other).map(|(_, format)| format),
+    })
+}
+
+/// Fails if the name says an archive, or a compression that outputs do not have.
+pub fn check_name_for_compression(output: impl Into<Location>) -> Result<(), OutputError> {
+    let output = output.into();
+    let packed = NamedFormat::by(&output).filter(|named| matches!(named, NamedFormat::Packed(_)));
+    packed.map_or(Ok(()), |named| Err(named.refusal(&output, "")))
 }
 
 /// Fails if the name of a file or folder says another format than that of the lines which are to go there.

@@ -3,8 +3,11 @@
 use std::io;
 
 use shardpath_engine::input::Format;
-use shardpath_engine::{Compiled, Error, Rules};
-use shardpath_report::{COMPRESSED, check_name_for_lines, check_name_for_text, extension_among};
+use shardpath_engine::{Compiled, Error, OutputFormat, Rules};
+use shardpath_report::{
+    COMPRESSED, check_name_for_compression, check_name_for_lines, check_name_for_text, extension_among,
+    format_for_lines,
+};
 use shardpath_storage::{Claims, FileKind, Location, OutputError, unless_missing};
 
 use crate::job::claim_inputs;
@@ -17,6 +20,8 @@ pub struct ClusterOutputs {
     pub report: Option<Location>,
     /// The folders of the matched and of the unmatched lines.
     pub lines: [Option<Location>; 2],
+    /// The format of the lines, whatever the names of their folders say.
+    pub format: Option<OutputFormat>,
 }
 
 impl ClusterOutputs {
@@ -30,7 +35,7 @@ impl ClusterOutputs {
         {
             return Err(Error::Usage("the matched and the unmatched lines need a folder each".into()));
         }
-        self.lines.iter().flatten().try_for_each(check_folder)?;
+        self.lines.iter().flatten().try_for_each(|folder| check_folder(folder, self.format))?;
         let [matched, unmatched] = &self.lines;
         let folders = rules.units().iter().map(|unit| {
             let of_program = |folder: &Location| match &*unit.id {
@@ -61,8 +66,11 @@ fn check_report(report: &Location, claims: &mut Claims) -> Result<(), Error> {
 }
 
 /// Parts of an earlier run could not be told from the new ones.
-fn check_folder(folder: &Location) -> Result<(), Error> {
-    check_name_for_lines(folder, Format::Csv)?;
+fn check_folder(folder: &Location, format: Option<OutputFormat>) -> Result<(), Error> {
+    match format_for_lines(folder.path(), format) {
+        Some(_) => check_name_for_compression(folder)?,
+        None => check_name_for_lines(folder, Format::Csv)?,
+    }
     let unusable = |cause| OutputError::of(folder, cause);
     match unless_missing(folder.info()).map_err(unusable)? {
         Some(there) if there.kind != FileKind::Folder || !folder.list().map_err(unusable)?.is_empty() => {

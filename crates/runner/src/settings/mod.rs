@@ -1,6 +1,6 @@
 //! What a person may state about compiling rules and reading data, under the names that all interfaces share.
 
-mod values;
+pub(crate) mod values;
 
 use std::num::{NonZeroU32, NonZeroUsize};
 

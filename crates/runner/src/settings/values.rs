@@ -7,8 +7,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use shardpath_compiler::Language;
-use shardpath_engine::MAX_NESTING;
 use shardpath_engine::input::Format;
+use shardpath_engine::{MAX_NESTING, OutputFormat};
 use shardpath_scalar::date::{self, Date, DateTime};
 use shardpath_scalar::notation::{DateOrder, DecimalMark};
 
@@ -36,6 +36,10 @@ impl NamedValue for Language {
 impl NamedValue for Format {
     const CHOICES: &[(&str, Self)] =
         &[("csv", Self::Csv), ("jsonl", Self::Jsonl), ("json", Self::Json), ("xml", Self::Xml)];
+}
+
+impl NamedValue for OutputFormat {
+    const CHOICES: &[(&str, Self)] = &Self::NAMES;
 }
 
 impl NamedValue for DecimalMark {
@@ -165,12 +169,12 @@ impl SettingValue for DateTime {
     }
 }
 
-pub(super) fn serialize<T: SettingValue, S: Serializer>(value: &Option<T>, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn serialize<T: SettingValue, S: Serializer>(value: &Option<T>, serializer: S) -> Result<S::Ok, S::Error> {
     value.as_ref().map(T::text).serialize(serializer)
 }
 
 /// A number stands for its digits.
-pub(super) fn deserialize<'d, T: SettingValue, D: Deserializer<'d>>(deserializer: D) -> Result<Option<T>, D::Error> {
+pub(crate) fn deserialize<'d, T: SettingValue, D: Deserializer<'d>>(deserializer: D) -> Result<Option<T>, D::Error> {
     let text = match Value::deserialize(deserializer)? {
         Value::Null => return Ok(None),
         Value::String(text) => text,

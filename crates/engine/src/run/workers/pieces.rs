@@ -9,6 +9,7 @@ use super::{Pass, programs};
 use crate::Error;
 use crate::lines::{Flaw, Records};
 use crate::run::cells::ShardCells;
+use crate::run::encoders::LineEncoder;
 use crate::run::meter::{Meter, Stage, Stopwatch};
 use crate::run::part::{ShardResults, WorkerCounts};
 use crate::run::{RunContext, Step};
@@ -106,9 +107,8 @@ impl<'w, 'p> ShardWork<'w, 'p> {
             self.watch.lap(Stage::Merge);
             spare.reset();
             lines = batch_after(lines.end);
-            let pieces = runs.iter_mut().zip(programs(pass.members));
-            let mut pieces =
-                Vec::from_iter(pieces.map(|(run, program)| run.piece(lines.clone(), spare, self.outcome(program))));
+            let pieces = runs.iter_mut().zip(self.outcomes());
+            let mut pieces = Vec::from_iter(pieces.map(|(run, outcome)| run.piece(lines.clone(), spare, outcome)));
             if lines.end > settled {
                 let state = |runs: &mut [ShardRun], states: &mut [State]| {
                     runs.iter_mut().zip(states).for_each(|(run, state)| run.sequential(state, lines.end));
@@ -124,7 +124,7 @@ impl<'w, 'p> ShardWork<'w, 'p> {
 
     fn start(&self) -> Vec<ShardRun<'w>> {
         let pass = self.pass;
-        let runs = programs(pass.members).enumerate().map(|(place, program)| {
+        let runs = programs(pass.members).zip(self.outcomes()).enumerate().map(|(place, (program, outcome))| {
             let context = Context {
                 settings: &program.settings,
                 notations: &pass.notations[place],
@@ -132,24 +132,26 @@ impl<'w, 'p> ShardWork<'w, 'p> {
                 program: place,
                 ..self.context
             };
-            let mut run = ShardRun::new(program, context, pass.batch_rows, self.outcome(program));
+            let mut run = ShardRun::new(program, context, pass.batch_rows, outcome);
             run.profile(pass.meter.and_then(Meter::profile));
             run
         });
         runs.collect()
     }
 
-    /// The buffers for a program's results.
-    fn outcome<'o>(&self, program: &Program) -> Outcome<'o> {
-        let Pass { budget, quarantine, buffers, .. } = self.pass;
-        let empty = || {
+    /// The buffers for each program's results.
+    fn outcomes<'o>(&self) -> Vec<Outcome<'o>> {
+        let Pass { budget, quarantine, buffers, members, encoders, .. } = self.pass;
+        let mut of_members = encoders.members.iter().map(|encoders| {
             let trace = (budget.is_some() || quarantine.is_some()).then(|| Trace::new(self.context.lines.count()));
-            Outcome { outputs: buffers.1.try_recv().unwrap_or_default(), trace, ..Outcome::default() }
+            let tables = encoders.each_ref().map(LineEncoder::rows);
+            Outcome { outputs: buffers.1.try_recv().unwrap_or_default(), tables, trace, ..Outcome::default() }
+        });
+        let of_program = |program: &Program| match program.members.len() {
+            0 => of_members.next().expect("it has a member"),
+            count => Outcome { members: of_members.by_ref().take(count).collect(), ..Outcome::default() },
         };
-        match program.members.len() {
-            0 => empty(),
-            count => Outcome { members: (0..count).map(|_| empty()).collect(), ..Outcome::default() },
-        }
+        programs(members).map(of_program).collect()
     }
 
     /// Lends the states to `state`, which gives the line that it has come to, and does what else must be done `in_order`.
@@ -195,6 +197,9 @@ impl<'w, 'p> ShardWork<'w, 'p> {
             ShardResults::new(outcome, cells, records, flaws, lines.start, pass.first_text_line)
         });
         let mut parts: Vec<ShardResults> = parts.collect();
+        let accepted = pass.quarantine.as_ref().zip(pass.encoders.quarantine[0].rows()).map(|(quarantine, rows)| {
+            quarantine.read_accepted(&mut parts, records, lines.clone(), rows, Context { scratch, ..context })
+        });
         let (kept_errors, is_over) = pass.budget.as_ref().map_or(Some((None, false)), |budget| {
             self.watch.lap(Stage::Finish);
             let spent =
@@ -205,7 +210,9 @@ impl<'w, 'p> ShardWork<'w, 'p> {
             self.watch.lap(Stage::Wait);
             spent
         })?;
-        let mut steps = Vec::from_iter(pass.quarantine(&mut parts, records, lines).filter(|_| !continuation.is_lost));
+        let mut steps = Vec::from_iter(
+            pass.quarantine(&mut parts, records, lines, accepted.unwrap_or_default()).filter(|_| !continuation.is_lost),
+        );
         parts.iter_mut().zip(kept_errors.into_iter().flatten()).for_each(|(part, errors)| part.keep_errors(errors));
         for (member, (part, tally)) in parts.into_iter().zip(&mut *self.tallies).enumerate() {
             tally.add(&part);
