@@ -8,7 +8,7 @@ from typing import Any
 from datasets import CATEGORIES, digits, pick, rarely
 from race import Dataset, Workload, main
 
-SALES = Dataset("sales", 118, {
+SALES = Dataset("sales", 106, {
     "id": "i",
     "day": "DATE '2024-01-01' + r(1, 366)::INT",
     "paid_at": "TIMESTAMP '2024-01-01' + to_seconds(r(2, 31622400))",

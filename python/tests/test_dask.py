@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import fsspec
+import pyarrow.parquet
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin, get_task_stream
 
@@ -268,8 +269,23 @@ def test_a_footer_is_dropped_from_the_last_range(client):
     assert (result["valid"], result["scan_count"], result["variables"]) == (True, 9000, {"last": "8999"})
 
 
+def test_the_parts_of_a_typed_output_make_the_table_of_one_machine(client):
+    prices = {3: "0.12345678901", 4000: "0.123456789012"}
+    Path("prices.csv").write_text("id,price\n" + "".join(f"{id},{prices.get(id, '1.50')}\n" for id in range(5000)))
+    Path("prices.csvpath").write_text('$[1*][ line(integer(#id), decimal(#price)) append("twice", multiply(#id, 2)) gt(#id, 1) ]')
+    alone = shardpath.collect("prices.csvpath", "prices.csv", "alone.parquet", unmatched="alone.jsonl")
+    report = shardpath.dask.collect("prices.csvpath", "prices.csv", "out.parquet", unmatched="rest.jsonl", client=client, blocksize=BLOCKSIZE)
+    assert report.results == alone.results and [error["line"] for error in report.errors()] == [4001]
+    assert len(list(Path("out.parquet").glob("part-*.parquet"))) > 3
+    assert pyarrow.parquet.read_table("out.parquet").equals(pyarrow.parquet.read_table("alone.parquet"))
+    assert b"".join(part.read_bytes() for part in sorted(Path("rest.jsonl").glob("*.jsonl"))) == Path("alone.jsonl").read_bytes()
+
+    shardpath.dask.collect("prices.csvpath", "prices.csv", "books", output_format="xlsx", client=client, blocksize=None)
+    assert os.listdir("books") == ["part-000000-000000.xlsx"]
+
+
 def test_a_name_that_says_another_format_is_refused(client):
-    with pytest.raises(shardpath.exceptions.OutputError, match="its name says Parquet"):
-        shardpath.dask.collect("tickets.csvpath", "tickets.csv", "out.parquet", client=client)
+    with pytest.raises(shardpath.exceptions.OutputError, match="its name says Avro"):
+        shardpath.dask.collect("tickets.csvpath", "tickets.csv", "out.avro", client=client)
     with pytest.raises(shardpath.exceptions.OutputError, match="its name says xz"):
         shardpath.dask.validate("tickets.csvpath", "tickets.csv", report="report.json.xz", client=client)

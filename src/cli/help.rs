@@ -32,6 +32,7 @@ const EXAMPLES: &[(&str, &[HelpExample])] = &[
     ("shardpath collect", &[
         ("Show the header and the lines that match", "shardpath collect late.csvpath orders.csv --header"),
         ("Part a file in two, compressing one", "shardpath collect late.csvpath orders.csv -o late.csv --unmatched rest.csv.gz"),
+        ("Convert the lines that match, with the types of the rules", "shardpath collect late.csvpath orders.csv -o late.parquet"),
         ("Clean a file with a csv-sanity ruleset", "shardpath collect ruleset.json members.csv -o clean.csv"),
     ]),
     ("shardpath sample", &[

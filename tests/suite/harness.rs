@@ -7,15 +7,15 @@ use std::sync::Mutex;
 use shardpath::input::Data;
 use shardpath::report::{Collected, JsonReport};
 use shardpath::{
-    CompileOptions, Conventions, Error, GroupOptions, Kind, Language, LocalHost, Output, Piece, Review, Rules,
-    RunContext, RunOptions, SchemaOptions, Step, Verdict,
+    CompileOptions, Conventions, Error, GroupOptions, Kind, Language, LocalHost, Output, OutputFormat, Piece, Review,
+    Rules, RunContext, RunOptions, SchemaOptions, Step, Verdict,
 };
 use shardpath_engine::Compiled;
 use shardpath_scalar::date::DateTime;
 use shardpath_storage::Location;
 use tempfile::TempDir;
 
-use crate::made::Made;
+use crate::made::{Made, parquet_text};
 use crate::storage::one_file;
 
 /// One way of running that must not change any result.
@@ -58,6 +58,8 @@ pub struct Job<'j> {
     pub schema: SchemaOptions,
     pub group: GroupOptions,
     pub host: LocalHost,
+    /// That of the lines. Parquet is shown as CSV.
+    pub format: Option<OutputFormat>,
 }
 
 /// All that a run gives.
@@ -133,6 +135,7 @@ impl<'j> Job<'j> {
             schema: SchemaOptions::default(),
             group: GroupOptions::default(),
             host: LocalHost::of_process(),
+            format: None,
         }
     }
 
@@ -152,6 +155,10 @@ impl<'j> Job<'j> {
             || format!("on\n{}\n{}", self.rules, String::from_utf8_lossy(&self.data[..self.data.len().min(2000)]));
         for (way, seen) in others {
             assert_eq!(bytes(&seen), bytes(&definition.1), "{way:?} differs {}", context());
+        }
+        // A value that a table cannot hold is an error only where it is written.
+        if self.format.is_some() {
+            return definition.1;
         }
         let validated = self.run_in(WAYS[1], &file, false).map(|seen| seen.report).ok();
         assert_eq!(
@@ -194,12 +201,14 @@ impl<'j> Job<'j> {
             _ => Data::Bytes { name, bytes },
         };
         let collected = Collected::new(rules.units().iter().map(|_| [Some(Vec::new()), Some(Vec::new())]).collect());
+        let collected = collected.with_formats([self.format; 2]);
         let (report, log) = (JsonReport::new(&rules, Vec::new())?, Log::default());
         let made = Made::default();
         let context = RunContext::from(&options).on(self.host.clone());
         let verdicts = shardpath::run(&rules, Some(data), context, &[&collected, &report, &log, &made])?;
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).expect("outputs are UTF-8");
-        let lines = collected.into_writers().into_iter().map(|pair| pair.map(|lines| text(lines.unwrap_or_default())));
+        let shown = |bytes: Vec<u8>| if bytes.starts_with(b"PAR1") { parquet_text(bytes) } else { text(bytes) };
+        let lines = collected.into_writers().into_iter().map(|pair| pair.map(|lines| shown(lines.unwrap_or_default())));
         Ok(Seen {
             verdicts,
             warnings: (Review::before_run(&rules, [self.name.to_owned()], &options).diagnostics.iter())

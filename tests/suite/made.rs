@@ -28,14 +28,19 @@ impl Output for Made {
     }
 }
 
+/// A Parquet file as CSV.
+pub fn parquet_text(file: Vec<u8>) -> String {
+    io::read_to_string(parquet_as_csv(Box::new(Cursor::new(file)), 1).unwrap().0).unwrap()
+}
+
 impl Made {
     /// Each file under a line with its name. A table comes back as CSV.
     pub fn shown(self) -> Vec<String> {
         let text = |content| match content {
-            Content::Whole { text, .. } => io::Result::Ok(text),
-            Content::Table(bytes) => io::read_to_string(parquet_as_csv(Box::new(Cursor::new(bytes)), 1)?.0),
+            Content::Whole { text, .. } => text,
+            Content::Table(bytes) => parquet_text(bytes),
         };
         let files = self.0.into_inner().unwrap().into_iter();
-        files.map(|(path, content)| format!("==> {path} <==\n{}", text(content).unwrap().trim_end())).collect()
+        files.map(|(path, content)| format!("==> {path} <==\n{}", text(content).trim_end())).collect()
     }
 }

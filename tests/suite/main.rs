@@ -31,6 +31,7 @@ mod specs;
 mod stateful;
 mod storage;
 mod sweep;
+mod typed_tables;
 mod types;
 mod values;
 mod walks;

@@ -37,6 +37,7 @@ mod settings;
 mod starters;
 #[cfg(unix)]
 mod terminal;
+mod typed_outputs;
 mod wording;
 
 use std::fs;
@@ -164,7 +165,8 @@ impl Ended {
 fn in_every_way(folder: &Folder, arguments: &str, files: &[&str]) -> Ended {
     let run = |way| {
         let ended = folder.run(&format!("{arguments} {way}"));
-        let files: Vec<String> = files.iter().map(|name| folder.read(name)).collect();
+        let files =
+            Vec::from_iter(files.iter().map(|name| fs::read(folder.path(name)).unwrap().escape_ascii().to_string()));
         ((ended.status, ended.out.clone(), ended.err.clone(), files), ended)
     };
     let (expected, ended) = run("--threads 1");

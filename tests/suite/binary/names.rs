@@ -8,10 +8,10 @@ const ALL: (&str, &str) = ("all", "$[*][ yes() ]");
 fn a_name_that_says_another_format_is_refused() {
     let folder = Folder::with(&[ALL, STOCK, ("events.jsonl", "{\"a\": 1}\n")]);
     for (command, words) in [
-        ("collect all stock.csv -o out.parquet", "says Parquet, but these lines are written as CSV"),
-        ("collect all stock.csv --unmatched out.XLSX", "says an Excel workbook"),
-        ("collect all events.jsonl -o out.jsonl", "says JSON Lines"),
-        ("validate all stock.csv --accepted out.jsonl.gz", "says JSON Lines"),
+        ("collect all stock.csv -o out.avro", "says Avro, but these lines are written as CSV"),
+        ("collect all stock.csv --unmatched out.XLS", "says an Excel workbook"),
+        ("collect all events.jsonl -o out.json", "says JSON"),
+        ("collect all stock.csv -o out.zip --output-format xlsx", "says a zip archive"),
         ("validate all stock.csv --rejects out.csv.xz", "end it in .gz, .zst or .bz2"),
         ("validate all stock.csv --report out.zip", "says a zip archive"),
         ("sample stock.csv -o out.ndjson", "says JSON Lines"),

@@ -7,6 +7,8 @@ mod sizes;
 
 use std::{env, panic};
 
+use shardpath::OutputFormat;
+
 use self::generator::Generator;
 use crate::harness::Job;
 
@@ -15,8 +17,8 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 /// Whether the rules compile and run, or None if two ways differ or one panics.
-fn runs(rules: &str, data: &str) -> Option<bool> {
-    let mut job = Job::new(rules, data.as_bytes());
+fn runs(rules: &str, data: &str, format: Option<OutputFormat>) -> Option<bool> {
+    let mut job = Job { format, ..Job::new(rules, data.as_bytes()) };
     job.options.allow_missing_headers = true;
     panic::catch_unwind(panic::AssertUnwindSafe(|| job.run().is_ok())).ok()
 }
@@ -37,7 +39,18 @@ fn shrink(text: &str, fails: impl Fn(&str) -> bool) -> String {
 
 #[test]
 fn all_ways_agree_on_generated_programs() {
-    let (first, count) = (setting("SEED", 0), setting("PROGRAMS", 200));
+    compare_ways(setting("PROGRAMS", 200), |_| None);
+}
+
+#[test]
+fn all_ways_agree_on_the_tables_of_generated_programs() {
+    compare_ways(setting("PROGRAMS", 100), |seed| {
+        Some([OutputFormat::Jsonl, OutputFormat::Parquet][seed as usize % 2])
+    });
+}
+
+fn compare_ways(count: u64, format_for: impl Fn(u64) -> Option<OutputFormat>) {
+    let first = setting("SEED", 0);
     let (mut ran, mut faults) = (0, Vec::new());
     for seed in first..first + count {
         let mut generator = Generator::new(seed);
@@ -48,6 +61,7 @@ fn all_ways_agree_on_generated_programs() {
             other => other as usize % 12,
         };
         let (rules, data) = (generator.csvpath(), generator.data(lines));
+        let runs = |rules: &str, data: &str| runs(rules, data, format_for(seed));
         if let Some(compiled) = runs(&rules, &data) {
             ran += u64::from(compiled);
         } else {

@@ -9,7 +9,7 @@ mod jsonl;
 #[cfg(feature = "tables")]
 mod parquet;
 mod spelling;
-#[cfg(test)]
+#[cfg(all(test, feature = "tables"))]
 mod tests;
 #[cfg(feature = "tables")]
 mod xlsx;
