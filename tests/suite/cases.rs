@@ -78,6 +78,7 @@ fn differences(case: &Value) -> Vec<String> {
     let language = Language::of_extension(text(&case["rules_ext"]));
     let folder = tempfile::tempdir().unwrap();
     let job = Job {
+        format: None,
         rules: text(&case["rules"]),
         language,
         name: &name,

@@ -89,6 +89,7 @@ fn the_rules_choose_and_name_the_columns() {
         jsonl("$[1*][ line(string(#a), wildcard(2), integer(#a), wildcard()) remove(1, 2, 4) ]", data),
         "{'a':'1','a_2':4}"
     );
+    assert_eq!(parquet(r#"$[1*][ collect("b", "a") rename("b", "id") ]"#, "a,b\n1,2\n3,4"), "id,a\n2,1\n4,3");
     let from_stack = r#"$[1*][ firstscan.nocontrib() -> push("n", "x") rename(@n) integer(#x) ]"#;
     assert_eq!(parquet(from_stack, "a,b\n01,2\n03,4"), "x,b\n1,2\n3,4\n@n = ['x']");
     assert_eq!(parquet(r#"$[1*][ rename(#a, "id") append("n", 1) ]"#, "a,b\n").lines().next(), Some("id,b,n"));
@@ -118,7 +119,7 @@ fn a_value_that_does_not_fit_is_an_error_and_its_line_is_unmatched() {
         ("1,,,,more", "the output has no column for"),
     ] {
         let seen = written(OutputFormat::Parquet, rules, &format!("n,x,day,at\n{first}{line}\n1,0.1000000000000,,"));
-        assert_eq!((seen.verdicts[0].valid, &*seen.log[0]), (false, "! line 1001"), "{line}");
+        assert!(!seen.verdicts[0].valid && seen.log == ["! line 1001"], "{line}");
         assert!(seen.report.contains(words), "{}", seen.report);
         assert_eq!(seen.lines[0].each_ref().map(|lines| lines.lines().count()), [1002, 2], "{line}");
     }

@@ -183,6 +183,15 @@ impl Headers {
             .collect()
     }
 
+    /// The column that had this name until it was renamed.
+    pub(crate) fn find_renamed(&self, name: &str) -> Option<usize> {
+        self.columns()
+            .changes
+            .iter()
+            .find(|change| change.former_name.as_deref() == Some(name))
+            .map(|change| change.column)
+    }
+
     /// A copy that heads other lines.
     pub(crate) fn beginning(&self, section: Arc<HeaderSection>) -> Self {
         HeaderList { section: Some(section), ..self.columns().clone() }.into()

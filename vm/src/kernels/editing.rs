@@ -95,7 +95,9 @@ kernel! {
         if context.lines.has_own_headers() {
             return chosen.iter().map(|header| header.to_static()).collect();
         }
-        let unknown = |header: &Value| header.to_string().into();
+        // A `rename` after the call has changed the headers for all lines but the first.
+        let renamed = |header: &Value| headers.find_renamed(header.as_text()?);
+        let unknown = |header: &Value| renamed(header).map_or_else(|| header.to_string().into(), Value::from);
         chosen.iter().map(|header| need_header(headers, &header).map_or_else(|_| unknown(&header), Value::from)).collect()
     }
 

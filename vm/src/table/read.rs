@@ -61,6 +61,10 @@ impl CellReader {
                     (units.unsigned_abs() < limits[usize::from(places % 16)]).then_some((units, places))
                 })
             }
+            ColumnType::Float { .. } if self.is_standard => {
+                let is_exact = |float: &f64| float.abs() < (1u64 << f64::MANTISSA_DIGITS) as f64;
+                out.read(texts, rows, |text| Some((bits_of(text.parse().ok().filter(is_exact)?), 0)))
+            }
             ColumnType::Float { .. } => {
                 out.read(texts, rows, |text| Some((bits_of(number::usual_float(text, mark)?), 0)))
             }
@@ -90,8 +94,10 @@ impl CellReader {
                 (0..BLOCK).find(|&at| rows.0[word] >> at & 1 == 1 && !cells[at].is_empty()).map(|at| cells[at]);
             let mut read = match (&self.format, sample) {
                 (Some(format), _) => format.instants(cells, &mut instants),
-                (None, Some(sample)) => date::common_instants(sample, order, cells, &mut instants).done,
-                (None, None) => 0,
+                (None, Some(sample)) if !self.is_standard || sample.as_bytes().get(4) == Some(&b'-') => {
+                    date::common_instants(sample, order, cells, &mut instants).done
+                }
+                (None, _) => 0,
             };
             for (at, &instant) in instants.iter().enumerate() {
                 let row = word * BLOCK + at;

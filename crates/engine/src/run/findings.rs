@@ -1,5 +1,6 @@
 //! Places a shard's events in the file, and adds what is wrong with the text itself.
 
+use std::collections::HashSet;
 use std::ptr;
 
 use memchr::memchr2_iter;
@@ -61,6 +62,10 @@ pub(super) fn of_misfits<'a>(
     first_text_line: u64,
 ) -> Vec<Finding<'a>> {
     misfits.sort_by_key(|misfit| misfit.line);
+    // The table of the unmatched lines finds the same fault with a line that has been refused.
+    let mut told = HashSet::new();
+    misfits
+        .retain(|Misfit { line, header, fault, .. }| told.insert((*line, header.clone(), fault.message().to_owned())));
     let findings = misfits.iter().map(|Misfit { line, header, index, fault }| Finding {
         line: *line as u64,
         whole_file: false,

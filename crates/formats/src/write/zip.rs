@@ -9,7 +9,7 @@ use flate2::{Compression, Crc};
 
 use super::refusal;
 
-/// Higher levels take twice the time for a tenth of the size.
+/// Deflating is most of the work even at this level.
 const LEVEL: u32 = 2;
 
 /// The version of the format, the flag that sizes follow the data, deflate, and midnight of 1980-01-01.
