@@ -7,7 +7,6 @@ use std::sync::Mutex;
 use shardpath::input::Data;
 use shardpath::report::Collected;
 use shardpath::{CompileOptions, Content, FilePart, Language, Output, OutputEvent, Rules, RunOptions};
-use shardpath_formats::ParquetWriter;
 
 /// The first program's files, by path.
 #[derive(Default)]
@@ -20,7 +19,7 @@ impl Output for Made {
                 let mut files = self.0.lock().unwrap();
                 match (files.get_mut(path), content) {
                     _ if unit > 0 => {}
-                    (Some(Content::Rows { cells, .. }), Content::Rows { cells: more, .. }) => cells.push_str(more),
+                    (Some(Content::Table(bytes)), Content::Table(more)) => bytes.extend(more),
                     _ => _ = files.insert(path.clone(), content.clone()),
                 }
                 Ok(())
@@ -31,19 +30,14 @@ impl Output for Made {
 }
 
 impl Made {
-    /// Each file under a line with its name. A table goes through Parquet and comes back as CSV.
+    /// Each file under a line with its name. A table comes back as CSV.
     pub fn shown(self) -> Vec<String> {
         let text = |content| match content {
-            Content::Whole { text, .. } => io::Result::Ok(text),
-            Content::Rows { columns, kinds, cells } => {
-                let (mut writer, mut file) = (ParquetWriter::new(&columns, &kinds)?, Vec::new());
-                writer.write(&cells, &mut file)?;
-                writer.finish(&mut file)?;
-                Ok(as_csv(file))
-            }
+            Content::Whole { text, .. } => text,
+            Content::Table(bytes) => as_csv(bytes),
         };
         let files = self.0.into_inner().unwrap().into_iter();
-        files.map(|(path, content)| format!("==> {path} <==\n{}", text(content).unwrap().trim_end())).collect()
+        files.map(|(path, content)| format!("==> {path} <==\n{}", text(content).trim_end())).collect()
     }
 }
 

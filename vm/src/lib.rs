@@ -36,6 +36,7 @@ mod shard;
 mod spares;
 mod state;
 mod stored;
+pub mod table;
 mod totals;
 mod trace;
 mod value;

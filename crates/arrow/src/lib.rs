@@ -3,6 +3,7 @@
 //! A crate of its own keeps Arrow out of the command's build.
 
 mod cells;
+mod column_type;
 mod errors;
 mod lines;
 mod stream;
@@ -31,7 +32,8 @@ pub fn frame(table: FFI_ArrowArrayStream) -> io::Result<Frame> {
         return Err(unreadable(format!("the column {name:?} has the type {kind}, which has no text; cast or drop it")));
     }
     let batches = reader.map(|batch| Ok(Box::new(ArrowBatch(batch.map_err(unreadable)?)) as _));
-    Ok(Frame::lazy(fields.iter().map(|field| field.name().clone()).collect(), batches))
+    let types = fields.iter().map(|field| column_type::column_type(field.data_type())).collect();
+    Ok(Frame::lazy(fields.iter().map(|field| field.name().clone()).collect(), batches).with_types(types))
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> io::Error {

@@ -1,4 +1,4 @@
-//! Reads Parquet by column, and xlsx workbooks as CSV text: UTF-8, with commas, double quotes and LF. Writes Parquet too.
+//! Reads Parquet by column, and xlsx workbooks as CSV text: UTF-8, with commas, double quotes and LF. Writes tables too.
 //!
 //! Text that could pass for a number with a point or a comma is in quotes, and a number never is. So a reader can tell
 //! `7.125` that someone typed from the number, which has no notation.
@@ -18,19 +18,21 @@ mod shared;
 mod sheet;
 #[cfg(feature = "tables")]
 mod stream;
+mod write;
 #[cfg(feature = "tables")]
 mod xlsx;
 
 use std::io::{self, ErrorKind, Read, Seek};
 
 #[cfg(not(feature = "tables"))]
-pub use absent::{CsvStream, ParquetTable, ParquetWriter, xlsx_as_csv};
+pub use absent::{CsvStream, ParquetTable, xlsx_as_csv};
 pub use compression::{Compression, Compressor};
 #[cfg(feature = "tables")]
-pub use parquet::{ParquetTable, ParquetWriter, value};
+pub use parquet::{ParquetTable, value};
 pub use sheet::{Sheet, SheetOptions};
 #[cfg(feature = "tables")]
 pub use stream::CsvStream;
+pub use write::{OutputFormat, TableWriter};
 #[cfg(feature = "tables")]
 pub use xlsx::xlsx_as_csv;
 

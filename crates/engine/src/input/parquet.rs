@@ -20,7 +20,7 @@ pub fn frame(file: FileText) -> io::Result<Frame> {
     let table = Arc::new(ParquetTable::open(file)?);
     let groups = table.row_groups().into_iter().enumerate();
     let batches = groups.map(|(place, group)| Box::new(GroupBatch { table: table.clone(), place, group }) as _);
-    Ok(Frame::new(table.names(), batches.collect()))
+    Ok(Frame::new(table.names(), batches.collect()).with_types(table.column_types()))
 }
 
 struct GroupBatch {

@@ -51,6 +51,7 @@ pub fn open_frame(frame: Frame, options: &ReadOptions, needs: ReadNeeds) -> io::
     Ok(Input {
         name: String::new(),
         format: Format::Frame,
+        column_types: frame.types.clone(),
         frame_width: names.len(),
         source: Source::Batches(frame.into_lines(options.skip_footer)),
         lossy: needs.lossy,

@@ -43,6 +43,18 @@ pub(crate) fn first_records<T>(
     show(&text, layout, options, look)
 }
 
+/// As [`first_records`], where the numbers of a frame are shown too.
+pub(crate) fn first_values<T>(
+    input: &mut Input,
+    layout: &Layout,
+    options: &ReadOptions,
+    look: impl FnOnce(&dyn Lines) -> T,
+) -> T {
+    let Source::Batches(batches) = &mut input.source else { return first_records(input, layout, options, look) };
+    let text = first_lines(batches, layout.frame_width, FIRST_RECORDS + 1, MAX_BYTES, ShownNumbers::Printed);
+    show(&text, layout, options, look)
+}
+
 /// As [`first_records`], for line 0 of a frame alone.
 pub(crate) fn header_record<T>(
     input: &Input,

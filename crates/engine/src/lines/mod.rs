@@ -15,7 +15,7 @@ use shardpath_vm::{Encoding, Headers, Lines};
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
 pub use self::first_records::FIRST_RECORDS;
-pub(crate) use self::first_records::{first_records, header_record, records_from};
+pub(crate) use self::first_records::{first_records, first_values, header_record, records_from};
 use self::frame::{FrameLines, LoadedColumns};
 pub(crate) use self::frame::{ShownNumbers, first_lines};
 use self::jsonl::JsonIndex;

@@ -35,7 +35,7 @@ fn file_with(fields: &str, groups: usize, properties: WriterProperties, fill: im
 }
 
 /// The table as CSV, decoded so many rows at a time.
-pub(super) fn read(bytes: Vec<u8>, step: usize) -> io::Result<String> {
+pub(crate) fn read(bytes: Vec<u8>, step: usize) -> io::Result<String> {
     let table = ParquetTable::open(FileText::from(Arc::new(bytes) as Arc<dyn shardpath_storage::Snapshot>))?;
     let (names, mut text) = (table.names(), Vec::new());
     text.extend(format!("{}\n", names.join(",")).bytes());
