@@ -43,12 +43,14 @@ pub use shardpath_engine::walk::{Event, Line, Notice, WalkStatus};
 pub use shardpath_engine::{CompileOptions, Error, ErrorKind, Rules, RulesError};
 pub use shardpath_engine::{Content, FilePart, Finding, Kind, Limit, Output, OutputEvent, Piece, Step, Verdict};
 pub use shardpath_engine::{Engine, EngineOptions, Progress, RunContext, RunOptions, Totals, frame, ranges, run};
+pub use shardpath_engine::{FileResolver, LookupTables, Tolerated};
 pub use shardpath_host::LocalHost;
 pub use shardpath_platform::{ALLOCATOR, Allocator};
-pub use shardpath_runner::{ArchivedRun, PreparedRun, Refusal, RunReport, Settings, settings};
+pub use shardpath_runner::{ArchivedRun, PreparedRun, Refusal, RunReport, Settings, run_tests, settings};
 pub use shardpath_runner::{FileRun, LineTarget, LineTargets, ProjectRun, ReportFiles, RunSpec, RunTarget};
 pub use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark};
-pub use shardpath_tools::{Choice, Inferred, Review, Sample, bench, check, explain, infer_with};
+pub use shardpath_scalar::tolerance::Tolerance;
+pub use shardpath_tools::{Choice, Inferred, Review, Sample, TestOutcome, bench, check, explain, infer_with};
 pub use shardpath_vm::{Host, Value};
 
 /// ```

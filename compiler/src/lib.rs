@@ -9,6 +9,7 @@ pub mod csvpath;
 mod cursor;
 pub mod diagnostic;
 mod ir;
+pub mod lookups;
 mod plan;
 mod specialize;
 
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::row::ValueType;
+use shardpath_scalar::tolerance::Tolerance;
 use shardpath_vm::{Bindings, Program, ProgramSettings, Secrets};
 
 use self::csvpath::group::GroupOptions;
@@ -35,6 +37,10 @@ pub enum Language {
 }
 
 impl Language {
+    /// All of them, under their names in options and in a project's groups.
+    pub const NAMES: [(&'static str, Self); 3] =
+        [("csvpath", Self::CsvPath), ("csv-schema", Self::CsvSchema), ("csv-sanity", Self::CsvSanity)];
+
     /// The language of a rules file with this extension.
     pub fn of_extension(extension: &str) -> Self {
         match extension.to_ascii_lowercase().as_str() {
@@ -67,6 +73,8 @@ pub struct Options {
     pub conventions: Conventions,
     /// Whether it is an error for a line that a csvpath evaluates not to match.
     pub require_match: bool,
+    /// How many lines may have errors, for the rules that do not state it themselves.
+    pub tolerance: Option<Tolerance>,
     /// How a CSV Schema is applied.
     pub schema: csv_schema::SchemaOptions,
     /// How csvpaths are compiled as a group.
@@ -92,6 +100,9 @@ pub struct Unit {
     pub quarantines: bool,
     /// Whether it was compiled for a run in which each line passes through all csvpaths.
     pub breadth_first: bool,
+    /// How many lines may have errors. The program then logs all errors, and does not mark the lines of those that may
+    /// be tolerated as failed.
+    pub tolerance: Option<Tolerance>,
     /// The tables that it writes.
     pub tables: Vec<TableSpec>,
     /// The places of its top-level rules.

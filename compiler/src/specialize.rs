@@ -57,12 +57,15 @@ pub(crate) struct ProgramDraft {
     pub(crate) ir: Builder,
     pub(crate) tables: Tables,
     scan: Scan,
-    /// The words for missing, if any are stated. These languages have their own rules for numbers and dates.
-    missing: Option<Vec<String>>,
+    statements: Statements,
     /// The lines below the header that are not blank.
     pub(crate) data: Id,
     /// The lines that have had an error so far.
     pub(crate) failed: Id,
+    /// Those of them whose error is about the whole file, and so is never tolerated.
+    pub(crate) fatal: Id,
+    /// The columns that the current rule reads besides its own.
+    pub(crate) columns_read: Vec<String>,
 }
 
 /// A part of a message.
@@ -76,10 +79,17 @@ pub(crate) enum MessagePart<'t> {
 
 impl ProgramDraft {
     pub(crate) fn from_line(first: u64, options: &Options) -> Self {
-        let (mut ir, scan) = (Builder::new(options), Scan::from_line(first));
+        // These languages have their own rules for numbers and dates.
+        let conventions = Conventions { missing: options.conventions.missing.clone(), ..Conventions::default() };
+        Self::new(Scan::from_line(first), Statements { conventions, formats: Vec::new() }, options)
+    }
+
+    pub(crate) fn new(scan: Scan, statements: Statements, options: &Options) -> Self {
+        let mut ir = Builder::new(options);
         let lines = ir.constant(Value::object(scan.clone()));
         let data = ir.call(&IN_SCAN, Id::YES, &[lines]);
-        Self { ir, tables: Tables::default(), scan, missing: options.conventions.missing.clone(), data, failed: Id::NO }
+        let (tables, columns_read) = Default::default();
+        Self { ir, tables, scan, statements, data, failed: Id::NO, fatal: Id::NO, columns_read }
     }
 
     pub(crate) fn object(&mut self, object: impl std::any::Any + Send + Sync) -> Id {
@@ -89,7 +99,11 @@ impl ProgramDraft {
     /// The untrimmed cell at an index, or None. A stated word for missing is read as empty.
     pub(crate) fn cell(&mut self, index: usize) -> Id {
         let operands = [0, index].map(|number| self.ir.constant(number));
-        self.ir.call(if self.missing.is_some() { &PADDED_CELL } else { &RAW_CELL }, self.data, &operands)
+        self.ir.call(
+            if self.statements.conventions.missing.is_some() { &PADDED_CELL } else { &RAW_CELL },
+            self.data,
+            &operands,
+        )
     }
 
     pub(crate) fn width(&mut self) -> Id {
@@ -134,7 +148,8 @@ impl ProgramDraft {
         let gist = parts
             .iter()
             .find_map(|part| if let MessagePart::Gist(gist) = *part { Some(gist.to_owned()) } else { None });
-        self.log(Site { gist, ..Site::new(kind, cell.map_or(code, |(name, _)| name).to_owned()) }, rows, faults);
+        let site = Site::new(kind, cell.map_or(code, |(name, _)| name).to_owned());
+        self.log(Site { gist, columns_read: self.columns_read.clone(), ..site }, rows, faults);
     }
 
     /// Reports the faults that a call has on all these rows.
@@ -155,7 +170,8 @@ impl ProgramDraft {
         options: &Options,
     ) -> Result<Unit, Vec<Diagnostic>> {
         self.ir.span = 0..0;
-        for (mark, rows) in [(Mark::Scanned, self.data), (Mark::Matched, matched), (Mark::Failed, self.failed)] {
+        let failed = if options.tolerance.is_some() { self.fatal } else { self.failed };
+        for (mark, rows) in [(Mark::Scanned, self.data), (Mark::Matched, matched), (Mark::Failed, failed)] {
             self.ir.add(Op::Mark(mark), rows, &[]);
         }
         self.ir.add(Op::Mark(Mark::Checked), if options.quarantine { self.data } else { Id::NO }, &[]);
@@ -165,10 +181,7 @@ impl ProgramDraft {
             closing: None,
             tables: self.tables,
             scan: self.scan,
-            statements: Statements {
-                conventions: Conventions { missing: self.missing, ..Conventions::default() },
-                formats: Vec::new(),
-            },
+            statements: self.statements,
             span: 0..0,
         };
         let (program, ordered) = plan::plan(lowered, options).map_err(|error| vec![error])?;
@@ -182,6 +195,7 @@ impl ProgramDraft {
             keeps_unmatched: false,
             quarantines: options.quarantine,
             breadth_first: false,
+            tolerance: options.tolerance,
             tables: Vec::new(),
             rules,
             reading,

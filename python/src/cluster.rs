@@ -9,13 +9,15 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use shardpath::ranges::{Block, Journal, Part, RangeReader, RangedFile, Unsplit, decode, encode, replay};
-use shardpath::report::{JsonReport, Terminal};
-use shardpath::{Error, LocalHost, Output, OutputEvent, PreparedRun, RunContext, RunOptions, Verdict};
+use shardpath::report::{JsonReport, Reports, Terminal};
+use shardpath::{Error, Output, OutputEvent, PreparedRun, Refusal, RunContext, RunOptions, Verdict};
 use shardpath_engine::Compiled;
-use shardpath_report::VerdictList;
+use shardpath_engine::input::{DataFile, DataSet};
+use shardpath_report::{VerdictList, commit_all};
 
 use crate::caller::{Caller, Task};
 use crate::cluster_drafts::{DraftFolders, DraftValue, SMALL_JOURNAL, SharedDraft, TaskFiles};
+use crate::cluster_files::SharedPaths;
 use crate::data::data;
 use crate::faults::exception;
 use crate::fsspec::{DaskLocation, reached_if_given};
@@ -136,9 +138,11 @@ impl Ranges {
 }
 
 /// A task has so many `threads`, unless the options say otherwise.
-fn for_task(rules: &Rules, task: &Task, threads: NonZeroUsize) -> (Arc<shardpath::Rules>, RunContext) {
+pub(crate) fn for_task(rules: &Rules, task: &Task, threads: NonZeroUsize) -> (Arc<shardpath::Rules>, RunContext) {
     let threads = rules.options.threads.or(Some(threads));
-    (rules.compiled.clone(), task.context(&RunOptions { threads, ..rules.options.clone() }))
+    let mut context = task.context(&RunOptions { threads, ..rules.options.clone() });
+    (context.host, context.lookups) = (rules.cluster.host(), Some(rules.cluster.lookups.clone()));
+    (rules.compiled.clone(), context)
 }
 
 /// Runs a file in one piece. Gives the verdicts or else the exception, with what has been written in either case.
@@ -148,17 +152,26 @@ pub(crate) fn run_whole<'py>(
     rules: &Rules,
     given: &Bound<PyAny>,
     name: String,
+    relative: PathBuf,
     job: &Bound<PyAny>,
     threads: NonZeroUsize,
 ) -> PyResult<(Bound<'py, PyAny>, TaskFiles)> {
     let task = Task::new();
     let (data, drafts) = (data(given, name, &task.caller)?.map_err(exception)?, DraftFolders::of(job, &task.caller)?);
     let (rules, options) = for_task(rules, &task, threads);
-    let options = options.on(LocalHost::of_process().in_folder(&job.getattr("folder")?.extract::<PathBuf>()?));
+    let lines = SharedPaths::of(job)?.quarantine;
+    // The lines of one among many files go into a folder.
+    let is_many = rules.units()[0].quarantines && job.getattr("has_many_files")?.extract()?;
+    let data = DataSet::of(vec![DataFile { data: Ok(data), relative }], is_many);
     let (verdicts, written) = task.run(py, move || {
         drafts.fill(rules.units().len(), |outputs| {
-            let (run, verdicts) = (PreparedRun::of_rules(rules, Some(data), options), VerdictList::default());
-            run.execute(&[outputs, &[&verdicts]].concat()).map(|_| encode(&verdicts.take()))
+            let (mut run, verdicts) =
+                (PreparedRun::of_rules(rules, None, options).with_lines(lines), VerdictList::default());
+            *run.data_mut().expect("it is a run on files") = data;
+            match run.execute(&[outputs, &[&verdicts]].concat())?.refusals.pop() {
+                Some(Refusal { file, reason }) => Err(Error::refusal(&file, reason)),
+                None => Ok(encode(&verdicts.take())),
+            }
         })
     })?;
     let verdicts = verdicts.map_or_else(|error| exception(error).into_bound_py_any(py), |it| it.into_bound_py_any(py));
@@ -188,7 +201,7 @@ pub(crate) struct Screen {
     report_name: Option<String>,
 }
 
-/// Writes the files' results, in order, as one report and as the command shows them. Gives whether all passed, and the
+/// Writes the files' results, in order, as the reports and as the command shows them. Gives whether all passed, and the
 /// drafts of the report, the printouts and the messages. The command has a report only if it has a folder for it.
 #[pyfunction]
 pub(crate) fn publish(
@@ -199,7 +212,8 @@ pub(crate) fn publish(
     report_folder: Option<DaskLocation>,
     screen: Option<Screen>,
 ) -> PyResult<(bool, DraftValue, DraftValue, DraftValue)> {
-    let (task, options, rules) = (Task::new(), rules.options.clone(), rules.compiled.clone());
+    let (task, paths, columns) = (Task::new(), SharedPaths::of(job)?.reports, rules.cluster.shown_columns.clone());
+    let (rules, options) = for_task(rules, &task, NonZeroUsize::MIN);
     let caller = task.caller.clone();
     let document = SharedDraft::new(reached_if_given(&report_folder, &caller)?.as_ref(), 0);
     let printouts = SharedDraft::new(DraftFolders::of(job, &caller)?.journals.as_ref(), SMALL_JOURNAL);
@@ -213,13 +227,15 @@ pub(crate) fn publish(
         // What was stored or sent has lost its secrets, so the report must know them.
         let rules = Arc::unwrap_or_clone(rules).bind(options)?;
         let report = report.map(|file| JsonReport::new(&rules, file)).transpose()?;
-        let shown = terminal.iter().map(|(terminal, _)| terminal as _);
+        let others = Reports::create(&paths, &rules, &[])?.with_columns(columns);
+        let shown = terminal.iter().map(|(terminal, _)| terminal as _).chain([&others as _]);
         let outputs: Vec<&dyn Output> = report.iter().map(|report| report as _).chain(shown).collect();
         let mut all_passed = true;
         for outcome in outcomes {
             all_passed &= outcome.tell(&outputs, &caller)?;
         }
         report.map(|report| report.finish()?.flush()).transpose()?;
+        commit_all(others.finish()?)?;
         terminal.map(|(terminal, report_name)| terminal.finish(report_name.as_deref())).transpose()?;
         Ok((all_passed, document.close()?, printouts.close()?, messages.close()?))
     })

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use shardpath::Verdict;
 use shardpath::ranges::decode;
+use shardpath::report::ReportPaths;
 
 use crate::faults::exception;
 use crate::rules::Rules;
@@ -17,6 +18,8 @@ pub(crate) struct ClusterCommand {
     blocksize: usize,
     paths: Vec<OsString>,
     report: Option<OsString>,
+    /// The accepted and the rejected lines, the list of errors, the JUnit report and the page.
+    shared: [Option<OsString>; 5],
     show_errors: u64,
     quiet: bool,
     /// As JSON.
@@ -27,11 +30,14 @@ pub(crate) struct ClusterCommand {
 impl ClusterCommand {
     #[new]
     fn new(words: Vec<OsString>) -> PyResult<Self> {
-        let shardpath::ClusterCommand { scheduler, blocksize, paths, report, show_errors, quiet, settings } =
-            shardpath::ClusterCommand::parse(words).map_err(exception)?;
+        let command = shardpath::ClusterCommand::parse(words).map_err(exception)?;
+        let shardpath::ClusterCommand { scheduler, blocksize, paths, report, show_errors, quiet, settings, .. } =
+            command;
+        let ([accepted, rejects], ReportPaths { errors, junit, html }) = (command.quarantine, command.other_reports);
+        let shared = [accepted, rejects, errors, junit, html].map(|path| path.map(Into::into));
         let (paths, report) = (paths.into_iter().map(Into::into).collect(), report.map(Into::into));
         let settings = serde_json::json!(settings).to_string();
-        Ok(Self { scheduler, blocksize, paths, report, show_errors, quiet, settings })
+        Ok(Self { scheduler, blocksize, paths, report, shared, show_errors, quiet, settings })
     }
 }
 

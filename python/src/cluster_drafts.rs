@@ -8,10 +8,12 @@ use shardpath::ranges::Journal;
 use shardpath::report::Collected;
 use shardpath::{Error, Output};
 use shardpath_engine::lock;
+use shardpath_report::EXAMPLES;
 use shardpath_runner::cluster::{KeptDraft, TaskDraft};
 use shardpath_storage::Location;
 
 use crate::caller::Caller;
+use crate::cluster_files::SharedPaths;
 use crate::fsspec::{DaskLocation, reached_if_given};
 use crate::streams::CHUNK;
 
@@ -65,6 +67,8 @@ impl Write for SharedDraft {
 pub(crate) struct DraftFolders {
     pub(crate) journals: Option<Location>,
     lines: [Option<Location>; 2],
+    /// How many records of each problem the journals keep for a page.
+    examples: usize,
 }
 
 impl DraftFolders {
@@ -72,7 +76,8 @@ impl DraftFolders {
     pub(crate) fn of(job: &Bound<PyAny>, caller: &Caller) -> PyResult<Self> {
         let journals = reached_if_given(&job.getattr("journals")?.extract()?, caller)?;
         let [matched, unmatched]: [Option<DaskLocation>; 2] = job.getattr("lines")?.extract()?;
-        Ok(Self { journals, lines: [reached_if_given(&matched, caller)?, reached_if_given(&unmatched, caller)?] })
+        let lines = [reached_if_given(&matched, caller)?, reached_if_given(&unmatched, caller)?];
+        Ok(Self { journals, lines, examples: SharedPaths::of(job)?.reports.html.map_or(0, |_| EXAMPLES) })
     }
 
     /// Lends `work` outputs that write new drafts for so many programs. What it has written counts even if it fails.
@@ -81,7 +86,8 @@ impl DraftFolders {
         programs: usize,
         work: impl FnOnce(&[&dyn Output]) -> T,
     ) -> Result<(T, TaskFiles), Error> {
-        let journal = Journal::new(SharedDraft::new(self.journals.as_ref(), SMALL_JOURNAL).writer());
+        let journal =
+            Journal::new(SharedDraft::new(self.journals.as_ref(), SMALL_JOURNAL).writer()).with_examples(self.examples);
         let writer =
             |folder: &Option<Location>| folder.is_some().then(|| SharedDraft::new(folder.as_ref(), 0).writer());
         let lines = Collected::new((0..programs).map(|_| self.lines.each_ref().map(writer)).collect());

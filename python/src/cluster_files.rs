@@ -1,22 +1,61 @@
 //! What the client and the tasks of a run on a cluster do with files, in any storage.
 
 use std::io;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use pyo3::prelude::*;
-use shardpath::Error;
 use shardpath::input::DataSet;
 use shardpath::ranges::{decode, encode};
-use shardpath_runner::cluster::{self, ClusterOutputs};
+use shardpath::report::ReportPaths;
+use shardpath::{Error, LineTargets};
+use shardpath_engine::input::DataFile;
+use shardpath_runner::cluster::{self, ClusterOutputs, SharedOutputs};
 use shardpath_storage::{FileInfo, Location};
 
 use crate::caller::Task;
+use crate::cluster::for_task;
 use crate::faults::exception;
 use crate::fsspec::{DaskLocation, reached_if_given};
 use crate::rules::Rules;
 
-/// The name of each file, with what is wrong if it could not be looked for, and whether there could have been several.
-type FoundFiles = (Vec<(String, Option<String>)>, bool);
+/// The name of each file, with what is wrong if it could not be looked for and its path below the folder that was
+/// searched, and whether there could have been several.
+type FoundFiles = (Vec<((String, Option<String>), PathBuf)>, bool);
+
+/// A `File` of `shardpath.dask`.
+#[derive(FromPyObject)]
+pub(crate) struct File<'py> {
+    location: DaskLocation<'py>,
+    refusal: Option<String>,
+    relative: PathBuf,
+}
+
+/// A `SharedOutputs` of `shardpath.dask`.
+#[derive(FromPyObject)]
+pub(crate) struct SharedPaths {
+    accepted: Option<PathBuf>,
+    rejects: Option<PathBuf>,
+    errors: Option<PathBuf>,
+    junit: Option<PathBuf>,
+    html: Option<PathBuf>,
+}
+
+impl SharedPaths {
+    /// Those of a `Job`.
+    pub(crate) fn of(job: &Bound<PyAny>) -> PyResult<SharedOutputs> {
+        job.getattr("shared")?.extract().map(Self::into_outputs)
+    }
+
+    fn into_outputs(self) -> SharedOutputs {
+        let Self { accepted, rejects, errors, junit, html } = self;
+        SharedOutputs {
+            quarantine: LineTargets::quarantine(accepted, rejects),
+            reports: ReportPaths { errors, junit, html },
+        }
+    }
+}
 
 fn work_at<T: Send + 'static>(
     py: Python,
@@ -33,7 +72,7 @@ fn work_at<T: Send + 'static>(
 pub(crate) fn find_files(py: Python, place: DaskLocation, rules: PathBuf) -> PyResult<FoundFiles> {
     work_at(py, &place, |place| {
         let found = DataSet::find_at([place], Some(&rules.into()));
-        Ok((found.names().collect(), found.is_many()))
+        Ok((found.names().zip(found.files.iter().map(|file| file.relative.clone())).collect(), found.is_many()))
     })
 }
 
@@ -42,17 +81,33 @@ pub(crate) fn find_files(py: Python, place: DaskLocation, rules: PathBuf) -> PyR
 pub(crate) fn check_outputs(
     py: Python,
     rules: &Rules,
-    files: Vec<DaskLocation>,
+    files: Vec<File>,
+    is_many: bool,
     report: Option<DaskLocation>,
     lines: [Option<DaskLocation>; 2],
+    shared: SharedPaths,
 ) -> PyResult<Vec<[Option<String>; 2]>> {
-    let (task, rules) = (Task::new(), rules.compiled.clone());
-    let files = files.iter().map(|file| file.reached_by(&task.caller)).collect::<PyResult<_>>()?;
+    let task = Task::new();
+    let (rules, context) = for_task(rules, &task, NonZeroUsize::MIN);
+    let found = files.into_iter().filter(|file| file.refusal.is_none()).map(|File { location, relative, .. }| {
+        Ok(DataFile { data: Ok(location.reached_by(&task.caller)?.into()), relative })
+    });
+    let data = DataSet::of(found.collect::<PyResult<_>>()?, is_many);
     let [report, matched, unmatched] = [&report, &lines[0], &lines[1]].map(|it| reached_if_given(it, &task.caller));
-    let outputs = ClusterOutputs { report: report?, lines: [matched?, unmatched?] };
-    let folders = task.run(py, move || outputs.check(&rules, files))?;
+    let outputs = ClusterOutputs { report: report?, lines: [matched?, unmatched?], shared: shared.into_outputs() };
+    let folders = task.run(py, move || outputs.check(&Arc::unwrap_or_clone(rules).bind(&context)?, &data, &context))?;
     let path = |folder: Option<Location>| Some(folder?.path().to_string_lossy().into_owned());
     Ok(folders.into_iter().map(|pair| pair.map(path)).collect())
+}
+
+/// The paths of the files that the rules look into.
+#[pyfunction]
+pub(crate) fn looked_up(py: Python, rules: &Rules) -> PyResult<Vec<String>> {
+    let task = Task::new();
+    let (rules, context) = for_task(rules, &task, NonZeroUsize::MIN);
+    task.run(py, move || {
+        Ok(Arc::unwrap_or_clone(rules).bind(&context)?.looked_up(&context).iter().map(Location::full_name).collect())
+    })
 }
 
 /// Gives the name of the folder that it has made in `folder`.

@@ -1,11 +1,12 @@
 //! The runs of `CsvPaths`.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use shardpath::project::{RunOutcome, RunRequest};
-use shardpath::{Agreement, Error, Kind, Notice, Output, OutputEvent, Piece, PreparedRun, Refusal, Step};
+use shardpath::{Agreement, Error, Kind, LineTargets, Notice, Output, OutputEvent, Piece, PreparedRun, Refusal, Step};
 
 use crate::caller::{Caller, Task};
 use crate::lines::{Kept, Stretch};
@@ -26,6 +27,8 @@ pub(crate) struct Request {
     no_matches: bool,
     /// Whether the caller is to get lines that the archive does not have.
     gives_lines: bool,
+    accepted: Option<PathBuf>,
+    rejects: Option<PathBuf>,
 }
 
 /// The reference and the folder of a run, its notices, and the transfers that failed.
@@ -77,6 +80,7 @@ pub(crate) fn run_group(
     let (agreement, keeps_each) =
         (if asked.if_all_agree { Agreement::All } else { Agreement::Any }, asked.gives_lines && !asked.by_line);
     request.compile.collect = keeps_each;
+    request.compile.quarantine = asked.accepted.is_some() || asked.rejects.is_some();
     request.compile.group.passes_on = asked.gives_lines.then_some(agreement);
     request.compile.group.no_matches = asked.no_matches;
     let project = project.project.clone();
@@ -84,11 +88,16 @@ pub(crate) fn run_group(
         let extra_data = asked.extra_data.map(|text| text.parse()).transpose();
         request.extra_data = extra_data.map_err(|error| Error::Usage(format!("extra_data is not JSON: {error}")))?;
         let job = project.prepare(request)?;
-        let (ids, general) =
-            (Vec::from_iter(job.rules().ids().map(String::from)), [project.config().notices(), job.notices()].concat());
+        // Of the warnings about the rules, this one says where results are.
+        let renamed = job.rules().warnings().into_iter().filter(|warning| warning.code == "identity");
+        let general =
+            [project.config().notices(), job.notices(), renamed.map(|warning| warning.message).collect()].concat();
+        let ids = Vec::from_iter(job.rules().ids().map(String::from));
         let kept = Kept::new(ids.len(), [keeps_each, false]);
         let listener = GroupListener { caller, console: console.map(Arc::new), ids, passed_on: Spool::new() };
-        let report = PreparedRun::of_group(job, context).execute_with(&[&listener, &kept], |outcome| {
+        let run =
+            PreparedRun::of_group(job, context).with_lines(LineTargets::quarantine(asked.accepted, asked.rejects));
+        let report = run.execute_with(&[&listener, &kept], |outcome| {
             let (RunOutcome { run, notices, failed_transfers, .. }, note) = (outcome, note.clone());
             let ran: ArchivedFields =
                 (run.reference(), run.home.to_string(), [&general[..], notices].concat(), failed_transfers.clone());

@@ -50,6 +50,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(run::run, module)?)?;
+    module.add_function(wrap_pyfunction!(run::run_tests, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_files::looked_up, module)?)?;
     module.add_function(wrap_pyfunction!(printable, module)?)?;
     module.add_function(wrap_pyfunction!(lines::add_rows, module)?)?;
     module.add_function(wrap_pyfunction!(csvpath::run_csvpath, module)?)?;

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use shardpath::project::{self, FolderOptions, Group, LoadOptions, Resolved, RunResult, Version};
+use shardpath::project::{self, FolderOptions, Group, LoadOptions, Resolved, RunResult, Version, parse_age};
 use shardpath::{CompileOptions, Error, RunOptions};
 use shardpath_engine::lock;
 
@@ -116,7 +116,10 @@ impl Project {
     }
 
     fn find_paths(&self, py: Python, name: String) -> PyResult<Option<Vec<String>>> {
-        let texts = |group: Group| group.members.into_iter().map(|member| member.text).collect();
+        let texts = |group: Group| match group.foreign {
+            Some(rules) => vec![rules.text],
+            None => group.members.into_iter().map(|member| member.text).collect(),
+        };
         self.work(py, move |project| Ok(project.paths().find(&name)?.map(texts)))
     }
 
@@ -152,6 +155,16 @@ impl Project {
         })
     }
 
+    /// As JSON.
+    fn summary(&self, py: Python, group: String, since: Option<String>) -> PyResult<String> {
+        self.work(py, move |project| {
+            let age = since.map(|since| {
+                parse_age(&since).map_err(|help| Error::Usage(format!("invalid value {since:?} for --since: {help}")))
+            });
+            Ok(serde_json::json!(project.summary(&group, age.transpose()?)?).to_string())
+        })
+    }
+
     fn groups_run(&self, py: Python) -> PyResult<Vec<String>> {
         self.work(py, |project| project.archive().groups())
     }
@@ -161,7 +174,11 @@ impl Project {
         let (mut options, run) = (CompileOptions { collect, ..self.compile.clone() }, self.run.clone());
         options.group.archived = true;
         self.work(py, move |project| {
-            Ok(Rules { compiled: project.compile("csvpath", &text, options)?.bind(&run)?.into(), options: run })
+            Ok(Rules {
+                compiled: project.compile("csvpath", &text, options)?.bind(&run)?.into(),
+                options: run,
+                cluster: <_>::default(),
+            })
         })
     }
 }

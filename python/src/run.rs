@@ -1,4 +1,4 @@
-//! `validate` and `collect`.
+//! `validate`, `collect` and `run_tests`.
 
 use std::io::BufWriter;
 use std::num::NonZeroU64;
@@ -35,9 +35,11 @@ impl Sink<'_> {
     }
 }
 
+type Ran = (Spool, Vec<u8>, Vec<Stretch>, Vec<String>);
+
 /// Runs the rules on each of the data, which come with their names. The rules are a path and, unless that is to be read,
 /// its contents. The sinks take the collected, the unmatched, the accepted and the rejected lines. Gives the report as
-/// JSON and as HTML, and the lines that were kept.
+/// JSON and as HTML, the lines that were kept, and the notices.
 #[pyfunction]
 pub(crate) fn run(
     py: Python,
@@ -46,7 +48,7 @@ pub(crate) fn run(
     given: Vec<(Bound<PyAny>, String)>,
     sinks: [Sink; 4],
     options: (bool, bool, Option<NonZeroU64>),
-) -> PyResult<(Spool, Vec<u8>, Vec<Stretch>)> {
+) -> PyResult<Ran> {
     let ((rules, contents), (header, fail_fast, max_errors)) = (rules, options);
     let [collected, unmatched, accepted, rejects] = sinks.each_ref().map(Sink::target);
     // Paths alone are searched as the command searches them: a folder or a pattern stands for its files.
@@ -54,6 +56,7 @@ pub(crate) fn run(
     let lines = LineTargets { collected, unmatched, accepted, rejects };
     let run =
         FileRun { rules, contents, data: paths.clone().unwrap_or_default(), lines, header, fail_fast, max_errors };
+    let columns = settings.0.show_columns.clone();
     let spec = RunSpec { target: RunTarget::Files(run), settings: settings.0, reports: ReportFiles::default() };
     let task = Task::new();
     let context = task.context(&RunOptions::default());
@@ -75,8 +78,20 @@ pub(crate) fn run(
         )));
     }
     task.run(py, move || {
-        let (json, html) = (JsonReport::new(&rules, Spool::new())?, HtmlReport::new(&rules, Vec::new()));
+        let (json, html) =
+            (JsonReport::new(&rules, Spool::new())?, HtmlReport::new(&rules, Vec::new()).with_columns(columns));
+        let notices = rules.notices(&run.context.options);
         run.execute(&[&json, &html, &kept, &Streams(Mutex::new(writers))])?;
-        Ok((json.finish()?, html.finish()?, kept.take_stretches()))
+        Ok((json.finish()?, html.finish()?, kept.take_stretches(), notices))
+    })
+}
+
+/// Runs the tests of rules files and folders. Gives their outcomes as JSON.
+#[pyfunction]
+pub(crate) fn run_tests(py: Python, rules: Vec<PathBuf>, settings: Keywords) -> PyResult<String> {
+    let task = Task::new();
+    let context = task.context(&RunOptions::default());
+    task.run(py, move || {
+        Ok(serde_json::json!(shardpath::run_tests(&rules, &settings.0, context, |_| Ok(()))?).to_string())
     })
 }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Command, FromArgMatches};
+use shardpath::report::ReportPaths;
 use shardpath::{Error, Settings};
 use shardpath_runner::settings::{ByteSize, SettingValue};
 
@@ -39,6 +40,10 @@ pub struct ClusterCommand {
     pub paths: Vec<PathBuf>,
     /// Where the report goes.
     pub report: Option<PathBuf>,
+    /// Where the other reports go.
+    pub other_reports: ReportPaths,
+    /// Where the accepted and the rejected lines go.
+    pub quarantine: [Option<PathBuf>; 2],
     /// How many errors of each rule are shown.
     pub show_errors: u64,
     /// Whether only printouts are shown.
@@ -54,15 +59,7 @@ impl ClusterCommand {
             Validate::augment_args(Command::new("shardpath validate").no_binary_name(true)).get_matches_from(words);
         let Validate { common, cluster } = Validate::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let (run, reports) = (common.file_run(), common.report_files());
-        let local_options = [
-            ("accepted", run.lines.accepted.is_some()),
-            ("rejects", run.lines.rejects.is_some()),
-            ("fail-fast", run.fail_fast),
-            ("max-errors", run.max_errors.is_some()),
-            ("errors", reports.others.errors.is_some()),
-            ("junit", reports.others.junit.is_some()),
-            ("html", reports.others.html.is_some()),
-        ];
+        let local_options = [("fail-fast", run.fail_fast), ("max-errors", run.max_errors.is_some())];
         if let Some((name, _)) = local_options.into_iter().find(|&(_, is_given)| is_given) {
             return Err(Error::Usage(format!("--{name} does not work with --scheduler")));
         }
@@ -71,6 +68,8 @@ impl ClusterCommand {
             blocksize: cluster.blocksize.0,
             paths: [vec![run.rules], run.data].concat(),
             report: reports.json,
+            other_reports: reports.others,
+            quarantine: [common.accepted.clone(), common.rejects.clone()],
             show_errors: common.showing.show_errors,
             quiet: common.showing.quiet,
             settings: common.settings(),

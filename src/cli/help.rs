@@ -27,6 +27,7 @@ const EXAMPLES: &[(&str, &[HelpExample])] = &[
         ("Check a file", "shardpath validate orders.csvpath orders.csv"),
         ("Check a night's files, and write a page to send back", "shardpath validate orders.csvpath incoming/ --html report.html --errors errors.csv"),
         ("Part the good rows from the bad", "shardpath validate orders.csvpath orders.csv --accepted good.csv --rejects bad.csv"),
+        ("Compare with last night, and let one row in a thousand be wrong", "shardpath validate orders.csvpath orders.csv --previous monday.csv --tolerate 0.1%"),
         ("Check against a CSV Schema in a CI job", "shardpath validate letters.csvs 'data/*.csv' --quiet --max-errors 100 --junit junit.xml"),
     ]),
     ("shardpath collect", &[
@@ -45,6 +46,9 @@ const EXAMPLES: &[(&str, &[HelpExample])] = &[
     ("shardpath check", &[
         ("Find mistakes, and headers that the file lacks", "shardpath check orders.csvpath orders.csv"),
         ("Fail a CI job on any warning", "shardpath check orders.csvpath --deny-warnings --format json"),
+    ]),
+    ("shardpath test", &[
+        ("Test every csvpath in a folder", "shardpath test rules/"),
     ]),
     ("shardpath init", &[
         ("Start a project here", "shardpath init"),
@@ -71,6 +75,7 @@ const EXAMPLES: &[(&str, &[HelpExample])] = &[
     ]),
     ("shardpath paths add", &[
         ("Load a folder of rules as one group", "shardpath paths add checks rules/"),
+        ("Load a CSV Schema as a group", "shardpath paths add letters letters.csvs"),
         ("Add to a group", "shardpath paths add checks totals.csvpath --append"),
         ("Load the groups that a JSON file lists", "shardpath paths add groups.json"),
     ]),
@@ -96,6 +101,9 @@ const EXAMPLES: &[(&str, &[HelpExample])] = &[
     ]),
     ("shardpath runs show", &[
         ("See a group's first run of March", "shardpath runs show '$checks.results.2025-03:first'"),
+    ]),
+    ("shardpath runs summary", &[
+        ("See whether a feed has got worse this week", "shardpath runs summary checks --since 7d"),
     ]),
     ("shardpath runs rebuild", &[
         ("List the runs that were restored from a backup", "shardpath runs rebuild"),

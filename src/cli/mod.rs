@@ -12,6 +12,7 @@ mod project;
 mod reports;
 mod run;
 mod starters;
+mod test;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -43,6 +44,8 @@ enum Command {
     Infer(starters::Infer),
     /// Find the mistakes in rules, and warn of their traps
     Check(inspect::CheckCommand),
+    /// Run each csvpath on the file in its test-data field, and compare with what it expects
+    Test(test::TestCommand),
     #[command(flatten)]
     Project(project::ProjectCommand),
     /// Check data against a CSV Schema, with the options and exit statuses of the National Archives' CSV Validator
@@ -95,6 +98,7 @@ fn run(words: Vec<OsString>) -> u8 {
         Command::Sample(command) => command.run(),
         Command::Infer(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::Test(command) => command.run(),
         Command::Project(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Bench(command) => command.run(),

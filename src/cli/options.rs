@@ -6,7 +6,8 @@ use std::path::Path;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use shardpath::input::{Format, ReadOptions};
-use shardpath::{CompileOptions, Error, Language, Rules, RunOptions, Settings};
+use shardpath::project::Project;
+use shardpath::{CompileOptions, Error, Language, Rules, RunContext, RunOptions, Settings, Tolerance};
 use shardpath_runner::settings::{ByteSize, Character, Depth, NamedValue, SettingValue};
 use shardpath_scalar::date::DateTime;
 use shardpath_scalar::notation::{DateOrder, DecimalMark};
@@ -22,6 +23,12 @@ pub(super) struct RuleOptions {
     /// Make it an error for a line not to match
     #[arg(long)]
     require_match: bool,
+    /// Keep a file valid while at most so many lines have errors, such as 10 or 0.1%
+    #[arg(long, value_name = "LINES", value_parser = Tolerance::parse)]
+    tolerate: Option<Tolerance>,
+    /// The earlier delivery, for previous() [default: in a project's run, the last version that was valid]
+    #[arg(long, value_name = "FILE")]
+    previous: Option<String>,
     #[command(flatten)]
     notation: NotationOptions,
     /// The time that the rules see, such as 2025-03-01T12:00:00Z
@@ -58,6 +65,8 @@ impl RuleOptions {
         Settings {
             language: self.language,
             require_match: self.require_match,
+            tolerate: self.tolerate,
+            previous: self.previous.clone(),
             now: self.now,
             seed: self.seed,
             max_nesting: Some(self.max_nesting),
@@ -73,8 +82,9 @@ impl RuleOptions {
 
 /// Compiles a rules file, and binds it for all runs of the command. With `collect`, runs give the lines that it returns.
 pub(super) fn compile(path: &Path, settings: &Settings, collect: bool) -> Result<Rules, Error> {
-    Ok(Rules::from_file(path, settings.language, &CompileOptions { collect, ..settings.compile_options() })?
-        .bind(settings.run_options())?)
+    let context = RunContext::from(settings.run_options());
+    let options = Project::options_near(path, &context.host, CompileOptions { collect, ..settings.compile_options() });
+    Ok(Rules::from_file(path, settings.language, &options)?.bind(context)?)
 }
 
 #[derive(Args)]
@@ -176,6 +186,6 @@ pub(super) fn substitution(text: &str) -> Result<(String, String), &'static str>
 }
 
 /// Parses a name, and has the help list them all.
-fn named<T: NamedValue + Send + Sync>() -> impl TypedValueParser<Value = T> {
+pub(super) fn named<T: NamedValue + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::CHOICES.iter().map(|(name, _)| *name)).try_map(|name| T::parse(&name))
 }

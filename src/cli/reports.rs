@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use shardpath::ReportFiles;
 use shardpath::report::ReportPaths;
+use shardpath::{ReportFiles, Settings};
 
 #[derive(Args)]
 pub(super) struct ReportOptions {
@@ -17,9 +17,17 @@ pub(super) struct ReportOptions {
     /// Write a page to send to the data's owner: verdicts, errors by column, and example rows
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Show these columns in the page's example rows, besides those that a rule reads; `*` is all
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "html")]
+    show_columns: Vec<String>,
 }
 
 impl ReportOptions {
+    /// The settings, with what these options add to them.
+    pub(super) fn add_to(&self, settings: Settings) -> Settings {
+        Settings { show_columns: self.show_columns.iter().map(|name| name.trim().to_owned()).collect(), ..settings }
+    }
+
     pub(super) fn files(&self, json: Option<PathBuf>) -> ReportFiles {
         let others = ReportPaths { errors: self.errors.clone(), junit: self.junit.clone(), html: self.html.clone() };
         ReportFiles { json, others }

@@ -12,6 +12,7 @@ use shardpath::{
 
 use super::cluster::ClusterOptions;
 use super::options::{DataOptions, RuleOptions};
+use super::project::notify;
 use super::reports::ReportOptions;
 use super::{ExitStatus, uses_colour};
 
@@ -49,10 +50,10 @@ pub(super) struct Common {
     data: Vec<PathBuf>,
     /// Write the lines that were checked and had no error here; a folder for several data files
     #[arg(long, value_name = "FILE")]
-    accepted: Option<PathBuf>,
+    pub(super) accepted: Option<PathBuf>,
     /// Write all other lines here, each with its reasons; a folder for several data files
     #[arg(long, value_name = "FILE")]
-    rejects: Option<PathBuf>,
+    pub(super) rejects: Option<PathBuf>,
     /// End the run at the first line that makes a file invalid, or the first file that cannot be read
     #[arg(long)]
     fail_fast: bool,
@@ -118,11 +119,10 @@ impl Collect {
 
 impl Common {
     pub(super) fn file_run(&self) -> FileRun {
-        let [accepted, rejects] = [&self.accepted, &self.rejects].map(|path| path.clone().map(LineTarget::Path));
         FileRun {
             rules: self.rules_file.clone(),
             data: self.data.clone(),
-            lines: LineTargets { accepted, rejects, ..LineTargets::default() },
+            lines: LineTargets::quarantine(self.accepted.clone(), self.rejects.clone()),
             fail_fast: self.fail_fast,
             max_errors: self.max_errors,
             ..FileRun::default()
@@ -130,7 +130,7 @@ impl Common {
     }
 
     pub(super) fn settings(&self) -> Settings {
-        self.rules.settings(&self.reading)
+        self.reports.add_to(self.rules.settings(&self.reading))
     }
 
     pub(super) fn report_files(&self) -> ReportFiles {
@@ -141,7 +141,7 @@ impl Common {
         let reports = self.report_files();
         let kept = reports.others.errors.iter().chain(&reports.json).find(|&path| path != STANDARD).cloned();
         let spec = RunSpec { target: RunTarget::Files(run), settings: self.settings(), reports };
-        let mut run = spec.prepare(RunContext::default(), drop)?;
+        let mut run = spec.prepare(RunContext::default(), if self.showing.quiet { drop } else { notify })?;
         let terminal = self.showing.watch(&mut run, false)?;
         let report = run.execute(&[&terminal])?;
         terminal.finish(kept.as_deref().map(Path::to_string_lossy).as_deref())?;

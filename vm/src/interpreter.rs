@@ -376,7 +376,7 @@ fn log<'a>(
     rows.each(|row| {
         let line = cx.first + row;
         match kind {
-            SiteKind::Error | SiteKind::Print | SiteKind::File | SiteKind::Table => {
+            SiteKind::Error | SiteKind::Caution | SiteKind::Print | SiteKind::File | SiteKind::Table => {
                 log.push(LoggedEvent {
                     line,
                     site,

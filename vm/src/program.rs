@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::{
-    Aggregate, End, Kernel, Merge, Obstacle, ProgramMember, ProgramSettings, Scan, Statements, Value, VariableId,
+    Aggregate, End, Kernel, Lookup, Merge, Obstacle, ProgramMember, ProgramSettings, Scan, Statements, Value,
+    VariableId,
 };
 
 /// A buffer for one column. The stack holds slots.
@@ -143,6 +144,8 @@ pub struct Site {
     pub gist: Option<String>,
     /// For each operand of the call, the column that it reads.
     pub headers: Vec<Option<String>>,
+    /// All columns that its rule reads.
+    pub columns_read: Vec<String>,
     /// Where the call stands, if one rule may find a cell bad several times.
     pub setting: Option<CallSite>,
     /// Whether events go into the report.
@@ -154,7 +157,8 @@ pub struct Site {
 impl Site {
     /// One whose events go to the report and to the terminal, and are about no column.
     pub fn new(kind: SiteKind, source: String) -> Self {
-        Self { kind, source, gist: None, headers: Vec::new(), setting: None, reported: true, shown: true }
+        let (headers, columns_read) = Default::default();
+        Self { kind, source, gist: None, headers, columns_read, setting: None, reported: true, shown: true }
     }
 }
 
@@ -180,6 +184,8 @@ pub enum SiteKind {
     Warning,
     /// Errors that the rules word themselves.
     Error,
+    /// Warnings that the rules word themselves.
+    Caution,
     /// Printouts.
     Print,
     /// Whole files for the run to write: the path, a NUL, the file that it is made from, a NUL, and the text.
@@ -232,6 +238,8 @@ pub struct Program {
     pub sites: Vec<Site>,
     /// The files that it is known to read, besides the data.
     pub files: Vec<String>,
+    /// What it asks of other files.
+    pub lookups: Vec<Lookup>,
     /// What it was compiled for.
     pub settings: ProgramSettings,
 }

@@ -30,7 +30,8 @@ pub(crate) fn check(path: &CsvPath) -> Vec<Diagnostic> {
     mistakes.collect()
 }
 
-/// Results and output files are named by identity, so two csvpaths cannot share one.
+/// Results and output files are named by identity, so two csvpaths cannot share one. The parser tells those of
+/// a file apart, but one without an identity is named by its position among those that are chosen.
 pub(crate) fn repeated_identities<'p>(ids: impl Iterator<Item = (String, &'p CsvPath)>) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
     let repeats = ids.filter(|(id, _)| !seen.insert(id.clone())).map(|(id, path)| {

@@ -23,6 +23,7 @@ use self::group::{Chosen, Outline};
 use self::imports::Texts;
 use self::runs::ResultCache;
 use self::syntax::CsvPath;
+pub(crate) use self::walk::header_index;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::{FileSettings, Options, Ordered, Unit, plan};
 
@@ -100,6 +101,9 @@ impl<'o> ChosenGroup<'o> {
             path.modes.on_error = options.group.on_error.with(path.field("validation-mode").unwrap_or_default());
             path.modes.no_matches |= options.group.no_matches;
             path.modes.require_match |= options.require_match;
+            // Errors that fail nothing need no tolerance, and one that stops the run leaves lines unchecked.
+            let is_tolerant = path.modes.on_error.fail && !path.modes.on_error.stop;
+            path.modes.tolerance = path.modes.tolerance.or(options.tolerance).filter(|_| is_tolerant);
             path.modes.conventions = std::mem::take(&mut path.modes.conventions).or(&options.conventions);
             if options.group.reads_archive {
                 (path.modes.delimiter, path.modes.quote) = (Some(b','), Some(b'"'));
@@ -161,6 +165,7 @@ impl ChosenCsvPath {
             keeps_unmatched: path.modes.keep_unmatched,
             quarantines: options.quarantine,
             breadth_first: options.group.breadth_first,
+            tolerance: path.modes.tolerance,
             tables: functions::files::tables(path),
             rules: self.rules.clone(),
             reading: reading::reading(path, earlier, options),

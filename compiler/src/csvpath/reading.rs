@@ -61,8 +61,8 @@ pub(super) fn unique_headers(path: &CsvPath) -> Vec<(String, bool)> {
 }
 
 /// The names of the headers whose cells the expression itself reads or edits.
-fn headers_read(expr: &Expr) -> Vec<String> {
-    if let Some((_, [text, ..])) = expr.call_of(&["print", "error"]) {
+pub(super) fn headers_read(expr: &Expr) -> Vec<String> {
+    if let Some((_, [text, ..])) = expr.call_of(&["print", "error", "warn"]) {
         let names =
             parse_template(text.literal_text().unwrap_or_default()).into_iter().filter_map(|piece| match piece {
                 TemplatePiece::Reference { root, scope: Scope::Headers, name, .. } if root.is_empty() => Some(name),

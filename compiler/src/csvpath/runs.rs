@@ -62,7 +62,7 @@ pub(super) fn results_read_by(path: &CsvPath) -> Vec<(String, Option<String>)> {
 }
 
 fn results_named_in(expr: &Expr) -> Vec<(String, Option<String>)> {
-    if let Some((_, [text, ..])) = expr.call_of(&["print", "error"]) {
+    if let Some((_, [text, ..])) = expr.call_of(&["print", "error", "warn"]) {
         let named = |piece| match piece {
             TemplatePiece::Reference { root, scope, name, .. } if !root.is_empty() => {
                 Some((root, matches!(scope, Scope::Variables).then_some(name)))

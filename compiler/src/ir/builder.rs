@@ -8,8 +8,8 @@ use shardpath_vm::kernels::select::SELECT;
 use shardpath_vm::kernels::values::as_bool;
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE};
 use shardpath_vm::{
-    Bindings, Effect, Fault, Kernel, Notation, Prepare, ProgramMember, ProgramSettings, Reads, Role, Site, Target,
-    Value, VariableId,
+    Bindings, Effect, Fault, Kernel, Lookup, Notation, Prepare, ProgramMember, ProgramSettings, Reads, Role, Site,
+    Target, Value, VariableId,
 };
 use smallvec::SmallVec;
 
@@ -27,6 +27,7 @@ pub(crate) struct Tables {
     pub(crate) sites: Vec<Site>,
     /// The files that the rules are known to read, besides the data.
     pub(crate) files: Vec<String>,
+    pub(crate) lookups: Vec<Lookup>,
     pub(crate) metadata: Option<VariableId>,
     pub(crate) kept_columns: Option<VariableId>,
     /// The sets of rules that share the program, if several do.
@@ -55,6 +56,14 @@ impl Tables {
     pub(crate) fn metadata(&mut self) -> VariableId {
         let fields = self.metadata.unwrap_or_else(|| self.private());
         *self.metadata.insert(fields)
+    }
+
+    /// The place of a lookup among the program's, which the kernels that look into its table take.
+    pub(crate) fn lookup(&mut self, lookup: Lookup) -> usize {
+        self.lookups.iter().position(|known| *known == lookup).unwrap_or_else(|| {
+            self.lookups.push(lookup);
+            self.lookups.len() - 1
+        })
     }
 
     pub(crate) fn site(&mut self, site: Site) -> u16 {
@@ -283,7 +292,7 @@ impl Builder {
     }
 
     /// The notation of a value's text. Unless that is plain to see, it is left for the planner to trace.
-    fn notation_of(&mut self, value: Id, mask: Id, reads: Reads) -> Id {
+    pub(crate) fn notation_of(&mut self, value: Id, mask: Id, reads: Reads) -> Id {
         let has_text = match &self.node(value).op {
             Op::Const(Value::Text(text)) => Notation::is_needed_by(text),
             Op::Call(kernel, _) => kernel.gives_text,

@@ -14,6 +14,7 @@ mod schedule;
 
 use shardpath_vm::kernels::documents::take_document;
 use shardpath_vm::kernels::fingerprints::FILE_DIGEST;
+use shardpath_vm::kernels::lookups::ADD_ROWS;
 use shardpath_vm::kernels::notation::{BEGIN_SECTION, CELL_NOTATION, COMPUTED_NOTATION};
 use shardpath_vm::kernels::position::{IS_LAST, LAST_LINE, TOTAL_LINES};
 use shardpath_vm::kernels::variables::{COUNT, LOAD, STORE, load_key};
@@ -71,7 +72,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     });
     let needs_digest = graphs().flat_map(live_nodes).any(|node| node.calls(&FILE_DIGEST));
     let needs_document = graphs().flat_map(live_nodes).any(|node| node.calls(&take_document::KERNEL));
-    let settled = [&CELL_NOTATION, &COMPUTED_NOTATION];
+    let settled = [&CELL_NOTATION, &COMPUTED_NOTATION, &ADD_ROWS];
     let needs_notations = graphs().flat_map(live_nodes).any(|node| settled.iter().any(|kernel| node.calls(kernel)));
     let needs_later_records = graphs().flat_map(live_nodes).any(|node| node.calls(&BEGIN_SECTION));
     let usual = planner.resolve(&line, has_edges);
@@ -85,7 +86,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
     };
     let whole = |graph| compile(planner.resolve(graph, false)).map(|(plan, ..)| plan);
     let (edge, closing) = (has_edges.then(|| whole(&line)).transpose()?, closing.as_ref().map(whole).transpose()?);
-    let Tables { variables, members, sites, files, metadata, kept_columns, .. } = tables;
+    let Tables { variables, members, sites, files, lookups, metadata, kept_columns, .. } = tables;
     Ok((
         Program {
             steady,
@@ -108,6 +109,7 @@ pub(crate) fn plan(lowered: Lowered, options: &Options) -> Result<(Program, Vec<
             variables,
             sites,
             files,
+            lookups,
             settings: options.settings,
         },
         ordered,

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use shardpath_vm::kernels::cells::{CELL, EDITS, RAW_CELL};
+use shardpath_vm::kernels::lookups::{FOUND_CELL, FOUND_NOTATION};
 use shardpath_vm::kernels::notation::{
     BEGIN_SECTION, CELL_NOTATION, COMPUTED_NOTATION, NOTATION_OF, SUSPECTS, gain_notation,
 };
@@ -47,6 +48,8 @@ enum TextSource {
     Cell,
     /// It is a list of edits, and has a list of their notations.
     Edits,
+    /// It is a cell of another file.
+    Lookup,
     Computed,
     Operand(Id),
     /// The mask, and what is chosen where it holds and where not.
@@ -78,6 +81,14 @@ pub(super) fn trace(graphs: &mut [&mut Graph], tables: &mut Tables, options: &Op
     for holder in flow.traced.keys().filter(|holder| !matches!(holder, Holder::Node(..))) {
         companions.insert(*holder, tables.private());
     }
+    for (holder, reads) in &flow.traced {
+        if let Holder::Node(at, id) = *holder
+            && graphs[at][id].calls(&FOUND_CELL)
+            && let Op::Const(Value::Int(lookup)) = graphs[at][graphs[at][id].args[0]].op
+        {
+            tables.lookups[lookup as usize].reads.get_or_insert(Reads(0)).0 |= reads.0;
+        }
+    }
     let reads_cells =
         flow.traced.keys().any(|holder| matches!(*holder, Holder::Node(at, id) if is_cell(&graphs[at][id])));
     for (place, graph) in graphs.iter_mut().enumerate() {
@@ -105,6 +116,7 @@ fn source(node: &Node) -> TextSource {
     match &node.op {
         Op::Const(Value::Text(text)) if Notation::is_needed_by(text) => TextSource::Computed,
         _ if is_cell(node) => TextSource::Cell,
+        _ if node.calls(&FOUND_CELL) => TextSource::Lookup,
         _ if node.calls(&EDITS) => TextSource::Edits,
         _ if node.calls(&SELECT) => TextSource::Choice([0, 1, 2].map(|place| node.args[place])),
         _ if PASSING_ON.iter().any(|kernel| node.calls(kernel)) => TextSource::Operand(node.args[0]),
@@ -152,7 +164,7 @@ impl TextFlow {
             }
             match source(node) {
                 TextSource::Nothing => {}
-                TextSource::Computed => texts.push((own, Reads(0))),
+                TextSource::Computed | TextSource::Lookup => texts.push((own, Reads(0))),
                 TextSource::Cell | TextSource::Edits => {
                     texts.push((own, Reads(0)));
                     steps.extend(edit_values(node, graphs[place]).map(|value| [at(node.args[value]), own]));
@@ -245,6 +257,7 @@ impl Tracer<'_> {
         match source(old) {
             TextSource::Nothing => unreachable!("it has text"),
             TextSource::Computed => builder.call(&COMPUTED_NOTATION, Id::YES, &[]),
+            TextSource::Lookup => builder.call(&FOUND_NOTATION, node.mask, &node.args),
             TextSource::Operand(operand) => self.notation(builder, operand),
             // None has any notation, and a column of one notation is read faster.
             TextSource::Choice([_, Id::NONE, only] | [_, only, Id::NONE]) if self.holds_on_all(only, old) => {

@@ -17,8 +17,8 @@ pub use engine::{Engine, EngineOptions, STACK_SIZE, lock, unlock};
 pub use error::{Error, ErrorKind};
 pub use lines::FIRST_RECORDS;
 pub use progress::Progress;
-pub use rules::{CompileOptions, Compiled, MAX_NESTING, Rules, RulesError, decode, outline, render};
-pub use run::{Content, FilePart, Limit, Totals, run_all};
+pub use rules::{CompileOptions, Compiled, FileResolver, MAX_NESTING, Rules, RulesError, decode, outline, render};
+pub use run::{Content, FilePart, Limit, LookupTables, Tolerated, Totals, run_all};
 pub use run::{
     Finding, Kind, Meter, Output, OutputEvent, Piece, Readings, RunContext, RunOptions, Stage, Step, Verdict, conclude,
     run,

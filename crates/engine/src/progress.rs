@@ -1,5 +1,6 @@
 //! Watching a run from another thread, and cancelling it.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
@@ -7,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 #[derive(Debug, Default)]
 pub struct Progress {
     bytes_done: AtomicU64,
-    is_cancelled: AtomicBool,
+    is_cancelled: Arc<AtomicBool>,
 }
 
 impl Progress {
@@ -24,6 +25,11 @@ impl Progress {
     /// Whether [`cancel`](Self::cancel) has been called.
     pub fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Relaxed)
+    }
+
+    /// For reading a file that is not the data: it is cancelled with this one, and adds no bytes to it.
+    pub(crate) fn uncounted(&self) -> Self {
+        Self { bytes_done: AtomicU64::new(0), is_cancelled: self.is_cancelled.clone() }
     }
 
     pub(crate) fn add(&self, bytes: u64) {

@@ -1,6 +1,7 @@
 //! Compiled rules.
 
 mod binding;
+mod other_files;
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -16,11 +17,13 @@ use shardpath_compiler::{Language, Options, Unit};
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::pattern;
 use shardpath_scalar::text::printable;
+use shardpath_scalar::tolerance::Tolerance;
 use shardpath_storage::{InputError, Location, past_limit};
 use shardpath_vm::{Bindings, ProgramSettings, Secrets};
 
 use self::binding::KeptImports;
 pub(crate) use self::binding::pending;
+pub use self::other_files::FileResolver;
 use crate::Error;
 use crate::input::Format;
 
@@ -51,6 +54,10 @@ pub struct CompileOptions {
     pub conventions: Conventions,
     /// Whether it is an error for a line that a csvpath evaluates not to match.
     pub require_match: bool,
+    /// How many lines may have errors in a valid file. A csvpath's own field comes first.
+    pub tolerance: Option<Tolerance>,
+    /// What finds the files of lookups, where they are not just paths from the rules file.
+    pub files: Option<Arc<dyn FileResolver>>,
     /// How a CSV Schema is applied.
     pub schema: SchemaOptions,
     /// How csvpaths are compiled as a group. A standalone file's group is named as the file, less its extension.
@@ -69,6 +76,8 @@ impl Default for CompileOptions {
             planned: true,
             conventions: Conventions::default(),
             require_match: false,
+            tolerance: None,
+            files: None,
             schema: SchemaOptions::default(),
             group: GroupOptions::default(),
         }
@@ -88,6 +97,8 @@ impl CompileOptions {
             planned,
             conventions,
             require_match,
+            tolerance,
+            files: _,
             schema,
             mut group,
         } = self.clone();
@@ -106,6 +117,7 @@ impl CompileOptions {
             planned,
             conventions,
             require_match,
+            tolerance,
             schema,
             group,
         }
@@ -131,15 +143,16 @@ pub struct Rules {
     units: Vec<Unit>,
     language: Language,
     options: Options,
+    files: Option<Arc<dyn FileResolver>>,
 }
 
 impl Rules {
     /// Compiles the text of a rules file. `name` serves in messages.
     pub fn compile(name: &str, source: &str, language: Language, options: &CompileOptions) -> Result<Self, RulesError> {
-        let options = options.resolve(name);
+        let (files, options) = (options.files.clone(), options.resolve(name));
         let units = shardpath_compiler::compile(source, language, &options)
             .map_err(|mistakes| RulesError::new(name, source, mistakes))?;
-        Ok(Self { name: name.to_owned(), source: source.into(), units, language, options })
+        Ok(Self { name: name.to_owned(), source: source.into(), units, language, options, files })
     }
 
     /// Reads and compiles a rules file. Unless the language is given, the extension tells it.

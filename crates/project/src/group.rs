@@ -1,11 +1,12 @@
 //! A group of csvpaths, and the parts of it that references pick.
 
 use serde::Serialize;
+use shardpath_compiler::Language;
 use shardpath_compiler::csvpath::syntax;
-use shardpath_engine::{Error, MAX_NESTING, RulesError};
+use shardpath_engine::{CompileOptions, Error, MAX_NESTING, Rules, RulesError};
 
 use super::selector::Ordinal;
-use super::{Location, fingerprint};
+use super::{ForeignRules, Location, fingerprint};
 
 pub(super) const GROUP_FILE: &str = "group.csvpaths";
 
@@ -21,6 +22,9 @@ pub struct Group {
     pub text: String,
     /// The SHA-256 of that text.
     pub fingerprint: String,
+    /// Its rules, if they are no csvpaths. The one csvpath that it then has stands in for them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub foreign: Option<ForeignRules>,
     /// The csvpaths that are picked, in order.
     #[serde(rename = "csvpaths")]
     pub members: Vec<GroupMember>,
@@ -47,7 +51,16 @@ impl GroupMember {
 impl Group {
     pub(super) fn new(home: &Location, text: String) -> Result<Self, Error> {
         let (file, fingerprint) = (home.join(GROUP_FILE), fingerprint::of_bytes(text.as_bytes()));
-        Ok(Self { name: home.name().to_owned(), members: split(file.as_str(), &text)?, file, text, fingerprint })
+        let (members, foreign) = (split(file.as_str(), &text)?, ForeignRules::named_in(&text, home)?);
+        Ok(Self { name: home.name().to_owned(), members, foreign, file, text, fingerprint })
+    }
+
+    /// Compiles its rules, in whichever language they are.
+    pub(super) fn compile(&self, options: &CompileOptions) -> Result<Rules, RulesError> {
+        match &self.foreign {
+            Some(ForeignRules { language, file, text }) => Rules::compile(file.as_str(), text, *language, options),
+            None => Rules::compile(self.file.as_str(), &self.text, Language::CsvPath, options),
+        }
     }
 
     /// The reference that picks all of the group.

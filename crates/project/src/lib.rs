@@ -1,22 +1,26 @@
 //! Projects: named files, named groups of csvpaths, and an archive of runs, in the folders of the Python library.
 //!
 //! Any number of processes may work in one project at once, and any may be killed: what a manifest names is stored
-//! before the manifest is, and a manifest is replaced in one step. Reading takes no lock and writes nothing.
+//! before the manifest is, and a manifest is replaced in one step. Reading takes no lock, and writes nothing
+//! but the digest of a run that lacks one.
 
 mod archive;
 mod config;
 mod definition;
 mod files;
 mod fingerprint;
+mod foreign;
 mod group;
 mod job;
 pub mod manifest;
 mod names;
+mod other_files;
 mod paths;
 mod reference;
 mod selector;
 mod standalone;
 mod stored;
+mod summary;
 mod template;
 mod time;
 
@@ -27,12 +31,15 @@ pub use shardpath_storage::Location;
 pub use self::archive::{Archive, ResultLines, Retention, Run, RunResult, Unfinished};
 pub use self::config::Config;
 pub use self::files::{FolderOptions, NamedFiles};
+pub use self::foreign::ForeignRules;
 pub use self::group::{Group, GroupMember};
 pub use self::job::{GroupJob, RunInput, RunOutcome, RunRequest};
 pub use self::manifest::Version;
 pub use self::paths::{LoadOptions, NamedPaths};
 pub use self::reference::Resolved;
 use self::stored::StoredFolder;
+pub use self::summary::{RuleCount, RuleName, RuleTrend, RunDigest, RunSummary, Summary, Trend};
+pub use self::time::parse_age;
 use shardpath_engine::Error;
 use shardpath_host::LocalHost;
 use shardpath_vm::Host;

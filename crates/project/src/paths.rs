@@ -1,8 +1,9 @@
 //! Named paths: groups of csvpaths, each kept as one text.
 
 use serde_json::{Map, Value};
+use shardpath_compiler::Language;
 use shardpath_compiler::csvpath::syntax::SEPARATOR;
-use shardpath_engine::{Error, Rules, decode};
+use shardpath_engine::{CompileOptions, Error, Rules, decode};
 
 use super::definition::{self, GroupDefinition};
 use super::group::{GROUP_FILE, split};
@@ -11,7 +12,7 @@ use super::names::{check_identities, check_name, stem};
 use super::reference::{CSVPATHS, Reference};
 use super::stored::{MANIFEST, StoredFile, StoredFolder, list, retry};
 use super::time::UtcTime;
-use super::{Group, GroupMember, Location, Project, author, new_uuid, refuse, template};
+use super::{ForeignRules, Group, GroupMember, Location, Project, author, new_uuid, refuse, template};
 
 /// A project's store of csvpaths.
 pub struct NamedPaths<'p> {
@@ -33,6 +34,8 @@ pub struct LoadOptions<'o> {
 struct PendingGroup<'l> {
     name: &'l str,
     texts: Vec<String>,
+    /// The rules that the only text stands in for.
+    foreign: Option<ForeignRules>,
     source: Option<&'l str>,
     /// For the definition.
     files: Option<Vec<String>>,
@@ -62,10 +65,27 @@ impl<'p> NamedPaths<'p> {
         )
     }
 
-    /// Loads a file of csvpaths.
+    /// Loads a rules file, in the language that its extension tells.
     pub fn add_file(&self, name: &str, path: &str, options: &LoadOptions) -> Result<Group, Error> {
-        let texts = texts_in(&[self.project.locate(path)])?;
-        self.load(PendingGroup { name, texts, source: Some(path), ..PendingGroup::default() }, options)
+        self.add_file_in(Language::of_extension(&self.project.locate(path).extension()), name, path, options)
+    }
+
+    /// Loads a rules file in this language.
+    pub fn add_file_in(
+        &self,
+        language: Language,
+        name: &str,
+        path: &str,
+        options: &LoadOptions,
+    ) -> Result<Group, Error> {
+        let (file, pending) = (self.project.locate(path), PendingGroup { name, source: Some(path), ..<_>::default() });
+        if language == Language::CsvPath {
+            return self.load(PendingGroup { texts: texts_in(&[file])?, ..pending }, options);
+        }
+        let text = decode(&Rules::read(&file)?, path)?;
+        Rules::compile(path, &text, language, &CompileOptions::default())?;
+        let foreign = ForeignRules::new(language, text, &file, &self.home(name)?);
+        self.load(PendingGroup { texts: vec![foreign.stand_in()], foreign: Some(foreign), ..pending }, options)
     }
 
     /// Loads the rules files of a folder in the order of their names: as one group or, without a name, as a group each.
@@ -97,17 +117,17 @@ impl<'p> NamedPaths<'p> {
                 .map_err(|_| file.fault(format!("{name:?} must be a list of the paths of rules files")))?;
             let texts = texts_in(&files.iter().map(|file| self.project.locate(file)).collect::<Vec<_>>())?;
             let settings = definition::settings(&whole, name).as_object().cloned().unwrap_or_default();
-            Ok(PendingGroup { name, texts, source: Some(path), files: Some(files), settings })
+            Ok(PendingGroup { name, texts, source: Some(path), files: Some(files), settings, foreign: None })
         });
         self.load_all(loads, options)
     }
 
-    /// Loads whichever a path is: a folder, a `.json` file of groups, or a file of csvpaths.
+    /// Loads whichever a path is: a folder, a `.json` file of groups, or a rules file.
     pub fn add(&self, name: Option<&str>, path: &str, options: &LoadOptions) -> Result<Vec<Group>, Error> {
         let source = self.project.locate(path);
         match &*source.extension() {
             _ if source.is_folder() => self.add_folder(name, path, options),
-            "json" => self.add_json(name, path, options),
+            "json" if lists_groups(&source) => self.add_json(name, path, options),
             _ => Ok(vec![self.add_file(name.unwrap_or(stem(source.name())), path, options)?]),
         }
     }
@@ -165,6 +185,13 @@ impl<'p> NamedPaths<'p> {
         self.record(&Group::new(&home, group.text.clone())?, None, None)
     }
 
+    /// The folder that this text of a group was loaded from, if that is known.
+    pub(super) fn source_folder(&self, group: &Group) -> Option<Location> {
+        let load = loads(&group.file.parent()).ok()?.into_iter().rfind(|load| load.fingerprint == group.fingerprint)?;
+        Some(self.project.locate(&load.source_path?))
+            .map(|source| if source.is_folder() { source } else { source.parent() })
+    }
+
     fn home(&self, name: &str) -> Result<Location, Error> {
         check_name("group", name)?;
         self.store.within(name)
@@ -183,7 +210,7 @@ impl<'p> NamedPaths<'p> {
 
     fn load(
         &self,
-        PendingGroup { name, texts, source, files, mut settings }: PendingGroup,
+        PendingGroup { name, texts, foreign, source, files, mut settings }: PendingGroup,
         options: &LoadOptions,
     ) -> Result<Group, Error> {
         let home = self.home(name)?;
@@ -199,8 +226,14 @@ impl<'p> NamedPaths<'p> {
         let file = home.join(GROUP_FILE);
         let group = retry(&file, || {
             let unchanged = file.unchanged()?;
-            let kept = if options.append { self.find(name)?.map(|group| group.members) } else { None };
-            let texts = kept.iter().flatten().map(|member| &member.text).chain(&texts);
+            let kept = if options.append { self.find(name)? } else { None };
+            if kept.as_ref().is_some_and(|kept| kept.foreign.is_some() || foreign.is_some()) {
+                return refuse(format!("the group {name} cannot be added to: only csvpaths can share a group"));
+            }
+            if let Some(ForeignRules { file, text, .. }) = &foreign {
+                home.make_folder().and_then(|()| file.write(text.as_bytes()))?;
+            }
+            let texts = kept.iter().flat_map(|kept| &kept.members).map(|member| &member.text).chain(&texts);
             let group = Group::new(&home, texts.map(|text| format!("\n\n{SEPARATOR}\n\n{text}")).collect())?;
             let identities: Vec<String> = group.members.iter().map(GroupMember::id).collect();
             check_identities(name, identities.iter().map(String::as_str))?;
@@ -248,6 +281,12 @@ impl<'p> NamedPaths<'p> {
         };
         list::append(manifest, &[entry]).map(|()| uuid)
     }
+}
+
+/// Whether a JSON file is meant to list groups, and does not hold rules. Those have objects in a list, and it has paths.
+fn lists_groups(file: &Location) -> bool {
+    let Ok(Some(Value::Object(members))) = file.read_json() else { return true };
+    !members.values().filter_map(Value::as_array).flatten().any(Value::is_object)
 }
 
 /// What the manifest of the group in this folder says, oldest first.

@@ -57,3 +57,12 @@ pub(super) fn stamp_of_run(name: &str) -> Option<&str> {
     let is_numbered = rest.strip_prefix('_').is_some_and(|number| number.parse::<u64>().is_ok());
     (is_period(stamp) && (rest.is_empty() || is_numbered)).then_some(stamp)
 }
+
+/// Reads an age such as `36h`, `90d` or `8w`. The error says what to give instead.
+pub fn parse_age(text: &str) -> Result<Duration, &'static str> {
+    let units = [('s', 1), ('h', 3600), ('d', 24 * 3600), ('w', 7 * 24 * 3600)];
+    let seconds = units
+        .into_iter()
+        .find_map(|(unit, seconds)| text.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(seconds));
+    seconds.map(Duration::from_secs).ok_or("give a whole number with s, h, d or w, such as 90d")
+}

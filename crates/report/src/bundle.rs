@@ -53,6 +53,11 @@ impl<'r> Reports<'r> {
         Self { junit, html: self.html.map(|report| report.with_aliases(aliases)), ..self }
     }
 
+    /// Has the page [show these columns](HtmlReport::with_columns) too.
+    pub fn with_columns(self, names: Vec<String>) -> Self {
+        Self { html: self.html.map(|report| report.with_columns(names)), ..self }
+    }
+
     /// Ends the reports, and gives their files, to be committed with the run's others.
     pub fn finish(self) -> io::Result<Vec<OutputFile>> {
         let (junit, html) = (self.junit.map(JunitReport::finish), self.html.map(HtmlReport::finish));

@@ -11,7 +11,8 @@ use super::excerpt::{ExampleRow, Excerpts, brief};
 use super::line_histogram::LineHistogram;
 use super::origin::ProblemOrigin;
 
-const EXAMPLES: usize = 5;
+/// The most example rows that a report has for one problem.
+pub const EXAMPLES: usize = 5;
 /// Problems that first show after so many others keep only their first message.
 const MAX_ILLUSTRATED: usize = 200;
 /// The last printouts are kept as well as the first, because totals are printed at the end.
@@ -55,12 +56,11 @@ pub(super) struct Problem {
 impl Digest {
     fn of(
         piece: &Piece,
-        with_cells: bool,
+        shown: Option<&[String]>,
         secrets: &Secrets,
         room_for: impl Fn(&ProblemOrigin<String>) -> usize,
     ) -> Self {
-        let (mut digest, mut excerpts) =
-            (Self { pass: piece.pass(), ..Self::default() }, Excerpts::new(piece, with_cells));
+        let (mut digest, mut excerpts) = (Self { pass: piece.pass(), ..Self::default() }, Excerpts::new(piece, shown));
         let (mut places, mut printouts, mut last_line) = (BTreeMap::new(), Vec::new(), None);
         for finding in piece.findings.iter().filter(|finding| finding.reported) {
             if finding.kind == Kind::Printout {
@@ -149,14 +149,14 @@ fn keep_ends<T>(printouts: &mut Vec<T>) {
 /// The digests of the file that is being read, one for each program.
 #[derive(Debug)]
 pub(super) struct ProblemDigests {
-    /// Whether examples have the cells of their records.
-    with_cells: bool,
+    /// The columns that examples have besides those that their rules read. With None they have no cells at all.
+    shown: Option<Vec<String>>,
     open: Mutex<BTreeMap<usize, Digest>>,
 }
 
 impl ProblemDigests {
-    pub(super) fn new(with_cells: bool) -> Self {
-        Self { with_cells, open: Mutex::default() }
+    pub(super) fn new(shown: Option<Vec<String>>) -> Self {
+        Self { shown, open: Mutex::default() }
     }
 
     pub(super) fn prepare(&self, piece: &Piece, secrets: &Secrets) -> Option<Step<'_>> {
@@ -168,7 +168,7 @@ impl ProblemDigests {
             earlier.and_then(|earlier| Some(earlier.room_at(*earlier.places.get(origin)?))).unwrap_or(EXAMPLES)
         };
         let (unit, digest) =
-            (piece.unit, Digest::of(piece, self.with_cells, piece.secrets().unwrap_or(secrets), room_for));
+            (piece.unit, Digest::of(piece, self.shown.as_deref(), piece.secrets().unwrap_or(secrets), room_for));
         Some(Box::new(move || {
             lock(&self.open).entry(unit).or_default().append(digest);
             Ok(())

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Mutex;
 
-use shardpath_engine::{Compiled, Finding, Kind, Output, OutputEvent, Piece, Rules, Step, lock, unlock};
+use shardpath_engine::{Compiled, Finding, Kind, Limit, Output, OutputEvent, Piece, Rules, Step, lock, unlock};
 use shardpath_scalar::number::quick_float;
 use shardpath_scalar::text::redact;
 use shardpath_scalar::window;
@@ -32,7 +32,8 @@ pub enum ListFormat {
 
 /// Writes every error and warning as it comes. Those of programs after the first wait in spools until they conclude.
 ///
-/// A file that cannot be read has a line too, and so has one that a limit kept from being checked to its end.
+/// A file that cannot be read has a line too, and so has one that a limit kept from being checked to its end, or
+/// whose errors were tolerated.
 #[derive(Debug)]
 pub struct ErrorList<'r, W> {
     rules: &'r Rules,
@@ -107,14 +108,9 @@ impl<W: Write + Send> Output for ErrorList<'_, W> {
                 if verdict.ran {
                     waiting.drain_into(&mut lock(&self.list).out)?;
                 }
-                let Some((limit, caveat)) = verdict.ended_early.zip(Status::of(verdict).caveat()) else {
-                    return Ok(());
-                };
-                self.remark(
-                    [ListField::Text(&verdict.file), ListField::Text(&verdict.id)],
-                    ["note", limit.name()],
-                    &caveat,
-                )
+                let code = verdict.ended_early.map(Limit::name).or(verdict.tolerated().and(Some("tolerated")));
+                let Some((code, caveat)) = code.zip(Status::of(verdict).caveat()) else { return Ok(()) };
+                self.remark([ListField::Text(&verdict.file), ListField::Text(&verdict.id)], ["note", code], &caveat)
             }
             OutputEvent::Refusal { file, reason } => {
                 lock(&self.list).waiting.fill_with(Spool::default);

@@ -1,10 +1,12 @@
 //! The little of a record that a report shows.
 
+use std::collections::BTreeSet;
+
 use shardpath_engine::{Finding, Piece};
 use shardpath_scalar::text::{prefix, printable, redact};
 
-/// The cells that are shown of a record: fewer if one of them is known to be wrong.
-const CELLS_AROUND: usize = 9;
+/// Among the names of the columns to show, this stands for all.
+const ALL_COLUMNS: &str = "*";
 const MAX_CELLS: usize = 24;
 const LONGEST_CELL: usize = 60;
 const LONGEST_MESSAGE: usize = 300;
@@ -32,39 +34,32 @@ pub(super) struct Cell {
 /// Makes examples of a piece's findings, and reads a record once however many it has.
 pub(super) struct Excerpts<'p> {
     piece: &'p Piece<'p>,
-    with_cells: bool,
+    /// The columns to show besides those that a rule reads, or None to show no cells.
+    shown: Option<&'p [String]>,
     line: Option<u64>,
     headers: Vec<String>,
     cells: Vec<&'p str>,
 }
 
 impl<'p> Excerpts<'p> {
-    pub(super) fn new(piece: &'p Piece<'p>, with_cells: bool) -> Self {
-        Self { piece, with_cells, line: None, headers: Vec::new(), cells: Vec::new() }
+    pub(super) fn new(piece: &'p Piece<'p>, shown: Option<&'p [String]>) -> Self {
+        Self { piece, shown, line: None, headers: Vec::new(), cells: Vec::new() }
     }
 
     pub(super) fn of(&mut self, finding: &Finding) -> ExampleRow {
-        if self.with_cells && self.line.replace(finding.line) != Some(finding.line) {
+        if self.shown.is_some() && self.line.replace(finding.line) != Some(finding.line) {
             (self.headers, self.cells) = (self.piece.headers(finding), self.piece.cells(finding));
         }
         let width = self.headers.len().max(self.cells.len());
-        // The first cell mostly tells which record it is.
-        let others = match finding.column {
-            None => 1..MAX_CELLS,
-            Some(column) => {
-                let end = (column + CELLS_AROUND / 2).min(width).max(CELLS_AROUND);
-                end + 1 - CELLS_AROUND..end
-            }
-        };
         let cell = |index: usize| Cell {
             index,
             header: self.headers.get(index).map(|header| brief(header, LONGEST_CELL)).unwrap_or_default(),
             text: self.cells.get(index).map(|cell| brief(cell, LONGEST_CELL)),
             fails: finding.column == Some(index),
         };
-        let mut cells: Vec<Cell> = [0].into_iter().chain(others).filter(|&index| index < width).map(cell).collect();
-        // Findings that were made on another machine come without their records.
-        if let (true, Some(header), Some(value)) = (self.with_cells && width == 0, finding.header, finding.value) {
+        let mut cells: Vec<Cell> = self.columns(finding, width).into_iter().map(cell).collect();
+        // A finding that was made on another machine may come without its record.
+        if let (true, Some(header), Some(value)) = (self.shown.is_some() && width == 0, finding.header, finding.value) {
             let [header, text] = [header, value].map(|text| brief(text, LONGEST_CELL));
             cells.push(Cell { index: 0, header, text: Some(text), fails: true });
         }
@@ -74,6 +69,26 @@ impl<'p> Excerpts<'p> {
             cells,
             width,
         }
+    }
+
+    /// The indexes of the cells to show, in order. Any other cell may be what the reader of a page must not see.
+    fn columns(&self, finding: &Finding, width: usize) -> BTreeSet<usize> {
+        let Some(shown) = self.shown else { return BTreeSet::new() };
+        let is_named = |&index: &usize| {
+            let header = self.headers.get(index).map(|header| header.to_lowercase());
+            shown
+                .iter()
+                .any(|name| name == ALL_COLUMNS || header == Some(name.to_lowercase()) || name.parse() == Ok(index))
+        };
+        let wanted =
+            finding.column.into_iter().chain(self.piece.columns_read(finding)).chain((0..width).filter(is_named));
+        let mut columns = BTreeSet::new();
+        for index in wanted.filter(|&index| index < width) {
+            if columns.insert(index) && columns.len() == MAX_CELLS {
+                break;
+            }
+        }
+        columns
     }
 }
 

@@ -189,6 +189,7 @@ impl<W: Write> Document<W> {
         errors.drain_into(out)?;
         out.write_all(b"]")?;
         let delimiter = verdict.detected_delimiter.map(String::from);
+        let tolerated = verdict.tolerated().map_or(0, |tolerated| tolerated.errors);
         let facts = [
             ("valid", Some(verdict.valid.into())),
             ("raised", Some(verdict.raised.into())),
@@ -197,6 +198,9 @@ impl<W: Write> Document<W> {
             ("ran", Some(verdict.ran.into())),
             ("scan_count", Some((verdict.scan_count as i64).into())),
             ("match_count", Some((verdict.match_count as i64).into())),
+            ("tolerance", verdict.tolerance.clone().map(Into::into)),
+            ("error_line_count", verdict.tolerance.as_ref().map(|_| (verdict.error_line_count as i64).into())),
+            ("tolerated", verdict.tolerance.as_ref().map(|_| (tolerated as i64).into())),
             ("empty_row_count", (verdict.empty_row_count > 0).then(|| (verdict.empty_row_count as i64).into())),
             ("sheet", verdict.chosen_sheet.clone().map(Into::into)),
             ("detected_delimiter", delimiter.map(Into::into)),

@@ -47,7 +47,7 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
     pub fn new(rules: &'r Rules, out: W) -> Self {
         let suite =
             Suite { out, cases: Spool::default(), tests: 0, failures: 0, errors: 0, skipped: 0, details: [0; 2] };
-        Self { rules, aliases: Aliases::default(), digests: ProblemDigests::new(false), suite: Mutex::new(suite) }
+        Self { rules, aliases: Aliases::default(), digests: ProblemDigests::new(None), suite: Mutex::new(suite) }
     }
 
     /// Shows these names in place of paths.
@@ -77,7 +77,7 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
             if *spent < MAX_DETAILS { (problems(digest), printouts(digest)) } else { <_>::default() };
         *spent += problems.len() + printouts.len();
         let (element, count) = match status {
-            Status::Valid => (None, &mut 0),
+            Status::Valid | Status::Tolerated(_) => (None, &mut 0),
             Status::Refused => (Some("error"), &mut suite.errors),
             Status::NotRun | Status::NotReached(_) => (Some("skipped"), &mut suite.skipped),
             _ => (Some("failure"), &mut suite.failures),
@@ -90,7 +90,7 @@ impl<'r, W: Write + Send> JunitReport<'r, W> {
         let class = if self.rules.units().len() > 1 { format!("{rules}#{id}") } else { rules };
         let mut case = format!("    <testcase classname=\"{class}\" name=\"{file}\">\n");
         let output = match element {
-            None => problems + &printouts,
+            None => status.caveat().map_or(String::new(), |caveat| caveat + "\n") + &problems + &printouts,
             Some(element) => {
                 let message = xml(&brief(&format!("{}{message}", status.label()), LONGEST_NAME));
                 _ = writeln!(case, "      <{element} message=\"{message}\">{}</{element}>", xml(&problems));

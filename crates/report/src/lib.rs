@@ -25,6 +25,7 @@ mod verdict_list;
 pub use aliases::Aliases;
 pub use bundle::{ReportPaths, Reports};
 pub use collected::Collected;
+pub use digest::EXAMPLES;
 pub use error_list::{ErrorList, ListFormat};
 pub use files::Files;
 pub use html::HtmlReport;

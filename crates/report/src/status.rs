@@ -1,11 +1,13 @@
 //! A verdict in the words that reports give it.
 
-use shardpath_engine::{Limit, Verdict};
+use shardpath_engine::{Limit, Tolerated, Verdict};
 
 /// What became of a file under one program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {
     Valid,
+    /// Valid, in spite of some errors.
+    Tolerated(Tolerated),
     Invalid,
     /// Invalid, and with no error to show for it, as after `fail()`.
     Failed,
@@ -27,7 +29,7 @@ impl Status {
             (false, None) => Self::NotRun,
             (true, Some(limit)) => Self::EndedEarly(limit),
             (true, None) if verdict.raised => Self::Raised,
-            (true, None) if verdict.valid => Self::Valid,
+            (true, None) if verdict.valid => verdict.tolerated().map_or(Self::Valid, Self::Tolerated),
             (true, None) if verdict.error_count == 0 => Self::Failed,
             (true, None) => Self::Invalid,
         }
@@ -39,7 +41,7 @@ impl Status {
 
     pub(super) fn label(self) -> &'static str {
         match self {
-            Self::Valid => "Valid",
+            Self::Valid | Self::Tolerated(_) => "Valid",
             Self::Invalid | Self::Failed => "Invalid",
             Self::Raised => "Ended by an error",
             Self::EndedEarly(_) => "Ended early",
@@ -52,6 +54,7 @@ impl Status {
     /// What the errors alone do not tell.
     pub(super) fn caveat(self) -> Option<String> {
         match self {
+            Self::Tolerated(tolerated) => Some(tolerated.to_string()),
             Self::Failed => Some("a rule failed the file without reporting an error".into()),
             Self::Raised => Some("an error ended the run, so later lines were not checked".into()),
             Self::EndedEarly(limit) => {

@@ -61,6 +61,13 @@ impl Palette {
         };
         let (scanned, errors) = (counted(verdict.scan_count, "line"), counted(verdict.error_count, "error"));
         let mut facts = format!("{scanned} scanned, {} matched, {errors}", verdict.match_count);
+        match (verdict.tolerated(), &verdict.tolerance) {
+            (Some(tolerated), _) => _ = write!(facts, "; {tolerated}"),
+            (None, Some(tolerance)) if verdict.error_line_count > 0 => {
+                _ = write!(facts, " on {}; the tolerance is {tolerance}", counted(verdict.error_line_count, "line"));
+            }
+            (None, _) => {}
+        }
         if verdict.empty_row_count > 0 {
             _ = write!(facts, "; {} passed over", counted(verdict.empty_row_count, "empty row"));
         }
@@ -137,6 +144,8 @@ pub(super) struct RunSummary {
     invalid: u64,
     refused: u64,
     unread: u64,
+    /// The errors that were let through.
+    tolerated: u64,
     limit: Option<Limit>,
     /// The first few files that did not pass, each with why.
     failures: Vec<String>,
@@ -163,6 +172,7 @@ impl RunSummary {
             let all = rules.entry(rule).or_default();
             (all.found, all.shown, all.files) = (all.found + count.found, all.shown + count.shown, all.files + 1);
         }
+        self.tolerated += verdict.tolerated().map_or(0, |tolerated| tolerated.errors);
         self.current = (self.current.0 || !verdict.passed(), self.current.1 + verdict.error_count);
         if unit + 1 < self.units.len() {
             return;
@@ -218,7 +228,13 @@ impl RunSummary {
         let kinds = kinds.iter().filter(|(count, ..)| *count > 0);
         let kinds: Vec<_> =
             kinds.map(|(count, word, style)| palette.paint(*style, &format!("{count} {word}"))).collect();
-        let mut text = format!("\n{}: {}\n", palette.paint(HEADING, &counted(files, "file")), kinds.join(", "));
+        let tolerated = if self.tolerated > 0 {
+            format!("; {} tolerated", counted(self.tolerated, "error"))
+        } else {
+            String::new()
+        };
+        let mut text =
+            format!("\n{}: {}{tolerated}\n", palette.paint(HEADING, &counted(files, "file")), kinds.join(", "));
         self.failures.iter().for_each(|failure| _ = writeln!(text, "  {}", printable(failure)));
         let unlisted = self.invalid + self.refused - self.failures.len() as u64;
         if unlisted > 0 {

@@ -4,10 +4,12 @@ use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 
-use shardpath_engine::{Error, Output, OutputEvent, Rules, RunContext, Totals, lock, unlock};
+use shardpath_engine::{Compiled, Error, Output, OutputEvent, Rules, RunContext, Totals, lock, unlock};
 use shardpath_project::{GroupJob, RunOutcome};
 use shardpath_report::{Aliases, JsonReport, OutputFile, Reports, commit_all};
+use shardpath_storage::NewFolders;
 
+use crate::line_files::LineFiles;
 use crate::prepare::RunWork;
 use crate::{ArchivedRun, Job, PreparedRun, Refusal, ReportFiles, RunReport, RunSpec};
 
@@ -37,22 +39,29 @@ impl PreparedRun {
         on_archived: impl FnMut(&RunOutcome) -> Result<(), Error>,
     ) -> Result<RunReport, Error> {
         let (rules, aliases) = (self.rules(), self.aliases());
-        let Self { work, reports, context } = self;
+        let Self { work, reports, shown_columns, context } = self;
         let paths = Vec::from_iter(reports.iter());
         match work {
             RunWork::Files { data, lines, .. } => {
-                let job = Job::new(&rules, &data, lines.paths(), &paths)?;
-                let writers = ReportWriters::create(&reports, &rules, aliases)?;
+                let job = Job::in_context(&rules, &data, lines.paths(), &paths, &context)?;
+                let writers = ReportWriters::create(&reports, &rules, aliases, shown_columns)?;
                 let totals = job.run(data, &context, &writers.before(outputs))?;
                 let (files, refusals) = writers.finish()?;
                 context.check_cancelled()?;
                 job.commit(files).map(|()| RunReport { totals, refusals, archived: Vec::new() })
             }
-            RunWork::Group(job) => {
-                job.check_outputs(paths)?;
-                let writers = ReportWriters::create(&reports, &rules, aliases)?;
-                let (totals, archived) = run_group(*job, context, &writers.before(outputs), on_archived)?;
-                let (files, refusals) = writers.finish()?;
+            RunWork::Group { job, lines } => {
+                let (mut claims, mut folders) = (job.claims()?, NewFolders::default());
+                let lines = LineFiles::new(rules.units(), &job.data_set(), lines.paths(), &mut claims, &mut folders)?;
+                for input in job.inputs() {
+                    lines.check_names(context.options.read.format_of(input.file.as_str()))?;
+                }
+                paths.into_iter().try_for_each(|report| claims.claim(report))?;
+                let writers = ReportWriters::create(&reports, &rules, aliases, shown_columns)?;
+                let (totals, archived) =
+                    run_group(*job, context, &writers.before(&[&[&lines as _], outputs].concat()), on_archived)?;
+                let (mut files, refusals) = writers.finish()?;
+                files.extend(lines.into_files()?);
                 Ok(commit_all(files).map(|()| RunReport { totals, refusals, archived })?)
             }
         }
@@ -95,12 +104,12 @@ struct ReportWriters<'r> {
 }
 
 impl<'r> ReportWriters<'r> {
-    fn create(files: &ReportFiles, rules: &'r Rules, aliases: Aliases) -> Result<Self, Error> {
+    fn create(files: &ReportFiles, rules: &'r Rules, aliases: Aliases, columns: Vec<String>) -> Result<Self, Error> {
         let create = |path: &Path| JsonReport::new(rules, OutputFile::create(path, &[])?);
         let json = files.json.as_deref().map(create).transpose()?;
         Ok(Self {
             json,
-            others: Reports::create(&files.others, rules, &[])?.with_aliases(aliases),
+            others: Reports::create(&files.others, rules, &[])?.with_aliases(aliases).with_columns(columns),
             refusals: Refusals::default(),
         })
     }

@@ -27,8 +27,19 @@ impl<'r> Job<'r> {
     /// # Errors
     /// Outputs that cannot be written, or whose names collide.
     pub fn new(rules: &'r Rules, data: &DataSet, lines: LinePaths, reports: &[&Path]) -> Result<Self, Error> {
-        let (mut claims, mut folders) =
-            (claim_inputs(rules, data.files.len(), data.locations())?, NewFolders::default());
+        Self::in_context(rules, data, lines, reports, &RunContext::default())
+    }
+
+    /// As [`new`](Self::new), for a run whose `context` says where the files of lookups are, and the earlier file.
+    pub fn in_context(
+        rules: &'r Rules,
+        data: &DataSet,
+        lines: LinePaths,
+        reports: &[&Path],
+        context: &RunContext,
+    ) -> Result<Self, Error> {
+        let inputs = data.locations().chain(rules.looked_up(context));
+        let (mut claims, mut folders) = (claim_inputs(rules, data.files.len(), inputs)?, NewFolders::default());
         let lines = LineFiles::new(rules.units(), data, lines, &mut claims, &mut folders)?;
         reports.iter().try_for_each(|report| claims.claim(*report))?;
         Ok(Self { rules, lines, made: Files::with_claims(Path::new(""), claims), _folders: folders })

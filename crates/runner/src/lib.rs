@@ -7,6 +7,7 @@ mod execute;
 mod job;
 mod line_files;
 mod prepare;
+mod rule_tests;
 pub mod settings;
 mod spec;
 mod walk;
@@ -14,6 +15,7 @@ mod walk;
 pub use job::Job;
 pub use line_files::LinePaths;
 pub use prepare::PreparedRun;
+pub use rule_tests::run_tests;
 pub use settings::Settings;
 pub use spec::{
     ArchivedRun, FileRun, LineTarget, LineTargets, ProjectRun, Refusal, ReportFiles, RunReport, RunSpec, RunTarget,

@@ -15,18 +15,19 @@ use crate::{FileRun, LineTargets, ProjectRun, ReportFiles, RunSpec, RunTarget, S
 pub struct PreparedRun {
     pub(crate) work: RunWork,
     pub(crate) reports: ReportFiles,
+    pub(crate) shown_columns: Vec<String>,
     /// What it runs on, and who watches it.
     pub context: RunContext,
 }
 
 pub(crate) enum RunWork {
     Files { rules: Arc<Rules>, data: DataSet, lines: LineTargets },
-    Group(Box<GroupJob>),
+    Group { job: Box<GroupJob>, lines: LineTargets },
 }
 
 impl RunSpec {
     /// Compiles the rules and finds the data. The options of `context` give way to the spec's. `notify` is told what a
-    /// person should know about the project.
+    /// person should know about the project, or the lack of an earlier file.
     ///
     /// # Errors
     /// Rules that cannot be read or do not compile, and names that the project does not know.
@@ -37,14 +38,19 @@ impl RunSpec {
         let Self { target, settings, reports } = self;
         context.options = settings.run_options();
         let work = match target {
-            RunTarget::Files(run) => prepare_files(run, &settings, &mut context)?,
+            RunTarget::Files(run) => prepare_files(run, &settings, &mut context, notify)?,
             RunTarget::Project(run) => prepare_group(run, &settings, &context, notify)?,
         };
-        Ok(PreparedRun { work, reports, context })
+        Ok(PreparedRun { work, reports, shown_columns: settings.show_columns, context })
     }
 }
 
-fn prepare_files(run: FileRun, settings: &Settings, context: &mut RunContext) -> Result<RunWork, Error> {
+fn prepare_files(
+    run: FileRun,
+    settings: &Settings,
+    context: &mut RunContext,
+    notify: impl Fn(Vec<String>),
+) -> Result<RunWork, Error> {
     let FileRun { rules: path, contents, data, lines, header, fail_fast, max_errors } = run;
     let options = &mut context.options;
     (options.header, options.fail_fast, options.max_errors) = (header, fail_fast, max_errors);
@@ -52,10 +58,11 @@ fn prepare_files(run: FileRun, settings: &Settings, context: &mut RunContext) ->
         collect: lines.collected.is_some(),
         unmatched: lines.unmatched.is_some(),
         quarantine: lines.accepted.is_some() || lines.rejects.is_some(),
-        ..settings.compile_options()
+        ..Project::options_near(&path, &context.host, settings.compile_options())
     };
     let bytes = contents.map_or_else(|| Rules::read(&path), Ok)?;
-    let rules = Rules::from_bytes(&path, &bytes, settings.language, &compile)?.bind(&*context)?.into();
+    let rules = Arc::new(Rules::from_bytes(&path, &bytes, settings.language, &compile)?.bind(&*context)?);
+    notify(rules.notices(&context.options));
     Ok(RunWork::Files { rules, data: DataSet::find(&data, Some(&path)), lines })
 }
 
@@ -65,14 +72,14 @@ fn prepare_group(
     context: &RunContext,
     notify: impl Fn(Vec<String>),
 ) -> Result<RunWork, Error> {
-    let ProjectRun { group, file, fast_forward, breadth_first, template, add, file_template } = run;
+    let ProjectRun { group, file, fast_forward, breadth_first, template, add, file_template, accepted, rejects } = run;
     let project = Project::open_on(context.host.clone())?;
     notify(project.config().notices());
     let mut request = RunRequest {
         collect: !fast_forward,
         breadth_first,
         template,
-        compile: settings.compile_options(),
+        compile: CompileOptions { quarantine: accepted.is_some() || rejects.is_some(), ..settings.compile_options() },
         run: settings.run_options(),
         ..RunRequest::new(group, file)
     };
@@ -80,27 +87,39 @@ fn prepare_group(
     notify(project.files().notices(request.version.as_slice())?);
     let job = project.prepare(request)?;
     notify(job.notices());
-    Ok(RunWork::Group(job.into()))
+    Ok(RunWork::Group { job: job.into(), lines: LineTargets::quarantine(accepted, rejects) })
 }
 
 impl PreparedRun {
     /// Rules that the caller keeps compiled, on this data or else on the files that they name. It writes only the
     /// files that the rules make.
     pub fn of_rules(rules: Arc<Rules>, data: Option<Data>, context: RunContext) -> Self {
-        let work = RunWork::Files { rules, data: Vec::from_iter(data).into(), lines: LineTargets::default() };
-        Self { work, reports: ReportFiles::default(), context }
+        let data = Vec::from_iter(data).into();
+        Self::of_work(RunWork::Files { rules, data, lines: LineTargets::default() }, context)
+    }
+
+    /// Has it write files of lines, which its rules must have been compiled to give.
+    #[must_use]
+    pub fn with_lines(mut self, targets: LineTargets) -> Self {
+        let (RunWork::Files { lines, .. } | RunWork::Group { lines, .. }) = &mut self.work;
+        *lines = targets;
+        self
+    }
+
+    fn of_work(work: RunWork, context: RunContext) -> Self {
+        Self { work, reports: ReportFiles::default(), shown_columns: Vec::new(), context }
     }
 
     /// A job of a project that the caller keeps open.
     pub fn of_group(job: GroupJob, context: RunContext) -> Self {
-        Self { work: RunWork::Group(job.into()), reports: ReportFiles::default(), context }
+        Self::of_work(RunWork::Group { job: job.into(), lines: LineTargets::default() }, context)
     }
 
     /// The rules, which the caller's own outputs may need after the run has begun.
     pub fn rules(&self) -> Arc<Rules> {
         match &self.work {
             RunWork::Files { rules, .. } => rules.clone(),
-            RunWork::Group(job) => job.rules().clone(),
+            RunWork::Group { job, .. } => job.rules().clone(),
         }
     }
 
@@ -108,7 +127,7 @@ impl PreparedRun {
     pub fn data_mut(&mut self) -> Option<&mut DataSet> {
         match &mut self.work {
             RunWork::Files { data, .. } => Some(data),
-            RunWork::Group(_) => None,
+            RunWork::Group { .. } => None,
         }
     }
 
@@ -116,13 +135,13 @@ impl PreparedRun {
     pub fn names(&self) -> Vec<String> {
         match &self.work {
             RunWork::Files { data, .. } => data.names().map(|(name, _)| name).collect(),
-            RunWork::Group(job) => job.inputs().iter().map(|input| input.file.full_name()).collect(),
+            RunWork::Group { job, .. } => job.inputs().iter().map(|input| input.file.full_name()).collect(),
         }
     }
 
     /// What people know its inputs and rules by, where their paths are those of a store.
     pub fn aliases(&self) -> Aliases {
-        let RunWork::Group(job) = &self.work else { return Aliases::default() };
+        let RunWork::Group { job, .. } = &self.work else { return Aliases::default() };
         let titles = job.inputs().iter().map(|input| input.title(job.inputs().len() > 1));
         self.names().into_iter().zip(titles).chain([(job.rules().name().to_owned(), job.title().to_owned())]).collect()
     }
@@ -134,13 +153,13 @@ impl PreparedRun {
                 let root = rules.units().first().and_then(|unit| unit.root.as_ref()).filter(|_| data.files.is_empty());
                 root.map_or_else(|| data.size(), |root| DataSet::from(vec![Data::Path(root.into())]).size())
             }
-            RunWork::Group(job) => job.size(),
+            RunWork::Group { job, .. } => job.size(),
         }
     }
 
     /// Whether it writes lines or a report to standard output.
     pub fn takes_standard_output(&self) -> bool {
-        let lines = if let RunWork::Files { lines, .. } = &self.work { lines.paths() } else { Default::default() };
-        lines.iter().chain(self.reports.iter()).any(is_standard)
+        let (RunWork::Files { lines, .. } | RunWork::Group { lines, .. }) = &self.work;
+        lines.paths().iter().chain(self.reports.iter()).any(is_standard)
     }
 }

@@ -77,6 +77,11 @@ pub enum LineTarget {
 }
 
 impl LineTargets {
+    /// Those of a quarantine alone, in these files or folders.
+    pub fn quarantine(accepted: Option<PathBuf>, rejects: Option<PathBuf>) -> Self {
+        Self { accepted: accepted.map(LineTarget::Path), rejects: rejects.map(LineTarget::Path), ..Self::default() }
+    }
+
     pub(crate) fn paths(&self) -> LinePaths<'_> {
         let [collected, unmatched, accepted, rejects] =
             [&self.collected, &self.unmatched, &self.accepted, &self.rejects].map(|target| match target {
@@ -105,6 +110,10 @@ pub struct ProjectRun {
     pub add: Option<String>,
     /// The template for the folder of that version.
     pub file_template: Option<String>,
+    /// Where the [accepted](LinePaths::accepted) lines go.
+    pub accepted: Option<PathBuf>,
+    /// Where the [rejected](LinePaths::rejects) lines go.
+    pub rejects: Option<PathBuf>,
 }
 
 /// The reports that a run writes to files.
@@ -123,10 +132,15 @@ impl RunSpec {
     pub(crate) fn locate_in(&mut self, folder: &Path) {
         let ReportPaths { errors, junit, html } = &mut self.reports.others;
         let mut paths = Vec::from_iter([&mut self.reports.json, errors, junit, html].into_iter().flatten());
-        if let RunTarget::Files(FileRun { rules, data, lines, .. }) = &mut self.target {
-            paths.extend(data.iter_mut().chain([rules]));
-            for target in [&mut lines.collected, &mut lines.unmatched, &mut lines.accepted, &mut lines.rejects] {
-                paths.extend(if let Some(LineTarget::Path(path)) = target { Some(path) } else { None });
+        match &mut self.target {
+            RunTarget::Files(FileRun { rules, data, lines, .. }) => {
+                paths.extend(data.iter_mut().chain([rules]));
+                for target in [&mut lines.collected, &mut lines.unmatched, &mut lines.accepted, &mut lines.rejects] {
+                    paths.extend(if let Some(LineTarget::Path(path)) = target { Some(path) } else { None });
+                }
+            }
+            RunTarget::Project(ProjectRun { accepted, rejects, .. }) => {
+                paths.extend(accepted.iter_mut().chain(rejects))
             }
         }
         paths.into_iter().filter(|path| !is_standard(path)).for_each(|path| *path = folder.join(&path));

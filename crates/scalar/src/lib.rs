@@ -17,4 +17,5 @@ pub mod row;
 pub mod statistics;
 pub mod table;
 pub mod text;
+pub mod tolerance;
 pub mod window;

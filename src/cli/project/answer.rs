@@ -3,7 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 use shardpath::Error;
 use shardpath_scalar::text::printable;
 
@@ -11,6 +12,13 @@ use crate::cli::inspect::AnswerFormat;
 
 /// The version of the JSON's layout.
 const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+struct Answer<T> {
+    format: u32,
+    #[serde(flatten)]
+    members: T,
+}
 
 #[derive(Args)]
 pub(in crate::cli) struct AnswerOptions {
@@ -20,7 +28,7 @@ pub(in crate::cli) struct AnswerOptions {
 }
 
 impl AnswerOptions {
-    pub(super) fn is_json(&self) -> bool {
+    pub(in crate::cli) fn is_json(&self) -> bool {
         self.format == AnswerFormat::Json
     }
 
@@ -31,9 +39,17 @@ impl AnswerOptions {
 
     /// Prints a value as the member `kind`, or else the text.
     pub(super) fn either(&self, kind: &str, value: Value, text: impl FnOnce() -> String) -> Result<(), Error> {
+        self.members(&Map::from_iter([(kind.to_owned(), value)]), text)
+    }
+
+    /// Prints the members of an object, or else the text.
+    pub(in crate::cli) fn members(&self, members: &impl Serialize, text: impl FnOnce() -> String) -> Result<(), Error> {
         let mut out = BufWriter::new(io::stdout().lock());
         match self.format {
-            AnswerFormat::Json => writeln!(out, "{:#}", json!({"format": FORMAT, kind: value}))?,
+            AnswerFormat::Json => {
+                serde_json::to_writer_pretty(&mut out, &Answer { format: FORMAT, members }).map_err(io::Error::from)?;
+                writeln!(out)?;
+            }
             AnswerFormat::Text => out.write_all(printable(&text()).as_bytes())?,
         }
         Ok(out.flush()?)

@@ -1,11 +1,12 @@
 //! The commands that work in a project, which is the working folder.
 
-mod answer;
+pub(super) mod answer;
 mod files;
 mod paths;
 mod resolve;
 mod run;
 mod runs;
+mod summary;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -24,7 +25,7 @@ pub(super) enum ProjectCommand {
     /// Register data files under a name, and look at their versions
     #[command(subcommand)]
     Files(files::FilesCommand),
-    /// Load csvpaths as a named group, and look at the groups
+    /// Load rules as a named group, and look at the groups
     #[command(subcommand)]
     Paths(paths::PathsCommand),
     /// Run a named group on a named file, and keep the results in the archive
@@ -64,7 +65,7 @@ fn open_to_add() -> Result<Project, Error> {
     open().inspect(|project| notify(project.config().notices()))
 }
 
-fn notify(notices: Vec<String>) {
+pub(super) fn notify(notices: Vec<String>) {
     notices.iter().for_each(|notice| tell(&format!("notice: {notice}")));
 }
 

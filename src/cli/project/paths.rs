@@ -2,22 +2,26 @@
 
 use clap::Subcommand;
 use serde_json::{Value, json};
-use shardpath::Error;
 use shardpath::project::{Group, GroupMember, LoadOptions, Project};
+use shardpath::{Error, Language};
 use shardpath_compiler::csvpath::syntax::SEPARATOR;
 
 use super::answer::AnswerOptions;
 use super::{open, open_to_add, unless_unknown};
+use crate::cli::options::named;
 
 #[derive(Subcommand)]
 pub(in crate::cli) enum PathsCommand {
-    /// Load csvpaths as a group, in place of any that it has, and print its reference
+    /// Load rules as a group, in place of any that it has, and print its reference
     #[command(allow_missing_positional = true)]
     Add {
         /// The group's name [default: each file's own, less the extension, or the names in the JSON]
         name: Option<String>,
-        /// A file of csvpaths, a folder of such files, or a .json file that lists them by group
+        /// A rules file in any language, a folder of csvpath files, or a .json file that lists those by group
         path: String,
+        /// The language of the rules file, whatever its extension
+        #[arg(long, value_name = "NAME", value_parser = named::<Language>(), requires = "name")]
+        language: Option<Language>,
         /// Keep the group's csvpaths, and add these after them
         #[arg(long)]
         append: bool,
@@ -29,7 +33,7 @@ pub(in crate::cli) enum PathsCommand {
     },
     /// List the groups, each with its csvpaths
     List(AnswerOptions),
-    /// Print the csvpaths of a group
+    /// Print the rules of a group
     Show {
         /// A group's name, GROUP#ID, or a reference to csvpaths
         name: String,
@@ -46,9 +50,12 @@ pub(in crate::cli) enum PathsCommand {
 impl PathsCommand {
     pub(super) fn run(self) -> Result<(), Error> {
         match self {
-            Self::Add { name, path, append, template, answer } => {
+            Self::Add { name, path, language, append, template, answer } => {
                 let (project, options) = (open_to_add()?, LoadOptions { append, template: template.as_deref() });
-                let groups = project.paths().add(name.as_deref(), &path, &options)?;
+                let groups = match language.zip(name.as_deref()) {
+                    Some((language, name)) => vec![project.paths().add_file_in(language, name, &path, &options)?],
+                    None => project.paths().add(name.as_deref(), &path, &options)?,
+                };
                 let groups = groups.iter().map(|group| described(&project, group));
                 answer.list("groups", &groups.collect::<Result<Vec<_>, _>>()?, &["reference"])
             }
@@ -61,7 +68,13 @@ impl PathsCommand {
             Self::Show { name, answer } => {
                 let project = open()?;
                 let group = project.paths().get(&name)?;
-                answer.either("group", described(&project, &group)?, || as_text(&group.members))
+                let text = || {
+                    group
+                        .foreign
+                        .as_ref()
+                        .map_or_else(|| as_text(&group.members), |rules| rules.text.replace("\r\n", "\n"))
+                };
+                answer.either("group", described(&project, &group)?, text)
             }
             Self::Remove { name } => unless_unknown(open()?.paths().remove(&name)?, "group", &name),
         }

@@ -1,7 +1,7 @@
 //! `run`.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -15,14 +15,12 @@ use crate::cli::options::{DataOptions, RuleOptions};
 use crate::cli::reports::ReportOptions;
 use crate::cli::run::ShowOptions;
 
-/// Options for rules that a group cannot hold.
-const OF_OTHER_LANGUAGES: [&str; 4] = ["language", "any_order", "paths", "file_threads"];
-
 #[derive(Args)]
 #[command(
     after_help = "Exit status: 0 if the data is valid, 1 if it is not, 2 if there is no verdict or a transfer failed."
 )]
-#[command(mut_args = |option| if OF_OTHER_LANGUAGES.contains(&option.get_id().as_str()) { option.hide(true) } else { option })]
+// A group has the language that it was loaded in.
+#[command(mut_args = |option| if option.get_id() == "language" { option.hide(true) } else { option })]
 pub(in crate::cli) struct RunCommand {
     /// A group's name, GROUP#ID, or a reference to csvpaths
     group: String,
@@ -43,6 +41,12 @@ pub(in crate::cli) struct RunCommand {
     /// The folders to keep that version in, such as invoices/:filename
     #[arg(long, value_name = "T", requires = "add")]
     file_template: Option<String>,
+    /// Write the lines that were checked and had no error here; a folder for several versions
+    #[arg(long, value_name = "FILE")]
+    accepted: Option<PathBuf>,
+    /// Write all other lines here, each with its reasons; a folder for several versions
+    #[arg(long, value_name = "FILE")]
+    rejects: Option<PathBuf>,
     #[command(flatten)]
     answer: AnswerOptions,
     #[command(flatten)]
@@ -58,8 +62,11 @@ pub(in crate::cli) struct RunCommand {
 impl RunCommand {
     pub(super) fn run(self) -> Result<ExitStatus, Error> {
         let Self { group, file, fast_forward, breadth_first, template, add, file_template, answer, showing, .. } = self;
-        let run = ProjectRun { group, file, fast_forward, breadth_first, template, add, file_template };
-        let (settings, reports) = (self.rules.settings(&self.reading), self.reports.files(showing.report.clone()));
+        let (accepted, rejects) = (self.accepted, self.rejects);
+        let run =
+            ProjectRun { group, file, fast_forward, breadth_first, template, add, file_template, accepted, rejects };
+        let settings = self.reports.add_to(self.rules.settings(&self.reading));
+        let reports = self.reports.files(showing.report.clone());
         let mut run =
             RunSpec { target: RunTarget::Project(run), settings, reports }.prepare(RunContext::default(), notify)?;
         if answer.is_json() && run.takes_standard_output() {

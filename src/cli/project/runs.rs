@@ -5,12 +5,12 @@ use std::time::Duration;
 use clap::{ArgGroup, Subcommand};
 use serde_json::{Value, json};
 use shardpath::Error;
-use shardpath::project::{Retention, Run, RunResult, Unfinished};
+use shardpath::project::{Retention, Run, RunResult, Unfinished, parse_age};
 
 use super::answer::{AnswerOptions, columns};
 use super::{notify, open, tell};
 
-const OF_RUNS: [&str; 6] = ["reference", "time", "file", "valid", "errors", "failure"];
+const OF_RUNS: [&str; 7] = ["reference", "time", "file", "valid", "errors", "tolerated", "failure"];
 const OF_RESULTS: [&str; 6] = ["id", "valid", "errors", "scanned", "matched", "folder"];
 
 #[derive(Subcommand)]
@@ -32,13 +32,23 @@ pub(in crate::cli) enum RunsCommand {
         #[command(flatten)]
         answer: AnswerOptions,
     },
+    /// Show the rows, the verdict and the errors by rule of each run, and the trend of each rule
+    Summary {
+        /// A group's name
+        group: String,
+        /// Only runs that started within this time, such as 36h, 7d or 8w
+        #[arg(long, value_name = "AGE", value_parser = parse_age)]
+        since: Option<Duration>,
+        #[command(flatten)]
+        answer: AnswerOptions,
+    },
     /// Show which runs are past their time and, with --yes, delete them and what killed runs have left
     #[command(group = ArgGroup::new("limit").required(true).multiple(true))]
     Prune {
         /// A group's name [default: all groups]
         group: Option<String>,
         /// Only runs that started longer ago than this, such as 36h, 90d or 8w
-        #[arg(long, value_name = "AGE", value_parser = age, group = "limit")]
+        #[arg(long, value_name = "AGE", value_parser = parse_age, group = "limit")]
         older_than: Option<Duration>,
         /// Spare so many of each group's latest runs
         #[arg(long, value_name = "N", group = "limit")]
@@ -55,7 +65,8 @@ pub(in crate::cli) enum RunsCommand {
 
 impl RunsCommand {
     pub(super) fn run(self) -> Result<(), Error> {
-        let archive = open()?.archive();
+        let project = open()?;
+        let archive = project.archive();
         match self {
             Self::List { unfinished: true, answer, .. } => {
                 let runs: Vec<Value> = archive.unfinished()?.iter().map(of_unfinished).collect();
@@ -67,15 +78,16 @@ impl RunsCommand {
                     group => archive.runs(group.as_deref())?,
                 };
                 let runs = summaries(&runs)?;
-                answer.list("runs", &runs, fields_of(&runs))
+                answer.list("runs", &runs, &telling(&OF_RUNS, &runs))
             }
             Self::Show { run, answer } => {
                 let run = [with_results(&archive.run(&run)?)?];
                 let results = run[0]["results"].as_array().map_or(&[][..], Vec::as_slice);
                 answer.either("run", run[0].clone(), || {
-                    columns(&run, fields_of(&run)) + "\n" + &columns(results, &OF_RESULTS)
+                    columns(&run, &telling(&OF_RUNS, &run)) + "\n" + &columns(results, &OF_RESULTS)
                 })
             }
+            Self::Summary { group, since, answer } => super::summary::show(&project.summary(&group, since)?, &answer),
             Self::Prune { group, older_than, keep, yes, answer } => {
                 let runs = archive.expired(group.as_deref(), Retention { age: older_than, count: keep })?;
                 let killed = archive.unfinished()?.iter().filter(|run| !run.is_running).count();
@@ -84,7 +96,7 @@ impl RunsCommand {
                 if yes {
                     notify(archive.delete(&runs)?);
                 }
-                answer.list("runs", &summaries, fields_of(&summaries))?;
+                answer.list("runs", &summaries, &telling(&OF_RUNS, &summaries))?;
                 tell(&format!("runs {}: {counts}", if yes { "deleted" } else { "that --yes would delete" }));
                 Ok(())
             }
@@ -93,9 +105,12 @@ impl RunsCommand {
     }
 }
 
-/// The last column is there only if a run has failed.
-fn fields_of(runs: &[Value]) -> &'static [&'static str] {
-    &OF_RUNS[..OF_RUNS.len() - usize::from(runs.iter().all(|run| run["failure"].is_null()))]
+/// Those of the fields that are shown: `tolerated` and `failure` only if a run has any.
+pub(super) fn telling<'f>(fields: &[&'f str], runs: &[Value]) -> Vec<&'f str> {
+    let is_telling = |field: &&str| {
+        !matches!(*field, "tolerated" | "failure") || runs.iter().any(|run| !run[*field].is_null() && run[*field] != 0)
+    };
+    fields.iter().copied().filter(is_telling).collect()
 }
 
 pub(super) fn summaries(runs: &[Run]) -> Result<Vec<Value>, Error> {
@@ -111,10 +126,13 @@ fn summary(run: &Run) -> Result<Value, Error> {
         "time_completed": manifest.time_completed,
         "valid": manifest.all_valid,
         "errors": manifest.error_count,
+        "tolerated": manifest.tolerated.unwrap_or_default(),
         "failure": manifest.failure,
         "file": manifest.identity.named_file_name,
         "file_path": manifest.named_file_path,
         "fingerprint": manifest.named_file_fingerprint,
+        "lookups": manifest.lookups,
+        "previous": manifest.previous,
         "uuid": manifest.identity.run_uuid,
         "folder": run.home,
     }))
@@ -133,6 +151,7 @@ pub(super) fn of_result(result: &RunResult) -> Result<Value, Error> {
         "id": result.id,
         "valid": result.is_valid(),
         "errors": result.error_count(),
+        "tolerated": result.manifest.tolerated.unwrap_or_default(),
         "scanned": runtime.count_scans,
         "matched": runtime.count_matches,
         "folder": result.home,
@@ -149,12 +168,4 @@ fn of_unfinished(Unfinished { folder, manifest, is_running }: &Unfinished) -> Va
         "file": manifest.identity.named_file_name,
         "folder": folder,
     })
-}
-
-fn age(text: &str) -> Result<Duration, &'static str> {
-    let units = [('s', 1), ('h', 3600), ('d', 24 * 3600), ('w', 7 * 24 * 3600)];
-    let seconds = units
-        .into_iter()
-        .find_map(|(unit, seconds)| text.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(seconds));
-    seconds.map(Duration::from_secs).ok_or("give a whole number with s, h, d or w, such as 90d")
 }

@@ -23,6 +23,7 @@ mod many;
 #[cfg(target_os = "linux")]
 mod memory;
 mod names;
+mod nightly;
 mod outages;
 mod page;
 mod projects;

@@ -113,9 +113,7 @@ fn the_page_stays_small_with_many_files_and_wide_rows() {
     folder.run("validate r.csvpath in --quiet --html page.html").exits(1);
     let page = folder.read("page.html");
     assert!(page.len() < 200_000, "{}", page.len());
-    for part in
-        ["600 of 600 files", "100 more that failed", "588 more results", "Line | c0 | c66 | c67 | c68 | c69 | c70 |"]
-    {
+    for part in ["600 of 600 files", "100 more that failed", "588 more results", "Line | c70 |"] {
         assert!(text(&page).contains(part), "{part}");
     }
 }

@@ -110,8 +110,9 @@ fn w5_an_archives_lines_have_commas_whatever_the_csvpath_says() {
 #[test]
 fn w9_two_csvpaths_cannot_share_an_identity() {
     let twins = ["~ id: a ~ $[*][ yes() ]", "~ name: a ~ $[*][ no() ]"];
-    refused(&twins, in_project(&[]), &["the identity `a` too"]);
-    assert!(shardpath_engine::outline("g", &text(&twins), &CompileOptions::default()).is_err());
+    let seen = run(&twins, in_project(&[]));
+    assert_eq!(seen.verdicts.iter().map(|verdict| &verdict.id).collect::<Vec<_>>(), ["a", "a_2"]);
+    assert!(seen.warnings[0].contains("the identity `a` too"));
 }
 
 #[test]

@@ -22,6 +22,7 @@ pub mod formatting;
 pub mod headers;
 pub mod keys;
 pub mod logic;
+pub mod lookups;
 pub mod membership;
 pub mod notation;
 pub mod patterns;

@@ -130,6 +130,11 @@ impl Notation {
         self.with(MARK_BITS, false)
     }
 
+    /// That of a cell of another file, which has been watched there.
+    pub(crate) fn unwatched(self) -> Self {
+        Self(self.0 & (COMMA | MARK_STATED | ORDER | ORDER_STATED))
+    }
+
     #[inline(always)]
     fn mark(self) -> DecimalMark {
         if self.has(COMMA) { DecimalMark::Comma } else { DecimalMark::Point }

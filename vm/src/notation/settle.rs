@@ -27,9 +27,16 @@ pub struct Heritage {
     /// The likelier mark, if the file has a sign of decimal commas.
     mark: Option<DecimalMark>,
     order: Option<DateOrder>,
+    /// Whether a person has stated them, so that following them leaves no doubt.
+    is_stated: bool,
 }
 
 impl Heritage {
+    /// What statements about one file suggest for another, in which the cells do not tell.
+    pub fn stated(conventions: &Conventions) -> Self {
+        Self { mark: conventions.decimal_mark, order: conventions.date_order, is_stated: true }
+    }
+
     /// That of lines into which rules may have written numbers of their own, which have a point.
     #[must_use]
     pub fn after_edits(self) -> Self {
@@ -187,22 +194,25 @@ impl Notations {
         let (order, has_days_first) = Evidence::of_file(evidence.iter().map(|column| column.1), DateOrder::DayFirst);
         let has_sign_of_commas = has_commas || lines.input_encoding().delimiter == b';' || self.heritage.mark.is_some();
         let (mark, order) = (mark.or(self.heritage.mark), order.or(self.heritage.order));
+        let is_mark_sure = self.heritage.is_stated && mark.is_some() && mark == self.heritage.mark;
+        let is_order_sure = self.heritage.is_stated && order.is_some() && order == self.heritage.order;
 
         let Conventions { decimal_mark: stated_mark, date_order: stated_order, .. } = self.statements.conventions;
         let likelier_mark = has_sign_of_commas.then(|| mark.unwrap_or_default());
         self.heritage = Heritage {
             mark: stated_mark.map_or(likelier_mark, |mark| (mark == DecimalMark::Comma).then_some(mark)),
             order: stated_order.or(order),
+            is_stated: false,
         };
         let notation = |own_mark: Option<DecimalMark>, own_order: Option<DateOrder>, format: Option<DateOrder>| {
             let (stated_order, settled_order) = (format.or(stated_order), format.or(stated_order).or(own_order));
             Notation::LITERAL
                 .with(COMMA, stated_mark.or(own_mark).or(mark) == Some(DecimalMark::Comma))
                 .with(if stated_mark.is_some() { MARK_STATED } else { MARK_WATCHED }, true)
-                .with(MARK_DOUBTED, stated_mark.or(own_mark).is_none() && has_sign_of_commas)
+                .with(MARK_DOUBTED, stated_mark.or(own_mark).is_none() && has_sign_of_commas && !is_mark_sure)
                 .with_order(settled_order.or(order))
                 .with(if stated_order.is_some() { ORDER_STATED } else { ORDER_WATCHED }, true)
-                .with(ORDER_DOUBTED, settled_order.is_none() && order != Some(DateOrder::MonthFirst))
+                .with(ORDER_DOUBTED, settled_order.is_none() && order != Some(DateOrder::MonthFirst) && !is_order_sure)
         };
         let columns =
             evidence.iter().zip(formats).map(|((numbers, dates), format)| notation(numbers.own, dates.own, format));

@@ -45,6 +45,9 @@ impl SchemaLowering<'_> {
             self.remembering(&unlisted::KERNEL, noted, &[lists, path, root, shares_root, last, with_folders.into()]);
         let incomplete = self.draft.holding(&IS_PRESENT, last, &[strays]);
         self.report(span, incomplete, Detail::Reason("not listed: ", strays));
+        if !self.column().warning {
+            self.draft.fatal = self.draft.ir.or(self.draft.fatal, incomplete);
+        }
         (lists, Detail::Reason("the path leads through no existing folder named ", top))
     }
 

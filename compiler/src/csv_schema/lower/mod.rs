@@ -46,6 +46,7 @@ pub(super) fn lower(
     }
     if options.schema.fail_fast {
         draft.ir.add(Op::Exit(End::Stop), draft.failed, &[]);
+        draft.fatal = draft.failed;
     }
     draft.finish(sound, rules, reading, options)
 }
@@ -78,6 +79,10 @@ impl<'p> SchemaLowering<'p> {
     }
 
     fn cell(&mut self, column: usize) -> Id {
+        let name = &self.parsed.schema.columns[column].name.text;
+        if column != self.current && !self.draft.columns_read.contains(name) {
+            self.draft.columns_read.push(name.clone());
+        }
         self.draft.cell(self.places[column])
     }
 
@@ -96,6 +101,7 @@ impl<'p> SchemaLowering<'p> {
         if !schema.permit_empty && !schema.no_header {
             let alone = self.draft.ir.and(header, self.is_last);
             self.draft.complain(SiteKind::Fault, "no-data", alone, None, &[MessagePart::Text(NO_ROWS)]);
+            self.draft.fatal = alone;
         }
         if !options.schema.allow_invalid_utf8 {
             let invalid_utf8 = self.draft.ir.call(&HAS_INVALID_UTF8, Id::YES, &[]);
@@ -120,6 +126,7 @@ impl<'p> SchemaLowering<'p> {
 
     fn rule(&mut self, index: usize) {
         self.current = index;
+        self.draft.columns_read.clear();
         let column = self.column();
         self.draft.ir.span = column.span.clone();
         let mut rows = self.draft.having(self.places[index]);

@@ -94,7 +94,7 @@ functions! {
         cx.verdict(call.rows, any)
     }
 
-    /// Whether the value is one of the others. Literals are split at `|`, and stacks and tables are looked into.
+    /// Whether the value is one of the others. Literals are split at `|`, and stacks, tables and a `lookup` are looked into.
     #[function(
         takes = &[Takes::one("value", Kinds::VALUE), Takes::one("choice", Kinds::VALUE), Takes::any("more", Kinds::VALUE)],
         example = Example(r#"$[1*][ in(#size, "S|M|L") ]"#, "size\nM\nXL", "M"),
@@ -110,8 +110,10 @@ functions! {
             found = cx.ir.call(&is_choice::KERNEL, call.rows, &[value, choices]);
         }
         for other in others {
-            let other = cx.value(other, call.rows);
-            let is_within = cx.ir.call(&is_within::KERNEL, call.rows, &[value, other]);
+            let is_within = super::lookups::is_in_column(cx, value, other, call.rows).unwrap_or_else(|| {
+                let other = cx.value(other, call.rows);
+                cx.ir.call(&is_within::KERNEL, call.rows, &[value, other])
+            });
             found = cx.ir.or(found, is_within);
         }
         cx.verdict(call.rows, found)

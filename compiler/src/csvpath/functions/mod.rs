@@ -44,6 +44,7 @@ mod flow;
 mod formatting;
 mod headers;
 mod logic;
+mod lookups;
 mod patterns;
 mod presence;
 mod printing;
@@ -82,6 +83,7 @@ pub(super) static FAMILIES: &[&[Function]] = &[
     documents::FUNCTIONS,
     flow::FUNCTIONS,
     printing::FUNCTIONS,
+    lookups::FUNCTIONS,
     databases::FUNCTIONS,
     files::FUNCTIONS,
     displays::FUNCTIONS,

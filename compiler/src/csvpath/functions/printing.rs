@@ -37,6 +37,18 @@ functions! {
         cx.abstain(Id::NONE).acted_on(rows)
     }
 
+    /// Reports a warning, worded and named as for `error`. The file stays valid, and the line may still match.
+    #[function(
+        takes = &[Takes::one("text", Kinds::LITERAL), Takes::follow_up(Kinds::CONDITION)],
+        acts_on_vote = true,
+        example = Example(r#"$[1*][ gt.nocontrib(#qty, 99) -> warn.bulk("Many") ]"#, "qty\n7\n120", "7\n120\n! line 2"),
+    )]
+    fn warn(cx, call) {
+        let (text, rows) = message(cx, call);
+        cx.warn(rows, text, gist(call));
+        cx.abstain(Id::NONE).acted_on(rows)
+    }
+
     /// Makes the file invalid. The run goes on, and the line may still match.
     /// `fail_all` does so for every csvpath of a group.
     #[function(

@@ -1,6 +1,7 @@
 //! Fields of a comment that nearly are a setting, and so set nothing.
 
 use shardpath_scalar::text::encoding_named;
+use shardpath_scalar::tolerance::Tolerance;
 
 use crate::csvpath::syntax::CsvPath;
 use crate::diagnostic::Diagnostic;
@@ -79,6 +80,11 @@ const SETTINGS: &[KnownField] = &[
         suits: |candidate| candidate.is_among(&["comma", "pipe", "bar", "semi", "semicolon", "tab", ",", ";", "|"]),
     },
     KnownField { field: "use-quotechar", stems: &["quotechar"], suits: |candidate| candidate.has_few_words(1) },
+    KnownField {
+        field: "use-tolerance",
+        stems: &["tolerance", "tolerate"],
+        suits: |candidate| candidate.looks_like_field && candidate.value.parse::<Tolerance>().is_ok(),
+    },
     KnownField {
         field: "match-mode",
         stems: &["matchmode", "requirematch"],

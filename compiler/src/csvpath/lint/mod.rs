@@ -34,6 +34,7 @@ pub(crate) fn lint(source: &str, nesting_limit: usize, units: &[Unit]) -> Vec<Di
 pub(crate) fn of_text(path: &CsvPath, source: &str) -> Vec<Diagnostic> {
     let mut warnings = Vec::from_iter(path.expressions().flat_map(unknown_qualifiers));
     warnings.extend(fields::near_misses(path, source));
+    warnings.extend(repeated_identity(path));
     warnings.extend(variables::bare_bools(path));
     // If it does not run, others may import it, and give it their variables, their scan and their purpose.
     if !path.modes.no_run {
@@ -47,6 +48,12 @@ pub(crate) fn of_text(path: &CsvPath, source: &str) -> Vec<Diagnostic> {
             .is_none_or(|holder| holder.damage.is_none() || warning.span.start < holder.span.start)
     });
     warnings
+}
+
+fn repeated_identity(path: &CsvPath) -> Option<Diagnostic> {
+    let (written, own) = path.repeated_identity.as_ref().zip(path.identity.as_ref())?;
+    let message = format!("another csvpath has the identity `{written}` too, so this one goes by `{own}`");
+    Some(Diagnostic::warning("identity", message, path.scan_span.clone()).help("give each csvpath an `id:` of its own"))
 }
 
 /// A scan from line 1 is meant to pass over a header row. The caller drops this warning for data that has one.

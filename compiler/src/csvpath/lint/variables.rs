@@ -110,7 +110,7 @@ fn reads(expr: &Expr) -> Vec<(String, &Expr)> {
     if let ExprKind::Variable(name) = &expr.kind {
         return vec![(name.text.clone(), expr)];
     }
-    let Some((_, [text, ..])) = expr.call_of(&["print", "error"]) else { return Vec::new() };
+    let Some((_, [text, ..])) = expr.call_of(&["print", "error", "warn"]) else { return Vec::new() };
     let references =
         parse_template(text.literal_text().unwrap_or_default()).into_iter().filter_map(|piece| match piece {
             TemplatePiece::Reference { root, scope: Scope::Variables, name, .. } if root.is_empty() => {

@@ -7,6 +7,9 @@ use super::Lowering;
 use crate::csvpath::syntax::{Expr, ExprKind};
 use crate::ir::{Id, Op};
 
+/// How many earlier rules are searched for what sets a variable. All would make long csvpaths compile in quadratic time.
+pub(super) const NEARBY: usize = 32;
+
 /// An error on some rows, which has had no effect yet.
 pub(crate) struct PendingError {
     site: Site,
@@ -23,12 +26,13 @@ impl Lowering<'_> {
         let rows = self.ir.and(rows, faults);
         if rows != Id::NO {
             let mut headers = self.ir.operand_headers(result);
+            // A schema's own faults are about the whole line, however few columns it has.
+            let call = self.line.within.last().copied().filter(|call| call.call_of(&["line", "parquet"]).is_none());
             if headers.iter().all(Option::is_none) {
-                // A schema's own faults are about the whole line, however few columns it has.
-                let call = self.line.within.last().filter(|call| call.call_of(&["line", "parquet"]).is_none());
-                headers.fill(self.only_header(call.copied().into_iter()));
+                headers.fill(self.only_header(call.into_iter()));
             }
-            let site = Site { headers, ..self.error_site(SiteKind::Fault) };
+            let site =
+                Site { headers, columns_read: self.columns_read(call.into_iter()), ..self.error_site(SiteKind::Fault) };
             self.note_failure(rows);
             self.signal(PendingError { site, rows, column: result, is_mismatch: false });
         }
@@ -75,19 +79,30 @@ impl Lowering<'_> {
 
     /// An error about the current component as a whole. `words` gives its faults or, if the rules word it, its text.
     pub(crate) fn rule_error(&mut self, kind: SiteKind, rows: Id, words: Id, gist: String, header: Option<String>) {
-        let header = header.or_else(|| self.only_header(self.path.components[self.line.flow.component].roots()));
-        let mut site = Site { headers: vec![header], gist: Some(gist), setting: None, ..self.error_site(kind) };
+        let site = self.rule_site(kind, gist, header);
+        self.signal(PendingError { site, rows, column: words, is_mismatch: false });
+    }
+
+    /// A warning that the rules word, which has no effect but to be told.
+    pub(crate) fn warn(&mut self, rows: Id, text: Id, gist: String) {
+        let rows = self.ir.and_not(rows, self.line.flow.raised);
+        self.log(self.rule_site(SiteKind::Caution, gist, None), rows, text);
+    }
+
+    fn rule_site(&self, kind: SiteKind, gist: String, header: Option<String>) -> Site {
+        let component = &self.path.components[self.line.flow.component];
+        let (headers, columns_read) =
+            (vec![header.or_else(|| self.only_header(component.roots()))], self.columns_read(component.roots()));
+        let mut site = Site { headers, columns_read, gist: Some(gist), setting: None, ..self.error_site(kind) };
         if site.source.is_empty() {
             site.source = format!("component[{}]", self.line.flow.component);
         }
-        self.signal(PendingError { site, rows, column: words, is_mismatch: false });
+        site
     }
 
     /// The header that these expressions read, if they read no other, and no variable but one that a nearby earlier
     /// rule sets from that header on every line.
     fn only_header<'e>(&self, roots: impl Iterator<Item = &'e Expr>) -> Option<String> {
-        /// Looking further would make long csvpaths compile in quadratic time.
-        const NEARBY: usize = 32;
         let earlier = &self.path.components[..self.line.flow.component];
         let value_of = |variable: &str| {
             let (rule, value) = earlier.iter().rev().take(NEARBY).find_map(|rule| match &rule.action.kind {
@@ -121,6 +136,11 @@ impl Lowering<'_> {
     /// Makes the file invalid.
     fn fail(&mut self, rows: Id) {
         self.ir.add(Op::Mark(Mark::Failed), rows, &[]);
+        self.note_invalid(rows);
+    }
+
+    /// Lets `failed()` know.
+    fn note_invalid(&mut self, rows: Id) {
         let failed = self.hidden("failed");
         self.ir.store(failed, rows, Id::YES);
     }
@@ -162,7 +182,9 @@ impl Lowering<'_> {
             let errors = self.hidden("errors");
             self.ir.tick(errors, rows);
         }
-        if on_error.fail {
+        if on_error.fail && !raises && self.may_be_tolerated() {
+            self.note_invalid(rows);
+        } else if on_error.fail {
             self.fail(rows);
         }
         if raises {
@@ -179,7 +201,8 @@ impl Lowering<'_> {
     }
 
     fn log(&mut self, site: Site, rows: Id, column: Id) {
-        if rows != Id::NO && (site.reported || site.shown || self.options.quarantine) {
+        let is_counted = self.options.quarantine || self.path.modes.tolerance.is_some();
+        if rows != Id::NO && (site.reported || site.shown || is_counted) {
             let site = self.tables.site(site);
             self.ir.add(Op::Log(site), rows, &[column]);
         }

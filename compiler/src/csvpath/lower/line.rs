@@ -210,6 +210,10 @@ impl Lowering<'_> {
             Site { reported: on_error.collect, shown: on_error.print, ..Site::new(SiteKind::Fault, "file".into()) };
         let site = self.tables.site(site);
         self.ir.add(Op::Log(site), rows, &[checked]);
-        self.ir.add(Op::Mark(Mark::Failed), if on_error.fail { rows } else { Id::NO }, &[]);
+        self.ir.add(
+            Op::Mark(Mark::Failed),
+            if on_error.fail && self.path.modes.tolerance.is_none() { rows } else { Id::NO },
+            &[],
+        );
     }
 }

@@ -18,6 +18,7 @@ mod members;
 mod outages;
 mod places;
 mod references;
+mod subjects;
 mod template;
 
 use std::collections::{BTreeMap, HashMap};

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use num_bigint::BigInt;
 use shardpath_scalar::notation::Conventions;
+use shardpath_scalar::tolerance::Tolerance;
 
 use crate::FileSettings;
 pub use crate::diagnostic::Span;
@@ -19,6 +20,8 @@ pub struct CsvPath {
     pub keys: Vec<(String, Span)>,
     /// The value of the `id` or `name` field.
     pub identity: Option<String>,
+    /// That value as it is written, if another csvpath of the file has it too, so that `identity` has gained a number.
+    pub repeated_identity: Option<String>,
     /// The settings that the metadata makes.
     pub modes: Modes,
     /// The data file that the root names, without its `$`. It may be empty.
@@ -66,6 +69,8 @@ pub struct Modes {
     pub conventions: Conventions,
     /// `match-mode: require`
     pub require_match: bool,
+    /// `use-tolerance`
+    pub tolerance: Option<Tolerance>,
 }
 
 /// `source > variable`: a result's file is copied to the path that a variable holds.

@@ -1,6 +1,8 @@
 //! The frame of a rules file: separators, outer comments, roots and brackets.
 
-use super::metadata::Metadata;
+use std::collections::{HashMap, HashSet};
+
+use super::metadata::{IDENTITY_KEYS, Metadata};
 use super::{CsvPath, Span, lexer, match_part, mistake, modes, scan};
 use crate::cursor::SourceCursor;
 use crate::diagnostic::{Diagnostic, MAX_MISTAKES, Parse, mark_len};
@@ -26,7 +28,31 @@ pub fn parse(source: &str, nesting_limit: usize) -> Parse<Vec<CsvPath>> {
     if csvpaths.is_empty() {
         mistakes.push(mistake("the rules file holds no csvpath", 0..0).help(SHAPE));
     }
+    tell_apart(&mut csvpaths);
     Parse::new(csvpaths, mistakes)
+}
+
+/// Results and their folders are named by identity. So one that repeats gains `_2`, `_3` and so on.
+fn tell_apart(csvpaths: &mut [CsvPath]) {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    let mut taken: HashSet<String> = csvpaths.iter().filter_map(|path| path.identity.clone()).collect();
+    for path in csvpaths {
+        let Some(written) = path.identity.clone() else { continue };
+        let count = seen.entry(written.clone()).or_default();
+        *count += 1;
+        if *count == 1 {
+            continue;
+        }
+        while !taken.insert(format!("{written}_{count}")) {
+            *count += 1;
+        }
+        let own = format!("{written}_{count}");
+        // The Python library finds a result's folder by these fields.
+        let fields =
+            path.metadata.iter_mut().filter(|(key, value)| IDENTITY_KEYS.contains(&&**key) && *value == written);
+        fields.for_each(|(_, value)| value.clone_from(&own));
+        (path.identity, path.repeated_identity) = (Some(own), Some(written));
+    }
 }
 
 /// Parses the one csvpath in a stretch of the text.

@@ -6,7 +6,7 @@ use shardpath_scalar::text::redact;
 use super::{Span, is_word};
 use crate::cursor::SourceCursor;
 
-const IDENTITY_KEYS: [&str; 6] = ["id", "Id", "ID", "name", "Name", "NAME"];
+pub(super) const IDENTITY_KEYS: [&str; 6] = ["id", "Id", "ID", "name", "Name", "NAME"];
 
 struct MetadataField {
     /// None if the comments end right after the key.

@@ -56,6 +56,9 @@ pub(super) fn read(metadata: &Metadata, mistakes: &mut Vec<Diagnostic>) -> Modes
                 .then(|| missing_words(metadata.get("use-missing").unwrap_or_default().0)),
         },
         require_match: fields.switch("match-mode", &[("require", true)]),
+        tolerance: fields.parsed("use-tolerance", "write a number of lines or a share, such as 10 or 0.1%", |amount| {
+            amount.parse().ok()
+        }),
     }
 }
 

@@ -81,6 +81,11 @@ impl DataSet {
         set
     }
 
+    /// Some files of a set that [is many](Self::is_many), or the only one of a set that is not.
+    pub fn of(files: Vec<DataFile>, is_many: bool) -> Self {
+        Self { files, was_searched: is_many }
+    }
+
     /// Whether it has several files, or could have had. Its lines then go to folders.
     pub fn is_many(&self) -> bool {
         self.was_searched || self.files.len() > 1

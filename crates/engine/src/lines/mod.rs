@@ -50,6 +50,9 @@ pub(crate) struct Layout {
     pub(crate) table: Option<Headers>,
 }
 
+/// The code of the flaw of a line that takes in all later ones.
+pub(crate) const UNCLOSED_QUOTE: &str = "unclosed-quote";
+
 /// What is wrong with one of a shard's lines, whatever the rules say.
 #[derive(Clone)]
 pub(crate) struct Flaw {
@@ -148,7 +151,16 @@ impl<'s> Records<'s> {
     }
 
     pub(crate) fn lines(&self) -> Box<dyn Lines + '_> {
-        let Layout { encoding, output, .. } = *self.layout;
+        self.lines_written_as(self.layout.output)
+    }
+
+    /// The same lines, which are written in the input's dialect even where an archive keeps them in its own.
+    pub(crate) fn unarchived_lines(&self) -> Box<dyn Lines + '_> {
+        self.lines_written_as(self.are_converted().then_some(self.layout.encoding))
+    }
+
+    fn lines_written_as(&self, output: Option<Encoding>) -> Box<dyn Lines + '_> {
+        let encoding = self.layout.encoding;
         match (&self.json, self.shard.rows().zip(self.layout.frame.as_ref())) {
             (_, Some((BatchRows { batch, first, count }, frame))) => {
                 Box::new(FrameLines { batch: &frame.batches()[batch], first, count })
@@ -227,6 +239,6 @@ fn quote_flaws(shard: &Shard) -> Vec<Flaw> {
         "a quoted cell spans lines and has text after its closing quote, so its opening quote may be a stray one";
     let index = shard.index();
     let strays = index.stray_quotes().iter().map(|&line| (line as usize, Kind::Warning, "stray-quote", STRAY));
-    let unclosed = index.has_unclosed_quote().then(|| (index.records() - 1, Kind::Error, "unclosed-quote", UNCLOSED));
+    let unclosed = index.has_unclosed_quote().then(|| (index.records() - 1, Kind::Error, UNCLOSED_QUOTE, UNCLOSED));
     strays.chain(unclosed).map(|(line, kind, code, text)| Flaw { line, kind, code, text: text.into() }).collect()
 }

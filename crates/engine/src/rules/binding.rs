@@ -33,6 +33,7 @@ impl Rules {
         let RunContext { host, options: RunOptions { now, seed, .. }, .. } = context.into();
         let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0));
         self.options.bindings = Bindings::new(host, now.unwrap_or_else(clock), seed);
+        self.files = self.files.map(|files| files.for_run().unwrap_or(files));
         if self.units.iter().any(|unit| unit.program.needs_bindings) {
             self.options.group.resolver = self.options.group.resolver.map(|resolver| for_run(&resolver));
             let mut units = shardpath_compiler::compile(&self.source, self.language, &self.options)

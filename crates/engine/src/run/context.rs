@@ -8,7 +8,7 @@ use shardpath_vm::{Bindings, Heritage, Host, MAX_THREADS};
 
 use super::header::HeaderCache;
 use super::walk::Pacer;
-use super::{Meter, RunOptions};
+use super::{LookupTables, Meter, RunOptions};
 use crate::engine::Admission;
 use crate::input::{ReadNeeds, ReadOptions};
 use crate::{Compiled, Engine, Error, Progress, Rules, rules};
@@ -34,6 +34,8 @@ pub struct RunContext {
     pub side_task: Option<Arc<dyn Fn() + Send + Sync>>,
     /// Where collected lines are read again, or will be: what the file that they are from suggests of its notation.
     pub heritage: Option<Heritage>,
+    /// What the lookups of the rules have read, where several runs are to share that. Otherwise each run reads anew.
+    pub lookups: Option<Arc<LookupTables>>,
     /// Those of the rules, within a pass.
     pub(super) bindings: Bindings,
     pub(super) needs: ReadNeeds,
@@ -52,6 +54,7 @@ impl Default for RunContext {
             meter: None,
             side_task: None,
             heritage: None,
+            lookups: None,
             bindings: rules::pending(),
             needs: ReadNeeds::default(),
             headers: Arc::default(),
@@ -105,6 +108,7 @@ impl RunContext {
         if self.admission.is_none() {
             self.admission = Some(Arc::new(self.engine.admit(|| self.check_cancelled())?));
             self.headers = Arc::default();
+            self.lookups.get_or_insert_default();
         }
         Ok(self)
     }

@@ -50,6 +50,7 @@ impl<'a> Finding<'a> {
             gist: gist_of(code),
             header: None,
             column: None,
+            site: None,
             value: None,
             record: 0,
             text,

@@ -67,7 +67,7 @@ fn of_event<'a>(event: &LoggedEvent<'a>, site: &'a Site) -> Option<Finding<'a>> 
         kind: match site.kind {
             SiteKind::Fault if event.code == Fault::OUTAGE => return None,
             SiteKind::Fault | SiteKind::Error => Kind::Error,
-            SiteKind::Warning => Kind::Warning,
+            SiteKind::Warning | SiteKind::Caution => Kind::Warning,
             SiteKind::Print => Kind::Printout,
             SiteKind::File | SiteKind::Table => return None,
         },
@@ -81,6 +81,7 @@ fn of_event<'a>(event: &LoggedEvent<'a>, site: &'a Site) -> Option<Finding<'a>> 
         gist: event.gist.or(site.gist.as_deref()).unwrap_or_else(|| gist_of(event.code)),
         header: event.cell.map(|[column, _]| column).or_else(|| header_of(site, event.operand)),
         column: None,
+        site: Some(event.site as u16),
         value: event.cell.map(|[_, value]| value),
         text: event.text,
         reported: site.reported,

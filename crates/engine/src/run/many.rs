@@ -73,6 +73,7 @@ fn run_files(rules: &Rules, data: DataSet, context: RunContext, outputs: &[&dyn 
         totals.add(&run_programs(rules, data, &context, outputs)?);
         return Ok(totals);
     }
+    context.load_lookups(rules)?;
     let mut files = FileQueue { rules, context, outputs, totals, reached: None };
     let locations: Vec<Option<Location>> = data.files.iter().map(DataFile::location).collect();
     let mut waiting = data.files.into_iter();

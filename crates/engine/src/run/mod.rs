@@ -8,6 +8,7 @@ mod findings;
 mod gauge;
 mod header;
 mod header_row;
+mod lookups;
 mod made_files;
 mod many;
 mod memory_limit;
@@ -25,6 +26,7 @@ mod results;
 mod sequencer;
 mod shards;
 mod survey;
+mod tolerance;
 pub mod walk;
 mod ways;
 mod workers;
@@ -37,6 +39,7 @@ use shardpath_vm::Host;
 use crate::Compiled;
 
 pub use self::context::RunContext;
+pub use self::lookups::LookupTables;
 pub use self::made_files::{Content, FilePart};
 pub use self::many::{Totals, run_all};
 pub use self::meter::{Meter, Readings, Stage};
@@ -44,6 +47,7 @@ pub use self::options::RunOptions;
 pub use self::output::{Output, OutputEvent, Step, conclude};
 pub use self::results::{Finding, Kind, Limit, Piece, Verdict};
 pub use self::survey::{RecordScan, ShardRecords};
+pub use self::tolerance::Tolerated;
 use crate::input::{self, Data};
 use crate::{Error, Rules};
 use shardpath_storage::{FileKind, InputError};
@@ -95,6 +99,7 @@ fn run_programs(
         let refused = |cause| Error::Outage(format!("cannot write {}: {cause}", table.path));
         context.host.locate(table.path.as_ref()).map_err(refused)?;
     }
+    context.load_lookups(rules)?;
     // Each pass opens the path anew, and all must find the same content there.
     let reopened = data.as_ref().filter(|_| !is_one_pass()).and_then(|data| {
         let file = data.location_on(&*context.host)?.split_sheet().0;

@@ -35,6 +35,9 @@ pub struct RunOptions {
     pub fail_fast: bool,
     /// The number of errors with which the run [ends](super::Verdict::ended_early).
     pub max_errors: Option<NonZeroU64>,
+    /// The earlier delivery of the data, which the rules may ask about: a path or, in a project, a named file or a
+    /// reference. An empty name says that there is none.
+    pub previous: Option<String>,
     /// The time that the rules see, in place of that at which the run starts.
     #[serde(with = "moment")]
     pub now: Option<DateTime>,
@@ -58,6 +61,7 @@ impl Default for RunOptions {
             header: false,
             fail_fast: false,
             max_errors: None,
+            previous: None,
             now: None,
             seed: None,
             variables: Vec::new(),

@@ -8,7 +8,7 @@ use shardpath_vm::{Encoding, End, Fault, Mark, Outcome, Program, Value};
 use super::cells::ShardCells;
 use super::findings::findings;
 use super::{Finding, Kind, Limit, Verdict};
-use crate::lines::{Flaw, Records};
+use crate::lines::{Flaw, Records, UNCLOSED_QUOTE};
 
 /// The results of a shard's lines, or of a piece of them, before any output has seen them.
 pub(super) struct ShardResults<'a> {
@@ -19,6 +19,8 @@ pub(super) struct ShardResults<'a> {
     first: usize,
     /// The first line whose text makes the file invalid.
     broken: Option<usize>,
+    /// Under a tolerance, what [`error_lines`](Self::error_lines) gave before any finding was dropped.
+    error_lines: (u64, bool),
     /// Whether a limit has dropped errors of a line that was read.
     is_trimmed: bool,
 }
@@ -34,15 +36,20 @@ impl<'a> ShardResults<'a> {
     ) -> Self {
         let flaws = &flaws[flaws.partition_point(|flaw| flaw.line < first)..];
         let findings = findings(&outcome, cells, records, flaws, first_text_line);
-        let broken = flaws.iter().find(|flaw| flaw.kind == Kind::Error).map(|flaw| flaw.line);
-        Self {
+        // A quote that is never closed takes in all later lines.
+        let is_tolerant = cells.rules.tolerance.is_some();
+        let breaks = |flaw: &&Flaw| flaw.kind == Kind::Error && (!is_tolerant || flaw.code == UNCLOSED_QUOTE);
+        let broken = flaws.iter().find(breaks).map(|flaw| flaw.line);
+        let part = Self {
             broken: broken.filter(|&line| line < outcome.lines_read),
             cells,
             outcome,
             findings,
             first,
+            error_lines: (0, false),
             is_trimmed: false,
-        }
+        };
+        if is_tolerant { Self { error_lines: part.error_lines(), ..part } } else { part }
     }
 
     /// The index in the shard of a finding's line.
@@ -72,6 +79,7 @@ impl<'a> ShardResults<'a> {
         }
         self.findings.truncate(self.findings.partition_point(|finding| self.line_of(finding) < lines));
         self.broken = self.broken.filter(|&line| line < lines);
+        self.error_lines.0 = self.error_lines.0.min(self.error_lines().0);
         let dialect = written_dialect(&self.cells.rules.program, self.cells.lines.encoding());
         let mut index = Index::default();
         self.outcome.cut(lines, |text, records| {
@@ -121,6 +129,7 @@ pub(super) struct WorkerCounts {
     scanned: u64,
     matched: u64,
     errors: u64,
+    error_lines: u64,
     failed: bool,
     failed_all: bool,
     end: Option<End>,
@@ -139,7 +148,8 @@ impl WorkerCounts {
         self.scanned += outcome.scanned;
         self.matched += outcome.matched;
         self.errors += count_errors(&part.findings);
-        self.failed |= outcome.failed || part.broken.is_some();
+        self.error_lines += part.error_lines.0;
+        self.failed |= outcome.failed || part.broken.is_some() || part.error_lines.1;
         self.failed_all |= outcome.failed_all;
         self.end = self.end.or(outcome.end);
         self.is_trimmed |= part.is_trimmed;
@@ -158,6 +168,7 @@ impl WorkerCounts {
             verdict.scan_count += tally.scanned;
             verdict.match_count += tally.matched;
             verdict.error_count += tally.errors;
+            verdict.error_line_count += tally.error_lines;
             verdict.outage = verdict.outage.take().or_else(|| tally.outage.clone());
             verdict.valid &= !tally.failed;
             verdict.fails_group |= tally.failed_all;

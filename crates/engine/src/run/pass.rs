@@ -73,8 +73,7 @@ pub(super) fn resume(
         let mut findings: Vec<Finding> =
             faults.iter().map(|fault| fault.finding(&units[unit].reading, &input)).collect();
         keep_errors(&mut findings, errors_left(&context.options, verdicts));
-        prepare(outputs, &Piece { unit, file: &input.name, findings: &findings, cells: None })
-            .try_for_each(|step| step())?;
+        prepare(outputs, &Piece::new(unit, &input.name, &findings)).try_for_each(|step| step())?;
         let verdict = &mut verdicts[unit];
         (verdict.ran, verdict.valid) = (true, faults.iter().all(|fault| !fault.fails));
         verdict.error_count = count_errors(&findings);
@@ -115,6 +114,7 @@ pub(super) fn resume(
     };
     let rows: Vec<_> = members.iter().map(|(_, unit)| wants_row(unit).then(|| CollectedHeader::of(&input))?).collect();
     let extras = Extras { budget, file_fault, header_rows: &rows };
+    let context = &context.with_tables(&members);
     let ran = run_shards(&members, &mut input, &layout, memory, extras, context, outputs);
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;

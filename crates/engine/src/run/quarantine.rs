@@ -68,6 +68,8 @@ impl Quarantine {
         [accepted, rejected]: &mut [Vec<u8>; 2],
     ) {
         let (shard, lines, scratch) = (&records.shard, parts[0].cells.lines, parts[0].cells.scratch);
+        let unarchived = parts[0].cells.rules.reading.archived.then(|| records.unarchived_lines());
+        let lines = unarchived.as_deref().unwrap_or(lines);
         let mut standings = vec![Disposition::Unscanned; piece.end];
         parts.iter().for_each(|part| judge(part, piece.start, &mut standings));
         let (mut text_lines, mut reasons) = (TextLines::new(records), String::new());

@@ -37,6 +37,12 @@ pub struct Verdict {
     pub match_count: u64,
     /// How many errors there were.
     pub error_count: u64,
+    /// The [tolerance](crate::CompileOptions::tolerance) that it ran with, such as `0.1%`.
+    #[serde(default)]
+    pub tolerance: Option<String>,
+    /// How many lines had errors. They are counted only under a tolerance.
+    #[serde(default)]
+    pub error_line_count: u64,
     /// How many of the lines that the run reached had only blank cells, and were passed over for that.
     pub empty_row_count: u64,
     /// The sheet that was read, if it was not asked for and others hold data too.
@@ -83,6 +89,8 @@ impl Verdict {
             scan_count: 0,
             match_count: 0,
             error_count: 0,
+            tolerance: unit.tolerance.map(|tolerance| tolerance.to_string()),
+            error_line_count: 0,
             empty_row_count: 0,
             chosen_sheet: None,
             detected_delimiter: None,
@@ -144,6 +152,7 @@ impl Limit {
 /// Gives programs that ran side by side the results of running one after the other. An outage counts only in
 /// one that would have run.
 pub(super) fn settle_group(units: &[Unit], verdicts: &mut [Verdict]) -> Result<(), Error> {
+    super::tolerance::judge(units, verdicts);
     let stopper = verdicts.iter().position(|verdict| verdict.end == Some(End::StopAll));
     for (unit, verdict) in units.iter().zip(&mut *verdicts).skip(stopper.map_or(usize::MAX, |place| place + 1)) {
         *verdict = Verdict::new(unit, Some(std::mem::take(&mut verdict.file)));
@@ -197,6 +206,8 @@ pub struct Finding<'a> {
     pub header: Option<&'a str>,
     /// The index of that column among the [cells](Piece::cells) of its record, which may be too short to have it.
     pub column: Option<usize>,
+    /// The place in its program that has logged it, by which its piece knows [what its rule reads](Piece::columns_read).
+    pub site: Option<u16>,
     /// The value that it is about: the record's cell in that column, or what a cleaning rule was given of it.
     pub value: Option<&'a str>,
     /// The message or the printout.
@@ -218,12 +229,24 @@ pub struct Piece<'a> {
     pub findings: &'a [Finding<'a>],
     /// None for findings about the whole file.
     pub(crate) cells: Option<ShardCells<'a>>,
+    /// Where there are no `cells`, the records that have come with some of the findings from another machine.
+    pub(crate) records: &'a [SentRecord],
+}
+
+/// What [`Piece`] tells of the record of one finding.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct SentRecord {
+    line: u64,
+    site: Option<u16>,
+    headers: Vec<String>,
+    cells: Vec<String>,
+    columns_read: Vec<usize>,
 }
 
 impl<'a> Piece<'a> {
     /// Findings without the cells of their records.
     pub fn new(unit: usize, file: &'a str, findings: &'a [Finding<'a>]) -> Self {
-        Self { unit, file, findings, cells: None }
+        Self { unit, file, findings, cells: None, records: &[] }
     }
 
     /// The same findings, under another place in the rules and another name of the data.
@@ -253,11 +276,37 @@ impl<'a> Piece<'a> {
 
     /// The cells of the record of one of its findings, as the input has them. One about the whole file has none.
     pub fn cells(&self, finding: &Finding) -> Vec<&'a str> {
-        self.cells.map(|cells| cells.of_line((finding.line - cells.first_line) as usize)).unwrap_or_default()
+        let own = self.cells.map(|cells| cells.of_line((finding.line - cells.first_line) as usize));
+        own.or_else(|| Some(self.sent(finding)?.cells.iter().map(String::as_str).collect())).unwrap_or_default()
     }
 
     /// The names of the columns of that record. There may be more or fewer of them than it has cells.
     pub fn headers(&self, finding: &Finding) -> Vec<String> {
-        self.cells.map(|cells| cells.names((finding.line - cells.first_line) as usize)).unwrap_or_default()
+        let own = self.cells.map(|cells| cells.names((finding.line - cells.first_line) as usize));
+        own.or_else(|| Some(self.sent(finding)?.headers.clone())).unwrap_or_default()
+    }
+
+    /// The indexes of those of the record's columns that the finding's rule reads.
+    pub fn columns_read(&self, finding: &Finding) -> Vec<usize> {
+        let own = self.cells.zip(finding.site).map(|(cells, site)| {
+            let names = cells.rules.program.sites[usize::from(site)].columns_read.iter();
+            names.filter_map(|name| cells.find((finding.line - cells.first_line) as usize, name)).collect()
+        });
+        own.or_else(|| Some(self.sent(finding)?.columns_read.clone())).unwrap_or_default()
+    }
+
+    /// All that it tells of a finding's record, for another machine.
+    pub(crate) fn record_to_send(&self, finding: &Finding) -> SentRecord {
+        SentRecord {
+            line: finding.line,
+            site: finding.site,
+            headers: self.headers(finding),
+            cells: self.cells(finding).into_iter().map(str::to_owned).collect(),
+            columns_read: self.columns_read(finding),
+        }
+    }
+
+    fn sent(&self, finding: &Finding) -> Option<&'a SentRecord> {
+        self.records.iter().find(|record| (record.line, record.site) == (finding.line, finding.site))
     }
 }

@@ -283,7 +283,7 @@ impl<'p> Pass<'p> {
         }
         steps.extend(prepare(
             outputs,
-            &Piece { unit, file: self.file, findings: &part.findings, cells: Some(part.cells) },
+            &Piece { unit, file: self.file, findings: &part.findings, cells: Some(part.cells), records: &[] },
         ));
         for part in file_parts(&part.outcome.events, rules) {
             steps.push(Box::new(move || OutputEvent::File { unit, part: &part }.send(outputs)));

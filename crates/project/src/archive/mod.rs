@@ -9,6 +9,7 @@ mod run;
 mod staging;
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 pub use self::lines::ResultLines;
 pub use self::prune::Retention;
@@ -17,9 +18,10 @@ pub(super) use self::result::{DATA, ERRORS, META, UNMATCHED, VARIABLES, column, 
 pub use self::run::Run;
 pub(super) use self::staging::StagedRun;
 pub use self::staging::Unfinished;
+use super::manifest::{RunManifest, RunStatus};
 use super::reference::{RESULTS, Reference};
 use super::selector::{ReferenceSelector, spelt};
-use super::time::{is_period, stamp_of_run};
+use super::time::{UtcTime, is_period, stamp_of_run};
 use super::{Location, Project, Resolved};
 use shardpath_engine::Error;
 
@@ -87,6 +89,14 @@ impl Archive {
         Ok(runs)
     }
 
+    /// The complete runs of a group with their manifests, oldest first: all, or those that started within an `age`.
+    pub(crate) fn manifests(&self, group: &str, age: Option<Duration>) -> Result<Vec<(Run, RunManifest)>, Error> {
+        let since = age.map(|age| UtcTime::ago(age).stamp()).unwrap_or_default();
+        let runs = self.listed()?.into_iter().filter(|run| run.group == group && run.stamp() >= since.as_str());
+        let manifests = runs.filter_map(|run| run.manifest().ok().map(|manifest| (run, manifest)));
+        Ok(manifests.filter(|(_, manifest)| manifest.status == RunStatus::Complete).collect())
+    }
+
     /// The latest run of a group, or the runs that a reference picks, oldest first.
     pub fn find(&self, name_or_reference: &str) -> Result<Vec<Run>, Error> {
         self.select(&ResultsReference::parse(name_or_reference)?)
@@ -112,7 +122,7 @@ impl Archive {
         results.collect::<Result<_, _>>().map(Resolved::Results)
     }
 
-    pub(super) fn no_run(&self, name_or_reference: &str) -> Error {
+    pub(crate) fn no_run(&self, name_or_reference: &str) -> Error {
         Error::NotFound(format!("{} holds no complete run for {name_or_reference}", self.folder))
     }
 

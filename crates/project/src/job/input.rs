@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use shardpath_engine::input::ReadOptions;
 use shardpath_engine::{Error, RunOptions, lock};
+use shardpath_storage::segments;
 
 use crate::reference::{self, FILES, RESULTS, Reference};
 use crate::{Location, Project, Resolved, RunResult, Version, fingerprint, refuse};
@@ -20,11 +21,13 @@ pub struct RunInput {
     /// The path that a run's template takes segments of.
     pub(super) source: String,
     pub(super) is_result: bool,
+    /// The registration that it is, if it is one.
+    pub(super) version: Option<Version>,
     sheet: Option<String>,
 }
 
 /// The files that a name or a reference picks. It is an error if there are none.
-pub(super) fn find(project: &Project, name: &str, version: Option<Version>) -> Result<Vec<RunInput>, Error> {
+pub(crate) fn find(project: &Project, name: &str, version: Option<Version>) -> Result<Vec<RunInput>, Error> {
     let inputs: Vec<RunInput> = if reference::kind(name) == Some(RESULTS) {
         let results = match project.archive().resolve(name)? {
             Resolved::Results(results) => results,
@@ -48,14 +51,23 @@ pub(super) fn find(project: &Project, name: &str, version: Option<Version>) -> R
 }
 
 impl RunInput {
-    fn of_version(project: &Project, Version { file, fingerprint, uuid, from, mark, .. }: Version) -> Self {
-        let (fingerprint, uuid) = (Some(fingerprint), Some(uuid));
-        Self { file: project.locate(&file), fingerprint, uuid, source: from, is_result: false, sheet: mark }
+    pub(crate) fn of_version(project: &Project, version: Version) -> Self {
+        let Version { file, fingerprint, uuid, from, mark, .. } = version.clone();
+        let (fingerprint, uuid, version) = (Some(fingerprint), Some(uuid), Some(version));
+        Self { file: project.locate(&file), fingerprint, uuid, source: from, is_result: false, version, sheet: mark }
     }
 
     /// A file that could not be registered.
     pub(super) fn unregistered(file: Location) -> Self {
-        Self { source: file.to_string(), file, fingerprint: None, uuid: None, is_result: false, sheet: None }
+        Self {
+            source: file.to_string(),
+            file,
+            fingerprint: None,
+            uuid: None,
+            is_result: false,
+            version: None,
+            sheet: None,
+        }
     }
 
     fn of_result(result: &RunResult, file: Option<Location>) -> Result<Self, Error> {
@@ -69,6 +81,7 @@ impl RunInput {
             uuid: result.run.manifest()?.named_file_uuid,
             source: file.to_string(),
             is_result: true,
+            version: None,
             sheet: None,
             file,
         })
@@ -79,6 +92,19 @@ impl RunInput {
         match self.fingerprint.as_ref().and_then(|fingerprint| fingerprint.get(..8)).filter(|_| is_among_others) {
             Some(start) => format!("{} ({start})", self.source),
             None => self.source.clone(),
+        }
+    }
+
+    /// The last part of the path that it came from.
+    pub(super) fn source_name(&self) -> &str {
+        segments(&self.source).next_back().unwrap_or_default()
+    }
+
+    /// Where it is stored, with the sheet that was registered.
+    pub(crate) fn with_sheet(&self) -> Location {
+        match &self.sheet {
+            Some(sheet) => self.file.parent().join(format!("{}#{sheet}", self.file.name())),
+            None => self.file.clone(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod errors;
 mod input;
+mod lookups;
 mod passes;
 mod records;
 mod relay;
@@ -10,18 +11,21 @@ mod running;
 mod transfers;
 mod writer;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
+use shardpath_engine::input::{DataFile, DataSet};
 use shardpath_engine::{Compiled, RunContext, conclude};
 use shardpath_vm::SiteKind;
 
 pub use self::input::RunInput;
+pub(super) use self::input::find as find_inputs;
 use self::resolver::{EarlierResults, OtherGroups};
 use self::running::ActiveRun;
 use super::definition::GroupDefinition;
 use super::names::{check_identities, is_plain};
+use super::other_files::{ProjectFiles, data_at};
 use super::{Group, Location, Project, Run, Version, refuse, template};
-use shardpath_compiler::Language;
 use shardpath_compiler::csvpath::group::{Chosen, GroupOptions, Outline};
 use shardpath_engine::{CompileOptions, Error, Output};
 use shardpath_engine::{Rules, RunOptions, Verdict, outline};
@@ -73,6 +77,7 @@ pub struct GroupJob {
     context: RunContext,
     request: RunRequest,
     other_groups: Arc<OtherGroups>,
+    files: Arc<ProjectFiles>,
     group: Group,
     definition: GroupDefinition,
     /// By unit of `rules`.
@@ -145,6 +150,8 @@ impl Project {
         let other_groups = Arc::new(OtherGroups::new(self.clone()));
         let chosen =
             group.members.iter().enumerate().map(|(position, member)| Chosen { place: member.place, position });
+        let files = Arc::new(ProjectFiles::new(self.clone(), Some(group.clone())));
+        request.compile.files = Some(files.clone());
         request.compile.collect |= request.collect;
         request.compile.group = GroupOptions {
             name: Some(group.name.clone()),
@@ -156,7 +163,7 @@ impl Project {
             reads_archive: inputs[0].is_result,
             ..request.compile.group
         };
-        let rules = Rules::compile(group.file.as_str(), &group.text, Language::CsvPath, &request.compile)?;
+        let rules = group.compile(&request.compile)?;
         let mut context = RunContext::from(&request.run);
         context.host = self.host().clone();
         let rules = rules.bind(&context)?;
@@ -168,6 +175,7 @@ impl Project {
             context,
             request,
             other_groups,
+            files,
             group,
             definition,
             outlines,
@@ -209,9 +217,35 @@ impl GroupJob {
 
     /// Fails if a file that the caller is to write would land on the rules, on an input, or on another of these.
     pub fn check_outputs(&self, outputs: impl IntoIterator<Item = impl Into<Location>>) -> Result<(), Error> {
-        let mut claims = Claims::default();
-        claims.add_inputs(self.inputs.iter().map(|input| &input.file).chain([&self.group.file]));
+        let mut claims = self.claims()?;
         Ok(outputs.into_iter().try_for_each(|output| claims.claim(output))?)
+    }
+
+    /// What keeps outputs off all that its runs read.
+    pub fn claims(&self) -> Result<Claims, Error> {
+        let (mut claims, foreign) = (Claims::default(), self.group.foreign.as_ref().map(|rules| &rules.file));
+        claims.add_inputs(self.inputs.iter().map(|input| &input.file).chain([&self.group.file]).chain(foreign));
+        for input in &self.inputs {
+            let previous = self.previous_of(input)?;
+            claims.add_inputs(self.rules.looked_up(&self.context.with(|options| options.previous = previous)));
+        }
+        Ok(claims)
+    }
+
+    /// Its inputs, as what names the files for their lines. Those keep the names that they came with, unless two have
+    /// the same.
+    pub fn data_set(&self) -> DataSet {
+        let mut names = HashSet::new();
+        let are_distinct = self.inputs.iter().all(|input| names.insert(input.source_name()));
+        let file = |(place, input): (usize, &RunInput)| DataFile {
+            data: Ok(data_at(input.file.clone())),
+            relative: if are_distinct {
+                input.source_name().into()
+            } else {
+                format!("{place}-{}", input.source_name()).into()
+            },
+        };
+        DataSet::of(self.inputs.iter().enumerate().map(file).collect(), false)
     }
 
     /// What the group's definition asks for that will not be done.
@@ -254,6 +288,17 @@ impl GroupJob {
                 "the csvpath {} reads what the one before it collects, and that is not in this run; \
                  run it on a result, such as ${name}.results.:last.ID",
                 units[first].id
+            ));
+        }
+        let waits = |(place, outline): (usize, &Outline)| {
+            let reads_own_run = outline.refers_to.iter().any(|(group, _)| group == name);
+            units[place].runs && place > first && (outline.modes.preceding || reads_own_run)
+        };
+        let waiting = self.outlines.iter().enumerate().position(waits).filter(|_| !self.request.breadth_first);
+        if let Some(waiting) = waiting.filter(|_| self.request.compile.quarantine) {
+            let id = &units[waiting].id;
+            return refuse(format!(
+                "to accept and reject lines, all csvpaths must read the file in one pass, and {id} waits for an earlier one"
             ));
         }
         let separate = units.iter().zip(&self.outlines).filter(|(_, outline)| outline.modes.separate_printouts);

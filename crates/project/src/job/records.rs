@@ -71,6 +71,7 @@ impl<'r> RunRecorder<'r> {
             all_completed: Some(results.iter().all(|result| result.completed)),
             all_expected_files: Some(results.iter().all(|result| result.files_expected)),
             error_count: Some(results.iter().map(|result| result.error_count).sum()),
+            tolerated: results.iter().filter_map(|result| result.tolerated).reduce(u64::saturating_add),
             ..self.started()
         }
     }
@@ -96,6 +97,7 @@ impl<'r> RunRecorder<'r> {
             valid: verdict.passed(),
             completed: verdict.ended_early.is_none() && verdict.end.is_none_or(|end| end == End::Stop && is_past_scan),
             error_count: verdict.error_count,
+            tolerated: verdict.tolerated().map(|tolerated| tolerated.errors),
             file_fingerprints: Some(files.iter().map(|(name, hash)| (name.clone(), hash.as_str().into())).collect()),
             files_expected: are_as_expected,
             number_of_files_expected: expected_count,

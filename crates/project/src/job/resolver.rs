@@ -103,6 +103,9 @@ impl Resolver for GroupResolver {
 
     fn csvpaths(&self, group: &str) -> Result<SourceFile, String> {
         let group = self.other_groups.project.paths().get(group).map_err(|error| error.to_string())?;
+        if group.foreign.is_some() {
+            return Err(format!("the rules of `{}` are no csvpaths", group.name));
+        }
         Ok(SourceFile { name: group.file.to_string(), text: group.text })
     }
 

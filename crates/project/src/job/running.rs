@@ -3,14 +3,13 @@
 use std::io;
 use std::sync::Arc;
 
-use shardpath_compiler::Language;
-use shardpath_engine::input::Data;
 use shardpath_engine::{Compiled, Error, Finding, Output, Piece, Rules, RunContext, Verdict};
 use shardpath_scalar::text::redact;
 use shardpath_vm::End;
 
 use super::errors::ErrorFormatter;
 use super::input::InputVerifier;
+use super::lookups::OtherInputs;
 use super::passes::{GroupPass, PassPlanner, feeds_next};
 use super::records::{self, RunRecorder};
 use super::relay::PassRelay;
@@ -19,7 +18,9 @@ use super::writer::{PassWriter, ResultFolder, ResultWriter, TemplateOutput};
 use super::{GroupJob, RunInput, RunOutcome, transfers};
 use crate::archive::{DATA, META, StagedRun, VARIABLES};
 use crate::manifest::{ResultManifest, RunManifest};
+use crate::other_files::data_at;
 use crate::stored::{MANIFEST, StoredFile, StoredFolder, pretty};
+use crate::summary::RuleCounter;
 use crate::time::UtcTime;
 use crate::{Location, fingerprint, template};
 
@@ -62,16 +63,20 @@ impl<'r> ActiveRun<'r> {
         let (verifier, mut context) = (Arc::new(InputVerifier::new(input)), job.context.clone());
         let hasher = verifier.clone();
         context.side_task = Some(Arc::new(move || hasher.hash()));
-        let outputs = [outputs, &[&rendered as &dyn Output]].concat();
-        let ran = self.run_passes(&context, &outputs);
+        let counter = RuleCounter::default();
+        let outputs = [outputs, &[&rendered as &dyn Output, &counter]].concat();
+        let ran = job.read_other_inputs(input, &context).and_then(|others| {
+            context.lookups = Some(others.tables.clone());
+            self.run_passes(&context, &outputs).map(|()| others)
+        });
         // A changed file explains any other fault.
         let checked = verifier.finish().and_then(|(fingerprint, complaint)| match complaint {
             Some(complaint) if job.project().config.halts_on_changed_files() => {
                 Err(input.file.unreadable(io::Error::new(io::ErrorKind::ResourceBusy, complaint)))
             }
-            complaint => ran.map(|()| (fingerprint, complaint)),
+            complaint => ran.map(|others| (fingerprint, complaint, others)),
         });
-        let (fingerprint, complaint) = match checked {
+        let (fingerprint, complaint, OtherInputs { lookups, previous, mut notices, .. }) = match checked {
             Ok(checked) => checked,
             Err(error) => return Err(self.fail(error)),
         };
@@ -80,8 +85,11 @@ impl<'r> ActiveRun<'r> {
         }
         let results = self.write_records()?;
         rendered.commit(&self.verdicts)?;
-        let run = self.staging.publish(&self.records.completed(&results, Some(&fingerprint)), &results)?;
-        let notices = complaint.map(|complaint| format!("{}: {complaint}", input.file)).into_iter().collect();
+        let digest = Some(counter.into_digest(&self.verdicts, job.rules.secrets()));
+        let manifest =
+            RunManifest { lookups, previous, digest, ..self.records.completed(&results, Some(&fingerprint)) };
+        let run = self.staging.publish(&manifest, &results)?;
+        notices.extend(complaint.map(|complaint| format!("{}: {complaint}", input.file)));
         let mut outcome = RunOutcome { run, verdicts: self.verdicts, notices, failed_transfers: Vec::new() };
         let sources: Vec<Option<usize>> = self.results.iter().map(|ended| ended.as_ref()?.source).collect();
         transfers::make(job, &sources, &mut outcome)?;
@@ -158,9 +166,7 @@ impl<'r> ActiveRun<'r> {
                 heritage => heritage,
             });
             context.heritage = inherited.or(is_passed_on.then(Default::default));
-            // On the local disk, the host must admit the file.
-            let data = if data.local_path().is_some() { Data::Path(data.as_str().into()) } else { Data::Stored(data) };
-            shardpath_engine::run(own.as_ref().unwrap_or(&job.rules), Some(data), context, &outputs)?
+            shardpath_engine::run(own.as_ref().unwrap_or(&job.rules), Some(data_at(data)), context, &outputs)?
         };
 
         for ((&member, verdict), result) in members.iter().zip(verdicts).zip(writer.results) {
@@ -195,7 +201,7 @@ impl<'r> ActiveRun<'r> {
         options.group.reads_archive |= reads_result;
         options.group.resolver = Some(job.other_groups.during(&job.group.name, earlier.collect()));
         options.group.members = options.group.members.map(|all| members.iter().map(|&member| all[member]).collect());
-        Ok(Some(Rules::compile(job.rules.name(), &job.group.text, Language::CsvPath, &options)?))
+        Ok(Some(job.group.compile(&options)?))
     }
 
     /// Writes what is known only at the end. Gives the manifests of the results.

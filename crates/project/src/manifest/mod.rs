@@ -20,7 +20,7 @@ pub(crate) use self::file::{FileDefinition, FileStoreEntry, VersionDetails};
 pub(crate) use self::group::{GroupEntry, GroupLoad, GroupStoreEntry};
 pub use self::meta::{ModeSettings, ResultMeta, RuntimeData};
 pub use self::result::{ResultManifest, TransferRecord};
-pub use self::run::{RunIdentity, RunManifest, RunStatus};
+pub use self::run::{FileRead, RunIdentity, RunManifest, RunStatus};
 
 /// Reads an object whose fields all have defaults, without the members that do not fit it.
 pub(crate) fn tolerantly<T: DeserializeOwned + Default>(json: Value) -> T {

@@ -25,6 +25,9 @@ pub struct ResultManifest {
     pub completed: bool,
     /// How many errors it had.
     pub error_count: u64,
+    /// How many of those a tolerance has let through, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerated: Option<u64>,
     /// The SHA-256 of each of its files, by name.
     pub file_fingerprints: Option<Map<String, Value>>,
     /// Whether those are what `files-mode` asks for.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::RunDigest;
+
 /// A run's manifest.json. From `time_completed` on, its fields are there only once the run is complete.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -64,6 +66,32 @@ pub struct RunManifest {
     /// Why it has no verdict, if it failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
+    /// The errors that a tolerance has let through, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerated: Option<u64>,
+    /// The files that its rules looked into.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lookups: Vec<FileRead>,
+    /// The earlier file that its rules compared the data with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous: Option<FileRead>,
+    /// What summaries need of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<RunDigest>,
+}
+
+/// A file that a run has read besides its data.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FileRead {
+    /// What the rules or the caller named it by.
+    pub name: String,
+    /// Where it was.
+    pub file: String,
+    /// The SHA-256 that it had.
+    pub fingerprint: String,
+    /// The reference to that version, if it is one of a named file.
+    pub reference: Option<String>,
 }
 
 /// How far a run is.

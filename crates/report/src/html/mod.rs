@@ -37,7 +37,7 @@ impl<'r, W: Write + Send> HtmlReport<'r, W> {
         Self {
             rules,
             aliases: Aliases::default(),
-            digests: ProblemDigests::new(true),
+            digests: ProblemDigests::new(Some(Vec::new())),
             page: Mutex::new((Overview::default(), out)),
         }
     }
@@ -45,6 +45,11 @@ impl<'r, W: Write + Send> HtmlReport<'r, W> {
     /// Shows these names in place of paths.
     pub fn with_aliases(self, aliases: Aliases) -> Self {
         Self { aliases, ..self }
+    }
+
+    /// Shows these columns in example rows, besides those that their rules read. `*` stands for all.
+    pub fn with_columns(self, names: Vec<String>) -> Self {
+        Self { digests: ProblemDigests::new(Some(names)), ..self }
     }
 
     /// Writes the page.

@@ -52,6 +52,7 @@ struct PageTotals {
     unchecked: u64,
     lines: u64,
     errors: u64,
+    tolerated: u64,
     warnings: u64,
 }
 
@@ -83,6 +84,7 @@ impl Overview {
         }
         self.limit = self.limit.or(verdict.ended_early);
         self.totals.errors += digest.errors;
+        self.totals.tolerated += verdict.tolerated().map_or(0, |tolerated| tolerated.errors);
         self.totals.warnings += digest.warnings;
 
         let file = &mut self.current;
@@ -101,7 +103,7 @@ impl Overview {
     }
 
     pub(super) fn into_value(self) -> Value {
-        let PageTotals { files, failed, refused, unchecked, lines, errors, warnings } = self.totals;
+        let PageTotals { files, failed, refused, unchecked, lines, errors, tolerated, warnings } = self.totals;
         let mut problems = Vec::from_iter(self.problems);
         problems.sort_by_key(|((_, origin), tally)| (origin.is_warning, Reverse(tally.count)));
         let problem = |((_, of), tally): ((usize, ProblemOrigin<String>), StatusCounts)| {
@@ -110,7 +112,7 @@ impl Overview {
         };
         let [failures, others] = [self.failures, self.others];
         context! {
-            totals => context! { files, failed, refused, unchecked, lines, errors, warnings },
+            totals => context! { files, failed, refused, unchecked, lines, errors, tolerated, warnings },
             limit => self.limit.map(Limit::name),
             more_problems => problems.len().saturating_sub(MAX_PROBLEMS),
             problems => Value::from_iter(problems.into_iter().take(MAX_PROBLEMS).map(problem)),

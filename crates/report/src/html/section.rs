@@ -28,7 +28,7 @@ pub(super) fn heading(outcome: &FileSection) -> Value {
         id => id.as_deref(),
         verdict => status.label(),
         tone => match status {
-            Status::Valid => "good",
+            Status::Valid | Status::Tolerated(_) => "good",
             Status::NotRun | Status::NotReached(_) => "idle",
             _ => "bad",
         },

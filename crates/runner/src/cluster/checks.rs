@@ -2,13 +2,14 @@
 
 use std::io;
 
-use shardpath_engine::input::Format;
-use shardpath_engine::{Compiled, Error, Rules};
-use shardpath_report::{COMPRESSED, check_name_for_lines, check_name_for_text, extension_among};
-use shardpath_storage::{Claims, FileKind, Location, OutputError, unless_missing};
+use shardpath_engine::input::{DataSet, Format};
+use shardpath_engine::{Compiled, Error, Rules, RunContext};
+use shardpath_report::{COMPRESSED, ReportPaths, Reports, check_name_for_lines, check_name_for_text, extension_among};
+use shardpath_storage::{Claims, FileKind, Location, NewFolders, OutputError, is_standard, unless_missing};
 
+use crate::LineTargets;
 use crate::job::claim_inputs;
-use crate::line_files::can_name;
+use crate::line_files::{LineFiles, can_name};
 
 /// Where the workers are to write.
 #[derive(Debug, Clone, Default)]
@@ -17,12 +18,30 @@ pub struct ClusterOutputs {
     pub report: Option<Location>,
     /// The folders of the matched and of the unmatched lines.
     pub lines: [Option<Location>; 2],
+    /// What a worker writes as one machine would.
+    pub shared: SharedOutputs,
+}
+
+/// The outputs that a task writes under their own names, on a disk that all machines share. That is done in one step,
+/// and to the same bytes each time, so the task may be repeated.
+#[derive(Debug, Clone, Default)]
+pub struct SharedOutputs {
+    /// The accepted and the rejected lines.
+    pub quarantine: LineTargets,
+    /// The reports but for the JSON one.
+    pub reports: ReportPaths,
 }
 
 impl ClusterOutputs {
-    /// Checks that a run on these `files` may write them. Gives the two folders of each program's lines.
-    pub fn check(&self, rules: &Rules, files: Vec<Location>) -> Result<Vec<[Option<Location>; 2]>, Error> {
-        let mut claims = claim_inputs(rules, files.len(), files)?;
+    /// Checks that a run on this `data` may write them. Gives the two folders of each program's lines.
+    pub fn check(
+        &self,
+        rules: &Rules,
+        data: &DataSet,
+        context: &RunContext,
+    ) -> Result<Vec<[Option<Location>; 2]>, Error> {
+        let mut claims = claim_inputs(rules, data.files.len(), data.locations().chain(rules.looked_up(context)))?;
+        self.shared.check(rules, data, &mut claims)?;
         self.report.as_ref().map(|report| check_report(report, &mut claims)).transpose()?;
         if let [Some(matched), Some(unmatched)] = &self.lines
             && matched == unmatched
@@ -41,6 +60,19 @@ impl ClusterOutputs {
             Ok([matched.as_ref().map(of_program).transpose()?, unmatched.as_ref().map(of_program).transpose()?])
         });
         folders.collect()
+    }
+}
+
+impl SharedOutputs {
+    /// Begins each of them, and leaves nothing.
+    fn check(&self, rules: &Rules, data: &DataSet, claims: &mut Claims) -> Result<(), Error> {
+        let (lines, mut folders) = (self.quarantine.paths(), NewFolders::default());
+        if lines.iter().chain(self.reports.iter()).any(is_standard) {
+            return Err(Error::Usage("on a cluster, lines and reports go to files, and not to standard output".into()));
+        }
+        LineFiles::new(rules.units(), data, lines, claims, &mut folders)?;
+        self.reports.iter().try_for_each(|report| claims.claim(report))?;
+        Reports::create(&self.reports, rules, &[]).map(drop)
     }
 }
 

@@ -6,5 +6,5 @@
 mod checks;
 mod drafts;
 
-pub use self::checks::ClusterOutputs;
+pub use self::checks::{ClusterOutputs, SharedOutputs};
 pub use self::drafts::{KeptDraft, TaskDraft, create_draft_folder, publish_draft};

@@ -11,6 +11,7 @@ use shardpath_engine::input::{Format, ReadOptions};
 use shardpath_engine::{CompileOptions, RunOptions};
 use shardpath_scalar::date::DateTime;
 use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark, missing_words};
+use shardpath_scalar::tolerance::Tolerance;
 
 pub use self::values::{ByteSize, Character, Depth, NamedValue, SettingValue};
 
@@ -23,6 +24,14 @@ pub struct Settings {
     pub language: Option<Language>,
     /// Whether it is an error for a line not to match.
     pub require_match: bool,
+    /// How many of the scanned lines may have errors in a valid file.
+    #[serde(with = "values")]
+    pub tolerate: Option<Tolerance>,
+    /// The [earlier delivery](RunOptions::previous) of the data.
+    #[serde(with = "values")]
+    pub previous: Option<String>,
+    /// The columns that a page shows in example rows besides those that their rules read.
+    pub show_columns: Vec<String>,
     /// What stands before the fraction of a number.
     #[serde(with = "values")]
     pub decimal_mark: Option<DecimalMark>,
@@ -140,6 +149,7 @@ impl Settings {
         let mut options = CompileOptions {
             conventions: self.conventions(),
             require_match: self.require_match,
+            tolerance: self.tolerate,
             ..CompileOptions::default()
         };
         let limits = &mut options.pattern_limits;
@@ -169,6 +179,7 @@ impl Settings {
         };
         RunOptions {
             read,
+            previous: self.previous.clone(),
             now: self.now,
             seed: self.seed,
             allow_missing_headers: self.allow_missing_headers,

@@ -11,6 +11,7 @@ use shardpath_engine::MAX_NESTING;
 use shardpath_engine::input::Format;
 use shardpath_scalar::date::{self, Date, DateTime};
 use shardpath_scalar::notation::{DateOrder, DecimalMark};
+use shardpath_scalar::tolerance::Tolerance;
 
 /// A value that is read in the same way from every interface.
 pub trait SettingValue: Sized {
@@ -28,8 +29,7 @@ pub trait NamedValue: Copy + PartialEq + 'static {
 }
 
 impl NamedValue for Language {
-    const CHOICES: &[(&str, Self)] =
-        &[("csvpath", Self::CsvPath), ("csv-schema", Self::CsvSchema), ("csv-sanity", Self::CsvSanity)];
+    const CHOICES: &[(&str, Self)] = &Self::NAMES;
 }
 
 /// The others are told by their content.
@@ -75,7 +75,7 @@ macro_rules! as_in_rust {
     )*};
 }
 
-as_in_rust!(String, u64, usize, NonZeroU32, NonZeroUsize);
+as_in_rust!(Tolerance, String, u64, usize, NonZeroU32, NonZeroUsize);
 
 /// A number of bytes above 0, written with an optional `K`, `M` or `G` for powers of 1024.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -8,6 +8,7 @@ mod files;
 mod housekeeping;
 mod kinds;
 mod modes;
+mod nightly;
 mod paths;
 mod recovery;
 mod references;

@@ -67,12 +67,13 @@ fn rules_with_a_syntax_error_are_neither_loaded_nor_run() {
 }
 
 #[test]
-fn two_csvpaths_with_one_identity_are_refused() {
-    let folder = project(&[ALL]);
-    folder.write("again.csvpath", ALL);
-    folder.run("paths add g again.csvpath --append").exits(2).tells(&["two csvpaths have the identity \"all\""]);
-    folder.write("inputs/named_paths/g/group.csvpaths", [ALL, ALL].join(SEPARATOR));
-    folder.run("run g orders").exits(2).tells(&["all"]);
+fn an_identity_that_is_the_position_of_another_csvpath_is_refused() {
+    let csvpaths = ["$[*][ yes() ]", "~ id: 0 ~ $[*][ yes() ]"];
+    let folder = project(&csvpaths[..1]);
+    folder.write("again.csvpath", csvpaths[1]);
+    folder.run("paths add g again.csvpath --append").exits(2).tells(&["two csvpaths have the identity \"0\""]);
+    folder.write("inputs/named_paths/g/group.csvpaths", csvpaths.join(SEPARATOR));
+    folder.run("run g orders").exits(2).tells(&["the identity `0` too"]);
     assert!(!folder.path("archive").exists());
 }
 

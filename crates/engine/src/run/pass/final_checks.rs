@@ -45,12 +45,15 @@ pub(in crate::run) fn check(
         });
         // Rules that fit themselves to the header have their own say on a file without rows.
         let is_unscanned = verdicts[unit].scan_count == 0 && reading.specializer.is_none();
-        let findings =
-            of_notations.chain(is_unscanned.then(|| of_file(Kind::Warning, "nothing-scanned", NOTHING_SCANNED)));
+        let tables = context.tables_of(&units[unit]);
+        let doubts = tables.iter().flat_map(|table| &table.remarks);
+        let of_lookups = doubts.map(|doubt| of_file(Kind::Warning, "guessed-notation", &doubt.message));
+        let findings = of_notations
+            .chain(of_lookups)
+            .chain(is_unscanned.then(|| of_file(Kind::Warning, "nothing-scanned", NOTHING_SCANNED)));
         let mut findings: Vec<Finding> = findings.collect();
         keep_errors(&mut findings, errors_left(&context.options, verdicts));
-        prepare(outputs, &Piece { unit, file: &verdicts[unit].file, findings: &findings, cells: None })
-            .try_for_each(|step| step())?;
+        prepare(outputs, &Piece::new(unit, &verdicts[unit].file, &findings)).try_for_each(|step| step())?;
         verdicts[unit].valid &= remarks.iter().all(|remark| !remark.is_error);
         verdicts[unit].error_count += count_errors(&findings);
     }

@@ -93,6 +93,7 @@ impl RangedFile<'_> {
         let mut verdicts: Vec<Verdict> =
             self.rules.units().iter().map(|unit| Verdict::new(unit, Some(self.reader.name().into()))).collect();
         let members: Vec<usize> = self.members().map(|(place, _)| place).collect();
+        self.context.load_lookups(&self.rules)?;
         let memory = self.context.within_memory(Some(&self.rules), self.reader.name().into(), || {
             pass::resume(
                 self.rules.units(),
@@ -193,6 +194,7 @@ fn add_counts(from: &Verdict, to: &mut Verdict) {
     to.scan_count += from.scan_count;
     to.match_count += from.match_count;
     to.error_count += from.error_count;
+    to.error_line_count += from.error_line_count;
     to.empty_row_count += from.empty_row_count;
     to.outage = to.outage.take().or_else(|| from.outage.clone());
     to.valid &= from.valid;
