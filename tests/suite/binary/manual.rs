@@ -13,6 +13,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use fancy_regex::Regex;
 use walkdir::WalkDir;
 
 use super::{Ended, Folder};
@@ -58,6 +59,12 @@ fn runnable(line: &str) -> Option<String> {
     (is_ours && !line.replace("file://", "").contains("://")).then_some(line)
 }
 
+/// The text without the times of a project's runs.
+fn timeless(text: &str) -> String {
+    let time = Regex::new(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d(_\d+)?|(?m:^)\d{4}-\d\d-\d\d \d\d:\d\d:\d\d").unwrap();
+    time.replace_all(text, "TIME").into_owned()
+}
+
 fn with_fixtures() -> Folder {
     let folder = Folder::with(&[]);
     for (from, to) in [("corpora", "corpora"), ("tests/manual", "")] {
@@ -87,7 +94,7 @@ fn outcomes(page: &Path) -> Vec<Result<(), String>> {
                 shell.args(["-c", &script, env!("CARGO_BIN_EXE_shardpath")]);
                 let Ended { status, out, .. } =
                     shell.current_dir(&here).env("HOME", folder.path("")).output().unwrap().into();
-                let holds = says.map_or(status <= 1, |says| out == says);
+                let holds = says.map_or(status <= 1, |says| timeless(&out) == timeless(says));
                 outcomes.push(holds.then_some(()).ok_or(format!("{}: {line}\nstatus {status}\n{out}", page.display())));
             }
         }
