@@ -16,5 +16,6 @@ pub mod pattern;
 pub mod statistics;
 pub mod table;
 pub mod text;
+pub mod tolerance;
 pub mod typed;
 pub mod window;

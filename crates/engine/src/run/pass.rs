@@ -77,8 +77,7 @@ pub(super) fn resume(
         let mut findings: Vec<Finding> =
             faults.iter().map(|fault| fault.finding(&units[unit].reading, &input)).collect();
         keep_errors(&mut findings, errors_left(&context.options, verdicts));
-        prepare(outputs, &Piece { unit, file: &input.name, findings: &findings, cells: None })
-            .try_for_each(|step| step())?;
+        prepare(outputs, &Piece::new(unit, &input.name, &findings)).try_for_each(|step| step())?;
         let verdict = &mut verdicts[unit];
         (verdict.ran, verdict.valid) = (true, faults.iter().all(|fault| !fault.fails));
         verdict.error_count = count_errors(&findings);
@@ -128,6 +127,7 @@ pub(super) fn resume(
         rows.map(|((_, unit), [encoder, _])| wants_row(unit).then(|| CollectedHeader::of(&input, encoder))?),
     );
     let extras = Extras { budget, file_fault, header_rows: &rows, encoders: &encoders, made: &made };
+    let context = &context.with_tables(&members);
     let ran = run_shards(&members, &mut input, &layout, memory, extras, context, outputs);
     // A file that shrank explains any other fault, and voids any result.
     input.check_unchanged()?;

@@ -125,6 +125,8 @@ impl Quarantine {
         [accepted_rows, rejected_rows]: &mut [Vec<RowBatch>; 2],
     ) {
         let (shard, lines, scratch) = (&records.shard, parts[0].cells.lines, parts[0].cells.scratch);
+        let unarchived = parts[0].cells.rules.reading.archived.then(|| records.unarchived_lines());
+        let lines = unarchived.as_deref().unwrap_or(lines);
         let (mut text_lines, mut reasons, mut accepted_count) = (TextLines::new(records), String::new(), 0);
         if let LineEncoder::Table(_, TableColumns::Rejected(fields)) = &encoders[1] {
             rejected_rows.push(RowBatch::new(fields.clone()));

@@ -315,7 +315,7 @@ impl<'p> Pass<'p> {
         }
         steps.extend(prepare(
             outputs,
-            &Piece { unit, file: self.file, findings: &part.findings, cells: Some(part.cells) },
+            &Piece { unit, file: self.file, findings: &part.findings, cells: Some(part.cells), records: &[] },
         ));
         self.made[member].prepare(&part.outcome.events, outputs, steps);
         steps.extend(self.header_rows[member].as_ref().and_then(|row| row.before(&part, unit, outputs)));
