@@ -78,7 +78,8 @@ def test_a_workbook_has_typed_cells_and_no_formula():
 
 
 def test_what_a_spreadsheet_would_change_is_text_in_a_workbook():
-    data = "n,x,day,at\n1234567890123456,0.1234567890123456,1899-12-31,2024-01-01 10:00:00.000001\n123456789012345,1.5000000000000000,1900-03-01,2024-01-01 10:00+02:00\n"
+    data = "n,x,day,at\n1234567890123456,0.1234567890123456,1899-12-31,2024-01-01 10:00:00.000001\n"
+    data += "123456789012345,1.5000000000000000,1900-03-01,2024-01-01 10:00+02:00\n"
     assert collect("$[1*][ integer(#n) decimal(#x) date(#day) datetime(#at) ]", data, "out.xlsx").valid
     assert [[cell.value for cell in row] for row in sheet_rows("out.xlsx")[1:]] == [
         ["1234567890123456", "0.1234567890123456", "1899-12-31", "2024-01-01T10:00:00.000001"],
@@ -102,8 +103,7 @@ def test_a_typed_input_keeps_its_types(is_file):
     })
     pq.write_table(table, "in.parquet")
     assert collect(ALL, Path("in.parquet") if is_file else table, "out.parquet", accepted="good.parquet").valid
-    kept = table.slice(0, 3 if pq.read_table("out.parquet").num_rows == 3 else 2)
-    assert pq.read_table("out.parquet").equals(kept) and pq.read_table("good.parquet").equals(kept)
+    assert pq.read_table("out.parquet").equals(table) and pq.read_table("good.parquet").equals(table)
 
 
 def test_the_rules_come_before_the_types_of_an_input():
@@ -121,7 +121,8 @@ def test_many_row_groups_have_the_same_bytes_on_any_threads_and_true_statistics(
          draw.choice([None, Decimal(draw.randrange(-999, 999)) / 100]), draw.random() < 0.5, None)
         for id in range(140_000)
     ]
-    Path("big.csv").write_text("id,word,key,x,ok,none\n" + "".join(",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows))
+    lines = (",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows)
+    Path("big.csv").write_text("id,word,key,x,ok,none\n" + "".join(lines))
     rules = "$[1*][ integer(#id) decimal(#x) boolean(#ok) integer(#none) ]"
     collect(rules, Path("big.csv"), "one.parquet", threads=1)
     collect(rules, Path("big.csv"), "many.parquet", threads=3, shard_size=5000)

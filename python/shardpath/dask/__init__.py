@@ -62,4 +62,5 @@ def collect(
     a folder of such parts for each. Joined in the order of their names, the parts are what one machine writes. In a
     format that `output_format` or the folder's extension names, such as Parquet, each part is a whole file.
     """
-    return run(Request(rules, data, options, blocksize, report, storage_options or {}, (output, unmatched), output_format=output_format), client).report()
+    request = Request(rules, data, options, blocksize, report, storage_options or {}, (output, unmatched), output_format=output_format)
+    return run(request, client).report()
