@@ -66,6 +66,7 @@ fn reading(names: Vec<String>) -> Reading {
         usual_delimiters: &[],
         lossy: false,
         specializer: None,
+        collected_headers: Vec::new(),
         unique_headers: names.iter().map(|name| (name.clone(), true)).collect(),
         required_headers: names.clone(),
         named_headers: names,
