@@ -125,12 +125,9 @@ fn a_name_in_collect_that_no_record_has_is_an_error() {
     assert_eq!(errors(&mistyped), ["0 missing-header debti"]);
     assert!(!mistyped.verdicts[0].valid && mistyped.report.contains(r#"the nearest is \"debit\""#));
     let late = "{\"a\": 1}\n".repeat(1500) + "{\"Late\": 2}\n";
-    for components in [
-        r#"collect("a", "late")"#,
-        r#"append("b", 1) rename("a", "c") collect("b", "c")"#,
-        r#"not(#b) collect("a", #b)"#,
-    ] {
-        assert_eq!(errors(&collect(&format!("$[*][ {components} ]"), &late)), [""; 0], "{components}");
+    assert_eq!(errors(&collect(r#"$[*][ collect("a", "late") ]"#, &late)), [""; 0]);
+    for components in [r#"append("b", 1) rename("a", "c") collect("b", "c")"#, r#"not(#b) collect(#a, #b)"#] {
+        assert_eq!(errors(&collect(&format!("$[*][ {components} ]"), "{\"a\": 1}\n")), [""; 0], "{components}");
     }
     let options = RunOptions { allow_missing_headers: true, ..RunOptions::default() };
     let job = Job { name: "data.jsonl", options, ..Job::new(r#"$[0][ collect("a", "b") ]"#, late.as_bytes()) };
@@ -182,23 +179,24 @@ fn a_ruleset_cleans_the_table() {
 #[test]
 fn inferred_rules_pass_their_records_and_fail_others() {
     let record = |n: usize| match n {
-        1500 => format!(r#"{{"late": true, "mail": "a@b.org", "qty": {n}, "day": 20250101, "7": "x"}}"#),
+        150 => format!(r#"{{"late": true, "mail": "a@b.org", "qty": {n}, "day": 20250101, "7": "x"}}"#),
         _ => format!(
             r#"{{"qty": {n}, "price": {n}.125, "mail": "a@b.org", "tags": [{n}], "day": 20250102, "any": {}}}"#,
             ["1", "\"a\""][n % 2]
         ),
     };
-    let data: String = (0..1600).map(|n| record(n) + "\n").collect();
+    let data: String = (0..160).map(|n| record(n) + "\n").collect();
     let infer = |text: &str, language| {
         shardpath::infer(Data::Bytes { name: "data.jsonl".into(), bytes: text.into() }, language, RunOptions::default())
     };
     for language in [Language::CsvPath, Language::CsvSchema] {
         let rules = infer(&data, language).unwrap().rules;
-        assert!(rules.contains("1,600 rows") && rules.contains("late"), "{rules}");
+        assert!(rules.contains("160 rows") && rules.contains("late"), "{rules}");
         assert_eq!(errors(&by_key(language, &rules, &data)), [""; 0], "{rules}");
         for (right, wrong) in [("\"qty\": 0,", "\"qty\": \"many\","), ("\"mail\": \"a@b.org\",", "")] {
             assert!(!by_key(language, &rules, &data.replacen(right, wrong, 1)).verdicts[0].valid, "{wrong} {rules}");
         }
+        assert!(infer(&("{\"a\": 1}\n".repeat(1500) + "{\"late\": 2}"), language).unwrap().rules.contains("late"));
         assert!(infer("{\"a\": 1}\n\n{\"a\"\n", language).unwrap_err().to_string().contains("line 3: not JSON"));
     }
 }

@@ -51,7 +51,7 @@ fn several_tables_are_several_files() {
         folder
             .run(&format!("collect rules {data} -o out"))
             .exits(0)
-            .prints(&["all.zip#book.xlsx", "all.zip#west/stock.csv"]);
+            .tells(&["all.zip#book.xlsx", "all.zip#west/stock.csv"]);
         assert_eq!(folder.list("out/all"), ["book.xlsx.csv", "west"]);
         assert_eq!(folder.read("out/all/west/stock.csv"), "cam,12\nrod,7\n");
     }
@@ -79,7 +79,7 @@ fn a_project_takes_an_archive_or_one_of_its_files() {
     for command in ["init", "paths add big big.csvpath", "files add stock all.zip#west/stock.csv"] {
         folder.run(command).exits(0);
     }
-    folder.run("run big stock").exits(0).prints(&["3 lines scanned, 2 matched"]);
+    folder.run("run big stock").exits(0).tells(&["3 lines scanned, 2 matched"]);
 }
 
 #[test]

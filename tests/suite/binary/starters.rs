@@ -150,7 +150,7 @@ fn infer_says_why_there_are_no_rules() {
     for (options, data, reason) in [
         ("", "\n\n", "the file has no data"),
         ("", "a,b\n\"1\n2\",2\n3,\"4\n", "a quote opens on line 4 and is never closed"),
-        (" --input-format jsonl", "{\"a\": 1}\n", "needs a table"),
+        (" --input-format jsonl", "[1]\n", "no JSON objects"),
         (" --language csv-schema", "a,b\n1,2\n3\n", "line 3 has fewer cells than the header"),
     ] {
         assert_eq!(folder.pipe(&format!("infer -{options}"), data).exits(2).tells(&[reason]).out, "");

@@ -1,14 +1,15 @@
 //! Reading gzip: on one thread, or on many where that is faster.
 
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::mem;
+use std::ops::Range;
 
 use rapidgzip_core::{Decoder, DecoderReader, ReadAt};
-use sirocco::Format;
-use sirocco::inflate::Reader;
+use sirocco::{Format, inflate};
 
-use super::BUFFER_SIZE;
+use super::{BUFFER_SIZE, BoxedReader};
 use crate::shared::SharedData;
+
+const WINDOW_SIZE: usize = 256 << 10;
 
 /// A thread that starts in mid-stream lacks the text before it, and takes five times as long as one that has it.
 const LEAST_THREADS: usize = 8;
@@ -21,29 +22,53 @@ pub fn gains_from(threads: usize, size: u64) -> bool {
 }
 
 /// The members of gzip data, without the zeros that tapes and block devices pad them with.
-pub struct Members(Reader<Box<dyn BufRead + Send>>);
+pub struct Members {
+    packed: BufReader<BoxedReader>,
+    /// One serves all members, since a log may have a member for each line.
+    decoder: Box<inflate::Decoder>,
+    /// The latest text, and the part of it that has not been read.
+    window: Vec<u8>,
+    unread: Range<usize>,
+    is_window_full: bool,
+    has_member_ended: bool,
+}
 
 impl Members {
     pub fn new(packed: impl Read + Send + 'static) -> Self {
-        Self(Reader::new(Format::Gzip, Box::new(BufReader::with_capacity(BUFFER_SIZE, packed))))
+        Self {
+            packed: BufReader::with_capacity(BUFFER_SIZE, Box::new(packed)),
+            decoder: inflate::Decoder::new(Format::Gzip).into(),
+            window: vec![0; WINDOW_SIZE],
+            unread: 0..0,
+            is_window_full: false,
+            has_member_ended: false,
+        }
     }
 }
 
 impl Read for Members {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let length = self.0.read(buffer)?;
-            if length > 0 || buffer.is_empty() {
-                return Ok(length);
+        while self.unread.is_empty() {
+            let packed = self.packed.fill_buf()?;
+            if self.has_member_ended && packed.is_empty() {
+                return Ok(0);
+            } else if self.has_member_ended && packed[0] == 0 {
+                let zeros = packed.iter().take_while(|&&byte| byte == 0).count();
+                self.packed.consume(zeros);
+                continue;
+            } else if self.is_window_full {
+                self.decoder.make_room(&mut self.window);
             }
-            let packed = self.0.get_mut();
-            let rest = packed.fill_buf()?;
-            match rest.iter().take_while(|&&byte| byte == 0).count() {
-                0 if rest.is_empty() => return Ok(0),
-                0 => self.0 = Reader::new(Format::Gzip, mem::replace(packed, Box::new(io::empty()))),
-                zeros => packed.consume(zeros),
-            }
+            let window_start = self.window.as_ptr().addr();
+            let step = self.decoder.decompress(packed, &mut self.window, packed.is_empty())?;
+            let start = step.output.as_ptr().addr() - window_start;
+            self.unread = start..start + step.output.len();
+            (self.is_window_full, self.has_member_ended) = (step.full, step.done);
+            self.packed.consume(step.consumed);
         }
+        let length = (&self.window[self.unread.clone()]).read(buffer)?;
+        self.unread.start += length;
+        Ok(length)
     }
 }
 

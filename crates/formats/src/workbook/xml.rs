@@ -82,22 +82,27 @@ impl<'x> Xml<'x> {
     /// The next element at any depth before the end of the `parent`, which has this `name`.
     #[inline(always)]
     pub fn within(&mut self, parent: &Element, name: &str) -> io::Result<Option<Element<'x>>> {
-        while !parent.is_empty {
+        if parent.is_empty {
+            return Ok(None);
+        }
+        loop {
             match self.node(name)? {
                 Node::Start(element) => return Ok(Some(element)),
-                Node::End(true) => break,
+                Node::End(true) => return Ok(None),
                 Node::End(false) => {}
                 Node::Done => return Err(self.unclosed(parent)),
             }
         }
-        Ok(None)
     }
 
     /// The text of the element that has just started.
     #[inline(always)]
     pub fn text(&mut self, element: &Element) -> io::Result<Cow<'x, str>> {
         let mut text = Cow::Borrowed("");
-        while !element.is_empty {
+        if element.is_empty {
+            return Ok(text);
+        }
+        loop {
             match self.event()? {
                 Event::Text(more) if text.is_empty() => text = more.xml10_content(),
                 Event::Text(more) => text += more.xml10_content(),

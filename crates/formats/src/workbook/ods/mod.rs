@@ -43,7 +43,10 @@ impl Ods {
         }
         let (mut styles, mut layout) = (Styles::default(), Layout::new(limit));
         if archive.find("styles.xml").is_some() {
-            visit_tags(&mut archive, "styles.xml", |tag, _| Ok(styles.read(&tag)))?;
+            visit_tags(&mut archive, "styles.xml", |tag, _| {
+                styles.read(&tag);
+                Ok(())
+            })?;
         }
         visit_tags(&mut archive, "content.xml", |tag, offset| {
             styles.read(&tag);
