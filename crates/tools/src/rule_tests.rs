@@ -138,7 +138,7 @@ impl TestFields<'_> {
     fn run(&self, rules: &Rules) -> Result<(Verdict, Vec<String>), Error> {
         let keys = self.outline.metadata.iter().map(|(key, _)| key.as_str());
         if let Some(key) = keys.filter(|key| key.starts_with("test-")).find(|key| !FIELDS.contains(key)) {
-            let hint = nearest(key, FIELDS.into_iter()).map_or(FIELDS.join(", "), str::to_owned);
+            let hint = nearest(key, FIELDS).map_or(FIELDS.join(", "), str::to_owned);
             return Err(Error::Usage(format!("`{key}` is no field of a test; write {hint}")));
         }
         let data = self.path(DATA).ok_or_else(|| Error::Usage(format!("`{DATA}` names no file")))?;

@@ -107,7 +107,7 @@ fn add_rows<'a>(KernelCall { rows, mut operands, context, .. }: KernelCall<'_, '
     let (mut written, mut spans) = (Vec::new(), Vec::new());
     left.each(|row| {
         let start = written.len();
-        spans.extend(keys.write(row, false, context, &mut written).then(|| (row, start..written.len())));
+        spans.extend(keys.write(row, false, context, &mut written).then_some((row, start..written.len())));
     });
     entries.extend(spans.into_iter().map(|(row, span)| entry(row, &written[span])));
     builder.index.insert_all(&entries);

@@ -1,12 +1,14 @@
 //! The hash table of a lookup.
 //!
 //! Unlike the tables of tallies it is only read once it is built, and keeps no order. So a short key stands in its
-//! slot, and finding it costs one miss of the cache.
+//! slot, and finding it costs one miss of the cache. Where keys lead to no cells, [`Numerals`] has those that are digits.
 
-use std::sync::{Mutex, PoisonError};
+use std::mem::take;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use shardpath_scalar::window::{prefetch, words_with_length};
 
+use super::numerals::{Numerals, rank};
 use crate::keys::hash;
 use crate::{BATCH_ROWS, Mask, Notation};
 
@@ -167,22 +169,35 @@ impl Partition {
 
 /// An index that is being built. Each partition has a lock.
 #[derive(Debug, Default)]
-pub(crate) struct SharedIndex([Mutex<Partition>; PARTITIONS]);
+pub(crate) struct SharedIndex {
+    partitions: [Mutex<Partition>; PARTITIONS],
+    numerals: Mutex<Numerals>,
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl SharedIndex {
     /// Adds rows, whose keys are not empty. Either all rows of an index have cells, or none.
     pub(crate) fn insert_all(&self, entries: &[Entry]) {
         let mut sorted = [(); PARTITIONS].map(|()| Vec::with_capacity(2 * entries.len() / PARTITIONS));
+        let mut ranks = Vec::with_capacity(entries.len());
         for entry in entries {
-            let hash = hash(entry.key);
-            sorted[partition_of(hash)].push((hash, entry));
+            if let Some(rank) = rank(entry.key).filter(|_| entry.cell.is_none()) {
+                ranks.push(rank);
+            } else {
+                let hash = hash(entry.key);
+                sorted[partition_of(hash)].push((hash, entry));
+            }
         }
+        lock(&self.numerals).insert_all(&ranks);
         let mut left: Vec<usize> = (0..PARTITIONS).filter(|&partition| !sorted[partition].is_empty()).collect();
         while !left.is_empty() {
             // A partition that is busy is left for later.
-            let free = left.iter().enumerate().find_map(|(at, &number)| Some((at, self.0[number].try_lock().ok()?)));
-            let (at, mut partition) =
-                free.unwrap_or_else(|| (0, self.0[left[0]].lock().unwrap_or_else(PoisonError::into_inner)));
+            let free =
+                left.iter().enumerate().find_map(|(at, &number)| Some((at, self.partitions[number].try_lock().ok()?)));
+            let (at, mut partition) = free.unwrap_or_else(|| (0, lock(&self.partitions[left[0]])));
             let own = &sorted[left.swap_remove(at)];
             partition.reserve(own.len(), own[0].1.cell.is_some());
             own.iter().take(AHEAD).for_each(|&(hash, _)| partition.fetch(hash));
@@ -194,11 +209,10 @@ impl SharedIndex {
     }
 
     pub(crate) fn take(&self) -> KeyIndex {
-        let take = |shared: &Mutex<_>| std::mem::take(&mut *shared.lock().unwrap_or_else(PoisonError::into_inner));
-        let partitions: [Partition; PARTITIONS] = self.0.each_ref().map(take);
+        let partitions = self.partitions.each_ref().map(|shared| take(&mut *lock(shared)));
         let mut notations = partitions.iter().flat_map(|partition| &partition.cells).map(|cell| cell.notation);
         let shared_notation = notations.next().filter(|&first| notations.all(|other| other == first));
-        KeyIndex { partitions, shared_notation }
+        KeyIndex { partitions, numerals: take(&mut *lock(&self.numerals)), shared_notation }
     }
 }
 
@@ -206,18 +220,19 @@ impl SharedIndex {
 #[derive(Debug, Default)]
 pub(crate) struct KeyIndex {
     partitions: [Partition; PARTITIONS],
+    numerals: Numerals,
     shared_notation: Option<Notation>,
 }
 
-/// Where an index has a key.
+/// The slot in which an index has a key, or None for one of its numerals.
 #[derive(Clone, Copy)]
-pub(crate) struct Hit<'i>(&'i Partition, usize);
+pub(crate) struct Hit<'i>(Option<(&'i Partition, usize)>);
 
 impl<'i> Hit<'i> {
     /// The cell of the key's first row. The index must have cells.
     #[inline]
     pub(crate) fn cell(self) -> FoundCell<'i> {
-        let Self(partition, slot) = self;
+        let (partition, slot) = self.0.expect("an index with cells has no numerals");
         let KeptCell { start, length, notation, .. } = partition.cells[partition.places[slot] as usize];
         FoundCell { text: length.map(|length| &partition.texts[start..start + length]), notation }
     }
@@ -230,13 +245,22 @@ impl KeyIndex {
     }
 
     pub(crate) fn find(&self, key: &[u8]) -> Option<Hit<'_>> {
-        self.find_hashed(hash(key), key)
+        match self.has_numeral(key) {
+            Some(has) => has.then_some(Hit(None)),
+            None => self.find_hashed(hash(key), key),
+        }
+    }
+
+    /// None if the key is to be sought by its hash.
+    #[inline(always)]
+    fn has_numeral(&self, key: &[u8]) -> Option<bool> {
+        if self.numerals.is_empty() { None } else { rank(key).map(|rank| self.numerals.contains(rank)) }
     }
 
     #[inline(always)]
     fn find_hashed(&self, hash: u32, key: &[u8]) -> Option<Hit<'_>> {
         let partition = &self.partitions[partition_of(hash)];
-        partition.probe(hash, key).ok().map(|slot| Hit(partition, slot))
+        partition.probe(hash, key).ok().map(|slot| Hit(Some((partition, slot))))
     }
 
     /// Shows `found` each of the rows whose key it has. The misses of the cache overlap.
@@ -249,8 +273,15 @@ impl KeyIndex {
     ) {
         let (mut sought, mut count) = ([(0u32, 0u32); BATCH_ROWS + AHEAD], 0);
         rows.each(|row| {
-            sought[count % BATCH_ROWS] = (hash(keys[row % BATCH_ROWS].as_bytes()), row as u32);
-            count += 1;
+            let key = keys[row % BATCH_ROWS].as_bytes();
+            match self.has_numeral(key) {
+                Some(true) => found(row, Hit(None)),
+                Some(false) => {}
+                None => {
+                    sought[count % BATCH_ROWS] = (hash(key), row as u32);
+                    count += 1;
+                }
+            }
         });
         let fetch = |&(hash, _): &(u32, u32)| self.partitions[partition_of(hash)].fetch(hash);
         sought[..AHEAD].iter().for_each(fetch);
@@ -296,5 +327,18 @@ mod tests {
             assert_eq!(found, keys.map(|key| first.get(key).copied()));
         }
         assert!(index.find(b"").is_none() && KeyIndex::default().find(b"7").is_none());
+    }
+
+    #[test]
+    fn keys_of_digits_are_told_apart_as_any_text_is() {
+        let (held, others) =
+            (["7", "007", "99999999", "123456789", "7a"], ["07", "8", "9999999", "12345678", "7.0", ""]);
+        let shared = SharedIndex::default();
+        shared.insert_all(&held.map(|key| Entry { key: key.as_bytes(), line: 0, cell: None }));
+        let (index, all, mut found) = (shared.take(), [&held[..], &others].concat(), Mask::NONE);
+        let keys = std::array::from_fn(|row| all[row % all.len()]);
+        index.find_all(&keys, &Mask::ALL, |row, _| found.set(row, true));
+        assert!(found.iter().eq((0..BATCH_ROWS).filter(|&row| held.contains(&keys[row]))));
+        assert!(all.iter().all(|key| index.find(key.as_bytes()).is_some() == held.contains(key)));
     }
 }

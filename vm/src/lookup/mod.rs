@@ -5,6 +5,7 @@
 
 mod index;
 mod key;
+mod numerals;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
