@@ -10,7 +10,7 @@ from ._options import Options
 from ._printers import Printer, StdOutPrinter
 from ._report import Report
 from ._result import Lines, Result
-from ._run import collect, validate
+from ._run import RuleTest, collect, run_tests, validate
 from .exceptions import InputError, InputNotFoundError, InternalError, MatchException, OutputError, RulesError, ShardpathError, UsageError
 
 __all__ = [
@@ -33,11 +33,13 @@ __all__ = [
     "Report",
     "Result",
     "ResultsManager",
+    "RuleTest",
     "RulesError",
     "ShardpathError",
     "StdOutPrinter",
     "UsageError",
     "__version__",
     "collect",
+    "run_tests",
     "validate",
 ]

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from . import _native
 from ._collection import Stretch
@@ -12,7 +12,7 @@ from ._console import Console
 from ._csvpath import CsvPath
 from ._error import Error
 from ._managers import FileManager, PathsManager, ResultsManager, notify, one_or_all
-from ._options import Options, encode
+from ._options import Options, StrPath, encode
 from .exceptions import OutputError, ShardpathError
 
 # The archive's dialect, in which a group's lines are written whatever the input's.
@@ -31,6 +31,13 @@ class _Request(NamedTuple):
     if_all_agree: bool = False
     no_matches: bool = False
     gives_lines: bool = False
+    accepted: StrPath | None = None
+    rejects: StrPath | None = None
+
+
+class _Quarantine(TypedDict, total=False):
+    accepted: StrPath | None
+    rejects: StrPath | None
 
 
 class Config:
@@ -58,6 +65,7 @@ class CsvPaths:
     In each method that runs, `pathsname` is a group, `GROUP#ID` or a reference to csvpaths, and `filename` a named
     file, or a reference to files or to results. `template` places the run's folder, and `extra_data` is kept with it.
     The answer is the run's reference, or a list of them if `filename` finds several files. Invalid data raises nothing.
+    The methods that give no lines take the paths `accepted` and `rejects`, as `shardpath run` does.
     """
 
     def __init__(self, *, skip_blank_lines: bool = True, print_default: bool = True, **options: Unpack[Options]) -> None:
@@ -81,13 +89,17 @@ class CsvPaths:
         """A `CsvPath` that can import the project's groups, refer to their results, and name its files, as in `$orders[*]`."""
         return _InProject(self._project, self._prints)
 
-    def collect_paths(self, *, pathsname: str, filename: str, template: str | None = None, extra_data: _Extra = None) -> str | list[str]:
+    def collect_paths(
+        self, *, pathsname: str, filename: str, template: str | None = None, extra_data: _Extra = None, **lines: Unpack[_Quarantine]
+    ) -> str | list[str]:
         """Runs one csvpath after the other, and keeps the lines of each."""
-        return self._finish(_Request(pathsname, filename, template, _text(extra_data), collect=True))
+        return self._finish(_Request(pathsname, filename, template, _text(extra_data), collect=True), **lines)
 
-    def fast_forward_paths(self, *, pathsname: str, filename: str, template: str | None = None, extra_data: _Extra = None) -> str | list[str]:
+    def fast_forward_paths(
+        self, *, pathsname: str, filename: str, template: str | None = None, extra_data: _Extra = None, **lines: Unpack[_Quarantine]
+    ) -> str | list[str]:
         """Runs one csvpath after the other, and keeps no lines."""
-        return self._finish(_Request(pathsname, filename, template, _text(extra_data)))
+        return self._finish(_Request(pathsname, filename, template, _text(extra_data)), **lines)
 
     def collect_by_line(
         self,
@@ -98,12 +110,14 @@ class CsvPaths:
         extra_data: _Extra = None,
         if_all_agree: bool = False,
         collect_when_not_matched: bool = False,
+        **lines: Unpack[_Quarantine],
     ) -> str | list[str]:
         """Passes each line through all csvpaths, with its edits, and keeps the lines of each.
 
         With `collect_when_not_matched`, each keeps those that do not match. `if_all_agree` matters only to `next_by_line`.
         """
-        return self._finish(_Request(pathsname, filename, template, _text(extra_data), True, True, if_all_agree, collect_when_not_matched))
+        request = _Request(pathsname, filename, template, _text(extra_data), True, True, if_all_agree, collect_when_not_matched)
+        return self._finish(request, **lines)
 
     def fast_forward_by_line(
         self,
@@ -114,9 +128,11 @@ class CsvPaths:
         extra_data: _Extra = None,
         if_all_agree: bool = False,
         collect_when_not_matched: bool = False,
+        **lines: Unpack[_Quarantine],
     ) -> str | list[str]:
         """As `collect_by_line`, but it keeps no lines."""
-        return self._finish(_Request(pathsname, filename, template, _text(extra_data), False, True, if_all_agree, collect_when_not_matched))
+        request = _Request(pathsname, filename, template, _text(extra_data), False, True, if_all_agree, collect_when_not_matched)
+        return self._finish(request, **lines)
 
     def next_paths(
         self, *, pathsname: str, filename: str, collect: bool = False, template: str | None = None, extra_data: _Extra = None
@@ -148,8 +164,8 @@ class CsvPaths:
         for stretch in self._run(request)[1]:
             yield from stretch.rows()
 
-    def _finish(self, request: _Request) -> str | list[str]:
-        return one_or_all(self._run(request)[0])
+    def _finish(self, request: _Request, accepted: StrPath | None = None, rejects: StrPath | None = None) -> str | list[str]:
+        return one_or_all(self._run(request._replace(accepted=accepted, rejects=rejects))[0])
 
     def _run(self, request: _Request) -> tuple[list[str], list[Stretch]]:
         """Gives the references of the runs, and the lines for the caller."""

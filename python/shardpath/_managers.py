@@ -1,5 +1,6 @@
 """The managers of `CsvPaths`: of the named files, of the groups of csvpaths, and of the results."""
 
+import json
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,7 +19,7 @@ _LOG = logging.getLogger("shardpath")
 
 
 def notify(notices: Iterable[str]) -> None:
-    """Logs what the project asks for and shardpath does not do."""
+    """Logs what a person should know about a run or a project."""
     for notice in notices:
         _LOG.warning("%s", _native.printable(notice))
 
@@ -206,6 +207,11 @@ class ResultsManager:
     def get_runs(self, name: str) -> list[str]:
         """The references of a group's runs, oldest first."""
         return self._project.runs(name)
+
+    def get_summary(self, name: str, since: str | None = None) -> dict[str, Any]:
+        """The `runs` of a group and its `rules` across them, as `shardpath runs summary` has them. `since` is an age, such as "7d"."""
+        summary: dict[str, Any] = json.loads(self._project.summary(name, since))
+        return summary
 
     def list_named_results(self) -> list[str]:
         """The groups that have run, sorted."""

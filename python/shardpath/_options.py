@@ -17,6 +17,9 @@ class Options(TypedDict, total=False):
 
     language: Literal["csvpath", "csv-schema", "csv-sanity"] | None
     require_match: bool
+    tolerate: int | str | None
+    previous: StrPath | None
+    show_columns: list[str] | None
     decimal_mark: Literal["point", "comma"] | None
     date_order: Literal["dmy", "mdy"] | None
     missing: str | None

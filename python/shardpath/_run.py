@@ -1,11 +1,13 @@
-"""`validate` and `collect`."""
+"""`validate`, `collect` and `run_tests`."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
-from typing import Protocol, Unpack
+from typing import Protocol, TypedDict, Unpack
 
 from . import _native
 from ._collection import Collection, Stretch
+from ._managers import notify
 from ._options import Options, StrPath, encode
 from ._report import Report
 from .exceptions import UsageError
@@ -57,7 +59,7 @@ def validate(
 
     Invalid data gives a report that says so. A `ShardpathError` is raised only where there is no verdict.
     """
-    document, page, _ = _run(rules, data, (None, None, accepted, rejects), False, fail_fast, max_errors, options)
+    document, page, _, _ = _run(rules, data, (None, None, accepted, rejects), False, fail_fast, max_errors, options)
     return Report(document, page)
 
 
@@ -81,10 +83,27 @@ def collect(
     `header=True` starts the lines with the header row, even if the scan skips it.
     """
     sinks = (True if output is None else output, unmatched, accepted, rejects)
-    document, page, kept = _run(rules, data, sinks, header, fail_fast, max_errors, options)
+    document, page, kept, _ = _run(rules, data, sinks, header, fail_fast, max_errors, options)
     stretches = [Stretch(*fields) for fields in kept]
     wanted = [is_unmatched for is_unmatched in (False, True) if sinks[is_unmatched] is True]
     return Collection(document, page, {kind: [each for each in stretches if each.is_unmatched == kind] for kind in wanted})
+
+
+class RuleTest(TypedDict):
+    """What came of the test of one csvpath. It has passed if it has no `failures`. `valid` is None without a verdict."""
+
+    rules: str
+    id: str
+    data: str
+    valid: bool | None
+    errors: int
+    failures: list[str]
+
+
+def run_tests(*rules: StrPath, **options: Unpack[Options]) -> list[RuleTest]:
+    """Runs each csvpath of these files and folders on the file in its `test-data` field, as `shardpath test` does."""
+    outcomes: list[RuleTest] = json.loads(_native.run_tests(rules, encode(options)))
+    return outcomes
 
 
 def _run(
@@ -103,7 +122,9 @@ def _run(
     if max_errors is not None and max_errors < 1:
         raise UsageError("max_errors must be 1 or more")
     targets = [False if sink is None else sink for sink in sinks]
-    return _native.run(rules_text(rules), encode(options), named_data(data), targets, (header, fail_fast, max_errors))
+    ran = _native.run(rules_text(rules), encode(options), named_data(data), targets, (header, fail_fast, max_errors))
+    notify(ran[-1])
+    return ran
 
 
 def rules_text(rules: StrPath | RulesFile) -> tuple[StrPath, bytes | None]:

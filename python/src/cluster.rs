@@ -145,6 +145,14 @@ pub(crate) fn for_task(rules: &Rules, task: &Task, threads: NonZeroUsize) -> (Ar
     (rules.compiled.clone(), context)
 }
 
+/// Reads the files that the rules look into, unless this worker has.
+#[pyfunction]
+pub(crate) fn load_lookups(py: Python, rules: &Rules, threads: NonZeroUsize) -> PyResult<()> {
+    let (task, tables) = (Task::new(), rules.cluster.lookups.clone());
+    let (rules, context) = for_task(rules, &task, threads);
+    task.run(py, move || tables.load(&rules, &context))
+}
+
 /// Runs a file in one piece. Gives the verdicts or else the exception, with what has been written in either case.
 #[pyfunction]
 pub(crate) fn run_whole<'py>(

@@ -52,6 +52,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(run::run, module)?)?;
     module.add_function(wrap_pyfunction!(run::run_tests, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_files::looked_up, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster::load_lookups, module)?)?;
     module.add_function(wrap_pyfunction!(printable, module)?)?;
     module.add_function(wrap_pyfunction!(lines::add_rows, module)?)?;
     module.add_function(wrap_pyfunction!(csvpath::run_csvpath, module)?)?;

@@ -44,7 +44,7 @@ def test_an_open_file_is_watched():
 
 
 def test_a_change_between_two_tasks_is_refused_but_not_a_new_mode():
-    job = _tasks.Job(_tasks.Source("all.csvpath", "$[*][ yes() ]", "{}", False, False), os.getcwd(), False, None, (None, None))
+    job = _tasks.Job(_tasks.Source("all.csvpath", "$[*][ yes() ]", "{}", False, False, folder=os.getcwd()), False, None, (None, None))
     file = _tasks.File("data.csv", Location.of("data.csv", {}))
     split, cuts = _tasks.cut(file, job, 100)
     before = _tasks.survey(cuts[1], job, split)

@@ -16,6 +16,7 @@ try:
 
     from ._command import main
     from ._schedule import DEFAULT_BLOCKSIZE, Request, run
+    from ._tasks import SharedOutputs
 except ModuleNotFoundError as missing:
     raise ModuleNotFoundError(f"{missing}; a cluster needs `pip install 'shardpath[dask]'`", name=missing.name) from missing
 
@@ -29,6 +30,11 @@ def validate(
     client: Client | None = None,
     blocksize: int | str | None = DEFAULT_BLOCKSIZE,
     report: StrPath | None = None,
+    accepted: StrPath | None = None,
+    rejects: StrPath | None = None,
+    errors: StrPath | None = None,
+    junit: StrPath | None = None,
+    html: StrPath | None = None,
     storage_options: Mapping[str, Any] | None = None,
     **options: Unpack[Options],
 ) -> Report:
@@ -39,8 +45,12 @@ def validate(
 
     With `report`, a path or a URL, a worker writes the report there, and the result reads it on demand. Without, the
     whole report comes back to this process, so give it where there may be millions of errors.
+
+    `accepted`, `rejects`, `errors`, `junit` and `html` are the command's options, as paths that every worker can reach.
+    A file whose lines are accepted and rejected runs in one piece.
     """
-    return run(Request(rules, data, options, blocksize, report, storage_options or {}), client).report()
+    shared = SharedOutputs(accepted, rejects, errors, junit, html)
+    return run(Request(rules, data, options, blocksize, report, storage_options or {}, shared=shared), client).report()
 
 
 def collect(
@@ -52,6 +62,11 @@ def collect(
     client: Client | None = None,
     blocksize: int | str | None = DEFAULT_BLOCKSIZE,
     report: StrPath | None = None,
+    accepted: StrPath | None = None,
+    rejects: StrPath | None = None,
+    errors: StrPath | None = None,
+    junit: StrPath | None = None,
+    html: StrPath | None = None,
     storage_options: Mapping[str, Any] | None = None,
     **options: Unpack[Options],
 ) -> Report:
@@ -60,4 +75,5 @@ def collect(
     A folder must be new or empty. It gets `part-FILE-RANGE.csv` for each range that has lines, and for several csvpaths
     a folder of such parts for each. Joined in the order of their names, the parts are what one machine writes.
     """
-    return run(Request(rules, data, options, blocksize, report, storage_options or {}, (output, unmatched)), client).report()
+    shared = SharedOutputs(accepted, rejects, errors, junit, html)
+    return run(Request(rules, data, options, blocksize, report, storage_options or {}, (output, unmatched), shared=shared), client).report()

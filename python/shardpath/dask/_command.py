@@ -1,6 +1,7 @@
 """`shardpath validate --scheduler ADDRESS`."""
 
 import json
+import os
 import shutil
 import sys
 from functools import partial
@@ -11,7 +12,7 @@ from .. import _native
 from ..exceptions import RulesError, ShardpathError
 from ._schedule import Request, run
 from ._storage import read_draft
-from ._tasks import Conclusion, Screen
+from ._tasks import Conclusion, Screen, SharedOutputs
 
 NO_VERDICT = 2
 INTERRUPTED = 130
@@ -22,9 +23,10 @@ def main(words: list[str]) -> int:
     """Takes the words after `validate`, and gives the exit status."""
     try:
         command = _native.ClusterCommand(words)
-        screen = Screen(command.show_errors, sys.stdout.isatty(), command.report)
+        shared = SharedOutputs(*command.shared)
+        screen = Screen(command.show_errors, sys.stdout.isatty(), os.fspath(shared.errors) if shared.errors else command.report)
         rules, *data = command.paths
-        request = Request(rules, data, json.loads(command.settings), command.blocksize, command.report, {}, screen=screen)
+        request = Request(rules, data, json.loads(command.settings), command.blocksize, command.report, {}, screen=screen, shared=shared)
         with Client(command.scheduler, set_as_default=False) as client:  # type: ignore[no-untyped-call]
             conclusion = run(request, client, partial(show, quiet=command.quiet), None if command.quiet else sys.stderr.write).conclusion
     except BrokenPipeError:

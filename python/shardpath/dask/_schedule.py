@@ -4,7 +4,7 @@ import os
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,13 +12,14 @@ from dask.utils import parse_bytes
 from distributed import Client, Future, as_completed, get_client
 
 from .. import _native
+from .._managers import notify
 from .._options import StrPath, encode
 from .._report import Report
 from .._run import RulesFile, rules_text
 from ..exceptions import UsageError
 from . import _tasks
 from ._storage import Location, StoredReport, drafts_in, is_url
-from ._tasks import Conclusion, File, Job, Screen, Source
+from ._tasks import Conclusion, File, Job, Screen, SharedOutputs, Source
 
 DEFAULT_BLOCKSIZE = 256 << 20
 
@@ -34,6 +35,7 @@ class Request:
     # The folders of the matched and the unmatched lines.
     lines: tuple[StrPath | None, StrPath | None] = (None, None)
     screen: Screen | None = None
+    shared: SharedOutputs = field(default_factory=SharedOutputs)
 
     def locate(self, name: StrPath | None) -> Location | None:
         return None if name is None else Location.of(name, self.storage_options)
@@ -59,17 +61,27 @@ def run(
     files, has_many_files = find_files(request, source.name)
     rules = _tasks.compiled(source)
     report, lines = request.locate(request.report), [request.locate(folder) for folder in request.lines]
-    checked = _native.check_outputs(rules, [file.location for file in files], report, lines)
+    shared = SharedOutputs(*map(shared_path, request.shared))
+    checked = _native.check_outputs(rules, files, has_many_files, report, lines, shared)
     folders = [[replace(folder, path=path) if folder and path else None for folder, path in zip(lines, paths, strict=True)] for paths in checked]
     if warn:
-        warn(rules.warnings([file.name for file in files]))
+        warn(rules.warnings([file.name for file in files]) + "".join(f"notice: {notice}\n" for notice in rules.notices))
+    elif not request.screen:
+        notify(rules.notices)
+    # Each worker reads these for itself, and all must find the same.
+    looked_up = [File(path, Location.of(path, {})) for path in _native.looked_up(rules) if os.path.isfile(path)]
+    versions = [_native.version_of(file.location)[1] for file in looked_up]
 
     with ExitStack() as cleanup:
         tasks = Tasks(client or current_client())
         report_drafts, matched, unmatched = (cleanup.enter_context(drafts_in(folder)) for folder in (report and report.parent, *lines))
         cleanup.callback(tasks.cancel)
-        job = Job(source, os.getcwd(), has_many_files, report_drafts or matched, (matched, unmatched))
+        job = Job(source, has_many_files, report_drafts or matched, (matched, unmatched), shared)
         outcomes = tasks.run_files(files, job, blocksize)
+        if looked_up:
+            tasks.wait(outcomes)
+        for file, version in zip(looked_up, versions, strict=True):
+            _tasks.check_unchanged(file, version)
         conclusion: Conclusion = tasks.submit(_tasks.conclude, outcomes, job, report_drafts, request.screen).result()
         if matched:
             tasks.gather(tasks.map(_tasks.move_lines, outcomes, range(len(outcomes)), folders=folders))
@@ -97,6 +109,10 @@ class Tasks:
 
     def gather(self, futures: "list[Future[Any]]") -> list[Any]:
         return list(self._client.gather(futures))
+
+    def wait(self, futures: "list[Future[Any]]") -> None:
+        for _ in as_completed(futures, loop=self._client.loop):  # type: ignore[no-untyped-call]
+            pass
 
     def cancel(self) -> None:
         self._client.cancel(self._futures)
@@ -139,7 +155,16 @@ def source_of(request: Request) -> Source:
     settings = encode({**request.options} | {name: value for name, value in fixed.items() if request.options.get(name) is None})
     collect, unmatched = (folder is not None for folder in request.lines)
     name, text = _native.describe(_native.Rules(*rules_text(request.rules), settings))
-    return Source(name, text, settings, collect, unmatched)
+    quarantine = request.shared.accepted is not None or request.shared.rejects is not None
+    return Source(name, text, settings, collect, unmatched, quarantine, os.getcwd(), secrets.token_hex())
+
+
+def shared_path(path: StrPath | None) -> str | None:
+    """The path as every worker can use it."""
+    name = None if path is None else os.fspath(path)
+    if name and is_url(name):
+        raise UsageError(f"{name}: only the JSON report and collected lines can go to a URL; give a path that every worker can reach")
+    return name if name in (None, "-") else os.path.abspath(name or "")
 
 
 def size_of(blocksize: int | str | None) -> int | None:
@@ -164,11 +189,11 @@ def find_files(request: Request, rules_name: str) -> tuple[list[File], bool]:
 
 def files_at_path(path: str, rules_name: str) -> tuple[list[File], bool]:
     found, is_many = _native.find_files(replace(Location.of(path, {}), path=path), rules_name)
-    return [File(name, Location.of(name, {}), refusal) for name, refusal in found], is_many
+    return [File(name, Location.of(name, {}), refusal, relative) for (name, refusal), relative in found], is_many
 
 
 def files_at_url(url: str, request: Request, rules_name: str) -> tuple[list[File], bool]:
     place = Location.of(url, request.storage_options)
     found, is_many = _native.find_files(place, rules_name)
-    files = [(replace(place, path=place.system._strip_protocol(name)), refusal) for name, refusal in found]
-    return [File(url if file == place else place.system.unstrip_protocol(file.path), file, refusal) for file, refusal in files], is_many
+    files = [(replace(place, path=place.system._strip_protocol(name)), refusal, relative) for (name, refusal), relative in found]
+    return [File(url if file == place else place.system.unstrip_protocol(file.path), file, why, own) for file, why, own in files], is_many

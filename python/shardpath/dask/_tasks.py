@@ -1,12 +1,13 @@
-"""What the workers do. A task may run any number of times: it writes only drafts, and its result names them."""
+"""What the workers do. A task may run any number of times: it writes drafts that its result names, or whole files in one step."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from typing import BinaryIO, Self
+from typing import BinaryIO, NamedTuple, Self
 
 from .. import _native
+from .._options import StrPath
 from ..exceptions import InputError, InputNotFoundError, ShardpathError
 from ._storage import Location, draft_in, is_url, read_draft
 
@@ -20,11 +21,27 @@ class Source:
     settings: str
     collect: bool
     unmatched: bool
+    quarantine: bool = False
+    # The client's working folder.
+    folder: str = ""
+    # Tells this run from others, so that a worker reads the files of lookups once for each.
+    token: str = ""
 
 
 @lru_cache(maxsize=4)
 def compiled(source: Source) -> _native.Rules:
-    return _native.Rules(source.name, source.text.encode(), source.settings, collect=source.collect, unmatched=source.unmatched)
+    lines = source.collect, source.unmatched, source.quarantine
+    return _native.Rules(source.name, source.text.encode(), source.settings, lines=lines, folder=source.folder)
+
+
+class SharedOutputs(NamedTuple):
+    """What a task writes under its own name, on a disk that all machines share."""
+
+    accepted: StrPath | None = None
+    rejects: StrPath | None = None
+    errors: StrPath | None = None
+    junit: StrPath | None = None
+    html: StrPath | None = None
 
 
 @dataclass(frozen=True)
@@ -32,13 +49,12 @@ class Job:
     """What all tasks of a run share."""
 
     source: Source
-    # The client's working folder.
-    folder: str
     # Whether a file that cannot be read is a result, and not the end of the run.
     has_many_files: bool
     # The folders for drafts.
     journals: Location | None
     lines: tuple[Location | None, Location | None]
+    shared: SharedOutputs = field(default_factory=SharedOutputs)
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,8 @@ class File:
     location: Location
     # What was wrong with looking for it.
     refusal: str | None = None
+    # Its path below the folder that was searched, or else its file name.
+    relative: StrPath = ""
 
 
 @dataclass(frozen=True)
@@ -156,12 +174,14 @@ def run_file(file: File, job: Job, threads: int) -> Outcome:
     written: list[Written] = []
 
     def run(data: object) -> bytes:
-        verdicts, drafts = _native.run_whole(compiled(job.source), data, file.name, job, threads)
+        verdicts, drafts = _native.run_whole(compiled(job.source), data, file.name, file.relative, job, threads)
         written.append(Written.of(job, *drafts))
         if isinstance(verdicts, Exception):
             raise verdicts
         return verdicts
 
+    # A lookup that fails ends the run, and is no fault of this file.
+    _native.load_lookups(compiled(job.source), threads)
     verdicts: bytes | str
     try:
         if file.refusal:
