@@ -7,6 +7,7 @@ from typing import Any
 from checks import LONG_RULE_SET
 from datasets import CATEGORIES, ORDERS, POINTS, QUOTED_ORDERS, READINGS, REVIEWS, SHIPMENTS, TICKETS, VISITS, WIDE
 from race import Workload, errors, main, matches
+from schemas import JSON_SCHEMA, TABLE_SCHEMA
 
 PRICE = r"\$?\d*\.\d{2}"
 
@@ -247,6 +248,8 @@ WORKLOADS = [
         rules_file="rules.json",
         header=True,
     ),
+    TABLE_SCHEMA,
+    JSON_SCHEMA,
 ]
 
 if __name__ == "__main__":

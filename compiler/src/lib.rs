@@ -3,15 +3,22 @@
 //! A front end lowers its language to one IR, and one planner turns that into a [`Program`]. Nothing here reads data.
 
 pub mod analysis;
+mod checked_rows;
 pub mod csv_sanity;
 pub mod csv_schema;
 pub mod csvpath;
 mod cursor;
+mod descriptor;
+mod detection;
 pub mod diagnostic;
 mod ir;
+mod json_schema;
 mod plan;
+mod rule_parts;
 mod specialize;
+mod table_schema;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use shardpath_scalar::notation::Conventions;
@@ -30,19 +37,12 @@ pub enum Language {
     CsvPath,
     /// CSV Schema 1.0 to 1.2.
     CsvSchema,
-    /// A ruleset of csv-sanity, in JSON.
+    /// A ruleset of csv-sanity, in JSON or YAML.
     CsvSanity,
-}
-
-impl Language {
-    /// The language of a rules file with this extension.
-    pub fn of_extension(extension: &str) -> Self {
-        match extension.to_ascii_lowercase().as_str() {
-            "csvs" => Self::CsvSchema,
-            "json" => Self::CsvSanity,
-            _ => Self::CsvPath,
-        }
-    }
+    /// A Table Schema of Frictionless, or a data package or a resource that has some, in JSON or YAML.
+    TableSchema,
+    /// A JSON Schema of one row, in JSON or YAML.
+    JsonSchema,
 }
 
 /// How rules are compiled.
@@ -53,6 +53,8 @@ pub struct Options {
     /// What the run starts with. While they are [pending](Bindings::pending), no other run's results are asked for
     /// either, and a program that depends on any of this [says so](Program::needs_bindings).
     pub bindings: Bindings,
+    /// The folder of the rules file, from which the files start that a data package or a JSON Schema names.
+    pub folder: PathBuf,
     /// How deep the rules may nest.
     pub nesting_limit: usize,
     /// Whether the program writes the lines that it returns.
@@ -130,6 +132,8 @@ pub struct Reading {
     pub usual_delimiters: &'static [u8],
     /// Whether the rules deal with text that is not UTF-8, which is otherwise refused.
     pub lossy: bool,
+    /// Whether the rules take each line of JSONL as the value that it is, and need no columns for its keys.
+    pub checks_records: bool,
     /// What gives the program for a file, if that depends on its header.
     pub specializer: Option<Arc<dyn Specialize>>,
     /// The headers that the rules read by name.
@@ -171,9 +175,14 @@ pub struct FileErrors {
     pub shown: bool,
 }
 
-/// The warnings about a rules file that compiled to `units`. Only CsvPath has known traps.
+/// The warnings about a rules file that compiled to `units`.
 pub fn lint(source: &str, language: Language, nesting_limit: usize, units: &[Unit]) -> Vec<Diagnostic> {
-    if language == Language::CsvPath { csvpath::lint::lint(source, nesting_limit, units) } else { Vec::new() }
+    match language {
+        Language::CsvPath => csvpath::lint::lint(source, nesting_limit, units),
+        Language::TableSchema => table_schema::analyze(source, nesting_limit, units[0].program.settings.pattern_limits),
+        Language::JsonSchema => json_schema::analyze(source, nesting_limit),
+        Language::CsvSchema | Language::CsvSanity => Vec::new(),
+    }
 }
 
 /// Compiles a rules file.
@@ -185,5 +194,7 @@ pub fn compile(source: &str, language: Language, options: &Options) -> Result<Ve
         Language::CsvPath => csvpath::compile(source, options),
         Language::CsvSanity => Ok(vec![csv_sanity::compile(source, options)?]),
         Language::CsvSchema => Ok(vec![csv_schema::compile(source, options)?]),
+        Language::TableSchema => table_schema::compile(source, options),
+        Language::JsonSchema => Ok(vec![json_schema::compile(source, options)?]),
     }
 }

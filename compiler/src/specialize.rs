@@ -17,13 +17,27 @@ use crate::ir::{Builder, Id, Op, Tables};
 use crate::plan::{self, Lowered};
 use crate::{FileErrors, FileSettings, Options, Reading, Unit};
 
-/// The first line of a file that is not blank.
+/// The first line of a file that is not blank, or the keys of JSONL.
 #[derive(Debug, Clone, Default)]
 pub struct HeaderRow {
-    /// Its number, from 0.
-    pub line: u64,
+    /// Its number, from 0. Keys stand on no line of their own.
+    pub line: Option<u64>,
     /// Its cells, untrimmed.
     pub cells: Vec<String>,
+    /// Whether the file stores numbers, dates and nulls as such.
+    pub is_typed: bool,
+}
+
+impl HeaderRow {
+    /// The one that rules are compiled for before they meet a file.
+    pub(crate) fn assumed(cells: Vec<String>) -> Self {
+        Self { line: Some(0), cells, is_typed: false }
+    }
+
+    /// The first line that may be data.
+    pub(crate) fn first_data_line(&self) -> u64 {
+        self.line.map_or(0, |line| line + 1)
+    }
 }
 
 /// Something to say about a file as a whole.
@@ -31,6 +45,8 @@ pub struct HeaderRow {
 pub struct Remark {
     /// A stable name for its kind.
     pub code: &'static str,
+    /// The column that it is about, if it is about one.
+    pub header: Option<String>,
     /// What it says.
     pub message: String,
     /// Whether it makes the file invalid. If not, it is a warning.
@@ -39,7 +55,7 @@ pub struct Remark {
 
 impl Remark {
     pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), fails: true }
+        Self { code, header: None, message: message.into(), fails: true }
     }
 }
 
@@ -205,6 +221,7 @@ impl Reading {
             file: FileSettings::default(),
             usual_delimiters,
             lossy: true,
+            checks_records: false,
             specializer: Some(specializer),
             named_headers: Vec::new(),
             required_headers: Vec::new(),

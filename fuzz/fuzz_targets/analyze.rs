@@ -8,7 +8,9 @@ use shardpath_engine::Rules;
 
 shardpath_fuzz::target!(|source: &str| {
     let options = shardpath_fuzz::options();
-    for language in [Language::CsvPath, Language::CsvSchema, Language::CsvSanity] {
+    for language in
+        [Language::CsvPath, Language::CsvSchema, Language::CsvSanity, Language::TableSchema, Language::JsonSchema]
+    {
         let found = analyze("rules", source, language, options.nesting_limit, options.pattern_limits).diagnostics;
         shardpath_fuzz::render(&found, source);
         if found.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {

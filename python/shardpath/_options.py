@@ -15,7 +15,7 @@ class Options(TypedDict, total=False):
     None and False leave an option out. A size is a number of bytes, or text such as "512K".
     """
 
-    language: Literal["csvpath", "csv-schema", "csv-sanity"] | None
+    language: Literal["csvpath", "csv-schema", "csv-sanity", "table-schema", "json-schema"] | None
     require_match: bool
     decimal_mark: Literal["point", "comma"] | None
     date_order: Literal["dmy", "mdy"] | None

@@ -49,7 +49,7 @@ impl SampleCommand {
 pub(super) struct Infer {
     /// The data file, or `-` for standard input
     data: PathBuf,
-    /// The language of the rules [default: csv-schema if the output is named *.csvs, and else csvpath]
+    /// The language of the rules [default: csv-schema for an output named *.csvs, table-schema for *.json, and else csvpath]
     #[arg(long, value_name = "NAME")]
     language: Option<LanguageName>,
     /// Write the rules here
@@ -65,6 +65,7 @@ pub(super) struct Infer {
 enum LanguageName {
     Csvpath,
     CsvSchema,
+    TableSchema,
 }
 
 impl Infer {
@@ -73,7 +74,9 @@ impl Infer {
         let language = match self.language {
             Some(LanguageName::Csvpath) => Language::CsvPath,
             Some(LanguageName::CsvSchema) => Language::CsvSchema,
-            None => Language::of_extension(&self.output.extension().unwrap_or_default().to_string_lossy()),
+            Some(LanguageName::TableSchema) => Language::TableSchema,
+            None => Language::of_extension(&self.output.extension().unwrap_or_default().to_string_lossy())
+                .unwrap_or(Language::TableSchema),
         };
         let settings = self.notation.settings(&self.data_options);
         let inferred = shardpath::infer_with(

@@ -5,8 +5,10 @@ use std::fmt::Debug;
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use shardpath_scalar::clause::Clause;
+pub use shardpath_scalar::json::Violation;
 
 use crate::{Fault, ProgramSettings, Value};
 
@@ -54,6 +56,30 @@ pub trait Host: Debug + Send + Sync {
         schema: &str,
         settings: &ProgramSettings,
     ) -> Result<(), Fault>;
+
+    /// Compiles a JSON Schema. The error says where in it the mistake is.
+    fn json_schema(&self, source: SchemaSource, settings: &ProgramSettings) -> Result<Arc<dyn JsonSchema>, Violation>;
+
+    /// Refuses a `path` from `folder` that leads out of it, be it absolute, through `..` or by a link.
+    fn confine(&self, folder: &Path, path: &Path) -> io::Result<()>;
+
+    /// The text of a part of some rules, at a `path` that is [confined](Self::confine) to their `folder`.
+    fn read_part(&self, folder: &Path, path: &Path) -> io::Result<String>;
+}
+
+/// Where a JSON Schema is.
+#[derive(Debug, Clone, Copy)]
+pub enum SchemaSource<'s> {
+    /// In a file. Its `format` is not checked.
+    File(&'s Path),
+    /// In this text, which may refer to the files in a folder. Without a folder, nothing is reached.
+    Text(&'s str, Option<&'s Path>),
+}
+
+/// A compiled JSON Schema.
+pub trait JsonSchema: Send + Sync {
+    /// All that is wrong with a JSON text.
+    fn violations(&self, instance: &str) -> Vec<Violation>;
 }
 
 /// The syntax of a document.

@@ -11,7 +11,7 @@ use crate::csv_schema::syntax::Schema;
 use crate::csvpath::syntax::CsvPath;
 use crate::csvpath::{check, lint};
 use crate::diagnostic::{Diagnostic, Parse, SourceFile};
-use crate::{Language, csv_sanity, csv_schema, csvpath};
+use crate::{Language, csv_sanity, csv_schema, csvpath, json_schema, table_schema};
 
 /// What the text of a rules file shows.
 #[derive(Debug, Clone)]
@@ -31,8 +31,8 @@ pub enum SyntaxTree {
     CsvPath(Vec<CsvPath>),
     /// A schema.
     CsvSchema(Schema),
-    /// A ruleset is plain JSON, and has no tree of its own.
-    CsvSanity,
+    /// The other languages are plain JSON or YAML, and have no tree of their own.
+    Descriptor,
 }
 
 /// Finds the mistakes of syntax, the calls that fit no function, and the traps that show without a plan.
@@ -59,9 +59,12 @@ pub fn analyze(
             let Parse { tree, errors } = csv_schema::syntax::parse(source, nesting_limit);
             (SyntaxTree::CsvSchema(tree), errors)
         }
-        Language::CsvSanity => {
-            (SyntaxTree::CsvSanity, csv_sanity::ruleset::parse(source, pattern_limits).err().unwrap_or_default())
-        }
+        Language::CsvSanity => (
+            SyntaxTree::Descriptor,
+            csv_sanity::ruleset::parse(source, nesting_limit, pattern_limits).err().unwrap_or_default(),
+        ),
+        Language::TableSchema => (SyntaxTree::Descriptor, table_schema::analyze(source, nesting_limit, pattern_limits)),
+        Language::JsonSchema => (SyntaxTree::Descriptor, json_schema::analyze(source, nesting_limit)),
     };
     let file = Arc::new(SourceFile { name: name.to_owned(), text: source.to_owned() });
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);

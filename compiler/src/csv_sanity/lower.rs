@@ -17,7 +17,7 @@ pub(super) fn lower(
     header: &HeaderRow,
     reading: Reading,
 ) -> Result<Unit, Vec<Diagnostic>> {
-    let (mut draft, names) = (ProgramDraft::from_line(header.line + 1, options), &header.cells);
+    let (mut draft, names) = (ProgramDraft::from_line(header.first_data_line(), options), &header.cells);
     let invalid_utf8 = draft.ir.call(&HAS_INVALID_UTF8, Id::YES, &[]);
     draft.complain(
         SiteKind::Fault,

@@ -26,11 +26,11 @@ struct ParsedRuleset {
 
 /// Compiles a ruleset, for a file that has the fields which it names and one more.
 pub(crate) fn compile(source: &str, options: &Options) -> Result<Unit, Vec<Diagnostic>> {
-    let mut rules = ruleset::parse(source, options.settings.pattern_limits)?;
+    let mut rules = ruleset::parse(source, options.nesting_limit, options.settings.pattern_limits)?;
     rules.sort_by_key(|rule| rule.priority);
     let parsed = ParsedRuleset { rules, options: options.clone() };
     let cells = parsed.named_fields().into_iter().chain(["(any other field)"]).map(str::to_owned).collect();
-    Ok(Arc::new(parsed).specialize(Some(&HeaderRow { line: 0, cells }))?.0)
+    Ok(Arc::new(parsed).specialize(Some(&HeaderRow::assumed(cells)))?.0)
 }
 
 impl ParsedRuleset {
@@ -44,7 +44,7 @@ impl ParsedRuleset {
         let remark = |name| {
             let hint = nearest(name, names()).map(|near| format!("; the nearest is {near:?}")).unwrap_or_default();
             let message = format!("the ruleset names the field {name:?}, which the file lacks{hint}");
-            Remark { code: "missing-header", message, fails: false }
+            Remark { code: "missing-header", header: None, message, fails: false }
         };
         self.named_fields().into_iter().filter(|name| !known.contains(name)).map(remark).collect()
     }

@@ -35,7 +35,9 @@ pub(super) fn bind(schema: &Schema, header: Option<&HeaderRow>, any_order: bool)
         schema.columns.iter().map(|column| unclaimed.get_mut(&key(&column.name.text))?.pop()).collect();
     match mismatch(schema, &header.cells, &places, any_order) {
         Some(message) => Err(Remark::error("header", message)),
-        None => Ok(ColumnBinding { first_line: header.line + 1, places: places.into_iter().flatten().collect() }),
+        None => {
+            Ok(ColumnBinding { first_line: header.first_data_line(), places: places.into_iter().flatten().collect() })
+        }
     }
 }
 

@@ -29,6 +29,7 @@ pub(super) fn reading(path: &CsvPath, earlier: &[&CsvPath], options: &Options) -
         file: path.modes.file.clone(),
         usual_delimiters: &[],
         lossy: false,
+        checks_records: false,
         specializer: None,
         required_headers: required.map(|&name| name.to_owned()).collect(),
         named_headers: named.iter().map(|&name| name.to_owned()).collect(),

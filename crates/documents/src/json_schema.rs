@@ -2,9 +2,11 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use jsonschema::{PatternOptions, Retrieve, Uri};
+use jsonschema::{PatternOptions, Retrieve, Uri, ValidationError, Validator};
 use serde_json::{Number, Value};
 use shardpath_scalar::number::Integer;
 
@@ -19,19 +21,8 @@ const FOLDER_URI: &str = "file:///schema-folder/";
 /// Checks a JSON document against the JSON Schema in a file. The draft is that of `$schema`, or else 2020-12.
 pub fn validate_json(document: &str, schema: SchemaFile, limits: DocumentLimits) -> Result<(), Error> {
     on_large_stack(|| {
-        let path = schema.path.canonicalize().map_err(|error| schema.unusable(error))?;
-        let folder = FolderRetriever::around(&path, limits.nesting);
-        let root = folder.read(&path).map_err(|error| schema.unusable(error))?;
-        let patterns = PatternOptions::fancy_regex()
-            .size_limit(limits.patterns.size)
-            .backtrack_limit(limits.patterns.backtrack_steps);
-        let validator = jsonschema::options_for::<InPlace>()
-            .with_base_uri(FOLDER_URI)
-            .with_retriever(folder)
-            .with_pattern_options(patterns)
-            .should_validate_formats(false)
-            .build(&root)
-            .map_err(|error| schema.unusable(error))?;
+        let (root, folder) = root_of(schema, limits)?;
+        let validator = build(&root, folder, false, limits).map_err(|error| schema.unusable(error))?;
         let document = Instance::of_document(document, limits.nesting)?;
         validator.validate(document).map_err(|error| match error.instance_path().as_str() {
             "" => violation(schema, error),
@@ -40,28 +31,65 @@ pub fn validate_json(document: &str, schema: SchemaFile, limits: DocumentLimits)
     })
 }
 
+/// The schema in a file, and what gives it the files around it.
+pub(crate) fn root_of(schema: SchemaFile, limits: DocumentLimits) -> Result<(Value, FolderRetriever), Error> {
+    let path = schema.path.canonicalize().map_err(|error| schema.unusable(error))?;
+    let folder = FolderRetriever::of(path.parent(), limits.nesting);
+    Ok((folder.read(&path).map_err(|error| schema.unusable(error))?, folder))
+}
+
+pub(crate) fn build(
+    root: &Value,
+    folder: FolderRetriever,
+    checks_formats: bool,
+    limits: DocumentLimits,
+) -> Result<Validator<InPlace>, ValidationError<'static>> {
+    let patterns =
+        PatternOptions::fancy_regex().size_limit(limits.patterns.size).backtrack_limit(limits.patterns.backtrack_steps);
+    jsonschema::options_for::<InPlace>()
+        .with_base_uri(FOLDER_URI)
+        .with_retriever(folder)
+        .with_pattern_options(patterns)
+        .should_validate_formats(checks_formats)
+        .build(root)
+}
+
 type AnyError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Gives a schema the files in and below its own folder, and nothing else.
-struct FolderRetriever {
-    path: PathBuf,
+pub(crate) struct FolderRetriever {
+    /// The folder's true path. Without one, no file is given.
+    path: Option<PathBuf>,
     nesting_limit: usize,
     /// The URIs that stand for folders. An `$id` is the base of its file's references, so it adds one.
     bases: Mutex<Vec<(Uri<String>, PathBuf)>>,
+    references: Arc<AtomicUsize>,
 }
 
 impl FolderRetriever {
-    fn around(schema: &Path, nesting_limit: usize) -> Self {
-        let (path, uri) = (schema.with_file_name(""), Uri::parse(FOLDER_URI.to_owned()).expect("it is a URI"));
-        Self { bases: vec![(uri, path.clone())].into(), path, nesting_limit }
+    pub(crate) fn of(folder: Option<&Path>, nesting_limit: usize) -> Self {
+        let uri = Uri::parse(FOLDER_URI.to_owned()).expect("it is a URI");
+        let (path, bases) = (folder.map(Path::to_owned), vec![(uri, PathBuf::new())].into());
+        Self { path, nesting_limit, bases, references: Arc::default() }
+    }
+
+    /// What tells, at most, how many references the schemas have that it has read by then.
+    pub(crate) fn references(&self) -> impl Fn() -> usize + use<> {
+        let count = self.references.clone();
+        move || count.load(Relaxed)
     }
 
     fn read(&self, path: &Path) -> Result<Value, AnyError> {
-        let source = fs::read_to_string(path)?;
+        self.parse(&fs::read_to_string(path)?, &path.with_file_name(""))
+    }
+
+    /// A schema that lies in `folder`, which may be relative to its own.
+    pub(crate) fn parse(&self, source: &str, folder: &Path) -> Result<Value, AnyError> {
         let schema = to_serde(&json::parse(source.trim_start_matches('\u{feff}'), self.nesting_limit)?)?;
+        self.references.fetch_add(source.matches("ref\"").chain(source.matches("Ref\"")).count(), Relaxed);
         // Draft 4 has no dollar.
         let id = schema["$id"].as_str().or(schema["id"].as_str()).and_then(|id| Uri::parse(id.to_owned()).ok());
-        let base = id.map(|id| (id.normalize(), path.with_file_name("")));
+        let base = id.map(|id| (id.normalize(), folder.to_owned()));
         self.bases.lock().unwrap_or_else(PoisonError::into_inner).extend(base);
         Ok(schema)
     }
@@ -82,7 +110,8 @@ impl FolderRetriever {
 
 impl Retrieve for FolderRetriever {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Value, AnyError> {
-        self.read(&confined(&self.locate(uri).ok_or(OUTSIDE)?, &self.path)?)
+        let (folder, file) = self.path.as_ref().zip(self.locate(uri)).ok_or(OUTSIDE)?;
+        self.read(&confined(&folder.join(file), folder)?)
     }
 }
 

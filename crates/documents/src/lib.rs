@@ -13,6 +13,8 @@ mod lenient;
 mod path_reader;
 #[cfg(feature = "schemas")]
 mod schema;
+#[cfg(feature = "schemas")]
+mod validator;
 mod xml;
 mod xpath;
 #[cfg(feature = "schemas")]
@@ -28,6 +30,8 @@ pub use lenient::parse_lenient;
 #[cfg(feature = "schemas")]
 pub use schema::SchemaFile;
 use shardpath_scalar::{json, pattern};
+#[cfg(feature = "schemas")]
+pub use validator::JsonValidator;
 pub use xpath::{Selection, XPath};
 #[cfg(feature = "schemas")]
 pub use xsd::validate_xml;

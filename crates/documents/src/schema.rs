@@ -37,7 +37,7 @@ pub(crate) fn confined(path: &Path, folder: &Path) -> io::Result<PathBuf> {
     Some(path.canonicalize()?).filter(|path| path.starts_with(folder)).ok_or_else(|| io::Error::other(OUTSIDE))
 }
 
-pub(crate) fn on_large_stack(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Error> {
+pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
         let thread =
@@ -47,8 +47,11 @@ pub(crate) fn on_large_stack(work: impl FnOnce() -> Result<(), Error> + Send) ->
 }
 
 pub(crate) fn violation(schema: SchemaFile, cause: impl Display) -> Error {
+    Error::new("violation", format_args!("the document does not fit {}: {}", schema.name, shortened(cause)))
+}
+
+pub(crate) fn shortened(cause: impl Display) -> String {
     let cause = text::redact(&cause.to_string()).into_owned();
     let shown = text::prefix(&cause, SHOWN_CHARS);
-    let cut = if shown.len() < cause.len() { "…" } else { "" };
-    Error::new("violation", format_args!("the document does not fit {}: {shown}{cut}", schema.name))
+    [shown, if shown.len() < cause.len() { "…" } else { "" }].concat()
 }

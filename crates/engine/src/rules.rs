@@ -99,6 +99,7 @@ impl CompileOptions {
         Options {
             settings,
             bindings: pending(),
+            folder: Path::new(name).with_file_name(""),
             nesting_limit,
             collect,
             unmatched,
@@ -142,7 +143,8 @@ impl Rules {
         Ok(Self { name: name.to_owned(), source: source.into(), units, language, options })
     }
 
-    /// Reads and compiles a rules file. Unless the language is given, the extension tells it.
+    /// Reads and compiles a rules file. Unless the language is given, the extension tells it or, for JSON and
+    /// YAML, the content.
     ///
     /// The text is UTF-8, or UTF-16 with a byte order mark.
     pub fn from_file(path: &Path, language: Option<Language>, options: &CompileOptions) -> Result<Self, Error> {
@@ -168,8 +170,8 @@ impl Rules {
         let name = path.display().to_string();
         check_size(bytes).map_err(|cause| InputError { name: name.clone(), cause })?;
         let source = decode(bytes, &name)?;
-        let by_extension = || Language::of_extension(&path.extension().unwrap_or_default().to_string_lossy());
-        Ok(Self::compile(&name, &source, language.unwrap_or_else(by_extension), options)?)
+        let language = language.map_or_else(|| language_of(path, &source, options.nesting_limit), Ok)?;
+        Ok(Self::compile(&name, &source, language, options)?)
     }
 
     /// The name of the rules file.
@@ -245,6 +247,15 @@ impl Compiled for Rules {
             .filter(|root| *root == named)
             .for_each(|root| *root = path.to_owned());
     }
+}
+
+/// The language of the rules file at `path`, which has this text.
+///
+/// # Errors
+/// JSON or YAML that is broken, or that is in none of the languages.
+pub fn language_of(path: &Path, source: &str, nesting_limit: usize) -> Result<Language, RulesError> {
+    Language::of_file(&path.extension().unwrap_or_default().to_string_lossy(), source, nesting_limit)
+        .map_err(|mistake| RulesError::new(&path.display().to_string(), source, vec![mistake]))
 }
 
 fn check_size(rules: &[u8]) -> io::Result<()> {

@@ -80,6 +80,6 @@ fn of_source(error: Error) -> Fault {
     fault(error).of_operand(0)
 }
 
-fn limits(settings: &ProgramSettings) -> DocumentLimits {
+pub(crate) fn limits(settings: &ProgramSettings) -> DocumentLimits {
     DocumentLimits { nesting: settings.nesting_limit, patterns: settings.pattern_limits }
 }

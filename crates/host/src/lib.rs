@@ -7,6 +7,7 @@ mod confinement;
 mod database;
 mod disk;
 mod documents;
+mod rule_parts;
 #[cfg(feature = "templates")]
 mod template;
 
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use std::{env, fmt, io};
 
 use shardpath_vm::host::{CompiledTemplate, Database, Disk, DiskOptions, DocumentKind, DocumentPath};
+use shardpath_vm::host::{JsonSchema, SchemaSource, Violation};
 use shardpath_vm::{Fault, Host, ProgramSettings};
 
 use self::disk::{HostDisk, ThreadPools};
@@ -131,6 +133,18 @@ impl Host for LocalHost {
         settings: &ProgramSettings,
     ) -> Result<Box<dyn DocumentPath>, Fault> {
         documents::selector(kind, path, settings)
+    }
+
+    fn json_schema(&self, source: SchemaSource, settings: &ProgramSettings) -> Result<Arc<dyn JsonSchema>, Violation> {
+        rule_parts::json_schema(self, source, settings)
+    }
+
+    fn confine(&self, folder: &Path, path: &Path) -> io::Result<()> {
+        rule_parts::locate(self, folder, path).map(drop)
+    }
+
+    fn read_part(&self, folder: &Path, path: &Path) -> io::Result<String> {
+        rule_parts::read(self, folder, path)
     }
 
     #[cfg(feature = "schemas")]

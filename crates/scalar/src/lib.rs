@@ -8,6 +8,7 @@ mod binary;
 pub mod clause;
 pub mod contact;
 pub mod date;
+pub mod field;
 pub mod format;
 pub mod json;
 pub mod notation;

@@ -157,6 +157,16 @@ pub trait Lines {
         }
     }
 
+    /// Whether the input has a JSON value on each line.
+    fn has_json_records(&self) -> bool {
+        false
+    }
+
+    /// The text of such a line, unless it is blank or no JSON.
+    fn json_record(&self, _line: usize) -> Option<&str> {
+        None
+    }
+
     /// Whether each line names its own cells, as a JSON object does.
     fn has_own_headers(&self) -> bool {
         false

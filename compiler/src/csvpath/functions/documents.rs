@@ -4,6 +4,7 @@ use shardpath_vm::kernels::documents::{
     check_json, check_xml, compile_jsonpath, compile_xpath, is_selected, select_json, select_xml, single_hit,
     take_document,
 };
+use shardpath_vm::kernels::instances::{HAS_RECORDS, RECORD, check_record};
 use shardpath_vm::{Kernel, Target};
 
 use crate::csvpath::lower::{Call, Evaluation, Lowering};
@@ -18,7 +19,7 @@ functions! {
 
     /// Selects from JSON5 text, or from a nested value of JSONL. It gives the value of one hit, a stack for none or
     /// several, and None for a blank source, and it votes yes if anything is selected. With the path alone it reads
-    /// the whole data file, which it can do on one line only.
+    /// the record of JSONL, and else the whole data file, which it can do on one line only.
     #[function(
         takes = SELECTS,
         example = Example(r#"$[1*][ @w = jsonpath(#size, "$.w") ]"#, "size\n{w: 3}", "{w: 3}\n@w = 3"),
@@ -41,8 +42,8 @@ functions! {
         select(cx, call, &compile_xpath::KERNEL, &select_xml::KERNEL)
     }
 
-    /// Checks the whole data file against the JSON Schema in `file`, and ends the run. A violation is an error.
-    /// The draft is that of `$schema`, or else 2020-12, and `format` is not checked.
+    /// Checks each record of JSONL against the JSON Schema in `file`. Any other data file is checked whole, which ends
+    /// the run. A violation is an error. The draft is that of `$schema`, or else 2020-12, and `format` is not checked.
     #[function(
         takes = VALIDATES,
         example = Example(
@@ -52,7 +53,13 @@ functions! {
         ),
     )]
     fn jsonschema(cx, call) {
-        validate(cx, call, &check_json::KERNEL)
+        let schema = cx.value(&call.args[0], call.rows);
+        let (records, record) = records(cx, call.rows);
+        let each = cx.run_outside(&check_record::KERNEL, Target::None, records, &[record, schema]);
+        let others = cx.ir.and_not(call.rows, records);
+        let whole = validate(cx, Call { rows: others, ..call }, schema, &check_json::KERNEL);
+        let fits = cx.ir.select(call.rows, records, each, whole);
+        cx.verdict(call.rows, fits)
     }
 
     /// Checks the whole data file against the XSD 1.0 schema in `file`, and ends the run. A violation is an error.
@@ -66,14 +73,21 @@ functions! {
         ),
     )]
     fn xsd(cx, call) {
-        validate(cx, call, &check_xml::KERNEL)
+        let schema = cx.value(&call.args[0], call.rows);
+        let fits = validate(cx, call, schema, &check_xml::KERNEL);
+        cx.verdict(call.rows, fits)
     }
 }
 
 fn select<'s>(cx: &mut Lowering<'s>, call: Call<'s>, compile: &'static Kernel, select: &'static Kernel) -> Evaluation {
     let (source, path) = match call.args {
         [source, path] => (cx.value(source, call.rows), path),
-        _ => (document(cx, call), &call.args[0]),
+        _ => {
+            let (records, record) = records(cx, call.rows);
+            let others = cx.ir.and_not(call.rows, records);
+            let whole = document(cx, Call { rows: others, ..call });
+            (cx.ir.select(call.rows, records, record, whole), &call.args[0])
+        }
     };
     let text = cx.value(path, call.rows);
     let path = cx.prepare(compile, call.rows, &[text], &path.span);
@@ -85,12 +99,20 @@ fn select<'s>(cx: &mut Lowering<'s>, call: Call<'s>, compile: &'static Kernel, s
     Evaluation::new(value, cx.ir.call(&is_selected::KERNEL, call.rows, &[selection]))
 }
 
-fn validate<'s>(cx: &mut Lowering<'s>, call: Call<'s>, check: &'static Kernel) -> Evaluation {
-    let (schema, document) = (cx.value(&call.args[0], call.rows), document(cx, call));
+/// Checks the whole data file, and ends the run.
+fn validate<'s>(cx: &mut Lowering<'s>, call: Call<'s>, schema: Id, check: &'static Kernel) -> Id {
+    let document = document(cx, call);
     let fits = cx.run_outside(check, Target::None, call.rows, &[document, schema]);
     let rows = cx.running(call.rows);
     cx.stop(rows);
-    cx.verdict(call.rows, fits)
+    fits
+}
+
+/// Those of the rows that are records of JSONL, and their text.
+fn records(cx: &mut Lowering, rows: Id) -> (Id, Id) {
+    let has_records = cx.ir.call(&HAS_RECORDS, Id::YES, &[]);
+    let records = cx.ir.and(rows, has_records);
+    (records, cx.ir.call(&RECORD, records, &[]))
 }
 
 /// The whole data file. To ask for it on a second line is an error that ends the run.

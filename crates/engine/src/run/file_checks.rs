@@ -84,10 +84,10 @@ pub(super) fn specialize(reading: &Reading, input: &Input, context: &RunContext)
     if let Some(first) = remarks.first_mut() {
         first.message.extend(advice(&unit.reading, input));
     }
-    let fault = |Remark { code, message, fails }| FileFault {
+    let fault = |Remark { code, header, message, fails }| FileFault {
         kind: if fails { Kind::Error } else { Kind::Warning },
         code,
-        header: None,
+        header,
         message,
         fails,
     };

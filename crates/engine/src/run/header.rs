@@ -1,7 +1,7 @@
 //! The header of a table, and what is made of it. Files that start alike share one.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use shardpath_compiler::{HeaderRow, Remark, Specialize, Unit};
 use shardpath_csv::Dialect;
@@ -46,14 +46,16 @@ pub(super) struct CachedHeader {
     pub(super) specialized_names: Option<Arc<Headers>>,
     /// None if there is no data.
     pub(super) names: Option<Arc<Headers>>,
-    /// Of one [`Rules`](crate::Rules), at most one program depends on the header.
-    specialized: OnceLock<Option<SpecializedUnit>>,
+    /// What each of the rules that have met it were compiled to.
+    specialized: Mutex<Vec<(Arc<dyn Specialize>, Option<SpecializedUnit>)>>,
 }
 
 impl CachedHeader {
     pub(super) fn of(input: &Input) -> Self {
         let (head, dialect, filled) = (&input.head, input.dialect, input.header(true));
-        let row_of = |(line, text)| Some(HeaderRow { line, cells: records(text, dialect).next()? });
+        let is_typed = input.format != Format::Csv;
+        let row_of =
+            |(line, text)| Some(HeaderRow { line: Some(line), cells: records(text, dialect).next()?, is_typed });
         let names = |row: Option<&HeaderRow>| row.map(|row| Arc::new(names_of(&row.cells)));
         let (row, mut index) = (input.header(false).and_then(row_of), Index::default());
         let end = filled.map_or(head.len(), |(_, text)| {
@@ -75,7 +77,7 @@ impl CachedHeader {
             },
             specialized_names,
             row,
-            specialized: OnceLock::new(),
+            specialized: Mutex::default(),
         }
     }
 
@@ -87,8 +89,14 @@ impl CachedHeader {
 
     /// Compiles the rules for it, once. None if the program would be too large.
     pub(super) fn specialize(&self, rules: Arc<dyn Specialize>) -> Option<SpecializedUnit> {
-        let specialize = || rules.specialize(self.row.as_ref()).ok().map(|(unit, remarks)| (Arc::new(unit), remarks));
-        self.specialized.get_or_init(specialize).clone()
+        let mut known = lock(&self.specialized);
+        if let Some((_, specialized)) = known.iter().find(|(other, _)| Arc::ptr_eq(other, &rules)) {
+            return specialized.clone();
+        }
+        let specialized =
+            rules.clone().specialize(self.row.as_ref()).ok().map(|(unit, remarks)| (Arc::new(unit), remarks));
+        known.push((rules, specialized.clone()));
+        specialized
     }
 }
 

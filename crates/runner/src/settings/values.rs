@@ -28,8 +28,13 @@ pub trait NamedValue: Copy + PartialEq + 'static {
 }
 
 impl NamedValue for Language {
-    const CHOICES: &[(&str, Self)] =
-        &[("csvpath", Self::CsvPath), ("csv-schema", Self::CsvSchema), ("csv-sanity", Self::CsvSanity)];
+    const CHOICES: &[(&str, Self)] = &[
+        ("csvpath", Self::CsvPath),
+        ("csv-schema", Self::CsvSchema),
+        ("csv-sanity", Self::CsvSanity),
+        ("table-schema", Self::TableSchema),
+        ("json-schema", Self::JsonSchema),
+    ];
 }
 
 /// The others are told by their content.

@@ -3,12 +3,14 @@
 mod scanner;
 #[cfg(test)]
 mod tests;
+mod violation;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
 pub use self::scanner::{ScanError, Scanned, Scanner};
+pub use self::violation::Violation;
 use crate::number::{self, Integer};
 
 /// Why a text is not taken.

@@ -19,6 +19,12 @@ impl Words {
         WORDS.iter().position(|word| word.eq_ignore_ascii_case(cell)).map(|place| Self(1 << place))
     }
 
+    /// The same, if the cell has it in its usual letter case.
+    #[inline]
+    pub(super) fn as_spelt(cell: &str) -> Option<Self> {
+        Self::of(cell).filter(|word| WORDS[word.0.trailing_zeros() as usize] == cell)
+    }
+
     pub(super) fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }

@@ -9,6 +9,7 @@ mod notation;
 mod numbers;
 mod profile;
 mod settings;
+mod table_schema;
 mod types;
 
 use std::path::Path;
@@ -62,17 +63,17 @@ trait RuleWriter: Sync {
 ///
 /// Every cell is read, by the parsers that the rules will use. So the data passes the rules, and they are the same
 /// for any number of threads. A csvpath has fields for the options that were given, and for what the file plainly
-/// shows: a title, a footer, a decimal mark, an order of dates and words for missing. A CSV Schema needs the same
-/// options again.
+/// shows: a title, a footer, a decimal mark, an order of dates and words for missing. A schema needs the same
+/// options again. A Table Schema takes blank rows for errors, of which a warning tells.
 ///
 /// # Errors
 /// Data that cannot be read, that is no table, or that no rules of the language would pass. A csv-sanity ruleset
-/// cannot be asked for.
+/// or a JSON Schema cannot be asked for.
 pub fn infer(data: Data, language: Language, context: impl Into<RunContext>) -> Result<Inferred, Error> {
     infer_with(data, language, context, &Conventions::default())
 }
 
-/// As [`infer`], for data of which something is known. A CSV Schema has its own rules for numbers and dates.
+/// As [`infer`], for data of which something is known. A schema has its own rules for numbers and dates.
 ///
 /// # Errors
 /// Those of [`infer`].
@@ -92,7 +93,15 @@ pub fn infer_with(
             context.into(),
             stated,
         ),
-        Language::CsvSanity => Err(Error::Usage("rules can be inferred in CsvPath and CSV Schema only".into())),
+        Language::TableSchema => infer_in(
+            &table_schema::TableSchemaWriter::new(stated.missing.clone().unwrap_or_default()),
+            data,
+            context.into(),
+            stated,
+        ),
+        Language::CsvSanity | Language::JsonSchema => {
+            Err(Error::Usage("rules can be inferred in CsvPath, CSV Schema and Table Schema only".into()))
+        }
     }
 }
 
@@ -177,7 +186,7 @@ fn margins(survey: &RecordScan, footer: &InferredFooter) -> impl Iterator<Item =
     .flatten()
 }
 
-fn doubts(table: &TableProfile, target: &impl RuleWriter) -> Vec<String> {
+fn doubts<T: RuleWriter>(table: &TableProfile, target: &T) -> Vec<String> {
     let types = target.types();
     let mut typed = table.columns.iter().filter_map(|column| Some((column, column.kind(types)?))).peekable();
     let is_headless = typed.peek().is_some()
@@ -188,8 +197,12 @@ fn doubts(table: &TableProfile, target: &impl RuleWriter) -> Vec<String> {
             .short
             .map(|line| format!("line {line} has fewer cells than the header, so the last columns are optional")),
         table.long.map(|line| format!("line {line} has more cells than the header, so further cells are let pass")),
-        (table.empty_rows > 0)
-            .then(|| format!("the rules let {} of empty cells pass", counted(table.empty_rows, "row"))),
+        match T::LANGUAGE {
+            Language::TableSchema => (table.empty_rows > 0 || table.has_blank_lines)
+                .then(|| "the file has blank rows, which are errors below the header, but for a last line".to_owned()),
+            _ => (table.empty_rows > 0)
+                .then(|| format!("the rules let {} of empty cells pass", counted(table.empty_rows, "row"))),
+        },
     ];
     let of_columns = table.columns.iter().flat_map(|column| column.doubts.iter().cloned().chain(doubt(column, types)));
     of_table.into_iter().flatten().chain(of_columns).collect()

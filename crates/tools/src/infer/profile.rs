@@ -88,6 +88,7 @@ pub(super) struct TableProfile {
     pub(super) rows: u64,
     /// The rows whose cells are all blank, unless the language passes over them.
     pub(super) empty_rows: u64,
+    pub(super) has_blank_lines: bool,
     /// The first line with fewer cells than the header, and the first with more.
     pub(super) short: Option<u64>,
     pub(super) long: Option<u64>,
@@ -177,6 +178,7 @@ impl TableProfile {
             columns: header.into_iter().enumerate().map(column).collect(),
             rows: 0,
             empty_rows: 0,
+            has_blank_lines: false,
             short: None,
             long: None,
         }
@@ -195,6 +197,7 @@ impl TableProfile {
             self.empty_rows += u64::from((0..row.width).all(is_blank));
         }
         self.rows += rows.len() as u64;
+        self.has_blank_lines |= !lines.blanks().is_empty();
         let (mut cells, may_hold_numbers) = (Vec::with_capacity(BATCH_ROWS.min(rows.len())), lines.may_hold_numbers());
         for rows in rows.chunks(BATCH_ROWS) {
             for (index, column) in self.columns.iter_mut().enumerate() {
@@ -211,6 +214,7 @@ impl TableProfile {
             columns: self.columns.into_iter().zip(other.columns).map(|(ours, theirs)| ours.merge(theirs)).collect(),
             rows: self.rows + other.rows,
             empty_rows: self.empty_rows + other.empty_rows,
+            has_blank_lines: self.has_blank_lines || other.has_blank_lines,
             short: earliest(self.short, other.short),
             long: earliest(self.long, other.long),
             least_width: self.least_width.min(other.least_width),

@@ -42,6 +42,8 @@ const ISO_TIMES: [&str; 9] = [
 pub(super) enum Family {
     /// Its cells are read as [`Numbers`](super::numbers::Numbers).
     Numbers,
+    /// Numbers that its own test reads.
+    Figures,
     Moments,
     Other,
 }
