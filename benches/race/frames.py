@@ -21,6 +21,7 @@ from workloads import WORKLOADS
 import shardpath
 
 LANGUAGES = {".csvpath": "csvpath", ".csvs": "csv-schema", ".json": "csv-sanity"}
+SCHEMAS = {"table": "table-schema", "jsonschema": "json-schema"}
 
 
 def frames_of(file: Path) -> dict[str, Any]:
@@ -44,7 +45,7 @@ def main() -> int:
     least = float("inf")
     for name in args.only:
         work = on_orders[name]
-        options: Any = {"language": LANGUAGES[Path(work.rules_file).suffix]}
+        options: Any = {"language": SCHEMAS.get(name) or LANGUAGES[Path(work.rules_file).suffix]}
         best, counts = dict.fromkeys(inputs, float("inf")), set()
         for _ in range(args.runs):
             for kind, data in inputs.items():

@@ -7,6 +7,7 @@ mod bench;
 mod changing_files;
 mod csv_sanity;
 mod csv_validator;
+mod data_packages;
 mod empty_rows;
 mod endings;
 #[cfg(unix)]
