@@ -13,6 +13,7 @@ mod detection;
 pub mod diagnostic;
 mod ir;
 mod json_schema;
+pub mod lookups;
 mod plan;
 mod rule_parts;
 mod specialize;
@@ -22,7 +23,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use shardpath_scalar::notation::Conventions;
-use shardpath_scalar::row::ValueType;
+use shardpath_scalar::tolerance::Tolerance;
+use shardpath_scalar::typed::ColumnType;
+use shardpath_vm::table::ColumnRules;
 use shardpath_vm::{Bindings, Program, ProgramSettings, Secrets};
 
 use self::csvpath::group::GroupOptions;
@@ -43,6 +46,12 @@ pub enum Language {
     TableSchema,
     /// A JSON Schema of one row, in JSON or YAML.
     JsonSchema,
+}
+
+impl Language {
+    /// All of them, under their names in options and in a project's groups.
+    pub const NAMES: [(&'static str, Self); 5] =
+        [("csvpath", Self::CsvPath), ("csv-schema", Self::CsvSchema), ("csv-sanity", Self::CsvSanity), ("table-schema", Self::TableSchema), ("json-schema", Self::JsonSchema)];
 }
 
 /// How rules are compiled.
@@ -69,6 +78,8 @@ pub struct Options {
     pub conventions: Conventions,
     /// Whether it is an error for a line that a csvpath evaluates not to match.
     pub require_match: bool,
+    /// How many lines may have errors, for the rules that do not state it themselves.
+    pub tolerance: Option<Tolerance>,
     /// How a CSV Schema is applied.
     pub schema: csv_schema::SchemaOptions,
     /// How csvpaths are compiled as a group.
@@ -94,8 +105,13 @@ pub struct Unit {
     pub quarantines: bool,
     /// Whether it was compiled for a run in which each line passes through all csvpaths.
     pub breadth_first: bool,
+    /// How many lines may have errors. The program then logs all errors, and does not mark the lines of those that may
+    /// be tolerated as failed.
+    pub tolerance: Option<Tolerance>,
     /// The tables that it writes.
     pub tables: Vec<TableSpec>,
+    /// What it makes of the columns of its lines, where those are written as a table.
+    pub columns: Arc<ColumnRules>,
     /// The places of its top-level rules.
     pub rules: Vec<Span>,
     /// What it asks of the way its data is read.
@@ -116,7 +132,7 @@ pub struct TableSpec {
     /// The names of its columns.
     pub columns: Vec<String>,
     /// Their types.
-    pub kinds: Vec<ValueType>,
+    pub kinds: Vec<ColumnType>,
 }
 
 /// What rules ask of the way their data is read.

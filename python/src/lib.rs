@@ -50,6 +50,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(run::run, module)?)?;
+    module.add_function(wrap_pyfunction!(run::run_tests, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_files::looked_up, module)?)?;
     module.add_function(wrap_pyfunction!(printable, module)?)?;
     module.add_function(wrap_pyfunction!(lines::add_rows, module)?)?;
     module.add_function(wrap_pyfunction!(csvpath::run_csvpath, module)?)?;
@@ -59,6 +61,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(cluster_client::describe, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_files::find_files, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_files::check_outputs, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster_files::format_of_lines, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_client::programs_run, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_files::version_of, module)?)?;
     module.add_function(wrap_pyfunction!(cluster_files::is_unchanged, module)?)?;

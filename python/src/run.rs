@@ -1,4 +1,4 @@
-//! `validate` and `collect`.
+//! `validate`, `collect` and `run_tests`.
 
 use std::io::BufWriter;
 use std::num::NonZeroU64;
@@ -15,7 +15,7 @@ use crate::data::{data, path_of};
 use crate::faults::exception;
 use crate::frames::held;
 use crate::lines::{Kept, Streams, Stretch};
-use crate::settings::Keywords;
+use crate::settings::{FormatName, Keywords};
 use crate::streams::{CHUNK, FileObject, Spool};
 
 /// Where one kind of lines goes. True keeps them for the report.
@@ -36,9 +36,11 @@ impl Sink<'_> {
     }
 }
 
+type Ran = (Spool, Vec<u8>, Vec<Stretch>, Vec<String>);
+
 /// Runs the rules on each of the data, which come with their names. The rules are a path and, unless that is to be read,
 /// its contents. The sinks take the collected, the unmatched, the accepted and the rejected lines. Gives the report as
-/// JSON and as HTML, and the lines that were kept.
+/// JSON and as HTML, the lines that were kept, and the notices.
 #[pyfunction]
 pub(crate) fn run(
     py: Python,
@@ -46,15 +48,16 @@ pub(crate) fn run(
     settings: Keywords,
     given: Vec<(Bound<PyAny>, String)>,
     sinks: [Sink; 4],
-    options: (bool, bool, Option<NonZeroU64>),
-) -> PyResult<(Spool, Vec<u8>, Vec<Stretch>)> {
-    let ((rules, contents), (header, fail_fast, max_errors)) = (rules, options);
+    options: (bool, bool, Option<NonZeroU64>, FormatName),
+) -> PyResult<Ran> {
+    let ((rules, contents), (header, fail_fast, max_errors, FormatName(format))) = (rules, options);
     let [collected, unmatched, accepted, rejects] = sinks.each_ref().map(Sink::target);
     // Paths alone are searched as the command searches them: a folder or a pattern stands for its files.
     let paths: Option<Vec<PathBuf>> = given.iter().map(|(given, _)| path_of(given)).collect();
-    let lines = LineTargets { collected, unmatched, accepted, rejects };
+    let lines = LineTargets { collected, unmatched, accepted, rejects, format };
     let run =
         FileRun { rules, contents, data: paths.clone().unwrap_or_default(), lines, header, fail_fast, max_errors };
+    let columns = settings.0.show_columns.clone();
     let spec = RunSpec { target: RunTarget::Files(run), settings: settings.0, reports: ReportFiles::default() };
     let task = Task::new();
     let context = task.context(&RunOptions::default());
@@ -72,6 +75,7 @@ pub(crate) fn run(
         Sink::Stream(file) => Some(BufWriter::with_capacity(CHUNK, FileObject::new(&file, &task.caller))),
         _ => None,
     });
+    let formats = writers.each_ref().map(|writer| writer.as_ref().and(format)).into();
     let streams_lines = writers[..2].iter().any(Option::is_some);
     if set.is_many() && writers.iter().any(Option::is_some) || streams_lines && rules.ids().len() > 1 {
         return Err(exception(Error::Usage(
@@ -79,8 +83,20 @@ pub(crate) fn run(
         )));
     }
     task.run(py, move || {
-        let (json, html) = (JsonReport::new(&rules, Spool::new())?, HtmlReport::new(&rules, Vec::new()));
-        run.execute(&[&json, &html, &kept, &Streams(Mutex::new(writers))])?;
-        Ok((json.finish()?, html.finish()?, kept.take_stretches()))
+        let (json, html) =
+            (JsonReport::new(&rules, Spool::new())?, HtmlReport::new(&rules, Vec::new()).with_columns(columns));
+        let notices = rules.notices(&run.context.options);
+        run.execute(&[&json, &html, &kept, &Streams(Mutex::new(writers), formats)])?;
+        Ok((json.finish()?, html.finish()?, kept.take_stretches(), notices))
+    })
+}
+
+/// Runs the tests of rules files and folders. Gives their outcomes as JSON.
+#[pyfunction]
+pub(crate) fn run_tests(py: Python, rules: Vec<PathBuf>, settings: Keywords) -> PyResult<String> {
+    let task = Task::new();
+    let context = task.context(&RunOptions::default());
+    task.run(py, move || {
+        Ok(serde_json::json!(shardpath::run_tests(&rules, &settings.0, context, |_| Ok(()))?).to_string())
     })
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use shardpath_csv::{BatchRows, Batches};
+use shardpath_scalar::typed::ColumnType;
 use shardpath_vm::Scratch;
 pub use shardpath_vm::{Cells, Keyed, NULL_KEY, NumberType};
 
@@ -13,6 +14,7 @@ use crate::{lock, unlock};
 /// A table in batches. Line 0 holds its names, and each row is a line.
 pub struct Frame {
     names: Vec<String>,
+    pub(crate) types: Vec<ColumnType>,
     batches: Mutex<Batches>,
 }
 
@@ -54,7 +56,7 @@ impl Batch for Vec<Vec<String>> {
 impl Frame {
     /// A frame of these batches, in order, each with a column for each name. Without columns it has no lines.
     pub fn new(names: Vec<String>, batches: Vec<Box<dyn Batch>>) -> Self {
-        Self { names, batches: Batches::new(batches.into_iter().map(all_rows), None).into() }
+        Self { names, types: Vec::new(), batches: Batches::new(batches.into_iter().map(all_rows), None).into() }
     }
 
     /// The same, of batches that are asked for as the run goes, and dropped once they have been run.
@@ -62,12 +64,22 @@ impl Frame {
         names: Vec<String>,
         batches: impl Iterator<Item = io::Result<Box<dyn Batch>>> + Send + 'static,
     ) -> Self {
-        Self { names, batches: Batches::new([], Some(Box::new(batches.map(|batch| batch.map(all_rows))))).into() }
+        Self {
+            names,
+            types: Vec::new(),
+            batches: Batches::new([], Some(Box::new(batches.map(|batch| batch.map(all_rows))))).into(),
+        }
+    }
+
+    /// The same frame, whose columns keep these types in a table that is written.
+    #[must_use]
+    pub fn with_types(self, types: Vec<ColumnType>) -> Self {
+        Self { types, ..self }
     }
 
     /// Takes all batches into memory, and gives a second frame that shares them.
     pub fn share(&self) -> io::Result<Self> {
-        Ok(Self { names: self.names.clone(), batches: lock(&self.batches).share()?.into() })
+        Ok(Self { names: self.names.clone(), types: self.types.clone(), batches: lock(&self.batches).share()?.into() })
     }
 
     pub(crate) fn names(&self) -> &[String] {

@@ -25,6 +25,7 @@ mod verdict_list;
 pub use aliases::Aliases;
 pub use bundle::{ReportPaths, Reports};
 pub use collected::Collected;
+pub use digest::EXAMPLES;
 pub use error_list::{ErrorList, ListFormat};
 pub use files::Files;
 pub use html::HtmlReport;
@@ -32,8 +33,8 @@ pub use json::JsonReport;
 pub use json_value::write_member;
 pub use junit::JunitReport;
 pub use output_file::{
-    COMPRESSED, Finished, OutputFile, check_name_for_copy, check_name_for_lines, check_name_for_text, commit_all,
-    extension_among,
+    COMPRESSED, Finished, OutputFile, check_name_for_compression, check_name_for_copy, check_name_for_lines,
+    check_name_for_text, commit_all, extension_among, format_for_lines, unpacked,
 };
 pub use terminal::{Terminal, TerminalOptions};
 pub use verdict_list::VerdictList;

@@ -24,6 +24,7 @@ mod many;
 #[cfg(target_os = "linux")]
 mod memory;
 mod names;
+mod nightly;
 mod outages;
 mod page;
 mod projects;
@@ -38,6 +39,7 @@ mod settings;
 mod starters;
 #[cfg(unix)]
 mod terminal;
+mod typed_outputs;
 mod wording;
 
 use std::fs;
@@ -165,7 +167,8 @@ impl Ended {
 fn in_every_way(folder: &Folder, arguments: &str, files: &[&str]) -> Ended {
     let run = |way| {
         let ended = folder.run(&format!("{arguments} {way}"));
-        let files: Vec<String> = files.iter().map(|name| folder.read(name)).collect();
+        let files =
+            Vec::from_iter(files.iter().map(|name| fs::read(folder.path(name)).unwrap().escape_ascii().to_string()));
         ((ended.status, ended.out.clone(), ended.err.clone(), files), ended)
     };
     let (expected, ended) = run("--threads 1");

@@ -24,6 +24,7 @@ pub mod headers;
 pub mod instances;
 pub mod keys;
 pub mod logic;
+pub mod lookups;
 pub mod membership;
 pub mod notation;
 pub mod patterns;

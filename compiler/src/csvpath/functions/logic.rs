@@ -4,7 +4,7 @@ use shardpath_vm::kernels::logic;
 use shardpath_vm::kernels::membership::{choices, is_choice, is_within};
 
 use crate::csvpath::lower::Evaluation;
-use crate::csvpath::registry::{Example, Kinds, Takes, Vote};
+use crate::csvpath::registry::{Example, Gives, Kinds, Takes, Vote};
 use crate::csvpath::syntax::{Expr, ExprKind};
 use crate::ir::Id;
 
@@ -32,6 +32,7 @@ functions! {
 
     /// The opposite of the argument's vote. Where that is yes, `then` runs.
     #[function(
+        gives = Gives::Truth,
         takes = &[Takes::one("test", Kinds::ANY.but(Kinds::LITERAL)), Takes::follow_up(Kinds::FUNCTION)],
         example = Example("$[1*][ not(#sku) ]", "id,sku\n1,A\n2,", "2,"),
     )]
@@ -44,6 +45,7 @@ functions! {
     /// Whether all arguments vote yes. All their values are computed, but side effects and errors stop at the first
     /// no, so an earlier argument can guard a later one.
     #[function(
+        gives = Gives::Truth,
         takes = &[
             Takes::one("a", Kinds::ANY).on_demand(),
             Takes::one("b", Kinds::ANY).on_demand(),
@@ -70,6 +72,7 @@ functions! {
 
     /// Whether any argument votes yes. The errors of its arguments count only where none does.
     #[function(
+        gives = Gives::Truth,
         takes = &[
             Takes::one("a", Kinds::ANY).on_demand(),
             Takes::one("b", Kinds::ANY).on_demand(),
@@ -94,8 +97,9 @@ functions! {
         cx.verdict(call.rows, any)
     }
 
-    /// Whether the value is one of the others. Literals are split at `|`, and stacks and tables are looked into.
+    /// Whether the value is one of the others. Literals are split at `|`, and stacks, tables and a `lookup` are looked into.
     #[function(
+        gives = Gives::Truth,
         takes = &[Takes::one("value", Kinds::VALUE), Takes::one("choice", Kinds::VALUE), Takes::any("more", Kinds::VALUE)],
         example = Example(r#"$[1*][ in(#size, "S|M|L") ]"#, "size\nM\nXL", "M"),
     )]
@@ -110,8 +114,10 @@ functions! {
             found = cx.ir.call(&is_choice::KERNEL, call.rows, &[value, choices]);
         }
         for other in others {
-            let other = cx.value(other, call.rows);
-            let is_within = cx.ir.call(&is_within::KERNEL, call.rows, &[value, other]);
+            let is_within = super::lookups::is_in_column(cx, value, other, call.rows).unwrap_or_else(|| {
+                let other = cx.value(other, call.rows);
+                cx.ir.call(&is_within::KERNEL, call.rows, &[value, other])
+            });
             found = cx.ir.or(found, is_within);
         }
         cx.verdict(call.rows, found)

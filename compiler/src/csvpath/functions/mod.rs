@@ -1,6 +1,6 @@
 //! Every function of the language, by family.
 
-pub(super) use self::schemas::SCHEMAS;
+pub(super) use self::schemas::{SCHEMAS, type_of};
 use super::registry::Function;
 
 /// Declares the functions of a file, and lists them in `FUNCTIONS`.
@@ -44,6 +44,7 @@ mod flow;
 mod formatting;
 mod headers;
 mod logic;
+mod lookups;
 mod patterns;
 mod presence;
 mod printing;
@@ -82,6 +83,7 @@ pub(super) static FAMILIES: &[&[Function]] = &[
     documents::FUNCTIONS,
     flow::FUNCTIONS,
     printing::FUNCTIONS,
+    lookups::FUNCTIONS,
     databases::FUNCTIONS,
     files::FUNCTIONS,
     displays::FUNCTIONS,

@@ -35,6 +35,7 @@ use head::Head;
 pub(crate) use lines::CTRL_Z;
 use serde::{Deserialize, Serialize};
 use shardpath_formats::Compression;
+use shardpath_scalar::typed::ColumnType;
 use shardpath_storage::{FileKind, FileWatch, InputError, Location, refusal};
 use shardpath_vm::Host;
 use text::Text;
@@ -217,6 +218,8 @@ pub struct Input {
     pub delimiter_detected: bool,
     /// The sheet that is read, if it was not asked for and others hold data too.
     pub chosen_sheet: Option<String>,
+    /// The type of each column, if the format has types.
+    pub column_types: Vec<ColumnType>,
     /// What ends the first record; LF if nothing does or the format is not CSV.
     pub line_end: &'static str,
     /// The lines of text before line 0.
@@ -300,6 +303,7 @@ impl Input {
             name: self.name.clone(),
             head: self.head.clone(),
             chosen_sheet: self.chosen_sheet.clone(),
+            column_types: self.column_types.clone(),
             start: self.start.clone(),
             watch,
             source,
@@ -424,6 +428,7 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, 
         dialect: head.dialect,
         delimiter_detected: head.delimiter_detected,
         chosen_sheet,
+        column_types: Vec::new(),
         line_end: head.line_end,
         skipped_lines,
         title_lines,

@@ -15,7 +15,7 @@ use shardpath_vm::{Encoding, Headers, Lines};
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
 pub use self::first_records::FIRST_RECORDS;
-pub(crate) use self::first_records::{first_records, header_record, records_from};
+pub(crate) use self::first_records::{first_records, first_values, header_record, records_from};
 use self::frame::{FrameLines, LoadedColumns};
 pub(crate) use self::frame::{ShownNumbers, first_lines};
 use self::jsonl::JsonIndex;
@@ -50,6 +50,9 @@ pub(crate) struct Layout {
     /// The columns in which lines of JSON are written, once they are [settled](Self::settle_table).
     pub(crate) table: Option<Headers>,
 }
+
+/// The code of the flaw of a line that takes in all later ones.
+pub(crate) const UNCLOSED_QUOTE: &str = "unclosed-quote";
 
 /// What is wrong with one of a shard's lines, whatever the rules say.
 #[derive(Clone)]
@@ -162,7 +165,16 @@ impl<'s> Records<'s> {
     }
 
     pub(crate) fn lines(&self) -> Box<dyn Lines + '_> {
-        let Layout { encoding, output, .. } = *self.layout;
+        self.lines_written_as(self.layout.output)
+    }
+
+    /// The same lines, which are written in the input's dialect even where an archive keeps them in its own.
+    pub(crate) fn unarchived_lines(&self) -> Box<dyn Lines + '_> {
+        self.lines_written_as(self.are_converted().then_some(self.layout.encoding))
+    }
+
+    fn lines_written_as(&self, output: Option<Encoding>) -> Box<dyn Lines + '_> {
+        let encoding = self.layout.encoding;
         match (&self.json, self.shard.rows()) {
             (_, Some(rows)) => Box::new(FrameLines {
                 name: &self.layout.name,
@@ -249,6 +261,6 @@ fn quote_flaws(shard: &Shard) -> Vec<Flaw> {
         "a quoted cell spans lines and has text after its closing quote, so its opening quote may be a stray one";
     let index = shard.index();
     let strays = index.stray_quotes().iter().map(|&line| (line as usize, Kind::Warning, "stray-quote", STRAY));
-    let unclosed = index.has_unclosed_quote().then(|| (index.records() - 1, Kind::Error, "unclosed-quote", UNCLOSED));
+    let unclosed = index.has_unclosed_quote().then(|| (index.records() - 1, Kind::Error, UNCLOSED_QUOTE, UNCLOSED));
     strays.chain(unclosed).map(|(line, kind, code, text)| Flaw { line, kind, code, text: text.into() }).collect()
 }

@@ -3,11 +3,13 @@
 mod budget;
 mod cells;
 mod context;
+mod encoders;
 mod file_checks;
 mod findings;
 mod gauge;
 mod header;
 mod header_row;
+mod lookups;
 mod made_files;
 mod many;
 mod memory_limit;
@@ -25,6 +27,8 @@ mod results;
 mod sequencer;
 mod shards;
 mod survey;
+mod table_columns;
+mod tolerance;
 mod total_row;
 pub mod walk;
 mod ways;
@@ -38,6 +42,8 @@ use shardpath_vm::Host;
 use crate::Compiled;
 
 pub use self::context::RunContext;
+pub use self::encoders::LineFormats;
+pub use self::lookups::LookupTables;
 pub use self::made_files::{Content, FilePart};
 pub use self::many::{Totals, run_all};
 pub use self::meter::{Meter, Readings, Stage};
@@ -45,6 +51,7 @@ pub use self::options::RunOptions;
 pub use self::output::{Output, OutputEvent, Step, conclude};
 pub use self::results::{Finding, Kind, Limit, Piece, Verdict};
 pub use self::survey::{RecordScan, ShardRecords};
+pub use self::tolerance::Tolerated;
 pub use self::total_row::looks_like_totals;
 use crate::input::{self, Data};
 use crate::{Error, Rules};
@@ -97,6 +104,7 @@ fn run_programs(
         let refused = |cause| Error::Outage(format!("cannot write {}: {cause}", table.path));
         context.host.locate(table.path.as_ref()).map_err(refused)?;
     }
+    context.load_lookups(rules)?;
     // Each pass opens the path anew, and all must find the same content there.
     let reopened = data.as_ref().filter(|_| !is_one_pass()).and_then(|data| {
         let file = data.location_on(&*context.host)?.split_sheet().0;
@@ -128,9 +136,6 @@ fn run_programs(
     }
     if let Some((before, file)) = reopened {
         file.check_unchanged(&before).map_err(|cause| InputError { name: named.unwrap_or_default(), cause })?;
-    }
-    if !context.options.headers_only {
-        made_files::end_tables(units, outputs)?;
     }
     results::settle_group(units, &mut verdicts)?;
     conclude(&verdicts, outputs)?;

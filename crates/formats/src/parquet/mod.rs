@@ -2,6 +2,7 @@
 
 mod builder;
 mod column;
+mod column_type;
 mod flat;
 mod footer;
 mod general;
@@ -9,10 +10,9 @@ mod nested;
 mod pages;
 mod runs;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod thrift;
 pub mod value;
-mod writer;
 
 use std::fmt::Display;
 use std::io;
@@ -26,6 +26,7 @@ use ::parquet::file::metadata::{
     ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy, RowGroupMetaData,
 };
 use ::parquet::schema::types::{ColumnDescriptor, Type};
+use shardpath_scalar::typed::ColumnType;
 use shardpath_storage::FileText;
 
 use crate::decoded::DecodedColumn;
@@ -36,7 +37,6 @@ use general::{GeneralChunk, IdleCursors};
 use nested::SchemaField;
 use pages::{PageDirectory, PageSource};
 use value::Meaning;
-pub use writer::ParquetWriter;
 
 /// An open Parquet file. Its columns are the top-level fields, and a list, a map or a struct is JSON in one cell.
 pub struct ParquetTable {
@@ -80,6 +80,11 @@ impl ParquetTable {
     /// The names of its columns.
     pub fn names(&self) -> Vec<String> {
         self.metadata.file_metadata().schema().get_fields().iter().map(|field| field.name().to_owned()).collect()
+    }
+
+    /// The types that they keep in a table that is written.
+    pub fn column_types(&self) -> Vec<ColumnType> {
+        column_type::column_types(self.metadata.file_metadata().schema_descr())
     }
 
     /// Its row groups, in order.

@@ -7,10 +7,11 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use shardpath_compiler::Language;
-use shardpath_engine::MAX_NESTING;
 use shardpath_engine::input::Format;
+use shardpath_engine::{MAX_NESTING, OutputFormat};
 use shardpath_scalar::date::{self, Date, DateTime};
 use shardpath_scalar::notation::{DateOrder, DecimalMark};
+use shardpath_scalar::tolerance::Tolerance;
 
 /// A value that is read in the same way from every interface.
 pub trait SettingValue: Sized {
@@ -28,19 +29,17 @@ pub trait NamedValue: Copy + PartialEq + 'static {
 }
 
 impl NamedValue for Language {
-    const CHOICES: &[(&str, Self)] = &[
-        ("csvpath", Self::CsvPath),
-        ("csv-schema", Self::CsvSchema),
-        ("csv-sanity", Self::CsvSanity),
-        ("table-schema", Self::TableSchema),
-        ("json-schema", Self::JsonSchema),
-    ];
+    const CHOICES: &[(&str, Self)] = &Self::NAMES;
 }
 
 /// The others are told by their content.
 impl NamedValue for Format {
     const CHOICES: &[(&str, Self)] =
         &[("csv", Self::Csv), ("jsonl", Self::Jsonl), ("json", Self::Json), ("xml", Self::Xml)];
+}
+
+impl NamedValue for OutputFormat {
+    const CHOICES: &[(&str, Self)] = &Self::NAMES;
 }
 
 impl NamedValue for DecimalMark {
@@ -80,7 +79,7 @@ macro_rules! as_in_rust {
     )*};
 }
 
-as_in_rust!(String, u64, usize, NonZeroU32, NonZeroUsize);
+as_in_rust!(Tolerance, String, u64, usize, NonZeroU32, NonZeroUsize);
 
 /// A number of bytes above 0, written with an optional `K`, `M` or `G` for powers of 1024.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -170,12 +169,12 @@ impl SettingValue for DateTime {
     }
 }
 
-pub(super) fn serialize<T: SettingValue, S: Serializer>(value: &Option<T>, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn serialize<T: SettingValue, S: Serializer>(value: &Option<T>, serializer: S) -> Result<S::Ok, S::Error> {
     value.as_ref().map(T::text).serialize(serializer)
 }
 
 /// A number stands for its digits.
-pub(super) fn deserialize<'d, T: SettingValue, D: Deserializer<'d>>(deserializer: D) -> Result<Option<T>, D::Error> {
+pub(crate) fn deserialize<'d, T: SettingValue, D: Deserializer<'d>>(deserializer: D) -> Result<Option<T>, D::Error> {
     let text = match Value::deserialize(deserializer)? {
         Value::Null => return Ok(None),
         Value::String(text) => text,
