@@ -2,6 +2,7 @@
 
 use shardpath_vm::kernels::complaints::EXTRA_CELLS;
 use shardpath_vm::kernels::position::NOT_BLANK;
+use shardpath_vm::table::{ColumnRef, ColumnStep, Declaration};
 use shardpath_vm::{Site, SiteKind};
 
 use crate::diagnostic::{Diagnostic, Span};
@@ -17,6 +18,11 @@ impl Remark {
 }
 
 impl ProgramDraft {
+    /// Gives a column its type in a table that is written.
+    pub(crate) fn declare(&mut self, index: usize, declaration: Declaration) {
+        self.columns.push(ColumnStep::Declare(ColumnRef::Index(index as i64), declaration));
+    }
+
     /// Reports each cell that these rows have past so many.
     pub(crate) fn refuse_extra_cells(&mut self, rows: Id, width: usize) {
         let (long, width) = (self.having(width), self.ir.constant(width));
@@ -41,9 +47,10 @@ impl ProgramDraft {
     }
 
     /// As [`finish`](Self::finish), where the rows without errors match, and are collected under the header.
+    /// `columns` are those to write, or None for all.
     pub(crate) fn finish_checked(
         mut self,
-        header: Id,
+        [header, columns]: [Id; 2],
         rules: Vec<Span>,
         reading: Reading,
         options: &Options,
@@ -52,7 +59,7 @@ impl ProgramDraft {
         let (sound, broken) = (self.ir.and_not(self.data, self.failed), self.ir.and(self.data, self.failed));
         for (output, wanted, lines) in [(0, options.collect, sound), (1, options.unmatched, broken)] {
             let (lines, no_edits) = (self.ir.or(header, lines), self.ir.constant(0usize));
-            self.ir.add(Op::Write(output), if wanted { lines } else { Id::NO }, &[Id::NONE, no_edits]);
+            self.ir.add(Op::Write(output), if wanted { lines } else { Id::NO }, &[columns, no_edits]);
         }
         self.finish(sound, rules, reading, options)
     }

@@ -25,6 +25,7 @@ use std::sync::Arc;
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::tolerance::Tolerance;
 use shardpath_scalar::typed::ColumnType;
+use shardpath_vm::kernels::instances::check_record;
 use shardpath_vm::table::ColumnRules;
 use shardpath_vm::{Bindings, Program, ProgramSettings, Secrets};
 
@@ -50,8 +51,13 @@ pub enum Language {
 
 impl Language {
     /// All of them, under their names in options and in a project's groups.
-    pub const NAMES: [(&'static str, Self); 5] =
-        [("csvpath", Self::CsvPath), ("csv-schema", Self::CsvSchema), ("csv-sanity", Self::CsvSanity), ("table-schema", Self::TableSchema), ("json-schema", Self::JsonSchema)];
+    pub const NAMES: [(&'static str, Self); 5] = [
+        ("csvpath", Self::CsvPath),
+        ("csv-schema", Self::CsvSchema),
+        ("csv-sanity", Self::CsvSanity),
+        ("table-schema", Self::TableSchema),
+        ("json-schema", Self::JsonSchema),
+    ];
 }
 
 /// How rules are compiled.
@@ -122,6 +128,14 @@ pub struct Unit {
     pub program: Arc<Program>,
     /// Its work that cannot run in parallel.
     pub ordered: Vec<Ordered>,
+}
+
+impl Unit {
+    /// Whether it takes each line of JSONL whole, and so must see an empty object too.
+    pub fn checks_records(&self) -> bool {
+        let mut kernels = self.program.plans().flat_map(|plan| &plan.kernels);
+        self.reading.checks_records || kernels.any(|&kernel| std::ptr::eq(kernel, &check_record::KERNEL))
+    }
 }
 
 /// A table that rules write.

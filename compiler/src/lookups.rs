@@ -65,6 +65,7 @@ fn reading(names: Vec<String>) -> Reading {
         file: FileSettings::default(),
         usual_delimiters: &[],
         lossy: false,
+        checks_records: false,
         specializer: None,
         unique_headers: names.iter().map(|name| (name.clone(), true)).collect(),
         required_headers: names.clone(),

@@ -11,7 +11,7 @@ use shardpath_vm::kernels::cells::{PADDED_CELL, RAW_CELL, WIDTH, has_cell};
 use shardpath_vm::kernels::complaints::{Complaint, complain};
 use shardpath_vm::kernels::position::IN_SCAN;
 use shardpath_vm::table::{ColumnRules, ColumnStep};
-use shardpath_vm::{Mark, Scan, Site, SiteKind, Statements, Value};
+use shardpath_vm::{Lookup, LookupBuilder, Mark, Scan, Site, SiteKind, Statements, Value};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Builder, Id, Op, Tables};
@@ -67,6 +67,12 @@ pub trait Specialize: Debug + Send + Sync {
     /// # Errors
     /// A header so wide that the program would be too large.
     fn specialize(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>>;
+
+    /// The rules that fill the tables of lookups [into the data](shardpath_vm::LookupFile::DataOf) of these rules.
+    /// None in a language without such lookups.
+    fn key_reader(self: Arc<Self>, _lookups: Vec<(Lookup, Arc<LookupBuilder>)>) -> Option<Arc<dyn Specialize>> {
+        None
+    }
 }
 
 /// A program in the making, for the front ends that go column by column.

@@ -277,6 +277,11 @@ impl Plan {
 }
 
 impl Program {
+    /// Whether a lookup needs the whole of the data before the first line runs.
+    pub fn looks_into_data(&self) -> bool {
+        self.lookups.iter().any(|lookup| matches!(lookup.file, crate::LookupFile::DataOf(_)))
+    }
+
     /// Whether it makes its lines of columns alone, in the default [`Encoding`](crate::Encoding) and under its own headers.
     pub fn composes_lines(&self) -> bool {
         self.steady.finish.iter().any(|instruction| matches!(instruction, Instruction::Compose(_)))

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 use shardpath_scalar::field::{FieldType, JsonKind};
 use shardpath_scalar::pattern::Pattern;
+use shardpath_scalar::typed::ColumnType;
 use shardpath_vm::kernels::instances::Property;
 
 use super::screen::ecma_pattern;
@@ -73,15 +74,42 @@ impl CellTypes {
         self.by_name.keys().cloned().collect()
     }
 
-    pub(super) fn property(&self, name: &str) -> Property {
+    fn demands_on(&self, name: &str) -> Vec<&(Firmness, Wanted)> {
         let by_pattern = self.by_pattern.iter().filter(|(pattern, _)| pattern.is_match(name) == Ok(true));
         let own = Vec::from_iter(self.by_name.get(name).into_iter().chain(by_pattern.map(|(_, demands)| demands)));
-        let demands = || own.iter().copied().chain(own.is_empty().then_some(&self.others)).flatten();
+        own.iter().copied().chain(own.is_empty().then_some(&self.others)).flatten().collect()
+    }
+
+    /// The type of a column in a table that is written, if all its valid cells have one.
+    pub(super) fn column_type(&self, name: &str) -> Option<ColumnType> {
+        let demands = self.demands_on(name);
+        let is_always = |name: &str| {
+            let is_only = |wanted: &Wanted| {
+                wanted.types.contains(name) && wanted.types.iter().all(|it| it == name || it == "null")
+            };
+            demands.iter().any(|(firmness, wanted)| *firmness == Firmness::Always && is_only(wanted))
+        };
+        let types = [
+            ("integer", ColumnType::INTEGER),
+            ("number", ColumnType::FLOAT),
+            ("boolean", ColumnType::Boolean),
+            ("object", ColumnType::Json),
+            ("array", ColumnType::Json),
+        ];
+        types.into_iter().find_map(|(name, kind)| is_always(name).then_some(kind))
+    }
+
+    pub(super) fn property(&self, name: &str) -> Property {
+        let all = self.demands_on(name);
+        let demands = || all.iter().copied();
         let firmest = demands().map(|&(firmness, _)| firmness).min();
         let wanted = Vec::from_iter(demands().filter(|&&(firmness, _)| Some(firmness) == firmest).map(|(_, it)| it));
+        let has = |wanted: &Wanted, name: &str| {
+            wanted.types.contains(name) || name == "number" && wanted.types.contains("integer")
+        };
         let asks = |name| match firmest {
-            Some(Firmness::Always) => wanted.iter().all(|wanted| wanted.types.contains(name)),
-            _ => wanted.iter().any(|wanted| wanted.types.contains(name)),
+            Some(Firmness::Always) => wanted.iter().all(|wanted| has(wanted, name)),
+            _ => wanted.iter().any(|wanted| has(wanted, name)),
         };
         let types = [
             ("number", Property::number()),
@@ -222,10 +250,8 @@ fn find<'n>(node: &'n Node, key: &str, value: &str) -> Option<&'n Node> {
 
 /// What the keywords of one schema ask for, without those of its parts.
 fn own_demands(schema: &Node, firmness: Firmness) -> impl Iterator<Item = (Firmness, Wanted)> {
-    let of_types = |types: Vec<&str>, strings| Wanted {
-        types: types.into_iter().map(|name| name.replace("integer", "number")).collect(),
-        strings,
-    };
+    let of_types =
+        |types: Vec<&str>, strings| Wanted { types: types.into_iter().map(str::to_owned).collect(), strings };
     schema.members().iter().filter_map(move |member| {
         let values =
             if member.key == "const" { std::slice::from_ref(&member.value) } else { member.value.one_or_more() };

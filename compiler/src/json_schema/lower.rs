@@ -3,36 +3,52 @@
 use std::collections::HashMap;
 
 use shardpath_scalar::text::{nearest, strip};
-use shardpath_vm::SiteKind;
+use shardpath_vm::align::{WRITTEN_COLUMNS, check_keys};
 use shardpath_vm::kernels::conditions::has_text;
 use shardpath_vm::kernels::instances::{CHECK_INSTANCE, Properties, RECORD, Validator, object_of_cells};
+use shardpath_vm::table::{ColumnRef, ColumnStep, Declaration};
+use shardpath_vm::{Site, SiteKind};
 
 use super::{RowSchema, Validators, screen};
 use crate::descriptor::{Content, Node};
 use crate::diagnostic::Diagnostic;
-use crate::ir::Id;
+use crate::ir::{Id, Op};
 use crate::specialize::{MessagePart, ProgramDraft};
 use crate::{HeaderRow, Reading, Remark, Unit};
 
 pub(super) fn lower(
     schema: &RowSchema,
     header: Option<&HeaderRow>,
-    reading: Reading,
+    mut reading: Reading,
 ) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
     let mut draft = ProgramDraft::from_line(header.map_or(u64::MAX, HeaderRow::first_data_line), &schema.options);
     let header_row = draft.header_row();
     let mut lowering = RowLowering { draft, schema, remarks: Vec::new() };
+    let mut columns = Id::NONE;
     match (header, &schema.validators) {
         (None, _) => lowering.remarks.push(Remark::error("no-data", "the file has no data")),
         (_, None) => lowering.draft.ir.needs_bindings = true,
-        (Some(HeaderRow { line: None, .. }), Some(validators)) => lowering.records(&validators.of_rows),
+        (Some(HeaderRow { line: None, .. }), Some(validators)) => {
+            // Records name their own cells, so they are read and written as for a csvpath.
+            reading.specializer = None;
+            columns = lowering.records(&validators.of_rows);
+        }
         (Some(header), Some(validators)) => {
             lowering.table(&Vec::from_iter(header.cells.iter().map(|name| strip(name))), validators)
         }
     }
+    for (index, name) in header.iter().flat_map(|header| &header.cells).enumerate() {
+        schema
+            .types
+            .column_type(strip(name))
+            .inspect(|&kind| lowering.draft.declare(index, Declaration::standard(kind)));
+    }
     let properties = schema.root.get("properties").into_iter().flat_map(Node::members);
     let rules = properties.map(|property| property.key_span.start..property.value.span.end.max(property.key_span.end));
-    Ok((lowering.draft.finish_checked(header_row, rules.collect(), reading, &schema.options)?, lowering.remarks))
+    Ok((
+        lowering.draft.finish_checked([header_row, columns], rules.collect(), reading, &schema.options)?,
+        lowering.remarks,
+    ))
 }
 
 struct RowLowering<'s> {
@@ -42,10 +58,25 @@ struct RowLowering<'s> {
 }
 
 impl RowLowering<'_> {
-    fn records(&mut self, validator: &Validator) {
+    /// Gives the columns in which the records are written.
+    fn records(&mut self, validator: &Validator) -> Id {
         let (rows, validator) = (self.draft.data, self.draft.object(validator.clone()));
         let record = self.draft.ir.call(&RECORD, rows, &[]);
         self.validate("schema", rows, record, validator);
+        for name in self.schema.types.names() {
+            let declared = self.schema.types.column_type(&name).map(Declaration::standard);
+            self.draft.columns.extend(declared.map(|it| ColumnStep::Declare(ColumnRef::Name(name, 0), it)));
+        }
+        if !self.schema.options.collect && !self.schema.options.unmatched {
+            return Id::NONE;
+        }
+        let operands = [self.draft.ir.constant(0usize), self.draft.ir.add(Op::Headers, Id::YES, &[]), Id::NONE];
+        let columns = self.draft.ir.call(&WRITTEN_COLUMNS, rows, &operands);
+        let checked = self.draft.ir.call(&check_keys::KERNEL, rows, &[columns]);
+        let faults = self.draft.ir.faults(checked);
+        let unwritten = self.draft.ir.and(rows, faults);
+        self.draft.log(Site::new(SiteKind::Fault, "schema".into()), unwritten, checked);
+        columns
     }
 
     fn validate(&mut self, source: &str, rows: Id, instance: Id, validator: Id) {

@@ -23,7 +23,7 @@ const HOST: &str = r"([A-Za-z0-9]+(-[A-Za-z0-9]+)*\.)+[A-Za-z][A-Za-z]+";
 const OCTET: &str = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
 /// No part of an address or of a host's name is too long in a text of this length.
 const SHORT_NAME: Bounds = Bounds(0, 63);
-/// A number of this length is far from overflowing a float, unless it has an exponent.
+/// A number below this size is finite as a float.
 const FINITE: &str = "1e300";
 
 /// The tests of which a cell that passes all is valid. None if the schema has keywords that no kernel knows.

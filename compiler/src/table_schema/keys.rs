@@ -1,4 +1,4 @@
-//! Keys that must be unique, and keys that must be those of a table.
+//! The keys of a table, and those of them that must be unique.
 
 use shardpath_vm::kernels::conditions::{first_sighting, is_same_count};
 use shardpath_vm::kernels::duplicates::key_of_values;
@@ -9,7 +9,6 @@ use shardpath_vm::{SiteKind, Target};
 use super::Table;
 use super::lower::{FieldCells, TableLowering};
 use super::schema::{Key, Schema};
-use crate::Remark;
 use crate::diagnostic::Span;
 use crate::ir::Id;
 use crate::specialize::MessagePart::{self, Gist, Text, Value};
@@ -18,17 +17,6 @@ impl Schema {
     pub(super) fn key_spans(&self) -> impl Iterator<Item = Span> {
         self.unique_keys.iter().chain(self.foreign_keys.iter().map(|foreign| &foreign.key)).map(|key| key.span.clone())
     }
-}
-
-/// A warning for each foreign key into a table that is not at hand.
-pub(super) fn unchecked(table: &Table) -> impl Iterator<Item = Remark> {
-    let keys = table.schema.iter().flat_map(|schema| &schema.foreign_keys).filter(|key| key.target.is_none());
-    keys.filter_map(|key| key.resource.as_ref()?.word().ok()).map(|name| {
-        let message = format!(
-            "the foreign key into {name:?} is not checked; to check it, give the datapackage.json as the rules"
-        );
-        Remark { fails: false, ..Remark::error("unchecked-key", message) }
-    })
 }
 
 /// The cells of a key's fields.
@@ -42,11 +30,12 @@ pub(super) struct KeyCells<'t> {
 
 impl<'t> TableLowering<'t> {
     /// `cells` has those of each field that the file has.
-    pub(super) fn keys(&mut self, _tables: &[Table], cells: &[Option<FieldCells<'t>>]) {
+    pub(super) fn keys(&mut self, tables: &[Table], cells: &[Option<FieldCells<'t>>]) {
         let Some(schema) = &self.table.schema else { return };
         for key in &schema.unique_keys {
             self.key_cells(key, cells).inspect(|cells| self.unique(cells));
         }
+        schema.foreign_keys.iter().for_each(|key| self.foreign_key(key, tables, cells));
     }
 
     /// None if the file lacks a field of the key.
@@ -74,7 +63,13 @@ impl<'t> TableLowering<'t> {
     }
 
     /// Says on these rows what the key is. The error is one of its first column.
-    fn refuse_key(&mut self, KeyCells { parts, .. }: &KeyCells, code: &'static str, rows: Id, failure: &[MessagePart]) {
+    pub(super) fn refuse_key(
+        &mut self,
+        KeyCells { parts, .. }: &KeyCells,
+        code: &'static str,
+        rows: Id,
+        failure: &[MessagePart],
+    ) {
         let mut message = Vec::new();
         for (place, part) in parts.iter().enumerate() {
             message.extend(

@@ -1,5 +1,7 @@
 //! From a table's schema to the IR: the checks of a whole row, and those of each field.
 
+use std::sync::Arc;
+
 use shardpath_scalar::field::{Bound, FieldType, TextFormat, ValueRange};
 use shardpath_vm::kernels::conditions::{self as is, Bounds, Choices};
 use shardpath_vm::kernels::fields::{
@@ -7,10 +9,12 @@ use shardpath_vm::kernels::fields::{
 };
 use shardpath_vm::kernels::instances::check_cell;
 use shardpath_vm::kernels::position::IN_SCAN;
-use shardpath_vm::{EmptyRows, Kernel, Scan, SiteKind, Value};
+use shardpath_vm::{EmptyRows, Kernel, Obstacle, ObstacleKind, Scan, SiteKind, Value};
 
+use super::columns::declaration;
 use super::field::{Constraint, Field, Test};
 use super::header::Layout;
+use super::schema::ForeignKey;
 use super::types::noun;
 use super::{Table, TableRules};
 use crate::diagnostic::Diagnostic;
@@ -35,7 +39,13 @@ pub(super) fn lower(rules: &TableRules, layout: &Layout, reading: Reading) -> Re
     };
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|later, earlier| later.end <= earlier.end);
-    lowering.draft.finish_checked(lowering.header, spans, reading, &options)
+    let mut unit = lowering.draft.finish_checked([lowering.header, Id::NONE], spans, reading, &options)?;
+    let mut foreign_keys = table.schema.iter().flat_map(|schema| &schema.foreign_keys);
+    if let Some(ForeignKey { key, .. }) = foreign_keys.find(|key| key.target.is_some()) {
+        let program = Arc::get_mut(&mut unit.program).expect("it has just been made");
+        program.merges = Err(Obstacle { cause: ObstacleKind::WholeFile, origin: key.span.clone() });
+    }
+    Ok(unit)
 }
 
 pub(super) struct TableLowering<'t> {
@@ -151,14 +161,22 @@ impl<'t> TableLowering<'t> {
     }
 
     /// The cells of a field, of which all that are not missing count as valued.
-    pub(super) fn read(&mut self, field: &'t Field, index: usize, rows: Id) -> FieldCells<'t> {
+    fn read(&mut self, field: &'t Field, index: usize, rows: Id) -> FieldCells<'t> {
         let text = self.cell(index);
         FieldCells { field, text, index, valued: self.present(text, &self.missing(&field.missing), rows) }
+    }
+
+    /// The cells of a field, without a check of any.
+    pub(super) fn typed_cells(&mut self, field: &'t Field, index: usize) -> FieldCells<'t> {
+        let rows = self.draft.having(index);
+        let cells = self.read(field, index, rows);
+        FieldCells { valued: self.within(cells, Vec::new(), cells.valued), ..cells }
     }
 
     fn field(&mut self, field: &'t Field, index: usize, rows: Id) -> FieldCells<'t> {
         self.draft.ir.span = field.span.clone();
         let rows = self.draft.require_cell(rows, index, &field.name);
+        self.draft.declare(index, declaration(&field.kind, self.missing(&field.missing), self.layout.is_typed));
         let mut cells = self.read(field, index, rows);
         if field.is_required {
             let (absent, parts) =
@@ -229,7 +247,7 @@ impl<'t> TableLowering<'t> {
     }
 
     /// Those of the rows on which the cell is of its type, and within the bounds.
-    pub(super) fn within(&mut self, cells: FieldCells, bounds: Vec<Bound>, rows: Id) -> Id {
+    fn within(&mut self, cells: FieldCells, bounds: Vec<Bound>, rows: Id) -> Id {
         if matches!(cells.field.kind, FieldType::Text(TextFormat::Any)) {
             return rows;
         }

@@ -1,19 +1,23 @@
 //! The front end for Frictionless Table Schema, and for the data packages that hold such schemas.
 
+mod columns;
 mod dialect;
 mod field;
 mod header;
 mod keys;
 mod lower;
 mod package;
+mod references;
 mod schema;
 mod types;
 
 use std::sync::Arc;
 
 use shardpath_scalar::pattern::PatternLimits;
+use shardpath_vm::{Lookup, LookupBuilder};
 
 use self::dialect::Dialect;
+use self::references::KeyReader;
 use self::schema::Schema;
 use crate::descriptor::{self, Node};
 use crate::diagnostic::{Diagnostic, Severity, Span, unless_mistaken};
@@ -118,8 +122,12 @@ impl Specialize for TableRules {
         let table = &self.tables[self.place];
         let (layout, mut remarks) = header::bind(table, header);
         let unit = lower::lower(&self, &layout, table.reading(self.clone()))?;
-        remarks.extend(keys::unchecked(table));
+        remarks.extend(table.unchecked_keys());
         let id = table.name.clone().unwrap_or_else(|| self.place.to_string());
         Ok((Unit { id, place: self.place, root: table.path.clone(), ..unit }, remarks))
+    }
+
+    fn key_reader(self: Arc<Self>, lookups: Vec<(Lookup, Arc<LookupBuilder>)>) -> Option<Arc<dyn Specialize>> {
+        Some(Arc::new(KeyReader { rules: self, lookups }))
     }
 }

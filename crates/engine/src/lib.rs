@@ -17,7 +17,9 @@ pub use engine::{Engine, EngineOptions, STACK_SIZE, lock, unlock};
 pub use error::{Error, ErrorKind};
 pub use lines::FIRST_RECORDS;
 pub use progress::Progress;
-pub use rules::{CompileOptions, Compiled, FileResolver, MAX_NESTING, Rules, RulesError, decode, outline, render};
+pub use rules::{
+    CompileOptions, Compiled, FileResolver, MAX_NESTING, Rules, RulesError, decode, language_of, outline, render,
+};
 pub use run::{Content, FilePart, Limit, LineFormats, LookupTables, Tolerated, Totals, run_all};
 pub use run::{
     Finding, Kind, Meter, Output, OutputEvent, Piece, Readings, RunContext, RunOptions, Stage, Step, Verdict, conclude,

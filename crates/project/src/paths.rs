@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use shardpath_compiler::Language;
 use shardpath_compiler::csvpath::syntax::SEPARATOR;
-use shardpath_engine::{CompileOptions, Error, Rules, decode};
+use shardpath_engine::{CompileOptions, Compiled, Error, MAX_NESTING, Rules, decode, language_of};
 
 use super::definition::{self, GroupDefinition};
 use super::group::{GROUP_FILE, split};
@@ -65,9 +65,14 @@ impl<'p> NamedPaths<'p> {
         )
     }
 
-    /// Loads a rules file, in the language that its extension tells.
+    /// Loads a rules file, in the language that its extension or, for JSON and YAML, its content tells.
     pub fn add_file(&self, name: &str, path: &str, options: &LoadOptions) -> Result<Group, Error> {
-        self.add_file_in(Language::of_extension(&self.project.locate(path).extension()), name, path, options)
+        let file = self.project.locate(path);
+        let language = match Language::of_extension(&file.extension()) {
+            Some(language) => language,
+            None => language_of(path.as_ref(), &decode(&Rules::read(&file)?, path)?, MAX_NESTING)?,
+        };
+        self.add_file_in(language, name, path, options)
     }
 
     /// Loads a rules file in this language.
@@ -83,7 +88,12 @@ impl<'p> NamedPaths<'p> {
             return self.load(PendingGroup { texts: texts_in(&[file])?, ..pending }, options);
         }
         let text = decode(&Rules::read(&file)?, path)?;
-        Rules::compile(path, &text, language, &CompileOptions::default())?;
+        let rules = Rules::compile(path, &text, language, &CompileOptions::default())?;
+        let is_schema = matches!(language, Language::TableSchema | Language::JsonSchema);
+        if is_schema && rules.units().iter().any(|unit| unit.program.needs_bindings) {
+            let reason = "a group keeps one file of rules, so it cannot be a data package or refer to other files";
+            return Err(Error::refusal(path, reason));
+        }
         let foreign = ForeignRules::new(language, text, &file, &self.home(name)?);
         self.load(PendingGroup { texts: vec![foreign.stand_in()], foreign: Some(foreign), ..pending }, options)
     }

@@ -94,3 +94,16 @@ pub static IS_BLANK_ROW: Kernel = Kernel::by_hand("is_blank_row", Effect::Line, 
     });
 })
 .giving_truths();
+
+/// `text`: a key for a lookup, which would trim a text and pass over an empty one. No two texts get the same.
+pub static EXACT_KEY: Kernel = Kernel::by_hand("exact_key", Effect::Pure, |call, out| {
+    (guard_ends::KERNEL.run)(call, out);
+    out.is_stripped = true;
+});
+
+kernel! {
+    fn guard_ends(key: Option<&'a str>, context: &Context<'a>) -> Option<Verbatim<&'a str>> {
+        let is_plain = |key: &&str| !key.is_empty() && !key.starts_with('\0') && text::strip(key).len() == key.len();
+        key.map(|key| Verbatim(Some(key).filter(is_plain).unwrap_or_else(|| context.write(|out| out.extend(["\0", key, "\0"])))))
+    }
+}

@@ -21,6 +21,9 @@ pub enum LookupFile {
     Named(String),
     /// The earlier delivery of the data, if the run has one.
     Previous,
+    /// The data of the program at this place in the rules file, which may be the one that asks. Its front end reads the
+    /// keys.
+    DataOf(usize),
 }
 
 /// What a program asks of another file.

@@ -215,6 +215,9 @@ impl<'c, 'a> Gatherer<'_, 'c, 'a> {
         lanes: &mut NumberLanes,
     ) -> TypedColumn {
         let [from_input, numbers] = self.read_input(column, sources, input);
+        if let Some(field) = &column.reader.field {
+            field.standardize(input, [from_input, numbers], self.context);
+        }
         let of_input = [(from_input & !numbers, self.notation(column, column.id)), (numbers, Notation::LITERAL)];
         let mut stretches =
             Vec::from(of_input.map(|(rows, notation)| Stretch { cells: input, rows, notation, is_edit: false }));

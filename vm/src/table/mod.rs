@@ -4,6 +4,7 @@
 //! and the first records of one input, so that all shards and ranges have the same columns. [`TableRows`] then takes
 //! lines in place of their text.
 
+mod declared;
 mod gather;
 mod layout;
 mod plan;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use shardpath_scalar::typed::RowBatch;
 
+pub use self::declared::FieldSpelling;
 use self::gather::LineCells;
 pub use self::plan::{InputColumns, LineKind, TablePlan, unique_names};
 pub use self::rules::{ColumnRef, ColumnRules, ColumnStep, Declaration, EditValue, Spelling};

@@ -1,6 +1,7 @@
 //! Reads values as the type of their column. Nothing is rounded or cut: what does not fit is a fault.
 
 use std::fmt::{Display, Write};
+use std::sync::Arc;
 
 use shardpath_scalar::date::{self, Date, DateTime, Strptime, iso};
 use shardpath_scalar::number::{self, Scaled};
@@ -8,7 +9,7 @@ use shardpath_scalar::text;
 use shardpath_scalar::typed::{ColumnType, PlainDecimal, Tick, TypedCell};
 use shardpath_scalar::window::BLOCK;
 
-use super::{Declaration, Spelling};
+use super::{Declaration, FieldSpelling, Spelling};
 use crate::{BATCH_ROWS, Context, Fault, Mask, Notation, Value};
 
 /// The code of a value that does not fit its column.
@@ -17,6 +18,8 @@ const MISFIT: &str = "column-type";
 #[derive(Debug)]
 pub(super) struct CellReader {
     pub(super) kind: ColumnType,
+    /// What has the cells [standardized](FieldSpelling::standardize) before they are read.
+    pub(super) field: Option<Arc<FieldSpelling>>,
     is_standard: bool,
     format: Option<Strptime>,
     /// Whether the column holds nothing beyond the range and the precision of its type.
@@ -31,9 +34,11 @@ pub(super) struct NumberLanes {
 
 impl CellReader {
     pub(super) fn new(Declaration { kind, spelling }: &Declaration, is_fixed: bool) -> Self {
+        let field = if let Spelling::Field(field) = spelling { Some(field.clone()) } else { None };
+        let spelling = field.as_ref().map_or(spelling, |field| &field.moments);
         let format =
             if let Spelling::Format(format) = spelling { Strptime::new(text::strip(format)).ok() } else { None };
-        Self { kind: *kind, is_standard: *spelling == Spelling::Standard, format, is_fixed }
+        Self { kind: *kind, is_standard: *spelling == Spelling::Standard, format, is_fixed, field }
     }
 
     /// Reads those of the rows' texts that have a usual form, and gives them.
@@ -142,7 +147,8 @@ impl CellReader {
             (_, &Value::DateTime(moment)) => self.fit_moment(moment, value, context),
             _ => {
                 let moment = self.moment(printed(), notation, context.today());
-                let moment = moment.or_else(|fault| iso::moment(printed()).filter(|_| is_edit).ok_or(fault))?;
+                let moment = moment
+                    .or_else(|fault| iso::moment(printed()).filter(|_| is_edit || self.field.is_some()).ok_or(fault))?;
                 self.fit_moment(moment, value, context)
             }
         }

@@ -1,6 +1,10 @@
 //! What rules make of the columns of a table, in terms that every front end can use.
 
+use std::sync::Arc;
+
 use shardpath_scalar::typed::ColumnType;
+
+use super::FieldSpelling;
 
 /// The types that rules give columns, and their edits, in the order in which they happen.
 ///
@@ -74,6 +78,8 @@ pub enum Spelling {
     Standard,
     /// By this `strptime` format.
     Format(String),
+    /// As a field of a schema says.
+    Field(Arc<FieldSpelling>),
 }
 
 /// What an edit puts into a cell.

@@ -22,11 +22,13 @@ pub(super) struct JsonIndex {
     blanks: Vec<u32>,
     flaws: Vec<Flaw>,
     has_escapes: bool,
+    /// Whether `{}` and `[]` are lines that are not blank.
+    keeps_empty_records: bool,
     shapes: Shapes,
 }
 
 impl JsonIndex {
-    pub(super) fn new(nesting_limit: usize) -> Self {
+    pub(super) fn new(nesting_limit: usize, keeps_empty_records: bool) -> Self {
         Self {
             cells: Vec::new(),
             ends: vec![0],
@@ -34,6 +36,7 @@ impl JsonIndex {
             blanks: Vec::new(),
             flaws: Vec::new(),
             has_escapes: false,
+            keeps_empty_records,
             shapes: Shapes::new(nesting_limit),
         }
     }
@@ -51,12 +54,13 @@ impl JsonIndex {
             let (span, before) = (lines.record_span(text.as_bytes(), line), self.cells.len());
             let is_space = text.as_bytes()[span.clone()].iter().all(|byte| matches!(byte, b' ' | b'\t'));
             let shape = if is_space { Ok(0) } else { self.shapes.read(text, span, &mut self.cells) };
+            let is_kept = self.keeps_empty_records && !is_space && shape.is_ok();
             self.line_shapes.push(shape.unwrap_or_else(|error| {
                 self.flaws.push(Flaw { line, kind: Kind::Error, code: error.code, text: error.message.into() });
                 0
             }));
             self.ends.push(self.cells.len() as u32);
-            if self.cells.len() == before {
+            if self.cells.len() == before && !is_kept {
                 self.blanks.push(line as u32);
             }
         }
@@ -66,8 +70,14 @@ impl JsonIndex {
         &self.flaws
     }
 
-    pub(super) fn lines<'s>(&'s self, text: &'s str, encoding: Encoding, table: Option<&'s Headers>) -> JsonLines<'s> {
-        JsonLines { text, index: self, encoding, table }
+    pub(super) fn lines<'s>(
+        &'s self,
+        text: &'s str,
+        records: &'s Index,
+        encoding: Encoding,
+        table: Option<&'s Headers>,
+    ) -> JsonLines<'s> {
+        JsonLines { text, records, index: self, encoding, table }
     }
 }
 
@@ -81,6 +91,7 @@ pub(super) fn keys_of(lines: &dyn Lines, most: usize) -> Headers {
 /// Indexed text.
 pub(super) struct JsonLines<'s> {
     text: &'s str,
+    records: &'s Index,
     index: &'s JsonIndex,
     encoding: Encoding,
     table: Option<&'s Headers>,
@@ -164,6 +175,15 @@ impl Lines for JsonLines<'_> {
             }
             self.encoding.write_cell(&self.value(self.token(line, index), || false, scratch), scratch, out);
         }
+    }
+
+    fn has_json_records(&self) -> bool {
+        true
+    }
+
+    fn json_record(&self, line: usize) -> Option<&str> {
+        let is_sound = self.width(line) > 0 || self.blanks().binary_search(&(line as u32)).is_err();
+        is_sound.then(|| &self.text[self.records.record_span(self.text.as_bytes(), line)])
     }
 
     fn has_own_headers(&self) -> bool {

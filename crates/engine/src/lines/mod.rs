@@ -41,6 +41,8 @@ pub(crate) struct Layout {
     pub(crate) dialect: Dialect,
     /// Whether rows of blank cells are told from other records.
     pub(crate) seeks_empty_rows: bool,
+    /// Whether `{}` and `[]` in JSONL are records to check, and not blank lines.
+    pub(crate) keeps_empty_records: bool,
     /// Whether lines are written, and so all that follows a quote that is never closed must be held.
     pub(crate) keeps_lines: bool,
     /// The whole text, if the rules or the format need it.
@@ -74,6 +76,8 @@ impl Layout {
         let Input { format, dialect, line_end, .. } = *input;
         let encoding = Encoding { delimiter: dialect.delimiter, quote: dialect.quote, line_end };
         let stand_in = (format == Format::Json).then_some(STAND_IN);
+        // Each record of JSONL is a document of its own.
+        let needs_document = needs_document && format != Format::Jsonl;
         let document =
             (needs_document || stand_in.is_some()).then(|| input.read_whole(size_limit, stand_in)).transpose()?;
         if let (Format::Json, Some(text)) = (format, &document) {
@@ -93,6 +97,7 @@ impl Layout {
             lossy: input.lossy,
             dialect,
             seeks_empty_rows,
+            keeps_empty_records: false,
             keeps_lines: false,
             document,
             output,
@@ -152,7 +157,8 @@ pub(crate) struct Records<'s> {
 
 impl<'s> Records<'s> {
     pub(crate) fn new(layout: &'s Layout) -> Self {
-        let json = (layout.format == Format::Jsonl).then(|| JsonIndex::new(layout.nesting_limit));
+        let json =
+            (layout.format == Format::Jsonl).then(|| JsonIndex::new(layout.nesting_limit, layout.keeps_empty_records));
         Self { shard: Shard::default(), layout, json, columns: LoadedColumns::default() }
     }
 
@@ -183,9 +189,12 @@ impl<'s> Records<'s> {
                 columns: &self.columns,
                 encoding: output.unwrap_or(encoding),
             }),
-            (Some(json), _) => {
-                Box::new(json.lines(self.shard.text(), output.unwrap_or(encoding), self.layout.table.as_ref()))
-            }
+            (Some(json), _) => Box::new(json.lines(
+                self.shard.text(),
+                self.shard.index(),
+                output.unwrap_or(encoding),
+                self.layout.table.as_ref(),
+            )),
             _ if let Some(text) = self.document() => {
                 Box::new(DocumentLine { text: text.trim_ascii(), encoding: output.unwrap_or(encoding) })
             }

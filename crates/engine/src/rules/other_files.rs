@@ -29,8 +29,13 @@ pub trait FileResolver: Debug + Send + Sync {
 }
 
 impl Rules {
-    /// Each lookup of each program that runs.
+    /// Each lookup into another file, of each program that runs.
     pub(crate) fn lookups(&self) -> impl Iterator<Item = (&Unit, &Lookup)> {
+        self.all_lookups().filter(|(_, lookup)| !matches!(lookup.file, LookupFile::DataOf(_)))
+    }
+
+    /// With those into the data.
+    pub(crate) fn all_lookups(&self) -> impl Iterator<Item = (&Unit, &Lookup)> {
         let running = self.units.iter().filter(|unit| unit.runs);
         running.flat_map(|unit| unit.program.lookups.iter().map(move |lookup| (unit, lookup)))
     }
@@ -57,7 +62,7 @@ impl Rules {
     pub(crate) fn find(&self, file: &LookupFile, context: &RunContext) -> Result<Option<Data>, Error> {
         let stored = |name: &str| self.files.as_ref().map_or(Ok(None), |files| files.stored(name));
         Ok(match (file, context.options.previous.as_deref()) {
-            (LookupFile::Previous, None | Some("")) => None,
+            (LookupFile::Previous, None | Some("")) | (LookupFile::DataOf(_), _) => None,
             (LookupFile::Previous, Some(name)) => stored(name)?.or_else(|| Some(Data::Path(name.into()))),
             (LookupFile::Named(name), _) => {
                 let beside = || Data::Path(Path::new(&self.name).parent().unwrap_or(Path::new("")).join(name));
@@ -73,6 +78,18 @@ impl Rules {
         statements: Statements,
     ) -> Result<Self, RulesError> {
         let unit = lookups::compile(builders, statements, &self.options)
+            .map_err(|mistakes| RulesError::new(&self.name, &self.source, mistakes))?;
+        Ok(Self { units: vec![unit], ..self.clone() })
+    }
+
+    /// The same for lookups into the data of the program at `place`.
+    pub(crate) fn key_reader(
+        &self,
+        place: usize,
+        builders: Vec<(Lookup, Arc<LookupBuilder>)>,
+    ) -> Result<Self, RulesError> {
+        let reader = self.units[place].reading.specializer.clone().and_then(|rules| rules.key_reader(builders));
+        let (unit, _) = (reader.expect("its front end has made the lookups").specialize(None))
             .map_err(|mistakes| RulesError::new(&self.name, &self.source, mistakes))?;
         Ok(Self { units: vec![unit], ..self.clone() })
     }

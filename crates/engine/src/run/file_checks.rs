@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use shardpath_compiler::{Reading, Remark, Unit};
+use shardpath_compiler::{HeaderRow, Reading, Remark, Unit};
 use shardpath_csv::Dialect;
 use shardpath_csv::index::{RecordContent, records};
 use shardpath_scalar::text::nearest;
@@ -14,7 +14,7 @@ use super::findings::gist_of;
 use super::header::names_of;
 use super::{Finding, Kind, RunContext, shards};
 use crate::Error;
-use crate::input::Input;
+use crate::input::{Format, Input};
 use crate::lines::Layout;
 
 /// How many lines below the first may turn out to be the header.
@@ -74,12 +74,21 @@ pub(super) fn headers(input: &mut Input, layout: &Layout, context: &RunContext) 
 type Specialized = (Arc<Unit>, Vec<FileFault>);
 
 /// The program for this file, if the rules fit themselves to its header. Such rules judge the header too.
-pub(super) fn specialize(reading: &Reading, input: &Input, context: &RunContext) -> Result<Option<Specialized>, Error> {
+pub(super) fn specialize(
+    reading: &Reading,
+    input: &Input,
+    has_data: bool,
+    context: &RunContext,
+) -> Result<Option<Specialized>, Error> {
     let Some(rules) = reading.specializer.clone() else { return Ok(None) };
-    if !input.format.is_table() {
+    let specialized = if input.format == Format::Jsonl && reading.checks_records {
+        let no_line = HeaderRow::default();
+        rules.specialize(has_data.then_some(&no_line)).ok().map(|(unit, remarks)| (unit.into(), remarks))
+    } else if input.format.is_table() {
+        context.headers.of(input).specialize(rules)
+    } else {
         return Err(Error::refusal(&input.name, "these rules need a table with fixed columns: CSV, xlsx or Parquet"));
-    }
-    let specialized = context.headers.of(input).specialize(rules);
+    };
     let (unit, mut remarks) = specialized
         .ok_or_else(|| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
     if let Some(first) = remarks.first_mut() {

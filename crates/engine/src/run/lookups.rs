@@ -60,9 +60,22 @@ impl LookupTables {
         }
         Ok(())
     }
+
+    pub(super) fn insert(&self, unit: &Unit, lookup: &Lookup, table: Arc<LookupTable>) {
+        lock(&self.tables).insert((unit.place, lookup.clone()), table);
+    }
 }
 
 impl RunContext {
+    /// That of a run which only fills tables, from data that is read in this way.
+    pub(super) fn for_filling(&self, read: ReadOptions) -> Self {
+        let RunOptions { threads, shard_size, memory_limit, batch_rows, headers_only, .. } = self.options;
+        let options =
+            RunOptions { read, threads, shard_size, memory_limit, batch_rows, headers_only, ..<_>::default() };
+        let progress = self.progress.as_ref().map(|progress| progress.uncounted().into());
+        Self { options, progress, heritage: None, meter: None, side_task: None, pacer: None, ..self.clone() }
+    }
+
     pub(super) fn load_lookups(&self, rules: &Rules) -> Result<(), Error> {
         self.lookups.as_ref().map_or(Ok(()), |tables| tables.load(rules, self))
     }
@@ -91,7 +104,9 @@ impl LookupPass<'_> {
         *self.file == lookup.file
             && match self.file {
                 LookupFile::Named(_) => own.conventions == other.conventions,
-                LookupFile::Previous => own == other && read.difference(self.unit, unit).is_none(),
+                LookupFile::Previous | LookupFile::DataOf(_) => {
+                    own == other && read.difference(self.unit, unit).is_none()
+                }
             }
     }
 
@@ -103,7 +118,7 @@ impl LookupPass<'_> {
         };
         let of_data = context.options.read.under(&self.unit.reading);
         let (role, tables) = match self.file {
-            LookupFile::Previous => ("the previous file", read(of_data)),
+            LookupFile::Previous | LookupFile::DataOf(_) => ("the previous file", read(of_data)),
             LookupFile::Named(_) => {
                 let ReadOptions { unpack_limit, max_record_size, max_columns, encoding, .. } = of_data;
                 let own =
@@ -142,12 +157,7 @@ impl LookupPass<'_> {
         let builders =
             Vec::from_iter(self.lookups.iter().map(|&lookup| (lookup, Arc::new(LookupBuilder::new(lookup)))));
         let filling = rules.filling(&builders, statements)?;
-        let RunOptions { threads, shard_size, memory_limit, batch_rows, headers_only, .. } = context.options;
-        let options =
-            RunOptions { read, threads, shard_size, memory_limit, batch_rows, headers_only, ..<_>::default() };
-        let progress = context.progress.as_ref().map(|progress| progress.uncounted().into());
-        let context =
-            RunContext { options, progress, heritage, meter: None, side_task: None, pacer: None, ..context.clone() };
+        let context = RunContext { heritage, ..context.for_filling(read) };
         let (name, remarks) =
             (data.name(), Remarks { kept: Mutex::default(), is_previous: *self.file == LookupFile::Previous });
         let verdict = run_programs(&filling, Some(data), &context, &[&remarks])?.remove(0);

@@ -6,6 +6,7 @@ mod context;
 mod encoders;
 mod file_checks;
 mod findings;
+mod foreign_keys;
 mod gauge;
 mod header;
 mod header_row;
@@ -89,6 +90,9 @@ fn run_programs(
     if pending.is_empty() && !context.options.headers_only {
         return Err(Error::Usage(format!("no csvpath of {} would run: each has run-mode: no-run", rules.name())));
     }
+    if data.is_some() && units.len() > 1 && units[0].reading.specializer.is_some() {
+        return Err(Error::Usage(format!("the data package {} names its own files, so give it no data", rules.name())));
+    }
     let mut data = data;
     context.options.read.check_same_lines(units)?;
     let share_pass = |one: usize, other: usize| {
@@ -106,10 +110,12 @@ fn run_programs(
     }
     context.load_lookups(rules)?;
     // Each pass opens the path anew, and all must find the same content there.
-    let reopened = data.as_ref().filter(|_| !is_one_pass()).and_then(|data| {
+    let reopened = data.as_ref().filter(|_| !is_one_pass() || units[0].program.looks_into_data()).and_then(|data| {
         let file = data.location_on(&*context.host)?.split_sheet().0;
         Some((file.info_before_reading().ok().filter(|before| before.kind == FileKind::File)?, file))
     });
+    let with_keys = foreign_keys::with_keys(rules, data.as_ref(), context)?;
+    let context = with_keys.as_ref().unwrap_or(context);
     while let Some(&first) = pending.first() {
         let members: Vec<usize> = pending.extract_if(.., |&mut unit| share_pass(first, unit)).collect();
         let file = file_of(&units[first])

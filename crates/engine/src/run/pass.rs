@@ -17,7 +17,7 @@ use super::part::{WorkerCounts, count_errors, keep_errors, written_dialect};
 use super::workers::{Extras, PassResults, prepare, programs, run_shards};
 use super::{Finding, Output, Piece, RunContext, Verdict, file_checks};
 use crate::Error;
-use crate::input::Input;
+use crate::input::{Format, Input};
 use crate::lines::{ARCHIVED, Layout};
 
 /// Runs the `members` among the `units`, and fills in their verdicts.
@@ -61,13 +61,14 @@ pub(super) fn resume(
     let mut layout = Layout::of(&mut input, needs_document, nesting_limit, context.options.read.max_record_size)?;
     layout.output = units[members[0]].reading.archived.then_some(ARCHIVED).or(layout.output);
     layout.seeks_empty_rows &= members.iter().any(|&unit| units[unit].reading.specializer.is_none());
+    layout.keeps_empty_records = members.iter().any(|&unit| units[unit].checks_records());
     let headers = match units[members[0]].reading.specializer {
-        Some(_) => context.headers.of(&input).specialized_names.clone(),
-        None => file_checks::headers(&mut input, &layout, context)?,
+        Some(_) if input.format != Format::Jsonl => context.headers.of(&input).specialized_names.clone(),
+        _ => file_checks::headers(&mut input, &layout, context)?,
     };
     let (mut specialized, mut file_fault) = (Vec::new(), None);
     for &unit in members {
-        let (own, faults) = match file_checks::specialize(&units[unit].reading, &input, context)? {
+        let (own, faults) = match file_checks::specialize(&units[unit].reading, &input, headers.is_some(), context)? {
             Some((own, faults)) => (Some(own), faults),
             None => (None, file_checks::check(&units[unit], &input, headers.as_deref(), context)?),
         };

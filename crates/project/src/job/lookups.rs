@@ -40,7 +40,7 @@ impl GroupJob {
         let running = self.rules.units().iter().filter(|unit| unit.runs);
         let names = running.flat_map(|unit| &unit.program.lookups).filter_map(|lookup| match &lookup.file {
             LookupFile::Named(name) => Some(name),
-            LookupFile::Previous => None,
+            LookupFile::Previous | LookupFile::DataOf(_) => None,
         });
         let names: BTreeSet<&String> = names.collect();
         if previous.is_none() && self.rules.reads_previous() {
