@@ -150,6 +150,8 @@ pub struct Reading {
     pub named_headers: Vec<String>,
     /// The headers that the file must have.
     pub required_headers: Vec<String>,
+    /// The names that `collect()` gives, and that must be keys of some record if lines have their own.
+    pub collected_headers: Vec<String>,
     /// The names that are read outside `line()`, each with whether a repeat of it in the file is an error, and not
     /// just a warning.
     pub unique_headers: Vec<(String, bool)>,

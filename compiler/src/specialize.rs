@@ -18,13 +18,20 @@ use crate::ir::{Builder, Id, Op, Tables};
 use crate::plan::{self, Lowered};
 use crate::{FileErrors, FileSettings, Options, Reading, Unit};
 
-/// The first line of a file that is not blank.
+/// The first line of a file that is not blank, or the keys of JSONL.
 #[derive(Debug, Clone, Default)]
 pub struct HeaderRow {
-    /// Its number, from 0.
-    pub line: u64,
+    /// Its number, from 0. Keys stand on no line of their own.
+    pub line: Option<u64>,
     /// Its cells, untrimmed.
     pub cells: Vec<String>,
+}
+
+impl HeaderRow {
+    /// The first line that may be data.
+    pub(crate) fn first_data_line(&self) -> u64 {
+        self.line.map_or(0, |line| line + 1)
+    }
 }
 
 /// Something to say about a file as a whole.
@@ -226,6 +233,7 @@ impl Reading {
             specializer: Some(specializer),
             named_headers: Vec::new(),
             required_headers: Vec::new(),
+            collected_headers: Vec::new(),
             unique_headers: Vec::new(),
             scans_empty_rows: true,
             file_errors: FileErrors { missing_header_fails: true, reported: true, shown: true },

@@ -287,5 +287,5 @@ def test_the_parts_of_a_typed_output_make_the_table_of_one_machine(client):
 def test_a_name_that_says_another_format_is_refused(client):
     with pytest.raises(shardpath.exceptions.OutputError, match="its name says Avro"):
         shardpath.dask.collect("tickets.csvpath", "tickets.csv", "out.avro", client=client)
-    with pytest.raises(shardpath.exceptions.OutputError, match="its name says xz"):
-        shardpath.dask.validate("tickets.csvpath", "tickets.csv", report="report.json.xz", client=client)
+    with pytest.raises(shardpath.exceptions.OutputError, match="its name says LZ4"):
+        shardpath.dask.validate("tickets.csvpath", "tickets.csv", report="report.json.lz4", client=client)

@@ -105,3 +105,100 @@ fn a_key_after_the_first_thousand_records_is_an_error_where_it_would_be_lost() {
     assert_eq!(run("collect(#id, #late)", true, 100), sound("1, 3, 5,4"));
     assert_eq!(run("remove(#late)", true, 100), sound("1, 3,2 5,"));
 }
+
+#[track_caller]
+fn by_key(language: Language, rules: &str, data: &str) -> Seen {
+    let options = RunOptions { header: true, ..RunOptions::default() };
+    Job { language, name: "data.jsonl", options, ..Job::new(rules, data.as_bytes()) }.run().unwrap()
+}
+
+/// Each error as its line, its code and its header.
+fn errors(seen: &Seen) -> Vec<String> {
+    let brief =
+        |error: &serde_json::Value| format!("{} {} {}", error["line"], error["code"], error["header"]).replace('"', "");
+    seen.result(0)["errors"].as_array().unwrap().iter().map(brief).collect()
+}
+
+#[test]
+fn a_name_in_collect_that_no_record_has_is_an_error() {
+    let mistyped = collect(r#"$[*][ collect("credit", "debti") ]"#, LEDGER);
+    assert_eq!(errors(&mistyped), ["0 missing-header debti"]);
+    assert!(!mistyped.verdicts[0].valid && mistyped.report.contains(r#"the nearest is \"debit\""#));
+    let late = "{\"a\": 1}\n".repeat(1500) + "{\"Late\": 2}\n";
+    for components in [
+        r#"collect("a", "late")"#,
+        r#"append("b", 1) rename("a", "c") collect("b", "c")"#,
+        r#"not(#b) collect("a", #b)"#,
+    ] {
+        assert_eq!(errors(&collect(&format!("$[*][ {components} ]"), &late)), [""; 0], "{components}");
+    }
+    let options = RunOptions { allow_missing_headers: true, ..RunOptions::default() };
+    let job = Job { name: "data.jsonl", options, ..Job::new(r#"$[0][ collect("a", "b") ]"#, late.as_bytes()) };
+    assert!(job.run().unwrap().verdicts[0].valid);
+}
+
+#[test]
+fn a_schema_finds_its_columns_by_key() {
+    let schema = "version 1.2\nnote: length(*,3)\ndebit: range(0,9)\ncredit: positiveInteger\n";
+    let seen = by_key(Language::CsvSchema, schema, &format!("{LEDGER}\n{{}}\n[1]\n{{\n"));
+    let errors = errors(&seen);
+    let places = Vec::from_iter(
+        errors.iter().map(|error| (error.split(' ').next().unwrap(), error.rsplit(' ').next().unwrap())),
+    );
+    assert_eq!(
+        places,
+        [("2", "debit"), ("2", "credit"), ("5", "debit"), ("5", "credit"), ("6", "null"), ("7", "null")]
+    );
+    assert_eq!(seen.lines[0][0], "credit,debit,note\n10,0,\n25,1,\n7,2,\"a,b\"\n");
+    let written = "version 1.2\na: is(\"true\")\nb: is(\"2.50\")\nc: empty\nd: is(\"[1, 2]\")\n";
+    assert!(
+        by_key(Language::CsvSchema, written, r#"{"d": [1, 2], "c": null, "b": 2.50, "a": true}"#).verdicts[0].valid
+    );
+    let mistyped = by_key(Language::CsvSchema, "version 1.2\ncredit:\ndebti:\nnote:\n", LEDGER);
+    assert!(mistyped.report.contains(r#"the keys do not match the schema; missing: \"debti\" (is it \"debit\"?)"#));
+}
+
+#[test]
+fn a_late_key_is_a_column_only_if_the_rules_name_it() {
+    let data = "{\"a\": 1}\n".repeat(1500) + "{\"b\": 2}\n{\"c\": 3}\n";
+    assert_eq!(errors(&by_key(Language::CsvSchema, "version 1.2\nb:\na:\n", &data)), ["1501 unknown-key null"]);
+}
+
+#[test]
+fn no_records_are_no_data_unless_the_schema_permits_that() {
+    for (schema, is_valid) in [("version 1.2\na:\n", false), ("version 1.2\n@permitEmpty\na:\n", true)] {
+        assert_eq!(by_key(Language::CsvSchema, schema, "\n").verdicts[0].valid, is_valid);
+    }
+}
+
+#[test]
+fn a_ruleset_cleans_the_table() {
+    let rules =
+        r#"{"rules": [{"applicability": {"Fields": {"field_names": ["note"]}}, "transformer": {"Capitalize": {}}}]}"#;
+    let seen = by_key(Language::CsvSanity, rules, "\n{\"id\": 1.50}\n{\"note\": \"ann lee\", \"id\": 2}\n");
+    assert_eq!(seen.lines[0][0].lines().collect::<Vec<_>>(), ["Record Number,id,note", "1,1.50,", "2,2,Ann Lee"]);
+}
+
+#[test]
+fn inferred_rules_pass_their_records_and_fail_others() {
+    let record = |n: usize| match n {
+        1500 => format!(r#"{{"late": true, "mail": "a@b.org", "qty": {n}, "day": 20250101, "7": "x"}}"#),
+        _ => format!(
+            r#"{{"qty": {n}, "price": {n}.125, "mail": "a@b.org", "tags": [{n}], "day": 20250102, "any": {}}}"#,
+            ["1", "\"a\""][n % 2]
+        ),
+    };
+    let data: String = (0..1600).map(|n| record(n) + "\n").collect();
+    let infer = |text: &str, language| {
+        shardpath::infer(Data::Bytes { name: "data.jsonl".into(), bytes: text.into() }, language, RunOptions::default())
+    };
+    for language in [Language::CsvPath, Language::CsvSchema] {
+        let rules = infer(&data, language).unwrap().rules;
+        assert!(rules.contains("1,600 rows") && rules.contains("late"), "{rules}");
+        assert_eq!(errors(&by_key(language, &rules, &data)), [""; 0], "{rules}");
+        for (right, wrong) in [("\"qty\": 0,", "\"qty\": \"many\","), ("\"mail\": \"a@b.org\",", "")] {
+            assert!(!by_key(language, &rules, &data.replacen(right, wrong, 1)).verdicts[0].valid, "{wrong} {rules}");
+        }
+        assert!(infer("{\"a\": 1}\n\n{\"a\"\n", language).unwrap_err().to_string().contains("line 3: not JSON"));
+    }
+}

@@ -60,7 +60,9 @@ fn mistakes_in_patterns_bounds_and_separators_show_their_place() {
 #[test]
 fn data_without_fixed_columns_is_refused() {
     let job = Job::new("version 1.2\n@noHeader\na: notEmpty\n", b"{\"a\": 1}\n");
-    assert!(
-        Job { language: Language::CsvSchema, name: "data.jsonl", ..job }.run().unwrap_err().contains("fixed columns")
-    );
+    let refusal = |name, data: &'static [u8]| {
+        Job { language: Language::CsvSchema, name, data, ..Job::new(job.rules, b"") }.run().unwrap_err()
+    };
+    assert!(refusal("data.json", job.data).contains("these rules need rows"));
+    assert!(refusal("data.jsonl", b"[1]\n").contains("no JSON objects"));
 }

@@ -1,7 +1,7 @@
 //! From rules to the IR: a chain of transformers for each column of a header.
 
 use shardpath_scalar::typed::ColumnType;
-use shardpath_vm::kernels::complaints::EXTRA_CELLS;
+use shardpath_vm::kernels::complaints::{EXTRA_CELLS, is_first};
 use shardpath_vm::kernels::conditions::IS_PRESENT;
 use shardpath_vm::kernels::position::{HAS_INVALID_UTF8, LINE_COUNT, NOT_BLANK};
 use shardpath_vm::table::{ColumnRef, ColumnStep, Declaration, EditValue};
@@ -19,7 +19,7 @@ pub(super) fn lower(
     header: &HeaderRow,
     reading: Reading,
 ) -> Result<Unit, Vec<Diagnostic>> {
-    let (mut draft, names) = (ProgramDraft::from_line(header.line + 1, options), &header.cells);
+    let (mut draft, names) = (ProgramDraft::from_line(header.first_data_line(), options), &header.cells);
     let invalid_utf8 = draft.ir.call(&HAS_INVALID_UTF8, Id::YES, &[]);
     draft.complain(
         SiteKind::Fault,
@@ -50,7 +50,14 @@ pub(super) fn lower(
 
     if options.collect {
         let not_blank = draft.ir.call(&NOT_BLANK, Id::YES, &[]);
-        let top = draft.ir.and_not(not_blank, draft.data);
+        let top = match header.line {
+            Some(_) => draft.ir.and_not(not_blank, draft.data),
+            // Keys have no line of their own, so the titles go before the first record.
+            None => {
+                let count = draft.ir.call(&LINE_COUNT, not_blank, &[]);
+                draft.holding(&is_first::KERNEL, not_blank, &[count])
+            }
+        };
         let titles = std::iter::once(RECORD_NUMBER).chain(names.iter().map(String::as_str));
         let titles: Vec<Id> = titles.map(|title| draft.ir.text(title)).collect();
         draft.ir.add(Op::Compose, top, &titles);

@@ -30,7 +30,7 @@ pub(crate) fn compile(source: &str, options: &Options) -> Result<Unit, Vec<Diagn
     rules.sort_by_key(|rule| rule.priority);
     let parsed = ParsedRuleset { rules, options: options.clone() };
     let cells = parsed.named_fields().into_iter().chain(["(any other field)"]).map(str::to_owned).collect();
-    Ok(Arc::new(parsed).specialize(Some(&HeaderRow { line: 0, cells }))?.0)
+    Ok(Arc::new(parsed).specialize(Some(&HeaderRow { line: Some(0), cells }))?.0)
 }
 
 impl ParsedRuleset {
@@ -53,9 +53,10 @@ impl ParsedRuleset {
 impl Specialize for ParsedRuleset {
     fn specialize(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
         let no_data = || vec![Remark::error("no-data", "the file has no data")];
+        let header = header.filter(|header| !header.cells.is_empty());
         let remarks = header.map_or_else(no_data, |header| self.unknown_fields(header));
         let mut reading = Reading::specialized(self.clone(), None, b"\t,");
         reading.required_headers.extend(self.named_fields().into_iter().map(str::to_owned));
-        Ok((lower::lower(&self, header.unwrap_or(&HeaderRow::default()), reading)?, remarks))
+        Ok((lower::lower(&self, header.unwrap_or(&HeaderRow { line: Some(0), cells: Vec::new() }), reading)?, remarks))
     }
 }

@@ -20,11 +20,16 @@ pub(super) struct ColumnBinding {
 /// The layout, or why no row can be checked.
 pub(super) fn bind(schema: &Schema, header: Option<&HeaderRow>, any_order: bool) -> Result<ColumnBinding, Remark> {
     let in_order = || (0..schema.columns.len()).collect::<Vec<_>>();
+    // Keys have no order, and without records there are none.
+    let are_keys = header.is_some_and(|header| header.line.is_none());
+    let (header, any_order) = (header.filter(|header| !are_keys || !header.cells.is_empty()), any_order || are_keys);
     let header = match (header, schema.no_header) {
         (Some(header), false) => header,
-        (None, false) => return Err(Remark::error("no-data", "the file is empty, but should have a header")),
-        (None, true) if !schema.permit_empty => return Err(Remark::error("no-data", NO_ROWS)),
-        (_, true) => return Ok(ColumnBinding { first_line: 0, places: in_order() }),
+        (None, false) if !are_keys => {
+            return Err(Remark::error("no-data", "the file is empty, but should have a header"));
+        }
+        (None, _) if !schema.permit_empty => return Err(Remark::error("no-data", NO_ROWS)),
+        _ => return Ok(ColumnBinding { first_line: 0, places: in_order() }),
     };
     let key = |name: &str| if schema.ignore_column_name_case { name.to_lowercase() } else { name.to_owned() };
     let mut unclaimed: HashMap<String, Vec<usize>> = HashMap::new();
@@ -34,8 +39,13 @@ pub(super) fn bind(schema: &Schema, header: Option<&HeaderRow>, any_order: bool)
     let places: Vec<Option<usize>> =
         schema.columns.iter().map(|column| unclaimed.get_mut(&key(&column.name.text))?.pop()).collect();
     match mismatch(schema, &header.cells, &places, any_order) {
-        Some(message) => Err(Remark::error("header", message)),
-        None => Ok(ColumnBinding { first_line: header.line + 1, places: places.into_iter().flatten().collect() }),
+        Some(mismatch) if are_keys => {
+            Err(Remark::error("header", format!("the keys do not match the schema; {mismatch}")))
+        }
+        Some(mismatch) => Err(Remark::error("header", format!("the header does not match the schema; {mismatch}"))),
+        None => {
+            Ok(ColumnBinding { first_line: header.first_data_line(), places: places.into_iter().flatten().collect() })
+        }
     }
 }
 
@@ -64,7 +74,7 @@ fn mismatch(schema: &Schema, cells: &[String], places: &[Option<usize>], any_ord
     ];
     let advice = if matches!(lists, [None, None, Some(_)]) { "; --any-order binds columns by name" } else { "" };
     let lists: Vec<String> = lists.into_iter().flatten().collect();
-    (!lists.is_empty()).then(|| format!("the header does not match the schema; {}{advice}", lists.join("; ")))
+    (!lists.is_empty()).then(|| format!("{}{advice}", lists.join("; ")))
 }
 
 fn list(title: &str, mut items: impl Iterator<Item = String>) -> Option<String> {

@@ -39,7 +39,8 @@ struct ParsedSchema {
 /// Compiles a schema, for a file that has the header which it asks for.
 pub(crate) fn compile(source: &str, options: &Options) -> Result<Unit, Vec<Diagnostic>> {
     let schema = syntax::parse(source, options.nesting_limit).into_result()?;
-    let header = HeaderRow { line: 0, cells: schema.columns.iter().map(|column| column.name.text.clone()).collect() };
+    let header =
+        HeaderRow { line: Some(0), cells: schema.columns.iter().map(|column| column.name.text.clone()).collect() };
     let parsed = Arc::new(ParsedSchema { schema, source: source.to_owned(), options: options.clone() });
     Ok(parsed.specialize(Some(&header))?.0)
 }

@@ -32,6 +32,7 @@ pub(super) fn reading(path: &CsvPath, earlier: &[&CsvPath], options: &Options) -
         specializer: None,
         required_headers: required.map(|&name| name.to_owned()).collect(),
         named_headers: named.iter().map(|&name| name.to_owned()).collect(),
+        collected_headers: collected_headers(path, |name| !tested.contains(name) && !added.contains(name)),
         unique_headers: unique_headers(path),
         scans_empty_rows: scans_empty_rows(path, options),
         file_errors: FileErrors {
@@ -41,6 +42,17 @@ pub(super) fn reading(path: &CsvPath, earlier: &[&CsvPath], options: &Options) -
         },
         archived: options.group.archived,
     }
+}
+
+/// The names in `collect()` that are needed, and that no edit may give to a column.
+fn collected_headers(path: &CsvPath, is_needed: impl Fn(&str) -> bool) -> Vec<String> {
+    fn new_name(edit: &Expr) -> Option<&str> {
+        if let Some((_, [_, new])) = edit.call_of(&["rename"]) { new.literal_text() } else { added_header(edit) }
+    }
+    let edits = path.expressions().filter(|expr| expr.call_of(HEADER_EDITS).is_some());
+    let Some(mut seen) = edits.map(new_name).collect::<Option<HashSet<&str>>>() else { return Vec::new() };
+    let names = path.expressions().filter_map(|expr| expr.call_of(&["collect"])).flat_map(|call| call.1);
+    names.filter_map(name_in).filter(|name| is_needed(name) && seen.insert(name)).map(str::to_owned).collect()
 }
 
 /// The names that must stand for one column, each with whether its cell is read, and not just kept or dropped.

@@ -15,7 +15,7 @@ mod snippet;
 
 pub use engine::{Engine, EngineOptions, STACK_SIZE, lock, unlock};
 pub use error::{Error, ErrorKind};
-pub use lines::FIRST_RECORDS;
+pub use lines::{FIRST_RECORDS, Spelling};
 pub use progress::Progress;
 pub use rules::{CompileOptions, Compiled, FileResolver, MAX_NESTING, Rules, RulesError, decode, outline, render};
 pub use run::{Content, FilePart, Limit, LineFormats, LookupTables, Tolerated, Totals, run_all};

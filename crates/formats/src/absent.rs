@@ -14,7 +14,7 @@ pub(crate) fn lacking<T>(format: &str) -> io::Result<T> {
 }
 
 /// Refuses the workbook.
-pub fn xlsx_as_csv(_: Box<dyn Seekable>, _: SheetOptions) -> io::Result<Sheet> {
+pub fn workbook_as_csv(_: Box<dyn Seekable>, _: SheetOptions) -> io::Result<Sheet> {
     lacking("a workbook")
 }
 

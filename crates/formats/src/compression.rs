@@ -1,18 +1,24 @@
-//! Gzip, zstd and bzip2, in and out.
+//! Gzip, zstd, bzip2 and xz, in and out.
+
+mod gzip;
+#[cfg(test)]
+mod tests;
+mod zstd;
 
 use std::ffi::OsStr;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::mem;
+use std::io::{self, BufReader, ErrorKind, Read, Write};
 
+use bzip2::bufread::MultiBzDecoder;
 use bzip2::write::BzEncoder;
-use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
+use lzma_rust2::{XzOptions, XzReader, XzWriter};
 
-use crate::refusal;
+use crate::shared::SharedData;
+use crate::{Seekable, refusal};
 
-type BoxedReader = Box<dyn Read + Send>;
+pub type BoxedReader = Box<dyn Read + Send>;
 
-const BUFFER_SIZE: usize = 128 << 10;
+pub const BUFFER_SIZE: usize = 128 << 10;
 
 /// A way of compressing a whole file.
 #[derive(Debug, Clone, Copy)]
@@ -23,6 +29,8 @@ pub enum Compression {
     Zstd,
     /// `.bz2`
     Bzip2,
+    /// `.xz`
+    Xz,
 }
 
 impl Compression {
@@ -31,7 +39,7 @@ impl Compression {
 
     /// That of an output with this extension, in any letter case.
     pub fn of_extension(extension: &OsStr) -> Option<Self> {
-        let all = [("gz", Self::Gzip), ("zst", Self::Zstd), ("bz2", Self::Bzip2)];
+        let all = [("gz", Self::Gzip), ("zst", Self::Zstd), ("bz2", Self::Bzip2), ("xz", Self::Xz)];
         all.into_iter().find_map(|(own, compression)| extension.eq_ignore_ascii_case(own).then_some(compression))
     }
 
@@ -45,6 +53,7 @@ impl Compression {
             [b'B', b'Z', b'h', b'1'..=b'9', mark @ ..] if mark == b"1AY&SY" || mark == b"\x17rE8P\x90" => {
                 Some(Self::Bzip2)
             }
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
             _ => None,
         }
     }
@@ -54,23 +63,49 @@ impl Compression {
         Ok(Compressor(match self {
             Self::Gzip => AnyEncoder::Gzip(GzEncoder::new(out, flate2::Compression::default())),
             Self::Zstd => {
-                let mut encoder = zstd::Encoder::new(out, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+                let mut encoder = ::zstd::Encoder::new(out, ::zstd::DEFAULT_COMPRESSION_LEVEL)?;
                 encoder.include_checksum(true)?;
                 AnyEncoder::Zstd(encoder)
             }
             Self::Bzip2 => AnyEncoder::Bzip2(BzEncoder::new(out, bzip2::Compression::default())),
+            Self::Xz => AnyEncoder::Xz(XzWriter::new(out, XzOptions::default())?.into()),
         }))
     }
 
-    /// Reads what was compressed.
-    pub fn decoder(self, packed: BoxedReader) -> io::Result<BoxedReader> {
-        let packed = BufReader::with_capacity(BUFFER_SIZE, packed);
-        let (format, decoder): (_, BoxedReader) = match self {
-            Self::Gzip => ("gzip", Box::new(GzipMembers(GzDecoder::new(Box::new(packed))))),
-            Self::Zstd => ("zstd", Box::new(zstd::Decoder::with_buffer(packed)?)),
-            Self::Bzip2 => ("bzip2", Box::new(bzip2::bufread::MultiBzDecoder::new(packed))),
+    /// Reads what was compressed, on at most so many threads.
+    pub fn decoder(self, packed: BoxedReader, threads: usize) -> io::Result<BoxedReader> {
+        Ok(self.unpacked(self.bare_decoder(packed, threads)?))
+    }
+
+    /// As [`decoder`](Self::decoder), for a file of `size` bytes that can be read in any order.
+    pub fn file_decoder(self, packed: Box<dyn Seekable>, size: u64, threads: usize) -> io::Result<BoxedReader> {
+        match self {
+            Self::Gzip if gzip::gains_from(threads, size) => {
+                Ok(self.unpacked(Box::new(gzip::Parallel::new(SharedData::new(packed)?, threads)?)))
+            }
+            _ => self.decoder(packed, threads),
+        }
+    }
+
+    /// Its errors do not name the format.
+    pub(crate) fn bare_decoder(self, packed: BoxedReader, threads: usize) -> io::Result<BoxedReader> {
+        let buffered = |packed| BufReader::with_capacity(BUFFER_SIZE, packed);
+        Ok(match self {
+            Self::Gzip => Box::new(gzip::Members::new(packed)),
+            Self::Zstd => Box::new(zstd::Frames::new(packed, threads)?),
+            Self::Bzip2 => Box::new(MultiBzDecoder::new(buffered(packed))),
+            Self::Xz => Box::new(XzReader::new(buffered(packed), true)),
+        })
+    }
+
+    fn unpacked(self, decoder: BoxedReader) -> BoxedReader {
+        let format = match self {
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+            Self::Bzip2 => "bzip2",
+            Self::Xz => "xz",
         };
-        Ok(Box::new(Unpacked { format, decoder }))
+        Box::new(Unpacked { format, decoder })
     }
 }
 
@@ -79,8 +114,9 @@ pub struct Compressor<W: Write>(AnyEncoder<W>);
 
 enum AnyEncoder<W: Write> {
     Gzip(GzEncoder<W>),
-    Zstd(zstd::Encoder<'static, W>),
+    Zstd(::zstd::Encoder<'static, W>),
     Bzip2(BzEncoder<W>),
+    Xz(Box<XzWriter<W>>),
 }
 
 impl<W: Write> Compressor<W> {
@@ -90,6 +126,7 @@ impl<W: Write> Compressor<W> {
             AnyEncoder::Gzip(encoder) => encoder.finish(),
             AnyEncoder::Zstd(encoder) => encoder.finish(),
             AnyEncoder::Bzip2(encoder) => encoder.finish(),
+            AnyEncoder::Xz(encoder) => encoder.finish(),
         }
     }
 
@@ -99,38 +136,15 @@ impl<W: Write> Compressor<W> {
             AnyEncoder::Gzip(encoder) => encoder,
             AnyEncoder::Zstd(encoder) => encoder,
             AnyEncoder::Bzip2(encoder) => encoder,
-        }
-    }
-}
-
-/// The members of gzip data, without the zeros that tapes and block devices pad them with.
-struct GzipMembers(GzDecoder<Box<dyn BufRead + Send>>);
-
-impl Read for GzipMembers {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let length = self.0.read(buffer)?;
-            if length > 0 || buffer.is_empty() {
-                return Ok(length);
-            }
-            let packed = self.0.get_mut();
-            let rest = packed.fill_buf()?;
-            match rest.iter().take_while(|&&byte| byte == 0).count() {
-                0 if rest.is_empty() => return Ok(0),
-                0 => {
-                    let packed = mem::replace(packed, Box::new(io::empty()));
-                    self.0.reset(packed);
-                }
-                zeros => packed.consume(zeros),
-            }
+            AnyEncoder::Xz(encoder) => encoder,
         }
     }
 }
 
 /// A decoder whose errors name its format.
-struct Unpacked {
-    format: &'static str,
-    decoder: BoxedReader,
+pub struct Unpacked {
+    pub format: &'static str,
+    pub decoder: BoxedReader,
 }
 
 impl Read for Unpacked {

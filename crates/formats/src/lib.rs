@@ -1,40 +1,45 @@
-//! Reads Parquet by column, and xlsx workbooks as CSV text: UTF-8, with commas, double quotes and LF. Writes tables too.
+//! Reads Parquet by column, and workbooks as CSV text: UTF-8, with commas, double quotes and LF. Writes tables too.
 //!
 //! Text that could pass for a number with a point or a comma is in quotes, and a number never is. So a reader can tell
 //! `7.125` that someone typed from the number, which has no notation.
 //!
-//! These two formats have heavy dependencies, and are the feature `tables`. Compression is always there.
+//! These two formats have heavy dependencies, and are the feature `tables`. Compression and zip archives are always there.
 
 #[cfg(not(feature = "tables"))]
 mod absent;
+mod archive;
 mod compression;
 #[cfg(feature = "tables")]
 mod csv;
 pub mod decoded;
+mod lanes;
 #[cfg(feature = "tables")]
 mod parquet;
-#[cfg(feature = "tables")]
 mod shared;
 mod sheet;
 #[cfg(feature = "tables")]
 mod stream;
-mod write;
 #[cfg(feature = "tables")]
-mod xlsx;
+mod workbook;
+mod write;
 
 use std::io::{self, ErrorKind, Read, Seek};
 
 #[cfg(not(feature = "tables"))]
-pub use absent::{CsvStream, ParquetTable, xlsx_as_csv};
+pub use absent::{CsvStream, ParquetTable, workbook_as_csv};
+pub use archive::Archive;
 pub use compression::{Compression, Compressor};
 #[cfg(feature = "tables")]
 pub use parquet::{ParquetTable, value};
 pub use sheet::{Sheet, SheetOptions};
 #[cfg(feature = "tables")]
 pub use stream::CsvStream;
-pub use write::{OutputFormat, TableWriter};
 #[cfg(feature = "tables")]
-pub use xlsx::xlsx_as_csv;
+pub use workbook::workbook_as_csv;
+pub use write::{OutputFormat, TableWriter};
+
+/// The first bytes of Microsoft's compound files, of which `.xls` is one.
+pub const COMPOUND_FILE_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 /// Data that can be read in any order, as both formats need.
 pub trait Seekable: Read + Seek + Send {}

@@ -17,6 +17,10 @@ impl SharedData {
         let length = data.seek(SeekFrom::End(0))?;
         Ok(Self { data: Arc::new(Mutex::new(data)), length, position: 0 })
     }
+
+    pub fn at(&self, position: u64) -> Self {
+        Self { position, ..self.clone() }
+    }
 }
 
 impl Read for SharedData {

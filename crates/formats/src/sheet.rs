@@ -12,6 +12,8 @@ pub struct SheetOptions {
     pub skip_footer: u64,
     /// The most bytes that the workbook's parts, or the sheet's text, may come to.
     pub unpack_limit: u64,
+    /// The most threads that may parse it.
+    pub threads: usize,
 }
 
 /// A sheet that has been read.

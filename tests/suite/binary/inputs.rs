@@ -8,6 +8,7 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use zip::write::SimpleFileOptions;
 
+use super::archives::zip;
 use super::{Ended, Folder};
 
 const RULES: (&str, &str) =
@@ -91,8 +92,13 @@ fn each_form_is_known_by_its_content_in_a_file_and_in_a_pipe() {
     let (start, rest) = table.as_bytes().split_at(1001);
     let in_two_members =
         ["gzip", "zstd", "bzip2"].map(|format| [start, rest].map(|part| compressed(format, part)).concat());
-    let others =
-        [workbook(&[("Stock", &table)]), parquet(ROWS), compressed("zstd", &parquet(ROWS)), table.clone().into()];
+    let others = [
+        workbook(&[("Stock", &table)]),
+        parquet(ROWS),
+        compressed("zstd", &parquet(ROWS)),
+        table.clone().into(),
+        zip(&[("a.csv", table.as_bytes())]),
+    ];
     for bytes in in_two_members.into_iter().chain(others) {
         folder.write("data.csv", &bytes);
         assert_is_the_table(folder.run("collect rules data.csv --threads 3 --shard-size 4K"));
@@ -141,6 +147,9 @@ fn an_output_is_compressed_as_its_name_says() {
     assert!(io::read_to_string(both).unwrap() == table());
     folder.run("collect rules data.csv -o head.csv.bz2").exits(0);
     assert_eq!(all_of(bzip2::read::BzDecoder::new(open("head.csv.bz2"))), b"qty\n");
+    folder.run("collect rules data.csv -o head.csv --unmatched rest.csv.xz").exits(0);
+    assert!(fs::read(folder.path("rest.csv.xz")).unwrap().starts_with(b"\xfd7zXZ"));
+    assert!(folder.run("sample rest.csv.xz -n 9000").exits(0).out == table()["qty\n".len()..]);
 }
 
 #[test]

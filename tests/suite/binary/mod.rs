@@ -1,5 +1,6 @@
 //! The commands as a user meets them: the real binary, in a folder of its own.
 
+mod archives;
 #[cfg(target_os = "linux")]
 mod arrival;
 mod bench;

@@ -12,7 +12,7 @@ fn a_name_that_says_another_format_is_refused() {
         ("collect all stock.csv --unmatched out.XLS", "says an Excel workbook"),
         ("collect all events.jsonl -o out.json", "says JSON"),
         ("collect all stock.csv -o out.zip --output-format xlsx", "says a zip archive"),
-        ("validate all stock.csv --rejects out.csv.xz", "end it in .gz, .zst or .bz2"),
+        ("validate all stock.csv --rejects out.csv.lz4", "end it in .gz, .zst, .bz2 or .xz"),
         ("validate all stock.csv --report out.zip", "says a zip archive"),
         ("sample stock.csv -o out.ndjson", "says JSON Lines"),
         ("infer stock.csv -o out.xlsx", "says an Excel workbook"),

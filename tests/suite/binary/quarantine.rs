@@ -130,3 +130,13 @@ fn no_line_is_accepted_from_a_file_that_lacks_a_column() {
         "{rejected}"
     );
 }
+
+#[test]
+fn a_line_that_is_not_json_is_rejected() {
+    let folder = Folder::with(&[("all", "$[*][ yes() ]"), ("in.jsonl", "{\"a\": 1}\n\n{\"a\":\n")]);
+    folder.run("validate all in.jsonl --accepted good.jsonl --rejects bad.jsonl").exits(1);
+    let rejected = folder.json("bad.jsonl");
+    assert_eq!((rejected["record"].as_str(), rejected["reject_line"].as_u64()), (Some("{\"a\":"), Some(3)));
+    assert!(rejected["reject_reasons"].as_str().unwrap().contains("not JSON"));
+    assert_eq!(folder.read("good.jsonl"), "{\"a\": 1}\n");
+}

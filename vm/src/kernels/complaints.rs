@@ -49,6 +49,11 @@ kernel! {
         Err(Fault::worded("no-match", message))
     }
 
+    /// Whether a count is 1.
+    pub fn is_first(count: i64) -> bool {
+        count == 1
+    }
+
     /// One less than a count.
     pub fn one_less(count: i64) -> i64 {
         count.saturating_sub(1)

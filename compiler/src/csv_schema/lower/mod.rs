@@ -25,14 +25,23 @@ pub(super) fn lower(
     let ParsedSchema { schema, options, .. } = parsed;
     let rules = schema.columns.iter().map(|column| column.span.clone()).collect();
     let mut draft = ProgramDraft::from_line(layout.as_ref().map_or(u64::MAX, |layout| layout.first_line), options);
-    let Some(ColumnBinding { places, .. }) = layout else {
+    let Some(ColumnBinding { places, first_line }) = layout else {
         draft.ir.add(Op::Exit(End::Stop), Id::YES, &[]);
         return draft.finish(Id::NO, rules, reading, options);
     };
     draft.columns = super::columns::steps(schema, &places);
     let (disk, every_line) = (draft.object(options.schema.disk.clone()), draft.object(Scan::from_line(0)));
     let is_last = draft.ir.call(&IS_LAST, Id::YES, &[every_line]);
-    let mut lowering = SchemaLowering { draft, parsed, places, current: 0, disk, is_last, mistakes: Vec::new() };
+    let mut lowering = SchemaLowering {
+        draft,
+        parsed,
+        places,
+        has_header_line: first_line > 0,
+        current: 0,
+        disk,
+        is_last,
+        mistakes: Vec::new(),
+    };
     let not_blank = lowering.draft.ir.call(&NOT_BLANK, Id::YES, &[]);
     let header = lowering.draft.ir.and_not(not_blank, lowering.draft.data);
     lowering.whole_row(header);
@@ -56,6 +65,7 @@ struct SchemaLowering<'p> {
     draft: ProgramDraft,
     parsed: &'p ParsedSchema,
     places: Vec<usize>,
+    has_header_line: bool,
     /// The column whose rule is being lowered.
     current: usize,
     disk: Id,
@@ -89,7 +99,7 @@ impl<'p> SchemaLowering<'p> {
 
     /// The number among the data rows, from 1, of the line with this count.
     fn row_of(&mut self, rows: Id, count: Id) -> Id {
-        if self.parsed.schema.no_header { count } else { self.draft.ir.call(&one_less::KERNEL, rows, &[count]) }
+        if self.has_header_line { self.draft.ir.call(&one_less::KERNEL, rows, &[count]) } else { count }
     }
 
     fn row_number(&mut self) -> MessagePart<'static> {

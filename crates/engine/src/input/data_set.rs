@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use shardpath_storage::{FileKind, InputError, Location};
 
-use super::Data;
 use super::search::search;
+use super::{Data, archives};
 
 /// The inputs of a run, in order.
 #[derive(Default)]
@@ -62,7 +62,7 @@ impl DataSet {
     ///
     /// A folder gives all files in and below it, sorted by name, but for the `rules` file and names that start with
     /// `.` or `_`. A path with `*`, `?` or `[` that names nothing is a pattern. One that gives no file, or cannot be
-    /// listed, is refused in its place when the set is run.
+    /// listed, is refused in its place when the set is run. A `.zip` archive of several files gives each of them.
     pub fn find(paths: &[PathBuf], rules: Option<&Path>) -> Self {
         Self::find_at(paths.iter().map(Location::from), rules.map(Location::from).as_ref())
     }
@@ -72,10 +72,11 @@ impl DataSet {
         let mut set = Self::default();
         for place in places {
             let Some(found) = search(&place, rules) else {
-                set.files.push(Data::from(place).into());
+                set.files.extend(archives::spread(Data::from(place).into()));
                 continue;
             };
-            set.files.extend(found.unwrap_or_else(|cause| vec![DataFile::refused(&place, cause)]));
+            let found = found.unwrap_or_else(|cause| vec![DataFile::refused(&place, cause)]);
+            set.files.extend(found.into_iter().flat_map(archives::spread));
             set.was_searched = true;
         }
         set
@@ -108,6 +109,9 @@ impl DataSet {
             (Ok(_), None) => None,
             _ => Some(0),
         };
-        self.files.iter().map(size_of).sum::<Option<u64>>().filter(|&size| size > 0)
+        let stored = |file: &DataFile| file.location().map(|file| file.split_sheet().0.full_name());
+        // The files of an archive stand together.
+        let together = self.files.chunk_by(|one, next| stored(one).is_some_and(|one| Some(one) == stored(next)));
+        together.map(|files| size_of(&files[0])).sum::<Option<u64>>().filter(|&size| size > 0)
     }
 }

@@ -5,7 +5,7 @@ use encoding_rs::UTF_8;
 use super::encoding::is_binary;
 
 const UNPACK: &str = "unpack it first";
-const RECOMPRESS: &str = "unpack it first, or compress it with gzip, zstd or bzip2";
+const RECOMPRESS: &str = "unpack it first, or compress it with gzip, zstd, bzip2 or xz";
 const EXPORT: &str = "export its table as CSV";
 const CONVERT: &str = "convert it to Parquet or CSV";
 const NO_TABLE: &str = "it holds no table";
@@ -13,15 +13,9 @@ const NO_TABLE: &str = "it holds no table";
 /// The first bytes of each kind of file, what it is called, and what to do about it.
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"%PDF-", "a PDF document", EXPORT),
-    (
-        b"\xd0\xcf\x11\xe0",
-        "an Office file, such as an old .xls or a password-protected workbook",
-        "save it as plain .xlsx or CSV",
-    ),
     (b"7z\xbc\xaf\x27\x1c", "a 7z archive", UNPACK),
     (b"Rar!\x1a\x07", "a RAR archive", UNPACK),
     (b"PK\x05\x06", "an empty zip archive", NO_TABLE),
-    (b"\xfd7zXZ\0", "compressed with xz", RECOMPRESS),
     (b"\x04\x22\x4d\x18", "compressed with LZ4", RECOMPRESS),
     (b"\xff\x06\0\0sNaPpY", "compressed with Snappy", RECOMPRESS),
     (b"\x1f\x9d", "compressed with Unix compress", RECOMPRESS),

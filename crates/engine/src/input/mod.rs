@@ -3,6 +3,7 @@
 //! Each step looks at the start of the data and leaves it alone unless it has something to do, so plain text in a
 //! regular file can still be read in any order.
 
+mod archives;
 mod content;
 mod data_set;
 mod delimiter;
@@ -19,6 +20,7 @@ mod table;
 mod tests;
 mod text;
 pub(crate) mod title;
+mod unpack;
 mod whole;
 
 use std::io::{self, Read};
@@ -39,15 +41,14 @@ use shardpath_scalar::typed::ColumnType;
 use shardpath_storage::{FileKind, FileWatch, InputError, Location, refusal};
 use shardpath_vm::Host;
 use text::Text;
+use unpack::{Unpacked, unpack};
 
 use crate::frame::Frame;
 use crate::input::title::Title;
+use crate::lines::KeyTable;
 use shardpath_csv::split::{DEFAULT_COLUMN_LIMIT, DEFAULT_RECORD_LIMIT, Stretch};
 use shardpath_csv::{Dialect, Source};
 use shardpath_storage::FileText;
-
-/// A file can be made that unpacks to itself.
-const MAX_LAYERS: usize = 3;
 
 /// How to read data. What is not given is found out, or has its usual value.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -65,7 +66,7 @@ pub struct ReadOptions {
     pub drops_title: bool,
     /// How many lines that are not blank, or rows of Parquet or a frame, to drop at the end.
     pub skip_footer: u64,
-    /// The sheet of a workbook, unless the path names one.
+    /// The sheet of a workbook, or the file of a zip archive, unless the path names one.
     pub sheet: Option<String>,
     /// The format, in place of the one that the extension implies.
     pub format: Option<Format>,
@@ -112,7 +113,7 @@ pub(crate) struct ReadNeeds {
     pub(crate) lossy: bool,
     /// Whether to find the SHA-256 of the data. A stream is spooled for it.
     pub(crate) digest: bool,
-    /// The most threads that may decode it at once.
+    /// The most threads that may decode the data at once.
     pub(crate) threads: usize,
     /// The bytes in a shard, if the data is to be sharded.
     pub(crate) shard_size: Option<usize>,
@@ -129,7 +130,7 @@ pub enum Format {
     Json,
     /// One XML document, handed on as it is.
     Xml,
-    /// An Excel workbook, of which one sheet is handed on as CSV.
+    /// A workbook (xlsx, xlsb, xls or ods), of which one sheet is handed on as CSV.
     Xlsx,
     /// A Parquet file, which is read like a data frame.
     Parquet,
@@ -146,7 +147,8 @@ impl Format {
 
 /// Where the data comes from. A name serves in messages, and its extension tells JSONL, JSON and XML from CSV.
 pub enum Data {
-    /// A file or a named pipe. `-` is standard input, and `book.xlsx#sheet` a sheet of a workbook.
+    /// A file or a named pipe. `-` is standard input, `book.xlsx#sheet` a sheet of a workbook, and `all.zip#a.csv` a
+    /// file of an archive.
     Path(PathBuf),
     /// The same in any storage. The run's host has no say in it.
     Stored(Location),
@@ -216,6 +218,8 @@ pub struct Input {
     pub dialect: Dialect,
     /// Whether the delimiter was inferred from the text, and not given or named by a `sep=` line.
     pub delimiter_detected: bool,
+    /// The sheet that was asked for, by the path or by an option.
+    pub named_sheet: Option<String>,
     /// The sheet that is read, if it was not asked for and others hold data too.
     pub chosen_sheet: Option<String>,
     /// The type of each column, if the format has types.
@@ -237,6 +241,8 @@ pub struct Input {
     pub digest: Option<[u8; 32]>,
     /// Keep this for as long as the source is read, also when taking the input apart.
     pub watch: FileWatch,
+    /// The columns of JSONL that is read as a table.
+    pub(crate) keys: Option<Arc<KeyTable>>,
     /// As [`ReadNeeds::lossy`].
     pub(crate) lossy: bool,
     /// How many columns there are, if the source is a frame.
@@ -257,11 +263,11 @@ pub(crate) fn open(data: Data, host: &dyn Host, options: &ReadOptions, needs: Re
         }
         Data::Stored(file) => (file.full_name(), open_file(&file, options, needs)),
         Data::Bytes { name, bytes } => {
-            let opened = prepare(&name, Text::memory(bytes), FileWatch::default(), options, needs);
+            let opened = prepare(&name, None, Text::memory(bytes), FileWatch::default(), options, needs);
             (name, opened)
         }
         Data::Reader { name, reader } => {
-            let opened = prepare(&name, Text::stream(reader), FileWatch::default(), options, needs);
+            let opened = prepare(&name, None, Text::stream(reader), FileWatch::default(), options, needs);
             (name, opened)
         }
         Data::Frame { name, frame } => (name, table::open_frame(frame, options, needs)),
@@ -288,9 +294,9 @@ pub(crate) fn open_plain(
     needs: ReadNeeds,
 ) -> Result<Option<Input>, InputError> {
     let open = |mut text: Text| {
-        let is_plain =
-            !unpack(&mut text)? && matches!(Container::of(text.peek(content::SAMPLE_SIZE)?), Container::Other);
-        is_plain.then(|| prepare(name, text, FileWatch::default(), options, needs)).transpose()
+        let start = text.peek(content::SAMPLE_SIZE)?;
+        let is_plain = Compression::of(start).is_none() && matches!(Container::of(start), Container::Other);
+        is_plain.then(|| prepare(name, None, text, FileWatch::default(), options, needs)).transpose()
     };
     let opened = open(Text::stream(reader)).map_err(|cause| InputError { name: name.into(), cause })?;
     Ok(opened.map(|input| Input { name: name.into(), ..input }))
@@ -302,8 +308,10 @@ impl Input {
         Self {
             name: self.name.clone(),
             head: self.head.clone(),
+            named_sheet: self.named_sheet.clone(),
             chosen_sheet: self.chosen_sheet.clone(),
             column_types: self.column_types.clone(),
+            keys: self.keys.clone(),
             start: self.start.clone(),
             watch,
             source,
@@ -345,37 +353,47 @@ pub fn can_reread(file: &Location) -> bool {
 }
 
 fn open_file(file: &Location, options: &ReadOptions, needs: ReadNeeds) -> io::Result<Input> {
-    let (file, sheet) = file.split_sheet();
+    let (file, mark) = file.split_sheet();
     let name = file.full_name();
     let (text, watch) = file::open(&file, &name, needs.shard_size.unwrap_or(usize::MAX))?;
-    let options = &ReadOptions { sheet: sheet.map(String::from).or_else(|| options.sheet.clone()), ..options.clone() };
-    let prepared = prepare(&name, text, watch.clone(), options, needs);
+    let prepared = prepare(&name, mark, text, watch.clone(), options, needs);
     // A file that is still arriving explains any other fault.
     watch.check_unchanged().map_err(|changed| changed.cause)?;
-    let input = prepared?;
-    if let Some(sheet) = sheet.filter(|_| input.format != Format::Xlsx) {
-        return Err(refusal(format!("{name} is not a workbook, so it has no sheet {sheet:?}")));
-    }
-    Ok(input)
+    prepared
 }
 
-fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, needs: ReadNeeds) -> io::Result<Input> {
+/// The `mark` is what follows the `#` of a path: a file of an archive, a sheet, or both.
+fn prepare(
+    name: &str,
+    mark: Option<&str>,
+    mut text: Text,
+    watch: FileWatch,
+    options: &ReadOptions,
+    needs: ReadNeeds,
+) -> io::Result<Input> {
     let encoding = options.encoding.as_deref().map(encoding::by_name).transpose()?;
     let digest = needs.digest.then(|| text.digest()).transpose()?;
-    let compressed = unpack(&mut text)?;
+    let wanted = mark.or(options.sheet.as_deref());
+    let Unpacked { compressed, member, sheet } = unpack(&mut text, wanted, options.unpack_limit, needs.threads)?;
+    let name = member.as_deref().unwrap_or(name);
+    let options =
+        &ReadOptions { sheet: sheet.or(mark.and(options.sheet.as_deref())).map(String::from), ..options.clone() };
     if let Some(reason) = foreign::binary_refusal(text.peek(content::SAMPLE_SIZE)?) {
         return Err(refusal(reason));
     }
     let format = match Container::of(text.peek(content::SAMPLE_SIZE)?) {
-        Container::Zip => Format::Xlsx,
+        Container::Zip | Container::CompoundFile => Format::Xlsx,
         Container::Parquet => Format::Parquet,
         Container::Other => options.format_of(name),
     };
+    if let Some(sheet) = mark.and(sheet).filter(|_| format != Format::Xlsx) {
+        return Err(refusal(format!("{name} is not a workbook, so it has no sheet {sheet:?}")));
+    }
     let mut chosen_sheet = None;
     if format == Format::Parquet {
         return Ok(Input { digest, watch, ..table::open_parquet(text, compressed, options, needs)? });
     } else if format == Format::Xlsx {
-        (text, chosen_sheet) = table::as_csv(text, compressed, options)?;
+        (text, chosen_sheet) = table::as_csv(text, compressed, options, needs.threads.max(1))?;
     } else {
         encoding::decode(&mut text, encoding)?;
         lines::drop_final_ctrl_z(&mut text)?;
@@ -427,8 +445,10 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, 
         source: text.into_source(),
         dialect: head.dialect,
         delimiter_detected: head.delimiter_detected,
+        named_sheet: options.sheet.clone(),
         chosen_sheet,
         column_types: Vec::new(),
+        keys: None,
         line_end: head.line_end,
         skipped_lines,
         title_lines,
@@ -437,17 +457,4 @@ fn prepare(name: &str, mut text: Text, watch: FileWatch, options: &ReadOptions, 
         digest,
         watch,
     })
-}
-
-/// Takes off every layer of compression, and says whether there was any.
-fn unpack(text: &mut Text) -> io::Result<bool> {
-    let mut layers = 0;
-    while let Some(compression) = Compression::of(text.peek(Compression::SIGNATURE_SIZE)?) {
-        if layers == MAX_LAYERS {
-            return Err(refusal(format!("it is compressed more than {MAX_LAYERS} times over")));
-        }
-        text.filter(|packed| compression.decoder(packed))?;
-        layers += 1;
-    }
-    Ok(layers > 0)
 }

@@ -23,6 +23,15 @@ pub fn search(place: &Location, rules: Option<&Location>) -> Option<io::Result<V
     Some(search.and_then(|search| search.run(rules)))
 }
 
+/// Whether a file or a folder of this name is passed over in the folder that holds it.
+pub fn is_hidden(name: &[u8]) -> bool {
+    match name {
+        // As Spark does, which leaves `_SUCCESS` and `_temporary` there, and may name a partition `_key=1`.
+        [b'_', rest @ ..] => !rest.contains(&b'='),
+        name => name.starts_with(b"."),
+    }
+}
+
 fn has_wildcard(place: &Location) -> bool {
     place.path().as_os_str().as_encoded_bytes().iter().any(|byte| b"*?[".contains(byte))
 }
@@ -83,11 +92,7 @@ impl FileSearch {
         let Some((depth, name)) = relative.iter().enumerate().last() else { return true };
         match self.levels.get(depth) {
             Some(level) => level.matches_with(&name.to_string_lossy(), AS_A_SHELL),
-            // As Spark does, which leaves `_SUCCESS` and `_temporary` there, and may name a partition `_key=1`.
-            None => match name.as_encoded_bytes() {
-                [b'_', rest @ ..] => rest.contains(&b'='),
-                name => !name.starts_with(b"."),
-            },
+            None => !is_hidden(name.as_encoded_bytes()),
         }
     }
 

@@ -1,27 +1,32 @@
 //! Workbooks as CSV text, and Parquet files and data frames as they are.
 
-use std::io::{self, Read};
+use std::io;
 
 use shardpath_csv::{Dialect, Source};
-use shardpath_formats::{Sheet, SheetOptions, past_unpack_limit, xlsx_as_csv};
-use shardpath_storage::{ByteStream, FileWatch, past_limit, refusal};
+use shardpath_formats::{Sheet, SheetOptions, workbook_as_csv};
+use shardpath_storage::{FileWatch, past_limit, refusal};
 use shardpath_vm::Encoding;
 
 use super::text::Text;
-use super::{Format, Input, ReadNeeds, ReadOptions, parquet};
+use super::{Format, Input, ReadNeeds, ReadOptions, parquet, unpack};
 use crate::frame::{Frame, batch_of};
 
 /// Workbooks and Parquet are read from the end, so all that is `compressed` lands on disk first.
 fn limit_unpacked(data: &mut Text, compressed: bool, limit: u64) -> io::Result<()> {
-    if compressed { data.filter(|stream| Ok(Box::new(LimitedReader { stream, read: 0, limit }))) } else { Ok(()) }
+    if compressed { unpack::limit(data, limit) } else { Ok(()) }
 }
 
 /// The CSV text of a workbook, and the [chosen sheet](Input::chosen_sheet).
-pub fn as_csv(mut data: Text, compressed: bool, options: &ReadOptions) -> io::Result<(Text, Option<String>)> {
+pub fn as_csv(
+    mut data: Text,
+    compressed: bool,
+    options: &ReadOptions,
+    threads: usize,
+) -> io::Result<(Text, Option<String>)> {
     let ReadOptions { skip_lines: skip_rows, skip_footer, unpack_limit, .. } = *options;
     limit_unpacked(&mut data, compressed, unpack_limit)?;
-    let options = SheetOptions { sheet: options.sheet.clone(), skip_rows, skip_footer, unpack_limit };
-    let Sheet { csv, chosen } = xlsx_as_csv(data.into_seekable()?, options)?;
+    let options = SheetOptions { sheet: options.sheet.clone(), skip_rows, skip_footer, unpack_limit, threads };
+    let Sheet { csv, chosen } = workbook_as_csv(data.into_seekable()?, options)?;
     Ok((Text::stream(Box::new(csv)), chosen))
 }
 
@@ -57,7 +62,9 @@ pub fn open_frame(frame: Frame, options: &ReadOptions, needs: ReadNeeds) -> io::
         lossy: needs.lossy,
         dialect: Dialect::default(),
         delimiter_detected: false,
+        named_sheet: None,
         chosen_sheet: None,
+        keys: None,
         line_end: encoding.line_end,
         skipped_lines: 0,
         title_lines: 0,
@@ -77,20 +84,5 @@ impl Input {
     pub(crate) fn stores_numbers(&mut self, index: usize) -> bool {
         let Source::Batches(lines) = &mut self.source else { return false };
         index < self.frame_width && lines.hold(2).get(1).is_some_and(|rows| batch_of(rows).holds_numbers(index))
-    }
-}
-
-/// A stream that fails past the limit on unpacked data.
-struct LimitedReader {
-    stream: ByteStream,
-    read: u64,
-    limit: u64,
-}
-
-impl Read for LimitedReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.stream.read(buffer)?;
-        self.read += length as u64;
-        if self.read > self.limit { Err(past_unpack_limit(self.limit)) } else { Ok(length) }
     }
 }

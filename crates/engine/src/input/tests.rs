@@ -343,7 +343,7 @@ fn what_is_known_to_be_no_table_is_named() {
     assert_refused(gzip(&tar), "a tar archive");
     assert_refused("%PDF-1.4\n1 0 obj\n", "a PDF document");
     assert_refused("SQLite format 3\0", "an SQLite database");
-    assert_refused(b"\xfd7zXZ\0\0", "compressed with xz");
+    assert_refused(b"\x04\x22\x4d\x18\0", "compressed with LZ4");
     assert_refused(b"GIF89a\x01\0\x01\0\x80", "a GIF image");
     assert_refused("\n<!DOCTYPE html>\n<p>Sign in</p>", "an HTML page");
     assert_eq!(read_with("<html>", |options| options.format = Some(Format::Csv)).unwrap().text, "<html>");

@@ -118,6 +118,11 @@ impl Text {
         self.whole().map(|whole| whole.len() as u64)
     }
 
+    /// The length, if this is a part of a file.
+    pub fn file_size(&self) -> Option<u64> {
+        self.file.as_ref().map(|file| file.len() as u64)
+    }
+
     /// The SHA-256 of the data, of which nothing has been dropped. A stream goes on from a spooled copy.
     pub fn digest(&mut self) -> io::Result<[u8; 32]> {
         let of_file = |file: &mut dyn Read| digest_of_reader(BufReader::with_capacity(DIGEST_BUFFER_SIZE, file));
@@ -162,6 +167,20 @@ impl Text {
                 FileText::new(copy.into(), length as usize)
             }
         })
+    }
+
+    /// Another reader of all that is left, in any order. A stream goes on from a spooled copy.
+    pub fn reopen(&mut self) -> io::Result<Box<dyn Seekable>> {
+        match self.whole() {
+            Some(Stored::File(text)) => Ok(Box::new(text.clone().into_cursor())),
+            Some(Stored::Memory(bytes)) => Ok(Box::new(Cursor::new(bytes.to_vec()))),
+            None => {
+                let copy = file::spool(mem::replace(self, Self::memory(Vec::new())).into_stream())?;
+                let length = copy.metadata()?.len() as usize;
+                *self = Self { offset: None, ..Self::file(FileText::new(copy.into(), length)) };
+                self.reopen()
+            }
+        }
     }
 
     /// The data for the splitter.

@@ -2,15 +2,22 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::hint::select_unpredictable;
 use std::ops::Range;
+use std::sync::Arc;
 
 use shardpath_csv::index::Index;
 use shardpath_scalar::json::{self, Json};
-use shardpath_vm::{Column, Encoding, Headers, Lines, Rows, Scratch, Value};
+use shardpath_scalar::{number, text, window};
+use shardpath_vm::{BATCH_ROWS, CellIndex, Column, Encoding, Headers, Lines, Mask, Rows, Scratch, Value};
 
 use super::Flaw;
+use super::by_key::{KeyTable, Spelling};
 use super::shapes::{Shape, Shapes, ValueShape, ValueSpan};
 use crate::Kind;
+
+/// So many rows of a batch show whether its column is one of text.
+const SAMPLE_ROWS: usize = 8;
 
 /// Where the cells of a shard's lines are. A line that is not JSON has none, and so counts as blank.
 pub(super) struct JsonIndex {
@@ -26,7 +33,7 @@ pub(super) struct JsonIndex {
 }
 
 impl JsonIndex {
-    pub(super) fn new(nesting_limit: usize) -> Self {
+    pub(super) fn new(nesting_limit: usize, table: Option<Arc<KeyTable>>) -> Self {
         Self {
             cells: Vec::new(),
             ends: vec![0],
@@ -34,7 +41,7 @@ impl JsonIndex {
             blanks: Vec::new(),
             flaws: Vec::new(),
             has_escapes: false,
-            shapes: Shapes::new(nesting_limit),
+            shapes: Shapes::new(nesting_limit, table),
         }
     }
 
@@ -50,16 +57,42 @@ impl JsonIndex {
         for line in 0..lines.records() {
             let (span, before) = (lines.record_span(text.as_bytes(), line), self.cells.len());
             let is_space = text.as_bytes()[span.clone()].iter().all(|byte| matches!(byte, b' ' | b'\t'));
-            let shape = if is_space { Ok(0) } else { self.shapes.read(text, span, &mut self.cells) };
-            self.line_shapes.push(shape.unwrap_or_else(|error| {
+            let shape = (!is_space).then(|| self.shapes.read(text, span, &mut self.cells)).transpose();
+            let shape = shape.unwrap_or_else(|error| {
                 self.flaws.push(Flaw { line, kind: Kind::Error, code: error.code, text: error.message.into() });
-                0
-            }));
-            self.ends.push(self.cells.len() as u32);
-            if self.cells.len() == before {
+                None
+            });
+            let is_filled = match shape {
+                Some(shape) if self.shapes.table.is_some() => self.is_row(line, shape),
+                _ => self.cells.len() > before,
+            };
+            if !is_filled {
+                self.cells.truncate(before);
                 self.blanks.push(line as u32);
             }
+            self.line_shapes.push(shape.unwrap_or(0));
+            self.ends.push(self.cells.len() as u32);
         }
+    }
+
+    /// Whether a line of this shape is a row of the table, as any object is. Notes what does not fit.
+    fn is_row(&mut self, line: usize, shape: u32) -> bool {
+        let shape = self.shapes.get(shape);
+        let mut note = |code, text: String| self.flaws.push(Flaw { line, kind: Kind::Error, code, text: text.into() });
+        if shape.form != ValueShape::Object {
+            note("json", "this line is no JSON object, so its values have no columns".into());
+            return false;
+        }
+        for key in &shape.placement.unknown {
+            let key = Value::from(key.as_str()).brief().to_string();
+            let advice = "the first 1,000 records and the rules give the columns";
+            note("unknown-key", format!("there is no column for the key {key}; {advice}"));
+        }
+        true
+    }
+
+    pub(super) fn blanks(&self) -> &[u32] {
+        &self.blanks
     }
 
     pub(super) fn flaws(&self) -> &[Flaw] {
@@ -91,19 +124,70 @@ impl<'s> JsonLines<'s> {
     #[inline(always)]
     fn token(&self, line: usize, index: usize) -> &'s str {
         let span = &self.index.cells[self.index.ends[line] as usize + index];
-        &self.text[span.start as usize..span.end as usize]
+        // SAFETY: the index is that of this text, in which a value starts and ends with an ASCII character.
+        unsafe { self.text.get_unchecked(span.start as usize..span.end as usize) }
     }
 
     #[inline(always)]
-    fn shape(&self, line: usize) -> &'s Shape {
+    pub(super) fn shape(&self, line: usize) -> &'s Shape {
         self.index.shapes.get(self.index.line_shapes[line])
+    }
+
+    /// The text of a token, if it is `null` or a string that stands for itself.
+    #[inline(always)]
+    fn plain_text(&self, token: &'s str) -> Option<&'s str> {
+        let first = token.as_bytes()[0];
+        let is_escaped = self.index.has_escapes && window::has_any(token.as_bytes(), [b'\\']);
+        // Nulls come at random, so there is no branch on them.
+        let end = select_unpredictable(first == b'n', 1, token.len() - 1);
+        ((first == b'"') & !is_escaped | (first == b'n')).then(|| &token[1..end])
+    }
+
+    /// Reads the cells that are plain text, and gives the other rows.
+    fn read_texts(
+        &self,
+        first: usize,
+        rows: &Mask,
+        place: CellIndex,
+        trim: bool,
+        lane: &mut [&'s str; BATCH_ROWS],
+    ) -> Mask {
+        rows.filter(
+            #[inline(always)]
+            |row| {
+                let token = place.index(self.width(first + row)).map(|index| self.token(first + row, index));
+                let plain = token.and_then(|token| self.plain_text(token));
+                lane[row % BATCH_ROWS] = plain.unwrap_or_default();
+                plain.is_none_or(|plain| trim && !text::is_surely_stripped(plain.as_bytes()))
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn any_cell<'a>(&'a self, line: usize, index: usize, trim: bool, scratch: &'a Scratch) -> Value<'a> {
+        match self.cell(line, index, scratch) {
+            Value::Text(Cow::Borrowed(cell)) if trim => text::strip(cell).into(),
+            cell => cell,
+        }
+    }
+
+    /// A cell as text. A nested value is the JSON that it is.
+    #[inline]
+    pub(super) fn spelt(&self, line: usize, index: usize, spelling: Spelling, scratch: &'s Scratch) -> &'s str {
+        let token = self.token(line, index);
+        if spelling == Spelling::Written && !token.starts_with(['"', 'n']) {
+            return token;
+        }
+        match self.value(token, || false, scratch) {
+            Value::Text(Cow::Borrowed(text)) => text,
+            other => scratch.write(|text| other.write(text)),
+        }
     }
 
     /// The value of a token. Only an object's values keep their types: an array's items are text.
     #[inline(always)]
     fn value(&self, token: &'s str, is_typed: impl FnOnce() -> bool, scratch: &'s Scratch) -> Value<'s> {
         match token.as_bytes()[0] {
-            b'"' if !self.index.has_escapes => token[1..token.len() - 1].into(),
             b'"' => match json::string(token) {
                 Cow::Borrowed(text) => text.into(),
                 Cow::Owned(text) => scratch.keep(&text).into(),
@@ -156,13 +240,53 @@ impl Lines for JsonLines<'_> {
         self.encoding
     }
 
+    fn read<'a>(
+        &'a self,
+        first: usize,
+        rows: Rows,
+        place: CellIndex,
+        trim: bool,
+        scratch: &'a Scratch,
+        out: &mut Column<'a>,
+    ) {
+        let index_of = |row: usize| place.index(self.width(first + row));
+        let is_text = |row| index_of(row).is_some_and(|index| self.token(first + row, index).starts_with('"'));
+        let mut left = None;
+        if let Rows::Many(all) = rows
+            && all.iter().take(SAMPLE_ROWS).any(is_text)
+            && let Some(lane) = out.text_lane()
+        {
+            left = Some(self.read_texts(first, all, place, trim, lane));
+        }
+        left.as_ref().map_or(rows, Rows::Many).each(
+            #[inline(always)]
+            |row| {
+                let Some(index) = index_of(row) else { return out.set(row, Value::None) };
+                let (token, is_typed) =
+                    (self.token(first + row, index), self.shape(first + row).form != ValueShape::Array);
+                if is_typed && let Some(whole) = number::quick_int(token) {
+                    out.set(row, Value::Int(whole));
+                } else if is_typed && let Some(float) = number::quick_float(token) {
+                    out.set(row, Value::Float(float));
+                } else {
+                    out.set(row, self.any_cell(first + row, index, trim, scratch));
+                }
+            },
+        );
+    }
+
     /// Nested values are written as the JSON that they are.
     fn write_cells(&self, line: usize, cells: Range<usize>, scratch: &Scratch, out: &mut Vec<u8>) {
         for index in cells.clone() {
             if index > cells.start {
                 out.push(self.encoding.delimiter);
             }
-            self.encoding.write_cell(&self.value(self.token(line, index), || false, scratch), scratch, out);
+            let token = self.token(line, index);
+            // Only `-0` is an integer that prints as another text.
+            match self.plain_text(token).or_else(|| number::quick_int(token).filter(|_| token != "-0").map(|_| token)) {
+                Some(text) => self.encoding.write_text(text, out),
+                None => self.encoding.write_cell(&self.value(token, || false, scratch), scratch, out),
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! A shard's records as the VM reads them. Only this module knows how the formats of text differ.
 
+mod by_key;
 mod csv;
 mod document;
 mod first_records;
@@ -8,10 +9,14 @@ mod jsonl;
 mod shapes;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use shardpath_scalar::json;
 use shardpath_vm::{Encoding, Headers, Lines};
 
+pub(crate) use self::by_key::KeyTable;
+use self::by_key::KeyedLines;
+pub use self::by_key::Spelling;
 use self::csv::CsvLines;
 use self::document::{DocumentLine, STAND_IN};
 pub use self::first_records::FIRST_RECORDS;
@@ -49,6 +54,8 @@ pub(crate) struct Layout {
     pub(crate) output: Option<Encoding>,
     /// The columns in which lines of JSON are written, once they are [settled](Self::settle_table).
     pub(crate) table: Option<Headers>,
+    /// The columns in which they are also read, if they are [taken as a table](Self::read_by_key).
+    keys: Option<Arc<KeyTable>>,
 }
 
 /// The code of the flaw of a line that takes in all later ones.
@@ -97,13 +104,19 @@ impl Layout {
             document,
             output,
             table: None,
+            keys: None,
         })
     }
 
     /// Takes the keys of the first records of JSONL for the columns of all.
     pub(crate) fn settle_table(&mut self, input: &mut Input, options: &ReadOptions) {
-        let keys = |lines: &dyn Lines| jsonl::keys_of(lines, options.max_columns);
-        self.table = (self.format == Format::Jsonl).then(|| first_records(input, self, options, keys));
+        self.table = (self.format == Format::Jsonl).then(|| first_keys(input, self, options));
+    }
+
+    /// Takes JSONL as a table with these columns.
+    pub(crate) fn read_by_key(&mut self, input: &mut Input, keys: Vec<String>, spelling: Spelling) {
+        self.keys = Some(KeyTable::new(keys, spelling).into());
+        input.keys.clone_from(&self.keys);
     }
 
     /// Whether a cell that could pass for a number is in quotes if it is text.
@@ -142,6 +155,11 @@ impl Layout {
     }
 }
 
+/// The keys of the first records of JSONL, in the order in which they first come.
+pub(crate) fn first_keys(input: &mut Input, layout: &Layout, options: &ReadOptions) -> Headers {
+    first_records(input, layout, options, |lines| jsonl::keys_of(lines, options.max_columns))
+}
+
 /// A shard with its lines. A worker keeps one and has it refilled.
 pub(crate) struct Records<'s> {
     pub(crate) shard: Shard<'s>,
@@ -152,7 +170,7 @@ pub(crate) struct Records<'s> {
 
 impl<'s> Records<'s> {
     pub(crate) fn new(layout: &'s Layout) -> Self {
-        let json = (layout.format == Format::Jsonl).then(|| JsonIndex::new(layout.nesting_limit));
+        let json = (layout.format == Format::Jsonl).then(|| JsonIndex::new(layout.nesting_limit, layout.keys.clone()));
         Self { shard: Shard::default(), layout, json, columns: LoadedColumns::default() }
     }
 
@@ -183,6 +201,10 @@ impl<'s> Records<'s> {
                 columns: &self.columns,
                 encoding: output.unwrap_or(encoding),
             }),
+            (Some(json), _) if let Some(table) = &self.layout.keys => {
+                let lines = json.lines(self.shard.text(), output.unwrap_or(encoding), None);
+                Box::new(KeyedLines { lines, table, invalid_utf8: self.shard.index().invalid_utf8_records() })
+            }
             (Some(json), _) => {
                 Box::new(json.lines(self.shard.text(), output.unwrap_or(encoding), self.layout.table.as_ref()))
             }
@@ -221,6 +243,11 @@ impl<'s> Records<'s> {
             return (batch.stored_size() as u128 * lines.rows.len() as u128 / batch.rows() as u128) as usize;
         }
         self.document().unwrap_or(self.shard.text()).len()
+    }
+
+    /// The lines that count as blank, in order.
+    pub(crate) fn blanks(&self) -> &[u32] {
+        self.json.as_ref().map_or(self.shard.index().blank_records(), JsonIndex::blanks)
     }
 
     /// How many lines are blank although they have characters.

@@ -6,10 +6,13 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use shardpath_scalar::json::{self, Error};
+use shardpath_scalar::json::{self, Error, Template};
 use shardpath_scalar::text;
 use shardpath_vm::{Headers, Value};
+
+use super::by_key::{KeyTable, Placement};
 
 /// More shapes than this are forgotten between shards.
 const MAX_KEPT: usize = 1024;
@@ -21,14 +24,13 @@ const HOLE: u8 = 0;
 pub(super) type ValueSpan = Range<u32>;
 
 pub(super) struct Shape {
-    /// The text before each value.
-    leads: Vec<Box<[u8]>>,
-    /// The text after the last.
-    end: Box<[u8]>,
+    template: Template,
     /// If a key is repeated, the value that each cell takes.
     picks: Option<Vec<usize>>,
     pub(super) form: ValueShape,
     pub(super) headers: Value<'static>,
+    /// Where its values go, if lines are taken as a table.
+    pub(super) placement: Placement,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,50 +40,28 @@ pub(super) enum ValueShape {
     Scalar,
 }
 
-impl Shape {
-    /// Adds the values of the `line` of `text`, if it is sound and has this shape.
-    #[inline(always)]
-    fn fits(&self, text: &str, line: Range<usize>, room: usize, values: &mut Vec<ValueSpan>) -> bool {
-        let (text, mut at) = (&text[..line.end], line.start);
-        for lead in &self.leads {
-            let start = at + lead.len();
-            let has_lead = text.as_bytes().get(at..start).is_some_and(|found| same(found, lead));
-            let Some(end) = has_lead.then(|| json::value_end(text, start, room)).flatten() else { return false };
-            values.push(start as u32..end as u32);
-            at = end;
-        }
-        same(&text.as_bytes()[at..], &self.end)
-    }
-}
-
-/// Equality without a call, for the lengths that most keys have.
-#[inline(always)]
-fn same(a: &[u8], b: &[u8]) -> bool {
-    fn by_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
-    }
-    a.len() == b.len()
-        && match a.len() {
-            1 => a[0] == b[0],
-            4..8 => by_ends::<4>(a, b),
-            8..16 => by_ends::<8>(a, b),
-            16..32 => by_ends::<16>(a, b),
-            _ => a == b,
-        }
-}
-
 /// The shapes that one worker has met.
 pub(super) struct Shapes {
     all: Vec<Shape>,
     by_text: HashMap<Vec<u8>, u32>,
     latest: u32,
     text: Vec<u8>,
+    colons: Vec<u32>,
     nesting_limit: usize,
+    pub(super) table: Option<Arc<KeyTable>>,
 }
 
 impl Shapes {
-    pub(super) fn new(nesting_limit: usize) -> Self {
-        Self { all: Vec::new(), by_text: HashMap::new(), latest: 0, text: Vec::new(), nesting_limit }
+    pub(super) fn new(nesting_limit: usize, table: Option<Arc<KeyTable>>) -> Self {
+        Self {
+            all: Vec::new(),
+            by_text: HashMap::new(),
+            latest: 0,
+            text: Vec::new(),
+            colons: Vec::new(),
+            nesting_limit,
+            table,
+        }
     }
 
     #[inline]
@@ -91,7 +71,7 @@ impl Shapes {
 
     pub(super) fn forget_if_many(&mut self) {
         if self.all.len() > MAX_KEPT {
-            *self = Self::new(self.nesting_limit);
+            *self = Self::new(self.nesting_limit, self.table.take());
         }
     }
 
@@ -101,8 +81,7 @@ impl Shapes {
         let (first, room) = (cells.len(), self.nesting_limit.saturating_sub(1));
         // A lone value has no text around it, so any line would fit its shape.
         let likely = self.all.get(self.latest as usize).filter(|shape| shape.form != ValueShape::Scalar);
-        if !likely.is_some_and(|shape| shape.fits(text, line.clone(), room, cells)) {
-            cells.truncate(first);
+        if !likely.is_some_and(|shape| shape.template.fits(text, line.clone(), room, &mut self.colons, cells)) {
             self.latest = self.find(&text[line.clone()], line.start, cells).inspect_err(|_| cells.truncate(first))?;
         }
         if let Some(picks) = &self.get(self.latest).picks {
@@ -132,26 +111,26 @@ impl Shapes {
     }
 
     fn new_shape(&self, line: &str) -> Result<Shape, Error> {
-        let mut members = Vec::new();
-        json::outline(line, self.nesting_limit, |key, _| {
+        let (mut members, mut values) = (Vec::new(), Vec::new());
+        json::outline(line, self.nesting_limit, |key, value| {
             let place = members.len();
             members.push((key.map_or_else(|| Cow::from(place.to_string()), json::string), place));
+            values.push(value);
         })?;
-        let mut leads: Vec<Box<[u8]>> = self.text.split(|&byte| byte == HOLE).map(Box::from).collect();
-        let end = leads.pop().unwrap_or_default();
+        let template = Template::new(line, values.into_iter());
         let (names, picks): (Vec<String>, Vec<usize>) =
             json::merge_repeats(members).into_iter().map(|(key, place)| (text::strip(&key).to_owned(), place)).unzip();
         let has_these = |headers: &&Value| headers.as_object::<Headers>().is_some_and(|known| known.names() == names);
         let same_headers = self.all.get(self.latest as usize).map(|latest| &latest.headers).filter(has_these).cloned();
         Ok(Shape {
-            picks: (picks.len() < leads.len()).then_some(picks),
-            leads,
-            end,
+            picks: (picks.len() < template.width()).then_some(picks),
+            template,
             form: match line.trim_ascii_start().as_bytes().first() {
                 Some(b'{') => ValueShape::Object,
                 Some(b'[') => ValueShape::Array,
                 _ => ValueShape::Scalar,
             },
+            placement: self.table.as_ref().map(|table| table.place(&names)).unwrap_or_default(),
             headers: same_headers.unwrap_or_else(|| Value::object(Headers::new(names))),
         })
     }

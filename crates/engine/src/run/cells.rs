@@ -63,7 +63,7 @@ impl<'a> ShardCells<'a> {
     }
 
     pub(super) fn names(&self, line: usize) -> Vec<String> {
-        if !has_header_row(self.rules) {
+        if !has_header_row(self.rules) && self.lines.table().is_none() {
             return self.rules.reading.required_headers.clone();
         }
         self.with_headers(line, |headers| Some(headers.of_input().map(str::to_owned).collect())).unwrap_or_default()
@@ -76,6 +76,7 @@ impl<'a> ShardCells<'a> {
         match reading.specializer {
             None => name.parse().ok().or_else(|| named(name)),
             Some(_) if has_header_row(self.rules) => named(&Headers::clean(name)).or_else(|| name.parse().ok()),
+            Some(_) if let Some(keyed) = self.lines.table().and_then(|keys| keys.find(name)) => Some(keyed),
             Some(_) => reading.required_headers.iter().position(|other| other == name),
         }
     }

@@ -12,9 +12,9 @@ use shardpath_vm::{Headers, Scan};
 
 use super::findings::gist_of;
 use super::header::names_of;
-use super::{Finding, Kind, RunContext, shards};
+use super::{Finding, Kind, RunContext, keys, shards};
 use crate::Error;
-use crate::input::Input;
+use crate::input::{Format, Input};
 use crate::lines::Layout;
 
 /// How many lines below the first may turn out to be the header.
@@ -76,13 +76,15 @@ type Specialized = (Arc<Unit>, Vec<FileFault>);
 /// The program for this file, if the rules fit themselves to its header. Such rules judge the header too.
 pub(super) fn specialize(reading: &Reading, input: &Input, context: &RunContext) -> Result<Option<Specialized>, Error> {
     let Some(rules) = reading.specializer.clone() else { return Ok(None) };
-    if !input.format.is_table() {
-        return Err(Error::refusal(&input.name, "these rules need a table with fixed columns: CSV, xlsx or Parquet"));
+    if !input.format.is_table() && input.keys.is_none() {
+        let reason =
+            "it is one document, and these rules need rows; if each line is a record, give --input-format jsonl";
+        return Err(Error::refusal(&input.name, reason));
     }
     let specialized = context.headers.of(input).specialize(rules);
     let (unit, mut remarks) = specialized
         .ok_or_else(|| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
-    if let Some(first) = remarks.first_mut() {
+    if let Some(first) = remarks.first_mut().filter(|_| input.format.is_table()) {
         first.message.extend(advice(&unit.reading, input));
     }
     let fault = |Remark { code, message, fails }| FileFault {
@@ -118,19 +120,8 @@ pub(super) fn check(
         return Err(Error::refusal(&input.name, reason));
     }
     let fault = |name: &String| {
-        let names = || headers.names().iter().map(String::as_str);
-        let hint = match nearest(name, names()) {
-            Some(other) => format!("the nearest is {other:?}"),
-            None => format!("its headers start with {:?}", names().take(8).collect::<Vec<_>>()),
-        };
-        let message = format!("the file has no header {name:?}; {hint}");
-        FileFault {
-            kind: Kind::Error,
-            code: "missing-header",
-            header: Some(name.clone()),
-            message,
-            fails: reading.file_errors.missing_header_fails,
-        }
+        let message = format!("the file has no header {name:?}; {}", hint(name, headers, "its headers"));
+        missing_header(name, message, reading)
     };
     let unique = reading.unique_headers.iter().filter(|_| input.format.is_table());
     let mut told = HashSet::new();
@@ -153,6 +144,45 @@ fn scanned_header(scan: &Scan, input: &Input) -> Option<FileFault> {
         ),
         fails: false,
     })
+}
+
+/// The faults of the names in `collect()` that no record of JSONL has for a key.
+pub(super) fn check_collected_keys(
+    reading: &Reading,
+    input: &mut Input,
+    layout: &Layout,
+    context: &RunContext,
+) -> Result<Vec<FileFault>, Error> {
+    let named = collected_keys(reading, input, context);
+    // A file is split into stretches only if its first records have them all.
+    if named.is_empty() || input.stretch.is_some() {
+        return Ok(Vec::new());
+    }
+    let keys = Headers::new(keys::with_named(named, input, layout, context)?);
+    let fault = |name: &String| {
+        let (hint, advice) = (hint(name, &keys, "the keys"), "--allow-missing-headers collects it as empty cells");
+        missing_header(name, format!("no record has the key {name:?} that collect() names; {hint}; {advice}"), reading)
+    };
+    Ok(keys::lacking(named, &keys).into_iter().map(fault).collect())
+}
+
+/// The keys that some record of the input must have.
+pub(super) fn collected_keys<'r>(reading: &'r Reading, input: &Input, context: &RunContext) -> &'r [String] {
+    let are_needed = input.format == Format::Jsonl && !context.options.allow_missing_headers;
+    if are_needed { &reading.collected_headers } else { &[] }
+}
+
+fn hint(missing: &str, headers: &Headers, called: &str) -> String {
+    let names = || headers.names().iter().map(String::as_str);
+    match nearest(missing, names()) {
+        Some(other) => format!("the nearest is {other:?}"),
+        None => format!("{called} start with {:?}", names().take(8).collect::<Vec<_>>()),
+    }
+}
+
+fn missing_header(name: &str, message: String, reading: &Reading) -> FileFault {
+    let fails = reading.file_errors.missing_header_fails;
+    FileFault { kind: Kind::Error, code: "missing-header", header: Some(name.to_owned()), message, fails }
 }
 
 /// The fault of a name that stands for several columns, if it does. It is an error if its cell `is_read`.

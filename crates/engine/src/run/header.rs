@@ -53,9 +53,10 @@ pub(super) struct CachedHeader {
 impl CachedHeader {
     pub(super) fn of(input: &Input) -> Self {
         let (head, dialect, filled) = (&input.head, input.dialect, input.header(true));
-        let row_of = |(line, text)| Some(HeaderRow { line, cells: records(text, dialect).next()? });
+        let row_of = |(line, text)| Some(HeaderRow { line: Some(line), cells: records(text, dialect).next()? });
         let names = |row: Option<&HeaderRow>| row.map(|row| Arc::new(names_of(&row.cells)));
-        let (row, mut index) = (input.header(false).and_then(row_of), Index::default());
+        let of_keys = input.keys.as_ref().map(|keys| HeaderRow { line: None, cells: keys.headers.names().to_vec() });
+        let (row, mut index) = (of_keys.or_else(|| input.header(false).and_then(row_of)), Index::default());
         let end = filled.map_or(head.len(), |(_, text)| {
             index.build(text.as_bytes(), dialect);
             head.len() - text.len() + index.record_span(text.as_bytes(), 0).end
@@ -82,6 +83,10 @@ impl CachedHeader {
     pub(super) fn is_that_of(&self, input: &Input) -> bool {
         let head = &input.head;
         (self.dialect, self.format, self.lines_above) == (input.dialect, input.format, input.lines_above_head)
+            && input
+                .keys
+                .as_ref()
+                .is_none_or(|keys| self.row.as_ref().is_some_and(|row| row.cells == keys.headers.names()))
             && if self.has_line_end { head.starts_with(&self.text) } else { *head == self.text }
     }
 

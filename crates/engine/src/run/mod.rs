@@ -9,6 +9,7 @@ mod findings;
 mod gauge;
 mod header;
 mod header_row;
+mod keys;
 mod lookups;
 mod made_files;
 mod many;

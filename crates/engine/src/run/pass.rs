@@ -15,10 +15,10 @@ use super::made_files::MadeFiles;
 use super::notations::{self, WatchedNotations};
 use super::part::{WorkerCounts, count_errors, keep_errors, written_dialect};
 use super::workers::{Extras, PassResults, prepare, programs, run_shards};
-use super::{Finding, Output, Piece, RunContext, Verdict, file_checks};
+use super::{Finding, Output, Piece, RunContext, Verdict, file_checks, keys};
 use crate::Error;
-use crate::input::Input;
-use crate::lines::{ARCHIVED, Layout};
+use crate::input::{Format, Input};
+use crate::lines::{ARCHIVED, Layout, Spelling};
 
 /// Runs the `members` among the `units`, and fills in their verdicts.
 pub(super) fn run(
@@ -61,17 +61,26 @@ pub(super) fn resume(
     let mut layout = Layout::of(&mut input, needs_document, nesting_limit, context.options.read.max_record_size)?;
     layout.output = units[members[0]].reading.archived.then_some(ARCHIVED).or(layout.output);
     layout.seeks_empty_rows &= members.iter().any(|&unit| units[unit].reading.specializer.is_none());
-    let headers = match units[members[0]].reading.specializer {
+    let reading = &units[members[0]].reading;
+    if input.format == Format::Jsonl && reading.specializer.is_some() {
+        let keys = keys::with_named(&reading.required_headers, &mut input, &layout, context)?;
+        keys::check_objects(&keys, &input)?;
+        layout.read_by_key(&mut input, keys, Spelling::Written);
+    }
+    let headers = match reading.specializer {
         Some(_) => context.headers.of(&input).specialized_names.clone(),
         None => file_checks::headers(&mut input, &layout, context)?,
     };
     let (mut specialized, mut file_fault) = (Vec::new(), None);
     for &unit in members {
-        let (own, faults) = match file_checks::specialize(&units[unit].reading, &input, context)? {
+        let (own, mut faults) = match file_checks::specialize(&units[unit].reading, &input, context)? {
             Some((own, faults)) => (Some(own), faults),
             None => (None, file_checks::check(&units[unit], &input, headers.as_deref(), context)?),
         };
         specialized.push(own);
+        if headers.is_some() && memory.is_none() {
+            faults.extend(file_checks::check_collected_keys(&units[unit].reading, &mut input, &layout, context)?);
+        }
         file_fault = file_fault.or_else(|| faults.iter().find(|fault| fault.fails).map(|fault| fault.message.clone()));
         let faults = if memory.is_some() { Vec::new() } else { faults };
         let mut findings: Vec<Finding> =
@@ -126,6 +135,13 @@ pub(super) fn resume(
     let rows = Vec::from_iter(
         rows.map(|((_, unit), [encoder, _])| wants_row(unit).then(|| CollectedHeader::of(&input, encoder))?),
     );
+    if let Some(table) =
+        input.keys.as_ref().filter(|_| context.options.header && !members[0].1.program.composes_lines())
+    {
+        let write =
+            |row: CollectedHeader| row.write(&row.encode(table.headers.names(), &Value::None), members[0].0, outputs);
+        CollectedHeader::of(&input, &encoders.members[0][0]).map(write).transpose()?;
+    }
     let extras = Extras { budget, file_fault, header_rows: &rows, encoders: &encoders, made: &made };
     let context = &context.with_tables(&members);
     let ran = run_shards(&members, &mut input, &layout, memory, extras, context, outputs);

@@ -69,6 +69,7 @@ impl Quarantine {
     fn each_line(
         &self,
         parts: &[ShardResults],
+        records: &Records,
         piece: Range<usize>,
         mut visit: impl FnMut(usize, bool, Option<Disposition>),
     ) {
@@ -82,7 +83,10 @@ impl Quarantine {
         let mut empty_rows = lines.empty_rows().iter().skip_while(is_earlier).filter(|_| !is_scanned).peekable();
         for (line, disposition) in standings.into_iter().enumerate().skip(piece.start) {
             let (number, is_here) = (Some(first_line + line as u64), |&&blank: &&u32| blank as usize == line);
-            if blanks.next_if(is_here).or(empty_rows.next_if(is_here)).is_none() && number >= self.header_line {
+            let is_blank = blanks.next_if(is_here).or(empty_rows.next_if(is_here)).is_some();
+            // A line that is not JSON counts as blank, and must not be lost.
+            let is_broken = || self.is_jsonl && records.flaws().binary_search_by_key(&line, |flaw| flaw.line).is_ok();
+            if (!is_blank || is_broken()) && number >= self.header_line {
                 let disposition = Some(disposition).filter(|_| number != self.header_line);
                 visit(line, disposition == Some(Disposition::Sound) && self.file_fault.is_none(), disposition);
             }
@@ -99,7 +103,7 @@ impl Quarantine {
         context: Context,
     ) -> Vec<RowBatch> {
         let mut batches = vec![Mask::NONE; piece.len().div_ceil(BATCH_ROWS)];
-        self.each_line(parts, piece.clone(), |line, is_sound, _| {
+        self.each_line(parts, records, piece.clone(), |line, is_sound, _| {
             batches[(line - piece.start) / BATCH_ROWS].set((line - piece.start) % BATCH_ROWS, is_sound);
         });
         piece
@@ -131,7 +135,7 @@ impl Quarantine {
         if let LineEncoder::Table(_, TableColumns::Rejected(fields)) = &encoders[1] {
             rejected_rows.push(RowBatch::new(fields.clone()));
         }
-        self.each_line(parts, piece, |line, is_sound, disposition| {
+        self.each_line(parts, records, piece, |line, is_sound, disposition| {
             let text = || &shard.text()[shard.index().record_span(shard.text().as_bytes(), line)];
             accepted_count += usize::from(is_sound);
             if (is_sound || disposition.is_none()) && encoders[0].writer().is_none() {

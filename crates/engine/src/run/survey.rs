@@ -4,14 +4,14 @@ use shardpath_csv::index::records;
 use shardpath_csv::{Dialect, Source};
 use shardpath_vm::{Lines, Scratch};
 
-use super::RunContext;
 use super::findings::TextLines;
 use super::meter::Stopwatch;
 use super::shards::Shards;
-use crate::Error;
+use super::{RunContext, keys};
 use crate::input::title::title_warning;
 use crate::input::{self, Data, Format, Input, ReadNeeds};
-use crate::lines::{Layout, Records, ShownNumbers, first_lines};
+use crate::lines::{Layout, Records, ShownNumbers, Spelling, first_lines, first_records};
+use crate::{CompileOptions, Error};
 
 /// How much of a frame stands for its [head](Input::head).
 const HEAD_LINES: usize = 101;
@@ -21,10 +21,12 @@ const HEAD_BYTES: usize = 1 << 20;
 pub struct RecordScan {
     /// What its start tells.
     pub input: Input,
-    /// Whether it has fixed columns under a header row. If not, it is JSONL.
+    /// Whether it has fixed columns under a header row. If not, it is JSONL whose lines are only copied.
     pub is_table: bool,
     /// Whether a row of blank cells is a record, and may be the header.
     keeps_empty_rows: bool,
+    /// The keys and the first rows of JSONL that is taken as a table.
+    keyed_rows: Vec<Vec<String>>,
     layout: Layout,
     context: RunContext,
 }
@@ -36,23 +38,36 @@ pub struct ShardRecords<'r> {
     whole: usize,
     /// How many records of the input come before its header row.
     above_header: u64,
+    /// Whether they are JSONL, whose keys stand in for that row.
+    pub is_keyed: bool,
     first_text_line: u64,
 }
 
 impl RecordScan {
     /// Refuses what has no records of text: a JSON or XML document, and a data frame.
     pub fn open(data: Data, context: RunContext) -> Result<Self, Error> {
+        Self::new(data, None, context)
+    }
+
+    /// As [`open`](Self::open), but JSONL is a table too, with a column for each key of any of its records.
+    pub fn open_table(data: Data, spelling: Spelling, context: RunContext) -> Result<Self, Error> {
+        Self::new(data, Some(spelling), context)
+    }
+
+    fn new(data: Data, by_key: Option<Spelling>, context: RunContext) -> Result<Self, Error> {
         let context = context.start()?;
         let read = &context.options.read;
         let mut input =
             input::open(data, &*context.host, read, ReadNeeds { threads: context.threads(), ..ReadNeeds::default() })?;
-        let is_table = input.format.is_table();
+        let by_key = by_key.filter(|_| input.format == Format::Jsonl);
+        let is_table = input.format.is_table() || by_key.is_some();
         match input.format {
             Format::Json | Format::Xml => {
                 let reason = "it is one document, not rows; if each line is a record, give --input-format jsonl";
                 return Err(Error::refusal(&input.name, reason));
             }
             Format::Frame => return Err(Error::refusal(&input.name, "a data frame has no text; give a file")),
+            Format::Jsonl if is_table => {}
             // Lines of JSON are only copied, so they are not parsed, and the broken ones count too.
             Format::Jsonl => (input.format, input.dialect) = (Format::Csv, Dialect::JSON_LINES),
             Format::Csv | Format::Xlsx | Format::Parquet => {}
@@ -61,9 +76,17 @@ impl RecordScan {
             let head = first_lines(batches, input.frame_width, HEAD_LINES, HEAD_BYTES, ShownNumbers::Printed);
             input.head = String::from_utf8_lossy(&head).into_owned();
         }
-        let mut layout = Layout::of(&mut input, false, 0, read.max_record_size)?;
+        let mut layout = Layout::of(&mut input, false, CompileOptions::default().nesting_limit, read.max_record_size)?;
         layout.seeks_empty_rows &= is_table;
-        Ok(Self { input, is_table, keeps_empty_rows: false, layout, context })
+        let mut keyed_rows = Vec::new();
+        if let Some(spelling) = by_key {
+            let keys = keys::all(&mut input, &layout, &context)?;
+            keys::check_objects(&keys, &input)?;
+            keyed_rows.push(keys.clone());
+            layout.read_by_key(&mut input, keys, spelling);
+            first_records(&mut input, &layout, read, |lines| keyed_rows.extend(first_rows_of(lines)));
+        }
+        Ok(Self { input, is_table, keeps_empty_rows: false, keyed_rows, layout, context })
     }
 
     /// Has rows of blank cells count as they do for CSV Schema: as records, of which one may be the header.
@@ -73,7 +96,9 @@ impl RecordScan {
 
     /// The first records of a table that are not blank, from its header row on.
     pub fn first_rows(&self) -> impl Iterator<Item = Vec<String>> {
-        records(self.head(), self.input.dialect).filter(|cells| !cells.is_empty())
+        records(self.head(), self.input.dialect)
+            .chain(self.keyed_rows.iter().cloned())
+            .filter(|cells| !cells.is_empty())
     }
 
     /// What to tell the user if the first line of a table looks like a title.
@@ -83,13 +108,13 @@ impl RecordScan {
 
     /// The start of the text, from the header row on.
     fn head(&self) -> &str {
-        self.input.header(!self.keeps_empty_rows).map_or("", |(_, head)| head)
+        self.input.header(!self.keeps_empty_rows).filter(|_| self.input.keys.is_none()).map_or("", |(_, head)| head)
     }
 
     /// In a file of one column, rows of blank cells are records, but for those above the header row.
     fn records_above_header(&self) -> u64 {
         let above = &self.input.head[..self.input.head.len() - self.head().len()];
-        let is_counted = self.is_table && !self.layout.seeks_empty_rows;
+        let is_counted = self.is_table && self.input.keys.is_none() && !self.layout.seeks_empty_rows;
         records(above, self.input.dialect).filter(|cells| is_counted && !cells.is_empty()).count() as u64
     }
 
@@ -102,14 +127,18 @@ impl RecordScan {
         visit: impl Fn(&mut T, &ShardRecords) + Sync,
     ) -> Result<Vec<T>, Error> {
         let (name, first_text_line, layout) = (self.input.name.clone(), self.input.skipped_lines + 1, &self.layout);
-        let above_header = self.records_above_header();
+        let (above_header, is_keyed) = (self.records_above_header(), self.input.keys.is_some());
         let shards = Shards::new(&mut self.input, layout, &self.context)?;
         let work = || {
             let (mut records, mut kept, mut watch) = (Records::new(layout), start(), Stopwatch::start(None));
             while let Some(read) = shards.next(&mut records, &mut watch) {
                 let (index, after) = (records.shard.index(), records.shard.position_after());
                 let whole = records.shard.records() - usize::from(index.has_unclosed_quote());
-                let stretch = ShardRecords { records: &records, whole, above_header, first_text_line };
+                let stretch = ShardRecords { records: &records, whole, above_header, is_keyed, first_text_line };
+                if let Some(flaw) = is_keyed.then(|| records.flaws().first().cloned()).flatten() {
+                    shards.close();
+                    return Ok(Err((stretch.text_line(flaw.line), flaw.text)));
+                }
                 visit(&mut kept, &stretch);
                 let shown = after.non_blank - after.empty_rows - u64::from(index.has_unclosed_quote());
                 if shown.saturating_sub(above_header) >= wanted {
@@ -122,14 +151,26 @@ impl RecordScan {
                     return Err(Error::refusal(&name, reason));
                 }
             }
-            Ok(kept)
+            Ok(Ok(kept))
         };
         let kept = self.context.within_memory(None, name.clone(), || shards.share(work, || ()));
         drop(shards);
         // A file that shrank explains any other fault.
         self.input.check_unchanged()?;
-        kept
+        let kept = kept?;
+        match kept.iter().filter_map(|kept| kept.as_ref().err()).min() {
+            Some((line, flaw)) => Err(Error::refusal(&name, format!("line {line}: {flaw}"))),
+            None => Ok(kept.into_iter().flatten().collect()),
+        }
     }
+}
+
+/// The cells of as many lines as the head of a text has.
+fn first_rows_of(lines: &dyn Lines) -> Vec<Vec<String>> {
+    const ROWS: usize = 100;
+    let scratch = Scratch::default();
+    let row = |line| (0..lines.width(line)).map(|index| lines.cell(line, index, &scratch).to_string()).collect();
+    (0..lines.count().min(ROWS)).map(row).collect()
 }
 
 impl ShardRecords<'_> {
@@ -137,14 +178,16 @@ impl ShardRecords<'_> {
     #[inline]
     pub fn rows(&self) -> impl Iterator<Item = (u64, usize)> {
         let shard = &self.records.shard;
-        let (mut blanks, mut empty_rows) = (shard.index().blank_records(), shard.index().empty_rows());
+        let (mut blanks, mut empty_rows) = (self.records.blanks(), shard.index().empty_rows());
         let filled = (0..self.whole).filter(move |&line| {
             let passes =
                 |lines: &mut &[u32]| lines.first() == Some(&(line as u32)) && lines.split_off_first().is_some();
             !passes(&mut blanks) && !passes(&mut empty_rows)
         });
         let (before, above) = (shard.position().non_blank - shard.position().empty_rows, self.above_header);
-        (before..).zip(filled).filter_map(move |(place, line)| Some((place.checked_sub(above)?, line)))
+        (before + u64::from(self.is_keyed)..)
+            .zip(filled)
+            .filter_map(move |(place, line)| Some((place.checked_sub(above)?, line)))
     }
 
     /// A record as it stands, without its line end.

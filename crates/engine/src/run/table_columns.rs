@@ -16,7 +16,9 @@ use crate::lines::{Layout, first_values};
 
 /// The number of the header row as these `rules` take it, and the names of the columns.
 fn header(rules: &Unit, input: &Input) -> (Option<u64>, Vec<String>) {
-    if !has_header_row(rules) {
+    if let Some(keys) = &input.keys {
+        return (None, keys.headers.names().to_vec());
+    } else if !has_header_row(rules) {
         return (None, rules.reading.required_headers.clone());
     }
     let Some((line, row)) = input.header(rules.reading.specializer.is_none()) else { return (None, Vec::new()) };
@@ -33,7 +35,7 @@ pub(super) fn input_columns(
     format: OutputFormat,
     kind: LineKind,
 ) -> InputColumns {
-    if input.format != Format::Jsonl {
+    if input.format != Format::Jsonl || input.keys.is_some() {
         let (header_line, names) = header(rules, input);
         let first = header_line.map_or(0, |line| line as usize + 1);
         let samples = first_values(input, layout, options, |lines| Samples::of(lines, first, None));

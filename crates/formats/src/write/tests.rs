@@ -6,7 +6,7 @@ use shardpath_scalar::typed::{ColumnType, Field, RowBatch, TypedCell};
 use super::groups::{GroupFormat, RowGroup};
 use super::xlsx::Workbook;
 use super::{OutputFormat, TableWriter};
-use crate::{SheetOptions, xlsx_as_csv};
+use crate::{SheetOptions, workbook_as_csv};
 
 fn fields() -> Arc<[Field]> {
     [("n", ColumnType::INTEGER), ("t", ColumnType::Text)].map(|(name, kind)| Field { name: name.into(), kind }).into()
@@ -43,9 +43,11 @@ fn rows_leave_by_the_group_and_give_the_same_bytes_however_they_come() {
         let rows = Vec::from_iter((0..count).map(row));
         let (file, early) = written(format, &rows, 1000, true);
         assert!(early > file.len() / 2 && file == written(format, &rows, 77, false).0);
-        let options = SheetOptions { sheet: None, skip_rows: 0, skip_footer: 0, unpack_limit: u64::MAX };
+        let options = SheetOptions { sheet: None, skip_rows: 0, skip_footer: 0, unpack_limit: u64::MAX, threads: 1 };
         let text = match format {
-            OutputFormat::Xlsx => io::read_to_string(xlsx_as_csv(Box::new(Cursor::new(file)), options).unwrap().csv),
+            OutputFormat::Xlsx => {
+                io::read_to_string(workbook_as_csv(Box::new(Cursor::new(file)), options).unwrap().csv)
+            }
             _ => crate::parquet::tests::read(file, 9999),
         };
         let line = |(number, text): &(Option<i64>, String)| {

@@ -8,7 +8,7 @@ use shardpath_engine::input::Format;
 use shardpath_storage::{Location, OutputError};
 
 /// The extensions that make an output compressed.
-pub const COMPRESSED: [&str; 3] = ["gz", "zst", "bz2"];
+pub const COMPRESSED: [&str; 4] = ["gz", "zst", "bz2", "xz"];
 
 /// What a name can say.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ const NAMES: &[(&[&str], NamedFormat)] = &[
     (&["tar", "tgz"], NamedFormat::Packed("a tar archive")),
     (&["7z"], NamedFormat::Packed("a 7z archive")),
     (&["rar"], NamedFormat::Packed("a RAR archive")),
-    (&["xz", "lzma"], NamedFormat::Packed("xz")),
+    (&["lzma"], NamedFormat::Packed("LZMA")),
     (&["lz4"], NamedFormat::Packed("LZ4")),
     (&["gzip"], NamedFormat::Packed("gzip")),
     (&["zstd"], NamedFormat::Packed("zstd")),
@@ -54,7 +54,9 @@ impl NamedFormat {
     fn refusal(self, output: &Location, otherwise: &str) -> OutputError {
         let reason = match self {
             Self::Text(name, _) | Self::Binary(name) => format!("its name says {name}, but {otherwise}"),
-            Self::Packed(name) => format!("its name says {name}; to compress an output, end it in .gz, .zst or .bz2"),
+            Self::Packed(name) => {
+                format!("its name says {name}; to compress an output, end it in .gz, .zst, .bz2 or .xz")
+            }
         };
         OutputError::of(output, io::Error::new(io::ErrorKind::InvalidInput, reason))
     }

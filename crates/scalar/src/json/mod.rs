@@ -1,6 +1,7 @@
 //! JSON as Python reads it: whole numbers are exact at any size, and `NaN` and `Infinity` are numbers.
 
 mod scanner;
+mod template;
 #[cfg(test)]
 mod tests;
 
@@ -9,7 +10,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 pub use self::scanner::{ScanError, Scanned, Scanner};
+pub use self::template::Template;
 use crate::number::{self, Integer};
+use crate::window;
 
 /// Why a text is not taken.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -118,7 +121,7 @@ pub fn outline<'t>(
 
 /// Where the value that starts exactly at `at` ends, if it is sound and nests at most `room` deep.
 #[inline(always)]
-pub fn value_end(text: &str, at: usize, room: usize) -> Option<usize> {
+fn value_end(text: &str, at: usize, room: usize) -> Option<usize> {
     let mut scanner = Scanner { text, at };
     scanner.skip_value(room).ok().map(|()| scanner.at)
 }
@@ -127,7 +130,7 @@ pub fn value_end(text: &str, at: usize, room: usize) -> Option<usize> {
 #[inline]
 pub fn string(token: &str) -> Cow<'_, str> {
     let content = &token[1..token.len() - 1];
-    if content.contains('\\') { unescape(content).into() } else { content.into() }
+    if window::has_any(content.as_bytes(), [b'\\']) { unescape(content).into() } else { content.into() }
 }
 
 fn unescape(mut rest: &str) -> String {

@@ -190,7 +190,7 @@ impl<'t> Scanner<'t> {
     }
 }
 
-fn escape_length(escape: &[u8]) -> Scanned<usize> {
+pub(super) fn escape_length(escape: &[u8]) -> Scanned<usize> {
     match escape {
         [_, b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Ok(2),
         [_, b'u', rest @ ..] if rest.get(..4).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit)) => Ok(6),

@@ -96,6 +96,14 @@ impl Location {
         book.unwrap_or_else(|| (self.clone(), None))
     }
 
+    /// What [`split_sheet`](Self::split_sheet) splits into this and the `mark`.
+    #[must_use]
+    pub fn with_mark(&self, mark: &str) -> Self {
+        let mut path = self.path.as_os_str().to_owned();
+        path.push(format!("#{mark}"));
+        Self { storage: self.storage.clone(), path: path.into(), recorded: format!("{}#{mark}", self.recorded) }
+    }
+
     /// The path as it is recorded.
     pub fn as_str(&self) -> &str {
         &self.recorded

@@ -1,7 +1,7 @@
 //! Starter rules as a csvpath: one `line()` schema, and a rule for each set of values.
 
 use shardpath_compiler::Language;
-use shardpath_engine::input::Input;
+use shardpath_engine::input::{Format, Input};
 use shardpath_scalar::date::{self, Date, fixed};
 use shardpath_scalar::text::{self, printable};
 use shardpath_scalar::{address, number};
@@ -80,6 +80,38 @@ impl CsvPathWriter {
         }
     }
 
+    /// The keys of JSONL have no order, so each has a rule of its own.
+    fn rules_by_key(
+        &self,
+        columns: &[(&ColumnProfile, HeaderName)],
+        fields: &[InferredSetting],
+        comments: &[String],
+    ) -> String {
+        let (mut types, mut others, mut comments) = (String::new(), String::new(), comments.to_vec());
+        for (column, header) in columns {
+            let (function, key) = (self.function_of(column), column.title());
+            if header.reference == format!("#{}", header.index) {
+                comments.push(format!("No rule can name the key {}.", printable(&key)));
+            } else if column.has_other_values && !matches!(function, "integer" | "decimal" | "boolean") {
+                comments.push(format!("No type suits the values of {}.", printable(&key)));
+            } else {
+                types += &match function {
+                    "email" | "url" | "uuid" if column.is_required() => {
+                        format!("    line(wildcard(), {}, wildcard())\n", self.type_of(column, &header.reference))
+                    }
+                    _ => self.optional_rule(column, header),
+                };
+                others.extend(self.text_rule(column, header).filter(|_| !column.has_other_values));
+            }
+        }
+        csvpath(
+            fields,
+            "*",
+            comments.into_iter(),
+            &if types.is_empty() { "    yes()\n".into() } else { types + &others },
+        )
+    }
+
     /// The rule for text that has a set of values, or that is a code.
     fn text_rule(
         &self,
@@ -135,6 +167,9 @@ impl RuleWriter for CsvPathWriter {
         let used = table.columns.iter().rposition(|column| !column.is_unused()).map_or(1, |last| last + 1);
         let columns = table.columns[..used].iter().enumerate();
         let columns: Vec<_> = columns.map(|(index, column)| (column, HeaderName::new(column, &names, index))).collect();
+        if input.format == Format::Jsonl {
+            return Ok(self.rules_by_key(&columns, fields, comments));
+        }
         let (common, optional) = columns.split_at(used.min(table.least_width));
 
         let is_open = table.long.is_some() || !optional.is_empty();
@@ -149,22 +184,25 @@ impl RuleWriter for CsvPathWriter {
             *if is_used { &header.reference } else { &header.in_schema } == format!("#{index}")
         });
         let legend = by_index.map(|(index, (column, _))| format!("#{index} is {}.", printable(&column.title())));
-        // A tilde would end the comment.
-        let comments: Vec<String> = comments.iter().cloned().chain(legend).map(|line| line.replace('~', "∼")).collect();
-        let comments = comments.join("\n      ");
-        let fields = fields.iter().filter_map(|field| Some(format!("use-{}: {}", field.name, field.value.as_ref()?)));
-        let fields = fields.collect::<Vec<_>>().join("\n  ");
-        let fields = if fields.is_empty() { fields } else { format!("~ {fields} ~\n") };
         // Blank lines above the header row have numbers too.
         let first = 1 + input.header(true).map_or(0, |(line, _)| line);
-        Ok(format!(
-            "{PREFACE}\n{fields}$[{first}*][\n    ~ {comments} ~\n\n    line(\n        {types}\n    )\n{others}]\n"
-        ))
+        let components = format!("    line(\n        {types}\n    )\n{others}");
+        Ok(csvpath(fields, &format!("{first}*"), comments.iter().cloned().chain(legend), &components))
     }
+}
+
+fn csvpath(fields: &[InferredSetting], scan: &str, comments: impl Iterator<Item = String>, components: &str) -> String {
+    // A tilde would end the comment.
+    let comments = comments.map(|line| line.replace('~', "∼")).collect::<Vec<_>>().join("\n      ");
+    let fields = fields.iter().filter_map(|field| Some(format!("use-{}: {}", field.name, field.value.as_ref()?)));
+    let fields = fields.collect::<Vec<_>>().join("\n  ");
+    let fields = if fields.is_empty() { fields } else { format!("~ {fields} ~\n") };
+    format!("{PREFACE}\n{fields}$[{scan}][\n    ~ {comments} ~\n\n{components}]\n")
 }
 
 /// How rules refer to a column: by its name if CsvPath can spell that, and else by its index.
 struct HeaderName {
+    index: usize,
     reference: String,
     /// A name of digits is an index, but in a schema.
     in_schema: String,
@@ -189,6 +227,7 @@ impl HeaderName {
         if !is_usable || number::is_digits(name) {
             let in_schema = if is_usable { by_name } else { format!("#{index}") };
             return Self {
+                index,
                 reference: format!("#{index}"),
                 in_schema,
                 field: index.to_string(),
@@ -202,7 +241,7 @@ impl HeaderName {
         };
         let word = word.split('_').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
         let word = if word.is_empty() { index.to_string() } else { word };
-        Self { reference: by_name.clone(), in_schema: by_name, field, word }
+        Self { index, reference: by_name.clone(), in_schema: by_name, field, word }
     }
 }
 

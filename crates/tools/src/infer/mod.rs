@@ -15,7 +15,7 @@ use std::path::Path;
 
 use shardpath_compiler::Language;
 use shardpath_engine::input::{Data, Input, ReadOptions};
-use shardpath_engine::{CompileOptions, Error, RecordScan, Rules, RunContext};
+use shardpath_engine::{CompileOptions, Error, RecordScan, Rules, RunContext, Spelling};
 use shardpath_scalar::notation::Conventions;
 use shardpath_scalar::text::{counted, printable};
 use shardpath_storage::is_standard;
@@ -106,11 +106,9 @@ fn infer_in<T: RuleWriter>(
     let has_fields = T::LANGUAGE == Language::CsvPath;
     let mut read =
         ReadOptions { drops_title: has_fields && context.options.read.skip_lines == 0, ..context.options.read.clone() };
-    let mut survey = RecordScan::open(data, context.with(|options| options.read = read.clone()))?;
+    let spelling = if has_fields { Spelling::Printed } else { Spelling::Written };
+    let mut survey = RecordScan::open_table(data, spelling, context.with(|options| options.read = read.clone()))?;
     let name = survey.input.name.clone();
-    if !survey.is_table {
-        return Err(Error::refusal(&name, "inferring rules needs a table with fixed columns: CSV, xlsx or Parquet"));
-    }
     if !has_fields {
         survey.keep_empty_rows();
     }
@@ -123,9 +121,8 @@ fn infer_in<T: RuleWriter>(
         true => notation::settle(&mut table, target.types(), stated, input.dialect.delimiter),
         false => Conventions { missing: stated.missing.clone(), ..Conventions::default() },
     };
-    let (fields, to_repeat): (Vec<_>, Vec<_>) = settings::of(input, context.host.folder(), &read, &conventions)
-        .into_iter()
-        .partition(|setting| has_fields && setting.value.is_some());
+    let (fields, to_repeat): (Vec<_>, Vec<_>) =
+        settings::of(input, &read, &conventions).into_iter().partition(|setting| has_fields && setting.value.is_some());
 
     let warnings: Vec<String> = margins(&survey, &footer).chain(doubts(&table, target)).collect();
     let source = if is_standard(Path::new(&name)) { "standard input" } else { &name };

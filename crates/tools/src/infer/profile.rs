@@ -101,6 +101,8 @@ pub(super) struct ColumnProfile {
     pub(super) name: String,
     filled: u64,
     has_blanks: bool,
+    /// Whether JSONL has a value here that is no text.
+    pub(super) has_other_values: bool,
     /// Whether a cell says `None` or `nan`.
     pub(super) has_none_words: bool,
     /// The usual words for missing among its cells, and how many cells are such.
@@ -200,6 +202,8 @@ impl TableProfile {
             for (index, column) in self.columns.iter_mut().enumerate() {
                 cells.clear();
                 cells.extend(rows.iter().filter_map(|row| Some((target.content(text(row, index)?)?, row.line))));
+                let is_text = |&(_, line): &(&str, usize)| lines.cell(line, index, &scratch).as_text().is_some();
+                column.has_other_values |= stretch.is_keyed && !cells.iter().all(is_text);
                 column.has_blanks |= cells.len() < rows.len();
                 column.read(&cells, &RowSource { stretch, lines: &*lines, may_hold_numbers, rows, index }, target);
             }
@@ -231,6 +235,7 @@ impl ColumnProfile {
             name,
             filled: 0,
             has_blanks: false,
+            has_other_values: false,
             has_none_words: false,
             words: Words::default(),
             word_cells: 0,
@@ -303,6 +308,7 @@ impl ColumnProfile {
         Self {
             filled: self.filled + other.filled,
             has_blanks: self.has_blanks || other.has_blanks,
+            has_other_values: self.has_other_values || other.has_other_values,
             words: self.words.and(other.words),
             word_cells: self.word_cells + other.word_cells,
             numbers: self.numbers.zip(other.numbers).map(|(ours, theirs)| ours.merge(theirs)),

@@ -1,10 +1,7 @@
 //! How a table must be read to pass its rules.
 
-use std::path::Path;
-
 use shardpath_engine::input::{Format, Input, ReadOptions};
 use shardpath_scalar::notation::{Conventions, DateOrder, DecimalMark};
-use shardpath_storage::Location;
 
 const DELIMITERS: [(&str, u8); 6] =
     [("comma", b','), ("pipe", b'|'), ("semi", b';'), ("colon", b':'), ("tab", b'\t'), ("space", b' ')];
@@ -18,11 +15,10 @@ pub(super) struct InferredSetting {
     pub(super) value: Option<String>,
 }
 
-/// `read` has the title and the footer that were found. The input's name starts from `folder`.
-pub(super) fn of(input: &Input, folder: &Path, read: &ReadOptions, conventions: &Conventions) -> Vec<InferredSetting> {
+/// `read` has the title and the footer that were found.
+pub(super) fn of(input: &Input, read: &ReadOptions, conventions: &Conventions) -> Vec<InferredSetting> {
     let (is_text, is_workbook) = (input.format == Format::Csv, input.format == Format::Xlsx);
-    let sheet = Location::from(folder.join(&input.name)).split_sheet().1.map(str::to_owned);
-    let sheet = sheet.or_else(|| read.sheet.clone()).or_else(|| input.chosen_sheet.clone());
+    let sheet = input.named_sheet.clone().or_else(|| input.chosen_sheet.clone());
     let count = |lines: u64| (lines > 0).then(|| Some(lines.to_string()));
     let settings = [
         ("delimiter", read.delimiter.filter(|_| is_text).map(|delimiter| name_of(delimiter, &DELIMITERS))),

@@ -34,8 +34,10 @@ pub use self::parts::{Merging, Part};
 pub use self::reader::RangeReader;
 pub use self::survey::{Block, Survey};
 pub use self::wire::{decode, encode};
+use super::keys;
 use super::{RunContext, file_checks};
 use crate::input::{self, Footer, Format, Input};
+use crate::lines::{Layout, first_keys};
 use crate::places::Places;
 use crate::{Error, Rules};
 use shardpath_csv::Source;
@@ -113,7 +115,10 @@ impl<'r> RangedFile<'r> {
         let opened = input::open_plain(reader.name(), reader.stream(), &context.options.read, context.needs)
             .map_err(Error::from)?;
         let opened = opened.filter(|input| matches!(input.format, Format::Csv | Format::Jsonl));
-        let (start, opened) = opened.and_then(|input| Some((input.offset?, input))).ok_or(Unsplit::Format)?;
+        let (start, mut opened) = opened.and_then(|input| Some((input.offset?, input))).ok_or(Unsplit::Format)?;
+        for &unit in &running {
+            check_keys(&units[unit], &mut opened, &context)?;
+        }
         let mut members = Vec::new();
         for unit in running {
             let specialized =
@@ -140,5 +145,21 @@ impl<'r> RangedFile<'r> {
 
     fn input(&self, stretch: Stretch) -> Result<Input, Error> {
         self.reader.input(&self.opened, stretch)
+    }
+}
+
+/// Fails if the rules need to know of keys that only a look at the whole of a JSONL file shows.
+fn check_keys(unit: &Unit, input: &mut Input, context: &RunContext) -> Result<(), Unsplit> {
+    if input.format == Format::Jsonl && unit.reading.specializer.is_some() {
+        return Err(Unsplit::Rules("the rules take JSONL as a table, whose keys any line may add to".into()));
+    }
+    let named = file_checks::collected_keys(&unit.reading, input, context);
+    if named.is_empty() {
+        return Ok(());
+    }
+    let layout = Layout::of(input, false, unit.program.settings.nesting_limit, context.options.read.max_record_size)?;
+    match keys::lacking(named, &first_keys(input, &layout, &context.options.read)).first() {
+        Some(name) => Err(Unsplit::Rules(format!("collect() names the key {name:?}, which the first records lack"))),
+        None => Ok(()),
     }
 }

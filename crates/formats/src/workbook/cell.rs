@@ -1,11 +1,15 @@
 //! The text of a cell: its value as Excel shows it, but for grouping, currency signs, percentages and rounding.
 
-use std::io::Write;
+use std::io::{self, Write};
 
-use calamine::{DataRef, Style};
+use calamine::{Data, DataRef, Range};
 use jiff::civil::{DateTime, Time, date};
+use jiff::{Span, SpanRelativeTo};
+use shardpath_scalar::text::strip;
 
+use super::Place;
 use super::format::{Appearance, Precision};
+use super::rows::RowWriter;
 use crate::csv::{self, SECONDS_A_DAY};
 
 /// Day 0 as days after 1970-01-01. It is 1899-12-30, since Excel counts a 29th of February in 1900.
@@ -28,11 +32,28 @@ pub struct CellWriter {
 }
 
 impl CellWriter {
-    pub fn new(styles: &[Style], from_1904: bool) -> Self {
-        Self { by_style: styles.iter().map(Appearance::by_style).collect(), from_1904 }
+    /// The style of a cell that is shown as a plain number.
+    pub const NO_STYLE: usize = usize::MAX;
+
+    pub fn new(by_style: Vec<Appearance>, from_1904: bool) -> Self {
+        Self { by_style, from_1904 }
     }
 
-    pub fn push(&self, out: &mut Vec<u8>, value: &DataRef, style: usize) {
+    pub fn shows_number(&self, style: usize) -> bool {
+        self.by_style.get(style).is_none_or(Appearance::is_number)
+    }
+
+    pub fn write(&self, rows: &mut RowWriter, place: Place, value: &DataRef, style: usize) -> io::Result<()> {
+        let is_blank = match value {
+            DataRef::Empty => return Ok(()),
+            DataRef::SharedString(text) => strip(text).is_empty(),
+            DataRef::String(text) => strip(text).is_empty(),
+            _ => false,
+        };
+        rows.start_cell(place, is_blank).map(|out| self.push(out, value, style))
+    }
+
+    fn push(&self, out: &mut Vec<u8>, value: &DataRef, style: usize) {
         let shown = self.by_style.get(style).unwrap_or(&Appearance::Number);
         match value {
             DataRef::Empty => {}
@@ -42,6 +63,7 @@ impl CellWriter {
             DataRef::Bool(truth) => out.extend_from_slice(if *truth { b"True" } else { b"False" }),
             DataRef::SharedString(text) => csv::push_text_cell(out, text.as_bytes()),
             DataRef::DateTimeIso(text) if push_iso(out, text, shown).is_some() => {}
+            DataRef::DurationIso(text) if push_duration(out, text, shown).is_some() => {}
             DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
                 csv::push_text_cell(out, text.as_bytes());
             }
@@ -53,10 +75,7 @@ impl CellWriter {
         let millis = (number * MILLIS_A_DAY as f64).round() as i64;
         match *shown {
             Appearance::Digits(ref zeros) => push_digits(out, significant(number), zeros),
-            Appearance::Elapsed(clock) if number.abs() < MAX_DAYS => {
-                out.extend((millis < 0).then_some(b'-'));
-                push_clock(out, rounded(millis.abs(), clock), clock);
-            }
+            Appearance::Elapsed(clock) if number.abs() < MAX_DAYS => push_elapsed(out, millis, clock),
             Appearance::Date | Appearance::Time(_) | Appearance::DateAndTime(_) if number.abs() < MAX_DAYS => {
                 let epoch =
                     if self.from_1904 { EPOCH_1904 } else { EPOCH_1900 + i64::from(BEFORE_LEAP_DAY.contains(&number)) };
@@ -67,6 +86,43 @@ impl CellWriter {
     }
 }
 
+/// The cells of a sheet that calamine has read whole.
+pub fn cells_of(range: &Range<Data>) -> impl Iterator<Item = (Place, &Data)> {
+    let (top, left) = range.start().unwrap_or_default();
+    range.used_cells().map(move |(row, column, value)| ((top + row as u32, left + column as u32), value))
+}
+
+pub fn borrowed(value: &Data) -> DataRef<'_> {
+    match value {
+        Data::Empty => DataRef::Empty,
+        Data::Int(number) => DataRef::Int(*number),
+        Data::Float(number) => DataRef::Float(*number),
+        Data::Bool(truth) => DataRef::Bool(*truth),
+        Data::String(text) => DataRef::SharedString(text),
+        Data::DateTime(days) => DataRef::DateTime(*days),
+        Data::DateTimeIso(text) => DataRef::DateTimeIso(text.clone()),
+        Data::DurationIso(text) => DataRef::DurationIso(text.clone()),
+        Data::Error(error) => DataRef::Error(error.clone()),
+    }
+}
+
+/// None, with nothing written, if the text is no duration of ISO 8601.
+fn push_duration(out: &mut Vec<u8>, text: &str, shown: &Appearance) -> Option<()> {
+    let duration = text.trim().parse::<Span>().ok()?.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+    let millis = i64::try_from((duration.as_micros() + 500).div_euclid(1000)).ok()?;
+    match *shown {
+        Appearance::Time(_) => push_moment(out, millis, shown),
+        Appearance::Elapsed(clock) => push_elapsed(out, millis, clock),
+        _ => push_elapsed(out, millis, Precision::of(millis)),
+    }
+    Some(())
+}
+
+fn push_elapsed(out: &mut Vec<u8>, millis: i64, clock: Precision) {
+    out.extend((millis < 0).then_some(b'-'));
+    push_clock(out, rounded(millis.abs(), clock), clock);
+}
+
 /// None, with nothing written, if the text is no date or time of ISO 8601.
 fn push_iso(out: &mut Vec<u8>, text: &str, shown: &Appearance) -> Option<()> {
     let (text, epoch) = (text.trim().trim_end_matches('Z'), date(1970, 1, 1));
@@ -74,7 +130,7 @@ fn push_iso(out: &mut Vec<u8>, text: &str, shown: &Appearance) -> Option<()> {
     let moment = dated.or_else(|| Some(epoch.to_datetime(text.parse::<Time>().ok()?)))?;
     let micros = moment.duration_since(epoch.into()).as_micros();
     let millis = i64::try_from((micros + 500).div_euclid(1000)).ok()?;
-    let own_clock = if millis % 1000 == 0 { Precision::Seconds } else { Precision::Milliseconds };
+    let own_clock = Precision::of(millis);
     let shown = match *shown {
         Appearance::Date | Appearance::DateAndTime(_) if dated.is_some() => shown,
         Appearance::Time(clock) | Appearance::DateAndTime(clock) | Appearance::Elapsed(clock) => {

@@ -4,14 +4,15 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::*;
+use crate::workbook_as_csv;
 
-const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+pub const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
-fn archive(parts: &[(&str, String)]) -> Vec<u8> {
+pub fn archive(parts: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in parts {
         zip.start_file(*name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
+        zip.write_all(text.as_ref()).unwrap();
     }
     zip.finish().unwrap().into_inner()
 }
@@ -40,7 +41,7 @@ fn workbook_of(rows: &str, from_1904: bool, state: &str, second_rows: &str) -> V
         </cellXfs></styleSheet>"#;
     let sheets = relation("a", "worksheet", "worksheets/a.xml") + &relation("b", "worksheet", "worksheets/b.xml");
     archive(&[
-        ("[Content_Types].xml", "<Types/>".into()),
+        ("[Content_Types].xml", "<Types/>".to_owned()),
         ("_rels/.rels", relations(relation("a", "officeDocument", "xl/workbook.xml"))),
         ("xl/_rels/workbook.xml.rels", relations(sheets)),
         ("xl/workbook.xml", book),
@@ -51,10 +52,14 @@ fn workbook_of(rows: &str, from_1904: bool, state: &str, second_rows: &str) -> V
     ])
 }
 
-fn read(bytes: Vec<u8>, change: impl FnOnce(&mut SheetOptions)) -> Result<String, String> {
-    let mut options = SheetOptions { sheet: None, skip_rows: 0, skip_footer: 0, unpack_limit: 1 << 20 };
+pub fn options() -> SheetOptions {
+    SheetOptions { sheet: None, skip_rows: 0, skip_footer: 0, unpack_limit: 1 << 20, threads: 2 }
+}
+
+pub fn read(bytes: Vec<u8>, change: impl FnOnce(&mut SheetOptions)) -> Result<String, String> {
+    let mut options = options();
     change(&mut options);
-    xlsx_as_csv(Box::new(Cursor::new(bytes)), options)
+    workbook_as_csv(Box::new(Cursor::new(bytes)), options)
         .and_then(|sheet| io::read_to_string(sheet.csv))
         .map_err(|error| error.to_string())
 }
@@ -111,7 +116,6 @@ fn bad_workbooks_are_refused() {
         (workbook(&(one_cell("A2") + &one_cell("A1")), false), "out of order"),
         (workbook("<row><c><v>", false), "xlsx"),
         (workbook("", false)[..500].into(), "xlsx"),
-        (archive(&[("orders.csv", "a,b".into())]), "binary zip archive"),
         (archive(&[("META-INF/manifest.xml", String::new())]), "ODS"),
     ] {
         let message = read(bytes, |_| {}).unwrap_err();
@@ -162,8 +166,8 @@ fn the_first_visible_sheet_is_read_and_named_among_others() {
         ("visible", none, None, "1\n", None),
         ("veryHidden", two, Some("first".into()), "1\n", None),
     ] {
-        let options = SheetOptions { sheet, skip_rows: 0, skip_footer: 0, unpack_limit: 1 << 20 };
-        let read = xlsx_as_csv(Box::new(Cursor::new(workbook_of(one, false, state, second))), options).unwrap();
+        let options = SheetOptions { sheet, ..options() };
+        let read = workbook_as_csv(Box::new(Cursor::new(workbook_of(one, false, state, second))), options).unwrap();
         assert_eq!((&*io::read_to_string(read.csv).unwrap(), read.chosen.as_deref()), (text, chosen));
     }
 }
@@ -181,4 +185,51 @@ fn a_formula_needs_a_result_unless_its_row_is_dropped() {
     assert!(dropping(1, 1).unwrap_err().contains("cell B4"));
     assert_eq!(dropping(1, 2).unwrap(), "2,\n");
     assert_eq!(dropping(1, 9).unwrap(), "");
+}
+
+#[test]
+fn text_is_read_however_xml_writes_it() {
+    let inline = |inside| {
+        read(workbook(&format!(r#"<x:row><x:c t='inlineStr'><x:is>{inside}</x:is></x:c></x:row>"#), false), |_| {})
+    };
+    for (inside, text) in [
+        ("<t> a &amp; &#233; </t>", "a & é"),
+        (r#"<r><rPr><b/></rPr><t xml:space="preserve">a </t></r><r><t>b</t></r><rPh><t>c</t></rPh>"#, "a b"),
+        ("<t>a<!-- b --><![CDATA[<c>]]></t>", "a<c>"),
+        ("<t>a_x0009_b_x005F_x0041__xD83D__xDE00__x</t>", "a\tb_x0041_😀_x"),
+    ] {
+        assert_eq!(inline(inside).unwrap(), format!("{text}\n"));
+    }
+    assert!(inline("<t>&what;</t>").unwrap_err().contains("&what; stands for nothing"));
+    let bad_index = read(workbook(r#"<row><c r="B3" t="s"><v>1</v></c></row>"#, false), |_| {});
+    assert!(bad_index.unwrap_err().contains(r#""1" in cell B3 is no index of a shared string"#));
+}
+
+#[test]
+fn the_usual_cells_read_as_they_do_in_any_other_spelling() {
+    let cells = r#"<row><c r="A1" s="5"><v>18</v></c><c r="B1" s="0" t="s"><v>0</v></c><c r="C1" s="1"/><c><v>4</v></c>
+        </row><row><c r="B2" t="n"><v>-1.5E-3</v></c><c r="C2"><v></v></c><c r="D2" t="str"><v>1.5</v></c></row>"#;
+    for cells in [cells.to_owned(), cells.replace('"', "'")] {
+        assert_eq!(
+            read(workbook(&cells, false), |_| {}).unwrap(),
+            "00018,\"5\"\" pipe, bent\",,4\n,-0.0015,,\"1.5\"\n"
+        );
+    }
+}
+
+#[test]
+fn a_long_sheet_is_the_same_on_any_threads() {
+    let (mut rows, mut table) = (String::new(), String::new());
+    for row in 1..20_000 {
+        // Only some rows say where they are, and what looks like the start of one may be text.
+        let number = if row / 3000 % 2 == 0 { format!(r#" r="{row}""#) } else { String::new() };
+        let tag = r#"<row r='1'>"#;
+        rows +=
+            &format!(r#"<row{number}><c><v>{row}</v></c><!--{tag}--><c t="str"><v><![CDATA[{tag}]]></v></c></row>"#);
+        table += &format!("{row},{tag}\n");
+    }
+    for threads in [1, 2, 5] {
+        let read = read(workbook(&rows, false), |options| (options.threads, options.unpack_limit) = (threads, 1 << 30));
+        assert!(read.unwrap() == table, "{threads}");
+    }
 }

@@ -1,12 +1,19 @@
 //! What a cell's number format shows of its value.
 
-use calamine::Style;
+use std::collections::HashMap;
 
 /// How much of a time of day, or of a duration, is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     Seconds,
     Milliseconds,
+}
+
+impl Precision {
+    /// The least that shows all of so many milliseconds.
+    pub fn of(millis: i64) -> Self {
+        if millis % 1000 == 0 { Self::Seconds } else { Self::Milliseconds }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,20 +29,29 @@ pub enum Appearance {
 }
 
 impl Appearance {
-    pub fn by_style(style: &Style) -> Self {
-        let Some(format) = &style.number_format else { return Self::Number };
-        // The East Asian and Thai built-in formats come without a code, unless the workbook gives them one.
-        match format.format_id.filter(|_| format.format_code == "General") {
-            Some(32 | 33 | 75 | 76 | 78) => Self::Time(Precision::Seconds),
-            Some(27..=36 | 50..=58 | 71..=74 | 81) => Self::Date,
-            Some(77) => Self::DateAndTime(Precision::Seconds),
-            Some(79) => Self::Elapsed(Precision::Seconds),
-            Some(80) => Self::Time(Precision::Milliseconds),
-            _ => Self::by_code(&format.format_code),
+    /// What styles with these `ids` of formats show, in a workbook that has these `codes` of its own.
+    pub fn of_styles(ids: &[u32], codes: &HashMap<u32, String>) -> Vec<Self> {
+        ids.iter().map(|id| codes.get(id).map_or_else(|| Self::built_in(*id), |code| Self::by_code(code))).collect()
+    }
+
+    /// The ids are those of ECMA-376, with the East Asian and Thai ones.
+    fn built_in(id: u32) -> Self {
+        match id {
+            1 => Self::Digits("0".into()),
+            18..=21 | 32 | 33 | 45 | 75 | 76 | 78 => Self::Time(Precision::Seconds),
+            14..=17 | 27..=36 | 50..=58 | 71..=74 | 81 => Self::Date,
+            22 | 77 => Self::DateAndTime(Precision::Seconds),
+            46 | 79 => Self::Elapsed(Precision::Seconds),
+            47 | 80 => Self::Time(Precision::Milliseconds),
+            _ => Self::Number,
         }
     }
 
-    fn by_code(code: &str) -> Self {
+    pub fn is_number(&self) -> bool {
+        *self == Self::Number
+    }
+
+    pub fn by_code(code: &str) -> Self {
         let CodeSection { symbols, shape, is_elapsed } = CodeSection::first_of(&code.to_ascii_lowercase());
         let symbols = symbols.replace("general", "0").replace("am/pm", "h").replace("a/p", "h");
         let clock = if symbols.contains("s.0") || symbols.contains("s,0") {
