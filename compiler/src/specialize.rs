@@ -41,6 +41,13 @@ impl HeaderRow {
     }
 }
 
+impl HeaderRow {
+    /// The first line that may be data.
+    pub(crate) fn first_data_line(&self) -> u64 {
+        self.line.map_or(0, |line| line + 1)
+    }
+}
+
 /// Something to say about a file as a whole.
 #[derive(Debug, Clone)]
 pub struct Remark {
@@ -249,6 +256,7 @@ impl Reading {
             specializer: Some(specializer),
             named_headers: Vec::new(),
             required_headers: Vec::new(),
+            collected_headers: Vec::new(),
             unique_headers: Vec::new(),
             scans_empty_rows: true,
             file_errors: FileErrors { missing_header_fails: true, reported: true, shown: true },

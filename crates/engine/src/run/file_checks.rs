@@ -12,7 +12,7 @@ use shardpath_vm::{Headers, Scan};
 
 use super::findings::gist_of;
 use super::header::names_of;
-use super::{Finding, Kind, RunContext, shards};
+use super::{Finding, Kind, RunContext, keys, shards};
 use crate::Error;
 use crate::input::{Format, Input};
 use crate::lines::Layout;
@@ -84,14 +84,16 @@ pub(super) fn specialize(
     let specialized = if input.format == Format::Jsonl && reading.checks_records {
         let no_line = HeaderRow::default();
         rules.specialize(has_data.then_some(&no_line)).ok().map(|(unit, remarks)| (unit.into(), remarks))
-    } else if input.format.is_table() {
+    } else if input.format.is_table() || input.keys.is_some() {
         context.headers.of(input).specialize(rules)
     } else {
-        return Err(Error::refusal(&input.name, "these rules need a table with fixed columns: CSV, xlsx or Parquet"));
+        let reason =
+            "it is one document, and these rules need rows; if each line is a record, give --input-format jsonl";
+        return Err(Error::refusal(&input.name, reason));
     };
     let (unit, mut remarks) = specialized
         .ok_or_else(|| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
-    if let Some(first) = remarks.first_mut() {
+    if let Some(first) = remarks.first_mut().filter(|_| input.format.is_table()) {
         first.message.extend(advice(&unit.reading, input));
     }
     let fault = |Remark { code, header, message, fails }| FileFault {
@@ -127,19 +129,8 @@ pub(super) fn check(
         return Err(Error::refusal(&input.name, reason));
     }
     let fault = |name: &String| {
-        let names = || headers.names().iter().map(String::as_str);
-        let hint = match nearest(name, names()) {
-            Some(other) => format!("the nearest is {other:?}"),
-            None => format!("its headers start with {:?}", names().take(8).collect::<Vec<_>>()),
-        };
-        let message = format!("the file has no header {name:?}; {hint}");
-        FileFault {
-            kind: Kind::Error,
-            code: "missing-header",
-            header: Some(name.clone()),
-            message,
-            fails: reading.file_errors.missing_header_fails,
-        }
+        let message = format!("the file has no header {name:?}; {}", hint(name, headers, "its headers"));
+        missing_header(name, message, reading)
     };
     let unique = reading.unique_headers.iter().filter(|_| input.format.is_table());
     let mut told = HashSet::new();
@@ -162,6 +153,45 @@ fn scanned_header(scan: &Scan, input: &Input) -> Option<FileFault> {
         ),
         fails: false,
     })
+}
+
+/// The faults of the names in `collect()` that no record of JSONL has for a key.
+pub(super) fn check_collected_keys(
+    reading: &Reading,
+    input: &mut Input,
+    layout: &Layout,
+    context: &RunContext,
+) -> Result<Vec<FileFault>, Error> {
+    let named = collected_keys(reading, input, context);
+    // A file is split into stretches only if its first records have them all.
+    if named.is_empty() || input.stretch.is_some() {
+        return Ok(Vec::new());
+    }
+    let keys = Headers::new(keys::with_named(named, input, layout, context)?);
+    let fault = |name: &String| {
+        let (hint, advice) = (hint(name, &keys, "the keys"), "--allow-missing-headers collects it as empty cells");
+        missing_header(name, format!("no record has the key {name:?} that collect() names; {hint}; {advice}"), reading)
+    };
+    Ok(keys::lacking(named, &keys).into_iter().map(fault).collect())
+}
+
+/// The keys that some record of the input must have.
+pub(super) fn collected_keys<'r>(reading: &'r Reading, input: &Input, context: &RunContext) -> &'r [String] {
+    let are_needed = input.format == Format::Jsonl && !context.options.allow_missing_headers;
+    if are_needed { &reading.collected_headers } else { &[] }
+}
+
+fn hint(missing: &str, headers: &Headers, called: &str) -> String {
+    let names = || headers.names().iter().map(String::as_str);
+    match nearest(missing, names()) {
+        Some(other) => format!("the nearest is {other:?}"),
+        None => format!("{called} start with {:?}", names().take(8).collect::<Vec<_>>()),
+    }
+}
+
+fn missing_header(name: &str, message: String, reading: &Reading) -> FileFault {
+    let fails = reading.file_errors.missing_header_fails;
+    FileFault { kind: Kind::Error, code: "missing-header", header: Some(name.to_owned()), message, fails }
 }
 
 /// The fault of a name that stands for several columns, if it does. It is an error if its cell `is_read`.

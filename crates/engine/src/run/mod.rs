@@ -10,6 +10,7 @@ mod foreign_keys;
 mod gauge;
 mod header;
 mod header_row;
+mod keys;
 mod lookups;
 mod made_files;
 mod many;
