@@ -69,6 +69,7 @@ fn reading(names: Vec<String>) -> Reading {
         specializer: None,
         unique_headers: names.iter().map(|name| (name.clone(), true)).collect(),
         required_headers: names.clone(),
+        collected_headers: Vec::new(),
         named_headers: names,
         scans_empty_rows: false,
         file_errors: FileErrors { missing_header_fails: true, reported: true, shown: true },

@@ -41,13 +41,6 @@ impl HeaderRow {
     }
 }
 
-impl HeaderRow {
-    /// The first line that may be data.
-    pub(crate) fn first_data_line(&self) -> u64 {
-        self.line.map_or(0, |line| line + 1)
-    }
-}
-
 /// Something to say about a file as a whole.
 #[derive(Debug, Clone)]
 pub struct Remark {

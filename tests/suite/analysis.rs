@@ -21,7 +21,8 @@ static CORPUS: LazyLock<BTreeMap<String, Language>> = LazyLock::new(|| {
         files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "jsonl"));
     let rules = |line: &str| {
         let case: Value = serde_json::from_str(line).unwrap();
-        let language = Language::of_extension(case["rules_ext"].as_str().unwrap_or_default());
+        let language =
+            Language::of_extension(case["rules_ext"].as_str().unwrap_or_default()).unwrap_or(Language::CsvSanity);
         (case["rules"].as_str().unwrap().to_owned(), language)
     };
     files.flat_map(|path| Vec::from_iter(fs::read_to_string(path).unwrap().lines().map(rules))).collect()
@@ -44,7 +45,7 @@ fn analyzed(source: &str, language: Language) -> Analysis {
             spans.extend(schema.columns.iter().flat_map(|column| [&column.span, &column.name.span]));
             spans.extend(schema.columns.iter().flat_map(|column| &column.rule).map(|expr| &expr.span));
         }
-        SyntaxTree::CsvSanity => {}
+        SyntaxTree::Descriptor => {}
     }
     assert!(spans.into_iter().all(|span| source.get(span.clone()).is_some()), "{source}\n{analysis:#?}");
     analysis
@@ -71,7 +72,7 @@ fn places(analysis: &Analysis) -> Vec<Range<usize>> {
             paths.iter().flat_map(|path| &path.components).map(|it| it.span.clone()).collect()
         }
         SyntaxTree::CsvSchema(schema) => schema.columns.iter().map(|column| column.span.clone()).collect(),
-        SyntaxTree::CsvSanity => Vec::new(),
+        SyntaxTree::Descriptor => Vec::new(),
     }
 }
 

@@ -75,7 +75,7 @@ fn differences(case: &Value) -> Vec<String> {
     let (data, name) = (content(&case["data"]), format!("data.{}", case["ext"].as_str().unwrap_or("csv")));
     let settings = settings(case);
     let (compile, options) = (settings.compile_options(), settings.run_options());
-    let language = Language::of_extension(text(&case["rules_ext"]));
+    let language = Language::of_extension(text(&case["rules_ext"])).unwrap_or(Language::CsvSanity);
     let folder = tempfile::tempdir().unwrap();
     let job = Job {
         format: None,

@@ -57,6 +57,6 @@ impl Specialize for ParsedRuleset {
         let remarks = header.map_or_else(no_data, |header| self.unknown_fields(header));
         let mut reading = Reading::specialized(self.clone(), None, b"\t,");
         reading.required_headers.extend(self.named_fields().into_iter().map(str::to_owned));
-        Ok((lower::lower(&self, header.unwrap_or(&HeaderRow { line: Some(0), cells: Vec::new() }), reading)?, remarks))
+        Ok((lower::lower(&self, header.unwrap_or(&HeaderRow::assumed(Vec::new())), reading)?, remarks))
     }
 }

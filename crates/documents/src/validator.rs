@@ -88,6 +88,10 @@ fn violations(error: &ValidationError) -> Vec<Violation> {
                 |name: &String| of(named(name), shortened(format_args!("the schema allows no property {name:?}")));
             unexpected.iter().map(unknown).collect()
         }
+        (first, Kind::Format { format }) => {
+            let message = shortened(format_args!("{} is not in the format {format:?}", error.instance()));
+            vec![of(first.as_ref().map(LocationSegment::to_string), message)]
+        }
         (first, _) => vec![of(first.as_ref().map(LocationSegment::to_string), shortened(error))],
     }
 }

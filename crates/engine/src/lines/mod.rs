@@ -175,7 +175,8 @@ pub(crate) struct Records<'s> {
 
 impl<'s> Records<'s> {
     pub(crate) fn new(layout: &'s Layout) -> Self {
-        let json = (layout.format == Format::Jsonl).then(|| JsonIndex::new(layout.nesting_limit, layout.keys.clone(), layout.keeps_empty_records));
+        let json = (layout.format == Format::Jsonl)
+            .then(|| JsonIndex::new(layout.nesting_limit, layout.keys.clone(), layout.keeps_empty_records));
         Self { shard: Shard::default(), layout, json, columns: LoadedColumns::default() }
     }
 
@@ -210,9 +211,12 @@ impl<'s> Records<'s> {
                 let lines = json.lines(self.shard.text(), self.shard.index(), output.unwrap_or(encoding), None);
                 Box::new(KeyedLines { lines, table, invalid_utf8: self.shard.index().invalid_utf8_records() })
             }
-            (Some(json), _) => {
-                Box::new(json.lines(self.shard.text(), self.shard.index(), output.unwrap_or(encoding), self.layout.table.as_ref()))
-            }
+            (Some(json), _) => Box::new(json.lines(
+                self.shard.text(),
+                self.shard.index(),
+                output.unwrap_or(encoding),
+                self.layout.table.as_ref(),
+            )),
             _ if let Some(text) = self.document() => {
                 Box::new(DocumentLine { text: text.trim_ascii(), encoding: output.unwrap_or(encoding) })
             }

@@ -57,7 +57,8 @@ impl CachedHeader {
         let row_of =
             |(line, text)| Some(HeaderRow { line: Some(line), cells: records(text, dialect).next()?, is_typed });
         let names = |row: Option<&HeaderRow>| row.map(|row| Arc::new(names_of(&row.cells)));
-        let of_keys = input.keys.as_ref().map(|keys| HeaderRow { line: None, cells: keys.headers.names().to_vec(), is_typed });
+        let of_keys =
+            input.keys.as_ref().map(|keys| HeaderRow { line: None, cells: keys.headers.names().to_vec(), is_typed });
         let (row, mut index) = (of_keys.or_else(|| input.header(false).and_then(row_of)), Index::default());
         let end = filled.map_or(head.len(), |(_, text)| {
             index.build(text.as_bytes(), dialect);

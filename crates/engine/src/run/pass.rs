@@ -69,12 +69,15 @@ pub(super) fn resume(
         layout.read_by_key(&mut input, keys, Spelling::Written);
     }
     let headers = match reading.specializer {
-        Some(_) if input.format != Format::Jsonl || input.keys.is_some() => context.headers.of(&input).specialized_names.clone(),
+        Some(_) if input.format != Format::Jsonl || input.keys.is_some() => {
+            context.headers.of(&input).specialized_names.clone()
+        }
         _ => file_checks::headers(&mut input, &layout, context)?,
     };
     let (mut specialized, mut file_fault) = (Vec::new(), None);
     for &unit in members {
-        let (own, mut faults) = match file_checks::specialize(&units[unit].reading, &input, headers.is_some(), context)? {
+        let (own, mut faults) = match file_checks::specialize(&units[unit].reading, &input, headers.is_some(), context)?
+        {
             Some((own, faults)) => (Some(own), faults),
             None => (None, file_checks::check(&units[unit], &input, headers.as_deref(), context)?),
         };

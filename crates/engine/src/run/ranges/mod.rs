@@ -121,8 +121,8 @@ impl<'r> RangedFile<'r> {
         }
         let mut members = Vec::new();
         for unit in running {
-            let specialized =
-                file_checks::specialize(&units[unit].reading, &opened, &context)?.map(|(specialized, _)| specialized);
+            let specialized = file_checks::specialize(&units[unit].reading, &opened, true, &context)?
+                .map(|(specialized, _)| specialized);
             specialized.as_deref().map(check).transpose()?;
             members.push((unit, specialized));
         }

@@ -166,8 +166,7 @@ impl RangedFile<'_> {
     fn read(&self, text: Vec<u8>, mut visit: impl FnMut(&Records)) -> Result<bool, Error> {
         let mut input = self.opened.with_source(Source::Memory(text), FileWatch::default(), None);
         let nesting_limit = self.rules.units()[self.members[0].0].program.settings.nesting_limit;
-        let mut layout = Layout::of(&mut input, false, nesting_limit, self.context.options.read.max_record_size)?;
-        layout.keeps_empty_records = self.rules.units().iter().any(|unit| unit.checks_records());
+        let layout = Layout::of(&mut input, false, nesting_limit, self.context.options.read.max_record_size)?;
         let shards = Shards::new(&mut input, &layout, &self.context)?;
         let mut records = Records::new(&layout);
         while let Some(read) = shards.next(&mut records, &mut Stopwatch::start(None)) {
