@@ -52,9 +52,10 @@ def validate(
 ) -> Report:
     """Checks data against rules, as `shardpath validate` does, and prints nothing.
 
-    `rules` is a path or a file object. Its extension gives the language: `.csvs` is CSV Schema, `.json` a csv-sanity
-    ruleset, and anything else CsvPath. `data` is a path, a binary file object, a data frame, or a list of these. Without
-    it, the file that the rules name is read. The other arguments are the command's options of the same names.
+    `rules` is a path or a file object. Its extension gives the language: `.csvs` is CSV Schema, and anything else CsvPath
+    but JSON and YAML, whose keys tell a Table Schema, a data package, a JSON Schema or a csv-sanity ruleset.
+    `data` is a path, a binary file object, a data frame, or a list of these. Without it,
+    the file that the rules name is read. The other arguments are the command's options of the same names.
 
     Invalid data gives a report that says so. A `ShardpathError` is raised only where there is no verdict.
     """

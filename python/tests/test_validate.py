@@ -222,3 +222,13 @@ def test_ctrl_c_interrupts_a_run_on_endless_data(call):
                     child.send_signal(signal.SIGINT)
         assert child.stderr.read().splitlines()[-1] == b"KeyboardInterrupt"
     assert not Path("out.csv").exists()
+
+
+def test_the_content_tells_a_table_schema_from_a_json_schema(tmp_path: Path) -> None:
+    (tmp_path / "n.csv").write_text("n\n1\nx\n")
+    (tmp_path / "table.yaml").write_text("fields: [{name: n, type: integer}]")
+    (tmp_path / "row.json").write_text('{"properties": {"n": {"type": "integer"}}}')
+    (tmp_path / "datapackage.json").write_text('{"resources": [{"path": "n.csv", "schema": "table.yaml"}]}')
+    reports = [shardpath.validate(tmp_path / rules, tmp_path / "n.csv") for rules in ("table.yaml", "row.json")]
+    for report in [*reports, shardpath.validate(tmp_path / "datapackage.json")]:
+        assert [(error["line"], error["header"]) for error in report.results[0]["errors"]] == [(2, "n")]

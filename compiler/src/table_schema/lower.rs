@@ -123,8 +123,7 @@ impl<'t> TableLowering<'t> {
         if self.layout.is_keyed {
             return self.draft.data;
         }
-        let usual = self.table.schema.as_ref().map_or_else(|| vec![String::new()], |schema| schema.missing.clone());
-        let mut missing = vec![self.missing(&usual); self.layout.columns.len() + 1];
+        let mut missing = vec![self.missing(&[String::new()]); self.layout.columns.len() + 1];
         self.bound_fields().for_each(|(field, index)| missing[index] = self.missing(&field.missing));
         let (first, having) = (self.cell(0), self.draft.having(0));
         let filled = self.present(first, &missing[0], having);

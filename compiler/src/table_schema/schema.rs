@@ -11,8 +11,6 @@ const KEYS: &[&str] = &["fields", "fieldsMatch", "missingValues", "primaryKey", 
 pub(super) struct Schema {
     pub(super) fields: Vec<Field>,
     pub(super) matching: FieldsMatch,
-    /// The cells that are missing values, where a field does not say.
-    pub(super) missing: Vec<String>,
     /// With the primary key, and each field that is unique.
     pub(super) unique_keys: Vec<Key>,
     pub(super) foreign_keys: Vec<ForeignKey>,
@@ -90,13 +88,10 @@ impl Parser<'_> {
             [only] => only.choice("way to match fields called", WAYS),
             _ => Err(way.expected("a string")),
         });
-        let mut schema = Schema {
-            matching: matching?.unwrap_or_default(),
-            missing: node.optional("missingValues", missing_values)?.unwrap_or_else(|| vec![String::new()]),
-            ..Schema::default()
-        };
+        let mut schema = Schema { matching: matching?.unwrap_or_default(), ..Schema::default() };
+        let missing = node.optional("missingValues", missing_values)?.unwrap_or_else(|| vec![String::new()]);
         for descriptor in node.member("fields")?.items()? {
-            let mut field = Field::named(descriptor.member("name")?.word()?, &schema.missing, descriptor.span.clone());
+            let mut field = Field::named(descriptor.member("name")?.word()?, &missing, descriptor.span.clone());
             let described = self.describe(&mut field, descriptor);
             self.note(described);
             let unique = field.unique.clone().map(|span| Key { fields: vec![schema.fields.len()], span });
