@@ -57,6 +57,9 @@ impl ProgramDraft {
     ) -> Result<Unit, Vec<Diagnostic>> {
         self.ir.span = 0..0;
         let (sound, broken) = (self.ir.and_not(self.data, self.failed), self.ir.and(self.data, self.failed));
+        // A blank line may be an error, but has no cells to write.
+        let not_blank = self.ir.call(&NOT_BLANK, Id::YES, &[]);
+        let broken = self.ir.and(broken, not_blank);
         for (output, wanted, lines) in [(0, options.collect, sound), (1, options.unmatched, broken)] {
             let (lines, no_edits) = (self.ir.or(header, lines), self.ir.constant(0usize));
             self.ir.add(Op::Write(output), if wanted { lines } else { Id::NO }, &[columns, no_edits]);

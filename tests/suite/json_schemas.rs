@@ -83,6 +83,7 @@ fn kernels_pass_nothing_that_the_validator_refuses() {
         json!({"const": "true"}),
         json!({"pattern": r"^\d+\s?\w$", "minLength": 3}),
     ]);
+    let schemas = Vec::from_iter(schemas);
     let seeds = [
         "2024-02-28",
         "2023-12-31T23:59:59.5+01:00",
@@ -106,14 +107,17 @@ fn kernels_pass_nothing_that_the_validator_refuses() {
             let at = random.usize(..characters.len());
             characters[at] = random.choice("0123469-.:%a ".chars().collect::<Vec<_>>()).unwrap();
         }
-        String::from_iter(characters) + "\n"
+        String::from_iter(characters)
     };
-    let data: String = ["a\n".to_owned()].into_iter().chain(seeds.repeat(20).into_iter().map(&mut cell)).collect();
-    for schema in schemas {
-        let screened = errors(json!({"properties": {"a": schema}}), &data);
-        assert_eq!(screened, errors(json!({"properties": {"a": {"allOf": [schema]}}}), &data), "{schema}");
-        assert!(!screened.is_empty() && screened.len() < 2 * seeds.len() * 20, "{schema}");
-    }
+    let names = Vec::from_iter((0..schemas.len()).map(|place| format!("c{place}")));
+    let rows = seeds.repeat(6).into_iter().map(|seed| vec![cell(seed); names.len()].join(","));
+    let data = Vec::from_iter([names.join(",")].into_iter().chain(rows)).join("\n");
+    let [screened, judged] = [|schema| schema, |schema| json!({"allOf": [schema]})].map(|wrap: fn(Value) -> Value| {
+        let properties = Value::from_iter(names.iter().cloned().zip(schemas.iter().cloned().map(wrap)));
+        errors(json!({"properties": properties}), &data)
+    });
+    assert_eq!(screened, judged);
+    assert!(names.iter().all(|name| screened.iter().any(|error| error.ends_with(name))));
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use shardpath_scalar::text::{nearest, strip};
 use shardpath_vm::align::{WRITTEN_COLUMNS, check_keys};
 use shardpath_vm::kernels::conditions::has_text;
+use shardpath_vm::kernels::fields::hyphenated_date;
 use shardpath_vm::kernels::instances::{CHECK_INSTANCE, Properties, RECORD, Validator, object_of_cells};
 use shardpath_vm::table::{ColumnRef, ColumnStep, Declaration};
 use shardpath_vm::{Site, SiteKind};
@@ -23,7 +24,8 @@ pub(super) fn lower(
 ) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>> {
     let mut draft = ProgramDraft::from_line(header.map_or(u64::MAX, HeaderRow::first_data_line), &schema.options);
     let header_row = draft.header_row();
-    let mut lowering = RowLowering { draft, schema, remarks: Vec::new() };
+    let mut lowering =
+        RowLowering { draft, schema, is_typed: header.is_some_and(|header| header.is_typed), remarks: Vec::new() };
     let mut columns = Id::NONE;
     match (header, &schema.validators) {
         (None, _) => lowering.remarks.push(Remark::error("no-data", "the file has no data")),
@@ -54,6 +56,8 @@ pub(super) fn lower(
 struct RowLowering<'s> {
     draft: ProgramDraft,
     schema: &'s RowSchema,
+    /// Whether the file stores dates as such.
+    is_typed: bool,
     remarks: Vec<Remark>,
 }
 
@@ -145,7 +149,7 @@ impl RowLowering<'_> {
         let root = &self.schema.root;
         let declared = root.get("properties").and_then(|properties| properties.get(name));
         self.draft.ir.span = declared.map_or(0..0, |schema| schema.span.clone());
-        let cell = self.draft.cell(index);
+        let cell = self.cell(index, name);
         let present = self.draft.holding(&has_text::KERNEL, rows, &[cell]);
         if self.schema.required().any(|required| required == name) {
             let (absent, parts) = (self.draft.ir.and_not(rows, present), [MessagePart::Text("a value is required")]);
@@ -167,11 +171,20 @@ impl RowLowering<'_> {
         self.validate(name, doubtful, object, validator);
     }
 
+    fn cell(&mut self, index: usize, name: &str) -> Id {
+        let cell = self.draft.cell(index);
+        let format = || self.schema.root.get("properties")?.get(name)?.get("format")?.as_text();
+        match self.is_typed && format() == Some("date") {
+            true => self.draft.ir.call(&hyphenated_date::KERNEL, self.draft.data, &[cell]),
+            false => cell,
+        }
+    }
+
     /// The instance that has the cells of these columns.
     fn object(&mut self, columns: &[(usize, &str)], rows: Id) -> Id {
         let properties = Properties(columns.iter().map(|(_, name)| self.schema.types.property(name)).collect());
         let mut operands = vec![self.draft.object(properties)];
-        operands.extend(columns.iter().map(|&(index, _)| self.draft.cell(index)));
+        operands.extend(columns.iter().map(|&(index, name)| self.cell(index, name)));
         self.draft.ir.call(&object_of_cells::KERNEL, rows, &operands)
     }
 }

@@ -30,7 +30,8 @@ pub(super) fn declaration(kind: &FieldType, missing: Vec<String>, is_typed: bool
     let is_usual = match kind {
         FieldType::Integer(spelling) | FieldType::Number(spelling) => *spelling == NumberSpelling::default(),
         FieldType::Boolean { .. } => false,
-        _ => !is_typed || !matches!(moments, Spelling::Format(_)),
+        FieldType::Moment(..) => !is_typed,
+        _ => true,
     };
     let spelling = match is_usual && missing.iter().all(String::is_empty) {
         true => moments,

@@ -269,6 +269,8 @@ impl<'t> TableLowering<'t> {
         let kind = cells.field.kind.clone();
         match &kind {
             _ if !self.layout.is_typed => object(&mut self.draft, kind),
+            // JSON has no dates.
+            FieldType::Moment(..) if self.layout.is_keyed => object(&mut self.draft, kind),
             FieldType::Number(spelling) if spelling.decimal != "." => {
                 let (rows, index) = (self.draft.data, self.draft.ir.constant(cells.index));
                 let stored = self.draft.ir.call(&HOLDS_NUMBER, rows, &[index]);

@@ -160,3 +160,19 @@ fn collected_rows_have_the_types_of_the_schema() {
         assert_eq!(folder.json("out.jsonl"), json!({"n": 7, "day": day, "paid": true, "zip": "01850"}));
     }
 }
+
+#[test]
+fn stored_dates_and_numbers_need_no_spelling() {
+    let schema = "fields: [{name: day, type: date, format: '%d.%m.%Y'}, {name: price, type: number, decimalChar: ','}]";
+    let folder = Folder::with(&[
+        ("a.csv", "day;price\n31.01.2024;1,5\n"),
+        ("table.yaml", schema),
+        ("row.yaml", "properties: {day: {type: string, format: date}, price: {type: number}}"),
+    ]);
+    for stored in ["a.xlsx", "a.parquet"] {
+        assert_eq!(folder.run(&format!("collect table.yaml a.csv -o {stored}")).status, 0);
+        assert_eq!(folder.run(&format!("validate row.yaml {stored}")).status, 0, "{stored}");
+        assert_eq!(folder.run(&format!("collect table.yaml {stored} -o out.jsonl")).status, 0, "{stored}");
+        assert_eq!(folder.json("out.jsonl"), json!({"day": "2024-01-31", "price": 1.5}));
+    }
+}

@@ -1,6 +1,6 @@
 //! Cells as values of a declared type. The cells are untrimmed text.
 
-use shardpath_scalar::field::{FieldType, ValueRange};
+use shardpath_scalar::field::{FieldType, ValueRange, with_hyphens};
 use shardpath_scalar::number::{self, BlockRead};
 use shardpath_scalar::text;
 use shardpath_scalar::window::{self, BLOCK};
@@ -40,6 +40,11 @@ kernel! {
     /// The cell without the spaces that it starts with.
     pub fn without_indent(cell: Option<&'a str>) -> Option<Verbatim<&'a str>> {
         cell.map(|cell| Verbatim(cell.trim_start_matches(' ')))
+    }
+
+    /// The cell, with hyphens in a date that is spelt as a workbook's are.
+    pub fn hyphenated_date(cell: Option<&'a str>, context: &Context<'a>) -> Option<Verbatim<&'a str>> {
+        cell.map(|cell| Verbatim(with_hyphens(cell).map_or(cell, |date| context.scratch.keep(&date))))
     }
 
     /// The value as messages quote it.

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use shardpath_scalar::field::FieldType;
+use shardpath_scalar::field::{FieldType, with_hyphens};
 
 use super::Spelling;
 use crate::{Column, Context, Mask, Value};
@@ -31,6 +31,9 @@ impl FieldSpelling {
             _ if self.missing.iter().any(|word| word == cell) => Some(""),
             FieldType::Integer(_) | FieldType::Number(_) | FieldType::Boolean { .. } => {
                 context.scratch.try_write(|value| self.kind.write_value(cell, value).ok_or(())).ok()
+            }
+            FieldType::Moment(..) if !self.kind.fits(cell) => {
+                with_hyphens(cell).map(|text| context.scratch.keep(&text))
             }
             _ => None,
         };

@@ -11,7 +11,7 @@ mod range;
 mod tests;
 
 pub use self::json::{JsonKind, write_json_string};
-pub use self::moments::{MomentFormat, MomentKind};
+pub use self::moments::{MomentFormat, MomentKind, with_hyphens};
 pub use self::numbers::NumberSpelling;
 pub use self::range::{Bound, ValueRange};
 use crate::text::{self, AsciiSet};
@@ -166,11 +166,11 @@ impl FieldType {
         matches!(self, Integer(_) | Number(_) | Moment(..) | Year | YearMonth | Duration)
     }
 
-    /// The same type for a file that stores dates and truths as such, and shows them in their standard spelling.
+    /// The same type for a file that stores dates and truths as such, and has its own spelling for them.
     #[must_use]
     pub fn or_as_stored(self) -> Self {
         match self {
-            Self::Moment(kind, format) => Self::Moment(kind, format.or_iso()),
+            Self::Moment(kind, format) => Self::Moment(kind, format.or_stored()),
             Self::Boolean { mut truths, mut falsehoods } => {
                 let unclaimed = |words: [&str; 3], others: &[String]| {
                     Vec::from_iter(words.map(String::from).into_iter().filter(|word| !others.contains(word)))

@@ -22,7 +22,11 @@ pub enum MomentKind {
 
 /// How a column writes its dates or times.
 #[derive(Debug, Clone)]
-pub struct MomentFormat(Form);
+pub struct MomentFormat {
+    form: Form,
+    /// Whether it also takes the spellings of the dates that a workbook or Parquet stores as such.
+    takes_stored: bool,
+}
 
 #[derive(Debug, Clone)]
 enum Form {
@@ -31,54 +35,60 @@ enum Form {
     Pattern {
         reader: Strptime,
         source: String,
-        takes_iso: bool,
     },
     Any(Option<DateOrder>),
 }
 
+/// The text with hyphens in its date, if it starts with one as a workbook's cells spell them: `2024/03/09`.
+pub fn with_hyphens(text: &str) -> Option<String> {
+    matches!(text.as_bytes(), [_, _, _, _, b'/', _, _, b'/', _, _, ..]).then(|| text.replacen('/', "-", 2))
+}
+
 impl MomentFormat {
+    fn of(form: Form) -> Self {
+        Self { form, takes_stored: false }
+    }
+
     /// That of ISO 8601.
     pub fn iso() -> Self {
-        Self(Form::Iso(Strptime::new("%Y-%m-%d").expect("it is sound")))
+        Self::of(Form::Iso(Strptime::new("%Y-%m-%d").expect("it is sound")))
     }
 
     /// Any that can be told without a format.
     pub fn any(order: Option<DateOrder>) -> Self {
-        Self(Form::Any(order))
+        Self::of(Form::Any(order))
     }
 
     /// One of `strptime`.
     pub fn pattern(source: &str) -> Result<Self, DateFormatError> {
-        Ok(Self(Form::Pattern { reader: Strptime::new(source)?, source: source.into(), takes_iso: false }))
+        Ok(Self::of(Form::Pattern { reader: Strptime::new(source)?, source: source.into() }))
     }
 
-    /// The same, for a file that stores dates as such, and shows them by ISO 8601.
-    pub(super) fn or_iso(mut self) -> Self {
-        if let Form::Pattern { takes_iso, .. } = &mut self.0 {
-            *takes_iso = true;
-        }
-        self
+    pub(super) fn or_stored(self) -> Self {
+        Self { takes_stored: true, ..self }
     }
 
     /// Its `strptime` format, if it has one.
     pub fn source(&self) -> Option<&str> {
-        if let Form::Pattern { source, .. } = &self.0 { Some(source) } else { None }
+        if let Form::Pattern { source, .. } = &self.form { Some(source) } else { None }
     }
 
     /// Whether it is [`iso`](Self::iso).
     pub fn is_iso(&self) -> bool {
-        matches!(self.0, Form::Iso(_))
+        matches!(self.form, Form::Iso(_))
     }
 
     #[inline]
     pub(super) fn read(&self, kind: MomentKind, cell: &str) -> Option<i64> {
-        match &self.0 {
+        self.read_own(kind, cell).or_else(|| self.takes_stored.then(|| kind.read_stored(cell))?)
+    }
+
+    #[inline]
+    fn read_own(&self, kind: MomentKind, cell: &str) -> Option<i64> {
+        match &self.form {
             Form::Iso(date) if kind == MomentKind::Date => date.parse(cell).map(DateTime::instant),
             Form::Iso(_) => kind.read_iso(cell),
-            Form::Pattern { reader, takes_iso, .. } => reader
-                .parse(cell)
-                .map(|moment| kind.instant(moment))
-                .or_else(|| takes_iso.then(|| kind.read_iso(cell))?),
+            Form::Pattern { reader, .. } => reader.parse(cell).map(|moment| kind.instant(moment)),
             Form::Any(order) => match guess_in(cell, *order, PIVOT) {
                 Ok(guessed) => Some(kind.instant(guessed.moment)),
                 Err(NoDate::TimeAlone(instant)) if kind == MomentKind::Time => Some(instant),
@@ -89,7 +99,7 @@ impl MomentFormat {
 
     /// Reads the instants of most cells that have the form of `sample`, and gives a bit for each.
     pub fn instants(&self, kind: MomentKind, sample: &str, cells: &[&str; BLOCK], out: &mut [f64; BLOCK]) -> u64 {
-        match (&self.0, kind) {
+        match (&self.form, kind) {
             (Form::Iso(reader), MomentKind::Date) | (Form::Pattern { reader, .. }, MomentKind::DateTime) => {
                 reader.instants(cells, out)
             }
@@ -115,6 +125,14 @@ impl MomentKind {
             Self::Time => moment.instant() - midnight(),
             Self::DateTime => moment.instant(),
         }
+    }
+
+    /// A workbook does not tell a day from its midnight.
+    #[cold]
+    fn read_stored(self, text: &str) -> Option<i64> {
+        let Some(text) = with_hyphens(text).filter(|_| self != Self::Time) else { return self.read_iso(text) };
+        let instant = Self::Date.read_iso(&text).or_else(|| Self::DateTime.read_iso(&text))?;
+        (self == Self::DateTime || instant % DAY == 0).then_some(instant)
     }
 
     #[inline]
