@@ -11,7 +11,7 @@ use shardpath_vm::kernels::cells::{PADDED_CELL, RAW_CELL, WIDTH, has_cell};
 use shardpath_vm::kernels::complaints::{Complaint, complain};
 use shardpath_vm::kernels::position::IN_SCAN;
 use shardpath_vm::table::{ColumnRules, ColumnStep};
-use shardpath_vm::{Mark, Scan, Site, SiteKind, Statements, Value};
+use shardpath_vm::{Lookup, LookupBuilder, Mark, Scan, Site, SiteKind, Statements, Value};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Builder, Id, Op, Tables};
@@ -25,9 +25,16 @@ pub struct HeaderRow {
     pub line: Option<u64>,
     /// Its cells, untrimmed.
     pub cells: Vec<String>,
+    /// Whether the file stores numbers, dates and nulls as such.
+    pub is_typed: bool,
 }
 
 impl HeaderRow {
+    /// The one that rules are compiled for before they meet a file.
+    pub(crate) fn assumed(cells: Vec<String>) -> Self {
+        Self { line: Some(0), cells, is_typed: false }
+    }
+
     /// The first line that may be data.
     pub(crate) fn first_data_line(&self) -> u64 {
         self.line.map_or(0, |line| line + 1)
@@ -39,6 +46,8 @@ impl HeaderRow {
 pub struct Remark {
     /// A stable name for its kind.
     pub code: &'static str,
+    /// The column that it is about, if it is about one.
+    pub header: Option<String>,
     /// What it says.
     pub message: String,
     /// Whether it makes the file invalid. If not, it is a warning.
@@ -47,7 +56,7 @@ pub struct Remark {
 
 impl Remark {
     pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), fails: true }
+        Self { code, header: None, message: message.into(), fails: true }
     }
 }
 
@@ -58,6 +67,12 @@ pub trait Specialize: Debug + Send + Sync {
     /// # Errors
     /// A header so wide that the program would be too large.
     fn specialize(self: Arc<Self>, header: Option<&HeaderRow>) -> Result<(Unit, Vec<Remark>), Vec<Diagnostic>>;
+
+    /// The rules that fill the tables of lookups [into the data](shardpath_vm::LookupFile::DataOf) of these rules.
+    /// None in a language without such lookups.
+    fn key_reader(self: Arc<Self>, _lookups: Vec<(Lookup, Arc<LookupBuilder>)>) -> Option<Arc<dyn Specialize>> {
+        None
+    }
 }
 
 /// A program in the making, for the front ends that go column by column.
@@ -230,6 +245,7 @@ impl Reading {
             file: FileSettings::default(),
             usual_delimiters,
             lossy: true,
+            checks_records: false,
             specializer: Some(specializer),
             named_headers: Vec::new(),
             required_headers: Vec::new(),

@@ -26,11 +26,11 @@ struct ParsedRuleset {
 
 /// Compiles a ruleset, for a file that has the fields which it names and one more.
 pub(crate) fn compile(source: &str, options: &Options) -> Result<Unit, Vec<Diagnostic>> {
-    let mut rules = ruleset::parse(source, options.settings.pattern_limits)?;
+    let mut rules = ruleset::parse(source, options.nesting_limit, options.settings.pattern_limits)?;
     rules.sort_by_key(|rule| rule.priority);
     let parsed = ParsedRuleset { rules, options: options.clone() };
     let cells = parsed.named_fields().into_iter().chain(["(any other field)"]).map(str::to_owned).collect();
-    Ok(Arc::new(parsed).specialize(Some(&HeaderRow { line: Some(0), cells }))?.0)
+    Ok(Arc::new(parsed).specialize(Some(&HeaderRow::assumed(cells)))?.0)
 }
 
 impl ParsedRuleset {
@@ -44,7 +44,7 @@ impl ParsedRuleset {
         let remark = |name| {
             let hint = nearest(name, names()).map(|near| format!("; the nearest is {near:?}")).unwrap_or_default();
             let message = format!("the ruleset names the field {name:?}, which the file lacks{hint}");
-            Remark { code: "missing-header", message, fails: false }
+            Remark { code: "missing-header", header: None, message, fails: false }
         };
         self.named_fields().into_iter().filter(|name| !known.contains(name)).map(remark).collect()
     }
@@ -57,6 +57,6 @@ impl Specialize for ParsedRuleset {
         let remarks = header.map_or_else(no_data, |header| self.unknown_fields(header));
         let mut reading = Reading::specialized(self.clone(), None, b"\t,");
         reading.required_headers.extend(self.named_fields().into_iter().map(str::to_owned));
-        Ok((lower::lower(&self, header.unwrap_or(&HeaderRow { line: Some(0), cells: Vec::new() }), reading)?, remarks))
+        Ok((lower::lower(&self, header.unwrap_or(&HeaderRow::assumed(Vec::new())), reading)?, remarks))
     }
 }

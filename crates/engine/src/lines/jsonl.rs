@@ -29,11 +29,13 @@ pub(super) struct JsonIndex {
     blanks: Vec<u32>,
     flaws: Vec<Flaw>,
     has_escapes: bool,
+    /// Whether `{}` and `[]` are lines that are not blank.
+    keeps_empty_records: bool,
     shapes: Shapes,
 }
 
 impl JsonIndex {
-    pub(super) fn new(nesting_limit: usize, table: Option<Arc<KeyTable>>) -> Self {
+    pub(super) fn new(nesting_limit: usize, table: Option<Arc<KeyTable>>, keeps_empty_records: bool) -> Self {
         Self {
             cells: Vec::new(),
             ends: vec![0],
@@ -41,6 +43,7 @@ impl JsonIndex {
             blanks: Vec::new(),
             flaws: Vec::new(),
             has_escapes: false,
+            keeps_empty_records,
             shapes: Shapes::new(nesting_limit, table),
         }
     }
@@ -64,7 +67,7 @@ impl JsonIndex {
             });
             let is_filled = match shape {
                 Some(shape) if self.shapes.table.is_some() => self.is_row(line, shape),
-                _ => self.cells.len() > before,
+                _ => self.cells.len() > before || self.keeps_empty_records && shape.is_some(),
             };
             if !is_filled {
                 self.cells.truncate(before);
@@ -99,8 +102,14 @@ impl JsonIndex {
         &self.flaws
     }
 
-    pub(super) fn lines<'s>(&'s self, text: &'s str, encoding: Encoding, table: Option<&'s Headers>) -> JsonLines<'s> {
-        JsonLines { text, index: self, encoding, table }
+    pub(super) fn lines<'s>(
+        &'s self,
+        text: &'s str,
+        records: &'s Index,
+        encoding: Encoding,
+        table: Option<&'s Headers>,
+    ) -> JsonLines<'s> {
+        JsonLines { text, records, index: self, encoding, table }
     }
 }
 
@@ -114,6 +123,7 @@ pub(super) fn keys_of(lines: &dyn Lines, most: usize) -> Headers {
 /// Indexed text.
 pub(super) struct JsonLines<'s> {
     text: &'s str,
+    records: &'s Index,
     index: &'s JsonIndex,
     encoding: Encoding,
     table: Option<&'s Headers>,
@@ -288,6 +298,15 @@ impl Lines for JsonLines<'_> {
                 None => self.encoding.write_cell(&self.value(token, || false, scratch), scratch, out),
             }
         }
+    }
+
+    fn has_json_records(&self) -> bool {
+        true
+    }
+
+    fn json_record(&self, line: usize) -> Option<&str> {
+        let is_sound = self.width(line) > 0 || self.blanks().binary_search(&(line as u32)).is_err();
+        is_sound.then(|| &self.text[self.records.record_span(self.text.as_bytes(), line)])
     }
 
     fn has_own_headers(&self) -> bool {

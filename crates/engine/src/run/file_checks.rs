@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use shardpath_compiler::{Reading, Remark, Unit};
+use shardpath_compiler::{HeaderRow, Reading, Remark, Unit};
 use shardpath_csv::Dialect;
 use shardpath_csv::index::{RecordContent, records};
 use shardpath_scalar::text::nearest;
@@ -74,23 +74,32 @@ pub(super) fn headers(input: &mut Input, layout: &Layout, context: &RunContext) 
 type Specialized = (Arc<Unit>, Vec<FileFault>);
 
 /// The program for this file, if the rules fit themselves to its header. Such rules judge the header too.
-pub(super) fn specialize(reading: &Reading, input: &Input, context: &RunContext) -> Result<Option<Specialized>, Error> {
+pub(super) fn specialize(
+    reading: &Reading,
+    input: &Input,
+    has_data: bool,
+    context: &RunContext,
+) -> Result<Option<Specialized>, Error> {
     let Some(rules) = reading.specializer.clone() else { return Ok(None) };
-    if !input.format.is_table() && input.keys.is_none() {
+    let specialized = if input.format == Format::Jsonl && reading.checks_records {
+        let no_line = HeaderRow::default();
+        rules.specialize(has_data.then_some(&no_line)).ok().map(|(unit, remarks)| (unit.into(), remarks))
+    } else if input.format.is_table() || input.keys.is_some() {
+        context.headers.of(input).specialize(rules)
+    } else {
         let reason =
             "it is one document, and these rules need rows; if each line is a record, give --input-format jsonl";
         return Err(Error::refusal(&input.name, reason));
-    }
-    let specialized = context.headers.of(input).specialize(rules);
+    };
     let (unit, mut remarks) = specialized
         .ok_or_else(|| Error::refusal(&input.name, "it has too many columns: a program has at most 65,535 parts"))?;
     if let Some(first) = remarks.first_mut().filter(|_| input.format.is_table()) {
         first.message.extend(advice(&unit.reading, input));
     }
-    let fault = |Remark { code, message, fails }| FileFault {
+    let fault = |Remark { code, header, message, fails }| FileFault {
         kind: if fails { Kind::Error } else { Kind::Warning },
         code,
-        header: None,
+        header,
         message,
         fails,
     };

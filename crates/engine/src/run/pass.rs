@@ -61,19 +61,23 @@ pub(super) fn resume(
     let mut layout = Layout::of(&mut input, needs_document, nesting_limit, context.options.read.max_record_size)?;
     layout.output = units[members[0]].reading.archived.then_some(ARCHIVED).or(layout.output);
     layout.seeks_empty_rows &= members.iter().any(|&unit| units[unit].reading.specializer.is_none());
+    layout.keeps_empty_records = members.iter().any(|&unit| units[unit].checks_records());
     let reading = &units[members[0]].reading;
-    if input.format == Format::Jsonl && reading.specializer.is_some() {
+    if input.format == Format::Jsonl && reading.specializer.is_some() && !reading.checks_records {
         let keys = keys::with_named(&reading.required_headers, &mut input, &layout, context)?;
         keys::check_objects(&keys, &input)?;
         layout.read_by_key(&mut input, keys, Spelling::Written);
     }
     let headers = match reading.specializer {
-        Some(_) => context.headers.of(&input).specialized_names.clone(),
-        None => file_checks::headers(&mut input, &layout, context)?,
+        Some(_) if input.format != Format::Jsonl || input.keys.is_some() => {
+            context.headers.of(&input).specialized_names.clone()
+        }
+        _ => file_checks::headers(&mut input, &layout, context)?,
     };
     let (mut specialized, mut file_fault) = (Vec::new(), None);
     for &unit in members {
-        let (own, mut faults) = match file_checks::specialize(&units[unit].reading, &input, context)? {
+        let (own, mut faults) = match file_checks::specialize(&units[unit].reading, &input, headers.is_some(), context)?
+        {
             Some((own, faults)) => (Some(own), faults),
             None => (None, file_checks::check(&units[unit], &input, headers.as_deref(), context)?),
         };

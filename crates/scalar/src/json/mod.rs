@@ -4,6 +4,7 @@ mod scanner;
 mod template;
 #[cfg(test)]
 mod tests;
+mod violation;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use std::ops::Range;
 
 pub use self::scanner::{ScanError, Scanned, Scanner};
 pub use self::template::Template;
+pub use self::violation::Violation;
 use crate::number::{self, Integer};
 use crate::window;
 
