@@ -79,19 +79,19 @@ pub(crate) fn find_files(py: Python, place: DaskLocation, rules: PathBuf) -> PyR
     })
 }
 
-/// Refuses outputs that a run on `files` may not write. Gives the paths of the two folders of each program's lines.
+/// Refuses outputs that a run may not write. `data` has its files, and whether there could have been several. Gives the
+/// paths of the two folders of each program's lines.
 #[pyfunction]
 pub(crate) fn check_outputs(
     py: Python,
     rules: &Rules,
-    files: Vec<File>,
-    is_many: bool,
+    data: (Vec<File>, bool),
     report: Option<DaskLocation>,
     lines: [Option<DaskLocation>; 2],
     format: FormatName,
     shared: SharedPaths,
 ) -> PyResult<Vec<[Option<String>; 2]>> {
-    let task = Task::new();
+    let ((files, is_many), task) = (data, Task::new());
     let (rules, context) = for_task(rules, &task, NonZeroUsize::MIN);
     let found = files.into_iter().filter(|file| file.refusal.is_none()).map(|File { location, relative, .. }| {
         Ok(DataFile { data: Ok(location.reached_by(&task.caller)?.into()), relative })

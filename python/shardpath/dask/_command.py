@@ -27,7 +27,9 @@ def main(words: list[str]) -> int:
         screen = Screen(command.show_errors, sys.stdout.isatty(), os.fspath(shared.errors) if shared.errors else command.report)
         rules, *data = command.paths
         options = json.loads(command.settings)
-    request = Request(rules, data, options, command.blocksize, command.report, {}, screen=screen, output_format=command.output_format, shared=shared)
+        request = Request(
+            rules, data, options, command.blocksize, command.report, {}, screen=screen, output_format=command.output_format, shared=shared
+        )
         with Client(command.scheduler, set_as_default=False) as client:  # type: ignore[no-untyped-call]
             conclusion = run(request, client, partial(show, quiet=command.quiet), None if command.quiet else sys.stderr.write).conclusion
     except BrokenPipeError:

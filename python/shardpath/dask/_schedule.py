@@ -63,7 +63,7 @@ def run(
     rules = _tasks.compiled(source)
     report, lines = request.locate(request.report), [request.locate(folder) for folder in request.lines]
     shared = SharedOutputs(*map(shared_path, request.shared))
-    checked = _native.check_outputs(rules, files, has_many_files, report, lines, request.output_format, shared)
+    checked = _native.check_outputs(rules, (files, has_many_files), report, lines, request.output_format, shared)
     formats = tuple(_native.format_of_lines(folder.path, request.output_format) if folder else None for folder in lines)
     folders = [[replace(folder, path=path) if folder and path else None for folder, path in zip(lines, paths, strict=True)] for paths in checked]
     if warn:

@@ -125,7 +125,7 @@ mod tests {
     #[test]
     fn any_stretch_of_any_width_is_read() {
         for width in 0..=32usize {
-            let number = |place: usize| (place as u64 * 0x9E37_79B9 & ((1 << width) - 1)) as u32;
+            let number = |place: usize| ((place as u64 * 0x9E37_79B9) & ((1 << width) - 1)) as u32;
             let bit = |at: usize| (number(at / width) >> (at % width) & 1) as u8;
             let packed = (0..3 * width).map(|byte| (0..8).map(|at| bit(byte * 8 + at) << at).sum::<u8>());
             let repeated = number(7).to_le_bytes().into_iter().take(width.div_ceil(8));

@@ -122,7 +122,13 @@ fn any_rows_are_read_alike_from_any_pages() {
         group.column::<Int32Type>(&Vec::from_iter(present().map(|row| row as i32)), &levels, &[0; 600]);
     };
     let line = |row: usize| match is_there(row) {
-        true => format!("{},{},{},{row}.5,-{}.00,[{row}]\n", row / 4, word(row), row % 5 == 0, (row as i128).pow(7)),
+        true => format!(
+            "{},{},{},{row}.5,-{}.00,[{row}]\n",
+            row / 4,
+            word(row),
+            row.is_multiple_of(5),
+            (row as i128).pow(7)
+        ),
         false => ",,,,,[]\n".to_owned(),
     };
     let expected = format!("n,t,b,f,d,l\n{}", (0..600).map(line).collect::<String>());
