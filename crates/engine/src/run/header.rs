@@ -14,6 +14,9 @@ use crate::lock;
 /// A program for one header, and what is amiss with that header.
 type SpecializedUnit = (Arc<Unit>, Vec<Remark>);
 
+/// Some rules, and their program for one header unless that would be too large.
+type Specialization = (Arc<dyn Specialize>, Option<SpecializedUnit>);
+
 /// How many different headers are kept.
 const MAX_HEADERS: usize = 64;
 
@@ -47,7 +50,7 @@ pub(super) struct CachedHeader {
     /// None if there is no data.
     pub(super) names: Option<Arc<Headers>>,
     /// What each of the rules that have met it were compiled to.
-    specialized: Mutex<Vec<(Arc<dyn Specialize>, Option<SpecializedUnit>)>>,
+    specialized: Mutex<Vec<Specialization>>,
 }
 
 impl CachedHeader {

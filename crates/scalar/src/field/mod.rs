@@ -217,5 +217,5 @@ fn is_base64(text: &str) -> bool {
     let padding = text[digits.len()..].matches('=').count();
     let mut count = 0;
     let are_digits = digits.split_ascii_whitespace().inspect(|run| count += run.len()).all(|run| DIGITS.has_all(run));
-    are_digits && padding <= 2 && (count + padding) % 4 == 0
+    are_digits && padding <= 2 && (count + padding).is_multiple_of(4)
 }
