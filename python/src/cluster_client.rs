@@ -4,9 +4,9 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use shardpath::Verdict;
 use shardpath::ranges::decode;
 use shardpath::report::ReportPaths;
+use shardpath::{OutputFormat, Verdict};
 
 use crate::faults::exception;
 use crate::rules::Rules;
@@ -20,6 +20,7 @@ pub(crate) struct ClusterCommand {
     report: Option<OsString>,
     /// The accepted and the rejected lines, the list of errors, the JUnit report and the page.
     shared: [Option<OsString>; 5],
+    output_format: Option<&'static str>,
     show_errors: u64,
     quiet: bool,
     /// As JSON.
@@ -37,7 +38,8 @@ impl ClusterCommand {
         let shared = [accepted, rejects, errors, junit, html].map(|path| path.map(Into::into));
         let (paths, report) = (paths.into_iter().map(Into::into).collect(), report.map(Into::into));
         let settings = serde_json::json!(settings).to_string();
-        Ok(Self { scheduler, blocksize, paths, report, shared, show_errors, quiet, settings })
+        let output_format = command.output_format.map(OutputFormat::extension);
+        Ok(Self { scheduler, blocksize, paths, report, shared, output_format, show_errors, quiet, settings })
     }
 }
 

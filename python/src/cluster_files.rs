@@ -39,7 +39,6 @@ pub(crate) struct File<'py> {
 pub(crate) struct SharedPaths {
     accepted: Option<PathBuf>,
     rejects: Option<PathBuf>,
-    format: FormatName,
     errors: Option<PathBuf>,
     junit: Option<PathBuf>,
     html: Option<PathBuf>,
@@ -48,13 +47,14 @@ pub(crate) struct SharedPaths {
 impl SharedPaths {
     /// Those of a `Job`.
     pub(crate) fn of(job: &Bound<PyAny>) -> PyResult<SharedOutputs> {
-        Ok(job.getattr("shared")?.extract::<Self>()?.into_outputs())
+        let FormatName(format) = job.getattr("output_format")?.extract()?;
+        Ok(job.getattr("shared")?.extract::<Self>()?.into_outputs(format))
     }
 
-    fn into_outputs(self) -> SharedOutputs {
-        let Self { accepted, rejects, format, errors, junit, html } = self;
+    fn into_outputs(self, format: Option<OutputFormat>) -> SharedOutputs {
+        let Self { accepted, rejects, errors, junit, html } = self;
         SharedOutputs {
-            quarantine: LineTargets::quarantine(accepted, rejects, format.0),
+            quarantine: LineTargets::quarantine(accepted, rejects, format),
             reports: ReportPaths { errors, junit, html },
         }
     }
@@ -102,7 +102,7 @@ pub(crate) fn check_outputs(
         report: report?,
         lines: [matched?, unmatched?],
         format: format.0,
-        shared: shared.into_outputs(),
+        shared: shared.into_outputs(format.0),
     };
     let folders = task.run(py, move || outputs.check(&Arc::unwrap_or_clone(rules).bind(&context)?, &data, &context))?;
     let path = |folder: Option<Location>| Some(folder?.path().to_string_lossy().into_owned());

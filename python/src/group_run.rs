@@ -11,6 +11,7 @@ use shardpath::{Agreement, Error, Kind, LineTargets, Notice, Output, OutputEvent
 use crate::caller::{Caller, Task};
 use crate::lines::{Kept, Stretch};
 use crate::project::Project;
+use crate::settings::FormatName;
 use crate::streams::Spool;
 
 /// The fields of `_csvpaths._Request`.
@@ -29,6 +30,7 @@ pub(crate) struct Request {
     gives_lines: bool,
     accepted: Option<PathBuf>,
     rejects: Option<PathBuf>,
+    output_format: FormatName,
 }
 
 /// The reference and the folder of a run, its notices, and the transfers that failed.
@@ -98,7 +100,7 @@ pub(crate) fn run_group(
         let run = PreparedRun::of_group(job, context).with_lines(LineTargets::quarantine(
             asked.accepted,
             asked.rejects,
-            None,
+            asked.output_format.0,
         ));
         let report = run.execute_with(&[&listener, &kept], |outcome| {
             let (RunOutcome { run, notices, failed_transfers, .. }, note) = (outcome, note.clone());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Command, FromArgMatches};
 use shardpath::report::ReportPaths;
-use shardpath::{Error, Settings};
+use shardpath::{Error, OutputFormat, Settings};
 use shardpath_runner::settings::{ByteSize, SettingValue};
 
 use super::run::Validate;
@@ -44,6 +44,8 @@ pub struct ClusterCommand {
     pub other_reports: ReportPaths,
     /// Where the accepted and the rejected lines go.
     pub quarantine: [Option<PathBuf>; 2],
+    /// Their format, whatever their names say.
+    pub output_format: Option<OutputFormat>,
     /// How many errors of each rule are shown.
     pub show_errors: u64,
     /// Whether only printouts are shown.
@@ -70,6 +72,7 @@ impl ClusterCommand {
             report: reports.json,
             other_reports: reports.others,
             quarantine: [common.accepted.clone(), common.rejects.clone()],
+            output_format: run.lines.format,
             show_errors: common.showing.show_errors,
             quiet: common.showing.quiet,
             settings: common.settings(),

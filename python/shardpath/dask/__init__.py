@@ -16,6 +16,7 @@ try:
 
     from ._command import main
     from ._schedule import DEFAULT_BLOCKSIZE, Request, run
+    from ._tasks import SharedOutputs
 except ModuleNotFoundError as missing:
     raise ModuleNotFoundError(f"{missing}; a cluster needs `pip install 'shardpath[dask]'`", name=missing.name) from missing
 
@@ -29,6 +30,12 @@ def validate(
     client: Client | None = None,
     blocksize: int | str | None = DEFAULT_BLOCKSIZE,
     report: StrPath | None = None,
+    accepted: StrPath | None = None,
+    rejects: StrPath | None = None,
+    errors: StrPath | None = None,
+    junit: StrPath | None = None,
+    html: StrPath | None = None,
+    output_format: OutputFormat | None = None,
     storage_options: Mapping[str, Any] | None = None,
     **options: Unpack[Options],
 ) -> Report:
@@ -39,8 +46,13 @@ def validate(
 
     With `report`, a path or a URL, a worker writes the report there, and the result reads it on demand. Without, the
     whole report comes back to this process, so give it where there may be millions of errors.
+
+    `accepted`, `rejects`, `errors`, `junit` and `html` are the command's options, as paths that every worker can reach.
+    A file whose lines are accepted and rejected runs in one piece.
     """
-    return run(Request(rules, data, options, blocksize, report, storage_options or {}), client).report()
+    shared = SharedOutputs(accepted, rejects, errors, junit, html)
+    request = Request(rules, data, options, blocksize, report, storage_options or {}, output_format=output_format, shared=shared)
+    return run(request, client).report()
 
 
 def collect(
@@ -53,6 +65,11 @@ def collect(
     client: Client | None = None,
     blocksize: int | str | None = DEFAULT_BLOCKSIZE,
     report: StrPath | None = None,
+    accepted: StrPath | None = None,
+    rejects: StrPath | None = None,
+    errors: StrPath | None = None,
+    junit: StrPath | None = None,
+    html: StrPath | None = None,
     storage_options: Mapping[str, Any] | None = None,
     **options: Unpack[Options],
 ) -> Report:
@@ -62,5 +79,6 @@ def collect(
     a folder of such parts for each. Joined in the order of their names, the parts are what one machine writes. In a
     format that `output_format` or the folder's extension names, such as Parquet, each part is a whole file.
     """
-    request = Request(rules, data, options, blocksize, report, storage_options or {}, (output, unmatched), output_format=output_format)
+    shared = SharedOutputs(accepted, rejects, errors, junit, html)
+    request = Request(rules, data, options, blocksize, report, storage_options or {}, (output, unmatched), output_format=output_format, shared=shared)
     return run(request, client).report()
