@@ -1,4 +1,4 @@
-"""Validates and cleans tabular files of many gigabytes with CsvPath, CSV Schema or csv-sanity rules."""
+"""Validates and cleans tabular files of many gigabytes with CsvPath, CSV Schema, Table Schema, JSON Schema or csv-sanity rules."""
 
 from ._collection import Collection
 from ._csvpath import CsvPath
