@@ -62,7 +62,9 @@ FIELDS = SHARED | {
         "try_strptime({0}, '%m/%d/%Y') >= DATE '2024-01-01'",
         lambda pl, c: c.str.to_date("%m/%d/%Y", strict=False) >= pl.date(2024, 1, 1),
     ),
-    "time": Constraint({"type": "time"}, {}, "TRY_CAST({0} AS TIME) IS NOT NULL", lambda pl, c: c.str.to_time("%H:%M:%S", strict=False).is_not_null()),
+    "time": Constraint(
+        {"type": "time"}, {}, "TRY_CAST({0} AS TIME) IS NOT NULL", lambda pl, c: c.str.to_time("%H:%M:%S", strict=False).is_not_null(),
+    ),
 }
 
 # JSON Schema has formats only for the dates of ISO 8601, and for times with a zone.

@@ -32,6 +32,8 @@ struct Table {
     /// Without one, only the shape of the rows is checked.
     schema: Option<Schema>,
     dialect: Dialect,
+    /// Whether the resource gives the hash or the size of its file.
+    has_fixity: bool,
     span: Span,
 }
 
@@ -122,7 +124,10 @@ impl Specialize for TableRules {
         let table = &self.tables[self.place];
         let (layout, mut remarks) = header::bind(table, header);
         let unit = lower::lower(&self, &layout, table.reading(self.clone()))?;
-        remarks.extend(table.unchecked_keys());
+        remarks.extend(table.unchecked_keys().chain(table.has_fixity.then(|| Remark {
+            fails: false,
+            ..Remark::error("unchecked-hash", "the resource's `hash` and `bytes` are not compared with the file")
+        })));
         let id = table.name.clone().unwrap_or_else(|| self.place.to_string());
         Ok((Unit { id, place: self.place, root: table.path.clone(), ..unit }, remarks))
     }

@@ -51,6 +51,7 @@ impl Parser<'_> {
         }
         table.dialect = self.part(resource.stated("dialect"), |_, node| Dialect::parse(node))?.unwrap_or_default();
         table.dialect.complete(resource)?;
+        table.has_fixity = ["hash", "bytes"].into_iter().any(|key| resource.stated(key).is_some());
         table.schema = self.part(resource.stated("schema"), Self::schema)?;
         Ok(())
     }

@@ -100,6 +100,14 @@ fn a_key_into_a_table_that_is_not_at_hand_is_said_to_be_unchecked() {
 }
 
 #[test]
+fn a_hash_is_said_to_be_unchecked() {
+    let folder =
+        Folder::with(&[("datapackage.json", &package(json!([{"path": "a.csv", "hash": "00"}]))), ("a.csv", "a\n1\n")]);
+    let ended = folder.run("validate datapackage.json");
+    assert!(ended.status == 0 && [ended.out, ended.err].concat().contains("`hash` and `bytes` are not compared"));
+}
+
+#[test]
 fn the_paths_of_a_package_stay_below_its_folder() {
     let folder =
         Folder::with(&[("outside.csv", "a\n1\n"), ("outside.json", r#"{"fields": []}"#), ("p/in.csv", "a\n1\n")]);
