@@ -40,7 +40,7 @@ fn a_diagnostic_knows_its_file() {
     for language in
         [Language::CsvPath, Language::CsvSchema, Language::CsvSanity, Language::TableSchema, Language::JsonSchema]
     {
-        let Analysis { file, diagnostics, .. } = analyzed("\n ?", language);
+        let Analysis { file, diagnostics, .. } = analyzed("\n ]", language);
         assert_eq!(diagnostics[0].file, Some(file));
         assert!(diagnostics[0].render("", "", false).contains("rules:2:2"));
     }
