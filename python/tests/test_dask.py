@@ -289,3 +289,13 @@ def test_a_name_that_says_another_format_is_refused(client):
         shardpath.dask.collect("tickets.csvpath", "tickets.csv", "out.avro", client=client)
     with pytest.raises(shardpath.exceptions.OutputError, match="its name says LZ4"):
         shardpath.dask.validate("tickets.csvpath", "tickets.csv", report="report.json.lz4", client=client)
+
+
+@pytest.mark.parametrize("keys", [{}, {"foreignKeys": [{"fields": "id", "reference": {"fields": "id"}}]}])
+def test_a_table_schema_gives_the_report_of_one_machine(client, folder, keys):
+    fields = [{"name": "id", "type": "integer", "constraints": {"minimum": 5}}]
+    (folder / "table.json").write_text(json.dumps({"fields": fields, "fieldsMatch": "subset", **keys}))
+    with get_task_stream(client) as stream:
+        report = shardpath.dask.validate("table.json", "tickets.csv", client=client, blocksize=BLOCKSIZE, **FIXED)
+    assert not report.valid and document(report) == on_one_machine("table.json", "tickets.csv")
+    assert (ranges_run(stream) > 5) == (not keys)

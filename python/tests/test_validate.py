@@ -231,4 +231,4 @@ def test_the_content_tells_a_table_schema_from_a_json_schema(tmp_path: Path) -> 
     (tmp_path / "datapackage.json").write_text('{"resources": [{"path": "n.csv", "schema": "table.yaml"}]}')
     reports = [shardpath.validate(tmp_path / rules, tmp_path / "n.csv") for rules in ("table.yaml", "row.json")]
     for report in [*reports, shardpath.validate(tmp_path / "datapackage.json")]:
-        assert [(error["line"], error["header"]) for error in report.results[0]["errors"]] == [(2, "n")]
+        assert [(error["line"], error["header"]) for error in report.errors()] == [(2, "n")]
