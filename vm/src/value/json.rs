@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use shardpath_scalar::field::write_json_string;
 use shardpath_scalar::json::Json;
 use shardpath_scalar::number::Integer;
 
@@ -67,16 +68,4 @@ impl Value<'_> {
             other => write_json_string(&other.to_string(), out),
         }
     }
-}
-
-fn write_json_string(text: &str, out: &mut String) {
-    out.push('"');
-    for character in text.chars() {
-        match character {
-            '"' | '\\' => out.extend(['\\', character]),
-            ..' ' => _ = write!(out, "\\u{:04x}", u32::from(character)),
-            _ => out.push(character),
-        }
-    }
-    out.push('"');
 }

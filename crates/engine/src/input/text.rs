@@ -175,9 +175,8 @@ impl Text {
             Some(Stored::File(text)) => Ok(Box::new(text.clone().into_cursor())),
             Some(Stored::Memory(bytes)) => Ok(Box::new(Cursor::new(bytes.to_vec()))),
             None => {
-                let copy = file::spool(mem::replace(self, Self::memory(Vec::new())).into_stream())?;
-                let length = copy.metadata()?.len() as usize;
-                *self = Self { offset: None, ..Self::file(FileText::new(copy.into(), length)) };
+                let copy = mem::replace(self, Self::memory(Vec::new())).into_file()?;
+                *self = Self { offset: None, ..Self::file(copy) };
                 self.reopen()
             }
         }
